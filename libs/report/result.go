@@ -1,0 +1,106 @@
+// Package report shows the results of a run: as JSON, JUnit XML, an HTML page
+// and terminal output. Every format is made from the same [Flow] values, so
+// they cannot disagree about a verdict.
+package report
+
+import "time"
+
+// Status is the verdict on a flow or a step.
+type Status string
+
+// The verdicts. Skipped marks the steps after the one that ended a flow.
+const (
+	Pass    Status = "PASS"
+	Fail    Status = "FAIL"
+	Error   Status = "ERROR"
+	Skipped Status = "SKIPPED"
+)
+
+// Flow is the result of one flow, and one item of the --json array. Scripts
+// depend on these fields: add to them, never change them.
+type Flow struct {
+	Name string `json:"flow"`
+	// Attempt is the last attempt, which gives the flow its verdict.
+	Attempt
+	File        string `json:"file"`
+	ExecutionID string `json:"execution_id"`
+	// Earlier holds the attempts that did not pass and were tried again.
+	Earlier []Attempt `json:"earlier_attempts,omitempty"`
+}
+
+// Attempt is one run of a flow in a fresh browser context.
+type Attempt struct {
+	Status Status `json:"status"`
+	// FailedStep counts from 1 and is absent for a pass. The success criteria
+	// count as one step after the last.
+	FailedStep int `json:"failed_step,omitempty"`
+	// Reason may have several lines; one that starts with "Try:" is advice.
+	Reason     string `json:"reason"`
+	DurationMS int64  `json:"duration_ms"`
+	Number     int    `json:"attempt"`
+	Steps      []Step `json:"steps"`
+	// Criteria is the flow's success_criteria; Skipped if it was not checked.
+	Criteria    *Step        `json:"success_criteria,omitempty"`
+	Screenshots []Screenshot `json:"screenshots"`
+	Evidence    Evidence     `json:"evidence"`
+	Summary     Summary      `json:"summary"`
+	Warnings    []string     `json:"warnings"`
+}
+
+// Step is the result of one of the author's steps.
+type Step struct {
+	Index            int    `json:"index"`
+	Text             string `json:"text"`
+	Status           Status `json:"status"`
+	DurationMS       int64  `json:"duration_ms"`
+	LocatorUsed      string `json:"locator_used"`
+	HealingTriggered bool   `json:"healing_triggered"`
+	ModelCalls       int    `json:"model_calls"`
+	// Reason says why the step did not pass.
+	Reason string `json:"reason,omitempty"`
+	// Seen says what the page showed when a check held.
+	Seen string `json:"seen,omitempty"`
+}
+
+// Screenshot is the picture taken at the end of a step.
+type Screenshot struct {
+	Step        int    `json:"step"`
+	Description string `json:"description"`
+	Path        string `json:"path"`
+}
+
+// Evidence holds absolute paths; one is absent when that file was not kept.
+type Evidence struct {
+	HAR     string `json:"har,omitempty"`
+	Console string `json:"console,omitempty"`
+	Video   string `json:"video,omitempty"`
+	Trace   string `json:"trace,omitempty"`
+	Summary string `json:"summary,omitempty"`
+}
+
+// Summary says when, where and in what an attempt ran.
+type Summary struct {
+	StartedAt time.Time `json:"started_at,omitzero"`
+	StepCount int       `json:"step_count"`
+	// Browser is empty when the attempt ended before one opened.
+	Browser     string      `json:"browser"`
+	Environment Environment `json:"environment"`
+}
+
+// Environment is what an attempt ran against, and on.
+type Environment struct {
+	BaseURL  string `json:"base_url"`
+	Viewport string `json:"viewport"`
+	Platform string `json:"platform"`
+}
+
+// ConsoleEntry is one item of the JSON array in the file at Evidence.Console.
+type ConsoleEntry struct {
+	Time time.Time `json:"time"`
+	Step int       `json:"step"`
+	// Level is the console method ("log", "warning", "error" and so on), or
+	// "exception" for an uncaught one.
+	Level    string `json:"level"`
+	Text     string `json:"text"`
+	Location string `json:"location,omitempty"`
+}
