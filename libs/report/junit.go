@@ -1,0 +1,127 @@
+package report
+
+import (
+	"encoding/xml"
+	"fmt"
+	"io"
+	"strings"
+)
+
+// WriteJUnit writes a testsuite for each flow file and a testcase for each
+// flow. A suite's time is the sum of its flows', even if they ran in parallel.
+// Characters that XML cannot hold become U+FFFD.
+func WriteJUnit(w io.Writer, flows []Flow) error {
+	var files []string
+	byFile := map[string][]Flow{}
+	for _, f := range flows {
+		if byFile[f.File] == nil {
+			files = append(files, f.File)
+		}
+		byFile[f.File] = append(byFile[f.File], f)
+	}
+	doc := junitSuites{junitTotals: junitTotalsOf("qamesh", flows)}
+	for _, file := range files {
+		suite := junitSuite{junitTotals: junitTotalsOf(file, byFile[file])}
+		for _, f := range byFile[file] {
+			suite.Cases = append(suite.Cases, junitCaseOf(f))
+		}
+		doc.Suites = append(doc.Suites, suite)
+	}
+	body, err := xml.MarshalIndent(doc, "", "  ")
+	if err == nil {
+		_, err = fmt.Fprintf(w, "%s%s\n", xml.Header, body)
+	}
+	if err != nil {
+		return fmt.Errorf("write JUnit report: %w", err)
+	}
+	return nil
+}
+
+type junitSuites struct {
+	XMLName xml.Name `xml:"testsuites"`
+	junitTotals
+	Suites []junitSuite `xml:"testsuite"`
+}
+
+type junitSuite struct {
+	junitTotals
+	Cases []junitCase `xml:"testcase"`
+}
+
+type junitTotals struct {
+	Name     string `xml:"name,attr"`
+	Tests    int    `xml:"tests,attr"`
+	Failures int    `xml:"failures,attr"`
+	Errors   int    `xml:"errors,attr"`
+	Skipped  int    `xml:"skipped,attr"`
+	Time     string `xml:"time,attr"`
+}
+
+type junitCase struct {
+	Name      string        `xml:"name,attr"`
+	Classname string        `xml:"classname,attr"`
+	File      string        `xml:"file,attr"`
+	Time      string        `xml:"time,attr"`
+	Failure   *junitProblem `xml:"failure"`
+	Error     *junitProblem `xml:"error"`
+	Skipped   *junitProblem `xml:"skipped"`
+	SystemOut string        `xml:"system-out,omitempty"`
+}
+
+type junitProblem struct {
+	Message string `xml:"message,attr"`
+	Detail  string `xml:",chardata"`
+}
+
+func junitTotalsOf(name string, flows []Flow) junitTotals {
+	var ms int64
+	for _, f := range flows {
+		ms += f.DurationMS
+	}
+	t := tallyOf(flows)
+	return junitTotals{Name: name, Tests: t.Total, Failures: t.Failed, Errors: t.Errors, Skipped: t.Skipped, Time: junitTime(ms)}
+}
+
+func junitTime(ms int64) string { return fmt.Sprintf("%.3f", float64(ms)/1000) }
+
+func junitCaseOf(f Flow) junitCase {
+	c := junitCase{Name: f.Name, Classname: f.File, File: f.File, Time: junitTime(f.DurationMS), SystemOut: junitOutput(f)}
+	problem := &junitProblem{Message: defuse(f.cause()), Detail: defuse(strings.TrimSpace(f.endedAt() + "\n" + f.Reason))}
+	switch f.Status.verdict() {
+	case Fail:
+		c.Failure = problem
+	case Error:
+		c.Error = problem
+	case Skipped:
+		c.Skipped = problem
+	}
+	return c
+}
+
+func junitOutput(f Flow) string {
+	var out strings.Builder
+	say := func(format string, args ...any) { out.WriteString(defuse(fmt.Sprintf(format, args...)) + "\n") }
+	for _, a := range f.Earlier {
+		say("Attempt %d: %s %s", a.Number, a.Status.verdict(), a.cause())
+	}
+	for _, s := range f.Steps {
+		say("%d. %s %s (%s)", s.Index, s.Status.verdict(), s.Text, shortDuration(s.DurationMS))
+	}
+	if c := f.Criteria; c != nil {
+		say("Success criteria (%s): %s", criteriaLabel(c.Status), c.Text)
+	}
+	for _, warning := range f.Warnings {
+		say("Warning: %s", warning)
+	}
+	e := f.Evidence
+	for _, path := range []string{f.failingScreenshot(), e.Video, e.Trace, e.HAR, e.Console, e.Summary} {
+		if path != "" {
+			out.WriteString("[[ATTACHMENT|" + path + "]]\n")
+		}
+	}
+	return out.String()
+}
+
+// defuse breaks attachment markers in quoted text. A CI server publishes
+// whatever file a marker names, and a page under test must not get to choose.
+func defuse(s string) string { return strings.ReplaceAll(s, "[[ATTACHMENT|", "[[ ATTACHMENT|") }

@@ -1,0 +1,62 @@
+package report
+
+import "strings"
+
+// ExitCode is 1 if any flow failed, else 3 if any flow did not pass, else 0.
+func ExitCode(flows []Flow) int {
+	switch t := tallyOf(flows); {
+	case t.Failed > 0:
+		return 1
+	case t.Passed < t.Total:
+		return 3
+	default:
+		return 0
+	}
+}
+
+// verdict reads an unset or unknown status as Error, so that no format can
+// show it as a pass.
+func (s Status) verdict() Status {
+	switch s {
+	case Pass, Fail, Skipped:
+		return s
+	default:
+		return Error
+	}
+}
+
+func (s Status) lower() string { return strings.ToLower(string(s.verdict())) }
+
+type tally struct {
+	Total, Passed, Failed, Errors, Skipped int
+}
+
+func tallyOf(flows []Flow) tally {
+	t := tally{Total: len(flows)}
+	for _, f := range flows {
+		switch f.Status.verdict() {
+		case Pass:
+			t.Passed++
+		case Fail:
+			t.Failed++
+		case Skipped:
+			t.Skipped++
+		default:
+			t.Errors++
+		}
+	}
+	return t
+}
+
+func (a Attempt) criteriaIndex() int { return len(a.Steps) + 1 }
+
+// failingScreenshot is the path of the last picture of the step that ended the
+// attempt, or empty. An earlier step's would show a page that was still right.
+func (a Attempt) failingScreenshot() (path string) {
+	for _, s := range a.Screenshots {
+		if a.FailedStep > 0 && s.Step == a.FailedStep {
+			path = s.Path
+		}
+	}
+	return path
+}
