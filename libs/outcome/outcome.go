@@ -1,0 +1,43 @@
+// Package outcome builds the verdicts that services hand to one another.
+package outcome
+
+import (
+	"fmt"
+	"strings"
+
+	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
+)
+
+// Pass says that the work ran and held, and what was seen.
+func Pass(format string, args ...any) *corev1.Outcome {
+	return &corev1.Outcome{Status: corev1.Status_STATUS_PASS, Detail: fmt.Sprintf(format, args...)}
+}
+
+// Fail says that the application did not do what a step says.
+func Fail(format string, args ...any) *corev1.Outcome {
+	return &corev1.Outcome{Status: corev1.Status_STATUS_FAIL, Detail: fmt.Sprintf(format, args...)}
+}
+
+// Error says that qamesh could not find out.
+func Error(format string, args ...any) *corev1.Outcome {
+	return &corev1.Outcome{Status: corev1.Status_STATUS_ERROR, Detail: fmt.Sprintf(format, args...)}
+}
+
+// Advise adds what the author could try, and returns o.
+func Advise(o *corev1.Outcome, advice string) *corev1.Outcome {
+	o.Advice = advice
+	return o
+}
+
+// Passed is true only for an explicit pass: a missing outcome is not one.
+func Passed(o *corev1.Outcome) bool { return o.GetStatus() == corev1.Status_STATUS_PASS }
+
+// Quote puts a user's or a page's text into a message: on one line, in quotes,
+// and cut if it is long.
+func Quote(text string) string {
+	const most = 160
+	if runes := []rune(text); len(runes) > most {
+		text = string(runes[:most]) + "…"
+	}
+	return `"` + strings.NewReplacer("\n", " ", "\r", " ", "\t", " ").Replace(text) + `"`
+}

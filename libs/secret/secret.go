@@ -1,0 +1,68 @@
+// Package secret keeps secrets' values away from everything but the browser
+// host: a value travels sealed, and a reference stands for it in text.
+package secret
+
+import (
+	"crypto/rand"
+	"fmt"
+	"regexp"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/crypto/nacl/box"
+
+	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
+)
+
+// Reference is the text that stands for the named secret.
+func Reference(name string) string { return "⟦" + name + "⟧" }
+
+// Sealer can seal a value for the browser hosts, but not open one.
+type Sealer struct {
+	public *[32]byte
+}
+
+// Key opens what its Sealer has sealed. Only browser hosts hold it.
+type Key struct {
+	Sealer
+	private *[32]byte
+}
+
+// NewKey returns a new random key. What was sealed for it, in the database or
+// on the bus, cannot be read once the key is gone.
+func NewKey() (Key, error) {
+	public, private, err := box.GenerateKey(rand.Reader)
+	return Key{Sealer: Sealer{public: public}, private: private}, err
+}
+
+// Seal returns the secret in the form in which it travels.
+func (s Sealer) Seal(name, value string) (*corev1.Secret, error) {
+	sealed, err := box.SealAnonymous(nil, []byte(value), s.public, rand.Reader)
+	if err != nil {
+		return nil, fmt.Errorf("seal secret %s: %w", name, err)
+	}
+	return &corev1.Secret{Name: name, Sealed: sealed}, nil
+}
+
+// Open returns the secret's value.
+func (k Key) Open(s *corev1.Secret) (string, error) {
+	value, ok := box.OpenAnonymous(nil, s.GetSealed(), k.public, k.private)
+	if !ok {
+		return "", fmt.Errorf("secret %s was sealed for another key", s.GetName())
+	}
+	return string(value), nil
+}
+
+var reference = regexp.MustCompile(`^⟦\w+⟧$`)
+
+// IsReference reports whether text is one reference and nothing else.
+func IsReference(text string) bool { return reference.MatchString(text) }
+
+// Distinctive reports whether a value is unlikely to be on a page for any other
+// reason. "admin" and "1234" are not: replacing them everywhere would garble
+// the page, and the gaps would give them away.
+func Distinctive(value string) bool {
+	length := utf8.RuneCountInString(value)
+	return length >= 12 || length >= 6 && strings.ContainsFunc(value, func(r rune) bool { return !unicode.IsLetter(r) })
+}

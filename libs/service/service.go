@@ -1,0 +1,124 @@
+// Package service is the runtime that every service shares. It serves one gRPC
+// handler both directly and from a JetStream queue, through the same
+// interceptors, and adds health, reflection, logs, traces and a graceful stop.
+package service
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"time"
+
+	"go.opentelemetry.io/contrib/instrumentation/google.golang.org/grpc/otelgrpc"
+	"go.opentelemetry.io/otel/trace"
+	"golang.org/x/sync/errgroup"
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/health"
+	"google.golang.org/grpc/health/grpc_health_v1"
+	"google.golang.org/grpc/reflection"
+	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/qamesh/qamesh/libs/bus"
+	"github.com/qamesh/qamesh/libs/rpc"
+)
+
+// Spec is what is particular to one service.
+type Spec struct {
+	Desc *grpc.ServiceDesc
+	// Handler implements Desc.
+	Handler any
+	// Queue feeds Handler from JetStream; nil if it takes direct calls only.
+	Queue bus.Queue
+	// Loop is the service's own work, if any. Its context ends after the last
+	// call has been answered.
+	Loop func(context.Context) error
+}
+
+// Runtime is what is the same for every service.
+type Runtime struct {
+	Log     *slog.Logger
+	Tracing trace.TracerProvider
+	// Grace is how long work in hand may take once the service is stopping.
+	Grace time.Duration
+}
+
+// Run serves spec on listener until ctx ends or a part of it fails. To stop, it
+// reports itself unhealthy, takes no new work, gives what it holds until Grace
+// to finish, and hands back the rest. No goroutine of its own outlives it.
+func (r Runtime) Run(ctx context.Context, listener net.Listener, spec Spec) error {
+	server := grpc.NewServer(
+		grpc.StatsHandler(otelgrpc.NewServerHandler(rpc.Tracing(r.Tracing)...)),
+		grpc.UnaryInterceptor(r.intercept),
+		grpc.WaitForHandlers(true))
+	server.RegisterService(spec.Desc, spec.Handler)
+	healthy := health.NewServer()
+	healthy.SetServingStatus(spec.Desc.ServiceName, grpc_health_v1.HealthCheckResponse_SERVING)
+	grpc_health_v1.RegisterHealthServer(server, healthy)
+	reflection.Register(server)
+
+	parts, accept := errgroup.WithContext(ctx)
+	work, cancelWork := context.WithCancel(context.WithoutCancel(ctx))
+	defer cancelWork()
+	drained := make(chan struct{})
+
+	parts.Go(func() error {
+		if err := server.Serve(listener); err != nil && !errors.Is(err, grpc.ErrServerStopped) {
+			return fmt.Errorf("serve gRPC: %w", err)
+		}
+		return nil
+	})
+	parts.Go(func() error {
+		defer close(drained)
+		if spec.Queue == nil {
+			return nil
+		}
+		return spec.Queue(accept, work, r.dispatcher(spec))
+	})
+	if spec.Loop != nil {
+		parts.Go(func() error { return spec.Loop(work) })
+	}
+	parts.Go(func() error {
+		<-accept.Done()
+		healthy.Shutdown()
+		force := time.AfterFunc(r.Grace, func() {
+			cancelWork()
+			server.Stop()
+		})
+		defer force.Stop()
+		server.GracefulStop()
+		<-drained
+		cancelWork()
+		return nil
+	})
+	return parts.Wait()
+}
+
+// dispatcher reaches the handler through its generated method table, as the
+// gRPC server does.
+func (r Runtime) dispatcher(spec Spec) bus.Dispatch {
+	methods := map[string]grpc.MethodHandler{}
+	for _, method := range spec.Desc.Methods {
+		methods["/"+spec.Desc.ServiceName+"/"+method.MethodName] = method.Handler
+	}
+	return func(ctx context.Context, method string, request []byte) ([]byte, error) {
+		handle := methods[method]
+		if handle == nil {
+			return nil, status.Errorf(codes.InvalidArgument, "%s has no method %q", spec.Desc.ServiceName, method)
+		}
+		decode := func(into any) error {
+			if err := proto.Unmarshal(request, into.(proto.Message)); err != nil {
+				return status.Errorf(codes.InvalidArgument, "decode the request: %v", err)
+			}
+			return nil
+		}
+		response, err := handle(spec.Handler, ctx, decode, r.intercept)
+		if err != nil {
+			return nil, err
+		}
+		return proto.Marshal(response.(proto.Message))
+	}
+}

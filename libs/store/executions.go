@@ -1,0 +1,89 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"time"
+
+	"google.golang.org/protobuf/proto"
+
+	coordinatorv1 "github.com/qamesh/qamesh/libs/gen/qamesh/coordinator/v1"
+	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
+)
+
+var (
+	queued  = corev1.Status_STATUS_QUEUED.String()
+	running = corev1.Status_STATUS_RUNNING.String()
+)
+
+// Claim is a coordinator's right to run one execution and write its results.
+type Claim struct {
+	Request *coordinatorv1.SubmitRequest
+	// Epoch is higher than that of every earlier claim on the execution.
+	Epoch uint64
+	// Traceparent is the W3C trace context of the request; may be empty.
+	Traceparent string
+}
+
+// Enqueue records a request in the named queue. It does nothing if the
+// execution's id is known already.
+func (s *Store) Enqueue(ctx context.Context, queue string, req *coordinatorv1.SubmitRequest, traceparent string) error {
+	return s.transact(ctx, func(tx *sql.Tx) error {
+		return insert(ctx, tx, `INSERT INTO executions (id, workspace, queue, name, status, traceparent, created_at, request)
+			VALUES ($1, $2, $3, $4, $5, $6, $7, $8) ON CONFLICT (id) DO NOTHING`, req,
+			req.GetExecutionId(), req.GetWorkspace(), queue, req.GetFlow().GetName(), queued, traceparent, time.Now().UnixMilli())
+	})
+}
+
+// ClaimNext takes the oldest waiting execution of a queue. It returns
+// ErrNotFound if none waits.
+func (s *Store) ClaimNext(ctx context.Context, queue string) (*Claim, error) {
+	return s.claim(ctx, `SELECT position FROM executions WHERE queue = $2 AND status = $3 ORDER BY position LIMIT 1`, queue, queued)
+}
+
+// ClaimQueued takes one execution out of turn. It returns ErrNotFound unless
+// that execution is waiting in the queue.
+func (s *Store) ClaimQueued(ctx context.Context, queue, id string) (*Claim, error) {
+	return s.claim(ctx, `SELECT position FROM executions WHERE queue = $2 AND status = $3 AND id = $4`, queue, queued, id)
+}
+
+// claim takes the execution that pick selects; pick's parameters start at $2.
+func (s *Store) claim(ctx context.Context, pick string, args ...any) (*Claim, error) {
+	claim := &Claim{Request: &coordinatorv1.SubmitRequest{}}
+	var request []byte
+	err := s.transact(ctx, func(tx *sql.Tx) error {
+		return tx.QueryRowContext(ctx,
+			`UPDATE executions SET status = $1, epoch = epoch + 1 WHERE position = (`+pick+`) RETURNING epoch, traceparent, request`,
+			append([]any{running}, args...)...).Scan(&claim.Epoch, &claim.Traceparent, &request)
+	})
+	if errors.Is(err, sql.ErrNoRows) {
+		return nil, ErrNotFound
+	} else if err != nil {
+		return nil, err
+	}
+	return claim, proto.Unmarshal(request, claim.Request)
+}
+
+// Execution returns the record of one execution, or ErrNotFound.
+func (s *Store) Execution(ctx context.Context, id string) (*corev1.Execution, error) {
+	execution := &corev1.Execution{Id: id}
+	err := s.transact(ctx, func(tx *sql.Tx) error {
+		var status string
+		var data []byte
+		err := tx.QueryRowContext(ctx, `SELECT status, request FROM executions WHERE id = $1`, id).Scan(&status, &data)
+		if errors.Is(err, sql.ErrNoRows) {
+			return ErrNotFound
+		} else if err != nil {
+			return err
+		}
+		req := &coordinatorv1.SubmitRequest{}
+		if err := proto.Unmarshal(data, req); err != nil {
+			return err
+		}
+		execution.Workspace, execution.Flow, execution.Status = req.GetWorkspace(), req.GetFlow(), corev1.Status(corev1.Status_value[status])
+		execution.Attempts, err = messages[corev1.Attempt](ctx, tx, `SELECT result FROM attempts WHERE execution_id = $1 ORDER BY attempt`, id)
+		return err
+	})
+	return execution, err
+}

@@ -1,0 +1,119 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/anypb"
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	coordinatorv1 "github.com/qamesh/qamesh/libs/gen/qamesh/coordinator/v1"
+	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
+)
+
+// fenced runs work only if claim is still the newest on a running execution.
+func (s *Store) fenced(ctx context.Context, claim *Claim, work func(tx *sql.Tx, id string) error) error {
+	id := claim.Request.GetExecutionId()
+	return s.transact(ctx, func(tx *sql.Tx) error {
+		var held bool
+		err := tx.QueryRowContext(ctx, `SELECT epoch = $2 AND status = $3 FROM executions WHERE id = $1`, id, claim.Epoch, running).Scan(&held)
+		if err != nil {
+			return err
+		}
+		if !held {
+			return ErrSuperseded
+		}
+		return work(tx, id)
+	})
+}
+
+// RecordAction stores an action before it is sent.
+func (s *Store) RecordAction(ctx context.Context, claim *Claim, action *corev1.ActionId, request proto.Message) error {
+	packed, err := anypb.New(request)
+	if err != nil {
+		return err
+	}
+	return s.fenced(ctx, claim, func(tx *sql.Tx, id string) error {
+		return insert(ctx, tx, `INSERT INTO actions (execution_id, attempt, sequence, request) VALUES ($1, $2, $3, $4)`,
+			packed, id, action.GetAttempt(), action.GetSequence())
+	})
+}
+
+// RecordEvent stores event, filling in its execution, number and time.
+func (s *Store) RecordEvent(ctx context.Context, claim *Claim, event *coordinatorv1.Event) error {
+	return s.fenced(ctx, claim, func(tx *sql.Tx, id string) error { return appendEvent(ctx, tx, id, event) })
+}
+
+// EndAttempt stores an attempt's result and returns the event that says so. If
+// the attempt is the last, its status becomes the execution's.
+func (s *Store) EndAttempt(ctx context.Context, claim *Claim, attempt *corev1.Attempt, last bool) (*coordinatorv1.Event, error) {
+	event := &coordinatorv1.Event{Attempt: attempt.GetNumber(), Kind: &coordinatorv1.Event_AttemptFinished{AttemptFinished: attempt.GetOutcome()}}
+	return event, s.fenced(ctx, claim, func(tx *sql.Tx, id string) error {
+		if last {
+			status := attempt.GetOutcome().GetStatus()
+			event.Kind = &coordinatorv1.Event_Finished{Finished: status}
+			if _, err := tx.ExecContext(ctx, `UPDATE executions SET status = $2 WHERE id = $1`, id, status.String()); err != nil {
+				return err
+			}
+		}
+		if err := insert(ctx, tx, `INSERT INTO attempts (execution_id, attempt, result) VALUES ($1, $2, $3)`, attempt, id, attempt.GetNumber()); err != nil {
+			return err
+		}
+		return appendEvent(ctx, tx, id, event)
+	})
+}
+
+func appendEvent(ctx context.Context, tx *sql.Tx, id string, event *coordinatorv1.Event) error {
+	event.ExecutionId, event.Time = id, timestamppb.Now()
+	if err := tx.QueryRowContext(ctx, `SELECT COALESCE(MAX(sequence), 0) + 1 FROM events WHERE execution_id = $1`, id).Scan(&event.Sequence); err != nil {
+		return err
+	}
+	return insert(ctx, tx, `INSERT INTO events (execution_id, sequence, event) VALUES ($1, $2, $3)`, event, id, event.GetSequence())
+}
+
+// Abandon ends every unfinished execution of a queue with the given outcome.
+// Each keeps the steps that it had finished, and none is run again.
+func (s *Store) Abandon(ctx context.Context, queue string, outcome *corev1.Outcome) error {
+	for {
+		claim, err := s.claim(ctx, `SELECT position FROM executions WHERE queue = $2 AND status IN ($3, $4) LIMIT 1`, queue, queued, running)
+		if errors.Is(err, ErrNotFound) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		var events []*coordinatorv1.Event
+		err = s.fenced(ctx, claim, func(tx *sql.Tx, id string) error {
+			events, err = messages[coordinatorv1.Event](ctx, tx, `SELECT event FROM events WHERE execution_id = $1 ORDER BY sequence`, id)
+			return err
+		})
+		if err != nil {
+			return err
+		}
+		attempt := openAttempt(events)
+		attempt.Outcome = outcome
+		if _, err := s.EndAttempt(ctx, claim, attempt, true); err != nil {
+			return err
+		}
+	}
+}
+
+// openAttempt rebuilds, from an execution's events, the attempt that never ended.
+func openAttempt(events []*coordinatorv1.Event) *corev1.Attempt {
+	attempt := &corev1.Attempt{Number: 1, FailedStep: 1}
+	for _, event := range events {
+		switch kind := event.GetKind().(type) {
+		case *coordinatorv1.Event_AttemptStarted:
+			attempt.StartTime = event.GetTime()
+		case *coordinatorv1.Event_StepFinished:
+			attempt.Steps = append(attempt.Steps, kind.StepFinished)
+			if kind.StepFinished.GetOutcome().GetStatus() == corev1.Status_STATUS_PASS {
+				attempt.FailedStep++
+			}
+		case *coordinatorv1.Event_AttemptFinished:
+			attempt = &corev1.Attempt{Number: event.GetAttempt() + 1, FailedStep: 1}
+		}
+	}
+	return attempt
+}
