@@ -1,0 +1,93 @@
+// Package document reads the JSON and YAML files that people write into one
+// tree that knows its line numbers, and words what is wrong with them.
+package document
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"unicode/utf8"
+
+	"go.yaml.in/yaml/v3"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// MaxSize is the largest file that is read, in bytes.
+const MaxSize = 4 << 20
+
+// Node is a value in a document.
+type Node = yaml.Node
+
+// Error is a fault in a file, at a line if Line is not 0.
+type Error struct {
+	File    string
+	Line    int
+	Problem string
+	// Fix says what to do about it; may be empty.
+	Fix string
+}
+
+func (e *Error) Error() string {
+	text := e.File
+	if e.Line > 0 {
+		text += fmt.Sprintf(":%d", e.Line)
+	}
+	if text += ": " + e.Problem; e.Fix != "" {
+		text += "\n  Try: " + e.Fix
+	}
+	return text
+}
+
+// Read returns the top value of a file: nil if it has none. A name that ends
+// in .json is read as JSON, any other as YAML.
+func Read(path string) (*Node, error) {
+	text, err := readText(path)
+	if err != nil {
+		return nil, err
+	}
+	if len(bytes.TrimSpace(text)) == 0 {
+		return nil, nil
+	}
+	if strings.EqualFold(filepath.Ext(path), ".json") {
+		return parseJSON(path, text)
+	}
+	return parseYAML(path, text)
+}
+
+func readText(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, FileError(path, err)
+	}
+	defer file.Close()
+	text, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), MaxSize+1))
+	if err != nil {
+		return nil, FileError(path, err)
+	}
+	if len(text) > MaxSize {
+		return nil, &Error{File: path, Problem: fmt.Sprintf("the file is larger than %d MiB", MaxSize>>20), Fix: "split it into several"}
+	}
+	for i, line := range bytes.Split(text, []byte("\n")) {
+		if !utf8.Valid(line) || bytes.IndexByte(line, 0) >= 0 {
+			return nil, &Error{File: path, Line: i + 1, Problem: "the text is not UTF-8", Fix: "save the file as UTF-8"}
+		}
+	}
+	return text, nil
+}
+
+// FileError words a failure to open or read path.
+func FileError(path string, err error) error {
+	if errors.Is(err, fs.ErrNotExist) {
+		return &Error{File: path, Problem: "no such file or folder", Fix: "check the path; it is relative to the current folder"}
+	}
+	if cause, ok := errors.AsType[*fs.PathError](err); ok {
+		err = cause.Err
+	}
+	return &Error{File: path, Problem: err.Error()}
+}

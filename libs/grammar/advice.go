@@ -1,0 +1,63 @@
+package grammar
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/agnivade/levenshtein"
+
+	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
+)
+
+const checkAdvice = `name what can be seen, with its text in quotes: Verify 'Order placed' is shown`
+
+// rewordings are tried in order; the first with a word in the step gives the advice.
+var rewordings = []struct {
+	words  set
+	advice string
+}{
+	{setOf("if|unless|when|whether|or|either"), `write one thing that always happens, with no condition or alternative: Click 'Upgrade'`},
+	{setOf("verify|assert|ensure|expect|should|must|is|are|sure"), checkAdvice},
+	{setOf("type|enter|fill|input|write|put|set"), `give the exact text in quotes, and name the field: Type 'Ann' in the 'First name' field`},
+	{setOf("select|choose|pick"), `quote the option and name the list: Select 'Canada' from the 'Country' dropdown`},
+	{setOf("click|tap|press|hit|hover|tick|untick|check|uncheck"), `quote the name as the page shows it: Click 'Delete' in the row for 'Oslo'`},
+	{setOf("navigate|go|visit|open"), `give a path or a full address: Navigate to /settings`},
+	{setOf("wait"), `say what to wait for: Wait until 'Loading' is gone`},
+	{setOf("scroll"), `say where to: Scroll to the 'Reviews' heading`},
+	{setOf("drag"), `name both ends: Drag 'Task 1' to 'Done'`},
+	{setOf("log|login|sign|signin"), `spell out the steps: Type 'ann' in Username, type ${PASSWORD} in Password and click 'Sign in'`},
+}
+
+// advise suggests a rewording of a step that was not understood.
+func advise(step string, s span, previous *corev1.Target, checksOnly bool) string {
+	if checksOnly || len(s) == 0 {
+		return checkAdvice
+	}
+	if verb := misspelt(s[0].word); verb != "" {
+		corrected := slices.Clone(s)
+		corrected[0].word = verb
+		if newParser(step, previous, false).whole(corrected) != nil {
+			return `write "` + verb + `" for "` + s[0].text + `"`
+		}
+	}
+	for _, r := range rewordings {
+		if s.has(r.words) {
+			return r.advice
+		}
+	}
+	return `write each thing that a person would do or see: Click 'Add to cart', then verify 'Added' is shown`
+}
+
+// misspelt returns the verb that word is a slip or two away from, if any.
+func misspelt(word string) string {
+	best, limit := "", min(2, len(word)/2)+1
+	for _, verb := range slices.Sorted(maps.Keys(verbs)) {
+		if distance := levenshtein.ComputeDistance(word, verb); verbs[verb] && distance < limit {
+			best, limit = verb, distance
+		}
+	}
+	if best == word {
+		return ""
+	}
+	return best
+}

@@ -1,0 +1,146 @@
+package grammar
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
+)
+
+// A rule pairs a pattern with what a clause of that shape means. A pattern is
+// a list of parts, separated by spaces, that together must take every token:
+//
+//	go_back|return   one of these phrases; "_" is a space
+//	@click           a phrase of that class (see classes)
+//	<target>         whatever that slot accepts (see parser.fill)
+//	part?            the part, or nothing
+//
+// build may return nil to refuse the match.
+type rule struct {
+	parts []part
+	build func(captures) []*corev1.Instruction
+}
+
+type part struct {
+	phrases  set
+	class    string
+	slot     string
+	optional bool
+}
+
+func on(pattern string, build func(captures) []*corev1.Instruction) rule {
+	r := rule{build: build}
+	for word := range strings.FieldsSeq(pattern) {
+		word, optional := strings.CutSuffix(word, "?")
+		p := part{optional: optional}
+		switch word[0] {
+		case '<':
+			p.slot = strings.Trim(word, "<>")
+		case '@':
+			if p.class, p.phrases = word[1:], classes[word[1:]]; p.phrases == nil {
+				panic(fmt.Sprintf("pattern %q names no class", pattern))
+			}
+		default:
+			p.phrases = setOf(strings.ReplaceAll(word, "_", " "))
+		}
+		r.parts = append(r.parts, p)
+	}
+	return r
+}
+
+// captures holds what a pattern's parts took, in the order of the pattern. It
+// is copied at each choice, so a slot must append with add.
+type captures struct {
+	said     []said
+	targets  []*corev1.Target
+	values   []value
+	subjects []subject
+	// place is where a statement applies; nil for the whole page.
+	place  *corev1.Target
+	number float64
+	// pronoun is set if the last target was "it".
+	pronoun bool
+	// negated, change and plural come from a statement's verb.
+	negated, change, plural bool
+}
+
+type said struct{ class, phrase string }
+
+// A value is text to type, choose or compare.
+type value struct {
+	text   string
+	quoted bool
+	// from and to are the text's byte offsets in the step.
+	from, to int
+}
+
+func add[T any](list []T, item T) []T { return append(slices.Clip(list), item) }
+
+// phrase is what the part @class matched; empty if it was left out.
+func (c captures) phrase(class string) string {
+	for _, s := range c.said {
+		if s.class == class {
+			return s.phrase
+		}
+	}
+	return ""
+}
+
+// target is the i-th target, or nil if an optional one was left out.
+func (c captures) target(i int) *corev1.Target {
+	if i < len(c.targets) {
+		return c.targets[i]
+	}
+	return nil
+}
+
+// firstRule returns the meaning given by the first rule that takes all of s.
+func (p *parser) firstRule(rules []rule, s span) []*corev1.Instruction {
+	for _, r := range rules {
+		if found := p.match(r, r.parts, s, captures{}); found != nil {
+			return found
+		}
+	}
+	return nil
+}
+
+// match gives phrases as many tokens as it can and slots as few, and
+// backtracks until the rule's build accepts.
+func (p *parser) match(r rule, parts []part, s span, c captures) []*corev1.Instruction {
+	if p.effort++; p.effort > maxEffort {
+		return nil
+	}
+	if len(parts) == 0 {
+		if len(s) > 0 {
+			return nil
+		}
+		found := r.build(c)
+		p.noteValues(found, c.values)
+		return found
+	}
+	head := parts[0]
+	if head.slot == "" {
+		for n := min(len(s), longestPhrase); n > 0; n-- {
+			if phrase := s[:n].phrase(); head.phrases[phrase] {
+				next := c
+				next.said = add(c.said, said{head.class, phrase})
+				if found := p.match(r, parts[1:], s[n:], next); found != nil {
+					return found
+				}
+			}
+		}
+	} else {
+		for n := 1; n <= len(s); n++ {
+			if next := c; (len(parts) > 1 || n == len(s)) && p.fill(head.slot, s[:n], &next) {
+				if found := p.match(r, parts[1:], s[n:], next); found != nil {
+					return found
+				}
+			}
+		}
+	}
+	if head.optional {
+		return p.match(r, parts[1:], s, c)
+	}
+	return nil
+}

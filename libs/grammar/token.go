@@ -1,0 +1,165 @@
+package grammar
+
+import (
+	"errors"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// A token is a word, a punctuation mark or a quoted string.
+type token struct {
+	// word is in lower case, and empty for a quoted string, so that quoted
+	// text never matches vocabulary.
+	word string
+	// text is as written, without quotes.
+	text   string
+	quoted bool
+	// from and to are byte offsets in the step, quotes included.
+	from, to int
+}
+
+var errUnclosedQuote = errors.New("a quote is opened and never closed")
+
+// closers gives, for each opening quote, the marks that may close it. Editors
+// often curl only one of a pair.
+var closers = map[rune]string{
+	'\'': `'’`, '‘': `’'‘`, '’': `’'`, '"': `"”`, '“': `”"“`, '”': `”"`, '„': `“”"`, '«': `»`, '`': "`",
+}
+
+const (
+	trailingMarks = ".,;:"
+	afterQuote    = ".,;:!?)"
+)
+
+var contractions = map[string][2]string{
+	"isn't": {"is", "not"}, "aren't": {"are", "not"}, "wasn't": {"was", "not"}, "doesn't": {"does", "not"},
+	"don't": {"do", "not"}, "shouldn't": {"should", "not"}, "mustn't": {"must", "not"}, "can't": {"can", "not"},
+	"cannot": {"can", "not"}, "hasn't": {"has", "not"}, "won't": {"will", "not"}, "i'm": {"i", "am"},
+	"there's": {"there", "is"}, "it's": {"it", "is"},
+}
+
+func tokenize(step string) ([]token, error) {
+	var tokens []token
+	for at := 0; at < len(step); {
+		first, size := utf8.DecodeRuneInString(step[at:])
+		switch {
+		case isSpace(first):
+			at += size
+		case closers[first] != "":
+			end, endSize := closingQuote(step, at+size, closers[first])
+			if end < 0 {
+				return nil, errUnclosedQuote
+			}
+			tokens = append(tokens, token{text: step[at+size : end], quoted: true, from: at, to: end + endSize})
+			at = end + endSize
+		default:
+			end := wordEnd(step, at)
+			tokens = appendWord(tokens, step, at, end)
+			at = end
+		}
+	}
+	return tokens, nil
+}
+
+// isSpace includes the zero-width characters that come with pasted text.
+func isSpace(r rune) bool { return unicode.IsSpace(r) || r == '\u200b' || r == '\ufeff' }
+
+// closingQuote finds the first closer that ends a word, so that the apostrophe
+// in 'Don't save' is passed over.
+func closingQuote(step string, from int, marks string) (at, size int) {
+	for i, r := range step[from:] {
+		if !strings.ContainsRune(marks, r) {
+			continue
+		}
+		rest := strings.TrimLeft(step[from+i+utf8.RuneLen(r):], afterQuote)
+		if next, _ := utf8.DecodeRuneInString(rest); rest == "" || isSpace(next) {
+			return from + i, utf8.RuneLen(r)
+		}
+	}
+	return -1, 0
+}
+
+// wordEnd stops at a space, or after the colon of a label such as "Verify:the".
+func wordEnd(step string, from int) int {
+	end := len(step)
+	if i := strings.IndexFunc(step[from:], isSpace); i >= 0 {
+		end = from + i
+	}
+	if label, _, ok := strings.Cut(step[from:end], ":"); ok && from == 0 && labels[strings.ToLower(label)] {
+		return from + len(label) + 1
+	}
+	return end
+}
+
+func appendWord(tokens []token, step string, from, to int) []token {
+	core := from + len(strings.TrimRight(step[from:to], trailingMarks))
+	if strings.HasSuffix(step[from:to], "...") {
+		core = to // "Loading..." is one word.
+	}
+	if text := step[from:core]; text != "" {
+		word := strings.ToLower(strings.ReplaceAll(text, "’", "'"))
+		if pair, ok := contractions[word]; ok {
+			tokens = append(tokens, token{word: pair[0], text: text, from: from, to: core})
+			word = pair[1]
+		}
+		tokens = append(tokens, token{word: word, text: text, from: from, to: core})
+	}
+	for at := core; at < to; at++ {
+		tokens = append(tokens, token{word: step[at : at+1], text: step[at : at+1], from: at, to: at + 1})
+	}
+	return tokens
+}
+
+// A span is a run of tokens.
+type span []token
+
+// phrase is the span's words in lower case; quoted text leaves a gap.
+func (s span) phrase() string {
+	words := make([]string, len(s))
+	for i, t := range s {
+		words[i] = t.word
+	}
+	return strings.Join(words, " ")
+}
+
+func (s span) has(words set) bool {
+	for _, t := range s {
+		if words[t.word] {
+			return true
+		}
+	}
+	return false
+}
+
+func (s span) isQuote() bool { return len(s) == 1 && s[0].quoted }
+
+// isPlain is true for one or more words with no quoted string among them.
+func (s span) isPlain() bool {
+	for _, t := range s {
+		if t.quoted || strings.ContainsAny(t.text, `"“”`) {
+			return false
+		}
+	}
+	return len(s) > 0
+}
+
+// cutPrefix removes the longest phrase of the set from the span's start.
+func (s span) cutPrefix(phrases set) (rest span, found bool) {
+	for n := min(len(s), longestPhrase); n > 0; n-- {
+		if phrases[s[:n].phrase()] {
+			return s[n:], true
+		}
+	}
+	return s, false
+}
+
+// cutSuffix removes the longest phrase of the set from the span's end.
+func (s span) cutSuffix(phrases set) (rest span, found bool) {
+	for n := min(len(s), longestPhrase); n > 0; n-- {
+		if phrases[s[len(s)-n:].phrase()] {
+			return s[:len(s)-n], true
+		}
+	}
+	return s, false
+}
