@@ -1,0 +1,58 @@
+// Package hosts reaches the browser host that owns a session, and waits on its page.
+package hosts
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"google.golang.org/grpc"
+	"google.golang.org/protobuf/types/known/durationpb"
+
+	browserhostv1 "github.com/qamesh/qamesh/libs/gen/qamesh/browserhost/v1"
+	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
+	"github.com/qamesh/qamesh/libs/match"
+)
+
+// Dial returns the connection to the host at an address.
+type Dial func(address string) (grpc.ClientConnInterface, error)
+
+// At returns a client of the host at address.
+func (dial Dial) At(address string) (browserhostv1.BrowserHostServiceClient, error) {
+	conn, err := dial(address)
+	if err != nil {
+		return nil, fmt.Errorf("reach the browser host: %w", err)
+	}
+	return browserhostv1.NewBrowserHostServiceClient(conn), nil
+}
+
+// Watch shows each new state of a session's page to done, until done returns
+// true or timeout has passed since the first look.
+func (dial Dial) Watch(ctx context.Context, session *corev1.Session, timeout time.Duration, done func(*match.Page) bool) error {
+	host, err := dial.At(session.GetHost())
+	if err != nil {
+		return err
+	}
+	req := &browserhostv1.ObserveRequest{Session: session}
+	var deadline time.Time
+	for {
+		seen, err := host.Observe(ctx, req)
+		if err != nil {
+			return err
+		}
+		if deadline.IsZero() {
+			deadline = time.Now().Add(timeout)
+		}
+		if page := seen.GetPage(); page != nil {
+			if done(match.Index(page)) {
+				return nil
+			}
+			req.AfterVersion = page.GetVersion()
+		}
+		left := time.Until(deadline)
+		if left <= 0 {
+			return nil
+		}
+		req.Wait = durationpb.New(left)
+	}
+}

@@ -1,0 +1,172 @@
+package match
+
+import (
+	"slices"
+
+	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
+)
+
+// Purpose is why an element is wanted, which limits what it can be.
+type Purpose int
+
+// The purposes.
+const (
+	// ToSee is for checks.
+	ToSee Purpose = iota
+	// ToInspect is for checks on a control's state.
+	ToInspect
+	ToClick
+	ToType
+	ToChoose
+	ToTick
+	// ToPoint is for hovering, double-clicking, dragging and scrolling, which
+	// plain text can take too.
+	ToPoint
+	// AsPlace is for a part of the page to look in, which may be empty.
+	AsPlace
+	asAnchor
+)
+
+// How well an element is of the kind that the author named. The kind is a
+// hint: people call a link a button.
+const (
+	right   = 1.0
+	related = 0.92
+	// The markup does not say what it is, but its class or cursor does.
+	seeming = 0.86
+	// Text that may have a handler which the page does not reveal.
+	plain = 0.6
+)
+
+type kindRule struct {
+	roles []string
+	tags  []string
+	// related roles are accepted at a discount.
+	related []string
+	// classes are the last words of identifiers that suggest the kind.
+	classes []string
+	// container kinds hold other elements, and are named by a heading.
+	container bool
+	// definite kinds can always be recognised, so none found means none there.
+	definite bool
+}
+
+var (
+	pressables = []string{"button", "link", "tab", "menuitem", "menuitemcheckbox", "menuitemradio", "option", "treeitem", "switch", "checkbox", "radio"}
+	fields     = []string{"textbox", "searchbox", "spinbutton", "combobox", "slider"}
+	tickables  = []string{"checkbox", "switch", "radio", "menuitemcheckbox", "menuitemradio"}
+)
+
+var kindRules = map[corev1.Kind]kindRule{
+	corev1.Kind_KIND_BUTTON:   {roles: []string{"button"}, related: pressables, classes: []string{"button", "btn"}, definite: true},
+	corev1.Kind_KIND_LINK:     {roles: []string{"link"}, related: pressables, definite: true},
+	corev1.Kind_KIND_TAB:      {roles: []string{"tab"}, related: pressables, classes: []string{"tab"}, definite: true},
+	corev1.Kind_KIND_ICON:     {roles: []string{"button", "link"}, related: append([]string{"img"}, pressables...), classes: []string{"icon"}, definite: true},
+	corev1.Kind_KIND_FIELD:    {roles: fields, definite: true},
+	corev1.Kind_KIND_BOX:      {roles: append([]string{"checkbox"}, fields...), related: tickables, classes: []string{"box"}},
+	corev1.Kind_KIND_CHECKBOX: {roles: []string{"checkbox", "switch"}, related: tickables, definite: true},
+	corev1.Kind_KIND_RADIO:    {roles: []string{"radio"}, related: tickables, definite: true},
+	corev1.Kind_KIND_DROPDOWN: {roles: []string{"combobox", "listbox"}, related: []string{"button", "menu"}, classes: []string{"dropdown", "select"}, definite: true},
+	corev1.Kind_KIND_OPTION:   {roles: []string{"option", "radio", "menuitem", "menuitemradio", "menuitemcheckbox"}, related: pressables, classes: []string{"option"}, definite: true},
+	corev1.Kind_KIND_MENU:     {roles: []string{"menu", "menubar"}, related: []string{"navigation", "listbox"}, classes: []string{"menu"}},
+	corev1.Kind_KIND_HEADING:  {roles: []string{"heading"}, classes: []string{"heading", "title"}, definite: true},
+	corev1.Kind_KIND_IMAGE:    {roles: []string{"img"}, tags: []string{"img"}, definite: true},
+	corev1.Kind_KIND_MESSAGE:  {roles: []string{"alert", "status"}, classes: []string{"message", "alert", "toast", "notification", "notice", "banner", "flash", "snackbar", "error"}},
+
+	corev1.Kind_KIND_ROW:        {roles: []string{"row"}, container: true},
+	corev1.Kind_KIND_ITEM:       {roles: []string{"listitem"}, container: true},
+	corev1.Kind_KIND_CARD:       {roles: []string{"article"}, classes: []string{"card", "tile"}, container: true},
+	corev1.Kind_KIND_LIST:       {roles: []string{"list"}, related: []string{"table", "grid", "listbox", "feed"}, classes: []string{"list"}, container: true},
+	corev1.Kind_KIND_TABLE:      {roles: []string{"table", "grid", "treegrid"}, classes: []string{"table", "grid"}, container: true, definite: true},
+	corev1.Kind_KIND_FORM:       {roles: []string{"form", "search"}, classes: []string{"form"}, container: true},
+	corev1.Kind_KIND_DIALOG:     {roles: []string{"dialog", "alertdialog"}, classes: []string{"modal", "dialog", "popup"}, container: true, definite: true},
+	corev1.Kind_KIND_SECTION:    {roles: []string{"region", "group", "tabpanel"}, tags: []string{"section"}, classes: []string{"section", "panel", "widget", "column", "zone", "area"}, container: true},
+	corev1.Kind_KIND_NAVIGATION: {roles: []string{"navigation", "menubar"}, classes: []string{"nav", "navbar", "navigation"}, container: true},
+	corev1.Kind_KIND_HEADER:     {roles: []string{"banner"}, classes: []string{"header", "topbar", "navbar"}, container: true},
+	corev1.Kind_KIND_FOOTER:     {roles: []string{"contentinfo"}, tags: []string{"footer"}, classes: []string{"footer"}, container: true},
+	corev1.Kind_KIND_SIDEBAR:    {roles: []string{"complementary"}, tags: []string{"aside"}, classes: []string{"sidebar"}, container: true},
+}
+
+func isField(node *corev1.Node) bool { return node.GetEditable() || hasRole(node, fields...) }
+
+func isControl(node *corev1.Node) bool {
+	return hasRole(node, pressables...) || isField(node) || node.GetClickable()
+}
+
+// fit weighs element i as a thing of that kind, for that purpose; 0 rules it out.
+func (p *Page) fit(i int, kind corev1.Kind, purpose Purpose) float64 {
+	node := p.nodes[i]
+	if node.GetTag() == "" || hasTag(node, "html", "body") {
+		return 0
+	}
+	switch purpose {
+	case ToType:
+		return when(isField(node), right)
+	case ToTick:
+		if kind == corev1.Kind_KIND_CHECKBOX || kind == corev1.Kind_KIND_RADIO {
+			return kindFit(node, kind)
+		}
+		return when(node.Checked != nil, right)
+	case ToChoose:
+		if kind == corev1.Kind_KIND_UNSPECIFIED {
+			kind = corev1.Kind_KIND_OPTION
+		}
+	case ToClick:
+		// To click a menu is to click what opens it.
+		if kind == corev1.Kind_KIND_MENU {
+			kind = corev1.Kind_KIND_BUTTON
+		}
+	}
+	if kind != corev1.Kind_KIND_UNSPECIFIED && kind != corev1.Kind_KIND_TEXT {
+		return max(kindFit(node, kind), when(kind == corev1.Kind_KIND_LIST && p.holdsCards(i), seeming))
+	}
+	switch {
+	case purpose == ToClick && kind == corev1.Kind_KIND_UNSPECIFIED && !isControl(node):
+		return when(!hasRole(node, "heading", "form", "dialog", "region") && !hasTag(node, "legend"), plain)
+	case purpose == ToInspect && !isControl(node):
+		return plain
+	// "Click Search" means the button, if there is one besides the field.
+	case purpose == ToClick && (isField(node) || !hasRole(node, pressables...)):
+		return related
+	}
+	return right
+}
+
+func kindFit(node *corev1.Node, kind corev1.Kind) float64 {
+	rule := kindRules[kind]
+	switch {
+	case hasRole(node, rule.roles...), hasTag(node, rule.tags...), kind == corev1.Kind_KIND_FIELD && node.GetEditable():
+		return right
+	case hasRole(node, rule.related...):
+		return related
+	case kind == corev1.Kind_KIND_HEADER && hasTag(node, "header"),
+		node.GetClickable() && slices.Contains(rule.related, "button"),
+		rule.classes != nil && calledAny(node, rule.classes...):
+		return seeming
+	}
+	return 0
+}
+
+func when(condition bool, score float64) float64 {
+	if condition {
+		return score
+	}
+	return 0
+}
+
+// reachable is true if element i can serve the purpose in its present state.
+// anchored is set when the author said which row it is in.
+func (p *Page) reachable(i int, kind corev1.Kind, purpose Purpose, anchored bool) bool {
+	node := p.nodes[i]
+	switch node.GetVisibility() {
+	case corev1.Visibility_VISIBILITY_VISIBLE:
+		return purpose == AsPlace || p.shown(i)
+	case corev1.Visibility_VISIBILITY_USABLE:
+		if node.GetTag() == "option" {
+			return purpose == ToChoose || kind == corev1.Kind_KIND_OPTION
+		}
+		// A row's transparent button shows when the pointer comes to click it.
+		return p.shown(i) || purpose == ToClick && anchored
+	}
+	return false
+}

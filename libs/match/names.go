@@ -1,0 +1,212 @@
+package match
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/jinzhu/inflection"
+
+	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
+)
+
+// How well a name fits, before it is weighed by the element's kind. Scores
+// less than margin apart are a tie.
+const (
+	exact = 1.0
+	// Equal but for punctuation, spacing or a plural: "E-Mail", "log in".
+	equivalent = 0.93
+	// Equal but for a count or a filler word: "Issues 3", "Your email".
+	decorated = 0.85
+	// From a synonym, or from an id, class or test id.
+	hinted = 0.76
+	// Some of a label's words: "Username" for "Username or Email Address".
+	partial = 0.68
+	margin  = 0.04
+)
+
+var (
+	fillers = wordSet("the a an your my now here please address enter required optional")
+	// distinguishers make a different control of the same word: "Confirm password".
+	distinguishers = wordSet("confirm confirmation repeat retype again verify new old current first last middle not no other secondary user company all")
+	// synonyms are the words for one meaning, as authors, icon sets and class names have them.
+	synonyms = groups(
+		"delete destroy remove trash trashcan bin", "close x × ✕ ✖ dismiss", "edit pencil pen ✎", "settings gear cog ⚙",
+		"menu hamburger burger bars ☰ togglenavigation openmenu opennavigation navbartoggler", "search magnifier magnifyingglass",
+		"add plus +", "counter count", "login signin", "logout signout", "signup register", "cart basket", "spinner loader")
+)
+
+func wordSet(list string) map[string]bool {
+	set := map[string]bool{}
+	for word := range strings.FieldsSeq(list) {
+		set[word] = true
+	}
+	return set
+}
+
+func groups(lists ...string) map[string][]string {
+	table := map[string][]string{}
+	for _, list := range lists {
+		for word := range strings.FieldsSeq(list) {
+			table[word] = strings.Fields(list)
+		}
+	}
+	return table
+}
+
+// A word keeps the signs that change its meaning: C++, -1, $5, 1.5.
+var wordPattern = regexp.MustCompile(`(?:\B-\b)?(?:\d[.,]\d|[\pL\pN\pM\p{Sm}\p{Sc}#%@])+`)
+
+func words(text string) []string {
+	folded := strings.NewReplacer("'", "", "&", " and ").Replace(Fold(text))
+	if all := wordPattern.FindAllString(folded, -1); all != nil {
+		return all
+	}
+	return strings.Fields(folded)
+}
+
+var camelHump = regexp.MustCompile(`([a-z])([A-Z])`)
+
+// A name is what an author called an element, prepared for comparing.
+type name struct {
+	text   string
+	words  []string
+	folded string
+	joined string
+	plural string
+	quoted bool
+}
+
+func newName(text string, quoted bool) name {
+	n := name{text: text, words: words(text), folded: strings.Join(strings.Fields(Fold(text)), " "), quoted: quoted}
+	n.joined = strings.Join(n.words, "")
+	if n.plural = inflection.Plural(n.joined); n.plural == n.joined {
+		n.plural = inflection.Singular(n.joined)
+	}
+	return n
+}
+
+// A leniency says which extra words a label may have.
+type leniency int
+
+const (
+	// A button's extra word changes what it does: "Save draft" is not "Save".
+	strictly leniency = iota
+	// Fields and headings are often called by part of their label.
+	asLabel
+	// A record is called by the start of its name, or by its number.
+	asRecord
+	// Any, to learn whether something like the name is there.
+	loosely
+)
+
+// score says how well a label that the page shows fits the name; 0 if it does not.
+func (n name) score(label string, lenient leniency) float64 {
+	if label == "" || len(label) > 400 {
+		return 0
+	}
+	if strings.Join(strings.Fields(Fold(label)), " ") == n.folded {
+		return exact
+	}
+	have := words(label)
+	joined := strings.Join(have, "")
+	// In a number, spacing and punctuation matter: "1 2" is not "12".
+	if slices.Equal(have, n.words) || !hasDigit(joined) && (joined == n.joined || !n.quoted && joined == n.plural) {
+		return equivalent
+	}
+	if !n.quoted && slices.Contains(synonyms[n.joined], joined) {
+		return hinted
+	}
+	at := indexOf(have, n.words)
+	if at < 0 {
+		return 0
+	}
+	extra := slices.Concat(have[:at], have[at+len(n.words):])
+	switch {
+	case !slices.ContainsFunc(extra, func(word string) bool { return !n.decoration(word, label, lenient) }):
+		return decorated
+	case lenient == loosely,
+		lenient == asLabel && !slices.ContainsFunc(extra, func(word string) bool { return distinguishers[word] }),
+		lenient == asRecord && n.standsAlone(label):
+		return partial
+	}
+	return 0
+}
+
+// decoration is true for a word that adds nothing to what a label means. A
+// number is taken for a count ("Issues 3"), except in a record's name or beside
+// another number, where it tells one from the next.
+func (n name) decoration(word, label string, lenient leniency) bool {
+	if hasDigit(word) {
+		return !strings.ContainsFunc(word, unicode.IsLetter) &&
+			(strings.Contains(label, "("+word+")") || lenient != asRecord && !hasDigit(n.joined))
+	}
+	return fillers[word] || !strings.ContainsFunc(word, unicode.IsLetter) || strings.Contains(Fold(label), "["+word+"]")
+}
+
+// standsAlone accepts "Zoe" in "Zoe Smith" and "#1042" in a sentence, but not
+// "Buy milk" in "Buy milk chocolate" or "Room" in "Room 2".
+func (n name) standsAlone(label string) bool {
+	if strings.ContainsAny(n.text, "0123456789@") {
+		return true
+	}
+	rest, ok := strings.CutPrefix(label, n.text)
+	next, _, _ := strings.Cut(strings.TrimPrefix(rest, " "), " ")
+	return ok && next != "" && !unicode.IsLower([]rune(next)[0]) && !isDigit(next[0])
+}
+
+func hasDigit(text string) bool { return strings.ContainsFunc(text, unicode.IsDigit) }
+
+func indexOf(have, want []string) int {
+	for at := 0; len(want) > 0 && at+len(want) <= len(have); at++ {
+		if slices.Equal(have[at:at+len(want)], want) {
+			return at
+		}
+	}
+	return -1
+}
+
+// identifiers returns the words of each of an element's ids, names and classes.
+func identifiers(node *corev1.Node) [][]string {
+	attributes := node.GetAttributes()
+	var all [][]string
+	for _, id := range append(strings.Fields(attributes["class"]), attributes["testid"], attributes["id"], attributes["name"]) {
+		if id != "" {
+			all = append(all, strings.FieldsFunc(strings.ToLower(camelHump.ReplaceAllString(id, "$1 $2")), func(r rune) bool {
+				return !unicode.IsLetter(r) && !unicode.IsDigit(r)
+			}))
+		}
+	}
+	return all
+}
+
+// identified scores the name against what developers call the element. A whole
+// identifier beats a part of one, so "todo" is #todo before it is #new-todo.
+func (n name) identified(node *corev1.Node) float64 {
+	best := 0.0
+	for _, id := range identifiers(node) {
+		for from := range id {
+			for to := from + 1; to <= len(id); to++ {
+				run := strings.Join(id[from:to], "")
+				if run != n.joined && (n.quoted || run != n.plural && !slices.Contains(synonyms[n.joined], run) || len(run) < 3) {
+					continue
+				}
+				if to-from == len(id) {
+					return hinted
+				}
+				if !n.quoted && !slices.Contains(id, "no") && !slices.Contains(id, "not") {
+					best = partial
+				}
+			}
+		}
+	}
+	return best
+}
+
+// calledAny is true if one of the element's identifiers ends in one of the words.
+func calledAny(node *corev1.Node, last ...string) bool {
+	return slices.ContainsFunc(identifiers(node), func(id []string) bool {
+		return len(id) > 0 && slices.Contains(last, id[len(id)-1]) && id[0] != "has" && id[0] != "no"
+	})
+}

@@ -1,0 +1,207 @@
+package match
+
+import (
+	"math"
+	"slices"
+	"sort"
+	"strings"
+
+	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
+)
+
+// nextToPixels is how far above or below its anchor a thing outside any row or
+// card may be: about three lines of a form.
+const nextToPixels = 80
+
+// findAnchors finds what a target is placed by. Besides elements, that may be
+// a bare run of text, such as the words after an unlabelled checkbox.
+func (p *Page) findAnchors(anchor *corev1.Target, scopes []Region) Result {
+	if anchor.GetKind() != corev1.Kind_KIND_UNSPECIFIED || anchor.GetWithin() != nil || anchor.GetAnchor() != nil || anchor.GetFocused() {
+		return p.Find(anchor, asAnchor)
+	}
+	s := search{Page: p, target: anchor, purpose: asAnchor, scopes: scopes}
+	found := s.candidates()
+	n := newName(anchor.GetName(), anchor.GetQuoted())
+	for _, scope := range scopes {
+		for i := scope.from; i < scope.to; i++ {
+			if parent := p.parent[i]; p.nodes[i].GetTag() == "" && parent >= 0 && p.end[parent]-parent > 2 {
+				if score := n.score(strings.TrimSpace(p.nodes[i].GetText()), asRecord); score > 0 {
+					found = append(found, candidate{p.region(i), score})
+				}
+			}
+		}
+	}
+	return s.choose(found, anchor.GetOrdinal())
+}
+
+// related finds the target by its relation to the anchors.
+func (s search) related(anchors []Region) []candidate {
+	kind := s.target.GetKind()
+	if s.target.GetName() == "" && (kind == corev1.Kind_KIND_ROW || kind == corev1.Kind_KIND_ITEM || kind == corev1.Kind_KIND_CARD) {
+		return s.recordsOf(anchors, exact)
+	}
+	found := s.candidates()
+	// "The checkbox for Eggs" may be the very element that is named Eggs.
+	isAnchor := func(c candidate) bool {
+		_, is := slices.BinarySearchFunc(anchors, c.from, func(a Region, from int) int { return a.from - from })
+		return is
+	}
+	if s.target.GetName() == "" && s.target.GetRelation() == corev1.Relation_RELATION_BESIDE && slices.ContainsFunc(found, isAnchor) {
+		return slices.DeleteFunc(found, func(c candidate) bool { return !isAnchor(c) })
+	}
+	return s.nearest(slices.DeleteFunc(found, isAnchor), anchors, s.target.GetRelation())
+}
+
+// nearest returns, for each anchor, the candidates closest to it in the tree.
+// It never leaves the anchor's own row or card: if that lacks the control, the
+// neighbour's is not taken.
+func (p *Page) nearest(found []candidate, anchors []Region, relation corev1.Relation) []candidate {
+	slices.SortStableFunc(found, func(a, b candidate) int { return a.from - b.from })
+	var all []candidate
+	for _, anchor := range anchors {
+		record := p.record(anchor.from)
+		for around := anchor.from; around >= 0; around = p.parent[around] {
+			first := sort.Search(len(found), func(i int) bool { return found[i].from >= around })
+			var near []candidate
+			for _, c := range found[first:] {
+				if c.from >= p.end[around] {
+					break
+				}
+				if placed(c.GetBox(), p.boxOf(anchor.from), relation, record >= 0) && (record >= 0 || !p.inOtherRecord(c.from, anchor.from)) {
+					near = append(near, c)
+				}
+			}
+			if all = append(all, p.closest(near, anchor)...); len(near) > 0 || around == record {
+				break
+			}
+		}
+	}
+	return all
+}
+
+// inOtherRecord is true if i is in a row or card that does not hold anchor.
+func (p *Page) inOtherRecord(i, anchor int) bool {
+	record := p.record(i)
+	return record >= 0 && !p.region(record).holds(anchor)
+}
+
+// boxOf gives a run of text with no box of its own that of its element.
+func (p *Page) boxOf(i int) *corev1.Box {
+	if at := p.ancestor(i, func(n *corev1.Node) bool { return n.GetBox() != nil }); at >= 0 {
+		return p.nodes[at].GetBox()
+	}
+	return nil
+}
+
+func placed(box, anchor *corev1.Box, relation corev1.Relation, sameRecord bool) bool {
+	middle, anchorMiddle := box.GetX()+box.GetWidth()/2, anchor.GetX()+anchor.GetWidth()/2
+	switch relation {
+	case corev1.Relation_RELATION_LEFT_OF:
+		return middle < anchorMiddle && verticalGap(box, anchor) == 0
+	case corev1.Relation_RELATION_RIGHT_OF:
+		return middle > anchorMiddle && verticalGap(box, anchor) == 0
+	}
+	return sameRecord || verticalGap(box, anchor) <= nextToPixels
+}
+
+func verticalGap(a, b *corev1.Box) float64 {
+	overlap := min(a.GetY()+a.GetHeight(), b.GetY()+b.GetHeight()) - max(a.GetY(), b.GetY())
+	if overlap > 1 {
+		return 0
+	}
+	return math.Max(1, float64(-overlap))
+}
+
+// closest narrows several candidates by the conventions of forms: a control is
+// on its label's line; a tick box comes just before its label, and a field just after.
+func (p *Page) closest(near []candidate, anchor Region) []candidate {
+	box := p.boxOf(anchor.from)
+	textBetween := func(from, to int) bool { return from > to || p.text.starts[from] != p.text.starts[to] }
+	for _, keep := range []func(candidate) bool{
+		func(c candidate) bool {
+			return c.Checked != nil && !textBetween(c.to, anchor.from) && verticalGap(c.GetBox(), box) == 0
+		},
+		func(c candidate) bool { return isField(c.Node) && !textBetween(anchor.to, c.from) },
+		func(c candidate) bool { return verticalGap(c.GetBox(), box) == 0 },
+	} {
+		if kept := slices.DeleteFunc(slices.Clone(near), func(c candidate) bool { return !keep(c) }); len(kept) > 0 {
+			return kept
+		}
+	}
+	// Outside a row or card, a control that keeps none of them has another label.
+	return slices.DeleteFunc(near, func(c candidate) bool { return (c.Checked != nil || isField(c.Node)) && p.record(anchor.from) < 0 })
+}
+
+// record returns the row, list item or card that i is in; -1 if none.
+func (p *Page) record(i int) int {
+	for at := i; at >= 0; at = p.parent[at] {
+		node := p.nodes[at]
+		if hasRole(node, "row", "listitem", "article") {
+			return at
+		}
+		if node.GetBlock() && !hasRole(node, "cell", "gridcell", "rowheader", "columnheader") && !isControl(node) && p.repeats(at) {
+			return at
+		}
+	}
+	return -1
+}
+
+// repeats is true for an unmarked row: it has several parts, and a sibling of
+// the same tag and class that starts with the same part.
+func (p *Page) repeats(i int) bool {
+	parent := p.parent[i]
+	if parent < 0 || p.textLength(p.region(i)) == 0 || hasRole(p.nodes[parent], "row") {
+		return false
+	}
+	previous := i - 1
+	for previous > parent && (p.parent[previous] != parent || p.nodes[previous].GetTag() == "") {
+		previous--
+	}
+	next := p.end[i]
+	for next < p.end[parent] && p.nodes[next].GetTag() == "" {
+		next++
+	}
+	for _, sibling := range []int{previous, next} {
+		if sibling > parent && sibling < p.end[parent] && alike(p.nodes[i], p.nodes[sibling]) && p.textLength(p.region(sibling)) > 0 &&
+			p.end[sibling] > sibling+1 && p.nodes[i+1].GetTag() == p.nodes[sibling+1].GetTag() && (p.hasParts(i) || p.hasParts(sibling)) {
+			return true
+		}
+	}
+	return false
+}
+
+// hasParts is true if, below any wrappers, an element has more than one child.
+func (p *Page) hasParts(i int) bool {
+	for at := i + 1; at < p.end[i]; at++ {
+		if node := p.nodes[at]; p.end[at] < p.end[i] && (node.GetTag() != "" || strings.TrimSpace(node.GetText()) != "") {
+			return true
+		}
+	}
+	return false
+}
+
+func alike(a, b *corev1.Node) bool {
+	first := func(n *corev1.Node) string {
+		class, _, _ := strings.Cut(n.GetAttributes()["class"], " ")
+		return class
+	}
+	return a.GetTag() == b.GetTag() && first(a) == first(b)
+}
+
+// recordsOf returns the row, item or card around each anchor.
+func (s search) recordsOf(anchors []Region, score float64) []candidate {
+	var found []candidate
+	for _, anchor := range anchors {
+		at := s.ancestor(anchor.from, func(n *corev1.Node) bool { return kindFit(n, s.target.GetKind()) > 0 })
+		if record := s.record(anchor.from); at < 0 || record > at && s.target.GetKind() != corev1.Kind_KIND_ROW && kindFit(s.nodes[at], s.target.GetKind()) < right {
+			at = record
+		}
+		if at < 0 {
+			at = s.ancestor(anchor.from, func(n *corev1.Node) bool { return calledAny(n, "row", "item", "card") })
+		}
+		if at >= 0 {
+			found = append(found, candidate{s.region(at), score})
+		}
+	}
+	return found
+}

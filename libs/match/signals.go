@@ -1,0 +1,122 @@
+package match
+
+import (
+	"slices"
+	"unicode"
+
+	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
+)
+
+// longestLabel is the most text, in bytes, that can be an element's name.
+const longestLabel = 300
+
+// labelled scores n against what a person or a screen reader gets from element i.
+func (p *Page) labelled(i int, n name, lenient leniency) float64 {
+	node := p.nodes[i]
+	attributes := node.GetAttributes()
+	best := n.score(node.GetName(), lenient)
+	// A field's text is its value, not its name.
+	if length := p.textLength(p.region(i)); !isField(node) && length > 0 && length <= longestLabel {
+		best = max(best, n.score(p.Text(p.region(i)), lenient))
+	}
+	// These lose a tie to a label.
+	const secondary = 0.95
+	for _, attribute := range []string{"placeholder", "title", "alt"} {
+		best = max(best, secondary*n.score(attributes[attribute], lenient))
+	}
+	return best
+}
+
+// named scores element i as the thing that the author named.
+func (s search) named(i int, n name) float64 {
+	node := s.nodes[i]
+	lenient := strictly
+	switch kind := s.target.GetKind(); {
+	case s.purpose == asAnchor:
+		lenient = asRecord
+	case isField(node), kind == corev1.Kind_KIND_HEADING && !n.quoted:
+		lenient = asLabel
+	}
+	described := s.target.GetKind() == corev1.Kind_KIND_UNSPECIFIED && !n.quoted && !n.capitalised()
+	// "The dashboard is shown" is not true of a link to the dashboard.
+	if described && s.purpose == ToSee && s.ancestor(i, func(a *corev1.Node) bool { return hasRole(a, "link", "button", "tab", "menuitem") }) >= 0 {
+		return 0
+	}
+	return max(s.labelled(i, n, lenient), s.hinted(i, n))
+}
+
+// hinted scores what developers call the element. That never overrules words
+// on the page: a button that says "Publish" is not "Save" for having that id.
+func (s search) hinted(i int, n name) float64 {
+	node := s.nodes[i]
+	switch {
+	case s.purpose == asAnchor && n.capitalised():
+		return 0
+	case s.target.GetKind() == corev1.Kind_KIND_HEADING && (n.joined == "page" || n.joined == "main"):
+		return when(node.GetTag() == "h1", exact)
+	case n.joined == "submit" && !n.capitalised() && !n.quoted && node.GetAttributes()["type"] == "submit":
+		return hinted
+	case isField(node) && node.GetAttributes()["type"] == n.joined && n.joined != "text" && !hasLabel(node):
+		return partial
+	case isField(node):
+		return when(!hasLabel(node) || !n.quoted && !n.capitalised(), n.identified(node))
+	case !isControl(node):
+		return when(!n.capitalised() && (s.purpose != ToClick || s.textLength(s.region(i)) == 0), n.identified(node))
+	case s.hasWords(i):
+		return 0
+	}
+	// An icon button is often named only by the class of the glyph inside it.
+	best := 0.0
+	for inner := i; inner < min(s.end[i], i+4); inner++ {
+		best = max(best, n.identified(s.nodes[inner]))
+	}
+	return best
+}
+
+// hasLabel is true if a field is named by more than its placeholder.
+func hasLabel(node *corev1.Node) bool {
+	return node.GetName() != "" && node.GetName() != node.GetAttributes()["placeholder"]
+}
+
+// hasWords is true if a control shows, or is named by, more than a symbol.
+func (p *Page) hasWords(i int) bool {
+	letters := 0
+	for _, r := range p.nodes[i].GetName() + p.Text(p.region(i)) {
+		if unicode.IsLetter(r) {
+			letters++
+		}
+	}
+	return letters > 2
+}
+
+// capitalised names are taken to be the page's own words; others may describe.
+func (n name) capitalised() bool {
+	return n.text != "" && !unicode.IsLower([]rune(n.text)[0])
+}
+
+// besideLabel finds fields and tick boxes whose label is only text near them.
+func (s search) besideLabel(n name) []candidate {
+	kind := s.target.GetKind()
+	if s.purpose != ToType && s.purpose != ToTick && !slices.Contains(labelledKinds, kind) {
+		return nil
+	}
+	var controls []candidate
+	s.each(func(i int, fit float64) {
+		if node := s.nodes[i]; node.Checked != nil || isField(node) && !hasLabel(node) {
+			controls = append(controls, candidate{s.region(i), fit * decorated})
+		}
+	})
+	if len(controls) == 0 {
+		return nil
+	}
+	labels := s.findAnchors(&corev1.Target{Name: n.text, Quoted: true}, s.scopes)
+	// Text that is a control's own label says nothing about its neighbours.
+	free := slices.DeleteFunc(labels.Matches, func(r Region) bool {
+		return isField(r.Node) || r.Checked != nil || s.ancestor(r.from, func(a *corev1.Node) bool { return a.GetLabelFor() != 0 }) >= 0
+	})
+	return s.nearest(controls, free, corev1.Relation_RELATION_BESIDE)
+}
+
+var labelledKinds = []corev1.Kind{
+	corev1.Kind_KIND_FIELD, corev1.Kind_KIND_BOX, corev1.Kind_KIND_CHECKBOX, corev1.Kind_KIND_RADIO, corev1.Kind_KIND_DROPDOWN,
+}

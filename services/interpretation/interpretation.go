@@ -1,0 +1,38 @@
+// Package interpretation is the agent that turns a flow's words into instructions.
+package interpretation
+
+import (
+	"context"
+
+	interpretationv1 "github.com/qamesh/qamesh/libs/gen/qamesh/interpretation/v1"
+	"github.com/qamesh/qamesh/libs/grammar"
+	"github.com/qamesh/qamesh/libs/outcome"
+	"github.com/qamesh/qamesh/libs/service"
+)
+
+type server struct {
+	interpretationv1.UnimplementedInterpretationServiceServer
+}
+
+// New returns the service.
+func New() service.Spec {
+	return service.Spec{Desc: &interpretationv1.InterpretationService_ServiceDesc, Handler: server{}}
+}
+
+func (server) Interpret(_ context.Context, req *interpretationv1.InterpretRequest) (*interpretationv1.InterpretResponse, error) {
+	response := &interpretationv1.InterpretResponse{}
+	for _, reading := range grammar.Read(req.GetSteps()) {
+		response.Steps = append(response.Steps, toProto(reading))
+	}
+	if criteria := req.GetSuccessCriteria(); criteria != "" {
+		response.SuccessCriteria = toProto(grammar.ReadCheck(criteria))
+	}
+	return response, nil
+}
+
+func toProto(reading grammar.Reading) *interpretationv1.Reading {
+	if len(reading.Instructions) == 0 {
+		return &interpretationv1.Reading{Problem: outcome.Advise(outcome.Error("%s", reading.Problem), reading.Advice)}
+	}
+	return &interpretationv1.Reading{Instructions: reading.Instructions}
+}

@@ -1,0 +1,101 @@
+// Package verification is the agent that judges whether a check holds. It
+// passes a check only on what it has seen: whatever it cannot tell is ERROR.
+package verification
+
+import (
+	"context"
+
+	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
+	verificationv1 "github.com/qamesh/qamesh/libs/gen/qamesh/verification/v1"
+	"github.com/qamesh/qamesh/libs/hosts"
+	"github.com/qamesh/qamesh/libs/match"
+	"github.com/qamesh/qamesh/libs/outcome"
+	"github.com/qamesh/qamesh/libs/service"
+)
+
+type server struct {
+	verificationv1.UnimplementedVerificationServiceServer
+	hosts hosts.Dial
+}
+
+// New returns the service, which reaches browser hosts through dial.
+func New(dial hosts.Dial) service.Spec {
+	return service.Spec{Desc: &verificationv1.VerificationService_ServiceDesc, Handler: server{hosts: dial}}
+}
+
+func (s server) Verify(ctx context.Context, req *verificationv1.VerifyRequest) (*verificationv1.VerifyResponse, error) {
+	var answer *verificationv1.VerifyResponse
+	err := s.hosts.Watch(ctx, req.GetSession(), req.GetTimeout().AsDuration(), func(page *match.Page) (final bool) {
+		answer, final = verify(req, page)
+		return final
+	})
+	return answer, err
+}
+
+// verify answers for one state of the page. final is false while waiting could
+// change the answer.
+func verify(req *verificationv1.VerifyRequest, page *match.Page) (answer *verificationv1.VerifyResponse, final bool) {
+	check := req.GetCheck()
+	f := examine(check, page, req.GetBaseUrl())
+	answer = &verificationv1.VerifyResponse{Locator: f.locator}
+	settled := page.GetUnsettled() == ""
+	// These would also hold on a page that is still arriving.
+	needsWholePage := check.GetNegated() || check.GetCount() != nil || check.GetOrder() != nil ||
+		check.GetState().GetState() == corev1.State_STATE_EMPTY
+
+	switch {
+	case f.verdict != nil:
+		answer.Outcome = f.verdict
+		answer.NeedsJudgement = f.verdict.GetStatus() == corev1.Status_STATUS_ERROR && page.GetIncomplete() == ""
+		return answer, f.lasting && settled
+	case f.holds == check.GetNegated() && (f.holds || page.GetIncomplete() == ""):
+		answer.Outcome = outcome.Fail("%s", f.seen)
+		return answer, false
+	case page.GetIncomplete() != "" && (needsWholePage || !f.holds):
+		answer.Outcome = outcome.Error("%s But that proves nothing, because %s.", f.seen, page.GetIncomplete())
+		return answer, false
+	case needsWholePage && !settled:
+		answer.Outcome = outcome.Advise(outcome.Error("%s But the page never settled: %s.", f.seen, page.GetUnsettled()),
+			"check for something that is there instead, or raise --timeout")
+		return answer, false
+	}
+	answer.Outcome = outcome.Pass("%s", f.seen)
+	answer.Outcome.Warnings = f.warnings
+	return answer, true
+}
+
+// A finding is what the page shows about a check, with any "not" left aside.
+type finding struct {
+	holds bool
+	// seen is true of the page whichever way the check is put.
+	seen     string
+	locator  string
+	warnings []string
+	// verdict, if set, is the answer with or without a "not": the element to
+	// judge is missing, say, or the rules cannot tell.
+	verdict *corev1.Outcome
+	// lasting is set if waiting on a settled page will not change verdict.
+	lasting bool
+}
+
+func examine(check *corev1.Check, page *match.Page, baseURL string) finding {
+	switch kind := check.GetKind().(type) {
+	case *corev1.Check_Text:
+		return examineText(page, check, kind.Text)
+	case *corev1.Check_Visible:
+		return examineVisible(page, check, kind.Visible)
+	case *corev1.Check_Content:
+		return examineContent(page, check, kind.Content)
+	case *corev1.Check_Url:
+		return examineURL(page.GetUrl(), kind.Url, baseURL)
+	case *corev1.Check_Title:
+		return examineTitle(page.GetTitle(), kind.Title)
+	case *corev1.Check_State:
+		return examineState(page, kind.State)
+	case *corev1.Check_Count:
+		return examineCount(page, kind.Count)
+	case *corev1.Check_Order:
+		return examineOrder(page, kind.Order)
+	}
+	return finding{verdict: outcome.Error("This version of qamesh does not know that kind of check."), lasting: true}
+}
