@@ -19,13 +19,19 @@ func WriteJSON(w io.Writer, flows []Flow) error {
 		}
 		out[i] = f
 	}
-	enc := json.NewEncoder(w)
-	enc.SetEscapeHTML(false)
-	enc.SetIndent("", "  ")
-	if err := enc.Encode(out); err != nil {
+	if err := Encode(w, out); err != nil {
 		return fmt.Errorf("write JSON report: %w", err)
 	}
 	return nil
+}
+
+// Encode writes JSON as every file that people may read has it: indented, and
+// with no HTML escapes.
+func Encode(w io.Writer, value any) error {
+	enc := json.NewEncoder(w)
+	enc.SetEscapeHTML(false)
+	enc.SetIndent("", "  ")
+	return enc.Encode(value)
 }
 
 func (a Attempt) withLists() Attempt {

@@ -46,7 +46,7 @@ func (p *Progress) Started(id, name string, attempt int, steps []string) {
 	}
 	var line string
 	if attempt > 1 && !p.live() {
-		line = fmt.Sprintf("[%s] trying again, attempt %d\n", harmless(name), attempt)
+		line = fmt.Sprintf("[%s] trying again, attempt %d\n", Harmless(name), attempt)
 	}
 	p.show(line)
 }
@@ -68,7 +68,7 @@ func (p *Progress) StepDone(id string, step Step) {
 	if step.Index > len(f.steps) {
 		what = "success criteria " + criteriaLabel(step.Status)
 	}
-	p.show(fmt.Sprintf("[%s] %s: %s (%s)\n", harmless(f.name), what, harmless(step.Text), shortDuration(step.DurationMS)))
+	p.show(fmt.Sprintf("[%s] %s: %s (%s)\n", Harmless(f.name), what, Harmless(step.Text), shortDuration(step.DurationMS)))
 }
 
 // Finished leaves a permanent line for a flow, which need not have started.
@@ -81,7 +81,7 @@ func (p *Progress) Finished(id string, flow Flow) {
 	if flow.Number > 1 {
 		note += fmt.Sprintf(", attempt %d", flow.Number)
 	}
-	p.show(fmt.Sprintf("%s  %s %s\n", p.term.status(flow.Status), harmless(flow.Name), p.term.paint(ansiDim, "("+note+")")))
+	p.show(fmt.Sprintf("%s  %s %s\n", p.term.status(flow.Status), Harmless(flow.Name), p.term.paint(ansiDim, "("+note+")")))
 }
 
 // Close replaces the live area with a blank line, which sets the results
@@ -126,7 +126,7 @@ func (p *Progress) liveArea() []string {
 	if width < 3 || height < 2 {
 		return nil
 	}
-	clip := func(s string) string { return runewidth.Truncate(harmless(s), width-1, "…") }
+	clip := func(s string) string { return runewidth.Truncate(Harmless(s), width-1, "…") }
 	shown := p.running[:min(len(p.running), height-2)]
 	var lines []string
 	for _, f := range shown {
@@ -141,7 +141,7 @@ func (p *Progress) liveArea() []string {
 
 // line gives the name half the width at most, so that the step stays in view.
 func (f *runningFlow) line(width int) string {
-	name := runewidth.Truncate(harmless(f.name), width/2, "…")
+	name := runewidth.Truncate(Harmless(f.name), width/2, "…")
 	if f.attempt > 1 {
 		name += fmt.Sprintf(" (attempt %d)", f.attempt)
 	}

@@ -66,10 +66,10 @@ func (t terminal) status(s Status) string {
 	return t.paint(code, string(s.verdict()))
 }
 
-// harmless makes s one line that cannot move the cursor, restyle the terminal
+// Harmless makes s one line that cannot move the cursor, restyle the terminal
 // or reorder the text around it. Controls are spelled out rather than dropped,
 // since one may be why a check failed.
-func harmless(s string) string {
+func Harmless(s string) string {
 	var b strings.Builder
 	for _, r := range s {
 		switch {

@@ -45,6 +45,6 @@ func TestHarmless(t *testing.T) {
 		"\u009b31m \x9b31m": `\x9b31m ` + "\ufffd31m",
 		"\u202eSSAP":        `\u202eSSAP`,
 	} {
-		assert.Equal(t, want, harmless(in))
+		assert.Equal(t, want, Harmless(in))
 	}
 }

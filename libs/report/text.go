@@ -73,9 +73,9 @@ func (t terminal) warningBlocks(flows []Flow) []string {
 
 func textBlock(label, title string, lines []string) string {
 	var b strings.Builder
-	b.WriteString(label + "  " + harmless(title) + "\n")
+	b.WriteString(label + "  " + Harmless(title) + "\n")
 	for _, line := range lines {
-		b.WriteString("  " + harmless(line) + "\n")
+		b.WriteString("  " + Harmless(line) + "\n")
 	}
 	return b.String()
 }

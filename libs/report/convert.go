@@ -1,0 +1,113 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"strings"
+
+	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
+)
+
+// FromExecution returns the result of an execution that has ended. locate turns
+// an evidence key into a path, and an empty key into an empty path.
+func FromExecution(execution *corev1.Execution, locate func(key string) string) Flow {
+	f := Flow{Name: execution.GetFlow().GetName(), File: execution.GetFlow().GetFile(), ExecutionID: execution.GetId()}
+	f.Status = Error
+	for i, attempt := range execution.GetAttempts() {
+		if i > 0 {
+			f.Earlier = append(f.Earlier, f.Attempt)
+		}
+		f.Attempt = fromAttempt(execution.GetFlow(), attempt, locate)
+	}
+	return f
+}
+
+func fromAttempt(flow *corev1.Flow, attempt *corev1.Attempt, locate func(string) string) Attempt {
+	kept := attempt.GetEvidence()
+	a := Attempt{
+		Status: statusOf(attempt.GetOutcome()), FailedStep: int(attempt.GetFailedStep()), Reason: reasonOf(attempt.GetOutcome()),
+		DurationMS: attempt.GetDuration().AsDuration().Milliseconds(), Number: int(attempt.GetNumber()),
+		Summary: summaryOf(flow, attempt), Warnings: attempt.GetOutcome().GetWarnings(),
+		Evidence: Evidence{
+			HAR: locate(kept.GetHar()), Console: locate(kept.GetConsole()), Video: locate(kept.GetVideo()),
+			Trace: locate(kept.GetTrace()), Summary: locate(kept.GetSummary()),
+		},
+	}
+	convert := func(result *corev1.StepResult) Step {
+		if key := result.GetScreenshot(); key != "" {
+			a.Screenshots = append(a.Screenshots, Screenshot{Step: int(result.GetIndex()), Description: result.GetText(), Path: locate(key)})
+		}
+		return FromStep(result)
+	}
+	for i, step := range flow.GetSteps() {
+		if i < len(attempt.GetSteps()) {
+			a.Steps = append(a.Steps, convert(attempt.GetSteps()[i]))
+		} else {
+			a.Steps = append(a.Steps, Step{Index: i + 1, Text: step.GetText(), Status: Skipped})
+		}
+	}
+	if result := attempt.GetSuccessCriteria(); result != nil {
+		a.Criteria = new(convert(result))
+	} else if text := flow.GetSuccessCriteria(); text != "" {
+		a.Criteria = &Step{Index: a.criteriaIndex(), Text: text, Status: Skipped}
+	}
+	return a
+}
+
+// FromStep returns the result of a step that has run.
+func FromStep(result *corev1.StepResult) Step {
+	step := Step{
+		Index: int(result.GetIndex()), Text: result.GetText(), Status: statusOf(result.GetOutcome()), Reason: reasonOf(result.GetOutcome()),
+		DurationMS: result.GetDuration().AsDuration().Milliseconds(), LocatorUsed: strings.Join(result.GetLocators(), "; "),
+	}
+	if step.Status == Pass {
+		step.Seen = result.GetOutcome().GetDetail()
+	}
+	return step
+}
+
+func statusOf(o *corev1.Outcome) Status {
+	return Status(strings.TrimPrefix(o.GetStatus().String(), "STATUS_")).verdict()
+}
+
+func reasonOf(o *corev1.Outcome) string {
+	switch {
+	case statusOf(o) == Pass:
+		return ""
+	case o.GetAdvice() != "":
+		return o.GetDetail() + "\nTry: " + o.GetAdvice()
+	default:
+		return o.GetDetail()
+	}
+}
+
+func summaryOf(flow *corev1.Flow, attempt *corev1.Attempt) Summary {
+	browser := attempt.GetBrowser()
+	s := Summary{
+		StepCount: len(flow.GetSteps()), Browser: browser.GetName(),
+		Environment: Environment{BaseURL: flow.GetBaseUrl(), Platform: browser.GetPlatform()},
+	}
+	if attempt.GetStartTime() != nil {
+		s.StartedAt = attempt.GetStartTime().AsTime()
+	}
+	if viewport := browser.GetViewport(); viewport != nil {
+		s.Environment.Viewport = fmt.Sprintf("%dx%d", viewport.GetWidth(), viewport.GetHeight())
+	}
+	return s
+}
+
+// WriteSummary writes the summary that is kept with an attempt's evidence.
+func WriteSummary(w io.Writer, flow *corev1.Flow, attempt *corev1.Attempt) error {
+	return Encode(w, struct {
+		Flow       string `json:"flow"`
+		Status     Status `json:"status"`
+		Attempt    uint32 `json:"attempt"`
+		FailedStep uint32 `json:"failed_step,omitempty"`
+		Reason     string `json:"reason,omitempty"`
+		DurationMS int64  `json:"duration_ms"`
+		Summary
+	}{
+		flow.GetName(), statusOf(attempt.GetOutcome()), attempt.GetNumber(), attempt.GetFailedStep(), reasonOf(attempt.GetOutcome()),
+		attempt.GetDuration().AsDuration().Milliseconds(), summaryOf(flow, attempt),
+	})
+}

@@ -1,0 +1,77 @@
+package browserhost
+
+import (
+	"fmt"
+	"io"
+	"log/slog"
+	"sync"
+
+	"github.com/mxschmitt/playwright-go"
+
+	"github.com/qamesh/qamesh/libs/toolchain"
+)
+
+// A launcher keeps one driver and one browser for all of a host's sessions.
+//
+// Neither can outlive this process, even if it is killed: the driver closes its
+// browsers and exits when its standard input ends, and Chromium exits when the
+// driver's pipe does.
+type launcher struct {
+	tools  toolchain.Tools
+	headed bool
+	log    *slog.Logger
+
+	mu      sync.Mutex
+	driver  *playwright.Playwright
+	browser playwright.Browser
+	stopped bool
+}
+
+// quietFlags keep Chromium from calling home.
+var quietFlags = []string{"--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"}
+
+// get returns the browser, starting a new one if there is none or it has died.
+func (l *launcher) get() (playwright.Browser, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.stopped {
+		return nil, errClosed
+	}
+	if l.browser != nil && l.browser.IsConnected() {
+		return l.browser, nil
+	}
+	l.release()
+	driver, err := playwright.Run(&playwright.RunOptions{DriverDirectory: l.tools.Driver, Stderr: io.Discard, Logger: l.log})
+	if err != nil {
+		return nil, fmt.Errorf("start the Playwright driver (see qamesh doctor): %w", err)
+	}
+	l.driver = driver
+	if err := driver.Selectors.Register("qamesh", playwright.Script{Content: new(selectorEngine)}); err != nil {
+		return nil, fmt.Errorf("register the selector engine: %w", err)
+	}
+	l.browser, err = driver.Chromium.Launch(playwright.BrowserTypeLaunchOptions{
+		ExecutablePath: &l.tools.Browser, Headless: new(!l.headed), Args: quietFlags,
+		// Ctrl-C reaches the driver too, which must stay up until the evidence is saved.
+		HandleSIGINT: new(false),
+	})
+	if err != nil {
+		return nil, fmt.Errorf("start %s (see qamesh doctor): %s", l.tools.Browser, firstLine(err))
+	}
+	return l.browser, nil
+}
+
+func (l *launcher) stop() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.stopped = true
+	l.release()
+}
+
+func (l *launcher) release() {
+	if l.driver != nil {
+		if err := l.driver.Stop(); err != nil {
+			l.log.Warn("stop the driver", "error", err)
+		}
+	}
+	l.driver, l.browser = nil, nil
+}

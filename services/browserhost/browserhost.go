@@ -1,0 +1,154 @@
+// Package browserhost owns browser sessions. It performs each action once,
+// reports what pages show, and stores evidence with secrets taken out. It
+// decides nothing about a test: that is for the agents.
+package browserhost
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"sync"
+	"time"
+
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+
+	browserhostv1 "github.com/qamesh/qamesh/libs/gen/qamesh/browserhost/v1"
+	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
+	"github.com/qamesh/qamesh/libs/secret"
+	"github.com/qamesh/qamesh/libs/service"
+	"github.com/qamesh/qamesh/libs/toolchain"
+)
+
+// Evidence is where the host stores what it records.
+type Evidence interface {
+	Put(ctx context.Context, key string, content io.Reader) error
+}
+
+// Config is what a host needs.
+type Config struct {
+	// Address is where other services reach this host.
+	Address string
+	Tools   toolchain.Tools
+	Headed  bool
+	// Scratch is a private folder for recordings that are not yet redacted.
+	Scratch  string
+	Evidence Evidence
+	Key      secret.Key
+	Log      *slog.Logger
+}
+
+// closedFor is how long a closed session still answers a repeated Close.
+const closedFor = time.Minute
+
+var errClosed = status.Error(codes.FailedPrecondition, "the browser session has closed")
+
+type server struct {
+	browserhostv1.UnimplementedBrowserHostServiceServer
+	cfg      Config
+	launcher *launcher
+
+	mu       sync.Mutex
+	sessions map[string]*session
+}
+
+// New returns the service. It takes direct calls only, since a page lives in one process.
+func New(cfg Config) service.Spec {
+	s := &server{cfg: cfg, launcher: &launcher{tools: cfg.Tools, headed: cfg.Headed, log: cfg.Log}, sessions: map[string]*session{}}
+	return service.Spec{Desc: &browserhostv1.BrowserHostService_ServiceDesc, Handler: s, Loop: s.run}
+}
+
+func (s *server) run(ctx context.Context) error {
+	// The driver takes a second to start, so start it while the first flow is
+	// being read. If it fails, the first session tries again and says why.
+	_, _ = s.launcher.get()
+	<-ctx.Done()
+	s.mu.Lock()
+	for _, open := range s.sessions {
+		open.cancel(errClosed)
+	}
+	s.mu.Unlock()
+	s.launcher.stop()
+	return nil
+}
+
+func (s *server) Open(_ context.Context, req *browserhostv1.OpenRequest) (*browserhostv1.OpenResponse, error) {
+	id := fmt.Sprintf("%s/%d", req.GetExecutionId(), req.GetAttempt())
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.sessions[id] == nil {
+		opened, err := newSession(s.cfg, s.launcher, req)
+		if err != nil {
+			return nil, status.Error(codes.InvalidArgument, err.Error())
+		}
+		s.sessions[id] = opened
+	}
+	if err := s.sessions[id].actions.admit(req.GetEpoch()); err != nil {
+		return nil, err
+	}
+	return &browserhostv1.OpenResponse{Session: &corev1.Session{Host: s.cfg.Address, Id: id}}, nil
+}
+
+// with runs work on a session, and takes secrets out of any error: Playwright's
+// messages quote what was typed.
+func with[T any](s *server, ref *corev1.Session, work func(*session) (*T, error)) (*T, error) {
+	s.mu.Lock()
+	found := s.sessions[ref.GetId()]
+	s.mu.Unlock()
+	if found == nil {
+		return nil, status.Errorf(codes.NotFound, "this host has no session %q", ref.GetId())
+	}
+	response, err := work(found)
+	if _, isStatus := status.FromError(err); !isStatus && !errors.Is(err, context.Canceled) && !errors.Is(err, context.DeadlineExceeded) {
+		err = errors.New(found.explain(err))
+	}
+	return response, err
+}
+
+func (s *server) BeginStep(ctx context.Context, req *browserhostv1.BeginStepRequest) (*browserhostv1.BeginStepResponse, error) {
+	return with(s, req.GetSession(), func(ses *session) (*browserhostv1.BeginStepResponse, error) {
+		return &browserhostv1.BeginStepResponse{}, ses.beginStep(ctx, req.GetStep(), req.GetText())
+	})
+}
+
+func (s *server) Load(ctx context.Context, req *browserhostv1.LoadRequest) (*browserhostv1.LoadResponse, error) {
+	return with(s, req.GetSession(), func(ses *session) (*browserhostv1.LoadResponse, error) {
+		return once(ctx, &ses.actions, req.GetActionId(), func() (*browserhostv1.LoadResponse, error) { return ses.load(req.GetNavigate()) })
+	})
+}
+
+func (s *server) Act(ctx context.Context, req *browserhostv1.ActRequest) (*browserhostv1.ActResponse, error) {
+	return with(s, req.GetSession(), func(ses *session) (*browserhostv1.ActResponse, error) {
+		return once(ctx, &ses.actions, req.GetActionId(), func() (*browserhostv1.ActResponse, error) { return ses.act(req) })
+	})
+}
+
+func (s *server) Observe(ctx context.Context, req *browserhostv1.ObserveRequest) (*browserhostv1.ObserveResponse, error) {
+	return with(s, req.GetSession(), func(ses *session) (*browserhostv1.ObserveResponse, error) {
+		page, err := ses.observe(ctx, req.GetAfterVersion(), req.GetWait().AsDuration())
+		return &browserhostv1.ObserveResponse{Page: page}, err
+	})
+}
+
+func (s *server) Screenshot(ctx context.Context, req *browserhostv1.ScreenshotRequest) (*browserhostv1.ScreenshotResponse, error) {
+	return with(s, req.GetSession(), func(ses *session) (*browserhostv1.ScreenshotResponse, error) {
+		key, err := ses.screenshot(ctx, req.GetStep())
+		return &browserhostv1.ScreenshotResponse{Key: key}, err
+	})
+}
+
+func (s *server) Close(ctx context.Context, req *browserhostv1.CloseRequest) (*browserhostv1.CloseResponse, error) {
+	return with(s, req.GetSession(), func(ses *session) (*browserhostv1.CloseResponse, error) {
+		ses.closing.Do(func() {
+			ses.closed = ses.close(ctx, req.GetPassed())
+			time.AfterFunc(closedFor, func() {
+				s.mu.Lock()
+				defer s.mu.Unlock()
+				delete(s.sessions, req.GetSession().GetId())
+			})
+		})
+		return ses.closed, nil
+	})
+}

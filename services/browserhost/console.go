@@ -1,0 +1,94 @@
+package browserhost
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/mxschmitt/playwright-go"
+
+	"github.com/qamesh/qamesh/libs/redact"
+	"github.com/qamesh/qamesh/libs/report"
+)
+
+// Past these, messages are counted and not kept. Errors and exceptions have an
+// allowance of their own, so that chatter cannot crowd them out.
+const (
+	mostMessages   = 10_000
+	longestMessage = 16 << 10
+)
+
+// console collects messages and uncaught exceptions, each with its step.
+type console struct {
+	mu      sync.Mutex
+	entries []report.ConsoleEntry
+	// counts is indexed by whether an entry is an error.
+	counts  map[bool]int
+	dropped int
+}
+
+func (s *session) listenToConsole() {
+	s.context.OnConsole(func(message playwright.ConsoleMessage) {
+		where := message.Location()
+		s.noteConsole(message.Type(), message.Text(), where.URL, where.Line)
+	})
+	s.context.OnWebError(func(thrown playwright.WebError) {
+		text := thrown.Error().Error()
+		if cause := (*playwright.Error)(nil); errors.As(thrown.Error(), &cause) {
+			if text = cause.Stack; !strings.Contains(text, cause.Message) {
+				text = cause.Message
+			}
+		}
+		if where := thrown.Location(); where != nil {
+			s.noteConsole("exception", text, where.URL, where.Line)
+		} else {
+			s.noteConsole("exception", text, "", 0)
+		}
+	})
+}
+
+// noteConsole takes line as the browser counts it, from 0.
+func (s *session) noteConsole(level, text, url string, line int) {
+	if len(text) > longestMessage {
+		// Redact first: the cut could leave half a secret.
+		text = s.vault.hide(text)
+		text = strings.ToValidUTF8(text[:min(len(text), longestMessage)], "") + "…"
+	}
+	entry := report.ConsoleEntry{Time: time.Now().UTC(), Step: int(s.step.Load()), Level: level, Text: text}
+	if url != "" {
+		entry.Location = fmt.Sprintf("%s:%d", url, line+1)
+	}
+	c := &s.console
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.counts == nil {
+		c.counts = map[bool]int{}
+	}
+	serious := level == "error" || level == "exception"
+	if c.counts[serious]++; c.counts[serious] > mostMessages {
+		c.dropped++
+		return
+	}
+	c.entries = append(c.entries, entry)
+}
+
+// write writes the entries as a JSON array. It returns how many were not kept.
+func (c *console) write(w io.Writer, r redact.Redactor) (dropped int, err error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	entries := make([]report.ConsoleEntry, len(c.entries))
+	for i, entry := range c.entries {
+		entry.Text, entry.Location = r.String(entry.Text), r.String(entry.Location)
+		entries[i] = entry
+	}
+	return c.dropped, report.Encode(w, entries)
+}
+
+func (c *console) forget() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.entries = nil
+}

@@ -1,0 +1,196 @@
+package browserhost
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"github.com/mxschmitt/playwright-go"
+
+	browserhostv1 "github.com/qamesh/qamesh/libs/gen/qamesh/browserhost/v1"
+	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
+)
+
+const (
+	harName     = "network.har"
+	consoleName = "console.json"
+	traceName   = "trace.zip"
+	videoName   = "video.mp4"
+
+	// tallestShot bounds a screenshot's sides, in pixels. Chromium cannot capture much more.
+	tallestShot = 16_384
+	// savePatience bounds each of Playwright's calls at the end of a session.
+	savePatience = time.Minute
+)
+
+func (s *session) scratchFile(name string) string { return filepath.Join(s.scratch, name) }
+
+func (s *session) full() bool { return s.mode == corev1.EvidenceMode_EVIDENCE_MODE_FULL }
+
+// startRecording is part of opening the context, which records the HAR itself.
+func (s *session) startRecording() error {
+	if s.mode != corev1.EvidenceMode_EVIDENCE_MODE_NONE {
+		s.listenToConsole()
+	}
+	if !s.full() {
+		return nil
+	}
+	if s.cfg.Tools.FFmpeg != "" {
+		s.video = &video{dir: s.scratch}
+	}
+	// The trace's own screenshots stay off: they would set the size of the video's frames.
+	if err := s.context.Tracing().Start(playwright.TracingStartOptions{Title: &s.title, Snapshots: new(true)}); err != nil {
+		return fmt.Errorf("start the trace: %w", err)
+	}
+	return s.context.Tracing().Group(s.groupName())
+}
+
+// film records a tab for as long as it is the current one.
+func (s *session) film(page playwright.Page) {
+	if s.video == nil {
+		return
+	}
+	screencast, err := page.Screencast()
+	if err == nil {
+		err = screencast.Start(playwright.ScreencastStartOptions{
+			Size: &playwright.Size{Width: int(s.viewport.GetWidth()), Height: int(s.viewport.GetHeight())}, Quality: new(75),
+			OnFrame: func(frame playwright.OnFrame) {
+				if s.current() == page {
+					s.video.add(frame)
+				}
+			},
+		})
+	}
+	if err != nil && !page.IsClosed() {
+		s.warn("A tab is missing from the video: %s", s.explain(err))
+	}
+}
+
+func (s *session) groupName() string { return fmt.Sprintf("Step %d: %s", s.step.Load(), s.stepText) }
+
+func (s *session) beginStep(ctx context.Context, step uint32, text string) error {
+	return do(ctx, func() error {
+		s.setUp.Lock()
+		defer s.setUp.Unlock()
+		s.stepText = text
+		if s.step.Swap(step) == step || s.context == nil || !s.full() {
+			return nil
+		}
+		return errors.Join(s.context.Tracing().GroupEnd(), s.context.Tracing().Group(s.groupName()))
+	})
+}
+
+func (s *session) screenshot(ctx context.Context, step uint32) (key string, err error) {
+	page := s.current()
+	if page == nil {
+		return "", nil
+	}
+	take := func() ([]byte, error) {
+		return page.Screenshot(playwright.PageScreenshotOptions{
+			FullPage: new(true), Clip: &playwright.Rect{Width: tallestShot, Height: tallestShot}, Timeout: new(ms(responsePatience)),
+			Caret: playwright.ScreenshotCaretInitial, // Hiding it would change the DOM.
+		})
+	}
+	image, err := within(ctx, take)
+	if errors.Is(err, playwright.ErrPlaywright) && !errors.Is(err, playwright.ErrTimeout) {
+		image, err = within(ctx, take) // The page was being replaced, as it is by an error page.
+	}
+	if err != nil {
+		return "", err
+	}
+	key = s.folder.Screenshot(step)
+	return key, s.cfg.Evidence.Put(ctx, key, bytes.NewReader(image))
+}
+
+// close ends the session and stores its evidence. A file that cannot be
+// recorded or redacted is left out, with a warning.
+func (s *session) close(ctx context.Context, passed bool) *browserhostv1.CloseResponse {
+	s.cancel(errClosed)
+	s.setUp.Lock()
+	defer s.setUp.Unlock()
+	defer s.frames.forget()
+	closed := &browserhostv1.CloseResponse{Evidence: &corev1.Evidence{}, Browser: s.browser}
+	if s.context == nil {
+		return closed
+	}
+	defer os.RemoveAll(s.scratch)
+	patiently := func(work func() error) error {
+		ctx, cancel := context.WithTimeoutCause(ctx, savePatience, errUnresponsive)
+		defer cancel()
+		return do(ctx, work)
+	}
+	keep := func(name string, write func(io.Writer) error) string {
+		key := s.folder.File(name)
+		r, w := io.Pipe()
+		go func() { w.CloseWithError(write(w)) }()
+		defer r.Close()
+		if err := s.cfg.Evidence.Put(ctx, key, r); err != nil {
+			s.warn("%s was not kept: %s", name, s.explain(err))
+			return ""
+		}
+		return key
+	}
+
+	var encoding sync.WaitGroup
+	if s.video != nil {
+		s.video.stop()
+		encoding.Go(func() {
+			failed := s.video.encode(ctx, s.cfg.Tools.FFmpeg, s.viewport, videoName)
+			closed.Evidence.Video = keep(videoName, s.fromScratch(videoName, failed, func(w io.Writer, file *os.File) error {
+				_, err := io.Copy(w, file)
+				return err
+			}))
+		})
+	} else if s.full() {
+		s.warn("No video was recorded, because ffmpeg was not found (see qamesh doctor).")
+	}
+	redactor := s.vault.redactor()
+	if s.full() {
+		failed := patiently(func() error {
+			return errors.Join(s.context.Tracing().GroupEnd(), s.context.Tracing().Stop(s.scratchFile(traceName)))
+		})
+		closed.Evidence.Trace = keep(traceName, s.fromScratch(traceName, failed, func(w io.Writer, file *os.File) error {
+			info, err := file.Stat()
+			if err != nil {
+				return err
+			}
+			return redactor.Trace(w, file, info.Size())
+		}))
+	}
+	failed := patiently(func() error { return s.context.Close() }) // This writes the HAR.
+	if s.full() || s.mode == corev1.EvidenceMode_EVIDENCE_MODE_FAILURES && !passed {
+		closed.Evidence.Har = keep(harName, s.fromScratch(harName, failed, func(w io.Writer, file *os.File) error { return redactor.JSON(w, file) }))
+		closed.Evidence.Console = keep(consoleName, func(w io.Writer) error {
+			dropped, err := s.console.write(w, redactor)
+			if dropped > 0 {
+				s.warn("The console log leaves out %d messages, past its limit of %d.", dropped, mostMessages)
+			}
+			return err
+		})
+	}
+	encoding.Wait()
+	s.console.forget()
+	closed.Warnings = s.takeWarnings()
+	return closed
+}
+
+// fromScratch writes a recorded file through filter, unless recording it failed.
+func (s *session) fromScratch(name string, failed error, filter func(io.Writer, *os.File) error) func(io.Writer) error {
+	return func(w io.Writer) error {
+		if failed != nil {
+			return failed
+		}
+		file, err := os.Open(s.scratchFile(name))
+		if err != nil {
+			return err
+		}
+		defer file.Close()
+		return filter(w, file)
+	}
+}

@@ -1,0 +1,119 @@
+package browserhost
+
+import (
+	"errors"
+	"regexp"
+	"strings"
+
+	"github.com/mxschmitt/playwright-go"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+
+	browserhostv1 "github.com/qamesh/qamesh/libs/gen/qamesh/browserhost/v1"
+	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
+)
+
+var (
+	webAddress = regexp.MustCompile(`^(?i)https?://`)
+	// Chromium's error codes are the only account that Playwright gives of a failed load.
+	netError = regexp.MustCompile(`net::ERR_[A-Z0-9_]+`)
+)
+
+var loadFailures = []struct {
+	code    string
+	failure browserhostv1.LoadFailure
+}{
+	{"ERR_NAME_", browserhostv1.LoadFailure_LOAD_FAILURE_DNS},
+	{"ERR_DNS_", browserhostv1.LoadFailure_LOAD_FAILURE_DNS},
+	{"ERR_CONNECTION_REFUSED", browserhostv1.LoadFailure_LOAD_FAILURE_REFUSED},
+	{"ERR_CERT", browserhostv1.LoadFailure_LOAD_FAILURE_TLS},
+	{"SSL_", browserhostv1.LoadFailure_LOAD_FAILURE_TLS},
+	{"TIMED_OUT", browserhostv1.LoadFailure_LOAD_FAILURE_TIMEOUT},
+	{"ERR_TOO_MANY_REDIRECTS", browserhostv1.LoadFailure_LOAD_FAILURE_REDIRECT_LOOP},
+	{"ERR_UNSAFE_PORT", browserhostv1.LoadFailure_LOAD_FAILURE_NOT_A_PAGE},
+	{"ERR_ABORTED", browserhostv1.LoadFailure_LOAD_FAILURE_NOT_A_PAGE},
+}
+
+func loadFailure(code string) browserhostv1.LoadFailure {
+	for _, known := range loadFailures {
+		if strings.Contains(code, known.code) {
+			return known.failure
+		}
+	}
+	return browserhostv1.LoadFailure_LOAD_FAILURE_OTHER
+}
+
+func (s *session) load(to *corev1.Navigate) (*browserhostv1.LoadResponse, error) {
+	page, err := s.page()
+	if err != nil {
+		return nil, err
+	}
+	from := page.URL()
+	if to.GetMove() != corev1.Move_MOVE_STAY {
+		s.network.beginAction()
+	}
+	response, err := within(s.alive, func() (playwright.Response, error) { return s.travel(page, to) })
+
+	loaded := &browserhostv1.LoadResponse{}
+	fail := func(failure browserhostv1.LoadFailure, detail string) {
+		loaded.Failure, loaded.FailureDetail = failure, detail
+	}
+	travelled := to.GetMove() == corev1.Move_MOVE_BACK || to.GetMove() == corev1.Move_MOVE_FORWARD
+	var refusal *playwright.Error
+	switch {
+	case errors.Is(err, playwright.ErrTimeout):
+		fail(browserhostv1.LoadFailure_LOAD_FAILURE_TIMEOUT, "no answer in "+s.timeout.String())
+	case errors.Is(err, playwright.ErrTargetClosed), err != nil && !errors.As(err, &refusal):
+		return nil, err
+	// With no body, an error status is an error to Chromium, but still the server's answer.
+	case err != nil && s.network.lastDocument().status < 400:
+		if code := netError.FindString(err.Error()); code != "" {
+			fail(loadFailure(code), code)
+		} else {
+			fail(browserhostv1.LoadFailure_LOAD_FAILURE_NOT_A_PAGE, s.explain(err))
+		}
+	case travelled && (page.URL() == "about:blank" || response == nil && page.URL() == from):
+		fail(browserhostv1.LoadFailure_LOAD_FAILURE_NO_HISTORY, "")
+	default:
+		if err := s.settle(""); err != nil {
+			return nil, err
+		}
+		if page, err = s.page(); err != nil {
+			return nil, err
+		}
+		// A page that is moving on has no title to give.
+		title, _ := within(s.alive, page.Title)
+		loaded.Title = s.vault.hide(title)
+		if failure := s.network.lastDocument().failure; failure != "" {
+			fail(loadFailure(failure), failure) // A script on the page led on to somewhere unreachable.
+		}
+	}
+
+	document := s.network.lastDocument()
+	address := page.URL()
+	if !webAddress.MatchString(address) {
+		address = document.url // The browser's own error page has none.
+	}
+	loaded.Url, loaded.HttpStatus, loaded.Warnings = s.vault.hide(address), uint32(document.status), s.takeWarnings()
+	return loaded, nil
+}
+
+// travel returns once the new document has begun to arrive.
+func (s *session) travel(page playwright.Page, to *corev1.Navigate) (playwright.Response, error) {
+	until, timeout := playwright.WaitUntilStateCommit, new(ms(s.timeout))
+	switch to.GetMove() {
+	case corev1.Move_MOVE_STAY:
+		return nil, nil
+	case corev1.Move_MOVE_RELOAD:
+		return page.Reload(playwright.PageReloadOptions{WaitUntil: until, Timeout: timeout})
+	case corev1.Move_MOVE_BACK:
+		return page.GoBack(playwright.PageGoBackOptions{WaitUntil: until, Timeout: timeout})
+	case corev1.Move_MOVE_FORWARD:
+		return page.GoForward(playwright.PageGoForwardOptions{WaitUntil: until, Timeout: timeout})
+	}
+	address := s.vault.reveal(to.GetUrl())
+	if !webAddress.MatchString(address) {
+		return nil, status.Error(codes.InvalidArgument, "only http and https addresses can be opened")
+	}
+	return page.Goto(address, playwright.PageGotoOptions{WaitUntil: until, Timeout: timeout})
+}

@@ -1,0 +1,157 @@
+package browserhost
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/mxschmitt/playwright-go"
+	"google.golang.org/protobuf/proto"
+
+	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
+)
+
+const (
+	// longestLook bounds one wait inside the page.
+	longestLook = 2 * time.Second
+	// shortLook is the wait while something outside the main frame may change.
+	shortLook = 100 * time.Millisecond
+	// reactionTime is how long a page is given to act on an answer from its server.
+	reactionTime = 50 * time.Millisecond
+)
+
+// unrests words the script's reasons.
+var unrests = map[string]string{
+	"loading": "it is still loading", "leaving": "it is about to open another page", "timer": "it has work scheduled",
+	"changing": "its content keeps changing", "moving": "it is still animating",
+}
+
+// observe returns the page once its version differs from after; nil if it
+// still does not when wait has passed.
+func (s *session) observe(ctx context.Context, after string, wait time.Duration) (*corev1.Page, error) {
+	deadline := time.Now().Add(wait)
+	var look time.Duration
+	for {
+		tab, err := s.page()
+		if err != nil {
+			return nil, err
+		}
+		traffic := s.traffic()
+		if traffic != "" || len(tab.Frames()) > 1 {
+			look = min(look, shortLook)
+		}
+		page, err := s.snapshot(ctx, tab, look)
+		switch {
+		case err == nil:
+			page.Unsettled = cmp.Or(page.GetUnsettled(), traffic, s.traffic())
+			page.Version += fmt.Sprint(page.GetUnsettled() == "", page.GetIncomplete())
+			if page.GetVersion() != after {
+				return page, nil
+			}
+			if time.Now().After(deadline) {
+				return nil, nil
+			}
+		// The document went away under the scan; the next one will do.
+		case errors.Is(err, playwright.ErrPlaywright) && time.Since(deadline) < s.timeout:
+			if err := pause(ctx, pollPause); err != nil {
+				return nil, err
+			}
+		default:
+			return nil, err
+		}
+		look = min(time.Until(deadline), longestLook)
+	}
+}
+
+// traffic says why the network keeps the page from being settled; "" if it does not.
+func (s *session) traffic() string {
+	switch backlog := s.network.backlog(); {
+	case backlog.example != "":
+		return s.vault.hide(backlog.example) + " has not been answered"
+	case time.Since(backlog.endedAt) < reactionTime:
+		return "it keeps making requests"
+	}
+	return ""
+}
+
+// snapshot scans every frame, and puts each one's nodes under its element.
+func (s *session) snapshot(ctx context.Context, tab playwright.Page, wait time.Duration) (*corev1.Page, error) {
+	main, err := s.scan(ctx, tab.MainFrame(), wait)
+	if err != nil {
+		return nil, err
+	}
+	b := pageBuilder{session: s, page: &corev1.Page{Url: main.Facts.URL, Title: main.Facts.Title}}
+	b.add(ctx, tab.MainFrame(), main, 0, nil)
+	if strings.HasPrefix(main.Facts.URL, "chrome-error:") {
+		b.page.Incomplete = "the browser is showing its own error page"
+	}
+	for _, entry := range b.journal {
+		// Input in one frame ends the journals of all.
+		if entry.At >= b.inputAt {
+			b.page.Journal = append(b.page.Journal, &corev1.Appearance{Text: entry.Text, Notice: entry.Notice})
+		}
+	}
+	return b.page, nil
+}
+
+type pageBuilder struct {
+	*session
+	page    *corev1.Page
+	journal []journalEntry
+	inputAt int64
+}
+
+// add appends a frame's nodes. origin is the box of its element; nil for the main frame.
+func (b *pageBuilder) add(ctx context.Context, frame playwright.Frame, found *scan, depth uint32, origin *corev1.Box) {
+	b.page.Version += found.Version + " "
+	b.journal, b.inputAt = append(b.journal, found.Journal...), max(b.inputAt, found.Facts.InputAt)
+	if found.Facts.Unrest != "" {
+		b.page.Unsettled = cmp.Or(unrests[found.Facts.Unrest], "it is busy")
+	}
+	if found.Facts.Cut {
+		b.page.Incomplete = "the page has too many elements to read them all"
+	}
+	var children map[uint32]playwright.Frame
+	for _, node := range found.Nodes {
+		if origin != nil {
+			node = shifted(node, depth, origin)
+		}
+		b.page.Nodes = append(b.page.Nodes, node)
+		isFrame := node.GetTag() == "iframe" || node.GetTag() == "frame"
+		if !isFrame || node.GetVisibility() != corev1.Visibility_VISIBILITY_VISIBLE || node.GetBox().GetWidth() <= 1 || node.GetBox().GetHeight() <= 1 {
+			continue
+		}
+		if children == nil {
+			children = b.frames.children(ctx, frame)
+		}
+		if inner, err := b.scanChild(ctx, children[node.GetId()]); err != nil {
+			b.page.Incomplete = "one of its frames could not be read"
+		} else if inner != nil {
+			b.add(ctx, children[node.GetId()], inner, node.GetDepth()+1, node.GetBox())
+		}
+	}
+}
+
+// scanChild returns nil for a frame that has no document yet, as a lazy one
+// has not until it is scrolled to. Asking it would wait for one.
+func (b *pageBuilder) scanChild(ctx context.Context, frame playwright.Frame) (*scan, error) {
+	if frame == nil {
+		return nil, errors.New("the frame is not attached")
+	}
+	if frame.URL() == "" {
+		return nil, nil
+	}
+	return b.scan(ctx, frame, 0)
+}
+
+func shifted(node *corev1.Node, depth uint32, origin *corev1.Box) *corev1.Node {
+	node = proto.CloneOf(node)
+	node.Depth += depth
+	if box := node.GetBox(); box != nil {
+		box.X, box.Y = box.GetX()+origin.GetX(), box.GetY()+origin.GetY()
+	}
+	return node
+}

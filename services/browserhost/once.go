@@ -1,0 +1,72 @@
+package browserhost
+
+import (
+	"context"
+	"sync"
+
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+
+	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
+)
+
+// A ledger remembers a session's actions, so that a repeated message or a
+// second coordinator never causes a second click.
+type ledger struct {
+	mu      sync.Mutex
+	epoch   uint64
+	actions map[uint32]*action
+}
+
+type action struct {
+	done     chan struct{}
+	response any
+	err      error
+}
+
+// admit refuses a coordinator that has been superseded.
+func (l *ledger) admit(epoch uint64) error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if epoch < l.epoch {
+		return status.Errorf(codes.Aborted, "coordinator epoch %d has been superseded by %d", epoch, l.epoch)
+	}
+	l.epoch = epoch
+	return nil
+}
+
+// once performs the action of that id, or joins the call that did. The action
+// goes on if the caller leaves, so that whoever asks next learns how it ended.
+func once[T any](ctx context.Context, l *ledger, id *corev1.ActionId, perform func() (*T, error)) (*T, error) {
+	if id.GetSequence() == 0 {
+		return nil, status.Error(codes.InvalidArgument, "an action needs an id")
+	}
+	if err := l.admit(id.GetEpoch()); err != nil {
+		return nil, err
+	}
+	l.mu.Lock()
+	a := l.actions[id.GetSequence()]
+	if a == nil {
+		if l.actions == nil {
+			l.actions = map[uint32]*action{}
+		}
+		a = &action{done: make(chan struct{})}
+		l.actions[id.GetSequence()] = a
+		go func() {
+			defer close(a.done)
+			a.response, a.err = within(context.WithoutCancel(ctx), perform)
+		}()
+	}
+	l.mu.Unlock()
+
+	select {
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	case <-a.done:
+	}
+	response, ok := a.response.(*T)
+	if !ok {
+		return nil, status.Error(codes.InvalidArgument, "that action id was used for another kind of action")
+	}
+	return response, a.err
+}

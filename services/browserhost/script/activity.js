@@ -1,0 +1,179 @@
+// Watches what the page is doing, to tell when it has settled, and keeps the
+// journal of text that appeared since the last input.
+
+const now = Date.now.bind(Date);
+const realSetTimeout = window.setTimeout.bind(window);
+
+/** A timer that is due later than this after the last input is not waited for. */
+const TIMER_HORIZON_MS = 3000;
+/** How long a navigation may take to show up as a request. */
+const LEAVING_MS = 500;
+/** After this many changes in a row, an element is a clock or a spinner. */
+const RESTLESS_CHANGES = 5;
+const JOURNAL_ENTRIES = 100;
+const JOURNAL_TEXT = 1000;
+
+const activity = {
+  /** Counts every change to the DOM. */
+  mutations: 0,
+  /** When content last changed, clocks and spinners aside. */
+  changedAt: now(),
+  /** When the page last got input, or finished loading. */
+  promptedAt: now(),
+  inputAt: 0,
+  leavingAt: 0,
+  /** @type {Map<number, {due: number, delay: number}>} */
+  timers: new Map(),
+  /** Timers that have fired since the last input; another like them is a loop. @type {Set<string>} */
+  fired: new Set(),
+  /** @type {{text: string, notice: boolean, at: number}[]} */
+  journal: [],
+};
+
+/** @type {WeakMap<Node, {streak: number, at: number}>} */
+const streaks = new WeakMap();
+/** Elements that changed since the last frame was drawn. @type {Set<Element>} */
+const touched = new Set();
+
+/** @param {NodeList} nodes */
+const textOf = (nodes) => Array.prototype.map.call(nodes, (/** @type {Node} */ node) => node.textContent).join("");
+
+/** @param {MutationRecord} record */
+function isContentChange(record) {
+  if (record.type === "childList") {
+    if (record.addedNodes.length > 0 && record.removedNodes.length > 0 && textOf(record.addedNodes) === textOf(record.removedNodes)) {
+      return false; // Drawn again, as polling pages do.
+    }
+    if ([...record.addedNodes, ...record.removedNodes].some((node) => node instanceof Element)) return true;
+  }
+  const history = streaks.get(record.target) ?? { streak: 0, at: 0 };
+  if (history.streak >= RESTLESS_CHANGES) return false;
+  const time = now();
+  if (time > history.at) history.streak = history.at > activity.inputAt && time - history.at < 1500 ? history.streak + 1 : 0;
+  history.at = time;
+  streaks.set(record.target, history);
+  return true;
+}
+
+const observer = new MutationObserver((records) => {
+  activity.mutations++;
+  for (const record of records) {
+    if (isContentChange(record)) activity.changedAt = now();
+    if (document.readyState === "loading") continue;
+    for (const node of record.type === "childList" ? record.addedNodes : [record.target]) {
+      const element = node instanceof Element ? node : node.parentElement;
+      if (element) touch(element);
+    }
+  }
+});
+
+/** @param {Node} root */
+function watch(root) {
+  observer.observe(root, { subtree: true, childList: true, characterData: true, attributes: true });
+}
+
+/** @param {Element} element */
+function touch(element) {
+  if (touched.size === 0) requestAnimationFrame(writeJournal);
+  if (touched.size < JOURNAL_ENTRIES) touched.add(element);
+}
+
+const NOTICE = '[role=alert], [role=status], [aria-live=polite], [aria-live=assertive], output, [class*=toast i], [id*=toast i], [class*=snackbar i]';
+
+// Runs just before a frame is drawn, so text that was never painted is left out.
+function writeJournal() {
+  for (const element of touched) {
+    if (!element.isConnected || (element.textContent ?? "").length > JOURNAL_TEXT) continue;
+    const notice = element.closest(NOTICE) ?? element.querySelector(NOTICE);
+    const text = visibleText(notice && element.contains(notice) ? notice : element);
+    if (text === "") continue;
+    activity.journal = activity.journal.filter((entry) => entry.text !== text).slice(-JOURNAL_ENTRIES);
+    activity.journal.push({ text, notice: notice !== null, at: now() });
+  }
+  touched.clear();
+}
+
+function noteInput() {
+  activity.inputAt = activity.promptedAt = now();
+  activity.journal = [];
+  activity.fired.clear();
+}
+
+// A page gives no other sign that it has more to do after a delay, and a check
+// for absence must not pass in that gap. Proxies keep the functions' identity
+// as the page sees it.
+function watchTimers() {
+  window.setTimeout = new Proxy(window.setTimeout, {
+    apply(target, self, [callback, delay, ...rest]) {
+      const wait = Number(delay) || 0;
+      const due = now() + wait;
+      if (typeof callback !== "function" || due > activity.promptedAt + TIMER_HORIZON_MS) {
+        return Reflect.apply(target, self, [callback, delay, ...rest]);
+      }
+      const kind = `${wait}/${callback.name}/${Function.prototype.toString.call(callback).length}`;
+      /** @this {unknown} @param {unknown[]} args */
+      function run(...args) {
+        activity.timers.delete(id);
+        activity.fired.add(kind);
+        return Reflect.apply(callback, this, args);
+      }
+      const id = Reflect.apply(target, self, [run, delay, ...rest]);
+      if (!activity.fired.has(kind)) activity.timers.set(id, { due, delay: wait });
+      return id;
+    },
+  });
+  window.clearTimeout = new Proxy(window.clearTimeout, {
+    apply(target, self, args) {
+      activity.timers.delete(args[0]);
+      return Reflect.apply(target, self, args);
+    },
+  });
+}
+
+/**
+ * Says why the page may still change by itself; "" if nothing suggests so.
+ * @param {{quietMs: number, timerMs: number, visual: boolean}} patience
+ *   How long content must have stood still, the longest timer to wait for, and
+ *   whether fonts and animations count.
+ * @param {number} since Stillness counts from no earlier than this.
+ */
+function unrest({ quietMs, timerMs, visual }, since) {
+  const time = now();
+  if (document.readyState !== "complete") return "loading";
+  if (time - activity.leavingAt < LEAVING_MS) return "leaving";
+  for (const [id, timer] of activity.timers) {
+    if (time > timer.due + TIMER_HORIZON_MS) activity.timers.delete(id); // Cleared by other means.
+    else if (timer.delay <= timerMs) return "timer";
+  }
+  if (time - Math.max(activity.changedAt, since) < quietMs) return "changing";
+  if (visual && (document.fonts.status === "loading" || document.getAnimations().some(endsSoon))) return "moving";
+  return "";
+}
+
+/** @param {Animation} animation */
+function endsSoon(animation) {
+  return animation.playState === "running" && Number(animation.effect?.getComputedTiming().endTime) <= 1500;
+}
+
+/** @param {number} ms */
+const delay = (ms) => new Promise((resolve) => realSetTimeout(resolve, ms));
+
+function watchPage() {
+  watch(document);
+  watchTimers();
+  for (const type of ["pointerdown", "keydown", "input"]) {
+    // Ticking a box fires "input" after the click that may have shown a toast.
+    addEventListener(type, () => (type !== "input" || now() - activity.inputAt > 50) && noteInput(), true);
+  }
+  addEventListener("load", () => (activity.promptedAt = now()));
+  addEventListener("beforeunload", () => (activity.leavingAt = now()));
+  // A toast that fades in is transparent when it is added.
+  for (const type of ["transitionend", "animationend"]) {
+    addEventListener(type, (event) => event.target instanceof Element && touch(event.target), true);
+  }
+  if (PerformanceObserver.supportedEntryTypes.includes("layout-shift")) {
+    new PerformanceObserver(() => {
+      if (now() - activity.promptedAt < 1000) activity.changedAt = now();
+    }).observe({ type: "layout-shift" });
+  }
+}

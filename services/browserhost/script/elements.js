@@ -1,0 +1,132 @@
+// References to elements, and the facts that an action needs about one.
+
+const DOCUMENT_ID = Array.from(crypto.getRandomValues(new Uint32Array(2)), (n) => n.toString(36)).join("");
+
+/** @type {WeakMap<Element, number>} */
+const ids = new WeakMap();
+/** What each element was at the last scan. @type {Map<number, {element: Element, role: string, name: string}>} */
+const remembered = new Map();
+let lastId = 0;
+
+/** @param {Element} element */
+function idOf(element) {
+  if (!ids.has(element)) ids.set(element, ++lastId);
+  return /** @type {number} */ (ids.get(element));
+}
+
+/** @param {Element} element @param {string} role @param {string} name */
+function remember(element, role, name) {
+  const id = idOf(element);
+  remembered.set(id, { element, role, name });
+  return id;
+}
+
+/**
+ * Returns the element for "document:id", unless the reference has lapsed.
+ * @param {string} ref
+ */
+function recall(ref) {
+  const [documentId, id] = ref.split(":");
+  const was = documentId === DOCUMENT_ID ? remembered.get(Number(id)) : undefined;
+  labelsByRoot.clear();
+  if (!was?.element.isConnected || roleOf(was.element) !== was.role || nameOf(was.element, was.role) !== was.name) {
+    throw new Error("qamesh:lapsed");
+  }
+  return was.element;
+}
+
+/**
+ * A styled checkbox hides its input, and people click the label instead.
+ * @param {Element} element
+ * @returns {Element | undefined} Nothing if the input itself can be clicked.
+ */
+function labelToClick(element) {
+  if (!element.matches("input[type=checkbox], input[type=radio]")) return undefined;
+  const input = look(element);
+  const label = labelsOf(element).find((candidate) => look(candidate).visibility === VISIBLE && candidate.offsetWidth > 0);
+  if (!label || (input.visibility === VISIBLE && input.box.width > 4)) return undefined;
+  const box = label.getBoundingClientRect();
+  const [x, y] = [box.left + box.width / 2, box.top + box.height / 2];
+  const covers = input.visibility === USABLE && x > input.box.left && x < input.box.right && y > input.box.top && y < input.box.bottom;
+  return covers ? undefined : label;
+}
+
+/**
+ * The element that Playwright should act on.
+ * @param {string} ref
+ */
+function actionable(ref) {
+  const element = recall(ref);
+  return (element instanceof HTMLOptionElement ? element.closest("select") : labelToClick(element)) ?? element;
+}
+
+/**
+ * The index of an option in its select: of that option, or of the one with that text.
+ * @param {{ref: string, text: string}} wanted
+ */
+function optionIndex({ ref, text }) {
+  const element = recall(ref);
+  if (!(element instanceof HTMLSelectElement)) return /** @type {HTMLOptionElement} */ (element).index;
+  return Array.from(element.options, (option) => tidy(option.label).toLowerCase()).indexOf(tidy(text).toLowerCase());
+}
+
+/**
+ * Waits for a checkbox to reach a state. One that leaves the page, as a
+ * finished item leaves a list, has done what it was asked.
+ * @param {{ref: string, checked: boolean, waitMs: number}} wanted
+ */
+async function reaches({ ref, checked, waitMs }) {
+  const element = remembered.get(Number(ref.split(":")[1]))?.element;
+  const deadline = now() + waitMs;
+  while (ref.startsWith(DOCUMENT_ID) && element?.isConnected && isChecked(element) !== checked) {
+    if (now() >= deadline) return false;
+    await delay(20);
+  }
+  return true;
+}
+
+/**
+ * Says what keeps an element from being used: a code, and for "covered" what by.
+ * @param {string} ref
+ */
+function obstacle(ref) {
+  const own = recall(ref);
+  const element = actionable(ref);
+  const { visibility, box } = look(element);
+  if (statesOf(own, roleOf(own)).disabled || element.matches(":disabled")) return { code: "disabled" };
+  if (element.matches("[readonly]")) return { code: "read-only" };
+  if (visibility === HIDDEN || box.width === 0 || box.height === 0) return { code: "hidden" };
+  const top = /** @type {Document} */ (element.getRootNode()).elementFromPoint(box.left + box.width / 2, box.top + box.height / 2);
+  if (!top) return { code: "out of view" };
+  if (element.contains(top)) return { code: "unsteady" };
+  const cover = document.querySelector(":modal") ?? top.closest("dialog, [role], [aria-label], [id]") ?? top;
+  const role = roleOf(cover);
+  return { code: "covered", role: role || cover.localName + (cover.id ? `#${cover.id}` : ""), name: nameOf(cover, role) || visibleText(cover) };
+}
+
+/** @param {Element} element @param {boolean} vertical */
+function canScroll(element, vertical) {
+  const style = getComputedStyle(element);
+  const room = vertical ? element.scrollHeight - element.clientHeight : element.scrollWidth - element.clientWidth;
+  return room > 1 && (element === document.scrollingElement || /auto|scroll/.test(vertical ? style.overflowY : style.overflowX));
+}
+
+/**
+ * Scrolls an element or the page, or else the largest thing in it that can
+ * scroll, or else the nearest thing around it.
+ * @param {{ref: string, x: number, y: number, pixels: number, toEnd: boolean}} how x and y are -1, 0 or 1.
+ * @returns {boolean} Whether anything could scroll that way.
+ */
+function scrollPart({ ref, x, y, pixels, toEnd }) {
+  const start = ref ? recall(ref) : (document.scrollingElement ?? document.documentElement);
+  const scrolls = (/** @type {Element} */ element) => canScroll(element, y !== 0);
+  const area = (/** @type {Element} */ element) => element.clientWidth * element.clientHeight;
+  /** @type {Element | null | undefined} */
+  let target = scrolls(start) ? start : [...start.querySelectorAll("*")].filter(scrolls).sort((a, b) => area(b) - area(a))[0];
+  for (let around = start.parentElement; !target && around; around = around.parentElement) target = scrolls(around) ? around : null;
+  if (!target) return false;
+  const distance = toEnd ? target.scrollHeight + target.scrollWidth : pixels || 0.8 * (y ? target.clientHeight : target.clientWidth);
+  target.scrollBy({ left: x * distance, top: y * distance, behavior: "instant" });
+  activity.promptedAt = now();
+  return true;
+}

@@ -1,0 +1,135 @@
+// Roles and accessible names, after the W3C's HTML-AAM and accname.
+
+/** @type {Record<string, string | undefined>} */
+const ROLE_OF_TAG = {
+  article: "article", aside: "complementary", button: "button", dialog: "dialog", fieldset: "group", form: "form",
+  h1: "heading", h2: "heading", h3: "heading", h4: "heading", h5: "heading", h6: "heading", img: "img", li: "listitem",
+  main: "main", menu: "list", nav: "navigation", ol: "list", option: "option", output: "status", progress: "progressbar",
+  search: "search", summary: "button", table: "table", td: "cell", textarea: "textbox", tr: "row", ul: "list",
+};
+
+/** @type {Record<string, string | undefined>} */
+const ROLE_OF_INPUT = {
+  button: "button", checkbox: "checkbox", file: "button", hidden: "", image: "button", number: "spinbutton",
+  radio: "radio", range: "slider", reset: "button", search: "searchbox", submit: "button",
+};
+
+// Rows and cells are named by content too, but the scan has their text already.
+const NAMED_BY_CONTENT = new Set([
+  "button", "checkbox", "heading", "link", "menuitem", "menuitemcheckbox", "menuitemradio", "option", "radio", "switch", "tab", "treeitem",
+]);
+
+const SECTIONING = "article, aside, main, nav, section";
+
+/** @param {Element} element */
+function roleOf(element) {
+  const given = element.getAttribute("role")?.trim().split(/\s+/)[0];
+  if (given) return given === "none" || given === "presentation" ? "" : given === "image" ? "img" : given;
+  if (element instanceof HTMLInputElement) return element.list ? "combobox" : (ROLE_OF_INPUT[element.type] ?? "textbox");
+  if (element instanceof HTMLSelectElement) return element.multiple || element.size > 1 ? "listbox" : "combobox";
+  switch (element.localName) {
+    case "a":
+      return element.hasAttribute("href") ? "link" : "";
+    case "header":
+      return element.closest(SECTIONING) ? "" : "banner";
+    case "footer":
+      return element.closest(SECTIONING) ? "" : "contentinfo";
+    case "section":
+      return element.matches("[aria-label], [aria-labelledby]") ? "region" : "";
+    case "th":
+      return element.getAttribute("scope") === "row" || element.parentElement?.querySelector("td") ? "rowheader" : "columnheader";
+  }
+  return ROLE_OF_TAG[element.localName] ?? "";
+}
+
+/** @param {string} text */
+const tidy = (text) => text.replace(/\s+/g, " ").trim();
+
+/**
+ * The children that are rendered, through open shadow roots and slots.
+ * @param {Element} element
+ * @returns {Iterable<Node>}
+ */
+function childrenOf(element) {
+  if (element.shadowRoot) return element.shadowRoot.childNodes;
+  const assigned = element instanceof HTMLSlotElement ? element.assignedNodes() : [];
+  return assigned.length > 0 ? assigned : element.childNodes;
+}
+
+/**
+ * The labels of each control, found once for a scan: the DOM's own `labels`
+ * searches the whole document for every control.
+ * @type {Map<Node, Map<Element, HTMLLabelElement[]>>}
+ */
+const labelsByRoot = new Map();
+
+/** @param {Element} control */
+function labelsOf(control) {
+  const root = control.getRootNode();
+  let labels = labelsByRoot.get(root);
+  if (!labels) {
+    labelsByRoot.set(root, (labels = new Map()));
+    for (const label of /** @type {ParentNode} */ (/** @type {unknown} */ (root)).querySelectorAll("label")) {
+      if (label.control) labels.set(label.control, [...(labels.get(label.control) ?? []), label]);
+    }
+  }
+  return labels.get(control) ?? [];
+}
+
+/** @param {Element} element @param {string} role */
+function nameOf(element, role) {
+  const root = /** @type {Document} */ (element.getRootNode());
+  const referenced = element.getAttribute("aria-labelledby")?.split(/\s+/).map((id) => root.getElementById(id)) ?? [];
+  const fromLabels = (/** @type {(Element | null)[]} */ labels) => tidy(labels.map((label) => (label ? spoken(label, element, true) : "")).join(" "));
+  return (
+    fromLabels(referenced) ||
+    tidy(element.getAttribute("aria-label") ?? "") ||
+    ("labels" in element ? fromLabels(labelsOf(element)) : "") ||
+    tidy(nativeName(element)) ||
+    (NAMED_BY_CONTENT.has(role) ? tidy(spoken(element, null, true)) : "") ||
+    (role ? tidy(element.getAttribute("title") ?? element.getAttribute("placeholder") ?? "") : "")
+  );
+}
+
+/** @param {Element} element */
+function nativeName(element) {
+  if (element instanceof HTMLInputElement) {
+    if (element.type === "submit" || element.type === "reset") return element.value || (element.type === "submit" ? "Submit" : "Reset");
+    return element.type === "button" ? element.value : element.type === "image" ? element.alt : "";
+  }
+  if (element instanceof HTMLImageElement) return element.alt;
+  if (element instanceof HTMLOptionElement) return element.label;
+  const titled = { fieldset: "legend", table: "caption", figure: "figcaption", svg: "title" }[element.localName];
+  return typeof titled === "string" ? (element.querySelector(`:scope > ${titled}`)?.textContent ?? "") : "";
+}
+
+/**
+ * What a screen reader says for a node that is part of a name.
+ * @param {Node} node
+ * @param {Element | null} named The control being named, which a label may hold.
+ * @param {boolean} top
+ * @returns {string}
+ */
+function spoken(node, named, top) {
+  if (node instanceof Text) return node.data;
+  if (!(node instanceof Element) || (node === named && !top)) return "";
+  const style = getComputedStyle(node);
+  if (!top) {
+    if (style.display === "none" || style.visibility === "hidden" || node.getAttribute("aria-hidden") === "true") return "";
+    const own = node.getAttribute("aria-label") || nativeName(node);
+    if (own || node.matches("select, textarea, svg")) return ` ${own} `;
+  }
+  let text = "";
+  for (const child of childrenOf(node)) text += spoken(child, named, false);
+  text = generated(node, "::before") + text + generated(node, "::after");
+  if (text.trim() === "" && !top) text = node.getAttribute("title") ?? text;
+  return style.display === "inline" && node.localName !== "br" ? text : ` ${text} `;
+}
+
+/**
+ * Text that CSS adds, less the private characters of icon fonts.
+ * @param {Element} element @param {string} pseudo
+ */
+function generated(element, pseudo) {
+  return /^"(.*)"$/.exec(getComputedStyle(element, pseudo).content)?.[1]?.replace(/\p{Co}/gu, "") ?? "";
+}

@@ -1,0 +1,161 @@
+// Lists a document's elements and text as qamesh.core.v1.Node values.
+
+const MOST_NODES = 60000;
+const ATTRIBUTES = ["id", "class", "name", "href", "placeholder", "title", "alt"];
+const TEST_IDS = ["data-testid", "data-test-id", "data-test", "data-qa", "data-cy"];
+const NOT_CONTENT = new Set(["head", "script", "style", "template", "noscript", "link", "meta", "title", "desc", "defs", "path"]);
+const CONTROLS = "a[href], button, input, select, textarea, [role=button], [role=link], [role=tab], [role=menuitem]";
+const CHECKABLE = new Set(["checkbox", "radio", "switch", "menuitemcheckbox", "menuitemradio"]);
+
+const stringify = JSON.stringify;
+
+/** @typedef {Record<string, unknown>} Facts */
+
+/** Returns each node as JSON, in document order. */
+function scan() {
+  /** @type {string[]} */
+  const nodes = [];
+  labelsByRoot.clear();
+  remembered.clear();
+
+  /**
+   * @param {Element} element @param {number} depth @param {Surroundings} outer
+   * @returns {boolean} Whether it is a block, after which white space means nothing.
+   */
+  function visit(element, depth, outer) {
+    if (NOT_CONTENT.has(element.localName) || nodes.length >= MOST_NODES) return false;
+    const seen = look(element, outer);
+    if (seen.inner.removed) {
+      for (const control of element.matches(CONTROLS) ? [element] : element.querySelectorAll(CONTROLS)) {
+        nodes.push(stringify(describe(control, depth, { ...seen, visibility: control === element && labelToClick(control) ? USABLE : HIDDEN }, outer)));
+      }
+      return false;
+    }
+    if (seen.visibility !== VISIBLE && labelToClick(element)) seen.visibility = USABLE;
+    else if (outer.transparent && element.matches("input, select")) seen.visibility = HIDDEN;
+    const facts = describe(element, depth, seen, outer);
+    nodes.push(stringify(facts));
+
+    const shown = seen.visibility === VISIBLE ? shownValue(element) : "";
+    if (shown) nodes.push(stringify({ depth: depth + 1, text: shown }));
+    if (element instanceof HTMLSelectElement) {
+      for (const option of element.options) {
+        const visibility = option.hidden || seen.visibility === HIDDEN ? HIDDEN : USABLE;
+        nodes.push(stringify(describe(option, depth + 1, { ...seen, visibility }, outer)));
+      }
+    }
+    if (OPAQUE.has(element.localName)) return facts.block === true;
+    if (element.shadowRoot) watch(element.shadowRoot);
+    const readable = showsText(element, seen);
+    // An unlabelled tick box is named by the words beside it, so those need a place.
+    const placed = readable && element.querySelector(":scope > input, :scope > select, :scope > textarea, :scope > button") !== null;
+    let spaceWanted = true;
+    for (const child of childrenOf(element)) {
+      if (child instanceof Element) {
+        spaceWanted = !visit(child, depth + 1, seen.inner);
+      } else if (child instanceof Text && readable && child.data !== "" && (spaceWanted || /\S/.test(child.data))) {
+        nodes.push(stringify({ depth: depth + 1, text: child.data.replace(/\s+/g, " "), box: placed ? textBox(child) : undefined }));
+        spaceWanted = true;
+      }
+    }
+    return facts.block === true;
+  }
+
+  if (document.documentElement) visit(document.documentElement, 0, IN_THE_OPEN);
+  return nodes;
+}
+
+/** @param {DOMRect} box */
+const plainBox = (box) => ({ x: Math.round(box.x), y: Math.round(box.y), width: Math.ceil(box.width), height: Math.ceil(box.height) });
+
+/** @param {Text} text */
+function textBox(text) {
+  const range = document.createRange();
+  range.selectNode(text);
+  return plainBox(range.getBoundingClientRect());
+}
+
+/**
+ * The words that a control draws itself. What was typed into a field is not
+ * among them: a check for text must not pass on the test's own typing.
+ * @param {Element} element
+ */
+function shownValue(element) {
+  if (element instanceof HTMLSelectElement) return element.selectedOptions[0]?.label ?? "";
+  return element instanceof HTMLInputElement && element.type !== "image" ? nativeName(element) : "";
+}
+
+/**
+ * @param {Element} element @param {number} depth
+ * @param {{style: CSSStyleDeclaration, box: DOMRect, visibility: number}} seen @param {Surroundings} outer
+ * @returns {Facts}
+ */
+function describe(element, depth, { style, box, visibility }, outer) {
+  const role = roleOf(element);
+  const name = nameOf(element, role);
+  /** @type {Record<string, string>} */
+  const attributes = {};
+  for (const key of ATTRIBUTES) {
+    const value = element.getAttribute(key);
+    if (value && value.length <= 2000) attributes[key] = value;
+  }
+  const testId = TEST_IDS.map((key) => element.getAttribute(key)).find(Boolean);
+  if (testId) attributes.testid = testId;
+  if (element instanceof HTMLInputElement || (element instanceof HTMLButtonElement && element.form)) attributes.type = element.type;
+
+  const rendered = visibility !== HIDDEN && style.display !== "none";
+  return {
+    depth,
+    block: (rendered && (!/^(inline|contents|ruby)/.test(style.display) || element.matches("br, select"))) || undefined,
+    tag: element.localName,
+    id: remember(element, role, name),
+    role: role || undefined,
+    name: name || undefined,
+    attributes,
+    box: plainBox(box),
+    visibility,
+    clickable: (style.cursor === "pointer" && outer.cursor !== "pointer") || /** @type {HTMLElement} */ (element).onclick != null || undefined,
+    label_for: element instanceof HTMLLabelElement && element.control ? idOf(element.control) : undefined,
+    modal: element.matches(":modal, [aria-modal=true]") || undefined,
+    focused: (element !== document.body && /** @type {Document} */ (element.getRootNode()).activeElement === element) || undefined,
+    ...statesOf(element, role),
+  };
+}
+
+/** @param {Element} element @param {string} attribute */
+function flag(element, attribute) {
+  const value = element.getAttribute(attribute);
+  return value === null ? undefined : value !== "false";
+}
+
+/** @param {Element} element @param {string} role @returns {Facts} */
+function statesOf(element, role) {
+  /** @type {Facts} */
+  const states = {
+    expanded: flag(element, "aria-expanded"),
+    selected: flag(element, "aria-selected") ?? flag(element, "aria-pressed") ?? flag(element, "aria-current"),
+  };
+  if (element.matches(":enabled, :disabled, a[href], [aria-disabled], [role]")) {
+    states.disabled = element.matches(":disabled") || element.closest("[aria-disabled=true]") !== null;
+  }
+  if (CHECKABLE.has(role)) {
+    states.checked = isChecked(element);
+    states.mixed = element.matches("input[type=checkbox]:indeterminate, [aria-checked=mixed]");
+  }
+  if (element instanceof HTMLOptionElement) states.selected = element.selected;
+  if (element.localName === "summary") states.expanded = element.parentElement?.hasAttribute("open");
+  if (element.matches("input, select, textarea")) states.required = element.matches(":required, [aria-required=true]");
+  if (element instanceof HTMLSelectElement) {
+    states.value = Array.from(element.selectedOptions, (option) => option.label).join(", ");
+  } else if ((element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) && role !== "button" && !CHECKABLE.has(role)) {
+    Object.assign(states, { value: element.value, editable: true, read_only: element.readOnly });
+  } else if (element instanceof HTMLElement && element.isContentEditable && !element.parentElement?.isContentEditable) {
+    Object.assign(states, { value: element.innerText.replace(/\n$/, ""), editable: true, read_only: false });
+  }
+  return states;
+}
+
+/** @param {Element} element */
+function isChecked(element) {
+  return element instanceof HTMLInputElement ? element.checked : element.getAttribute("aria-checked") === "true";
+}

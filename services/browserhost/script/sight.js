@@ -1,0 +1,100 @@
+// Whether a person could see an element.
+
+// The values of qamesh.core.v1.Visibility.
+const VISIBLE = 1;
+const USABLE = 2;
+const HIDDEN = 3;
+
+/**
+ * What an element's ancestors do to it.
+ * @typedef {object} Surroundings
+ * @property {boolean} removed Not rendered, or cut down to nothing.
+ * @property {boolean} transparent
+ * @property {boolean} fixed It does not scroll with the page.
+ * @property {boolean} scrolls It is in something that scrolls, so may be out of view for now.
+ * @property {boolean} collapsed An ancestor with no room hides its overflow.
+ * @property {string} cursor
+ */
+
+/** @type {Surroundings} */
+const IN_THE_OPEN = { removed: false, transparent: false, fixed: false, scrolls: false, collapsed: false, cursor: "auto" };
+
+/**
+ * @param {Element} element @param {CSSStyleDeclaration} style @param {DOMRect} box @param {Surroundings} outer
+ * @returns {{visibility: number, inner: Surroundings}}
+ */
+function sightOf(element, style, box, outer) {
+  const root = element === document.documentElement || element === document.body;
+  const boxless = style.display === "contents";
+  const isFixed = style.position === "fixed";
+  const clips = !root && !boxless && style.display !== "inline" && (style.overflowX !== "visible" || style.overflowY !== "visible");
+  const tiny = box.width <= 1 || box.height <= 1;
+  // Positioned outside its holder, as menus are, an element escapes the holder's clip.
+  const escapes = isFixed || (style.position === "absolute" && element instanceof HTMLElement && !isCollapsed(element.offsetParent));
+  const inner = {
+    removed:
+      outer.removed || (!boxless && !element.checkVisibility()) ||
+      (style.position === "absolute" && /^rect\([01]px,? [01]px/.test(style.clip)) || /^inset\((50|100)%/.test(style.clipPath),
+    transparent: outer.transparent || style.opacity === "0",
+    fixed: outer.fixed || isFixed,
+    scrolls: outer.scrolls || (clips && (element.scrollTop > 0 || element.scrollLeft !== 0 || /auto|scroll/.test(style.overflow))),
+    collapsed: (outer.collapsed && !escapes) || (clips && tiny),
+    cursor: style.cursor,
+  };
+  if (!root && !boxless && !tiny && (isFixed || !outer.scrolls) && outOfReach(box, inner.fixed)) inner.removed = true;
+  if (inner.removed || inner.collapsed || style.visibility !== "visible") return { visibility: HIDDEN, inner };
+  return { visibility: inner.transparent ? USABLE : VISIBLE, inner };
+}
+
+/** @param {Element | null} element */
+function isCollapsed(element) {
+  return element !== null && element !== document.body && (element.clientHeight <= 1 || element.clientWidth <= 1) && getComputedStyle(element).overflow !== "visible";
+}
+
+/**
+ * True where no scrolling leads: a drawer that has slid away, a link parked at -9999px.
+ * @param {DOMRect} box @param {boolean} fixed
+ */
+function outOfReach(box, fixed) {
+  if (fixed) return box.right <= 0 || box.bottom <= 0 || box.left >= innerWidth || box.top >= innerHeight;
+  return (box.right + scrollX <= 0 && document.dir !== "rtl") || box.bottom + scrollY + document.body.scrollTop <= 0;
+}
+
+/** @param {Element} element @param {Surroundings} [outer] */
+function look(element, outer = surroundingsOf(element)) {
+  const style = getComputedStyle(element);
+  const box = element.getBoundingClientRect();
+  return { style, box, ...sightOf(element, style, box, outer) };
+}
+
+/** @param {Element} element @returns {Surroundings} */
+function surroundingsOf(element) {
+  const parent = element.assignedSlot ?? element.parentElement ?? /** @type {ShadowRoot | null} */ (element.parentNode)?.host;
+  return parent ? look(parent).inner : IN_THE_OPEN;
+}
+
+/** Elements whose children are never shown as text. */
+const OPAQUE = new Set(["textarea", "select", "iframe", "frame", "canvas", "video", "audio", "object"]);
+
+/**
+ * Whether the text directly inside an element that was looked at can be read.
+ * @param {Element} element @param {{visibility: number, style: CSSStyleDeclaration}} seen
+ */
+function showsText(element, { visibility, style }) {
+  return (
+    visibility === VISIBLE && !OPAQUE.has(element.localName) && style.fontSize !== "0px" && !(parseFloat(style.textIndent) < -500) &&
+    style.contentVisibility !== "hidden" && !(element instanceof HTMLDetailsElement && !element.open)
+  );
+}
+
+/** @param {Element} element @param {Surroundings} [outer] @returns {string} */
+function visibleText(element, outer) {
+  const seen = look(element, outer);
+  let text = "";
+  for (const child of seen.inner.removed ? [] : childrenOf(element)) {
+    if (child instanceof Element) text += visibleText(child, seen.inner);
+    else if (child instanceof Text && showsText(element, seen)) text += child.data;
+  }
+  if (!outer) return tidy(text);
+  return seen.style.display === "inline" ? text : ` ${text} `;
+}

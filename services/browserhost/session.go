@@ -1,0 +1,205 @@
+package browserhost
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/mxschmitt/playwright-go"
+
+	"github.com/qamesh/qamesh/libs/blob"
+	"github.com/qamesh/qamesh/libs/flow"
+	browserhostv1 "github.com/qamesh/qamesh/libs/gen/qamesh/browserhost/v1"
+	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
+	"github.com/qamesh/qamesh/libs/outcome"
+)
+
+// A session is one attempt's browser context.
+type session struct {
+	cfg      Config
+	launcher *launcher
+	title    string
+	folder   blob.Folder
+	mode     corev1.EvidenceMode
+	viewport *corev1.Viewport
+	timeout  time.Duration
+	vault    *vault
+
+	// alive ends when the session closes; actions run under it, not under their call.
+	alive   context.Context
+	cancel  context.CancelCauseFunc
+	actions ledger
+	network *network
+	console console
+	frames  frameCache
+	step    atomic.Uint32
+
+	// setUp guards the opening and closing of the context, and its trace groups.
+	setUp    sync.Mutex
+	stepText string
+	context  playwright.BrowserContext
+	browser  *corev1.Browser
+	scratch  string
+	video    *video
+
+	// mu guards what Playwright's events change. They arrive on the goroutine that
+	// also delivers its replies, so mu is never held across a call to Playwright.
+	mu       sync.Mutex
+	pages    []playwright.Page
+	crashed  bool
+	warnings []string
+
+	closing sync.Once
+	closed  *browserhostv1.CloseResponse
+}
+
+func newSession(cfg Config, l *launcher, req *browserhostv1.OpenRequest) (*session, error) {
+	v, err := openVault(cfg.Key, req.GetSecrets())
+	if err != nil {
+		return nil, err
+	}
+	s := &session{
+		cfg: cfg, launcher: l, title: req.GetTitle(), vault: v,
+		folder:   blob.AttemptFolder(req.GetWorkspace(), req.GetExecutionId(), req.GetAttempt()),
+		mode:     cmp.Or(req.GetEvidence(), corev1.EvidenceMode_EVIDENCE_MODE_FULL),
+		viewport: cmp.Or(req.GetViewport(), &corev1.Viewport{Width: 1280, Height: 720}),
+		timeout:  cmp.Or(req.GetTimeout().AsDuration(), flow.DefaultTimeout),
+	}
+	s.network = newNetwork(s.timeout, s.warn)
+	s.alive, s.cancel = context.WithCancelCause(context.Background())
+	return s, nil
+}
+
+// page returns the newest open tab, opening the browser context if need be.
+func (s *session) page() (playwright.Page, error) {
+	if err := do(s.alive, s.open); err != nil {
+		return nil, err
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	switch {
+	case s.crashed:
+		return nil, errors.New("the page crashed")
+	case len(s.pages) == 0:
+		return nil, errors.New("the browser, or its last tab, has closed")
+	}
+	return s.pages[len(s.pages)-1], nil
+}
+
+// current is the newest open tab; nil if there is none.
+func (s *session) current() playwright.Page {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if len(s.pages) == 0 {
+		return nil
+	}
+	return s.pages[len(s.pages)-1]
+}
+
+func (s *session) open() error {
+	s.setUp.Lock()
+	defer s.setUp.Unlock()
+	if s.context != nil || s.alive.Err() != nil {
+		return context.Cause(s.alive)
+	}
+	browser, err := s.launcher.get()
+	if err != nil {
+		return err
+	}
+	if s.scratch, err = os.MkdirTemp(s.cfg.Scratch, "session-"); err != nil {
+		return err
+	}
+	options := playwright.BrowserNewContextOptions{Viewport: &playwright.Size{Width: int(s.viewport.GetWidth()), Height: int(s.viewport.GetHeight())}}
+	if s.mode != corev1.EvidenceMode_EVIDENCE_MODE_NONE {
+		options.RecordHarPath, options.RecordHarContent = new(s.scratchFile(harName)), playwright.HarContentPolicyEmbed
+	}
+	if s.context, err = browser.NewContext(options); err != nil {
+		return fmt.Errorf("open a browser context: %w", err)
+	}
+	s.browser = &corev1.Browser{Name: "Chromium " + browser.Version(), Platform: runtime.GOOS + "/" + runtime.GOARCH, Viewport: s.viewport}
+	if err := s.context.AddInitScript(playwright.Script{Content: &pageScript}); err != nil {
+		return fmt.Errorf("add the page script: %w", err)
+	}
+	s.network.watch(s.context)
+	s.context.OnPage(s.adopt)
+	s.context.OnDialog(s.dismiss)
+	if err := s.startRecording(); err != nil {
+		return err
+	}
+	page, err := s.context.NewPage()
+	if err != nil {
+		return fmt.Errorf("open a page: %w", err)
+	}
+	s.film(page)
+	return nil
+}
+
+// adopt makes a new tab the current one, until it closes.
+func (s *session) adopt(page playwright.Page) {
+	page.OnClose(func(playwright.Page) {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.pages = slices.DeleteFunc(s.pages, func(p playwright.Page) bool { return p == page })
+	})
+	page.OnCrash(func(playwright.Page) {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.crashed = true
+	})
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.pages = append(s.pages, page); len(s.pages) > 1 {
+		go s.film(page)
+	}
+}
+
+// dismiss keeps a native dialog from blocking the page.
+func (s *session) dismiss(dialog playwright.Dialog) {
+	// An error means that the dialog has gone with its page.
+	if dialog.Type() == "beforeunload" {
+		_ = dialog.Accept()
+		return
+	}
+	s.warn("The page opened a %s dialog, which was dismissed: %s", dialog.Type(), outcome.Quote(s.vault.hide(dialog.Message())))
+	_ = dialog.Dismiss()
+}
+
+// warn adds to the warnings that the next answer carries.
+func (s *session) warn(format string, args ...any) {
+	const most = 20
+	warning := s.vault.hide(fmt.Sprintf(format, args...))
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if len(s.warnings) < most && !slices.Contains(s.warnings, warning) {
+		s.warnings = append(s.warnings, warning)
+	}
+}
+
+func (s *session) takeWarnings() []string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	warnings := s.warnings
+	s.warnings = nil
+	return warnings
+}
+
+// explain is an error as a person may see it: no call log, and no secret.
+func (s *session) explain(err error) string {
+	if errors.Is(err, playwright.ErrTargetClosed) {
+		return "the browser closed unexpectedly"
+	}
+	return firstLine(errors.New(s.vault.hide(err.Error())))
+}
+
+func firstLine(err error) string {
+	line, _, _ := strings.Cut(err.Error(), "\n")
+	return strings.NewReplacer("playwright: ", "", "Error: ", "").Replace(line)
+}

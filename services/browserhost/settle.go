@@ -1,0 +1,64 @@
+package browserhost
+
+import (
+	"context"
+	"errors"
+	"time"
+)
+
+const (
+	// settlePatience bounds the wait for what may never end: a DOM that keeps
+	// changing, or a GET that may be a long poll. The next step does its own
+	// waiting. A page's load and its writes get the whole timeout.
+	settlePatience = 2 * time.Second
+	pollPause      = 10 * time.Millisecond
+)
+
+// settle waits for the page to finish reacting to an action: for its load, for
+// the requests that the action started, for a quiet DOM and, unless it is still
+// the document of that id, for its fonts and animations.
+func (s *session) settle(document string) error {
+	start := time.Now()
+	giveUp := start.Add(min(settlePatience, s.timeout))
+	for {
+		page, err := s.page()
+		if err != nil {
+			return err
+		}
+		before := s.network.backlog()
+		var reason any = "request"
+		if !before.fresh {
+			wait := max(time.Until(giveUp), 100*time.Millisecond)
+			reason, err = call(s.alive, page.MainFrame(), wait, "settle", map[string]any{"waitMs": ms(wait), "visualUnless": document})
+			// Any other error means that the document went away meanwhile.
+			if errors.Is(err, errUnresponsive) {
+				return err
+			}
+		}
+		after := s.network.backlog()
+		if reason == "" && !after.fresh && after.endedAt.Equal(before.endedAt) && s.current() == page {
+			return nil
+		}
+		if arriving := after.matters || reason == "loading" || err != nil; arriving && time.Since(start) < s.timeout+bodyPatience {
+			giveUp = time.Now().Add(min(settlePatience, s.timeout))
+		} else if reason == "loading" {
+			s.warn("%s was still loading after %s.", page.URL(), s.timeout)
+			return nil
+		}
+		if time.Now().After(giveUp) {
+			return nil
+		}
+		if err := pause(s.alive, pollPause); err != nil {
+			return err
+		}
+	}
+}
+
+func pause(ctx context.Context, d time.Duration) error {
+	select {
+	case <-time.After(d):
+		return nil
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+}

@@ -1,0 +1,90 @@
+package browserhost
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/mxschmitt/playwright-go"
+
+	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
+)
+
+// frameTime is the shortest that a frame is shown: 25 a second.
+const frameTime = 40 * time.Millisecond
+
+// A video is the frames that the browser painted. They come only when the
+// picture changes, so each is shown for as long as it really stood.
+type video struct {
+	dir string
+
+	mu sync.Mutex
+	// times holds when each frame was painted; frame i is the file i.jpg.
+	times  []time.Time
+	newest time.Time
+	ended  time.Time
+	err    error
+}
+
+func (v *video) add(frame playwright.OnFrame) {
+	at := time.UnixMicro(int64(frame.Timestamp * 1000))
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	if !v.ended.IsZero() || at.Before(v.newest) {
+		return
+	}
+	v.newest = at
+	// A frame that follows too soon replaces the last, so that the final picture of a burst is kept.
+	if len(v.times) == 0 || at.Sub(v.times[len(v.times)-1]) >= frameTime {
+		v.times = append(v.times, at)
+	}
+	if err := os.WriteFile(filepath.Join(v.dir, fmt.Sprintf("%d.jpg", len(v.times)-1)), frame.Data, 0o600); err != nil {
+		v.err = err
+	}
+}
+
+func (v *video) stop() {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	v.ended = time.Now()
+}
+
+// encode writes the MP4 to the file of that name in the video's folder. It follows stop.
+func (v *video) encode(ctx context.Context, ffmpeg string, size *corev1.Viewport, name string) error {
+	if v.err != nil {
+		return v.err
+	}
+	if len(v.times) == 0 {
+		return errors.New("the browser painted nothing")
+	}
+	var list strings.Builder
+	for i, at := range v.times {
+		until := v.ended
+		if i+1 < len(v.times) {
+			until = v.times[i+1]
+		}
+		fmt.Fprintf(&list, "file %d.jpg\nduration %.3f\n", i, max(until.Sub(at), frameTime).Seconds())
+	}
+	// The last frame's duration counts only if another frame follows it.
+	fmt.Fprintf(&list, "file %d.jpg\n", len(v.times)-1)
+	if err := os.WriteFile(filepath.Join(v.dir, "frames.txt"), []byte(list.String()), 0o600); err != nil {
+		return err
+	}
+	// H.264 needs even sides, and a pop-up's frames may be of another size.
+	fit := fmt.Sprintf("scale=%[1]d:%[2]d:force_original_aspect_ratio=decrease:out_range=tv,pad=%[1]d:%[2]d:-1:-1:white,format=yuv420p",
+		size.GetWidth()+size.GetWidth()%2, size.GetHeight()+size.GetHeight()%2)
+	// -vsync, not -fps_mode, which ffmpeg 4 lacks; without B-frames the file's length is its last timestamp.
+	cmd := exec.CommandContext(ctx, ffmpeg, "-nostdin", "-loglevel", "error", "-f", "concat", "-i", "frames.txt", "-vf", fit,
+		"-c:v", "libx264", "-preset", "ultrafast", "-crf", "26", "-bf", "0", "-movflags", "+faststart", "-vsync", "vfr", name)
+	cmd.Dir = v.dir
+	if output, err := cmd.CombinedOutput(); err != nil {
+		return fmt.Errorf("ffmpeg: %w: %s", err, output)
+	}
+	return nil
+}
