@@ -1,0 +1,119 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"log/slog"
+	"maps"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/pflag"
+	"google.golang.org/protobuf/types/known/durationpb"
+
+	"github.com/qamesh/qamesh/libs/flow"
+	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
+)
+
+const maxWorkers = 64
+
+// runFlags are the flags of "run", and so the settings.
+type runFlags struct {
+	baseURL, grep, dataDir, browserPath string
+	json, junit, html                   string
+	vars, secrets                       []string
+	workers, retries                    int
+	timeout                             time.Duration
+	headed, strict                      bool
+	evidence                            corev1.EvidenceMode
+	logLevel                            slog.Level
+}
+
+func (f *runFlags) declare(flags *pflag.FlagSet) {
+	flags.StringVar(&f.baseURL, "base-url", "", "the `URL` to run against, instead of each flow's base_url")
+	f.declareForDemo(flags)
+}
+
+// declareForDemo declares every flag but the base URL.
+func (f *runFlags) declareForDemo(flags *pflag.FlagSet) {
+	f.workers, f.timeout = min(max(2, runtime.NumCPU()/2), 8), flow.DefaultTimeout
+	f.evidence, f.logLevel = corev1.EvidenceMode_EVIDENCE_MODE_FULL, slog.LevelError
+	f.declareSelection(flags)
+	flags.StringArrayVar(&f.vars, "var", nil, "set ${NAME} with `NAME=VALUE`; repeatable")
+	flags.Var(wholeNumber(&f.workers, 1, maxWorkers), "workers", "run up to `N` flows at once")
+	flags.Var(wholeNumber(&f.retries, 0, flow.MaxRetries), "retries", "try a flow that does not pass up to `N` more times")
+	flags.Var(timeoutValue(&f.timeout), "timeout", "let a step wait this `long` for the page")
+	flags.BoolVar(&f.headed, "headed", false, "show the browser")
+	flags.BoolVar(&f.strict, "strict", false, "make success criteria that cannot be checked an ERROR")
+	flags.Var(oneOf(&f.evidence, evidenceModes), "evidence", "what to keep: `full|failures|none`")
+	flags.StringVar(&f.dataDir, "data-dir", ".qamesh", "keep records and evidence in `DIR`")
+	flags.StringVar(&f.json, "json", "", "write the results as JSON to `FILE`")
+	flags.StringVar(&f.junit, "junit", "", "write the results as JUnit XML to `FILE`")
+	flags.StringVar(&f.html, "html", "", "write a report with screenshots and video to `FILE`")
+	flags.Var(oneOf(&f.logLevel, logLevels), "log-level", "log as JSON to standard error from this level: `error|warn|debug`")
+	f.declareBrowser(flags)
+}
+
+func (f *runFlags) declareSelection(flags *pflag.FlagSet) {
+	flags.StringVar(&f.grep, "grep", "", "take only the flows whose name has `TEXT` in it")
+	flags.StringArrayVar(&f.secrets, "secret", nil, "set ${`NAME`} from the environment variable NAME, and keep it out of all output; repeatable")
+}
+
+func (f *runFlags) declareBrowser(flags *pflag.FlagSet) {
+	flags.StringVar(&f.browserPath, "browser-path", "", "use the Chromium or Chrome at `PATH`")
+}
+
+var (
+	evidenceModes = map[string]corev1.EvidenceMode{
+		"full": corev1.EvidenceMode_EVIDENCE_MODE_FULL, "failures": corev1.EvidenceMode_EVIDENCE_MODE_FAILURES, "none": corev1.EvidenceMode_EVIDENCE_MODE_NONE,
+	}
+	logLevels = map[string]slog.Level{"error": slog.LevelError, "warn": slog.LevelWarn, "debug": slog.LevelDebug}
+)
+
+// checked is a flag that refuses a bad value wherever it comes from.
+type checked struct {
+	set  func(string) error
+	show func() string
+}
+
+func (c checked) Set(text string) error { return c.set(strings.TrimSpace(text)) }
+func (c checked) String() string        { return c.show() }
+func (c checked) Type() string          { return "value" }
+
+func wholeNumber(into *int, least, most int) checked {
+	return checked{show: func() string { return strconv.Itoa(*into) }, set: func(text string) (err error) {
+		if *into, err = strconv.Atoi(text); err != nil || *into < least || *into > most {
+			return fmt.Errorf("give a whole number from %d to %d", least, most)
+		}
+		return nil
+	}}
+}
+
+func timeoutValue(into *time.Duration) checked {
+	return checked{show: func() string { return into.String() }, set: func(text string) (err error) {
+		if *into, err = time.ParseDuration(text); err != nil {
+			return errors.New("give a number and a unit, such as 10s or 500ms")
+		}
+		return flow.ValidateOptions(&corev1.RunOptions{Timeout: durationpb.New(*into)})
+	}}
+}
+
+func oneOf[T comparable](into *T, choices map[string]T) checked {
+	names := slices.Sorted(maps.Keys(choices))
+	return checked{
+		show: func() string {
+			return names[slices.IndexFunc(names, func(name string) bool { return choices[name] == *into })]
+		},
+		set: func(text string) error {
+			choice, known := choices[strings.ToLower(text)]
+			if !known {
+				return fmt.Errorf("give one of: %s", strings.Join(names, ", "))
+			}
+			*into = choice
+			return nil
+		},
+	}
+}

@@ -1,0 +1,75 @@
+// Command qamesh runs browser tests written in plain English.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+)
+
+// The exit codes that are not verdicts; report.ExitCode gives those.
+const (
+	exitBadInput = 2
+	exitError    = 3
+)
+
+// An exit ends the process with a code other than exitBadInput, which every
+// other error gets. With no cause, all has been said already.
+type exit struct {
+	code  int
+	cause error
+}
+
+func (e exit) Error() string { return fmt.Sprint(e.cause) }
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	// A second signal ends the process at once.
+	context.AfterFunc(ctx, stop)
+	// With "| head", writing fails instead of killing the run before its reports are saved.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	os.Exit(finish(newRoot().ExecuteContext(ctx)))
+}
+
+// finish is the one place that prints the last error and picks the exit code.
+func finish(err error) int {
+	if err == nil {
+		return 0
+	}
+	code := exitBadInput
+	if e, ok := errors.AsType[exit](err); ok {
+		code, err = e.code, e.cause
+	}
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "qamesh:", err)
+	}
+	return code
+}
+
+func newRoot() *cobra.Command {
+	root := &cobra.Command{
+		Use:           "qamesh",
+		Short:         "Run browser tests written in plain English",
+		Long:          "qamesh runs browser tests written in plain English, with no model key, and keeps the evidence.\n\nStart with: qamesh demo",
+		SilenceErrors: true, SilenceUsage: true,
+		CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true},
+		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error { return applySettings(cmd.Flags()) },
+	}
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w\n  Try: %s --help", err, cmd.CommandPath())
+	})
+	root.AddCommand(newRunCommand(), newCheckCommand(), newDemoCommand(), newDoctorCommand())
+	return root
+}
+
+func needsPaths(cmd *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return fmt.Errorf("no flow file or folder was given\n  Try: %s flows.json", cmd.CommandPath())
+	}
+	return nil
+}

@@ -1,0 +1,108 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"io"
+	"log/slog"
+	"os"
+	"runtime"
+
+	"github.com/spf13/cobra"
+	"go.opentelemetry.io/otel/trace/noop"
+
+	"github.com/qamesh/qamesh/libs/datadir"
+	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
+	"github.com/qamesh/qamesh/libs/report"
+	"github.com/qamesh/qamesh/libs/secret"
+	"github.com/qamesh/qamesh/libs/toolchain"
+	"github.com/qamesh/qamesh/services/mesh"
+)
+
+func newRunCommand() *cobra.Command {
+	var flags runFlags
+	cmd := &cobra.Command{
+		Use:   "run PATH...",
+		Short: "Run the flows in files and folders",
+		Long: "Run the flows in JSON or YAML files, and in the folders that hold such files.\n\n" +
+			"Exit code: 0 all passed; 1 a flow failed; 2 bad input, nothing ran; 3 qamesh could not find out.\n" +
+			"Each flag can also be set as QAMESH_BASE_URL and so on, or as base_url and so on in qamesh.yaml.",
+		Example: "  qamesh run flows/ --base-url http://localhost:3000 --html report.html",
+		Args:    needsPaths,
+		RunE: func(cmd *cobra.Command, paths []string) error {
+			flows, err := flags.selectFlows(paths)
+			if err != nil {
+				return err
+			}
+			return flags.run(cmd, flows)
+		},
+	}
+	flags.declare(cmd.Flags())
+	return cmd
+}
+
+// run refuses all that it can before it starts anything.
+func (f *runFlags) run(cmd *cobra.Command, flows []*corev1.Flow) error {
+	ctx, stderr := cmd.Context(), cmd.ErrOrStderr()
+	key, err := secret.NewKey()
+	if err != nil {
+		return exit{exitError, err}
+	}
+	work, err := f.prepare(flows, key.Sealer)
+	if err != nil {
+		return err
+	}
+	outputs := f.outputs()
+	if err := checkOutputs(outputs, flows); err != nil {
+		return err
+	}
+	tools, err := f.findTools(ctx, stderr)
+	if err != nil {
+		return err
+	}
+	data, err := datadir.Open(ctx, f.dataDir)
+	if err != nil {
+		return err
+	}
+
+	watcher := newWatcher(work, data.Evidence.Path, report.NewProgress(stderr, len(flows)))
+	fault := runOnMesh(ctx, data, watcher, mesh.Config{
+		Workers: f.workers, Tools: tools, Headed: f.headed, Key: key, Tracing: noop.NewTracerProvider(),
+		Log: slog.New(slog.NewJSONHandler(stderr, &slog.HandlerOptions{Level: f.logLevel})),
+	})
+	results := watcher.finish(fault)
+	fault = errors.Join(fault, data.Close(), writeOutputs(outputs, results))
+	_ = report.WriteText(cmd.OutOrStdout(), results) // A closed pipe does not change the verdict.
+	announceOutputs(stderr, outputs)
+
+	code := report.ExitCode(results)
+	if code == 0 && fault != nil {
+		code = exitError
+	}
+	return exit{code, fault}
+}
+
+func runOnMesh(ctx context.Context, data *datadir.Dir, w *watcher, cfg mesh.Config) error {
+	m, err := mesh.Start(ctx, data, cfg)
+	if err != nil {
+		return err
+	}
+	client, err := m.Client()
+	if err == nil {
+		err = client.Run(ctx, w.requests, w)
+	}
+	return errors.Join(err, m.Stop())
+}
+
+func (f *runFlags) findTools(ctx context.Context, notices io.Writer) (tools toolchain.Tools, err error) {
+	if f.headed && runtime.GOOS == "linux" && os.Getenv("DISPLAY") == "" && os.Getenv("WAYLAND_DISPLAY") == "" {
+		return tools, errors.New("--headed needs a display, and DISPLAY is not set\n  Try: leave it out, or run under xvfb-run")
+	}
+	if tools.Browser, err = toolchain.FindBrowser(f.browserPath, f.headed); err != nil {
+		return tools, err
+	}
+	// Without ffmpeg, each result has a warning in place of its video.
+	tools.FFmpeg, _ = toolchain.FindFFmpeg()
+	tools.Driver, err = toolchain.EnsureDriver(ctx, notices)
+	return tools, err
+}

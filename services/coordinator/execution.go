@@ -1,0 +1,73 @@
+package coordinator
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"go.opentelemetry.io/otel/attribute"
+	"go.opentelemetry.io/otel/propagation"
+	"go.opentelemetry.io/otel/trace"
+
+	coordinatorv1 "github.com/qamesh/qamesh/libs/gen/qamesh/coordinator/v1"
+	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
+	"github.com/qamesh/qamesh/libs/outcome"
+	"github.com/qamesh/qamesh/libs/store"
+)
+
+// execute runs attempts until one passes or no more are allowed. Its error is
+// about the record, never about the test.
+func (s *server) execute(ctx context.Context, claim *store.Claim) error {
+	ctx = propagation.TraceContext{}.Extract(ctx, propagation.MapCarrier{"traceparent": claim.Traceparent})
+	ctx, span := s.Tracing.Tracer("qamesh/coordinator").Start(ctx, "execution",
+		trace.WithAttributes(attribute.String("qamesh.execution", claim.Request.GetExecutionId())))
+	defer span.End()
+
+	for number := uint32(1); ; number++ {
+		a := s.newAttempt(claim, number)
+		result, err := a.run(ctx)
+		if err != nil {
+			return err
+		}
+		passed := outcome.Passed(result.GetOutcome())
+		if passed && number > 1 {
+			result.Outcome.Warnings = append(result.Outcome.Warnings, fmt.Sprintf("The flow passed only on attempt %d.", number))
+		}
+		last := passed || a.hopeless || ctx.Err() != nil || number > claim.Request.GetOptions().GetRetries()
+		if err := s.endAttempt(context.WithoutCancel(ctx), claim, result, last); err != nil || last {
+			return err
+		}
+	}
+}
+
+func (s *server) endUnstarted(ctx context.Context, claim *store.Claim) error {
+	return s.endAttempt(ctx, claim, &corev1.Attempt{Number: 1, FailedStep: 1, Outcome: outcome.Error("The run was interrupted before this flow started.")}, true)
+}
+
+func (s *server) endAttempt(ctx context.Context, claim *store.Claim, result *corev1.Attempt, last bool) error {
+	event, err := s.Store.EndAttempt(ctx, claim, result, last)
+	if err == nil {
+		s.announce(ctx, claim, event)
+	}
+	return err
+}
+
+// record stores an event, then announces it. It does so even after a
+// cancellation, which must not lose what has already happened.
+func (s *server) record(ctx context.Context, claim *store.Claim, event *coordinatorv1.Event) error {
+	ctx = context.WithoutCancel(ctx)
+	err := s.Store.RecordEvent(ctx, claim, event)
+	if err == nil {
+		s.announce(ctx, claim, event)
+	}
+	return err
+}
+
+// announce may fail without harm: the database is the record.
+func (s *server) announce(ctx context.Context, claim *store.Claim, event *coordinatorv1.Event) {
+	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
+	defer cancel()
+	if err := s.Bus.PublishEvent(ctx, claim.Request.GetWorkspace(), event); err != nil {
+		s.Log.WarnContext(ctx, "event not published", "execution", event.GetExecutionId(), "error", err)
+	}
+}

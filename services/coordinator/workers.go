@@ -1,0 +1,76 @@
+package coordinator
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/qamesh/qamesh/libs/store"
+)
+
+func (s *server) nudge() {
+	select {
+	case s.wake <- struct{}{}:
+	default:
+	}
+}
+
+// work keeps the workers busy from the queue in the database. It stops if a
+// result cannot be recorded: running on would lose more of them.
+func (s *server) work(ctx context.Context) error {
+	workers, ctx := errgroup.WithContext(ctx)
+	workers.Go(func() error {
+		for {
+			if err := s.fillWorkers(ctx, workers); err != nil && ctx.Err() == nil {
+				return fmt.Errorf("take an execution: %w", err)
+			}
+			select {
+			case <-ctx.Done():
+				return nil
+			case <-s.wake:
+			}
+		}
+	})
+	return workers.Wait()
+}
+
+func (s *server) fillWorkers(ctx context.Context, workers *errgroup.Group) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for len(s.running) < s.Workers {
+		claim, err := s.Store.ClaimNext(ctx, s.Queue)
+		if errors.Is(err, store.ErrNotFound) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		id := claim.Request.GetExecutionId()
+		ctx, cancel := context.WithCancel(ctx)
+		s.running[id] = cancel
+		workers.Go(func() error {
+			defer s.nudge()
+			defer func() {
+				s.mu.Lock()
+				defer s.mu.Unlock()
+				cancel()
+				delete(s.running, id)
+			}()
+			if err := s.execute(ctx, claim); err != nil && !errors.Is(err, store.ErrSuperseded) {
+				return fmt.Errorf("record execution %s: %w", id, err)
+			}
+			return nil
+		})
+	}
+	return nil
+}
+
+// timestamp is the time in milliseconds, made different for each attempt.
+func (s *server) timestamp() int64 {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.lastStamp = max(s.lastStamp+1, time.Now().UnixMilli())
+	return s.lastStamp
+}

@@ -1,0 +1,124 @@
+package mesh
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"go.opentelemetry.io/otel/trace"
+
+	"github.com/qamesh/qamesh/libs/bus"
+	"github.com/qamesh/qamesh/libs/client"
+	"github.com/qamesh/qamesh/libs/datadir"
+	coordinatorv1 "github.com/qamesh/qamesh/libs/gen/qamesh/coordinator/v1"
+	"github.com/qamesh/qamesh/libs/rpc"
+	"github.com/qamesh/qamesh/libs/secret"
+	"github.com/qamesh/qamesh/libs/service"
+	"github.com/qamesh/qamesh/libs/toolchain"
+)
+
+// grace is how long a stopping service may finish its work. By the time a mesh
+// in one process stops, nobody is waiting for that work.
+const grace = 200 * time.Millisecond
+
+// Config is what a mesh in one process needs.
+type Config struct {
+	// Workers is how many flows run at once.
+	Workers int
+	Tools   toolchain.Tools
+	Headed  bool
+	// Key opens the secrets of the requests that the mesh will get.
+	Key     secret.Key
+	Log     *slog.Logger
+	Tracing trace.TracerProvider
+}
+
+// Mesh is every service in one process, over the embedded edges: NATS with
+// JetStream, gRPC in memory, SQLite and files.
+type Mesh struct {
+	cfg     Config
+	data    *datadir.Dir
+	bus     *bus.Bus
+	network *rpc.Memory
+
+	// alive ends, with the cause, when a service fails.
+	alive context.Context
+	fail  context.CancelCauseFunc
+	// stops undoes each part, in the order they were started.
+	stops []func() error
+}
+
+// Start starts the whole wiring table. The mesh runs until Stop, whatever
+// becomes of ctx; data must stay open until then.
+func Start(ctx context.Context, data *datadir.Dir, cfg Config) (*Mesh, error) {
+	m := &Mesh{cfg: cfg, data: data, network: rpc.NewMemory(cfg.Tracing)}
+	m.alive, m.fail = context.WithCancelCause(context.WithoutCancel(ctx))
+	if err := m.startBus(m.alive); err != nil {
+		return nil, errors.Join(err, m.Stop())
+	}
+	m.stops = append(m.stops, m.network.Close)
+	for _, t := range targets {
+		m.start(t)
+	}
+	return m, nil
+}
+
+func (m *Mesh) startBus(ctx context.Context) error {
+	server, err := bus.Embed(filepath.Join(m.data.Private, "bus"))
+	if err != nil {
+		return err
+	}
+	m.stops = append(m.stops, server.Close)
+	conn, err := server.Dial()
+	if err != nil {
+		return fmt.Errorf("connect to the message bus: %w", err)
+	}
+	m.stops = append(m.stops, func() error { conn.Close(); return nil })
+	m.bus, err = bus.Open(ctx, conn, bus.Config{Log: m.log("bus"), Tracing: m.cfg.Tracing})
+	return err
+}
+
+func (m *Mesh) start(t target) {
+	spec := t.build(m)
+	if t.agent {
+		// A flow has one task at a time, and a cancelled flow's may linger.
+		spec.Queue = m.bus.Tasks(t.name, 2*m.cfg.Workers)
+	}
+	listener := m.network.Listen(t.name)
+	ctx, stop := context.WithCancel(context.WithoutCancel(m.alive))
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		if err := (service.Runtime{Log: m.log(t.name), Tracing: m.cfg.Tracing, Grace: grace}).Run(ctx, listener, spec); err != nil {
+			m.fail(fmt.Errorf("%s: %w", t.name, err))
+		}
+	}()
+	m.stops = append(m.stops, func() error {
+		stop()
+		<-done
+		return nil
+	})
+}
+
+func (m *Mesh) log(name string) *slog.Logger { return m.cfg.Log.With("service", name) }
+
+// Client returns a client that reaches the mesh as any other would: by the bus
+// and by gRPC. It gives up if a service fails.
+func (m *Mesh) Client() (client.Client, error) {
+	conn, err := m.network.Dial(coordinatorName)
+	return client.Client{Bus: m.bus, Coordinator: coordinatorv1.NewCoordinatorServiceClient(conn), Alive: m.alive}, err
+}
+
+// Stop stops every part in reverse order and waits for it.
+func (m *Mesh) Stop() error {
+	var errs []error
+	for _, stop := range slices.Backward(m.stops) {
+		errs = append(errs, stop())
+	}
+	m.fail(errors.New("the mesh has stopped"))
+	return errors.Join(errs...)
+}
