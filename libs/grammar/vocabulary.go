@@ -123,7 +123,7 @@ var kinds = meanings(map[corev1.Kind]string{
 	corev1.Kind_KIND_DROPDOWN:   "dropdown|drop-down|drop down|dropdown list|dropdown menu|select|select box|combobox|combo box|picker|selector",
 	corev1.Kind_KIND_OPTION:     "option|menu item|menu option|choice",
 	corev1.Kind_KIND_TAB:        "tab",
-	corev1.Kind_KIND_ICON:       "icon|icon button|symbol",
+	corev1.Kind_KIND_ICON:       "icon|icon button|symbol|arrow|arrows|chevron",
 	corev1.Kind_KIND_MENU:       "menu",
 	corev1.Kind_KIND_HEADING:    "heading|headline|subheading",
 	corev1.Kind_KIND_IMAGE:      "image|picture|photo|thumbnail",

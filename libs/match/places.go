@@ -15,11 +15,14 @@ func (s search) containers() []candidate {
 		return s.unnamed()
 	}
 	n := newName(t.GetName(), t.GetQuoted())
-	var found []candidate
-	var ofKind []candidate
+	withNoun := newName(t.GetName()+" "+t.GetKindWord(), false) // #todo-list
+	var found, ofKind []candidate
 	s.each(func(i int, fit float64) {
-		ofKind = append(ofKind, candidate{s.region(i), fit})
-		score := max(n.score(s.nodes[i].GetName(), asLabel), when(!n.quoted, n.identified(s.nodes[i])))
+		ofKind = append(ofKind, candidate{s.region(i), fit * s.prominence(i)})
+		score := n.score(s.nodes[i].GetName(), asLabel)
+		if !n.quoted {
+			score = max(score, n.identified(s.nodes[i]), when(withNoun.identified(s.nodes[i]) == hinted, equivalent))
+		}
 		if kind == corev1.Kind_KIND_FORM {
 			score = max(score, when(s.submitsAs(i, n), hinted))
 		}
@@ -51,8 +54,7 @@ func (s search) containers() []candidate {
 	return found
 }
 
-// unnamed finds "the list" or "the last row". Lists of links around the page
-// and a table's header row are meant only if there is nothing else.
+// unnamed finds "the list" or "the last row". A table's header is not one of its rows.
 func (s search) unnamed() []candidate {
 	kind := s.target.GetKind()
 	var found []candidate
@@ -65,13 +67,16 @@ func (s search) unnamed() []candidate {
 		}
 		return found
 	}
-	s.each(func(i int, fit float64) {
-		if kind == corev1.Kind_KIND_LIST && s.inFurniture(i) {
-			fit *= plain
-		}
-		found = append(found, candidate{s.region(i), fit})
-	})
+	s.each(func(i int, fit float64) { found = append(found, candidate{s.region(i), fit * s.prominence(i)}) })
 	return found
+}
+
+// prominence ranks the lists of links around a page below those in it.
+func (s search) prominence(i int) float64 {
+	if s.target.GetKind() == corev1.Kind_KIND_LIST && s.inFurniture(i) {
+		return plain
+	}
+	return right
 }
 
 // inFurniture is true in the navigation, header and footer.

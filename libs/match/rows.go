@@ -83,7 +83,9 @@ func (p *Page) Count(target *corev1.Target) Result {
 	scope := p.Whole()
 	if within := target.GetWithin(); within != nil {
 		place := p.Find(within, AsPlace)
-		if len(place.Matches) != 1 {
+		if len(place.Matches) == 0 {
+			return place
+		} else if len(place.Matches) > 1 {
 			return Result{Missing: within, Unsure: true}
 		}
 		scope = place.Matches[0]

@@ -20,7 +20,9 @@ type element struct {
 	ref   string
 }
 
-func (e *element) locator() playwright.Locator { return e.frame.Locator("qamesh=" + e.ref) }
+func (e *element) selector() string { return "qamesh=" + e.ref }
+
+func (e *element) locator() playwright.Locator { return e.frame.Locator(e.selector()) }
 
 // A refusal is a gesture's verdict when it could not have its effect.
 type refusal struct{ *corev1.Outcome }

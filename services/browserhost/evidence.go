@@ -61,7 +61,9 @@ func (s *session) film(page playwright.Page) {
 		err = screencast.Start(playwright.ScreencastStartOptions{
 			Size: &playwright.Size{Width: int(s.viewport.GetWidth()), Height: int(s.viewport.GetHeight())}, Quality: new(75),
 			OnFrame: func(frame playwright.OnFrame) {
-				if s.current() == page {
+				// A full-page screenshot stretches the viewport for a frame or two.
+				stretched := frame.ViewportWidth > int(s.viewport.GetWidth()) || frame.ViewportHeight > int(s.viewport.GetHeight())
+				if s.current() == page && !stretched {
 					s.video.add(frame)
 				}
 			},

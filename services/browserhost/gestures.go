@@ -21,7 +21,8 @@ func (s *session) perform(page playwright.Page, gesture *corev1.Gesture, target,
 	switch kind := gesture.GetKind().(type) {
 	case *corev1.Gesture_Click:
 		if kind.Click.GetDouble() {
-			return target.locator().Dblclick(playwright.LocatorDblclickOptions{Timeout: timeout})
+			// Locator.Dblclick fails on any options in this version of playwright-go.
+			return target.frame.Dblclick(target.selector(), playwright.FrameDblclickOptions{Timeout: timeout}) //nolint:staticcheck
 		}
 		options := playwright.LocatorClickOptions{Timeout: timeout}
 		if kind.Click.GetRight() {

@@ -1,0 +1,54 @@
+# make demo   build, set up, and run the example flows (BUG=cart-total plants a bug)
+# make test   build, set up, and run every test
+# make lint   run the linters, and check that generated code is current
+
+TOOLS := $(CURDIR)/.tools
+# Each is built into a folder named for its version, so that changing one rebuilds it.
+BUF       := $(TOOLS)/github.com/bufbuild/buf/cmd/buf@v1.75.0
+GEN_GO    := $(TOOLS)/google.golang.org/protobuf/cmd/protoc-gen-go@v1.36.12
+GEN_GRPC  := $(TOOLS)/google.golang.org/grpc/cmd/protoc-gen-go-grpc@v1.6.2
+GOLANGCI  := $(TOOLS)/github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
+
+export CGO_ENABLED := 0
+
+.PHONY: build setup demo test race lint generate
+
+build:
+	GOWORK=off go build -o bin/qamesh ./cmd/qamesh
+
+setup: build
+	@sh scripts/setup.sh bin/qamesh
+
+demo: setup
+	bin/qamesh demo $(if $(BUG),--bug $(BUG)) $(if $(REDESIGN),--redesign)
+
+# One package at a time: browsers that compete for two cores miss their timeouts.
+test: setup
+	go test -count=1 -p 1 -timeout 20m work
+
+# The race detector needs a C compiler, which the tests themselves do not.
+race: setup
+	CGO_ENABLED=1 go test -race -count=1 -p 1 ./libs/bus/... ./libs/service/... ./libs/client/... ./services/...
+
+generate: $(BUF) $(GEN_GO) $(GEN_GRPC)
+	PATH="$(GEN_GO):$(GEN_GRPC):$$PATH" $(BUF)/buf generate
+
+lint: $(BUF) $(GEN_GO) $(GEN_GRPC) $(GOLANGCI) node_modules
+	go vet work
+	$(GOLANGCI)/golangci-lint run ./... ./e2e/...
+	GOWORK=off go mod tidy -diff
+	$(BUF)/buf lint
+	$(BUF)/buf format --diff --exit-code
+	PATH="$(GEN_GO):$(GEN_GRPC):$$PATH" $(BUF)/buf generate --output $(TOOLS)/generated
+	diff -r libs/gen $(TOOLS)/generated/libs/gen || { echo "libs/gen is out of date: run make generate"; exit 1; }
+	npx eslint .
+	npx tsc
+
+$(BUF) $(GEN_GO) $(GEN_GRPC) $(GOLANGCI):
+	@echo "Installing $(@:$(TOOLS)/%=%) into .tools"
+	@GOBIN=$@ go install $(@:$(TOOLS)/%=%) || { rm -rf $@; exit 1; }
+
+node_modules: package-lock.json
+	@echo "Installing ESLint and TypeScript into node_modules"
+	npm ci --no-audit --no-fund
+	@touch $@
