@@ -42,8 +42,10 @@ var actions = []rule{
 	on("double-click|double_click|doubleclick|double-tap|double_tap on? <target>", click(&corev1.Click{Double: true})),
 	on("right-click|right_click on? <target>", click(&corev1.Click{Right: true})),
 	on("@click <target> again|once_more?", click(&corev1.Click{})),
+	on("@click <target> <times>", clickRepeatedly),
+	on("toggle <target>", toggle),
 	on("@hover <target>", gesture(&corev1.Gesture{Kind: &corev1.Gesture_Hover{Hover: &corev1.Hover{}}})),
-	on("drag|drag_and_drop <target> to|onto|into|over|on_to|and_drop_it_on|and_drop_it_onto|and_drop_it_in|and_drop_it_into <target>", drag),
+	on("drag|drag_and_drop|move <target> to|onto|into|over|on_to|and_drop_it_on|and_drop_it_onto|and_drop_it_in|and_drop_it_into <target>", drag),
 
 	on("@type the_text|the_value|the_word|the_number? <value> @into both <target> and <target>", fill),
 	on("@type the_text|the_value|the_word|the_number? <value> @into <target>", fill),
@@ -113,6 +115,23 @@ func gesture(g *corev1.Gesture) func(captures) instructions {
 
 func click(how *corev1.Click) func(captures) instructions {
 	return gesture(&corev1.Gesture{Kind: &corev1.Gesture_Click{Click: how}})
+}
+
+func clickRepeatedly(c captures) instructions {
+	var found instructions
+	for range int(c.number) {
+		found = append(found, click(&corev1.Click{})(c)...)
+	}
+	return found
+}
+
+// toggle wants the switch, not the caption beside it.
+func toggle(c captures) instructions {
+	if target := proto.CloneOf(c.target(0)); target.GetKind() == corev1.Kind_KIND_UNSPECIFIED {
+		target.Kind = corev1.Kind_KIND_CHECKBOX
+		c.targets = []*corev1.Target{target}
+	}
+	return click(&corev1.Click{})(c)
 }
 
 // follow reads "go to Settings" as a click on what is named so. "Am on

@@ -18,6 +18,10 @@ var statements = []rule{
 	on("i|we|the_user|user|the_browser|the_page|it? <aux>? redirect_to|redirects_to|land_on|lands_on <url>", compareURL),
 	on("the? @title <aux>? @operator <tail>", compareTitle),
 	on("the? @title <be> exactly? <literal>", compareTitle),
+	on("the? @title <be> empty|blank", func(c captures) instructions {
+		c.values = []value{{}}
+		return compareTitle(c)
+	}),
 
 	on("i|we|you|the_user|user? <aux>? @see <subjects> <place>?", shown),
 	on("i|we|you|the_user|user? <aux>? @see <subjects> but_not|,_but_not|and_not <literal>", shownButNot),
@@ -39,6 +43,8 @@ var statements = []rule{
 	on("<subjects> <aux>? @vanish <place>?", vanishes),
 
 	on("<target> <be> @state", inState),
+	on("<target> <be> @shown and @state", shownInState),
+	on("<target> <be> @state and @shown", shownInState),
 	on("<target> <aux>? have|has the? focus", hasFocus),
 	on("<target> <aux>? close|closes", closes),
 	on("<literal> <be> selected|chosen in|as|for <target>", compareContent),
@@ -193,6 +199,11 @@ func holds(c captures) instructions {
 		return nil
 	}
 	c.place = c.target(0)
+	// A field holds a value, not a placeholder or an error that is near it.
+	beside := func(s subject) bool { return s.text == nil || s.message }
+	if notElements[strings.ToLower(c.place.GetWords())] || leaves[c.place.GetKind()] && slices.ContainsFunc(c.subjects, beside) {
+		return nil
+	}
 	found := shown(c)
 	for _, instruction := range found {
 		if k := instruction.GetCheck(); k.GetText() != nil {
@@ -227,6 +238,14 @@ func inState(c captures) instructions {
 		return check(c, &corev1.Check{Kind: &corev1.Check_Visible{Visible: c.target(0)}})
 	}
 	return check(c, &corev1.Check{Kind: &corev1.Check_State{State: &corev1.StateCheck{Target: c.target(0), State: word.state}}})
+}
+
+// shownInState needs one check only, since a state is read from what is shown.
+func shownInState(c captures) instructions {
+	if c.negated {
+		return nil
+	}
+	return inState(c)
 }
 
 func hasFocus(c captures) instructions {

@@ -22,12 +22,15 @@ func (p *parser) noteValues(found instructions, values []value) {
 	}
 }
 
-func (p *parser) passwords(found instructions) [][2]int {
+// passwords takes typing with no target to be into the last element named.
+func (p *parser) passwords(found instructions, previous *corev1.Target) [][2]int {
 	var ranges [][2]int
-	for _, instruction := range found {
+	for i, instruction := range found {
 		target := instruction.GetCheck().GetContent().GetTarget()
 		if instruction.GetInteract().GetGesture().GetFill() != "" {
-			target = instruction.GetInteract().GetTarget()
+			if target = instruction.GetInteract().GetTarget(); target.GetFocused() {
+				target = lastTarget(found[:i], previous)
+			}
 		} else if target.GetKind() != corev1.Kind_KIND_FIELD {
 			continue // "The password error says 'Too short'" holds no password.
 		}
@@ -39,18 +42,28 @@ func (p *parser) passwords(found instructions) [][2]int {
 }
 
 // likelyPasswords covers a step that was not understood, whose text is still
-// reported: it takes the data that follows the word "password".
+// reported. If the step speaks of a password, it takes the data that follows
+// that word or, failing that, all the data in the step.
 func (p *parser) likelyPasswords(s span) [][2]int {
-	var ranges [][2]int
+	var all, following [][2]int
+	mentioned := -1
 	for i, t := range s {
-		if !passwordWord.MatchString(t.word) {
+		if passwordWord.FindString(t.text) != "" && (!t.quoted || !strings.ContainsAny(t.text, "0123456789")) {
+			mentioned = i
 			continue
 		}
-		rest, _ := s[i+1:].cutPrefix(setOf(":|=|is|of|as|with|to|field with"))
-		if len(rest) > 0 && rest[0].text != "" && valueSlots["datum"](rest[:1]) {
-			v := p.value(rest[:1])
-			ranges = append(ranges, [2]int{v.from, v.to})
+		// Any word will do at the very end: "log in with password swordfish".
+		last := mentioned >= 0 && mentioned == i-1 && i == len(s)-1 && !kindPhrases[t.word] && !afterthoughts[t.word]
+		if t.text == "" || !last && !valueSlots["datum"](s[i:i+1]) {
+			continue
+		}
+		v := p.value(s[i : i+1])
+		if all = append(all, [2]int{v.from, v.to}); mentioned >= 0 {
+			following = append(following, [2]int{v.from, v.to})
 		}
 	}
-	return ranges
+	if len(following) > 0 || mentioned < 0 {
+		return following
+	}
+	return all
 }

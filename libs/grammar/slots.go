@@ -90,7 +90,9 @@ func (p *parser) source(s span) string { return p.step[s[0].from:s[len(s)-1].to]
 
 // leftOpen is true for "a valid address" and "some text". With a capital, as
 // in "The Hobbit", the word is taken to be part of the value.
-func leftOpen(s span) bool { return openData[s[0].text] || joiners[s[0].word] }
+func leftOpen(s span) bool {
+	return openData[s[0].text] || joiners[s[0].word] || len(s) > 1 && lengths[s[len(s)-1].word]
+}
 
 func bracketed(s span) bool {
 	for _, t := range s {
@@ -104,7 +106,7 @@ func bracketed(s span) bool {
 // isLiteral is true for unquoted words that read as the page's own: they start
 // with a capital, a digit, a sign or a variable, and describe nothing.
 func isLiteral(s span) bool {
-	if !s.isPlain() || s.has(logic) || bracketed(s) || determiners[s[0].word] || joiners[s[0].word] || connectors[s[len(s)-1].word] {
+	if !s.isPlain() || notElements[s.phrase()] || s.has(logic) || bracketed(s) || determiners[s[0].word] || joiners[s[0].word] || connectors[s[len(s)-1].word] {
 		return false
 	}
 	for i, t := range s {

@@ -17,6 +17,8 @@ type subject struct {
 	count  *corev1.CountCheck
 	// none is the "no" of "there is no Admin link".
 	none bool
+	// message is set for text that the author calls a message or an error.
+	message bool
 }
 
 var (
@@ -56,7 +58,7 @@ func (p *parser) subjects(s span) []subject {
 }
 
 func (p *parser) subject(s span) (found subject, ok bool) {
-	if len(s) == 0 || s.has(setOf("and")) {
+	if len(s) == 0 || s.has(setOf("and")) || notElements[s.phrase()] {
 		return found, false
 	}
 	if found.count = p.count(s); found.count != nil {
@@ -69,10 +71,13 @@ func (p *parser) subject(s span) (found subject, ok bool) {
 	if text := quotedText(s); text != nil {
 		v := p.value(text)
 		v.quoted = true // "The text" marks it as surely as quotes do.
-		found.text = &v
+		found.text, found.message = &v, s.has(setOf("error|message|warning"))
 		return found, v.text != ""
 	}
 	target := p.target(s)
+	if plural := p.plural(s); plural != nil {
+		target = plural
+	}
 	if isLiteral(s) && !found.none && !describes(target) {
 		v := p.value(s)
 		found.text = &v
@@ -80,6 +85,14 @@ func (p *parser) subject(s span) (found subject, ok bool) {
 	}
 	found.target = target
 	return found, target != nil
+}
+
+// plural reads "the Edit buttons" as any one of them.
+func (p *parser) plural(s span) *corev1.Target {
+	if len(s) == 0 || kindPhrases[s[len(s)-1].word] || !kindPhrases[inflection.Singular(s[len(s)-1].text)] {
+		return nil
+	}
+	return p.counted(s, false)
 }
 
 // describes is true if any part of the target has a kind, so that its words

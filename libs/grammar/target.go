@@ -1,6 +1,8 @@
 package grammar
 
 import (
+	"slices"
+	"strings"
 	"unicode"
 	"unicode/utf8"
 
@@ -51,7 +53,8 @@ func (p *parser) readTarget(s span) *corev1.Target {
 	if rest, edited := s.cutSuffix(setOf("being edited")); focused[s.phrase()] || edited && p.head(rest) != nil {
 		return &corev1.Target{Focused: true}
 	}
-	if rest, _ := s.cutPrefix(determiners); len(rest) == 0 {
+	// "For 2 seconds" is no anchor, and "within 5 seconds" no place.
+	if rest, _ := s.cutPrefix(determiners); len(rest) == 0 || len(s) > 1 && duration(s[len(s)-2:], &captures{}) {
 		return nil
 	}
 	for at := 1; at < len(s)-1; at++ {
@@ -67,7 +70,7 @@ func (p *parser) readTarget(s span) *corev1.Target {
 				head.Words = p.source(s[:at])
 				return head
 			}
-			if within := p.target(rest); head != nil && isPlace(within, rest) {
+			if within := p.target(rest); head != nil && isPlace(within, rest) && (s[at].word != "from" || !rest.isQuote()) {
 				head.Within = within
 				return head
 			}
@@ -97,10 +100,22 @@ func (p *parser) head(s span) *corev1.Target {
 	}
 	setKind := func(words span) { target.Kind, target.KindWord = kinds[words.phrase()], words.phrase() }
 
+	// "Row 2" is the second row.
+	if n, ok := number(s[1:]); ok && s[0].word == "row" && n >= 1 && n <= 1000 && n == float64(int(n)) && target.GetOrdinal() == 0 {
+		target.Ordinal = int32(n)
+		setKind(s[:1])
+		return target
+	}
 	if rest, ok := s.cutSuffix(kindPhrases); ok {
+		if quantifiers[rest.phrase()] || slices.ContainsFunc(rest[min(1, len(rest)):], func(t token) bool { return t.text == "the" }) && rest.has(insides) {
+			return nil // "Every row"; or "Italy in the Bio field", which is part of something longer.
+		}
 		// A kind alone needs "the" or lower case: "Click Menu" gives a name.
 		if len(rest) == 0 && (determined || s[0].text == s[0].word) || p.name(rest, target) {
 			setKind(s[len(rest):])
+			if target.GetKind() == corev1.Kind_KIND_ROW && !target.GetQuoted() {
+				target.Name = strings.TrimSuffix(strings.TrimSuffix(target.GetName(), "'s"), "’s") // "Ann's row"
+			}
 			return target
 		}
 	}
@@ -170,8 +185,11 @@ func (p *parser) name(s span, target *corev1.Target) bool {
 	return true
 }
 
-// vague starts a description that picks out no one element.
-var vague = setOf("any|some|something|anything|another|same|this|random")
+var (
+	// vague starts a description that picks out no one element, or picks by state.
+	vague       = setOf("any|some|something|anything|another|same|this|random|disabled|enabled|checked|unchecked|ticked|selected|hidden|visible")
+	quantifiers = setOf("every|each|both|no")
+)
 
 // inside returns a copy of target that is limited to place, if there is one.
 func inside(target, place *corev1.Target) *corev1.Target {

@@ -45,7 +45,7 @@ var classes = map[string]set{
 	"visit":  setOf("navigate to|go to|visit|browse to|head to|go back to|return to|navigate back to|am on"),
 	"open":   setOf("open|load|open up"),
 	"home":   setOf("home page|homepage|start page|landing page|front page|site|website|app|application|base url"),
-	"click":  setOf("click|click on|tap|tap on|press|hit|push|follow|toggle"),
+	"click":  setOf("click|click on|tap|tap on|press|hit|push|follow"),
 	"type":   setOf("type|type in|enter|input|write|put|fill in|fill|key in|insert"),
 	"into":   setOf("in|into|in to|inside|as|for"),
 	"fill":   setOf("fill|fill in|fill out|populate"),
@@ -93,21 +93,25 @@ var (
 	// logic holds words that change a step's meaning. An unquoted name or value
 	// with one of them is refused, since reading it as plain text would drop it.
 	logic = setOf(`not|no|never|only|if|unless|when|while|until|then|but|or|nor|neither|either|except|without|because|that|which|
-		where|whose|should|must|is|are|was|were|twice|times|every|each|both|after|before|above|below|under|than|;`)
+		where|whose|should|must|is|are|was|were|twice|times|every|each|both|after|before|above|below|under|than|instead|rather|;`)
 	// finiteVerbs show that words in lower case are a sentence, not a name.
 	finiteVerbs = setOf(`has|have|contains|includes|shows|displays|loads|says|reads|opens|appears|gets|got|works|looks|matches|can|will|does|
 		called|named|titled|labelled|labeled`)
+	// notElements are spoken of in statements, but are not on the page.
+	notElements = setOf("i|we|you|he|she|they|the user|user|url|the url|the page|page|the browser")
 	// joiners may stand inside a name ("Add to cart") but not at its start.
 	joiners = setOf("and|,|.|:|to|with|in|into|of|for|from|at|as|on|by")
 	// openData starts a value that the author left for the reader to make up.
 	openData = setOf(`a|an|the|some|any|my|your|their|his|her|valid|invalid|random|correct|incorrect|wrong|something|anything|
-		nothing|another|unique|dummy|today|tomorrow|yesterday|today's|it|same|required|all`)
+		nothing|another|unique|dummy|today|tomorrow|yesterday|today's|it|same|required|all|empty|blank|spaces|whitespace|long|gibberish`)
+	// lengths end a value that is described by its size: "300 characters".
+	lengths = setOf("characters|character|chars|letters|digits|words|spaces")
 	// generalNouns describe a thing on a page rather than quote it.
 	generalNouns = setOf(`error|errors|warning|warnings|message|messages|notification|notifications|spinner|loader|nothing|something|
 		everything|anything|page|screen|content|data|details|information|results|any|some|my|all`)
 	// textNouns introduce quoted text: the error 'Wrong password'.
 	textNouns = setOf(`text|words|word|phrase|message|error|error message|success message|confirmation message|warning|warning message|
-		confirmation|notice|notification|toast|label`)
+		confirmation|label`)
 	namedAs   = setOf("called|named|labelled|labeled|titled|saying|reading|that says|that reads|with the text|with text|with the label|with the name")
 	sameThing = setOf("the same|that|this")
 	focused   = setOf("the focused field|the focused element|the focused input|the current field|the active field")
@@ -134,7 +138,7 @@ var kinds = meanings(map[corev1.Kind]string{
 	corev1.Kind_KIND_LIST:       "list",
 	corev1.Kind_KIND_TABLE:      "table|grid",
 	corev1.Kind_KIND_FORM:       "form",
-	corev1.Kind_KIND_DIALOG:     "dialog|modal|popup|pop-up|dialog box|modal dialog",
+	corev1.Kind_KIND_DIALOG:     "dialog|modal|popup|pop-up|dialog box|modal dialog|confirmation dialog|confirmation modal|confirmation popup",
 	corev1.Kind_KIND_SECTION:    "section|panel|area|region|widget|column|zone",
 	corev1.Kind_KIND_NAVIGATION: "navigation|nav|navbar|nav bar|navigation bar|navigation menu|menu bar",
 	corev1.Kind_KIND_HEADER:     "header|top bar",
@@ -200,9 +204,9 @@ type stateWord struct {
 }
 
 var states = meanings(map[stateWord]string{
-	{corev1.State_STATE_CHECKED, false}:   "checked|ticked|on|turned on|switched on",
+	{corev1.State_STATE_CHECKED, false}:   "checked|ticked|on|turned on|switched on|marked as done|marked as completed",
 	{corev1.State_STATE_CHECKED, true}:    "unchecked|unticked|off|turned off|switched off",
-	{corev1.State_STATE_SELECTED, false}:  "selected|chosen",
+	{corev1.State_STATE_SELECTED, false}:  "selected|chosen|active",
 	{corev1.State_STATE_SELECTED, true}:   "unselected|deselected",
 	{corev1.State_STATE_DISABLED, false}:  "disabled|greyed out|grayed out",
 	{corev1.State_STATE_DISABLED, true}:   "enabled",

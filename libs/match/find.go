@@ -116,14 +116,21 @@ func (s search) candidates() []candidate {
 		return s.containers()
 	}
 	n := newName(t.GetName(), t.GetQuoted())
-	// The noun may be part of the label: "Main menu", "Pro plan".
-	withNoun := newName(t.GetName()+" "+t.GetKindWord(), true)
+	n.described = !n.quoted && (t.GetKind() == corev1.Kind_KIND_ICON || !n.capitalised() && (t.GetKindWord() != "" || determiner.MatchString(t.GetWords())))
+	// The label may also hold the noun or the row: "Main menu", "Remove Buy milk".
+	var longer []name
+	for _, more := range []string{t.GetKindWord(), t.GetAnchor().GetName(), t.GetWithin().GetName(), t.GetWithin().GetAnchor().GetName()} {
+		if more != "" {
+			longer = append(longer, newName(t.GetName()+" "+more, true))
+		}
+	}
 	var found []candidate
 	s.each(func(i int, fit float64) {
 		score := exact
 		if t.GetName() != "" {
-			if score = s.named(i, n); t.GetKindWord() != "" {
-				score = max(score, when(s.labelled(i, withNoun, strictly) >= equivalent, exact))
+			score = s.named(i, n)
+			for _, whole := range longer {
+				score = max(score, when(score < exact && s.labelled(i, whole, strictly) >= equivalent, exact))
 			}
 		} else if fit < right && s.purpose == ToSee && kindRules[t.GetKind()].definite {
 			return // With no name to go by, a link is not "a button".

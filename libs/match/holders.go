@@ -83,6 +83,15 @@ func (p *Page) withoutLabel(r Region, n name) Region {
 	return r
 }
 
+// Options returns the text of each option of a select.
+func (p *Page) Options(r Region) []string {
+	var options []string
+	for _, i := range p.outermost(r, func(i int) bool { return hasTag(p.nodes[i], "option") }) {
+		options = append(options, p.nodes[i].GetName())
+	}
+	return options
+}
+
 // Main is the page's main content, or the whole page if it marks none.
 func (p *Page) Main() Region {
 	if at := slices.IndexFunc(p.nodes, func(n *corev1.Node) bool { return hasRole(n, "main") }); at >= 0 {

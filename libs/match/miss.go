@@ -24,7 +24,8 @@ func (s search) unsure() bool {
 		return !rule.definite
 	case n.quoted || n.capitalised():
 		// A part of the page may be there without a name that the rules can tie to it.
-		return rule.container && t.GetKind() != corev1.Kind_KIND_ROW && t.GetKind() != corev1.Kind_KIND_ITEM && s.Position(s.Whole(), n.text) >= 0 ||
+		unmarked := rule.container && t.GetKind() != corev1.Kind_KIND_ROW && t.GetKind() != corev1.Kind_KIND_ITEM || t.GetKind() == corev1.Kind_KIND_MESSAGE
+		return unmarked && s.Position(s.Whole(), n.text) >= 0 ||
 			s.purpose == AsPlace && !n.quoted && t.GetKind() == corev1.Kind_KIND_UNSPECIFIED
 	case slices.ContainsFunc(n.words, func(word string) bool { return appearances[word] }):
 		return true
@@ -39,26 +40,9 @@ func (s search) unsure() bool {
 	nameless := false
 	s.each(func(i int, fit float64) {
 		node := s.nodes[i]
-		nameless = nameless || fit == right && (rule.container || hasRole(node, "heading", "img") || isField(node) && !hasLabel(node) || !isField(node) && !s.hasWords(i))
+		nameless = nameless || rule.container || fit == right && (hasRole(node, "heading", "img") || isField(node) && !hasLabel(node) || !isField(node) && !s.hasWords(i))
 	})
 	return nameless || t.GetKind() == corev1.Kind_KIND_ICON
-}
-
-// Resembling returns the elements whose label has all of the target's name and
-// more, such as "Upgrade now" for "Upgrade".
-func (p *Page) Resembling(target *corev1.Target) []Region {
-	s := search{Page: p, target: target, purpose: ToSee, scopes: []Region{p.Whole()}}
-	if within := target.GetWithin(); within != nil {
-		s.scopes = p.Find(within, AsPlace).Matches
-	}
-	n := newName(target.GetName(), false)
-	var found []Region
-	s.each(func(i int, _ float64) {
-		if p.labelled(i, n, loosely) > 0 {
-			found = append(found, p.region(i))
-		}
-	})
-	return found
 }
 
 // nearestNames returns the few elements that could serve the purpose and whose names

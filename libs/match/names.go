@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/jinzhu/inflection"
 
@@ -76,6 +77,9 @@ type name struct {
 	joined string
 	plural string
 	quoted bool
+	// described is set if the author describes the element ("the delete icon"),
+	// so that another word of the same meaning will do.
+	described bool
 }
 
 func newName(text string, quoted bool) name {
@@ -97,8 +101,8 @@ const (
 	asLabel
 	// A record is called by the start of its name, or by its number.
 	asRecord
-	// Any, to learn whether something like the name is there.
-	loosely
+	// A message is called by any part of what it says.
+	anyPart
 )
 
 // score says how well a label that the page shows fits the name; 0 if it does not.
@@ -106,7 +110,8 @@ func (n name) score(label string, lenient leniency) float64 {
 	if label == "" || len(label) > 400 {
 		return 0
 	}
-	if strings.Join(strings.Fields(Fold(label)), " ") == n.folded {
+	// A label's closing colon and star are not part of it.
+	if folded := strings.Join(strings.Fields(Fold(label)), " "); folded == n.folded || strings.TrimRight(folded, " :*") == n.folded {
 		return exact
 	}
 	have := words(label)
@@ -115,7 +120,7 @@ func (n name) score(label string, lenient leniency) float64 {
 	if slices.Equal(have, n.words) || !hasDigit(joined) && (joined == n.joined || !n.quoted && joined == n.plural) {
 		return equivalent
 	}
-	if !n.quoted && slices.Contains(synonyms[n.joined], joined) {
+	if (n.described || !n.quoted && utf8.RuneCountInString(joined) == 1) && slices.Contains(synonyms[n.joined], joined) {
 		return hinted
 	}
 	at := indexOf(have, n.words)
@@ -126,7 +131,7 @@ func (n name) score(label string, lenient leniency) float64 {
 	switch {
 	case !slices.ContainsFunc(extra, func(word string) bool { return !n.decoration(word, label, lenient) }):
 		return decorated
-	case lenient == loosely,
+	case lenient == anyPart,
 		lenient == asLabel && !slices.ContainsFunc(extra, func(word string) bool { return distinguishers[word] }),
 		lenient == asRecord && n.standsAlone(label):
 		return partial

@@ -31,6 +31,10 @@ func (p *Page) findAnchors(anchor *corev1.Target, scopes []Region) Result {
 			}
 		}
 	}
+	// In "order #1002" the first word says what it is, and only the rest is on the page.
+	if noun, rest, ok := strings.Cut(n.text, " "); len(found) == 0 && ok && !n.quoted && noun == strings.ToLower(noun) && newName(rest, false).capitalised() {
+		return p.findAnchors(&corev1.Target{Name: rest, Words: anchor.GetWords(), Ordinal: anchor.GetOrdinal()}, scopes)
+	}
 	return s.choose(found, anchor.GetOrdinal())
 }
 

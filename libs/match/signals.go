@@ -36,13 +36,27 @@ func (s search) named(i int, n name) float64 {
 		lenient = asRecord
 	case isField(node), kind == corev1.Kind_KIND_HEADING && !n.quoted:
 		lenient = asLabel
+	case kind == corev1.Kind_KIND_MESSAGE && (n.quoted || n.capitalised()):
+		lenient = anyPart
 	}
 	described := s.target.GetKind() == corev1.Kind_KIND_UNSPECIFIED && !n.quoted && !n.capitalised()
 	// "The dashboard is shown" is not true of a link to the dashboard.
-	if described && s.purpose == ToSee && s.ancestor(i, func(a *corev1.Node) bool { return hasRole(a, "link", "button", "tab", "menuitem") }) >= 0 {
+	if described && s.purpose == ToSee && s.onlyLeadsOn(i) {
 		return 0
 	}
 	return max(s.labelled(i, n, lenient), s.hinted(i, n))
+}
+
+// onlyLeadsOn is true for a link or button, what is in one, and what holds nothing else.
+func (p *Page) onlyLeadsOn(i int) bool {
+	leads := func(node *corev1.Node) bool { return hasRole(node, "link", "button", "tab", "menuitem") }
+	if length := p.textLength(p.region(i)); length > 0 && length <= longestLabel {
+		inner := p.outermost(p.region(i), func(j int) bool { return leads(p.nodes[j]) })
+		if len(inner) == 1 && p.textLength(p.region(inner[0])) == length {
+			return true
+		}
+	}
+	return p.ancestor(i, leads) >= 0
 }
 
 // hinted scores what developers call the element. That never overrules words

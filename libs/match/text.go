@@ -148,7 +148,7 @@ func (t flowText) find(want flowText, from, to int) int {
 
 // standsAt checks the spacing in and around a run of equal letters.
 func (t flowText) standsAt(want flowText, at int) bool {
-	if !t.boundary(at) || !t.boundary(at+len(want.letters)) || t.signedAt(at) {
+	if !t.boundary(at) || !t.boundary(at+len(want.letters)) || t.signedAt(at) || t.continuesAddress(at, at+len(want.letters)) {
 		return false
 	}
 	for i := 1; i < len(want.letters); i++ {
@@ -196,17 +196,36 @@ func (t flowText) signedAt(at int) bool {
 	return before == '-' && t.gaps[at] == joined && t.gaps[at-1] != joined && (unicode.IsDigit(after) || unicode.Is(unicode.Sc, after))
 }
 
-// deniedAt is true at the "saved" of "Not saved", which does not show "Saved".
-func (t flowText) deniedAt(at int) bool {
+// wordBefore returns the word that ends at a plain space before at, and where it starts.
+func (t flowText) wordBefore(at int) (word string, start int) {
 	if t.gaps[at] != space {
-		return false
+		return "", at
 	}
-	for _, denial := range []string{"not", "no", "never"} {
-		if strings.HasSuffix(t.letters[:at], denial) && t.gaps[at-len(denial)] != joined {
-			return true
-		}
+	start = at - 1
+	for t.gaps[start] == joined && at-start < 20 { // No word of denial is longer.
+		start--
 	}
-	return strings.HasSuffix(t.letters[:at], "n't")
+	return t.letters[start:at], start
+}
+
+// deniedAt is true at the "saved" of "Not saved" and "could not be saved", and
+// the "refundable" of "non-refundable". None of them shows what it denies.
+func (t flowText) deniedAt(at int) bool {
+	word, start := t.wordBefore(at)
+	for word == "be" || word == "been" || word == "yet" {
+		word, start = t.wordBefore(start)
+	}
+	return word == "not" || word == "no" || word == "never" || word == "cannot" || strings.HasSuffix(word, "n't") ||
+		t.gaps[at] == joined && strings.HasSuffix(t.letters[:at], "non-") && t.boundary(at-len("non-"))
+}
+
+// continuesAddress is true if letters[from:to] is only part of a mail address.
+func (t flowText) continuesAddress(from, to int) bool {
+	links := func(i int) bool {
+		return i > 0 && i+1 < len(t.letters) && strings.IndexByte(".-_+", t.letters[i]) >= 0 && t.gaps[i] == joined && t.gaps[i+1] == joined &&
+			isWordRune(rune(t.letters[i-1])) && isWordRune(rune(t.letters[i+1]))
+	}
+	return strings.Index(t.letters[from:to], "@") > 0 && (links(from-1) || links(to))
 }
 
 // compare applies an operator to t.letters[from:to].

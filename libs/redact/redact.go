@@ -5,99 +5,132 @@ package redact
 import (
 	"cmp"
 	"encoding/base64"
-	"encoding/json"
-	"html"
+	"fmt"
 	"maps"
-	"net/url"
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf16"
+	"unicode/utf8"
 )
 
 // Redactor replaces a fixed set of values. The zero value replaces nothing.
 type Redactor struct {
-	replacer *strings.Replacer
-	// words holds the values that are replaced only as whole words.
-	words map[string]string
+	forms []form
 }
 
-// A value as short as this is replaced only where it stands alone. Inside
-// longer words and numbers it is chance, and replacing it would garble them.
+// A form is one way that a value can be written.
+type form struct {
+	pattern *regexp.Regexp
+	// clue is in every match, and is quicker to look for.
+	clue string
+	mark string
+}
+
 var (
+	plainRun = regexp.MustCompile(`[A-Za-z0-9]+`)
+	// A value as short as this is replaced only where it stands alone. Inside
+	// longer words and numbers it is chance, and replacing it would garble them.
 	shortValue = regexp.MustCompile(`^\w{1,5}$`)
-	shortWord  = regexp.MustCompile(`\b\w{1,5}\b`)
 )
 
 // New returns a Redactor that replaces each key of marks with its value.
 func New(marks map[string]string) Redactor {
-	all := map[string]string{}
-	for _, value := range slices.Sorted(maps.Keys(marks)) {
-		for _, form := range forms(value) {
-			all[form] = marks[value]
+	var r Redactor
+	literal := func(text, mark string) {
+		pattern := regexp.QuoteMeta(text)
+		if shortValue.MatchString(text) {
+			pattern = `\b` + pattern + `\b`
 		}
+		r.forms = append(r.forms, form{regexp.MustCompile(pattern), text, mark})
 	}
-	delete(all, "")
-	if len(all) == 0 {
-		return Redactor{}
+	for _, value := range slices.Sorted(maps.Keys(marks)) {
+		mark := marks[value]
+		if value = strings.ToValidUTF8(value, ""); strings.TrimSpace(value) == "" {
+			continue
+		}
+		literal(mark, mark) // So that redacting twice changes nothing more.
+		for _, encoded := range base64Forms(value) {
+			literal(encoded, mark)
+		}
+		if shortValue.MatchString(value) {
+			literal(value, mark)
+			continue
+		}
+		var pattern strings.Builder
+		for _, char := range value {
+			pattern.WriteString(spellings(char))
+		}
+		clue := slices.MaxFunc(append(plainRun.FindAllString(value, -1), ""), func(a, b string) int { return len(a) - len(b) })
+		r.forms = append(r.forms, form{regexp.MustCompile(pattern.String()), clue, mark})
 	}
-	words := maps.Clone(all)
-	maps.DeleteFunc(words, func(form, _ string) bool { return !shortValue.MatchString(form) })
-	maps.DeleteFunc(all, func(form, _ string) bool { return shortValue.MatchString(form) })
-	// A mark maps to itself, so that redacting twice changes nothing more.
-	for _, mark := range marks {
-		all[mark] = mark
-	}
-	// Longest first, in case one value is the start of another.
-	longestFirst := func(a, b string) int { return cmp.Or(len(b)-len(a), cmp.Compare(a, b)) }
-	var pairs []string
-	for _, form := range slices.SortedFunc(maps.Keys(all), longestFirst) {
-		pairs = append(pairs, form, all[form])
-	}
-	return Redactor{replacer: strings.NewReplacer(pairs...), words: words}
+	return r
 }
 
 // Empty reports whether there is nothing to replace.
-func (r Redactor) Empty() bool { return r.replacer == nil }
+func (r Redactor) Empty() bool { return len(r.forms) == 0 }
 
 // String returns text with every form of every value replaced.
 func (r Redactor) String(text string) string {
-	if r.Empty() {
+	type match struct {
+		from, to int
+		mark     string
+	}
+	var matches []match
+	for _, f := range r.forms {
+		if strings.Contains(text, f.clue) {
+			for _, at := range f.pattern.FindAllStringIndex(text, -1) {
+				matches = append(matches, match{at[0], at[1], f.mark})
+			}
+		}
+	}
+	if matches == nil {
 		return text
 	}
-	text = r.replacer.Replace(text)
-	if len(r.words) == 0 {
-		return text
+	slices.SortStableFunc(matches, func(a, b match) int { return cmp.Or(a.from-b.from, b.to-a.to) })
+	var out strings.Builder
+	done := 0
+	for _, m := range matches {
+		if m.from >= done {
+			out.WriteString(text[done:m.from] + m.mark)
+		}
+		done = max(done, m.to) // One that overlaps goes under the same mark.
 	}
-	return shortWord.ReplaceAllStringFunc(text, func(word string) string { return cmp.Or(r.words[word], word) })
+	return out.String() + text[done:]
 }
 
-// Encoders disagree on which marks to leave alone.
 var (
-	asEncodeURIComponent = strings.NewReplacer("+", "%20", "%21", "!", "%27", "'", "%28", "(", "%29", ")", "%2A", "*")
-	asBrowserForm        = strings.NewReplacer("%2A", "*", "~", "%7E")
-	asAddressBar         = strings.NewReplacer(" ", "%20", `"`, "%22", "'", "%27", "<", "%3C", ">", "%3E")
-	asHTMLText           = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;")
+	entities  = map[rune]string{'&': "amp", '<': "lt", '>': "gt", '"': "quot", '\'': "apos"}
+	backslash = map[rune]string{'\n': "n", '\r': "r", '\t': "t"}
 )
 
-func forms(value string) []string {
-	query, escaped, inJSON := url.QueryEscape(value), html.EscapeString(value), jsonEscape(value, false)
-	named := strings.ReplaceAll(escaped, "&#34;", "&quot;")
-	all := []string{
-		value, strings.Join(strings.Fields(value), " "),
-		query, asEncodeURIComponent.Replace(query), asBrowserForm.Replace(query), url.PathEscape(value), asAddressBar.Replace(value),
-		inJSON, jsonEscape(inJSON, false), jsonEscape(value, true), strings.ReplaceAll(inJSON, "/", `\/`),
-		escaped, strings.ReplaceAll(escaped, "+", "&#43;"), asHTMLText.Replace(value),
-		named, strings.ReplaceAll(named, "&#39;", "&#x27;"), strings.ReplaceAll(named, "&#39;", "&#039;"), strings.ReplaceAll(named, "&#39;", "'"),
+// spellings matches one character as it is, or escaped for a URL, JSON or HTML.
+// Encoders disagree on which characters to escape, so each is matched on its own.
+func spellings(char rune) string {
+	if char < utf8.RuneSelf && (unicode.IsLetter(char) || unicode.IsDigit(char)) {
+		return string(char)
 	}
-	return append(all, base64Forms(value)...)
-}
-
-func jsonEscape(value string, escapeHTML bool) string {
-	var out strings.Builder
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(escapeHTML)
-	_ = encoder.Encode(value) // A string always encodes.
-	return out.String()[1 : out.Len()-len("\"\n")]
+	var inURL, inJSON string
+	for _, b := range []byte(string(char)) {
+		inURL += fmt.Sprintf(`%%(?:25)?%02x`, b)
+	}
+	for _, unit := range utf16.Encode([]rune{char}) {
+		inJSON += fmt.Sprintf(`\\+u%04x`, unit)
+	}
+	// The character itself comes last, so that "&amp;" is taken whole.
+	all := []string{"(?i:" + inURL, inJSON, fmt.Sprintf(`(?:&|\\+u0026)#(?:0*%d|x0*%x);)`, char, char)}
+	if name := entities[char]; name != "" {
+		all = append(all, `(?:&|\\+u0026)`+name+";")
+	}
+	if letter := backslash[char]; letter != "" {
+		all = append(all, `\\+`+letter)
+	}
+	if unicode.IsSpace(char) {
+		// A form sends a space as "+", and a page shows a line end as a space.
+		all = append(all, `\+`, `\s`)
+	}
+	return "(?:" + strings.Join(all, "|") + `|(?:\\|%5[cC])*` + regexp.QuoteMeta(string(char)) + ")"
 }
 
 // base64Forms covers the value alone, and at each of the three offsets that it
@@ -115,5 +148,6 @@ func base64Forms(value string) []string {
 			}
 		}
 	}
-	return all
+	slices.Sort(all)
+	return slices.Compact(all)
 }

@@ -55,13 +55,20 @@ func (s *session) fill(target *element, text string) error {
 	if target.GetAttributes()["type"] == "password" {
 		s.vault.learn(text)
 	}
-	return target.locator().Fill(text, playwright.LocatorFillOptions{Timeout: new(ms(s.timeout))})
+	err := target.locator().Fill(text, playwright.LocatorFillOptions{Timeout: new(ms(s.timeout))})
+	if example := formats[target.GetAttributes()["type"]]; example != "" && err != nil && strings.Contains(err.Error(), "Malformed value") {
+		return refusal{outcome.Advise(outcome.Error("The field does not take a value of that form."), "write it like "+example)}
+	}
+	return err
 }
+
+// formats shows the one form that each of these inputs takes, whatever it displays.
+var formats = map[string]string{"date": "2026-01-31", "time": "14:30", "month": "2026-01", "datetime-local": "2026-01-31T14:30", "color": "#00aabb"}
 
 func (s *session) choose(target *element) error {
 	switch {
 	case target.GetTag() == "option":
-		return s.selectOption(target, "")
+		return s.selectOption(target, target.GetName())
 	case target.Checked != nil && !strings.HasPrefix(target.GetRole(), "menuitem"):
 		return s.setChecked(target, true)
 	}
@@ -76,7 +83,7 @@ func (s *session) selectOption(target *element, text string) error {
 	}
 	index, ok := answer.(int)
 	if !ok || index < 0 {
-		return refusal{outcome.Fail("The dropdown has no option %s.", outcome.Quote(s.vault.hide(text)))}
+		return refusal{outcome.Fail("The dropdown has no option %s that can be chosen.", outcome.Quote(s.vault.hide(text)))}
 	}
 	_, err = target.locator().SelectOption(playwright.SelectOptionValues{Indexes: &[]int{index}}, playwright.LocatorSelectOptionOptions{Timeout: new(ms(s.timeout))})
 	return err

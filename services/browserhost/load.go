@@ -63,6 +63,7 @@ func (s *session) load(to *corev1.Navigate) (*browserhostv1.LoadResponse, error)
 	switch {
 	case errors.Is(err, playwright.ErrTimeout):
 		fail(browserhostv1.LoadFailure_LOAD_FAILURE_TIMEOUT, "no answer in "+s.timeout.String())
+		s.stopLoading(page)
 	case errors.Is(err, playwright.ErrTargetClosed), err != nil && !errors.As(err, &refusal):
 		return nil, err
 	// With no body, an error status is an error to Chromium, but still the server's answer.

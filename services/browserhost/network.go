@@ -18,6 +18,8 @@ const (
 	// pollsToIgnore is how often the same request must be made after an action
 	// to count as polling.
 	pollsToIgnore = 3
+	// timedOut is the failure of a page that was given up on.
+	timedOut = "net::ERR_TIMED_OUT"
 )
 
 // awaited are the kinds of request whose answers change what a page says.
@@ -160,7 +162,7 @@ func (n *network) backlog() backlog {
 		case !answered && time.Since(tracked.startedAt) > n.patience:
 			delete(n.pending, r)
 			if tracked.opensPage {
-				n.document = document{url: r.URL(), failure: "net::ERR_TIMED_OUT"}
+				n.document = document{url: r.URL(), failure: timedOut}
 				continue
 			}
 			n.hanging[tracked.signature] = true

@@ -2,8 +2,9 @@ package browserhost
 
 import (
 	"context"
-	"errors"
 	"time"
+
+	"github.com/mxschmitt/playwright-go"
 )
 
 const (
@@ -26,14 +27,18 @@ func (s *session) settle(document string) error {
 			return err
 		}
 		before := s.network.backlog()
+		if s.network.lastDocument().failure == timedOut {
+			s.stopLoading(page)
+			return nil
+		}
 		var reason any = "request"
 		if !before.fresh {
 			wait := max(time.Until(giveUp), 100*time.Millisecond)
-			reason, err = call(s.alive, page.MainFrame(), wait, "settle", map[string]any{"waitMs": ms(wait), "visualUnless": document})
-			// Any other error means that the document went away meanwhile.
-			if errors.Is(err, errUnresponsive) {
-				return err
-			}
+			// An error means that the document has gone, or that the browser is
+			// holding the call back until the next one arrives.
+			ctx, cancel := context.WithTimeout(s.alive, wait+time.Second)
+			reason, err = call(ctx, page.MainFrame(), wait, "settle", map[string]any{"waitMs": ms(wait), "visualUnless": document})
+			cancel()
 		}
 		after := s.network.backlog()
 		if reason == "" && !after.fresh && after.endedAt.Equal(before.endedAt) && s.current() == page {
@@ -51,6 +56,23 @@ func (s *session) settle(document string) error {
 		if err := pause(s.alive, pollPause); err != nil {
 			return err
 		}
+	}
+}
+
+// stopLoading gives up on a page that never came. Until then Chromium answers
+// nothing about the old one, not even a request for its screenshot.
+func (s *session) stopLoading(page playwright.Page) {
+	ctx, cancel := context.WithTimeout(s.alive, responsePatience)
+	defer cancel()
+	err := do(ctx, func() error {
+		devtools, err := page.Context().NewCDPSession(page)
+		if err == nil {
+			_, err = devtools.Send("Page.stopLoading", map[string]any{})
+		}
+		return err
+	})
+	if err != nil {
+		s.warn("The page could not be stopped: %s", s.explain(err))
 	}
 }
 

@@ -27,6 +27,15 @@ func examineVisible(page *match.Page, check *corev1.Check, target *corev1.Target
 		locator := page.Locator(result.Matches[0])
 		return finding{holds: true, locator: locator, seen: fmt.Sprintf("The page shows %s.", locator)}
 	}
+	if target.GetKind() == corev1.Kind_KIND_MESSAGE && target.GetWithin() == nil && (target.GetQuoted() || target.GetName() == "") {
+		if flashed(page, check, target.GetName(), true) {
+			return finding{holds: true, seen: fmt.Sprintf("The page showed %s for a moment after the last action.", target.GetWords())}
+		}
+		// Having seen one come, the rules know this page's toasts when they see them.
+		if check.GetNegated() && flashed(page, &corev1.Check{}, target.GetName(), true) {
+			return finding{seen: fmt.Sprintf("The page no longer shows %s.", target.GetWords())}
+		}
+	}
 	if !check.GetNegated() {
 		return finding{verdict: page.Miss(result, match.ToSee)}
 	}
@@ -42,13 +51,8 @@ func doubtAbsence(page *match.Page, target *corev1.Target, result match.Result) 
 	if result.Unsure || result.Missing != target {
 		return page.Miss(result, match.ToSee)
 	}
-	exactlyNamed := target.GetQuoted() && target.GetKind() != corev1.Kind_KIND_UNSPECIFIED && target.GetKind() != corev1.Kind_KIND_TEXT
-	if target.GetName() == "" || exactlyNamed || target.GetAnchor() != nil || target.GetOrdinal() != 0 {
-		return nil
-	}
-	if alike := page.Resembling(target); len(alike) > 0 {
-		return outcome.Advise(outcome.Error("Nothing has exactly the name %s, but this may be what is meant:%s", outcome.Quote(target.GetName()), page.List(alike[len(alike)-1:])),
-			"give the whole name, in quotes")
+	if alike := page.Resembling(target); alike != "" {
+		return mayBeMeant(target.GetName(), alike)
 	}
 	return nil
 }

@@ -3,6 +3,7 @@ package verification
 import (
 	"fmt"
 	"net/url"
+	"regexp"
 	"strings"
 
 	"github.com/qamesh/qamesh/libs/address"
@@ -29,7 +30,7 @@ func examineURL(current string, want *corev1.Comparison, baseURL string) finding
 	var test func(have, want string) bool
 	switch want.GetOperator() {
 	case corev1.Operator_OPERATOR_CONTAINS:
-		test = strings.Contains
+		test = containsWhole
 	case corev1.Operator_OPERATOR_ENDS_WITH:
 		test = func(have, want string) bool {
 			return strings.HasSuffix(have, want) || strings.HasSuffix(have, want+"/")
@@ -53,6 +54,16 @@ func examineURL(current string, want *corev1.Comparison, baseURL string) finding
 		f.verdict = outcome.Fail("%s, which has it only in the query.", f.seen)
 	}
 	return f
+}
+
+// containsWhole does not find /users/1 in /users/12.
+func containsWhole(have, want string) bool {
+	pattern := regexp.QuoteMeta(want)
+	if strings.ContainsAny(want[len(want)-1:], "0123456789") {
+		pattern += `(\D|$)`
+	}
+	matched, err := regexp.MatchString(pattern, have)
+	return matched || err != nil && strings.Contains(have, want) // An escape may not be UTF-8.
 }
 
 // urlParts are unescaped; query and fragment keep their "?" and "#".

@@ -17,31 +17,45 @@ func examineText(page *match.Page, check *corev1.Check, text *corev1.TextCheck) 
 	if strings.TrimSpace(want) == "" {
 		return finding{verdict: outcome.Error("The text to look for is empty, so the check could never fail."), lasting: true}
 	}
-	if within := text.GetWithin(); within != nil {
-		return textIn(page, check, page.Find(within, match.AsPlace), &corev1.Comparison{Operator: contains, Text: want})
-	}
-	if page.Compare(page.Whole(), contains, want) {
+	f := finding{seen: fmt.Sprintf("The page does not show %s. It shows: %s", quoted, outcome.Quote(page.Text(page.Main())))}
+	place := match.Result{Matches: []match.Region{page.Whole()}}
+	switch {
+	case text.GetWithin() != nil:
+		place = page.Find(text.GetWithin(), match.AsPlace)
+		f = textIn(page, check, place, &corev1.Comparison{Operator: contains, Text: want})
+	case page.Compare(page.Whole(), contains, want):
 		return finding{holds: true, seen: fmt.Sprintf("The page shows %s.", quoted)}
+	case flashed(page, check, want, false):
+		return finding{holds: true, seen: fmt.Sprintf("The page showed %s for a moment after the last action.", quoted)}
 	}
-	// A toast counts though it has gone. Other text counts only if the author
-	// expects it to appear, since a page may show a value and then take it back.
-	for _, appeared := range page.GetJournal() {
-		counts := appeared.GetNotice() || check.GetChange()
+	if f.holds || f.verdict != nil || text.GetQuoted() {
+		return f
+	}
+	if len(place.Matches) == 0 {
+		place.Matches = []match.Region{page.Whole()}
+	}
+	if alike := page.ResemblingText(want, place.Matches); alike != "" {
+		f.verdict = mayBeMeant(want, alike)
+	}
+	return f
+}
+
+func mayBeMeant(words, alike string) *corev1.Outcome {
+	return outcome.Advise(outcome.Error("Nothing is called exactly %s, but %s may be what is meant.", outcome.Quote(words), alike),
+		"use the words that the page shows, in quotes")
+}
+
+// flashed is true if text, or with none any text, came and went in a way that
+// bears on the check. A toast does. Other text does only if the author expects
+// it to appear, since a page may show a value and then take it back.
+func flashed(page *match.Page, check *corev1.Check, text string, noticesOnly bool) bool {
+	return slices.ContainsFunc(page.GetJournal(), func(appeared *corev1.Appearance) bool {
+		counts := !check.GetStill() && (appeared.GetNotice() || check.GetChange() && !noticesOnly)
 		if check.GetNegated() {
 			counts = appeared.GetNotice() && !check.GetChange()
 		}
-		if counts && match.CompareText(appeared.GetText(), contains, want) {
-			return finding{holds: true, seen: fmt.Sprintf("The page showed %s for a moment after the last action.", quoted)}
-		}
-	}
-	if !text.GetQuoted() {
-		// "Avatar is not shown" may be about a picture, not a word.
-		if named := page.Find(&corev1.Target{Name: strings.ToLower(want)}, match.ToPoint).Matches; len(named) > 0 && page.Text(named[0]) == "" {
-			return finding{verdict: outcome.Advise(outcome.Error("The text %s is not shown, but this may be what is meant:%s", quoted, page.List(named)),
-				"put text in quotes, or say what kind of thing it is: the Avatar image")}
-		}
-	}
-	return finding{seen: fmt.Sprintf("The page does not show %s. It shows: %s", quoted, outcome.Quote(page.Text(page.Main())))}
+		return counts && (text == "" || match.CompareText(appeared.GetText(), contains, text))
+	})
 }
 
 // textIn compares the text of a place. Where several places fit ("the list"),
@@ -105,6 +119,11 @@ func valueOf(page *match.Page, field match.Region, want *corev1.Comparison) find
 		f.holds = f.holds || match.CompareText(have, corev1.Operator_OPERATOR_EQUALS, text)
 	}
 	f.seen = fmt.Sprintf("Looking for %s, found that the %s holds %s.", outcome.Quote(text), f.locator, outcome.Quote(have))
+	// What a dropdown contains is its options, whichever is chosen.
+	if options := page.Options(field); field.GetTag() == "select" && want.GetOperator() == contains {
+		f.holds = slices.ContainsFunc(options, func(option string) bool { return match.CompareText(option, corev1.Operator_OPERATOR_EQUALS, text) })
+		f.seen = fmt.Sprintf("Looking for %s, found that the %s offers %s.", outcome.Quote(text), f.locator, outcome.Quote(strings.Join(options, ", ")))
+	}
 	return f
 }
 

@@ -62,12 +62,14 @@ function actionable(ref) {
 
 /**
  * The index of an option in its select: of that option, or of the one with that text.
+ * It is -1 if there is none that can be chosen.
  * @param {{ref: string, text: string}} wanted
  */
 function optionIndex({ ref, text }) {
   const element = recall(ref);
-  if (!(element instanceof HTMLSelectElement)) return /** @type {HTMLOptionElement} */ (element).index;
-  return Array.from(element.options, (option) => tidy(option.label).toLowerCase()).indexOf(tidy(text).toLowerCase());
+  const named = (/** @type {HTMLOptionElement} */ option) => tidy(option.label).toLowerCase() === tidy(text).toLowerCase();
+  const option = element instanceof HTMLSelectElement ? [...element.options].find(named) : element;
+  return option instanceof HTMLOptionElement && !option.disabled && !option.closest("optgroup[disabled]") ? option.index : -1;
 }
 
 /**

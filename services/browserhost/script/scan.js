@@ -136,7 +136,7 @@ function statesOf(element, role) {
     selected: flag(element, "aria-selected") ?? flag(element, "aria-pressed") ?? flag(element, "aria-current"),
   };
   if (element.matches(":enabled, :disabled, a[href], [aria-disabled], [role]")) {
-    states.disabled = element.matches(":disabled") || element.closest("[aria-disabled=true]") !== null;
+    states.disabled = element.matches(":disabled, .disabled") || element.closest("[aria-disabled=true]") !== null;
   }
   if (CHECKABLE.has(role)) {
     states.checked = isChecked(element);

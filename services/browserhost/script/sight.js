@@ -13,11 +13,13 @@ const HIDDEN = 3;
  * @property {boolean} fixed It does not scroll with the page.
  * @property {boolean} scrolls It is in something that scrolls, so may be out of view for now.
  * @property {boolean} collapsed An ancestor with no room hides its overflow.
+ * @property {number} left What lies wholly outside left and right is cut off, as a carousel's other slides are.
+ * @property {number} right
  * @property {string} cursor
  */
 
 /** @type {Surroundings} */
-const IN_THE_OPEN = { removed: false, transparent: false, fixed: false, scrolls: false, collapsed: false, cursor: "auto" };
+const IN_THE_OPEN = { removed: false, transparent: false, fixed: false, scrolls: false, collapsed: false, left: -Infinity, right: Infinity, cursor: "auto" };
 
 /**
  * @param {Element} element @param {CSSStyleDeclaration} style @param {DOMRect} box @param {Surroundings} outer
@@ -30,7 +32,10 @@ function sightOf(element, style, box, outer) {
   const clips = !root && !boxless && style.display !== "inline" && (style.overflowX !== "visible" || style.overflowY !== "visible");
   const tiny = box.width <= 1 || box.height <= 1;
   // Positioned outside its holder, as menus are, an element escapes the holder's clip.
-  const escapes = isFixed || (style.position === "absolute" && element instanceof HTMLElement && !isCollapsed(element.offsetParent));
+  const escapes = isFixed || (style.position === "absolute" && element instanceof HTMLElement && !hidesOverflow(element.offsetParent));
+  const scroller = clips && /auto|scroll/.test(style.overflowX);
+  const [left, right] = escapes ? [-Infinity, Infinity] : [outer.left, outer.right];
+  const shrunk = box.width * box.height === 0 && (style.transform !== "none" || style.scale !== "none") && /** @type {HTMLElement} */ (element).offsetHeight > 1;
   const inner = {
     removed:
       outer.removed || (!boxless && !element.checkVisibility()) ||
@@ -38,17 +43,20 @@ function sightOf(element, style, box, outer) {
     transparent: outer.transparent || style.opacity === "0",
     fixed: outer.fixed || isFixed,
     scrolls: outer.scrolls || (clips && (element.scrollTop > 0 || element.scrollLeft !== 0 || /auto|scroll/.test(style.overflow))),
-    collapsed: (outer.collapsed && !escapes) || (clips && tiny),
+    collapsed: (outer.collapsed && !escapes) || (clips && tiny) || shrunk,
+    left: scroller ? -Infinity : clips ? Math.max(left, box.left) : left,
+    right: scroller ? Infinity : clips ? Math.min(right, box.right) : right,
     cursor: style.cursor,
   };
   if (!root && !boxless && !tiny && (isFixed || !outer.scrolls) && outOfReach(box, inner.fixed)) inner.removed = true;
-  if (inner.removed || inner.collapsed || style.visibility !== "visible") return { visibility: HIDDEN, inner };
+  const cutOff = !tiny && (box.right <= left + 1 || box.left >= right - 1);
+  if (inner.removed || inner.collapsed || cutOff || style.visibility !== "visible") return { visibility: HIDDEN, inner };
   return { visibility: inner.transparent ? USABLE : VISIBLE, inner };
 }
 
 /** @param {Element | null} element */
-function isCollapsed(element) {
-  return element !== null && element !== document.body && (element.clientHeight <= 1 || element.clientWidth <= 1) && getComputedStyle(element).overflow !== "visible";
+function hidesOverflow(element) {
+  return element !== null && element !== document.body && getComputedStyle(element).overflow !== "visible";
 }
 
 /**
@@ -83,8 +91,18 @@ const OPAQUE = new Set(["textarea", "select", "iframe", "frame", "canvas", "vide
 function showsText(element, { visibility, style }) {
   return (
     visibility === VISIBLE && !OPAQUE.has(element.localName) && style.fontSize !== "0px" && !(parseFloat(style.textIndent) < -500) &&
+    (!/^rgba\(.*, 0\)$/.test(style.color) || element.closest("svg") !== null || hasTextBackground(element)) &&
     style.contentVisibility !== "hidden" && !(element instanceof HTMLDetailsElement && !element.open)
   );
+}
+
+/**
+ * Gradient text is transparent over a background that is cut to its shape.
+ * @param {Element | null} element
+ * @returns {boolean}
+ */
+function hasTextBackground(element) {
+  return element !== null && (getComputedStyle(element).backgroundClip === "text" || hasTextBackground(element.parentElement));
 }
 
 /** @param {Element} element @param {Surroundings} [outer] @returns {string} */

@@ -1358,7 +1358,9 @@ type Check struct {
 	Negated bool `protobuf:"varint,9,opt,name=negated,proto3" json:"negated,omitempty"`
 	// The author speaks of a change ("appears", "is gone"), so it counts for
 	// the check, not against it, that the text was there for only a moment.
-	Change        bool `protobuf:"varint,10,opt,name=change,proto3" json:"change,omitempty"`
+	Change bool `protobuf:"varint,10,opt,name=change,proto3" json:"change,omitempty"`
+	// The author says "still", so what has come and gone does not count.
+	Still         bool `protobuf:"varint,11,opt,name=still,proto3" json:"still,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1482,6 +1484,13 @@ func (x *Check) GetNegated() bool {
 func (x *Check) GetChange() bool {
 	if x != nil {
 		return x.Change
+	}
+	return false
+}
+
+func (x *Check) GetStill() bool {
+	if x != nil {
+		return x.Still
 	}
 	return false
 }
@@ -1934,7 +1943,7 @@ const file_qamesh_core_v1_instruction_proto_rawDesc = "" +
 	"\afocused\x18\b \x01(\bR\afocused\x12\x14\n" +
 	"\x05words\x18\t \x01(\tR\x05words\x12\x1b\n" +
 	"\tkind_word\x18\n" +
-	" \x01(\tR\bkindWord\"\xe0\x03\n" +
+	" \x01(\tR\bkindWord\"\xf6\x03\n" +
 	"\x05Check\x12/\n" +
 	"\x04text\x18\x01 \x01(\v2\x19.qamesh.core.v1.TextCheckH\x00R\x04text\x122\n" +
 	"\avisible\x18\x02 \x01(\v2\x16.qamesh.core.v1.TargetH\x00R\avisible\x128\n" +
@@ -1946,7 +1955,8 @@ const file_qamesh_core_v1_instruction_proto_rawDesc = "" +
 	"\x05order\x18\b \x01(\v2\x1a.qamesh.core.v1.OrderCheckH\x00R\x05order\x12\x18\n" +
 	"\anegated\x18\t \x01(\bR\anegated\x12\x16\n" +
 	"\x06change\x18\n" +
-	" \x01(\bR\x06changeB\x06\n" +
+	" \x01(\bR\x06change\x12\x14\n" +
+	"\x05still\x18\v \x01(\bR\x05stillB\x06\n" +
 	"\x04kind\"g\n" +
 	"\tTextCheck\x12\x12\n" +
 	"\x04text\x18\x01 \x01(\tR\x04text\x12.\n" +

@@ -1,0 +1,91 @@
+package match
+
+import (
+	"slices"
+	"strings"
+
+	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
+	"github.com/qamesh/qamesh/libs/outcome"
+)
+
+// Strict matching keeps a click off a look-alike, but would let any inexact
+// description pass for absent. So before something counts as absent, the page
+// is searched again loosely. Quotes say that the words are exact.
+
+// Resembling names what an author may have meant by a target that has no match; "" if nothing.
+func (p *Page) Resembling(target *corev1.Target) string {
+	kind := target.GetKind()
+	definite := kindRules[kind].definite
+	if target.GetName() == "" || target.GetQuoted() && definite || target.GetAnchor() != nil || target.GetOrdinal() != 0 {
+		return ""
+	}
+	s := search{Page: p, target: target, purpose: ToSee, scopes: []Region{p.Whole()}}
+	if within := target.GetWithin(); within != nil {
+		s.scopes = p.Find(within, AsPlace).Matches
+	}
+	n := newName(target.GetName(), target.GetQuoted())
+	if definite {
+		return s.resemblingControl(n)
+	}
+	// Nothing marks such a thing for sure, so its words anywhere raise a doubt.
+	parts := []string{n.text}
+	if record := kind == corev1.Kind_KIND_ROW || kind == corev1.Kind_KIND_ITEM || kind == corev1.Kind_KIND_CARD; record && !n.quoted {
+		parts = append(parts, telling(n.text)...)
+	} else if !n.quoted {
+		parts = slices.DeleteFunc(n.words, func(word string) bool { return fillers[word] || appearances[word] })
+	}
+	return p.firstShown(s.scopes, parts)
+}
+
+// resemblingControl finds one whose label has all the name's words ("Download
+// report (PDF)"), starts the name ("Next" for "Next page"), or means the same.
+func (s search) resemblingControl(n name) string {
+	n.described = true
+	alike := ""
+	s.each(func(i int, _ float64) {
+		for _, label := range []string{s.nodes[i].GetName(), s.Text(s.region(i))} {
+			have := words(label)
+			hasAll := !slices.ContainsFunc(n.words, func(word string) bool { return !slices.Contains(have, word) })
+			if alike == "" && (hasAll || indexOf(n.words, have) == 0 || n.score(label, strictly) > 0) {
+				alike = s.Locator(s.region(i))
+			}
+		}
+	})
+	return alike
+}
+
+// ResemblingText is Resembling for unquoted text that is not in the scopes.
+func (p *Page) ResemblingText(text string, scopes []Region) string {
+	// "Avatar" may be a picture, not a word.
+	named := p.Find(&corev1.Target{Name: strings.ToLower(text)}, ToPoint).Matches
+	if len(named) > 0 && p.textLength(named[0]) == 0 && slices.ContainsFunc(scopes, func(r Region) bool { return r.holds(named[0].from) }) {
+		return p.Locator(named[0])
+	}
+	return p.firstShown(scopes, telling(text))
+}
+
+// telling returns what is left of a phrase without a noun at either end, if that
+// is still particular: "#1002" of "Order #1002", "Bob Ray" of "User Bob Ray".
+func telling(text string) []string {
+	all := strings.Fields(text)
+	if len(all) < 2 {
+		return nil
+	}
+	var parts []string
+	for _, part := range [][]string{all[1:], all[:len(all)-1]} {
+		named := len(part) > 1 && !slices.ContainsFunc(part, func(word string) bool { return !newName(word, false).capitalised() })
+		if phrase := strings.Join(part, " "); named || len(part) == 1 && len(phrase) > 2 && strings.ContainsAny(phrase, "0123456789@") {
+			parts = append(parts, phrase)
+		}
+	}
+	return parts
+}
+
+func (p *Page) firstShown(scopes []Region, texts []string) string {
+	for _, text := range texts {
+		if slices.ContainsFunc(scopes, func(r Region) bool { return p.Position(r, text) >= 0 }) {
+			return "the text " + outcome.Quote(text)
+		}
+	}
+	return ""
+}
