@@ -58,7 +58,7 @@ func (f *runFlags) check(cmd *cobra.Command, paths []string) error {
 		return err
 	}
 	outputs := f.outputs()
-	if err := checkOutputs(outputs, flows); err != nil {
+	if err := checkOutputs(outputs); err != nil {
 		return err
 	}
 	var all []checkedFlow

@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
+	"github.com/qamesh/qamesh/libs/flow"
 	"github.com/qamesh/qamesh/libs/report"
 )
 
@@ -32,15 +32,19 @@ func (f *runFlags) outputs() []output {
 }
 
 // checkOutputs makes sure now that each file can be written, not after the run.
-// It leaves each empty, so that an earlier run's pass cannot be taken for this one's.
-func checkOutputs(outputs []output, flows []*corev1.Flow) error {
+// It leaves none there, so that an earlier run's pass cannot be taken for this one's.
+func checkOutputs(outputs []output) error {
 	for i, o := range outputs {
-		if slices.ContainsFunc(flows, func(f *corev1.Flow) bool { return sameFile(f.GetFile(), o.path) }) {
+		if flows, _ := flow.Load([]string{o.path}, nil); len(flows) > 0 {
 			return fmt.Errorf("%s %s would overwrite a flow file\n  Try: name another file", o.flag, o.path)
+		}
+		if info, err := os.Lstat(o.path); err == nil && !info.Mode().IsRegular() && !info.IsDir() {
+			continue // A pipe, a device or a link is opened only once.
 		}
 		if err := o.save(func(io.Writer) error { return nil }); err != nil {
 			return err
 		}
+		defer os.Remove(o.path)
 		if at := slices.IndexFunc(outputs[:i], func(earlier output) bool { return sameFile(earlier.path, o.path) }); at >= 0 {
 			return fmt.Errorf("%s and %s name the same file\n  Try: give each its own", outputs[at].flag, o.flag)
 		}
@@ -51,7 +55,7 @@ func checkOutputs(outputs []output, flows []*corev1.Flow) error {
 func sameFile(a, b string) bool {
 	first, err1 := os.Stat(a)
 	second, err2 := os.Stat(b)
-	return err1 == nil && err2 == nil && first.Mode().IsRegular() && os.SameFile(first, second)
+	return err1 == nil && err2 == nil && os.SameFile(first, second)
 }
 
 func writeOutputs(outputs []output, results []report.Flow) error {

@@ -53,7 +53,7 @@ func (f *runFlags) run(cmd *cobra.Command, flows []*corev1.Flow) error {
 		return err
 	}
 	outputs := f.outputs()
-	if err := checkOutputs(outputs, flows); err != nil {
+	if err := checkOutputs(outputs); err != nil {
 		return err
 	}
 	tools, err := f.findTools(ctx, stderr)

@@ -54,6 +54,9 @@ func Read(path string) (*Node, error) {
 	if len(bytes.TrimSpace(text)) == 0 {
 		return nil, nil
 	}
+	if bytes.HasPrefix(bytes.TrimSpace(text), []byte("```")) {
+		return nil, &Error{File: path, Line: 1, Problem: "the text is inside a Markdown code fence", Fix: "remove the ``` lines"}
+	}
 	if strings.EqualFold(filepath.Ext(path), ".json") {
 		return parseJSON(path, text)
 	}

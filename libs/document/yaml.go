@@ -14,8 +14,17 @@ import (
 // The library gives a syntax error's line in its text only.
 var yamlError = regexp.MustCompile(`^yaml: (?:line (\d+): )?(.*)`)
 
+var pastedSpace = regexp.MustCompile(`(?m)^[ -]*([a-z_]+:)?\x{a0}`)
+
 // parseYAML reads several documents in one file as one list.
 func parseYAML(path string, text []byte) (*Node, error) {
+	// YAML takes it for part of a key or a value, which gives puzzling errors or none.
+	if at := pastedSpace.FindIndex(text); at != nil {
+		return nil, &Error{
+			File: path, Line: 1 + bytes.Count(text[:at[1]], []byte("\n")),
+			Problem: "there is a no-break space in the indentation, or after a - or a key", Fix: "replace it with an ordinary space",
+		}
+	}
 	decoder := yaml.NewDecoder(bytes.NewReader(text))
 	var values []*Node
 	for {

@@ -16,10 +16,18 @@ type instructions = []*corev1.Instruction
 // before a step is split into clauses.
 var captioned = []rule{on("screenshot|take_a_screenshot : <remark>", screenshot)}
 
+// givens set the scene. Without "Given", the same words are a check.
+var givens = []rule{
+	on("given i_am|the_user_is on|at the? <url> page?", navigate),
+	on("given i_am|the_user_is on|at the? @home", move(corev1.Move_MOVE_HOME)),
+}
+
 // actions are tried in order, so a narrow pattern stands above a wide one.
 var actions = []rule{
 	on("@visit the? url|page? <url> page?", navigate),
 	on("@open the? url|page? <url> page?", navigate),
+	on("@return the? <url> page?", navigate),
+	on("@return the? @home", move(corev1.Move_MOVE_HOME)),
 	on("@visit <address>", navigate),
 	on("@visit the? @home", move(corev1.Move_MOVE_HOME)),
 	on("@open the? @home", move(corev1.Move_MOVE_HOME)),
@@ -80,8 +88,8 @@ var actions = []rule{
 	on("scroll down|up? to <target>", scroll),
 	on("scroll <target> into_view", scroll),
 
-	on("@visit <target> page|screen?", follow),
-	on("open|switch_to|switch_back_to <target> page|screen?", follow),
+	on("@visit <target> page|screen?", click(&corev1.Click{})),
+	on("open|switch_to|switch_back_to <target> page|screen?", click(&corev1.Click{})),
 }
 
 var chooseGesture = &corev1.Gesture{Kind: &corev1.Gesture_Choose{Choose: &corev1.Choose{}}}
@@ -130,15 +138,6 @@ func toggle(c captures) instructions {
 	if target := proto.CloneOf(c.target(0)); target.GetKind() == corev1.Kind_KIND_UNSPECIFIED {
 		target.Kind = corev1.Kind_KIND_CHECKBOX
 		c.targets = []*corev1.Target{target}
-	}
-	return click(&corev1.Click{})(c)
-}
-
-// follow reads "go to Settings" as a click on what is named so. "Am on
-// Settings" is a claim, not a request, and is refused.
-func follow(c captures) instructions {
-	if c.phrase("visit") == "am on" {
-		return nil
 	}
 	return click(&corev1.Click{})(c)
 }

@@ -15,6 +15,10 @@ var statements = []rule{
 	on("the? @url <be> exactly? <url>", compareURL),
 	on("the? @url <be> exactly? <quoted>", compareURL),
 	on("i|we|the_user|user|the_browser|the_page? <be> on|at|redirected_to|taken_to|sent_to the? <url> page?", compareURL),
+	on("i|we|the_user|user|the_browser <be> on|at|back_on|redirected_to|taken_to the? @home", func(c captures) instructions {
+		c.values = []value{{text: "/"}}
+		return compareURL(c)
+	}),
 	on("i|we|the_user|user|the_browser|the_page|it? <aux>? redirect_to|redirects_to|land_on|lands_on <url>", compareURL),
 	on("the? @title <aux>? @operator <tail>", compareTitle),
 	on("the? @title <be> exactly? <literal>", compareTitle),

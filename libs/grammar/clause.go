@@ -43,6 +43,9 @@ func (p *parser) sentence(s span, from carried) instructions {
 
 // clause reads one action or statement. Only a complete one may be a bare mention.
 func (p *parser) clause(s span, from carried, complete bool) (instructions, carried) {
+	if found := p.firstRule(givens, s); found != nil && !p.checksOnly {
+		return found, carried{}
+	}
 	for trimmed := true; trimmed && len(s) > 1; {
 		s, trimmed = s.cutPrefix(leadIns)
 	}
@@ -139,7 +142,7 @@ var verbs = func() set {
 		}
 	}
 	// These start names and statements more often than actions.
-	for word := range setOf("am|see|save|expected") {
+	for word := range setOf("see|save|expected") {
 		first[word] = false
 	}
 	return first

@@ -83,8 +83,9 @@ func (p *parser) subject(s span) (found subject, ok bool) {
 		found.text = &v
 		return found, true
 	}
+	// "1 checked checkbox" is a count that could not be read, not a name.
 	found.target = target
-	return found, target != nil
+	return found, target != nil && (target.GetQuoted() || !numberThenWords.MatchString(p.source(s)))
 }
 
 // plural reads "the Edit buttons" as any one of them.

@@ -178,7 +178,7 @@ func (p *parser) name(s span, target *corev1.Target) bool {
 			return false
 		}
 	}
-	if vague[s[0].text] || determiners[s[len(s)-1].text] {
+	if vague[s[0].text] || s.phrase() == "there" || determiners[s[len(s)-1].text] {
 		return false
 	}
 	target.Name = p.source(s)

@@ -42,7 +42,8 @@ func phrasesOf[T any](table map[string]T) set {
 
 // classes are the sets that a pattern names as @class.
 var classes = map[string]set{
-	"visit":  setOf("navigate to|go to|visit|browse to|head to|go back to|return to|navigate back to|am on"),
+	"visit":  setOf("navigate to|go to|visit|browse to|head to"),
+	"return": setOf("go back to|return to|navigate back to"),
 	"open":   setOf("open|load|open up"),
 	"home":   setOf("home page|homepage|start page|landing page|front page|site|website|app|application|base url"),
 	"click":  setOf("click|click on|tap|tap on|press|hit|push|follow"),

@@ -72,6 +72,9 @@ func telling(text string) []string {
 		return nil
 	}
 	var parts []string
+	if owner, ok := strings.CutSuffix(Fold(all[0]), "'s"); ok {
+		parts = append(parts, owner)
+	}
 	for _, part := range [][]string{all[1:], all[:len(all)-1]} {
 		named := len(part) > 1 && !slices.ContainsFunc(part, func(word string) bool { return !newName(word, false).capitalised() })
 		if phrase := strings.Join(part, " "); named || len(part) == 1 && len(phrase) > 2 && strings.ContainsAny(phrase, "0123456789@") {

@@ -24,7 +24,8 @@ func (s search) unsure() bool {
 		return !rule.definite
 	case n.quoted || n.capitalised():
 		// A part of the page may be there without a name that the rules can tie to it.
-		unmarked := rule.container && t.GetKind() != corev1.Kind_KIND_ROW && t.GetKind() != corev1.Kind_KIND_ITEM || t.GetKind() == corev1.Kind_KIND_MESSAGE
+		unmarked := rule.container && t.GetKind() != corev1.Kind_KIND_ROW && t.GetKind() != corev1.Kind_KIND_ITEM ||
+			t.GetKind() == corev1.Kind_KIND_MESSAGE || t.GetKind() == corev1.Kind_KIND_DROPDOWN
 		return unmarked && s.Position(s.Whole(), n.text) >= 0 ||
 			s.purpose == AsPlace && !n.quoted && t.GetKind() == corev1.Kind_KIND_UNSPECIFIED
 	case slices.ContainsFunc(n.words, func(word string) bool { return appearances[word] }):

@@ -128,9 +128,9 @@ func spellings(char rune) string {
 	}
 	if unicode.IsSpace(char) {
 		// A form sends a space as "+", and a page shows a line end as a space.
-		all = append(all, `\+`, `\s`)
+		all = append(all, `\+|%2[bB]|\s`)
 	}
-	return "(?:" + strings.Join(all, "|") + `|(?:\\|%5[cC])*` + regexp.QuoteMeta(string(char)) + ")"
+	return `(?:\\|%5[cC])*(?:` + strings.Join(append(all, regexp.QuoteMeta(string(char))), "|") + ")"
 }
 
 // base64Forms covers the value alone, and at each of the three offsets that it

@@ -87,6 +87,9 @@ func examineContent(page *match.Page, check *corev1.Check, content *corev1.Conte
 		if len(result.Matches) > 1 {
 			return finding{verdict: page.Ambiguity(target, result.Matches), lasting: true}
 		}
+		if target.GetKind() == corev1.Kind_KIND_DROPDOWN && result.Matches[0].GetTag() == "select" && want.GetOperator() == contains {
+			return optionsOf(page, result.Matches[0], want.GetText())
+		}
 		return valueOf(page, result.Matches[0], want)
 	}
 	// A field that is not there holds nothing, and does not "not hold" anything.
@@ -119,12 +122,17 @@ func valueOf(page *match.Page, field match.Region, want *corev1.Comparison) find
 		f.holds = f.holds || match.CompareText(have, corev1.Operator_OPERATOR_EQUALS, text)
 	}
 	f.seen = fmt.Sprintf("Looking for %s, found that the %s holds %s.", outcome.Quote(text), f.locator, outcome.Quote(have))
-	// What a dropdown contains is its options, whichever is chosen.
-	if options := page.Options(field); field.GetTag() == "select" && want.GetOperator() == contains {
-		f.holds = slices.ContainsFunc(options, func(option string) bool { return match.CompareText(option, corev1.Operator_OPERATOR_EQUALS, text) })
-		f.seen = fmt.Sprintf("Looking for %s, found that the %s offers %s.", outcome.Quote(text), f.locator, outcome.Quote(strings.Join(options, ", ")))
-	}
 	return f
+}
+
+// optionsOf is for what a dropdown contains, which is every option, chosen or not.
+func optionsOf(page *match.Page, dropdown match.Region, text string) finding {
+	options, locator := page.Options(dropdown), page.Locator(dropdown)
+	return finding{
+		holds:   slices.ContainsFunc(options, func(option string) bool { return match.CompareText(option, corev1.Operator_OPERATOR_EQUALS, text) }),
+		seen:    fmt.Sprintf("Looking for %s, found that the %s offers %s.", outcome.Quote(text), locator, outcome.Quote(strings.Join(options, ", "))),
+		locator: locator,
+	}
 }
 
 func examineOrder(page *match.Page, order *corev1.OrderCheck) finding {

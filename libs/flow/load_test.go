@@ -1,0 +1,67 @@
+package flow
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"golang.org/x/text/encoding/unicode"
+
+	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
+)
+
+func load(t *testing.T, name, content string) ([]*corev1.Flow, error) {
+	path := filepath.Join(t.TempDir(), name)
+	require.NoError(t, os.WriteFile(path, []byte(content), 0o600))
+	return Load([]string{path}, nil)
+}
+
+func TestAFileAsPeopleSaveItReadsTheSame(t *testing.T) {
+	const clean = "[{\"name\": \"Café\",\n\t\"steps\": [\"Go to \\/\",\n\"Verify: the title is Café\"], \"viewport\": {\"width\": 375, \"height\": \"812\"}}]\n"
+	utf16, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)
+	require.NoError(t, err)
+	for name, content := range map[string]string{
+		"clean.json": clean, "bom.json": "\ufeff" + clean, "utf16.JSON": utf16, "crlf.json": strings.ReplaceAll(clean, "\n", "\r\n"),
+		"one.yml": "---\r\nname: Café # a comment\r\nviewport: {width: 375, height: 812}\r\nbase_url:\r\nsteps:\r\n- text: Go to /\r\n- Verify: the title is Café\r\n",
+	} {
+		flows, err := load(t, name, content)
+		require.NoError(t, err, name)
+		require.Len(t, flows, 1)
+		assert.Equal(t, "Café", flows[0].GetName(), name)
+		assert.Equal(t, []string{"Go to /", "Verify: the title is Café"}, Texts(flows[0]), name)
+		assert.EqualValues(t, 812, flows[0].GetViewport().GetHeight(), name)
+	}
+}
+
+func TestLimitsAndEncodingsAreRefusedByName(t *testing.T) {
+	steps := func(n int, text string) string { return "[" + strings.Repeat(`"`+text+`",`, n-1) + `"x"]` }
+	for want, c := range map[string][2]string{
+		":2: the text is not UTF-8": {"f.json", "{\"steps\":\n[\"Caf\xe9\"]}"},
+		"larger than 4 MiB":         {"f.json", strings.Repeat(" ", 4<<20+1)},
+		"nested more than 32":       {"f.json", strings.Repeat("[", 40) + strings.Repeat("]", 40)},
+		"more than 1000 steps":      {"f.json", `{"steps": ` + steps(1001, "x") + "}"},
+		"longer than 4000":          {"f.json", `{"steps": ` + steps(2, strings.Repeat("x", 4001)) + "}"},
+		"larger than 128 KiB":       {"f.json", `{"steps": ` + steps(100, strings.Repeat("x", 2000)) + "}"},
+		"more than 100000 steps":    {"f.yaml", "- &f {steps: " + steps(1000, "x") + "}\n" + strings.Repeat("- *f\n", 200)},
+		":2: there is a no-break":   {"f.yaml", "name: a\nsteps:\u00a0[x]"},
+		"Markdown code fence":       {"f.json", "```json\n[]\n```"},
+		"step 2 is empty":           {"f.json", `{"steps": ["x", " "]}`},
+		"a step must be text":       {"f.json", `{"steps": [42]}`},
+		`unknown key "action"`:      {"f.json", `{"steps": [{"action": "click"}]}`},
+	} {
+		_, err := load(t, c[0], c[1])
+		assert.ErrorContains(t, err, want)
+	}
+}
+
+func TestBindExpandsEveryStringOnce(t *testing.T) {
+	order := &corev1.OrderCheck{Texts: []string{"${A}-{timestamp}", "$${A}"}, Within: &corev1.Target{Name: "${A}"}}
+	bound := Bind(&corev1.Instruction{Kind: &corev1.Instruction_Check{Check: &corev1.Check{Kind: &corev1.Check_Order{Order: order}}}},
+		map[string]string{"A": "${B}", "B": "no", Timestamp: "7"}).GetCheck().GetOrder()
+	assert.Equal(t, []string{"${B}-7", "${A}"}, bound.GetTexts())
+	assert.Equal(t, "${B}", bound.GetWithin().GetName())
+	assert.Equal(t, "${A}", order.GetWithin().GetName(), "the original is not changed")
+}
