@@ -64,7 +64,9 @@ func (p *parser) readTarget(s span) *corev1.Target {
 				return head
 			}
 		}
-		if rest, ok := s[at:].cutPrefix(insides); ok {
+		// With its capital, the "Table" of "Table of Contents" is part of a name.
+		titled := s[at].word == "of" && kindPhrases[s[at-1].word] && s[at-1].text != s[at-1].word
+		if rest, ok := s[at:].cutPrefix(insides); ok && !titled {
 			head := p.head(s[:at])
 			if head != nil && everywhere[s[at:].phrase()] {
 				head.Words = p.source(s[:at])

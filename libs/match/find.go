@@ -16,6 +16,8 @@ type Result struct {
 	Matches []Region
 	// Exact is false if a better match could still arrive on a loading page.
 	Exact bool
+	// Weak is set if the matches have only part of a name or a class to go by.
+	Weak bool
 	// Missing is, when there are no matches, the part of the description that
 	// was not found: the target itself, its place or its anchor.
 	Missing *corev1.Target
@@ -191,7 +193,7 @@ func (s search) choose(found []candidate, ordinal int32) Result {
 	case s.purpose == ToClick:
 		matches = s.worthClicking(matches)
 	}
-	return Result{Matches: matches, Exact: best >= related && ordinal >= 0}
+	return Result{Matches: matches, Exact: best >= related && ordinal >= 0, Weak: best <= partial}
 }
 
 // distinct puts candidates in page order, and keeps one of those that stand for

@@ -36,7 +36,7 @@ func (p *Page) FindHolder(target *corev1.Target) Result {
 	if len(values) == 0 {
 		return p.Find(target, AsPlace)
 	}
-	return Result{Matches: values, Exact: labels.Exact}
+	return Result{Matches: values, Exact: labels.Exact, Weak: labels.Weak}
 }
 
 // valueAfter returns what follows a label up to the end of its row, or the next

@@ -74,6 +74,10 @@ func textIn(page *match.Page, check *corev1.Check, place match.Result, want *cor
 	}
 	at := slices.IndexFunc(place.Matches, func(r match.Region) bool { return page.Compare(r, want.GetOperator(), want.GetText()) })
 	r := place.Matches[max(at, 0)]
+	if at < 0 && place.Weak && !page.Compare(r, contains, want.GetText()) && page.Compare(page.Whole(), contains, want.GetText()) {
+		return finding{verdict: outcome.Advise(outcome.Error("%s is on the page but not in the %s, which may not be what is meant.", quoted, page.Locator(r)),
+			"name the place by its heading, or by the row that it is in")}
+	}
 	return finding{holds: at >= 0, locator: page.Locator(r), seen: fmt.Sprintf("Looking for %s, found the text %s.", quoted, outcome.Quote(page.Text(r)))}
 }
 
