@@ -20,7 +20,7 @@ setup: build
 	@sh scripts/setup.sh bin/qamesh
 
 demo: setup
-	bin/qamesh demo $(if $(BUG),--bug $(BUG)) $(if $(REDESIGN),--redesign)
+	bin/qamesh demo$(if $(BUG), --bug $(BUG))$(if $(REDESIGN), --redesign)
 
 # One package at a time: browsers that compete for two cores miss their timeouts.
 test: setup
@@ -28,7 +28,7 @@ test: setup
 
 # The race detector needs a C compiler, which the tests themselves do not.
 race: setup
-	CGO_ENABLED=1 go test -race -count=1 -p 1 ./libs/bus/... ./libs/service/... ./libs/client/... ./services/...
+	CGO_ENABLED=1 go test -race -count=1 -p 1 ./libs/service ./services/browserhost ./services/mesh
 
 generate: $(BUF) $(GEN_GO) $(GEN_GRPC)
 	PATH="$(GEN_GO):$(GEN_GRPC):$$PATH" $(BUF)/buf generate

@@ -219,7 +219,7 @@ func TestSecretsAreTypedAndAppearInNoOutput(t *testing.T) {
 		"POST /": func(w http.ResponseWriter, r *http.Request) {
 			_ = r.ParseForm()
 			received <- r.PostForm
-			page(w, "<p>Got "+html.EscapeString(r.FormValue("token"))+"</p><p>Forged ⟦password_1⟧</p>")
+			page(w, "<p>Got "+html.EscapeString(r.FormValue("token"))+" "+r.FormValue("code")+"</p><p>Forged ⟦password_1⟧</p>")
 		},
 	})
 	r := prepare(t, base, []flow{steps(
@@ -229,7 +229,7 @@ func TestSecretsAreTypedAndAppearInNoOutput(t *testing.T) {
 	)}, "--secret", "TOKEN", "--var", "CODE="+unnamed, "--timeout", "3s", "--junit", "junit.xml", "--html", "report.html", "--log-level", "debug").env("TOKEN=" + named)
 	got := r.wait(1)[0]
 	assert.Equal(t, 8, got.FailedStep, "a page cannot pass for a secret by writing its reference: %s", got.Reason)
-	assert.Contains(t, got.Reason, "Got ⟦TOKEN⟧")
+	assert.Contains(t, got.Reason, "Got ⟦TOKEN⟧ ⟦password⟧")
 	assert.Equal(t, url.Values{"token": {named}, "pw": {literal}, "code": {unnamed}}, <-received)
 	assert.Len(t, traceGroups(t, got.Evidence["trace"]), 8)
 	assert.True(t, json.Valid(read(t, got.Evidence["har"])))

@@ -63,6 +63,9 @@ func TestSuccessCriteria(t *testing.T) {
 		assert.Contains(t, unchecked.Warnings[0], "not checked")
 	}
 
+	mixed := prepare(t, base, []flow{with("No errors are shown and the URL is /home")}, "--timeout", "3s", "--evidence", "none").wait(1)[0]
+	assert.Contains(t, mixed.Reason, "/home", "a part that needs judgement hides no false one")
+
 	strict := prepare(t, base, flows[2:3], "--strict", "--evidence", "none").wait(3)[0]
 	assert.Equal(t, "ERROR", strict.Status)
 	assert.Equal(t, 2, strict.FailedStep)

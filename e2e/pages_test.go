@@ -30,6 +30,11 @@ func TestPages(t *testing.T) {
 			case <-r.Context().Done():
 			}
 		},
+		"/trickle": func(w http.ResponseWriter, _ *http.Request) {
+			w.(http.Flusher).Flush()
+			<-time.After(1500 * time.Millisecond)
+			_, _ = w.Write([]byte("Payment failed"))
+		},
 		"/stream": func(w http.ResponseWriter, r *http.Request) {
 			w.Header().Set("Content-Type", "text/event-stream")
 			w.(http.Flusher).Flush()

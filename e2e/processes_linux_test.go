@@ -98,15 +98,19 @@ func TestSIGKILLLeavesNoBrowser(t *testing.T) {
 	}
 }
 
-func TestALostBrowserIsAnErrorAndTheNextFlowRuns(t *testing.T) {
-	r, children := midRun(t)
-	for _, pid := range children[1:] { // The first is the driver.
-		_ = syscall.Kill(pid, syscall.SIGKILL)
+func TestALostBrowserOrDriverIsAnErrorAndTheNextFlowRuns(t *testing.T) {
+	for _, lost := range []string{"browser", "driver"} {
+		t.Run(lost, func(t *testing.T) {
+			r, children := midRun(t)
+			for _, pid := range map[string][]int{"driver": children[:1], "browser": children[1:]}[lost] {
+				_ = syscall.Kill(pid, syscall.SIGKILL)
+			}
+			results := r.wait(3)
+			assert.Equal(t, "ERROR", results[1].Status)
+			assert.Contains(t, results[1].Reason, "browser")
+			assert.Equal(t, "PASS", results[2].Status, results[2].Reason)
+		})
 	}
-	results := r.wait(3)
-	assert.Equal(t, "ERROR", results[1].Status)
-	assert.Contains(t, results[1].Reason, "browser")
-	assert.Equal(t, "PASS", results[2].Status, results[2].Reason)
 }
 
 func TestTwoRunsShareADirectory(t *testing.T) {

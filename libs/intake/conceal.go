@@ -110,6 +110,7 @@ func replaceEverywhere(f *corev1.Flow, variables map[string]string, name, value 
 	for _, step := range f.GetSteps() {
 		step.Text = replace(step.GetText())
 	}
+	f.BaseUrl = strings.ReplaceAll(f.GetBaseUrl(), value, secret.Reference(name))
 	for key, text := range variables {
 		variables[key] = strings.ReplaceAll(text, value, secret.Reference(name))
 	}

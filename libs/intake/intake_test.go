@@ -68,6 +68,15 @@ func TestSecretsBecomeReferences(t *testing.T) {
 	}
 }
 
+func TestASecretInTheBaseURLBecomesAReference(t *testing.T) {
+	key, err := secret.NewKey()
+	require.NoError(t, err)
+	run := Run{Options: &corev1.RunOptions{}, BaseURL: "http://127.0.0.1/?token=tok-123456", Secrets: values{"T": "tok-123456"}, Sealer: key.Sealer}
+	req, _, err := run.Request(&corev1.Flow{Steps: []*corev1.Step{{Text: "Reload"}}})
+	require.NoError(t, err)
+	assert.Equal(t, "http://127.0.0.1/?token=⟦T⟧", req.GetFlow().GetBaseUrl())
+}
+
 func TestABaseURLIsNeededOnlyForRelativeAddresses(t *testing.T) {
 	run := Run{Options: &corev1.RunOptions{Variables: values{"SITE": "http://127.0.0.1"}}}
 	for first, needed := range map[string]bool{"Go to ${SITE}/a": false, "Go to http://127.0.0.1": false, "Go to /a": true, "Click Save": true} {

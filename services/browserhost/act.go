@@ -53,9 +53,12 @@ func (s *session) act(req *browserhostv1.ActRequest) (*browserhostv1.ActResponse
 		return &browserhostv1.ActResponse{Lapsed: true}, nil
 	case errors.Is(err, playwright.ErrTargetClosed):
 		// A pop-up's own button may close it. If the browser has gone, settling says so.
+		if target != nil && !inputSent(err) {
+			verdict = outcome.Error("The tab or the browser closed before the action was done.")
+		}
 	case errors.Is(err, playwright.ErrTimeout):
 		// A click also waits for the page that it opens, which is judged below.
-		if !s.network.backlog().matters && s.network.lastDocument().url == "" {
+		if !inputSent(err) || s.network.lastDocument().url == "" {
 			verdict = s.obstacle(target)
 		}
 	case errors.Is(err, playwright.ErrPlaywright):
@@ -70,7 +73,15 @@ func (s *session) act(req *browserhostv1.ActRequest) (*browserhostv1.ActResponse
 		verdict = s.judgeDocument()
 	}
 	verdict.Detail, verdict.Warnings = s.vault.hide(verdict.GetDetail()), s.takeWarnings()
-	return &browserhostv1.ActResponse{Outcome: verdict}, nil
+	return &browserhostv1.ActResponse{Outcome: verdict, MustRedact: s.vault.hasLearned()}, nil
+}
+
+// inputSent reads Playwright's call log, its only account of how far a failed
+// action got. If the wording changes, the answer is no, which is the safe one.
+func inputSent(err error) bool {
+	log := err.Error()
+	last := max(strings.LastIndex(log, "performing click action"), strings.LastIndex(log, "elementHandle.press("))
+	return last >= 0 && !strings.Contains(log[last:], "retrying")
 }
 
 // judgeDocument reports on the page that an action opened, if it opened one.

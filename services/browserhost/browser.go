@@ -1,6 +1,7 @@
 package browserhost
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"log/slog"
@@ -30,14 +31,31 @@ type launcher struct {
 // quietFlags keep Chromium from calling home.
 var quietFlags = []string{"--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"}
 
-// get returns the browser, starting a new one if there is none or it has died.
-func (l *launcher) get() (playwright.Browser, error) {
+// newContext opens a context, in a new browser if the last has died.
+func (l *launcher) newContext(options playwright.BrowserNewContextOptions) (playwright.BrowserContext, error) {
+	var dead playwright.Browser
+	for {
+		browser, err := l.get(dead)
+		if err != nil {
+			return nil, err
+		}
+		// When it is the driver that has died, only a call shows it.
+		context, err := browser.NewContext(options)
+		if err == nil || dead != nil || !errors.Is(err, playwright.ErrTargetClosed) {
+			return context, err
+		}
+		dead = browser
+	}
+}
+
+// get returns the browser, starting one if there is none or it is the dead one.
+func (l *launcher) get(dead playwright.Browser) (playwright.Browser, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.stopped {
 		return nil, errClosed
 	}
-	if l.browser != nil && l.browser.IsConnected() {
+	if l.browser != nil && l.browser != dead {
 		return l.browser, nil
 	}
 	l.release()

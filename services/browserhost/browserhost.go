@@ -63,7 +63,7 @@ func New(cfg Config) service.Spec {
 func (s *server) run(ctx context.Context) error {
 	// The driver takes a second to start, so start it while the first flow is
 	// being read. If it fails, the first session tries again and says why.
-	_, _ = s.launcher.get()
+	_, _ = s.launcher.get(nil)
 	<-ctx.Done()
 	s.mu.Lock()
 	for _, open := range s.sessions {
@@ -136,6 +136,16 @@ func (s *server) Screenshot(ctx context.Context, req *browserhostv1.ScreenshotRe
 	return with(s, req.GetSession(), func(ses *session) (*browserhostv1.ScreenshotResponse, error) {
 		key, err := ses.screenshot(ctx, req.GetStep())
 		return &browserhostv1.ScreenshotResponse{Key: key}, err
+	})
+}
+
+func (s *server) Redact(_ context.Context, req *browserhostv1.RedactRequest) (*browserhostv1.RedactResponse, error) {
+	return with(s, req.GetSession(), func(ses *session) (*browserhostv1.RedactResponse, error) {
+		response := &browserhostv1.RedactResponse{}
+		for _, text := range req.GetTexts() {
+			response.Texts = append(response.Texts, ses.vault.hide(text))
+		}
+		return response, nil
 	})
 }
 

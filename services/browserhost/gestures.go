@@ -1,8 +1,8 @@
 package browserhost
 
 import (
+	"errors"
 	"strings"
-	"time"
 
 	"github.com/mxschmitt/playwright-go"
 	"google.golang.org/grpc/codes"
@@ -43,7 +43,8 @@ func (s *session) perform(page playwright.Page, gesture *corev1.Gesture, target,
 		return s.scroll(page, target, kind.Scroll)
 	case *corev1.Gesture_Drag:
 		// Scripted dragging starts only after the pointer has moved a little.
-		return target.locator().DragTo(destination.locator(), playwright.LocatorDragToOptions{Timeout: timeout, Steps: new(8)})
+		return target.locator().DragTo(destination.frame.Locator(destination.selector()+":drop"),
+			playwright.LocatorDragToOptions{Timeout: timeout, Steps: new(8)})
 	}
 	return status.Error(codes.InvalidArgument, "this host does not know that gesture")
 }
@@ -92,10 +93,6 @@ func (s *session) selectOption(target *element, text string) error {
 // setChecked does not use Playwright's, which wants the state to change at once:
 // many applications change it only when their server has answered.
 func (s *session) setChecked(target *element, checked bool) error {
-	reaches := func(wait time.Duration) (bool, error) {
-		answer, err := call(s.alive, target.frame, wait, "reaches", map[string]any{"ref": target.ref, "checked": checked, "waitMs": ms(wait)})
-		return answer == true, err
-	}
 	if target.GetChecked() == checked && !target.GetMixed() {
 		return nil
 	}
@@ -105,8 +102,12 @@ func (s *session) setChecked(target *element, checked bool) error {
 	if err := target.locator().Click(playwright.LocatorClickOptions{Timeout: new(ms(s.timeout))}); err != nil {
 		return err
 	}
-	// An error here means that the click led to another page.
-	if done, err := reaches(s.timeout); err == nil && !done {
+	reached, err := call(s.alive, target.frame, s.timeout, "reaches", map[string]any{"ref": target.ref, "checked": checked, "waitMs": ms(s.timeout)})
+	if errors.Is(err, errUnresponsive) {
+		return err
+	}
+	// Any other error means that the click led to another page.
+	if reached == false {
 		return refusal{outcome.Fail("It was clicked, but its state did not change within %s.", s.timeout)}
 	}
 	return nil

@@ -12,12 +12,15 @@ import (
 )
 
 const (
-	// bodyPatience is how long a body is waited for after its headers. A stream
-	// never ends, nor does a fetch whose body the page does not read.
+	// bodyPatience is how long an action waits for a body after its headers. A
+	// stream never ends, nor does a fetch whose body the page does not read.
 	bodyPatience = 500 * time.Millisecond
 	// pollsToIgnore is how often the same request must be made after an action
 	// to count as polling.
 	pollsToIgnore = 3
+	// promptWrite is how soon after an action a write must start to count as the
+	// action's own. Later ones may be telemetry, which never ends.
+	promptWrite = 500 * time.Millisecond
 	// timedOut is the failure of a page that was given up on.
 	timedOut = "net::ERR_TIMED_OUT"
 )
@@ -40,7 +43,9 @@ type network struct {
 	hanging map[string]bool
 	// actionAt is when the last action began, and endedAt when a request last ended.
 	actionAt, endedAt time.Time
-	document          document
+	// settlingAt is when the last action's input was done; zero until it is.
+	settlingAt time.Time
+	document   document
 }
 
 type request struct {
@@ -49,6 +54,8 @@ type request struct {
 	// opensPage is set for a tab's own document; matters, if leaving the page could lose it.
 	opensPage, matters    bool
 	startedAt, answeredAt time.Time
+	// trickles is set if the body is of unknown length, and not an event stream.
+	trickles bool
 }
 
 // document is how the request for the newest top-level page since the last action ended.
@@ -75,11 +82,17 @@ func (n *network) watch(context playwright.BrowserContext) {
 func (n *network) beginAction() {
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	n.actionAt, n.document = time.Now(), document{}
+	n.actionAt, n.settlingAt, n.document = time.Now(), time.Time{}, document{}
 	clear(n.made)
 }
 
-// stamps are the counters and clock readings that make each poll's URL differ.
+func (n *network) beginSettling() {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	n.settlingAt = time.Now()
+}
+
+// stamps are the counters and clock readings that make each poll's query differ.
 var stamps = regexp.MustCompile(`\d{6,}|\d\.\d+`)
 
 func (n *network) started(r playwright.Request) {
@@ -87,19 +100,26 @@ func (n *network) started(r playwright.Request) {
 		return
 	}
 	body, _ := r.PostData() // A body that cannot be read only makes the signature less exact.
-	address, _, _ := strings.Cut(r.URL(), "?")
+	address, query, _ := strings.Cut(r.URL(), "?")
+	if r.Method() == http.MethodGet {
+		query = stamps.ReplaceAllString(query, "")
+	}
 	tracked := &request{
-		label: r.Method() + " " + address, signature: stamps.ReplaceAllString(r.Method()+r.URL()+body[:min(len(body), 500)], ""),
+		label: r.Method() + " " + address, signature: r.Method() + address + query + body[:min(len(body), 500)],
 		frame: r.Frame(), startedAt: time.Now(),
 	}
 	// A new tab's first request comes before it has a frame.
 	tracked.opensPage = r.IsNavigationRequest() && (tracked.frame == nil || tracked.frame.ParentFrame() == nil)
-	tracked.matters = tracked.opensPage || r.Method() != http.MethodGet
 
 	n.mu.Lock()
 	defer n.mu.Unlock()
+	prompt := n.settlingAt.IsZero() || time.Since(n.settlingAt) < promptWrite
+	tracked.matters = tracked.opensPage || r.Method() != http.MethodGet && prompt
 	n.made[tracked.signature]++
-	if tracked.opensPage || n.made[tracked.signature] < pollsToIgnore && !n.hanging[tracked.signature] {
+	if tracked.opensPage {
+		n.document = document{url: r.URL()}
+	}
+	if tracked.matters || n.made[tracked.signature] < pollsToIgnore && !n.hanging[tracked.signature] {
 		n.pending[r] = tracked
 	}
 }
@@ -111,7 +131,9 @@ func (n *network) answered(response playwright.Response) {
 	if tracked == nil {
 		return
 	}
+	headers := response.Headers()
 	tracked.answeredAt = time.Now()
+	tracked.trickles = headers["content-length"] == "" && !strings.Contains(headers["content-type"], "event-stream") && response.Status() != http.StatusNoContent
 	if !tracked.opensPage {
 		return
 	}
@@ -143,8 +165,8 @@ func (n *network) ended(r playwright.Request, failure string) {
 type backlog struct {
 	// example names one of them; empty if there are none.
 	example string
-	// fresh is set if the last action started one, and matters if one of those is
-	// a page or a write.
+	// fresh is set if the last action should still wait for one that it started,
+	// and matters if one of those is a page or a write.
 	fresh, matters bool
 	// endedAt is when a request last ended; the page may not have reacted yet.
 	endedAt time.Time
@@ -155,20 +177,22 @@ func (n *network) backlog() backlog {
 	defer n.mu.Unlock()
 	b := backlog{endedAt: n.endedAt}
 	for r, tracked := range n.pending {
-		answered := !tracked.answeredAt.IsZero()
+		answered, fresh := !tracked.answeredAt.IsZero(), tracked.startedAt.After(n.actionAt)
+		late, overdue := answered && time.Since(tracked.answeredAt) > bodyPatience, time.Since(tracked.startedAt) > n.patience
 		switch {
-		case answered && time.Since(tracked.answeredAt) > bodyPatience, tracked.frame != nil && detached(tracked.frame):
+		case late && (!tracked.trickles || overdue), tracked.frame != nil && detached(tracked.frame):
 			delete(n.pending, r)
-		case !answered && time.Since(tracked.startedAt) > n.patience:
+		case overdue && !answered && tracked.opensPage:
 			delete(n.pending, r)
-			if tracked.opensPage {
-				n.document = document{url: r.URL(), failure: timedOut}
-				continue
-			}
+			n.document = document{url: r.URL(), failure: timedOut}
+		// Nothing is known to be absent while the answer to the last action's write is.
+		case late, overdue && tracked.matters && fresh:
+			b.example = tracked.label
+		case overdue && !answered:
+			delete(n.pending, r)
 			n.hanging[tracked.signature] = true
 			n.warn("%s had no answer after %s, and was not waited for any longer.", tracked.label, n.patience)
 		default:
-			fresh := tracked.startedAt.After(n.actionAt)
 			b.example, b.fresh, b.matters = tracked.label, b.fresh || fresh, b.matters || fresh && tracked.matters
 		}
 	}

@@ -19,6 +19,9 @@ const (
 	longestLook = 2 * time.Second
 	// shortLook is the wait while something outside the main frame may change.
 	shortLook = 100 * time.Millisecond
+	// mostFailures is how many calls in a row may be cut short by a new document.
+	// More means that the browser has gone without saying so.
+	mostFailures = 100
 	// reactionTime is how long a page is given to act on an answer from its server.
 	reactionTime = 50 * time.Millisecond
 )
@@ -34,6 +37,7 @@ var unrests = map[string]string{
 func (s *session) observe(ctx context.Context, after string, wait time.Duration) (*corev1.Page, error) {
 	deadline := time.Now().Add(wait)
 	var look time.Duration
+	failures := 0
 	for {
 		tab, err := s.page()
 		if err != nil {
@@ -46,6 +50,7 @@ func (s *session) observe(ctx context.Context, after string, wait time.Duration)
 		page, err := s.snapshot(ctx, tab, look)
 		switch {
 		case err == nil:
+			failures = 0
 			page.Unsettled = cmp.Or(page.GetUnsettled(), traffic, s.traffic())
 			page.Version += fmt.Sprint(page.GetUnsettled() == "", page.GetIncomplete())
 			if page.GetVersion() != after {
@@ -55,7 +60,8 @@ func (s *session) observe(ctx context.Context, after string, wait time.Duration)
 				return nil, nil
 			}
 		// The document went away under the scan; the next one will do.
-		case errors.Is(err, playwright.ErrPlaywright) && time.Since(deadline) < s.timeout:
+		case errors.Is(err, playwright.ErrPlaywright) && failures < mostFailures:
+			failures++
 			if err := pause(ctx, pollPause); err != nil {
 				return nil, err
 			}

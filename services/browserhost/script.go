@@ -25,8 +25,14 @@ var pageScript = func() string {
 		}
 		source.Write(text)
 	}
-	return "(() => {\n\"use strict\";\n" + source.String() + "})()"
+	return "(() => {\n\"use strict\";\nconst {" + builtIns + "} = window;\n" + source.String() + "})()"
 }()
+
+// builtIns are the globals that the script keeps its own hold on, since a page
+// is free to have a Text of its own.
+const builtIns = `Array, Element, Error, Function, HTMLButtonElement, HTMLDetailsElement, HTMLElement, HTMLImageElement,
+	HTMLInputElement, HTMLLabelElement, HTMLOptionElement, HTMLSelectElement, HTMLSlotElement, HTMLTextAreaElement,
+	Map, Math, Number, Object, Promise, Reflect, Set, Text, getComputedStyle, requestAnimationFrame`
 
 const (
 	// selectorEngine lets Playwright act on an element that a scan reported, as "qamesh=document:id".

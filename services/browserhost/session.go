@@ -110,10 +110,7 @@ func (s *session) open() error {
 	if s.context != nil || s.alive.Err() != nil {
 		return context.Cause(s.alive)
 	}
-	browser, err := s.launcher.get()
-	if err != nil {
-		return err
-	}
+	var err error
 	if s.scratch, err = os.MkdirTemp(s.cfg.Scratch, "session-"); err != nil {
 		return err
 	}
@@ -121,10 +118,10 @@ func (s *session) open() error {
 	if s.mode != corev1.EvidenceMode_EVIDENCE_MODE_NONE {
 		options.RecordHarPath, options.RecordHarContent = new(s.scratchFile(harName)), playwright.HarContentPolicyEmbed
 	}
-	if s.context, err = browser.NewContext(options); err != nil {
-		return fmt.Errorf("open a browser context: %w", err)
+	if s.context, err = s.launcher.newContext(options); err != nil {
+		return err
 	}
-	s.browser = &corev1.Browser{Name: "Chromium " + browser.Version(), Platform: runtime.GOOS + "/" + runtime.GOARCH, Viewport: s.viewport}
+	s.browser = &corev1.Browser{Name: "Chromium " + s.context.Browser().Version(), Platform: runtime.GOOS + "/" + runtime.GOARCH, Viewport: s.viewport}
 	if err := s.context.AddInitScript(playwright.Script{Content: &pageScript}); err != nil {
 		return fmt.Errorf("add the page script: %w", err)
 	}
@@ -193,7 +190,8 @@ func (s *session) takeWarnings() []string {
 
 // explain is an error as a person may see it: no call log, and no secret.
 func (s *session) explain(err error) string {
-	if errors.Is(err, playwright.ErrTargetClosed) {
+	// playwright-go has no type for the driver dying in mid-call.
+	if errors.Is(err, playwright.ErrTargetClosed) || err.Error() == "Connection closed" {
 		return "the browser closed unexpectedly"
 	}
 	return firstLine(errors.New(s.vault.hide(err.Error())))
@@ -201,5 +199,5 @@ func (s *session) explain(err error) string {
 
 func firstLine(err error) string {
 	line, _, _ := strings.Cut(err.Error(), "\n")
-	return strings.NewReplacer("playwright: ", "", "Error: ", "").Replace(line)
+	return strings.TrimPrefix(strings.ReplaceAll(line, "playwright: ", ""), "Error: ")
 }

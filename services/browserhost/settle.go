@@ -2,6 +2,7 @@ package browserhost
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"github.com/mxschmitt/playwright-go"
@@ -19,7 +20,8 @@ const (
 // the requests that the action started, for a quiet DOM and, unless it is still
 // the document of that id, for its fonts and animations.
 func (s *session) settle(document string) error {
-	start := time.Now()
+	s.network.beginSettling()
+	start, failures := time.Now(), 0
 	giveUp := start.Add(min(settlePatience, s.timeout))
 	for {
 		page, err := s.page()
@@ -39,6 +41,11 @@ func (s *session) settle(document string) error {
 			ctx, cancel := context.WithTimeout(s.alive, wait+time.Second)
 			reason, err = call(ctx, page.MainFrame(), wait, "settle", map[string]any{"waitMs": ms(wait), "visualUnless": document})
 			cancel()
+			if err == nil || errors.Is(err, context.DeadlineExceeded) {
+				failures = 0
+			} else if failures++; failures > mostFailures {
+				return err
+			}
 		}
 		after := s.network.backlog()
 		if reason == "" && !after.fresh && after.endedAt.Equal(before.endedAt) && s.current() == page {

@@ -1,6 +1,7 @@
 package browserhost
 
 import (
+	"net/url"
 	"strings"
 	"sync"
 
@@ -18,8 +19,9 @@ type vault struct {
 
 	mu sync.Mutex
 	// marks maps each value, declared or typed into a password field, to what replaces it.
-	marks map[string]string
-	all   redact.Redactor
+	marks   map[string]string
+	all     redact.Redactor
+	learned bool
 }
 
 func openVault(key secret.Key, secrets []*corev1.Secret) (*vault, error) {
@@ -32,7 +34,7 @@ func openVault(key secret.Key, secrets []*corev1.Secret) (*vault, error) {
 		}
 		reference := secret.Reference(sealed.GetName())
 		v.marks[value] = reference
-		reveal, unforge = append(reveal, reference, value), append(unforge, reference, "["+sealed.GetName()+"]")
+		reveal, unforge = append(reveal, reference, value, url.PathEscape(reference), value), append(unforge, reference, "["+sealed.GetName()+"]")
 	}
 	v.revealer, v.unforger = strings.NewReplacer(reveal...), strings.NewReplacer(unforge...)
 	v.declared = redact.New(v.marks)
@@ -58,8 +60,16 @@ func (v *vault) learn(value string) {
 	defer v.mu.Unlock()
 	if _, known := v.marks[value]; !known && secret.Distinctive(value) {
 		v.marks[value] = secret.Reference("password")
-		v.all = redact.New(v.marks)
+		v.all, v.learned = redact.New(v.marks), true
 	}
+}
+
+// hasLearned is true if there is a secret that mask lets through. It must: a
+// check names such a value as it is, and would hold or fail wrongly on its mark.
+func (v *vault) hasLearned() bool {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	return v.learned
 }
 
 // redactor replaces every secret so far, for evidence and messages.

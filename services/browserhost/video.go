@@ -79,11 +79,18 @@ func (v *video) encode(ctx context.Context, ffmpeg string, size *corev1.Viewport
 	// H.264 needs even sides, and a pop-up's frames may be of another size.
 	fit := fmt.Sprintf("scale=%[1]d:%[2]d:force_original_aspect_ratio=decrease:out_range=tv,pad=%[1]d:%[2]d:-1:-1:white,format=yuv420p",
 		size.GetWidth()+size.GetWidth()%2, size.GetHeight()+size.GetHeight()%2)
-	// -vsync, not -fps_mode, which ffmpeg 4 lacks; without B-frames the file's length is its last timestamp.
-	cmd := exec.CommandContext(ctx, ffmpeg, "-nostdin", "-loglevel", "error", "-f", "concat", "-i", "frames.txt", "-vf", fit,
-		"-c:v", "libx264", "-preset", "ultrafast", "-crf", "26", "-bf", "0", "-movflags", "+faststart", "-vsync", "vfr", name)
-	cmd.Dir = v.dir
-	if output, err := cmd.CombinedOutput(); err != nil {
+	run := func() ([]byte, error) {
+		// -vsync, not -fps_mode, which ffmpeg 4 lacks; without B-frames the file's length is its last timestamp.
+		cmd := exec.CommandContext(ctx, ffmpeg, "-y", "-nostdin", "-loglevel", "error", "-f", "concat", "-i", "frames.txt", "-vf", fit,
+			"-c:v", "libx264", "-preset", "ultrafast", "-crf", "26", "-bf", "0", "-movflags", "+faststart", "-vsync", "vfr", name)
+		cmd.Dir = v.dir
+		return cmd.CombinedOutput()
+	}
+	output, err := run()
+	if err != nil {
+		output, err = run() // Ctrl-C reaches ffmpeg too.
+	}
+	if err != nil {
 		return fmt.Errorf("ffmpeg: %w: %s", err, output)
 	}
 	return nil

@@ -51,6 +51,8 @@ type attempt struct {
 	session  *corev1.Session
 	actions  uint32
 	warnings []string
+	// mustRedact is set once the host has learned of a password; see ActResponse.
+	mustRedact bool
 	// hopeless is set if another attempt would end the same way.
 	hopeless bool
 }
@@ -136,6 +138,9 @@ func (a *attempt) runSteps(ctx context.Context, readings *interpretationv1.Inter
 
 // finishStep records a step, and makes it the attempt's verdict until a later one is.
 func (a *attempt) finishStep(ctx context.Context, result *corev1.StepResult) error {
+	if a.mustRedact {
+		a.redact(ctx, result)
+	}
 	verdict := result.GetOutcome()
 	for _, warning := range verdict.GetWarnings() {
 		a.warn("Step %d: %s", result.GetIndex(), warning)

@@ -131,5 +131,7 @@ func (r *stepRun) act(ctx context.Context, req *browserhostv1.ActRequest) (*brow
 	if err := r.Store.RecordAction(ctx, r.claim, req.GetActionId(), req); err != nil {
 		return nil, fmt.Errorf("record the action: %w", err)
 	}
-	return r.host.Act(ctx, req)
+	response, err := r.host.Act(ctx, req)
+	r.mustRedact = r.mustRedact || response.GetMustRedact()
+	return response, err
 }

@@ -23,6 +23,8 @@ type stepRun struct {
 	wantsScreenshot bool
 	// needsJudgement is set if the step ended on a check that rules cannot judge.
 	needsJudgement bool
+	// skipsJudgement lets the checks after such a one run, so that a false one still fails.
+	skipsJudgement bool
 }
 
 var goHome = &corev1.Instruction{Kind: &corev1.Instruction_Navigate{Navigate: &corev1.Navigate{To: &corev1.Navigate_Move{Move: corev1.Move_MOVE_HOME}}}}
@@ -52,7 +54,7 @@ func notUnderstood(reading *interpretationv1.Reading) *corev1.Outcome {
 // checkCriteria runs the success criteria as a last check. Where they need
 // judgement they are left unchecked, with a warning, unless the run is strict.
 func (a *attempt) checkCriteria(ctx context.Context, reading *interpretationv1.Reading) *corev1.StepResult {
-	run := &stepRun{attempt: a}
+	run := &stepRun{attempt: a, skipsJudgement: true}
 	result := run.perform(ctx, uint32(len(a.flow.GetSteps())+1), a.flow.GetSuccessCriteria(), reading.GetInstructions())
 	if unread := len(reading.GetInstructions()) == 0; unread || run.needsJudgement {
 		result.Outcome = outcome.Advise(
@@ -79,14 +81,21 @@ func (r *stepRun) perform(ctx context.Context, index uint32, text string, instru
 	_, err := r.host.BeginStep(begin, &browserhostv1.BeginStepRequest{Session: r.session, Step: index, Text: text})
 
 	var warnings []string
+	var unjudged *corev1.Outcome
 	for _, instruction := range instructions {
 		if err != nil {
 			break
 		}
 		result.Outcome, err = r.follow(ctx, flow.Bind(instruction, r.values))
-		if warnings = append(warnings, result.GetOutcome().GetWarnings()...); !outcome.Passed(result.GetOutcome()) {
+		warnings = append(warnings, result.GetOutcome().GetWarnings()...)
+		if r.needsJudgement && r.skipsJudgement {
+			unjudged = result.GetOutcome()
+		} else if !outcome.Passed(result.GetOutcome()) {
 			break
 		}
+	}
+	if unjudged != nil && outcome.Passed(result.GetOutcome()) {
+		result.Outcome, r.needsJudgement = unjudged, true
 	}
 	switch verdict := result.GetOutcome().GetStatus(); {
 	case err != nil:
@@ -123,5 +132,27 @@ func (r *stepRun) photograph(ctx context.Context, result *corev1.StepResult, pol
 		result.Outcome = fault(ctx, err) // Taking it was the step.
 	case ctx.Err() == nil:
 		result.Outcome.Warnings = append(result.Outcome.Warnings, "There is no screenshot: "+status.Convert(err).Message())
+	}
+}
+
+// redact has the host go over a result's texts. If it cannot, they are withheld.
+func (a *attempt) redact(ctx context.Context, result *corev1.StepResult) {
+	fields := []*string{&result.Text, &result.Outcome.Detail}
+	for _, list := range [][]string{result.GetLocators(), result.GetOutcome().GetWarnings()} {
+		for i := range list {
+			fields = append(fields, &list[i])
+		}
+	}
+	req := &browserhostv1.RedactRequest{Session: a.session}
+	for _, field := range fields {
+		req.Texts = append(req.Texts, *field)
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), callMargin)
+	defer cancel()
+	response, _ := a.host.Redact(ctx, req)
+	for i, field := range fields {
+		if *field = "(withheld: it could not be checked for passwords)"; i < len(response.GetTexts()) {
+			*field = response.GetTexts()[i]
+		}
 	}
 }

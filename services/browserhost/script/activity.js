@@ -6,6 +6,8 @@ const realSetTimeout = window.setTimeout.bind(window);
 
 /** A timer that is due later than this after the last input is not waited for. */
 const TIMER_HORIZON_MS = 3000;
+/** A timer that has fired this often is a loop, and is not waited for. */
+const LOOP_FIRINGS = 5;
 /** How long a navigation may take to show up as a request. */
 const LEAVING_MS = 500;
 /** After this many changes in a row, an element is a clock or a spinner. */
@@ -24,9 +26,9 @@ const activity = {
   leavingAt: 0,
   /** @type {Map<number, {due: number, delay: number}>} */
   timers: new Map(),
-  /** Timers that have fired since the last input; another like them is a loop. @type {Set<string>} */
-  fired: new Set(),
-  /** @type {{text: string, notice: boolean, at: number}[]} */
+  /** How often each kind of timer has fired since the last input. @type {Map<string, number>} */
+  fired: new Map(),
+  /** @type {{text: string, notice: boolean, at: number, holder: Element}[]} */
   journal: [],
 };
 
@@ -78,17 +80,21 @@ function touch(element) {
   if (touched.size < JOURNAL_ENTRIES) touched.add(element);
 }
 
-const NOTICE = '[role=alert], [role=status], [aria-live=polite], [aria-live=assertive], output, [class*=toast i], [id*=toast i], [class*=snackbar i]';
+const TOAST = "[role=alert], [class*=toast i], [id*=toast i], [class*=snackbar i]";
+const NOTICE = `${TOAST}, [role=status], [aria-live=polite], [aria-live=assertive]`;
 
 // Runs just before a frame is drawn, so text that was never painted is left out.
 function writeJournal() {
   for (const element of touched) {
     if (!element.isConnected || (element.textContent ?? "").length > JOURNAL_TEXT) continue;
-    const notice = element.closest(NOTICE) ?? element.querySelector(NOTICE);
+    const notice = around(element, NOTICE) ?? element.querySelector(NOTICE);
     const text = visibleText(notice && element.contains(notice) ? notice : element);
     if (text === "") continue;
-    activity.journal = activity.journal.filter((entry) => entry.text !== text).slice(-JOURNAL_ENTRIES);
-    activity.journal.push({ text, notice: notice !== null, at: now() });
+    // A total that changes from $30 to $14 has not said both; two toasts have.
+    const holder = notice ?? element;
+    const superseded = is(holder, TOAST) ? null : holder;
+    activity.journal = activity.journal.filter((entry) => entry.text !== text && entry.holder !== superseded).slice(-JOURNAL_ENTRIES);
+    activity.journal.push({ text, notice: notice !== null, at: now(), holder });
   }
   touched.clear();
 }
@@ -114,11 +120,11 @@ function watchTimers() {
       /** @this {unknown} @param {unknown[]} args */
       function run(...args) {
         activity.timers.delete(id);
-        activity.fired.add(kind);
+        activity.fired.set(kind, (activity.fired.get(kind) ?? 0) + 1);
         return Reflect.apply(callback, this, args);
       }
       const id = Reflect.apply(target, self, [run, delay, ...rest]);
-      if (!activity.fired.has(kind)) activity.timers.set(id, { due, delay: wait });
+      if ((activity.fired.get(kind) ?? 0) < LOOP_FIRINGS) activity.timers.set(id, { due, delay: wait });
       return id;
     },
   });

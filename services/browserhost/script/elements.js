@@ -21,13 +21,18 @@ function remember(element, role, name) {
   return id;
 }
 
+/** @param {string} ref "document:id" */
+function lookUp(ref) {
+  const [documentId, id] = ref.split(":");
+  return documentId === DOCUMENT_ID ? remembered.get(Number(id)) : undefined;
+}
+
 /**
- * Returns the element for "document:id", unless the reference has lapsed.
+ * Returns the element, unless the reference has lapsed.
  * @param {string} ref
  */
 function recall(ref) {
-  const [documentId, id] = ref.split(":");
-  const was = documentId === DOCUMENT_ID ? remembered.get(Number(id)) : undefined;
+  const was = lookUp(ref);
   labelsByRoot.clear();
   if (!was?.element.isConnected || roleOf(was.element) !== was.role || nameOf(was.element, was.role) !== was.name) {
     throw new Error("qamesh:lapsed");
@@ -41,7 +46,7 @@ function recall(ref) {
  * @returns {Element | undefined} Nothing if the input itself can be clicked.
  */
 function labelToClick(element) {
-  if (!element.matches("input[type=checkbox], input[type=radio]")) return undefined;
+  if (!is(element, "input[type=checkbox], input[type=radio]")) return undefined;
   const input = look(element);
   const label = labelsOf(element).find((candidate) => look(candidate).visibility === VISIBLE && candidate.offsetWidth > 0);
   if (!label || (input.visibility === VISIBLE && input.box.width > 4)) return undefined;
@@ -56,8 +61,15 @@ function labelToClick(element) {
  * @param {string} ref
  */
 function actionable(ref) {
+  // Where a drag ends is looked up with the button already down. It may have
+  // changed its words by then, and it is too late to say that nothing was done.
+  if (ref.endsWith(":drop")) {
+    const zone = lookUp(ref)?.element;
+    if (!zone?.isConnected) throw new Error("the place to drop on left the page during the drag");
+    return zone;
+  }
   const element = recall(ref);
-  return (element instanceof HTMLOptionElement ? element.closest("select") : labelToClick(element)) ?? element;
+  return (element instanceof HTMLOptionElement ? around(element, "select") : labelToClick(element)) ?? element;
 }
 
 /**
@@ -73,18 +85,24 @@ function optionIndex({ ref, text }) {
 }
 
 /**
- * Waits for a checkbox to reach a state. One that leaves the page, as a
- * finished item leaves a list, has done what it was asked.
+ * Waits for a checkbox, or the one drawn in its place, to reach a state. One that
+ * leaves the page, as a finished item leaves a list, has done what it was asked.
  * @param {{ref: string, checked: boolean, waitMs: number}} wanted
  */
 async function reaches({ ref, checked, waitMs }) {
-  const element = remembered.get(Number(ref.split(":")[1]))?.element;
+  const was = lookUp(ref);
+  if (!was) return true;
+  const rowText = (/** @type {Element} */ element) => (around(element, "li, tr") ?? element.parentElement)?.textContent ?? "";
+  const twin = (/** @type {Element} */ other) =>
+    roleOf(other) === was.role && nameOf(other, was.role) === was.name && (was.name !== "" || rowText(other) === rowText(was.element));
   const deadline = now() + waitMs;
-  while (ref.startsWith(DOCUMENT_ID) && element?.isConnected && isChecked(element) !== checked) {
+  for (;;) {
+    labelsByRoot.clear();
+    const current = was.element.isConnected ? [was.element] : [...document.querySelectorAll("input, [aria-checked]")].filter(twin);
+    if (current.length === 0 || current.some((element) => isChecked(element) === checked)) return true;
     if (now() >= deadline) return false;
     await delay(20);
   }
-  return true;
 }
 
 /**
@@ -95,8 +113,8 @@ function obstacle(ref) {
   const own = recall(ref);
   const element = actionable(ref);
   const { visibility, box } = look(element);
-  if (statesOf(own, roleOf(own)).disabled || element.matches(":disabled")) return { code: "disabled" };
-  if (element.matches("[readonly]")) return { code: "read-only" };
+  if (statesOf(own, roleOf(own)).disabled || is(element, ":disabled")) return { code: "disabled" };
+  if (is(element, "[readonly]")) return { code: "read-only" };
   if (visibility === HIDDEN || box.width === 0 || box.height === 0) return { code: "hidden" };
   const top = /** @type {Document} */ (element.getRootNode()).elementFromPoint(box.left + box.width / 2, box.top + box.height / 2);
   if (!top) return { code: "out of view" };
@@ -125,7 +143,7 @@ function scrollPart({ ref, x, y, pixels, toEnd }) {
   const area = (/** @type {Element} */ element) => element.clientWidth * element.clientHeight;
   /** @type {Element | null | undefined} */
   let target = scrolls(start) ? start : [...start.querySelectorAll("*")].filter(scrolls).sort((a, b) => area(b) - area(a))[0];
-  for (let around = start.parentElement; !target && around; around = around.parentElement) target = scrolls(around) ? around : null;
+  for (let outer = start.parentElement; !target && outer; outer = outer.parentElement) target = scrolls(outer) ? outer : null;
   if (!target) return false;
   const distance = toEnd ? target.scrollHeight + target.scrollWidth : pixels || 0.8 * (y ? target.clientHeight : target.clientWidth);
   target.scrollBy({ left: x * distance, top: y * distance, behavior: "instant" });

@@ -20,7 +20,7 @@ async function observe({ known, waitMs }) {
     const [started, mutations, reason] = [now(), activity.mutations, unrest(AT_REST, activity.inputAt)];
     const nodes = scan();
     // Lists are joined by hand because some libraries give arrays a toJSON.
-    const journal = activity.journal.map((entry) => stringify(entry)).join();
+    const journal = activity.journal.map(({ text, notice, at }) => stringify({ text, notice, at })).join();
     const facts = { document: DOCUMENT_ID, url: location.href, title: document.title, unrest: reason, input_at: activity.inputAt, cut: nodes.length >= MOST_NODES };
     const latest = `"facts":${stringify(facts)},"journal":[${journal}],"nodes":[${nodes.join()}]`;
     if (latest !== report) [report, reports] = [latest, reports + 1];

@@ -21,6 +21,12 @@ const NAMED_BY_CONTENT = new Set([
 
 const SECTIONING = "article, aside, main, nav, section";
 
+// A form's own methods are hidden by any of its fields that has the same name.
+/** @param {Element} element @param {string} selector */
+const is = (element, selector) => Element.prototype.matches.call(element, selector);
+/** @param {Element} element @param {string} selector @returns {Element | null} */
+const around = (element, selector) => Element.prototype.closest.call(element, selector);
+
 /** @param {Element} element */
 function roleOf(element) {
   const given = element.getAttribute("role")?.trim().split(/\s+/)[0];
@@ -31,11 +37,11 @@ function roleOf(element) {
     case "a":
       return element.hasAttribute("href") ? "link" : "";
     case "header":
-      return element.closest(SECTIONING) ? "" : "banner";
+      return around(element, SECTIONING) ? "" : "banner";
     case "footer":
-      return element.closest(SECTIONING) ? "" : "contentinfo";
+      return around(element, SECTIONING) ? "" : "contentinfo";
     case "section":
-      return element.matches("[aria-label], [aria-labelledby]") ? "region" : "";
+      return is(element, "[aria-label], [aria-labelledby]") ? "region" : "";
     case "th":
       return element.getAttribute("scope") === "row" || element.parentElement?.querySelector("td") ? "rowheader" : "columnheader";
   }

@@ -26,13 +26,13 @@ function scan() {
     if (NOT_CONTENT.has(element.localName) || nodes.length >= MOST_NODES) return false;
     const seen = look(element, outer);
     if (seen.inner.removed) {
-      for (const control of element.matches(CONTROLS) ? [element] : element.querySelectorAll(CONTROLS)) {
+      for (const control of is(element, CONTROLS) ? [element] : element.querySelectorAll(CONTROLS)) {
         nodes.push(stringify(describe(control, depth, { ...seen, visibility: control === element && labelToClick(control) ? USABLE : HIDDEN }, outer)));
       }
       return false;
     }
     if (seen.visibility !== VISIBLE && labelToClick(element)) seen.visibility = USABLE;
-    else if (outer.transparent && element.matches("input, select")) seen.visibility = HIDDEN;
+    else if (outer.transparent && is(element, "input, select")) seen.visibility = HIDDEN;
     const facts = describe(element, depth, seen, outer);
     nodes.push(stringify(facts));
 
@@ -106,7 +106,7 @@ function describe(element, depth, { style, box, visibility }, outer) {
   const rendered = visibility !== HIDDEN && style.display !== "none";
   return {
     depth,
-    block: (rendered && (!/^(inline|contents|ruby)/.test(style.display) || element.matches("br, select"))) || undefined,
+    block: (rendered && (!/^(inline|contents|ruby)/.test(style.display) || is(element, "br, select"))) || undefined,
     tag: element.localName,
     id: remember(element, role, name),
     role: role || undefined,
@@ -116,7 +116,7 @@ function describe(element, depth, { style, box, visibility }, outer) {
     visibility,
     clickable: (style.cursor === "pointer" && outer.cursor !== "pointer") || /** @type {HTMLElement} */ (element).onclick != null || undefined,
     label_for: element instanceof HTMLLabelElement && element.control ? idOf(element.control) : undefined,
-    modal: element.matches(":modal, [aria-modal=true]") || undefined,
+    modal: is(element, ":modal, [aria-modal=true]") || undefined,
     focused: (element !== document.body && /** @type {Document} */ (element.getRootNode()).activeElement === element) || undefined,
     ...statesOf(element, role),
   };
@@ -135,16 +135,16 @@ function statesOf(element, role) {
     expanded: flag(element, "aria-expanded"),
     selected: flag(element, "aria-selected") ?? flag(element, "aria-pressed") ?? flag(element, "aria-current"),
   };
-  if (element.matches(":enabled, :disabled, a[href], [aria-disabled], [role]")) {
-    states.disabled = element.matches(":disabled, .disabled") || element.closest("[aria-disabled=true]") !== null;
+  if (is(element, ":enabled, :disabled, a[href], [aria-disabled], [role]")) {
+    states.disabled = is(element, ":disabled, .disabled") || around(element, "[aria-disabled=true]") !== null;
   }
   if (CHECKABLE.has(role)) {
     states.checked = isChecked(element);
-    states.mixed = element.matches("input[type=checkbox]:indeterminate, [aria-checked=mixed]");
+    states.mixed = is(element, "input[type=checkbox]:indeterminate, [aria-checked=mixed]");
   }
   if (element instanceof HTMLOptionElement) states.selected = element.selected;
   if (element.localName === "summary") states.expanded = element.parentElement?.hasAttribute("open");
-  if (element.matches("input, select, textarea")) states.required = element.matches(":required, [aria-required=true]");
+  if (is(element, "input, select, textarea")) states.required = is(element, ":required, [aria-required=true]");
   if (element instanceof HTMLSelectElement) {
     states.value = Array.from(element.selectedOptions, (option) => option.label).join(", ");
   } else if ((element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) && role !== "button" && !CHECKABLE.has(role)) {

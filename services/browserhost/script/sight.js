@@ -91,7 +91,7 @@ const OPAQUE = new Set(["textarea", "select", "iframe", "frame", "canvas", "vide
 function showsText(element, { visibility, style }) {
   return (
     visibility === VISIBLE && !OPAQUE.has(element.localName) && style.fontSize !== "0px" && !(parseFloat(style.textIndent) < -500) &&
-    (!/^rgba\(.*, 0\)$/.test(style.color) || element.closest("svg") !== null || hasTextBackground(element)) &&
+    (!/^rgba\(.*, 0\)$/.test(style.color) || around(element, "svg") !== null || hasTextBackground(element)) &&
     style.contentVisibility !== "hidden" && !(element instanceof HTMLDetailsElement && !element.open)
   );
 }

@@ -574,7 +574,10 @@ type ActResponse struct {
 	// Unset if lapsed.
 	Outcome *v1.Outcome `protobuf:"bytes,1,opt,name=outcome,proto3" json:"outcome,omitempty"`
 	// An element's reference had lapsed, and nothing was done.
-	Lapsed        bool `protobuf:"varint,2,opt,name=lapsed,proto3" json:"lapsed,omitempty"`
+	Lapsed bool `protobuf:"varint,2,opt,name=lapsed,proto3" json:"lapsed,omitempty"`
+	// A value that is not a declared secret has gone into a password field. Observe
+	// may show it, so from now on results must pass through Redact.
+	MustRedact    bool `protobuf:"varint,3,opt,name=must_redact,json=mustRedact,proto3" json:"must_redact,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -619,6 +622,13 @@ func (x *ActResponse) GetOutcome() *v1.Outcome {
 func (x *ActResponse) GetLapsed() bool {
 	if x != nil {
 		return x.Lapsed
+	}
+	return false
+}
+
+func (x *ActResponse) GetMustRedact() bool {
+	if x != nil {
+		return x.MustRedact
 	}
 	return false
 }
@@ -826,6 +836,103 @@ func (x *ScreenshotResponse) GetKey() string {
 	return ""
 }
 
+type RedactRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Session       *v1.Session            `protobuf:"bytes,1,opt,name=session,proto3" json:"session,omitempty"`
+	Texts         []string               `protobuf:"bytes,2,rep,name=texts,proto3" json:"texts,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RedactRequest) Reset() {
+	*x = RedactRequest{}
+	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[12]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RedactRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RedactRequest) ProtoMessage() {}
+
+func (x *RedactRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[12]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RedactRequest.ProtoReflect.Descriptor instead.
+func (*RedactRequest) Descriptor() ([]byte, []int) {
+	return file_qamesh_browserhost_v1_browserhost_proto_rawDescGZIP(), []int{12}
+}
+
+func (x *RedactRequest) GetSession() *v1.Session {
+	if x != nil {
+		return x.Session
+	}
+	return nil
+}
+
+func (x *RedactRequest) GetTexts() []string {
+	if x != nil {
+		return x.Texts
+	}
+	return nil
+}
+
+type RedactResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// In the order of the request.
+	Texts         []string `protobuf:"bytes,1,rep,name=texts,proto3" json:"texts,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RedactResponse) Reset() {
+	*x = RedactResponse{}
+	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[13]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RedactResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RedactResponse) ProtoMessage() {}
+
+func (x *RedactResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[13]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RedactResponse.ProtoReflect.Descriptor instead.
+func (*RedactResponse) Descriptor() ([]byte, []int) {
+	return file_qamesh_browserhost_v1_browserhost_proto_rawDescGZIP(), []int{13}
+}
+
+func (x *RedactResponse) GetTexts() []string {
+	if x != nil {
+		return x.Texts
+	}
+	return nil
+}
+
 type CloseRequest struct {
 	state   protoimpl.MessageState `protogen:"open.v1"`
 	Session *v1.Session            `protobuf:"bytes,1,opt,name=session,proto3" json:"session,omitempty"`
@@ -837,7 +944,7 @@ type CloseRequest struct {
 
 func (x *CloseRequest) Reset() {
 	*x = CloseRequest{}
-	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[12]
+	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -849,7 +956,7 @@ func (x *CloseRequest) String() string {
 func (*CloseRequest) ProtoMessage() {}
 
 func (x *CloseRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[12]
+	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -862,7 +969,7 @@ func (x *CloseRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CloseRequest.ProtoReflect.Descriptor instead.
 func (*CloseRequest) Descriptor() ([]byte, []int) {
-	return file_qamesh_browserhost_v1_browserhost_proto_rawDescGZIP(), []int{12}
+	return file_qamesh_browserhost_v1_browserhost_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *CloseRequest) GetSession() *v1.Session {
@@ -892,7 +999,7 @@ type CloseResponse struct {
 
 func (x *CloseResponse) Reset() {
 	*x = CloseResponse{}
-	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[13]
+	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -904,7 +1011,7 @@ func (x *CloseResponse) String() string {
 func (*CloseResponse) ProtoMessage() {}
 
 func (x *CloseResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[13]
+	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -917,7 +1024,7 @@ func (x *CloseResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CloseResponse.ProtoReflect.Descriptor instead.
 func (*CloseResponse) Descriptor() ([]byte, []int) {
-	return file_qamesh_browserhost_v1_browserhost_proto_rawDescGZIP(), []int{13}
+	return file_qamesh_browserhost_v1_browserhost_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *CloseResponse) GetEvidence() *v1.Evidence {
@@ -981,10 +1088,12 @@ const file_qamesh_browserhost_v1_browserhost_proto_rawDesc = "" +
 	"\taction_id\x18\x02 \x01(\v2\x18.qamesh.core.v1.ActionIdR\bactionId\x121\n" +
 	"\agesture\x18\x03 \x01(\v2\x17.qamesh.core.v1.GestureR\agesture\x124\n" +
 	"\aelement\x18\x04 \x01(\v2\x1a.qamesh.core.v1.ElementRefR\aelement\x12<\n" +
-	"\vdestination\x18\x05 \x01(\v2\x1a.qamesh.core.v1.ElementRefR\vdestination\"X\n" +
+	"\vdestination\x18\x05 \x01(\v2\x1a.qamesh.core.v1.ElementRefR\vdestination\"y\n" +
 	"\vActResponse\x121\n" +
 	"\aoutcome\x18\x01 \x01(\v2\x17.qamesh.core.v1.OutcomeR\aoutcome\x12\x16\n" +
-	"\x06lapsed\x18\x02 \x01(\bR\x06lapsed\"\x97\x01\n" +
+	"\x06lapsed\x18\x02 \x01(\bR\x06lapsed\x12\x1f\n" +
+	"\vmust_redact\x18\x03 \x01(\bR\n" +
+	"mustRedact\"\x97\x01\n" +
 	"\x0eObserveRequest\x121\n" +
 	"\asession\x18\x01 \x01(\v2\x17.qamesh.core.v1.SessionR\asession\x12#\n" +
 	"\rafter_version\x18\x02 \x01(\tR\fafterVersion\x12-\n" +
@@ -995,7 +1104,12 @@ const file_qamesh_browserhost_v1_browserhost_proto_rawDesc = "" +
 	"\asession\x18\x01 \x01(\v2\x17.qamesh.core.v1.SessionR\asession\x12\x12\n" +
 	"\x04step\x18\x02 \x01(\rR\x04step\"&\n" +
 	"\x12ScreenshotResponse\x12\x10\n" +
-	"\x03key\x18\x01 \x01(\tR\x03key\"Y\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\"X\n" +
+	"\rRedactRequest\x121\n" +
+	"\asession\x18\x01 \x01(\v2\x17.qamesh.core.v1.SessionR\asession\x12\x14\n" +
+	"\x05texts\x18\x02 \x03(\tR\x05texts\"&\n" +
+	"\x0eRedactResponse\x12\x14\n" +
+	"\x05texts\x18\x01 \x03(\tR\x05texts\"Y\n" +
 	"\fCloseRequest\x121\n" +
 	"\asession\x18\x01 \x01(\v2\x17.qamesh.core.v1.SessionR\asession\x12\x16\n" +
 	"\x06passed\x18\x02 \x01(\bR\x06passed\"\x94\x01\n" +
@@ -1012,7 +1126,7 @@ const file_qamesh_browserhost_v1_browserhost_proto_rawDesc = "" +
 	"\x1aLOAD_FAILURE_REDIRECT_LOOP\x10\x05\x12\x1b\n" +
 	"\x17LOAD_FAILURE_NO_HISTORY\x10\x06\x12\x1b\n" +
 	"\x17LOAD_FAILURE_NOT_A_PAGE\x10\a\x12\x16\n" +
-	"\x12LOAD_FAILURE_OTHER\x10\b2\x98\x05\n" +
+	"\x12LOAD_FAILURE_OTHER\x10\b2\xf4\x05\n" +
 	"\x12BrowserHostService\x12T\n" +
 	"\x04Open\x12\".qamesh.browserhost.v1.OpenRequest\x1a#.qamesh.browserhost.v1.OpenResponse\"\x03\x90\x02\x02\x12c\n" +
 	"\tBeginStep\x12'.qamesh.browserhost.v1.BeginStepRequest\x1a(.qamesh.browserhost.v1.BeginStepResponse\"\x03\x90\x02\x02\x12T\n" +
@@ -1020,7 +1134,8 @@ const file_qamesh_browserhost_v1_browserhost_proto_rawDesc = "" +
 	"\x03Act\x12!.qamesh.browserhost.v1.ActRequest\x1a\".qamesh.browserhost.v1.ActResponse\"\x03\x90\x02\x02\x12]\n" +
 	"\aObserve\x12%.qamesh.browserhost.v1.ObserveRequest\x1a&.qamesh.browserhost.v1.ObserveResponse\"\x03\x90\x02\x01\x12f\n" +
 	"\n" +
-	"Screenshot\x12(.qamesh.browserhost.v1.ScreenshotRequest\x1a).qamesh.browserhost.v1.ScreenshotResponse\"\x03\x90\x02\x02\x12W\n" +
+	"Screenshot\x12(.qamesh.browserhost.v1.ScreenshotRequest\x1a).qamesh.browserhost.v1.ScreenshotResponse\"\x03\x90\x02\x02\x12Z\n" +
+	"\x06Redact\x12$.qamesh.browserhost.v1.RedactRequest\x1a%.qamesh.browserhost.v1.RedactResponse\"\x03\x90\x02\x01\x12W\n" +
 	"\x05Close\x12#.qamesh.browserhost.v1.CloseRequest\x1a$.qamesh.browserhost.v1.CloseResponse\"\x03\x90\x02\x02B\xea\x01\n" +
 	"\x19com.qamesh.browserhost.v1B\x10BrowserhostProtoP\x01ZEgithub.com/qamesh/qamesh/libs/gen/qamesh/browserhost/v1;browserhostv1\xa2\x02\x03QBX\xaa\x02\x15Qamesh.Browserhost.V1\xca\x02\x15Qamesh\\Browserhost\\V1\xe2\x02!Qamesh\\Browserhost\\V1\\GPBMetadata\xea\x02\x17Qamesh::Browserhost::V1b\x06proto3"
 
@@ -1037,7 +1152,7 @@ func file_qamesh_browserhost_v1_browserhost_proto_rawDescGZIP() []byte {
 }
 
 var file_qamesh_browserhost_v1_browserhost_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_qamesh_browserhost_v1_browserhost_proto_msgTypes = make([]protoimpl.MessageInfo, 14)
+var file_qamesh_browserhost_v1_browserhost_proto_msgTypes = make([]protoimpl.MessageInfo, 16)
 var file_qamesh_browserhost_v1_browserhost_proto_goTypes = []any{
 	(LoadFailure)(0),            // 0: qamesh.browserhost.v1.LoadFailure
 	(*OpenRequest)(nil),         // 1: qamesh.browserhost.v1.OpenRequest
@@ -1052,65 +1167,70 @@ var file_qamesh_browserhost_v1_browserhost_proto_goTypes = []any{
 	(*ObserveResponse)(nil),     // 10: qamesh.browserhost.v1.ObserveResponse
 	(*ScreenshotRequest)(nil),   // 11: qamesh.browserhost.v1.ScreenshotRequest
 	(*ScreenshotResponse)(nil),  // 12: qamesh.browserhost.v1.ScreenshotResponse
-	(*CloseRequest)(nil),        // 13: qamesh.browserhost.v1.CloseRequest
-	(*CloseResponse)(nil),       // 14: qamesh.browserhost.v1.CloseResponse
-	(*v1.Viewport)(nil),         // 15: qamesh.core.v1.Viewport
-	(v1.EvidenceMode)(0),        // 16: qamesh.core.v1.EvidenceMode
-	(*v1.Secret)(nil),           // 17: qamesh.core.v1.Secret
-	(*durationpb.Duration)(nil), // 18: google.protobuf.Duration
-	(*v1.Session)(nil),          // 19: qamesh.core.v1.Session
-	(*v1.ActionId)(nil),         // 20: qamesh.core.v1.ActionId
-	(*v1.Navigate)(nil),         // 21: qamesh.core.v1.Navigate
-	(*v1.Gesture)(nil),          // 22: qamesh.core.v1.Gesture
-	(*v1.ElementRef)(nil),       // 23: qamesh.core.v1.ElementRef
-	(*v1.Outcome)(nil),          // 24: qamesh.core.v1.Outcome
-	(*v1.Page)(nil),             // 25: qamesh.core.v1.Page
-	(*v1.Evidence)(nil),         // 26: qamesh.core.v1.Evidence
-	(*v1.Browser)(nil),          // 27: qamesh.core.v1.Browser
+	(*RedactRequest)(nil),       // 13: qamesh.browserhost.v1.RedactRequest
+	(*RedactResponse)(nil),      // 14: qamesh.browserhost.v1.RedactResponse
+	(*CloseRequest)(nil),        // 15: qamesh.browserhost.v1.CloseRequest
+	(*CloseResponse)(nil),       // 16: qamesh.browserhost.v1.CloseResponse
+	(*v1.Viewport)(nil),         // 17: qamesh.core.v1.Viewport
+	(v1.EvidenceMode)(0),        // 18: qamesh.core.v1.EvidenceMode
+	(*v1.Secret)(nil),           // 19: qamesh.core.v1.Secret
+	(*durationpb.Duration)(nil), // 20: google.protobuf.Duration
+	(*v1.Session)(nil),          // 21: qamesh.core.v1.Session
+	(*v1.ActionId)(nil),         // 22: qamesh.core.v1.ActionId
+	(*v1.Navigate)(nil),         // 23: qamesh.core.v1.Navigate
+	(*v1.Gesture)(nil),          // 24: qamesh.core.v1.Gesture
+	(*v1.ElementRef)(nil),       // 25: qamesh.core.v1.ElementRef
+	(*v1.Outcome)(nil),          // 26: qamesh.core.v1.Outcome
+	(*v1.Page)(nil),             // 27: qamesh.core.v1.Page
+	(*v1.Evidence)(nil),         // 28: qamesh.core.v1.Evidence
+	(*v1.Browser)(nil),          // 29: qamesh.core.v1.Browser
 }
 var file_qamesh_browserhost_v1_browserhost_proto_depIdxs = []int32{
-	15, // 0: qamesh.browserhost.v1.OpenRequest.viewport:type_name -> qamesh.core.v1.Viewport
-	16, // 1: qamesh.browserhost.v1.OpenRequest.evidence:type_name -> qamesh.core.v1.EvidenceMode
-	17, // 2: qamesh.browserhost.v1.OpenRequest.secrets:type_name -> qamesh.core.v1.Secret
-	18, // 3: qamesh.browserhost.v1.OpenRequest.timeout:type_name -> google.protobuf.Duration
-	19, // 4: qamesh.browserhost.v1.OpenResponse.session:type_name -> qamesh.core.v1.Session
-	19, // 5: qamesh.browserhost.v1.BeginStepRequest.session:type_name -> qamesh.core.v1.Session
-	19, // 6: qamesh.browserhost.v1.LoadRequest.session:type_name -> qamesh.core.v1.Session
-	20, // 7: qamesh.browserhost.v1.LoadRequest.action_id:type_name -> qamesh.core.v1.ActionId
-	21, // 8: qamesh.browserhost.v1.LoadRequest.navigate:type_name -> qamesh.core.v1.Navigate
+	17, // 0: qamesh.browserhost.v1.OpenRequest.viewport:type_name -> qamesh.core.v1.Viewport
+	18, // 1: qamesh.browserhost.v1.OpenRequest.evidence:type_name -> qamesh.core.v1.EvidenceMode
+	19, // 2: qamesh.browserhost.v1.OpenRequest.secrets:type_name -> qamesh.core.v1.Secret
+	20, // 3: qamesh.browserhost.v1.OpenRequest.timeout:type_name -> google.protobuf.Duration
+	21, // 4: qamesh.browserhost.v1.OpenResponse.session:type_name -> qamesh.core.v1.Session
+	21, // 5: qamesh.browserhost.v1.BeginStepRequest.session:type_name -> qamesh.core.v1.Session
+	21, // 6: qamesh.browserhost.v1.LoadRequest.session:type_name -> qamesh.core.v1.Session
+	22, // 7: qamesh.browserhost.v1.LoadRequest.action_id:type_name -> qamesh.core.v1.ActionId
+	23, // 8: qamesh.browserhost.v1.LoadRequest.navigate:type_name -> qamesh.core.v1.Navigate
 	0,  // 9: qamesh.browserhost.v1.LoadResponse.failure:type_name -> qamesh.browserhost.v1.LoadFailure
-	19, // 10: qamesh.browserhost.v1.ActRequest.session:type_name -> qamesh.core.v1.Session
-	20, // 11: qamesh.browserhost.v1.ActRequest.action_id:type_name -> qamesh.core.v1.ActionId
-	22, // 12: qamesh.browserhost.v1.ActRequest.gesture:type_name -> qamesh.core.v1.Gesture
-	23, // 13: qamesh.browserhost.v1.ActRequest.element:type_name -> qamesh.core.v1.ElementRef
-	23, // 14: qamesh.browserhost.v1.ActRequest.destination:type_name -> qamesh.core.v1.ElementRef
-	24, // 15: qamesh.browserhost.v1.ActResponse.outcome:type_name -> qamesh.core.v1.Outcome
-	19, // 16: qamesh.browserhost.v1.ObserveRequest.session:type_name -> qamesh.core.v1.Session
-	18, // 17: qamesh.browserhost.v1.ObserveRequest.wait:type_name -> google.protobuf.Duration
-	25, // 18: qamesh.browserhost.v1.ObserveResponse.page:type_name -> qamesh.core.v1.Page
-	19, // 19: qamesh.browserhost.v1.ScreenshotRequest.session:type_name -> qamesh.core.v1.Session
-	19, // 20: qamesh.browserhost.v1.CloseRequest.session:type_name -> qamesh.core.v1.Session
-	26, // 21: qamesh.browserhost.v1.CloseResponse.evidence:type_name -> qamesh.core.v1.Evidence
-	27, // 22: qamesh.browserhost.v1.CloseResponse.browser:type_name -> qamesh.core.v1.Browser
-	1,  // 23: qamesh.browserhost.v1.BrowserHostService.Open:input_type -> qamesh.browserhost.v1.OpenRequest
-	3,  // 24: qamesh.browserhost.v1.BrowserHostService.BeginStep:input_type -> qamesh.browserhost.v1.BeginStepRequest
-	5,  // 25: qamesh.browserhost.v1.BrowserHostService.Load:input_type -> qamesh.browserhost.v1.LoadRequest
-	7,  // 26: qamesh.browserhost.v1.BrowserHostService.Act:input_type -> qamesh.browserhost.v1.ActRequest
-	9,  // 27: qamesh.browserhost.v1.BrowserHostService.Observe:input_type -> qamesh.browserhost.v1.ObserveRequest
-	11, // 28: qamesh.browserhost.v1.BrowserHostService.Screenshot:input_type -> qamesh.browserhost.v1.ScreenshotRequest
-	13, // 29: qamesh.browserhost.v1.BrowserHostService.Close:input_type -> qamesh.browserhost.v1.CloseRequest
-	2,  // 30: qamesh.browserhost.v1.BrowserHostService.Open:output_type -> qamesh.browserhost.v1.OpenResponse
-	4,  // 31: qamesh.browserhost.v1.BrowserHostService.BeginStep:output_type -> qamesh.browserhost.v1.BeginStepResponse
-	6,  // 32: qamesh.browserhost.v1.BrowserHostService.Load:output_type -> qamesh.browserhost.v1.LoadResponse
-	8,  // 33: qamesh.browserhost.v1.BrowserHostService.Act:output_type -> qamesh.browserhost.v1.ActResponse
-	10, // 34: qamesh.browserhost.v1.BrowserHostService.Observe:output_type -> qamesh.browserhost.v1.ObserveResponse
-	12, // 35: qamesh.browserhost.v1.BrowserHostService.Screenshot:output_type -> qamesh.browserhost.v1.ScreenshotResponse
-	14, // 36: qamesh.browserhost.v1.BrowserHostService.Close:output_type -> qamesh.browserhost.v1.CloseResponse
-	30, // [30:37] is the sub-list for method output_type
-	23, // [23:30] is the sub-list for method input_type
-	23, // [23:23] is the sub-list for extension type_name
-	23, // [23:23] is the sub-list for extension extendee
-	0,  // [0:23] is the sub-list for field type_name
+	21, // 10: qamesh.browserhost.v1.ActRequest.session:type_name -> qamesh.core.v1.Session
+	22, // 11: qamesh.browserhost.v1.ActRequest.action_id:type_name -> qamesh.core.v1.ActionId
+	24, // 12: qamesh.browserhost.v1.ActRequest.gesture:type_name -> qamesh.core.v1.Gesture
+	25, // 13: qamesh.browserhost.v1.ActRequest.element:type_name -> qamesh.core.v1.ElementRef
+	25, // 14: qamesh.browserhost.v1.ActRequest.destination:type_name -> qamesh.core.v1.ElementRef
+	26, // 15: qamesh.browserhost.v1.ActResponse.outcome:type_name -> qamesh.core.v1.Outcome
+	21, // 16: qamesh.browserhost.v1.ObserveRequest.session:type_name -> qamesh.core.v1.Session
+	20, // 17: qamesh.browserhost.v1.ObserveRequest.wait:type_name -> google.protobuf.Duration
+	27, // 18: qamesh.browserhost.v1.ObserveResponse.page:type_name -> qamesh.core.v1.Page
+	21, // 19: qamesh.browserhost.v1.ScreenshotRequest.session:type_name -> qamesh.core.v1.Session
+	21, // 20: qamesh.browserhost.v1.RedactRequest.session:type_name -> qamesh.core.v1.Session
+	21, // 21: qamesh.browserhost.v1.CloseRequest.session:type_name -> qamesh.core.v1.Session
+	28, // 22: qamesh.browserhost.v1.CloseResponse.evidence:type_name -> qamesh.core.v1.Evidence
+	29, // 23: qamesh.browserhost.v1.CloseResponse.browser:type_name -> qamesh.core.v1.Browser
+	1,  // 24: qamesh.browserhost.v1.BrowserHostService.Open:input_type -> qamesh.browserhost.v1.OpenRequest
+	3,  // 25: qamesh.browserhost.v1.BrowserHostService.BeginStep:input_type -> qamesh.browserhost.v1.BeginStepRequest
+	5,  // 26: qamesh.browserhost.v1.BrowserHostService.Load:input_type -> qamesh.browserhost.v1.LoadRequest
+	7,  // 27: qamesh.browserhost.v1.BrowserHostService.Act:input_type -> qamesh.browserhost.v1.ActRequest
+	9,  // 28: qamesh.browserhost.v1.BrowserHostService.Observe:input_type -> qamesh.browserhost.v1.ObserveRequest
+	11, // 29: qamesh.browserhost.v1.BrowserHostService.Screenshot:input_type -> qamesh.browserhost.v1.ScreenshotRequest
+	13, // 30: qamesh.browserhost.v1.BrowserHostService.Redact:input_type -> qamesh.browserhost.v1.RedactRequest
+	15, // 31: qamesh.browserhost.v1.BrowserHostService.Close:input_type -> qamesh.browserhost.v1.CloseRequest
+	2,  // 32: qamesh.browserhost.v1.BrowserHostService.Open:output_type -> qamesh.browserhost.v1.OpenResponse
+	4,  // 33: qamesh.browserhost.v1.BrowserHostService.BeginStep:output_type -> qamesh.browserhost.v1.BeginStepResponse
+	6,  // 34: qamesh.browserhost.v1.BrowserHostService.Load:output_type -> qamesh.browserhost.v1.LoadResponse
+	8,  // 35: qamesh.browserhost.v1.BrowserHostService.Act:output_type -> qamesh.browserhost.v1.ActResponse
+	10, // 36: qamesh.browserhost.v1.BrowserHostService.Observe:output_type -> qamesh.browserhost.v1.ObserveResponse
+	12, // 37: qamesh.browserhost.v1.BrowserHostService.Screenshot:output_type -> qamesh.browserhost.v1.ScreenshotResponse
+	14, // 38: qamesh.browserhost.v1.BrowserHostService.Redact:output_type -> qamesh.browserhost.v1.RedactResponse
+	16, // 39: qamesh.browserhost.v1.BrowserHostService.Close:output_type -> qamesh.browserhost.v1.CloseResponse
+	32, // [32:40] is the sub-list for method output_type
+	24, // [24:32] is the sub-list for method input_type
+	24, // [24:24] is the sub-list for extension type_name
+	24, // [24:24] is the sub-list for extension extendee
+	0,  // [0:24] is the sub-list for field type_name
 }
 
 func init() { file_qamesh_browserhost_v1_browserhost_proto_init() }
@@ -1124,7 +1244,7 @@ func file_qamesh_browserhost_v1_browserhost_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_qamesh_browserhost_v1_browserhost_proto_rawDesc), len(file_qamesh_browserhost_v1_browserhost_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   14,
+			NumMessages:   16,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

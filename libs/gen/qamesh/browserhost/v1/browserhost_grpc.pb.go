@@ -25,6 +25,7 @@ const (
 	BrowserHostService_Act_FullMethodName        = "/qamesh.browserhost.v1.BrowserHostService/Act"
 	BrowserHostService_Observe_FullMethodName    = "/qamesh.browserhost.v1.BrowserHostService/Observe"
 	BrowserHostService_Screenshot_FullMethodName = "/qamesh.browserhost.v1.BrowserHostService/Screenshot"
+	BrowserHostService_Redact_FullMethodName     = "/qamesh.browserhost.v1.BrowserHostService/Redact"
 	BrowserHostService_Close_FullMethodName      = "/qamesh.browserhost.v1.BrowserHostService/Close"
 )
 
@@ -33,7 +34,7 @@ const (
 // For semantics around ctx use and closing/ending streaming RPCs, please refer to https://pkg.go.dev/google.golang.org/grpc/?tab=doc#ClientConn.NewStream.
 //
 // Owns browser sessions. It acts and reports facts; agents make the decisions.
-// Nothing that it returns or stores holds a secret's value.
+// Nothing that it returns or stores holds a declared secret's value.
 type BrowserHostServiceClient interface {
 	// Makes the session of an attempt, or returns the one that it has. The
 	// browser context opens when it is first needed.
@@ -49,6 +50,8 @@ type BrowserHostServiceClient interface {
 	Observe(ctx context.Context, in *ObserveRequest, opts ...grpc.CallOption) (*ObserveResponse, error)
 	// Stores a full-page screenshot for a step. A repeat replaces it.
 	Screenshot(ctx context.Context, in *ScreenshotRequest, opts ...grpc.CallOption) (*ScreenshotResponse, error)
+	// Takes out of any text what the session has typed into password fields.
+	Redact(ctx context.Context, in *RedactRequest, opts ...grpc.CallOption) (*RedactResponse, error)
 	// Ends the session, then redacts and stores its evidence. A repeat within a
 	// minute gets the same answer.
 	Close(ctx context.Context, in *CloseRequest, opts ...grpc.CallOption) (*CloseResponse, error)
@@ -122,6 +125,16 @@ func (c *browserHostServiceClient) Screenshot(ctx context.Context, in *Screensho
 	return out, nil
 }
 
+func (c *browserHostServiceClient) Redact(ctx context.Context, in *RedactRequest, opts ...grpc.CallOption) (*RedactResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(RedactResponse)
+	err := c.cc.Invoke(ctx, BrowserHostService_Redact_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 func (c *browserHostServiceClient) Close(ctx context.Context, in *CloseRequest, opts ...grpc.CallOption) (*CloseResponse, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(CloseResponse)
@@ -137,7 +150,7 @@ func (c *browserHostServiceClient) Close(ctx context.Context, in *CloseRequest, 
 // for forward compatibility.
 //
 // Owns browser sessions. It acts and reports facts; agents make the decisions.
-// Nothing that it returns or stores holds a secret's value.
+// Nothing that it returns or stores holds a declared secret's value.
 type BrowserHostServiceServer interface {
 	// Makes the session of an attempt, or returns the one that it has. The
 	// browser context opens when it is first needed.
@@ -153,6 +166,8 @@ type BrowserHostServiceServer interface {
 	Observe(context.Context, *ObserveRequest) (*ObserveResponse, error)
 	// Stores a full-page screenshot for a step. A repeat replaces it.
 	Screenshot(context.Context, *ScreenshotRequest) (*ScreenshotResponse, error)
+	// Takes out of any text what the session has typed into password fields.
+	Redact(context.Context, *RedactRequest) (*RedactResponse, error)
 	// Ends the session, then redacts and stores its evidence. A repeat within a
 	// minute gets the same answer.
 	Close(context.Context, *CloseRequest) (*CloseResponse, error)
@@ -183,6 +198,9 @@ func (UnimplementedBrowserHostServiceServer) Observe(context.Context, *ObserveRe
 }
 func (UnimplementedBrowserHostServiceServer) Screenshot(context.Context, *ScreenshotRequest) (*ScreenshotResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Screenshot not implemented")
+}
+func (UnimplementedBrowserHostServiceServer) Redact(context.Context, *RedactRequest) (*RedactResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method Redact not implemented")
 }
 func (UnimplementedBrowserHostServiceServer) Close(context.Context, *CloseRequest) (*CloseResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Close not implemented")
@@ -316,6 +334,24 @@ func _BrowserHostService_Screenshot_Handler(srv interface{}, ctx context.Context
 	return interceptor(ctx, in, info, handler)
 }
 
+func _BrowserHostService_Redact_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(RedactRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(BrowserHostServiceServer).Redact(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: BrowserHostService_Redact_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(BrowserHostServiceServer).Redact(ctx, req.(*RedactRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 func _BrowserHostService_Close_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(CloseRequest)
 	if err := dec(in); err != nil {
@@ -364,6 +400,10 @@ var BrowserHostService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "Screenshot",
 			Handler:    _BrowserHostService_Screenshot_Handler,
+		},
+		{
+			MethodName: "Redact",
+			Handler:    _BrowserHostService_Redact_Handler,
 		},
 		{
 			MethodName: "Close",

@@ -447,10 +447,9 @@ type Node struct {
 	Required *bool `protobuf:"varint,22,opt,name=required,proto3,oneof" json:"required,omitempty"`
 	Focused  bool  `protobuf:"varint,23,opt,name=focused,proto3" json:"focused,omitempty"`
 	// For a label, the id of its control; 0 for none.
-	LabelFor  uint32 `protobuf:"varint,24,opt,name=label_for,json=labelFor,proto3" json:"label_for,omitempty"`
-	Draggable bool   `protobuf:"varint,25,opt,name=draggable,proto3" json:"draggable,omitempty"`
+	LabelFor uint32 `protobuf:"varint,24,opt,name=label_for,json=labelFor,proto3" json:"label_for,omitempty"`
 	// A checkbox that is neither ticked nor clear.
-	Mixed         bool `protobuf:"varint,26,opt,name=mixed,proto3" json:"mixed,omitempty"`
+	Mixed         bool `protobuf:"varint,25,opt,name=mixed,proto3" json:"mixed,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -653,13 +652,6 @@ func (x *Node) GetLabelFor() uint32 {
 	return 0
 }
 
-func (x *Node) GetDraggable() bool {
-	if x != nil {
-		return x.Draggable
-	}
-	return false
-}
-
 func (x *Node) GetMixed() bool {
 	if x != nil {
 		return x.Mixed
@@ -766,7 +758,7 @@ const file_qamesh_core_v1_page_proto_rawDesc = "" +
 	"\n" +
 	"Appearance\x12\x12\n" +
 	"\x04text\x18\x01 \x01(\tR\x04text\x12\x16\n" +
-	"\x06notice\x18\x02 \x01(\bR\x06notice\"\xaa\a\n" +
+	"\x06notice\x18\x02 \x01(\bR\x06notice\"\x8c\a\n" +
 	"\x04Node\x12\x14\n" +
 	"\x05depth\x18\x01 \x01(\rR\x05depth\x12\x10\n" +
 	"\x03tag\x18\x02 \x01(\tR\x03tag\x12\x12\n" +
@@ -796,9 +788,8 @@ const file_qamesh_core_v1_page_proto_rawDesc = "" +
 	"\tread_only\x18\x15 \x01(\bH\x05R\breadOnly\x88\x01\x01\x12\x1f\n" +
 	"\brequired\x18\x16 \x01(\bH\x06R\brequired\x88\x01\x01\x12\x18\n" +
 	"\afocused\x18\x17 \x01(\bR\afocused\x12\x1b\n" +
-	"\tlabel_for\x18\x18 \x01(\rR\blabelFor\x12\x1c\n" +
-	"\tdraggable\x18\x19 \x01(\bR\tdraggable\x12\x14\n" +
-	"\x05mixed\x18\x1a \x01(\bR\x05mixed\x1a=\n" +
+	"\tlabel_for\x18\x18 \x01(\rR\blabelFor\x12\x14\n" +
+	"\x05mixed\x18\x19 \x01(\bR\x05mixed\x1a=\n" +
 	"\x0fAttributesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01B\b\n" +
