@@ -16,6 +16,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -25,7 +26,7 @@ import (
 )
 
 const noisyPage = `<body style="margin: 0; height: 1500px; background: #00f">
-<script>console.log("loaded")</script>
+<script>console.log("loaded"); onresize = () => console.log("resized")</script>
 <button onclick="document.body.style.background = '#f00'; console.warn('clicked'); fetch('/api', {method: 'POST', body: 'ping'}); missing()">Go</button>
 <button onclick="Promise.reject('bare'); setTimeout(new Function('throw null')); reportError('no place')">Throw</button>`
 
@@ -109,6 +110,7 @@ func TestAFailedFlowKeepsAllItsEvidence(t *testing.T) {
 			first, _, _ := strings.Cut(entry.Text, "\n")
 			lines = append(lines, fmt.Sprint(entry.Step, " ", entry.Level, " ", first))
 		}
+		assert.NotContains(t, strings.Join(lines, "\n"), "resized", "a screenshot must not seem a resize to the page")
 		// Errors with no location crash a driver that has not been patched.
 		assert.Subset(t, lines, []string{
 			"1 log loaded", "3 warning clicked", "3 exception ReferenceError: missing is not defined", "4 exception bare", "4 exception no place",
@@ -129,6 +131,15 @@ func TestAFailedFlowKeepsAllItsEvidence(t *testing.T) {
 		assert.GreaterOrEqual(t, blue, 18, "the page stood still, blue, for two seconds")
 		assert.GreaterOrEqual(t, red, 28, "and red until the timeout")
 		assert.LessOrEqual(t, (blue+red)*100, got.DurationMS+1000)
+	})
+	t.Run("full-page screenshots leave no frame in the video", func(t *testing.T) {
+		// Such a frame is the whole page, shrunk, between white margins.
+		edges, err := exec.Command("ffmpeg", "-v", "error", "-i", got.Evidence["video"], "-vsync", "passthrough",
+			"-vf", "crop=8:8:8:200,scale=1:1", "-f", "rawvideo", "-pix_fmt", "gray", "-").Output()
+		require.NoError(t, err)
+		loaded := slices.IndexFunc(edges, func(gray byte) bool { return gray < 200 })
+		require.GreaterOrEqual(t, loaded, 0)
+		assert.Less(t, slices.Max(edges[loaded:]), byte(200))
 	})
 	t.Run("trace", func(t *testing.T) {
 		assert.Equal(t, []string{"Step 1: Navigate to /", "Step 2: Wait 2 seconds", "Step 3: Click Go", "Step 4: Click Throw", "Step 5: I should see 'Never'"},

@@ -56,14 +56,13 @@ func (s *session) film(page playwright.Page) {
 	if s.video == nil {
 		return
 	}
+	viewport := page.ViewportSize()
 	screencast, err := page.Screencast()
 	if err == nil {
 		err = screencast.Start(playwright.ScreencastStartOptions{
 			Size: &playwright.Size{Width: int(s.viewport.GetWidth()), Height: int(s.viewport.GetHeight())}, Quality: new(75),
 			OnFrame: func(frame playwright.OnFrame) {
-				// A full-page screenshot stretches the viewport for a frame or two.
-				stretched := frame.ViewportWidth > int(s.viewport.GetWidth()) || frame.ViewportHeight > int(s.viewport.GetHeight())
-				if s.current() == page && !stretched {
+				if s.current() == page && showsViewport(frame, viewport) {
 					s.video.add(frame)
 				}
 			},
@@ -92,6 +91,9 @@ func (s *session) screenshot(ctx context.Context, step uint32) (key string, err 
 	page := s.current()
 	if page == nil {
 		return "", nil
+	}
+	if s.video != nil {
+		defer s.video.duringScreenshot()()
 	}
 	take := func() ([]byte, error) {
 		return page.Screenshot(playwright.PageScreenshotOptions{

@@ -1,9 +1,12 @@
 package browserhost
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
+	"image/jpeg"
+	"math"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -29,7 +32,21 @@ type video struct {
 	times  []time.Time
 	newest time.Time
 	ended  time.Time
-	err    error
+	// The frames from shotFrom to shotTo were painted during a screenshot.
+	shotFrom, shotTo time.Time
+	err              error
+}
+
+// showsViewport is false for the frame or two in which a full-page screenshot
+// stretches the page. Only the picture's own shape gives those away: the size
+// reported with a frame may be that of the one before or after.
+func showsViewport(frame playwright.OnFrame, viewport *playwright.Size) bool {
+	if viewport == nil {
+		return true
+	}
+	picture, err := jpeg.DecodeConfig(bytes.NewReader(frame.Data))
+	stretch := float64(picture.Height*viewport.Width) / float64(picture.Width*viewport.Height)
+	return err == nil && math.Abs(stretch-1) < 0.02
 }
 
 func (v *video) add(frame playwright.OnFrame) {
@@ -41,11 +58,28 @@ func (v *video) add(frame playwright.OnFrame) {
 	}
 	v.newest = at
 	// A frame that follows too soon replaces the last, so that the final picture of a burst is kept.
-	if len(v.times) == 0 || at.Sub(v.times[len(v.times)-1]) >= frameTime {
+	// So does one in a screenshot, which lays the page out at other sizes first.
+	var last time.Time
+	if len(v.times) > 0 {
+		last = v.times[len(v.times)-1]
+	}
+	if inShot := last.After(v.shotFrom) && at.Before(v.shotTo); at.Sub(last) >= frameTime && !inShot {
 		v.times = append(v.times, at)
 	}
 	if err := os.WriteFile(filepath.Join(v.dir, fmt.Sprintf("%d.jpg", len(v.times)-1)), frame.Data, 0o600); err != nil {
 		v.err = err
+	}
+}
+
+// duringScreenshot marks the time until done is called, and that in which the page is drawn again.
+func (v *video) duringScreenshot() (done func()) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	v.shotFrom, v.shotTo = time.Now(), time.Now().Add(responsePatience)
+	return func() {
+		v.mu.Lock()
+		defer v.mu.Unlock()
+		v.shotTo = time.Now().Add(2 * frameTime)
 	}
 }
 

@@ -164,7 +164,19 @@ function endsSoon(animation) {
 /** @param {number} ms */
 const delay = (ms) => new Promise((resolve) => realSetTimeout(resolve, ms));
 
+// For a full-page screenshot Chromium shrinks the viewport to a pixel and puts it
+// back. Pages close their menus on a resize, so they are not told of that one.
+function hideScreenshotResizes() {
+  let size = `${innerWidth}x${innerHeight}`;
+  addEventListener("resize", (event) => {
+    if (!event.isTrusted) return;
+    if (innerWidth <= 1 || size === `${innerWidth}x${innerHeight}`) event.stopImmediatePropagation();
+    else size = `${innerWidth}x${innerHeight}`;
+  }, true);
+}
+
 function watchPage() {
+  if (window === window.top) hideScreenshotResizes();
   watch(document);
   watchTimers();
   for (const type of ["pointerdown", "keydown", "input"]) {
