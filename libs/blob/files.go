@@ -52,3 +52,11 @@ func write(path string, content io.Reader) error {
 	}
 	return os.Rename(file.Name(), path)
 }
+
+// Open returns the content stored under key.
+func (f *Files) Open(_ context.Context, key string) (io.ReadCloser, error) {
+	if !filepath.IsLocal(filepath.FromSlash(key)) {
+		return nil, fmt.Errorf("open %q: the key leads outside the store", key)
+	}
+	return os.Open(f.Path(key))
+}

@@ -1,6 +1,7 @@
 package grammar
 
 import (
+	"slices"
 	"strings"
 	"time"
 
@@ -23,7 +24,9 @@ var givens = []rule{
 }
 
 // actions are tried in order, so a narrow pattern stands above a wide one.
-var actions = []rule{
+var actions = slices.Concat(browserActions, pageActions)
+
+var pageActions = []rule{
 	on("@visit the? url|page? <url> page?", navigate),
 	on("@open the? url|page? <url> page?", navigate),
 	on("@return the? <url> page?", navigate),

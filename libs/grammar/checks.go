@@ -10,7 +10,9 @@ import (
 
 // statements are the checks, without any "verify that" before them. They are
 // tried in order.
-var statements = []rule{
+var statements = slices.Concat(browserStatements, pageStatements)
+
+var pageStatements = []rule{
 	on("the? @url <aux>? @operator <tail>", compareURL),
 	on("the? @url <be> exactly? <url>", compareURL),
 	on("the? @url <be> exactly? <quoted>", compareURL),

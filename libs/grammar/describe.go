@@ -24,6 +24,10 @@ func Describe(instruction *corev1.Instruction) string {
 			return "check not " + describeCheck(kind.Check)
 		}
 		return "check " + describeCheck(kind.Check)
+	case *corev1.Instruction_Browser:
+		return describeBrowserAction(kind.Browser)
+	case *corev1.Instruction_Request, *corev1.Instruction_Response:
+		return describeRequest(instruction)
 	case *corev1.Instruction_Pause:
 		return "wait " + kind.Pause.AsDuration().String()
 	default:
@@ -37,53 +41,6 @@ func enumWord(value fmt.Stringer) string {
 	return strings.ToLower(strings.ReplaceAll(word, "_", " "))
 }
 
-func describeInteraction(in *corev1.Interact) string {
-	target := describeTarget(in.GetTarget())
-	switch kind := in.GetGesture().GetKind().(type) {
-	case *corev1.Gesture_Click:
-		switch {
-		case kind.Click.GetDouble():
-			return "double-click " + target
-		case kind.Click.GetRight():
-			return "right-click " + target
-		}
-		return "click " + target
-	case *corev1.Gesture_Fill:
-		return fmt.Sprintf("fill %s with %q", target, kind.Fill)
-	case *corev1.Gesture_Choose:
-		return "choose " + target
-	case *corev1.Gesture_SetChecked:
-		if kind.SetChecked {
-			return "tick " + target
-		}
-		return "untick " + target
-	case *corev1.Gesture_Press:
-		if times := kind.Press.GetTimes(); times > 1 {
-			return fmt.Sprintf("press %s %d times %s", kind.Press.GetKey(), times, target)
-		}
-		return fmt.Sprintf("press %s %s", kind.Press.GetKey(), target)
-	case *corev1.Gesture_Scroll:
-		return fmt.Sprintf("scroll %s %s", describeScroll(kind.Scroll), target)
-	case *corev1.Gesture_Drag:
-		return fmt.Sprintf("drag %s to %s", target, describeTarget(in.GetDestination()))
-	default:
-		return "hover " + target
-	}
-}
-
-func describeScroll(s *corev1.Scroll) string {
-	switch direction := enumWord(s.GetDirection()); {
-	case s.GetDirection() == corev1.Direction_DIRECTION_UNSPECIFIED:
-		return "to"
-	case s.GetToEnd():
-		return direction + " fully"
-	case s.GetPixels() > 0:
-		return fmt.Sprintf("%s %dpx", direction, s.GetPixels())
-	default:
-		return direction
-	}
-}
-
 func describeCheck(k *corev1.Check) string {
 	compare := func(c *corev1.Comparison) string { return fmt.Sprintf("%s %q", enumWord(c.GetOperator()), c.GetText()) }
 	switch kind := k.GetKind().(type) {
@@ -93,6 +50,8 @@ func describeCheck(k *corev1.Check) string {
 		return "visible " + describeTarget(kind.Visible)
 	case *corev1.Check_Content:
 		return describeTarget(kind.Content.GetTarget()) + " " + compare(kind.Content.GetComparison())
+	case *corev1.Check_Browser:
+		return describeBrowserCheck(kind.Browser)
 	case *corev1.Check_Url:
 		return "url " + compare(kind.Url)
 	case *corev1.Check_Title:

@@ -33,6 +33,8 @@ type Reading struct {
 	// Passwords are the byte ranges of the step that are typed into, or
 	// compared with, a field that the step calls a password.
 	Passwords [][2]int
+	// Defines names the variables that the step reads a value into.
+	Defines []string
 }
 
 // Read reads a flow's steps in order, since "it" and "the same field" refer back.
@@ -61,6 +63,9 @@ type parser struct {
 }
 
 func read(step string, previous *corev1.Target, checksOnly bool) Reading {
+	if reading, ok := readRequest(step); ok && !checksOnly {
+		return reading
+	}
 	tokens, err := tokenize(step)
 	if err != nil {
 		return Reading{Problem: "The step was not understood: " + err.Error() + ".", Advice: "close the quote, or use another kind of quote around text that holds one"}

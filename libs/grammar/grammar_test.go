@@ -2,6 +2,7 @@ package grammar
 
 import (
 	"os"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
@@ -12,11 +13,15 @@ import (
 )
 
 func cases(t testing.TB) (steps, readings []string) {
-	data, err := os.ReadFile("testdata/steps.txt")
+	files, err := filepath.Glob("testdata/*.txt")
 	require.NoError(t, err)
-	for line := range strings.Lines(string(data)) {
-		if step, reading, ok := strings.Cut(strings.TrimSpace(line), " => "); ok {
-			steps, readings = append(steps, step), append(readings, reading)
+	for _, file := range files {
+		data, err := os.ReadFile(file)
+		require.NoError(t, err)
+		for line := range strings.Lines(string(data)) {
+			if step, reading, ok := strings.Cut(strings.TrimSpace(line), " => "); ok {
+				steps, readings = append(steps, step), append(readings, reading)
+			}
 		}
 	}
 	require.NotEmpty(t, steps)

@@ -69,6 +69,7 @@ var valueSlots = map[string]func(span) bool{
 	// Text that cannot be a description: "is Dana", but not "is correct".
 	"literal": func(s span) bool { return s.isQuote() || isLiteral(s) },
 	"url":     func(s span) bool { return len(s) == 1 && clearURL.MatchString(s[0].text) },
+	"file":    func(s span) bool { return s.isQuote() || len(s) == 1 && hostOrFile.MatchString(s[0].text) },
 	"address": func(s span) bool { return len(s) == 1 && hostOrFile.MatchString(s[0].text) },
 }
 

@@ -19,6 +19,7 @@ const (
 	ToType
 	ToChoose
 	ToTick
+	ToUpload
 	// ToPoint is for hovering, double-clicking, dragging and scrolling, which
 	// plain text can take too.
 	ToPoint
@@ -102,6 +103,9 @@ func (p *Page) fit(i int, kind corev1.Kind, purpose Purpose) float64 {
 	switch purpose {
 	case ToType:
 		return when(isField(node), right)
+	case ToUpload:
+		// The browser host finds the file input from whatever stands for it.
+		return max(when(node.GetAttributes()["type"] == "file", right), when(isControl(node) && !isField(node), related), seeming)
 	case ToTick:
 		if kind == corev1.Kind_KIND_CHECKBOX || kind == corev1.Kind_KIND_RADIO {
 			return kindFit(node, kind)
@@ -168,5 +172,5 @@ func (p *Page) reachable(i int, kind corev1.Kind, purpose Purpose, anchored bool
 		// A row's transparent button shows when the pointer comes to click it.
 		return p.shown(i) || purpose == ToClick && anchored
 	}
-	return false
+	return purpose == ToUpload && node.GetAttributes()["type"] == "file"
 }

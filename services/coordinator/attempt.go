@@ -50,6 +50,7 @@ type attempt struct {
 	host     browserhostv1.BrowserHostServiceClient
 	session  *corev1.Session
 	actions  uint32
+	browser  browserState
 	warnings []string
 	// mustRedact is set once the host has learned of a password; see ActResponse.
 	mustRedact bool
@@ -109,7 +110,7 @@ func (a *attempt) prepare(ctx context.Context) (*interpretationv1.InterpretRespo
 	opened, err := a.host.Open(ctx, &browserhostv1.OpenRequest{
 		Workspace: a.claim.Request.GetWorkspace(), ExecutionId: a.claim.Request.GetExecutionId(), Attempt: a.result.GetNumber(), Epoch: a.claim.Epoch,
 		Title: a.flow.GetName(), Viewport: a.flow.GetViewport(), Evidence: a.options.GetEvidence(), Secrets: a.options.GetSecrets(),
-		Timeout: durationpb.New(a.timeout),
+		Timeout: durationpb.New(a.timeout), Attachments: a.flow.GetAttachments(),
 	})
 	a.session = opened.GetSession()
 	return readings, err

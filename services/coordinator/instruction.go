@@ -17,13 +17,18 @@ import (
 
 // follow carries out one instruction. An error is a fault of qamesh's own.
 func (r *stepRun) follow(ctx context.Context, instruction *corev1.Instruction) (*corev1.Outcome, error) {
+	if verdict, err := r.browse(ctx, instruction); verdict != nil || err != nil {
+		return verdict, err
+	}
 	switch kind := instruction.GetKind().(type) {
+	case *corev1.Instruction_Request, *corev1.Instruction_Response:
+		return r.request(ctx, instruction)
 	case *corev1.Instruction_Navigate:
 		return r.navigate(ctx, kind.Navigate)
 	case *corev1.Instruction_Interact:
 		return r.interact(ctx, kind.Interact)
 	case *corev1.Instruction_Check:
-		return r.verify(ctx, kind.Check)
+		return r.verify(ctx, kind.Check, false)
 	case *corev1.Instruction_Screenshot:
 		r.wantsScreenshot = true
 		return outcome.Pass(""), nil
@@ -60,11 +65,22 @@ func (r *stepRun) navigate(ctx context.Context, to *corev1.Navigate) (*corev1.Ou
 	return response.GetOutcome(), err
 }
 
-func (r *stepRun) verify(ctx context.Context, check *corev1.Check) (*corev1.Outcome, error) {
+// decide judges a condition on the settled page: PASS if all its checks hold,
+// FAIL if one does not, and ERROR if that cannot be told.
+func (r *stepRun) decide(ctx context.Context, condition []*corev1.Check) (verdict *corev1.Outcome, err error) {
+	for _, check := range condition {
+		if verdict, err = r.verify(ctx, check, true); !outcome.Passed(verdict) {
+			break
+		}
+	}
+	return verdict, err
+}
+
+func (r *stepRun) verify(ctx context.Context, check *corev1.Check, condition bool) (*corev1.Outcome, error) {
 	ctx, cancel := r.withDeadline(ctx)
 	defer cancel()
 	response, err := r.verification.Verify(ctx, &verificationv1.VerifyRequest{
-		Session: r.session, Check: check, Timeout: durationpb.New(r.timeout), BaseUrl: r.flow.GetBaseUrl(),
+		Session: r.session, Check: check, Timeout: durationpb.New(r.timeout), BaseUrl: r.flow.GetBaseUrl(), Condition: condition,
 	})
 	if locator := response.GetLocator(); locator != "" {
 		r.locators = append(r.locators, locator)
@@ -120,18 +136,4 @@ func (r *stepRun) locate(ctx context.Context, target *corev1.Target, gesture *co
 	return r.discovery.Locate(ctx, &discoveryv1.LocateRequest{
 		Session: r.session, Target: target, Gesture: gesture, Timeout: durationpb.New(r.timeout), Opened: opened,
 	})
-}
-
-// act stores the action before sending it. That write is refused if another
-// coordinator has taken the execution, so this one then does nothing.
-func (r *stepRun) act(ctx context.Context, req *browserhostv1.ActRequest) (*browserhostv1.ActResponse, error) {
-	ctx, cancel := r.withDeadline(ctx)
-	defer cancel()
-	req.Session, req.ActionId = r.session, r.nextAction()
-	if err := r.Store.RecordAction(ctx, r.claim, req.GetActionId(), req); err != nil {
-		return nil, fmt.Errorf("record the action: %w", err)
-	}
-	response, err := r.host.Act(ctx, req)
-	r.mustRedact = r.mustRedact || response.GetMustRedact()
-	return response, err
 }

@@ -104,6 +104,7 @@ func (r *stepRun) perform(ctx context.Context, index uint32, text string, instru
 		result.Outcome = outcome.Error("The step got no verdict.")
 	}
 	result.Outcome.Warnings, result.Locators, result.Duration = warnings, r.locators, durationpb.New(time.Since(start))
+	r.review(ctx, result)
 	return result
 }
 

@@ -52,6 +52,8 @@ func purposeOf(gesture *corev1.Gesture) match.Purpose {
 		return match.ToType
 	case *corev1.Gesture_Choose:
 		return match.ToChoose
+	case *corev1.Gesture_Upload:
+		return match.ToUpload
 	case *corev1.Gesture_SetChecked:
 		return match.ToTick
 	default:

@@ -24,10 +24,13 @@ func New(dial hosts.Dial) service.Spec {
 }
 
 func (s server) Verify(ctx context.Context, req *verificationv1.VerifyRequest) (*verificationv1.VerifyResponse, error) {
+	if req.GetCheck().GetBrowser() != nil {
+		return s.verifyBrowser(ctx, req)
+	}
 	var answer *verificationv1.VerifyResponse
 	err := s.hosts.Watch(ctx, req.GetSession(), req.GetTimeout().AsDuration(), func(page *match.Page) (final bool) {
 		answer, final = verify(req, page)
-		return final
+		return final || req.GetCondition() && page.GetUnsettled() == ""
 	})
 	return answer, err
 }

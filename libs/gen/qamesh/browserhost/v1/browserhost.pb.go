@@ -104,7 +104,9 @@ type OpenRequest struct {
 	Evidence v1.EvidenceMode `protobuf:"varint,7,opt,name=evidence,proto3,enum=qamesh.core.v1.EvidenceMode" json:"evidence,omitempty"`
 	Secrets  []*v1.Secret    `protobuf:"bytes,8,rep,name=secrets,proto3" json:"secrets,omitempty"`
 	// Bounds each wait for readiness, a load or settling.
-	Timeout       *durationpb.Duration `protobuf:"bytes,9,opt,name=timeout,proto3" json:"timeout,omitempty"`
+	Timeout *durationpb.Duration `protobuf:"bytes,9,opt,name=timeout,proto3" json:"timeout,omitempty"`
+	// As in Flow.
+	Attachments   map[string]string `protobuf:"bytes,10,rep,name=attachments,proto3" json:"attachments,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -198,6 +200,13 @@ func (x *OpenRequest) GetSecrets() []*v1.Secret {
 func (x *OpenRequest) GetTimeout() *durationpb.Duration {
 	if x != nil {
 		return x.Timeout
+	}
+	return nil
+}
+
+func (x *OpenRequest) GetAttachments() map[string]string {
+	if x != nil {
+		return x.Attachments
 	}
 	return nil
 }
@@ -1052,7 +1061,7 @@ var File_qamesh_browserhost_v1_browserhost_proto protoreflect.FileDescriptor
 
 const file_qamesh_browserhost_v1_browserhost_proto_rawDesc = "" +
 	"\n" +
-	"'qamesh/browserhost/v1/browserhost.proto\x12\x15qamesh.browserhost.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x19qamesh/core/v1/flow.proto\x1a qamesh/core/v1/instruction.proto\x1a\x19qamesh/core/v1/page.proto\x1a\x1bqamesh/core/v1/result.proto\"\xeb\x02\n" +
+	"'qamesh/browserhost/v1/browserhost.proto\x12\x15qamesh.browserhost.v1\x1a\x1egoogle/protobuf/duration.proto\x1a qamesh/browserhost/v1/send.proto\x1a!qamesh/browserhost/v1/state.proto\x1a\x19qamesh/core/v1/flow.proto\x1a\x1cqamesh/core/v1/gesture.proto\x1a qamesh/core/v1/instruction.proto\x1a\x19qamesh/core/v1/page.proto\x1a\x1bqamesh/core/v1/result.proto\"\x82\x04\n" +
 	"\vOpenRequest\x12\x1c\n" +
 	"\tworkspace\x18\x01 \x01(\tR\tworkspace\x12!\n" +
 	"\fexecution_id\x18\x02 \x01(\tR\vexecutionId\x12\x18\n" +
@@ -1062,7 +1071,12 @@ const file_qamesh_browserhost_v1_browserhost_proto_rawDesc = "" +
 	"\bviewport\x18\x06 \x01(\v2\x18.qamesh.core.v1.ViewportR\bviewport\x128\n" +
 	"\bevidence\x18\a \x01(\x0e2\x1c.qamesh.core.v1.EvidenceModeR\bevidence\x120\n" +
 	"\asecrets\x18\b \x03(\v2\x16.qamesh.core.v1.SecretR\asecrets\x123\n" +
-	"\atimeout\x18\t \x01(\v2\x19.google.protobuf.DurationR\atimeout\"A\n" +
+	"\atimeout\x18\t \x01(\v2\x19.google.protobuf.DurationR\atimeout\x12U\n" +
+	"\vattachments\x18\n" +
+	" \x03(\v23.qamesh.browserhost.v1.OpenRequest.AttachmentsEntryR\vattachments\x1a>\n" +
+	"\x10AttachmentsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"A\n" +
 	"\fOpenResponse\x121\n" +
 	"\asession\x18\x01 \x01(\v2\x17.qamesh.core.v1.SessionR\asession\"m\n" +
 	"\x10BeginStepRequest\x121\n" +
@@ -1126,13 +1140,16 @@ const file_qamesh_browserhost_v1_browserhost_proto_rawDesc = "" +
 	"\x1aLOAD_FAILURE_REDIRECT_LOOP\x10\x05\x12\x1b\n" +
 	"\x17LOAD_FAILURE_NO_HISTORY\x10\x06\x12\x1b\n" +
 	"\x17LOAD_FAILURE_NOT_A_PAGE\x10\a\x12\x16\n" +
-	"\x12LOAD_FAILURE_OTHER\x10\b2\xf4\x05\n" +
+	"\x12LOAD_FAILURE_OTHER\x10\b2\x9d\b\n" +
 	"\x12BrowserHostService\x12T\n" +
 	"\x04Open\x12\".qamesh.browserhost.v1.OpenRequest\x1a#.qamesh.browserhost.v1.OpenResponse\"\x03\x90\x02\x02\x12c\n" +
 	"\tBeginStep\x12'.qamesh.browserhost.v1.BeginStepRequest\x1a(.qamesh.browserhost.v1.BeginStepResponse\"\x03\x90\x02\x02\x12T\n" +
 	"\x04Load\x12\".qamesh.browserhost.v1.LoadRequest\x1a#.qamesh.browserhost.v1.LoadResponse\"\x03\x90\x02\x02\x12Q\n" +
 	"\x03Act\x12!.qamesh.browserhost.v1.ActRequest\x1a\".qamesh.browserhost.v1.ActResponse\"\x03\x90\x02\x02\x12]\n" +
-	"\aObserve\x12%.qamesh.browserhost.v1.ObserveRequest\x1a&.qamesh.browserhost.v1.ObserveResponse\"\x03\x90\x02\x01\x12f\n" +
+	"\aObserve\x12%.qamesh.browserhost.v1.ObserveRequest\x1a&.qamesh.browserhost.v1.ObserveResponse\"\x03\x90\x02\x01\x12T\n" +
+	"\x04Send\x12\".qamesh.browserhost.v1.SendRequest\x1a#.qamesh.browserhost.v1.SendResponse\"\x03\x90\x02\x02\x12c\n" +
+	"\tSaveState\x12'.qamesh.browserhost.v1.SaveStateRequest\x1a(.qamesh.browserhost.v1.SaveStateResponse\"\x03\x90\x02\x01\x12l\n" +
+	"\fRestoreState\x12*.qamesh.browserhost.v1.RestoreStateRequest\x1a+.qamesh.browserhost.v1.RestoreStateResponse\"\x03\x90\x02\x02\x12f\n" +
 	"\n" +
 	"Screenshot\x12(.qamesh.browserhost.v1.ScreenshotRequest\x1a).qamesh.browserhost.v1.ScreenshotResponse\"\x03\x90\x02\x02\x12Z\n" +
 	"\x06Redact\x12$.qamesh.browserhost.v1.RedactRequest\x1a%.qamesh.browserhost.v1.RedactResponse\"\x03\x90\x02\x01\x12W\n" +
@@ -1152,85 +1169,99 @@ func file_qamesh_browserhost_v1_browserhost_proto_rawDescGZIP() []byte {
 }
 
 var file_qamesh_browserhost_v1_browserhost_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_qamesh_browserhost_v1_browserhost_proto_msgTypes = make([]protoimpl.MessageInfo, 16)
+var file_qamesh_browserhost_v1_browserhost_proto_msgTypes = make([]protoimpl.MessageInfo, 17)
 var file_qamesh_browserhost_v1_browserhost_proto_goTypes = []any{
-	(LoadFailure)(0),            // 0: qamesh.browserhost.v1.LoadFailure
-	(*OpenRequest)(nil),         // 1: qamesh.browserhost.v1.OpenRequest
-	(*OpenResponse)(nil),        // 2: qamesh.browserhost.v1.OpenResponse
-	(*BeginStepRequest)(nil),    // 3: qamesh.browserhost.v1.BeginStepRequest
-	(*BeginStepResponse)(nil),   // 4: qamesh.browserhost.v1.BeginStepResponse
-	(*LoadRequest)(nil),         // 5: qamesh.browserhost.v1.LoadRequest
-	(*LoadResponse)(nil),        // 6: qamesh.browserhost.v1.LoadResponse
-	(*ActRequest)(nil),          // 7: qamesh.browserhost.v1.ActRequest
-	(*ActResponse)(nil),         // 8: qamesh.browserhost.v1.ActResponse
-	(*ObserveRequest)(nil),      // 9: qamesh.browserhost.v1.ObserveRequest
-	(*ObserveResponse)(nil),     // 10: qamesh.browserhost.v1.ObserveResponse
-	(*ScreenshotRequest)(nil),   // 11: qamesh.browserhost.v1.ScreenshotRequest
-	(*ScreenshotResponse)(nil),  // 12: qamesh.browserhost.v1.ScreenshotResponse
-	(*RedactRequest)(nil),       // 13: qamesh.browserhost.v1.RedactRequest
-	(*RedactResponse)(nil),      // 14: qamesh.browserhost.v1.RedactResponse
-	(*CloseRequest)(nil),        // 15: qamesh.browserhost.v1.CloseRequest
-	(*CloseResponse)(nil),       // 16: qamesh.browserhost.v1.CloseResponse
-	(*v1.Viewport)(nil),         // 17: qamesh.core.v1.Viewport
-	(v1.EvidenceMode)(0),        // 18: qamesh.core.v1.EvidenceMode
-	(*v1.Secret)(nil),           // 19: qamesh.core.v1.Secret
-	(*durationpb.Duration)(nil), // 20: google.protobuf.Duration
-	(*v1.Session)(nil),          // 21: qamesh.core.v1.Session
-	(*v1.ActionId)(nil),         // 22: qamesh.core.v1.ActionId
-	(*v1.Navigate)(nil),         // 23: qamesh.core.v1.Navigate
-	(*v1.Gesture)(nil),          // 24: qamesh.core.v1.Gesture
-	(*v1.ElementRef)(nil),       // 25: qamesh.core.v1.ElementRef
-	(*v1.Outcome)(nil),          // 26: qamesh.core.v1.Outcome
-	(*v1.Page)(nil),             // 27: qamesh.core.v1.Page
-	(*v1.Evidence)(nil),         // 28: qamesh.core.v1.Evidence
-	(*v1.Browser)(nil),          // 29: qamesh.core.v1.Browser
+	(LoadFailure)(0),             // 0: qamesh.browserhost.v1.LoadFailure
+	(*OpenRequest)(nil),          // 1: qamesh.browserhost.v1.OpenRequest
+	(*OpenResponse)(nil),         // 2: qamesh.browserhost.v1.OpenResponse
+	(*BeginStepRequest)(nil),     // 3: qamesh.browserhost.v1.BeginStepRequest
+	(*BeginStepResponse)(nil),    // 4: qamesh.browserhost.v1.BeginStepResponse
+	(*LoadRequest)(nil),          // 5: qamesh.browserhost.v1.LoadRequest
+	(*LoadResponse)(nil),         // 6: qamesh.browserhost.v1.LoadResponse
+	(*ActRequest)(nil),           // 7: qamesh.browserhost.v1.ActRequest
+	(*ActResponse)(nil),          // 8: qamesh.browserhost.v1.ActResponse
+	(*ObserveRequest)(nil),       // 9: qamesh.browserhost.v1.ObserveRequest
+	(*ObserveResponse)(nil),      // 10: qamesh.browserhost.v1.ObserveResponse
+	(*ScreenshotRequest)(nil),    // 11: qamesh.browserhost.v1.ScreenshotRequest
+	(*ScreenshotResponse)(nil),   // 12: qamesh.browserhost.v1.ScreenshotResponse
+	(*RedactRequest)(nil),        // 13: qamesh.browserhost.v1.RedactRequest
+	(*RedactResponse)(nil),       // 14: qamesh.browserhost.v1.RedactResponse
+	(*CloseRequest)(nil),         // 15: qamesh.browserhost.v1.CloseRequest
+	(*CloseResponse)(nil),        // 16: qamesh.browserhost.v1.CloseResponse
+	nil,                          // 17: qamesh.browserhost.v1.OpenRequest.AttachmentsEntry
+	(*v1.Viewport)(nil),          // 18: qamesh.core.v1.Viewport
+	(v1.EvidenceMode)(0),         // 19: qamesh.core.v1.EvidenceMode
+	(*v1.Secret)(nil),            // 20: qamesh.core.v1.Secret
+	(*durationpb.Duration)(nil),  // 21: google.protobuf.Duration
+	(*v1.Session)(nil),           // 22: qamesh.core.v1.Session
+	(*v1.ActionId)(nil),          // 23: qamesh.core.v1.ActionId
+	(*v1.Navigate)(nil),          // 24: qamesh.core.v1.Navigate
+	(*v1.Gesture)(nil),           // 25: qamesh.core.v1.Gesture
+	(*v1.ElementRef)(nil),        // 26: qamesh.core.v1.ElementRef
+	(*v1.Outcome)(nil),           // 27: qamesh.core.v1.Outcome
+	(*v1.Page)(nil),              // 28: qamesh.core.v1.Page
+	(*v1.Evidence)(nil),          // 29: qamesh.core.v1.Evidence
+	(*v1.Browser)(nil),           // 30: qamesh.core.v1.Browser
+	(*SendRequest)(nil),          // 31: qamesh.browserhost.v1.SendRequest
+	(*SaveStateRequest)(nil),     // 32: qamesh.browserhost.v1.SaveStateRequest
+	(*RestoreStateRequest)(nil),  // 33: qamesh.browserhost.v1.RestoreStateRequest
+	(*SendResponse)(nil),         // 34: qamesh.browserhost.v1.SendResponse
+	(*SaveStateResponse)(nil),    // 35: qamesh.browserhost.v1.SaveStateResponse
+	(*RestoreStateResponse)(nil), // 36: qamesh.browserhost.v1.RestoreStateResponse
 }
 var file_qamesh_browserhost_v1_browserhost_proto_depIdxs = []int32{
-	17, // 0: qamesh.browserhost.v1.OpenRequest.viewport:type_name -> qamesh.core.v1.Viewport
-	18, // 1: qamesh.browserhost.v1.OpenRequest.evidence:type_name -> qamesh.core.v1.EvidenceMode
-	19, // 2: qamesh.browserhost.v1.OpenRequest.secrets:type_name -> qamesh.core.v1.Secret
-	20, // 3: qamesh.browserhost.v1.OpenRequest.timeout:type_name -> google.protobuf.Duration
-	21, // 4: qamesh.browserhost.v1.OpenResponse.session:type_name -> qamesh.core.v1.Session
-	21, // 5: qamesh.browserhost.v1.BeginStepRequest.session:type_name -> qamesh.core.v1.Session
-	21, // 6: qamesh.browserhost.v1.LoadRequest.session:type_name -> qamesh.core.v1.Session
-	22, // 7: qamesh.browserhost.v1.LoadRequest.action_id:type_name -> qamesh.core.v1.ActionId
-	23, // 8: qamesh.browserhost.v1.LoadRequest.navigate:type_name -> qamesh.core.v1.Navigate
-	0,  // 9: qamesh.browserhost.v1.LoadResponse.failure:type_name -> qamesh.browserhost.v1.LoadFailure
-	21, // 10: qamesh.browserhost.v1.ActRequest.session:type_name -> qamesh.core.v1.Session
-	22, // 11: qamesh.browserhost.v1.ActRequest.action_id:type_name -> qamesh.core.v1.ActionId
-	24, // 12: qamesh.browserhost.v1.ActRequest.gesture:type_name -> qamesh.core.v1.Gesture
-	25, // 13: qamesh.browserhost.v1.ActRequest.element:type_name -> qamesh.core.v1.ElementRef
-	25, // 14: qamesh.browserhost.v1.ActRequest.destination:type_name -> qamesh.core.v1.ElementRef
-	26, // 15: qamesh.browserhost.v1.ActResponse.outcome:type_name -> qamesh.core.v1.Outcome
-	21, // 16: qamesh.browserhost.v1.ObserveRequest.session:type_name -> qamesh.core.v1.Session
-	20, // 17: qamesh.browserhost.v1.ObserveRequest.wait:type_name -> google.protobuf.Duration
-	27, // 18: qamesh.browserhost.v1.ObserveResponse.page:type_name -> qamesh.core.v1.Page
-	21, // 19: qamesh.browserhost.v1.ScreenshotRequest.session:type_name -> qamesh.core.v1.Session
-	21, // 20: qamesh.browserhost.v1.RedactRequest.session:type_name -> qamesh.core.v1.Session
-	21, // 21: qamesh.browserhost.v1.CloseRequest.session:type_name -> qamesh.core.v1.Session
-	28, // 22: qamesh.browserhost.v1.CloseResponse.evidence:type_name -> qamesh.core.v1.Evidence
-	29, // 23: qamesh.browserhost.v1.CloseResponse.browser:type_name -> qamesh.core.v1.Browser
-	1,  // 24: qamesh.browserhost.v1.BrowserHostService.Open:input_type -> qamesh.browserhost.v1.OpenRequest
-	3,  // 25: qamesh.browserhost.v1.BrowserHostService.BeginStep:input_type -> qamesh.browserhost.v1.BeginStepRequest
-	5,  // 26: qamesh.browserhost.v1.BrowserHostService.Load:input_type -> qamesh.browserhost.v1.LoadRequest
-	7,  // 27: qamesh.browserhost.v1.BrowserHostService.Act:input_type -> qamesh.browserhost.v1.ActRequest
-	9,  // 28: qamesh.browserhost.v1.BrowserHostService.Observe:input_type -> qamesh.browserhost.v1.ObserveRequest
-	11, // 29: qamesh.browserhost.v1.BrowserHostService.Screenshot:input_type -> qamesh.browserhost.v1.ScreenshotRequest
-	13, // 30: qamesh.browserhost.v1.BrowserHostService.Redact:input_type -> qamesh.browserhost.v1.RedactRequest
-	15, // 31: qamesh.browserhost.v1.BrowserHostService.Close:input_type -> qamesh.browserhost.v1.CloseRequest
-	2,  // 32: qamesh.browserhost.v1.BrowserHostService.Open:output_type -> qamesh.browserhost.v1.OpenResponse
-	4,  // 33: qamesh.browserhost.v1.BrowserHostService.BeginStep:output_type -> qamesh.browserhost.v1.BeginStepResponse
-	6,  // 34: qamesh.browserhost.v1.BrowserHostService.Load:output_type -> qamesh.browserhost.v1.LoadResponse
-	8,  // 35: qamesh.browserhost.v1.BrowserHostService.Act:output_type -> qamesh.browserhost.v1.ActResponse
-	10, // 36: qamesh.browserhost.v1.BrowserHostService.Observe:output_type -> qamesh.browserhost.v1.ObserveResponse
-	12, // 37: qamesh.browserhost.v1.BrowserHostService.Screenshot:output_type -> qamesh.browserhost.v1.ScreenshotResponse
-	14, // 38: qamesh.browserhost.v1.BrowserHostService.Redact:output_type -> qamesh.browserhost.v1.RedactResponse
-	16, // 39: qamesh.browserhost.v1.BrowserHostService.Close:output_type -> qamesh.browserhost.v1.CloseResponse
-	32, // [32:40] is the sub-list for method output_type
-	24, // [24:32] is the sub-list for method input_type
-	24, // [24:24] is the sub-list for extension type_name
-	24, // [24:24] is the sub-list for extension extendee
-	0,  // [0:24] is the sub-list for field type_name
+	18, // 0: qamesh.browserhost.v1.OpenRequest.viewport:type_name -> qamesh.core.v1.Viewport
+	19, // 1: qamesh.browserhost.v1.OpenRequest.evidence:type_name -> qamesh.core.v1.EvidenceMode
+	20, // 2: qamesh.browserhost.v1.OpenRequest.secrets:type_name -> qamesh.core.v1.Secret
+	21, // 3: qamesh.browserhost.v1.OpenRequest.timeout:type_name -> google.protobuf.Duration
+	17, // 4: qamesh.browserhost.v1.OpenRequest.attachments:type_name -> qamesh.browserhost.v1.OpenRequest.AttachmentsEntry
+	22, // 5: qamesh.browserhost.v1.OpenResponse.session:type_name -> qamesh.core.v1.Session
+	22, // 6: qamesh.browserhost.v1.BeginStepRequest.session:type_name -> qamesh.core.v1.Session
+	22, // 7: qamesh.browserhost.v1.LoadRequest.session:type_name -> qamesh.core.v1.Session
+	23, // 8: qamesh.browserhost.v1.LoadRequest.action_id:type_name -> qamesh.core.v1.ActionId
+	24, // 9: qamesh.browserhost.v1.LoadRequest.navigate:type_name -> qamesh.core.v1.Navigate
+	0,  // 10: qamesh.browserhost.v1.LoadResponse.failure:type_name -> qamesh.browserhost.v1.LoadFailure
+	22, // 11: qamesh.browserhost.v1.ActRequest.session:type_name -> qamesh.core.v1.Session
+	23, // 12: qamesh.browserhost.v1.ActRequest.action_id:type_name -> qamesh.core.v1.ActionId
+	25, // 13: qamesh.browserhost.v1.ActRequest.gesture:type_name -> qamesh.core.v1.Gesture
+	26, // 14: qamesh.browserhost.v1.ActRequest.element:type_name -> qamesh.core.v1.ElementRef
+	26, // 15: qamesh.browserhost.v1.ActRequest.destination:type_name -> qamesh.core.v1.ElementRef
+	27, // 16: qamesh.browserhost.v1.ActResponse.outcome:type_name -> qamesh.core.v1.Outcome
+	22, // 17: qamesh.browserhost.v1.ObserveRequest.session:type_name -> qamesh.core.v1.Session
+	21, // 18: qamesh.browserhost.v1.ObserveRequest.wait:type_name -> google.protobuf.Duration
+	28, // 19: qamesh.browserhost.v1.ObserveResponse.page:type_name -> qamesh.core.v1.Page
+	22, // 20: qamesh.browserhost.v1.ScreenshotRequest.session:type_name -> qamesh.core.v1.Session
+	22, // 21: qamesh.browserhost.v1.RedactRequest.session:type_name -> qamesh.core.v1.Session
+	22, // 22: qamesh.browserhost.v1.CloseRequest.session:type_name -> qamesh.core.v1.Session
+	29, // 23: qamesh.browserhost.v1.CloseResponse.evidence:type_name -> qamesh.core.v1.Evidence
+	30, // 24: qamesh.browserhost.v1.CloseResponse.browser:type_name -> qamesh.core.v1.Browser
+	1,  // 25: qamesh.browserhost.v1.BrowserHostService.Open:input_type -> qamesh.browserhost.v1.OpenRequest
+	3,  // 26: qamesh.browserhost.v1.BrowserHostService.BeginStep:input_type -> qamesh.browserhost.v1.BeginStepRequest
+	5,  // 27: qamesh.browserhost.v1.BrowserHostService.Load:input_type -> qamesh.browserhost.v1.LoadRequest
+	7,  // 28: qamesh.browserhost.v1.BrowserHostService.Act:input_type -> qamesh.browserhost.v1.ActRequest
+	9,  // 29: qamesh.browserhost.v1.BrowserHostService.Observe:input_type -> qamesh.browserhost.v1.ObserveRequest
+	31, // 30: qamesh.browserhost.v1.BrowserHostService.Send:input_type -> qamesh.browserhost.v1.SendRequest
+	32, // 31: qamesh.browserhost.v1.BrowserHostService.SaveState:input_type -> qamesh.browserhost.v1.SaveStateRequest
+	33, // 32: qamesh.browserhost.v1.BrowserHostService.RestoreState:input_type -> qamesh.browserhost.v1.RestoreStateRequest
+	11, // 33: qamesh.browserhost.v1.BrowserHostService.Screenshot:input_type -> qamesh.browserhost.v1.ScreenshotRequest
+	13, // 34: qamesh.browserhost.v1.BrowserHostService.Redact:input_type -> qamesh.browserhost.v1.RedactRequest
+	15, // 35: qamesh.browserhost.v1.BrowserHostService.Close:input_type -> qamesh.browserhost.v1.CloseRequest
+	2,  // 36: qamesh.browserhost.v1.BrowserHostService.Open:output_type -> qamesh.browserhost.v1.OpenResponse
+	4,  // 37: qamesh.browserhost.v1.BrowserHostService.BeginStep:output_type -> qamesh.browserhost.v1.BeginStepResponse
+	6,  // 38: qamesh.browserhost.v1.BrowserHostService.Load:output_type -> qamesh.browserhost.v1.LoadResponse
+	8,  // 39: qamesh.browserhost.v1.BrowserHostService.Act:output_type -> qamesh.browserhost.v1.ActResponse
+	10, // 40: qamesh.browserhost.v1.BrowserHostService.Observe:output_type -> qamesh.browserhost.v1.ObserveResponse
+	34, // 41: qamesh.browserhost.v1.BrowserHostService.Send:output_type -> qamesh.browserhost.v1.SendResponse
+	35, // 42: qamesh.browserhost.v1.BrowserHostService.SaveState:output_type -> qamesh.browserhost.v1.SaveStateResponse
+	36, // 43: qamesh.browserhost.v1.BrowserHostService.RestoreState:output_type -> qamesh.browserhost.v1.RestoreStateResponse
+	12, // 44: qamesh.browserhost.v1.BrowserHostService.Screenshot:output_type -> qamesh.browserhost.v1.ScreenshotResponse
+	14, // 45: qamesh.browserhost.v1.BrowserHostService.Redact:output_type -> qamesh.browserhost.v1.RedactResponse
+	16, // 46: qamesh.browserhost.v1.BrowserHostService.Close:output_type -> qamesh.browserhost.v1.CloseResponse
+	36, // [36:47] is the sub-list for method output_type
+	25, // [25:36] is the sub-list for method input_type
+	25, // [25:25] is the sub-list for extension type_name
+	25, // [25:25] is the sub-list for extension extendee
+	0,  // [0:25] is the sub-list for field type_name
 }
 
 func init() { file_qamesh_browserhost_v1_browserhost_proto_init() }
@@ -1238,13 +1269,15 @@ func file_qamesh_browserhost_v1_browserhost_proto_init() {
 	if File_qamesh_browserhost_v1_browserhost_proto != nil {
 		return
 	}
+	file_qamesh_browserhost_v1_send_proto_init()
+	file_qamesh_browserhost_v1_state_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_qamesh_browserhost_v1_browserhost_proto_rawDesc), len(file_qamesh_browserhost_v1_browserhost_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   16,
+			NumMessages:   17,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

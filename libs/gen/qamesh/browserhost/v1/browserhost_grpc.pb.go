@@ -19,14 +19,17 @@ import (
 const _ = grpc.SupportPackageIsVersion9
 
 const (
-	BrowserHostService_Open_FullMethodName       = "/qamesh.browserhost.v1.BrowserHostService/Open"
-	BrowserHostService_BeginStep_FullMethodName  = "/qamesh.browserhost.v1.BrowserHostService/BeginStep"
-	BrowserHostService_Load_FullMethodName       = "/qamesh.browserhost.v1.BrowserHostService/Load"
-	BrowserHostService_Act_FullMethodName        = "/qamesh.browserhost.v1.BrowserHostService/Act"
-	BrowserHostService_Observe_FullMethodName    = "/qamesh.browserhost.v1.BrowserHostService/Observe"
-	BrowserHostService_Screenshot_FullMethodName = "/qamesh.browserhost.v1.BrowserHostService/Screenshot"
-	BrowserHostService_Redact_FullMethodName     = "/qamesh.browserhost.v1.BrowserHostService/Redact"
-	BrowserHostService_Close_FullMethodName      = "/qamesh.browserhost.v1.BrowserHostService/Close"
+	BrowserHostService_Open_FullMethodName         = "/qamesh.browserhost.v1.BrowserHostService/Open"
+	BrowserHostService_BeginStep_FullMethodName    = "/qamesh.browserhost.v1.BrowserHostService/BeginStep"
+	BrowserHostService_Load_FullMethodName         = "/qamesh.browserhost.v1.BrowserHostService/Load"
+	BrowserHostService_Act_FullMethodName          = "/qamesh.browserhost.v1.BrowserHostService/Act"
+	BrowserHostService_Observe_FullMethodName      = "/qamesh.browserhost.v1.BrowserHostService/Observe"
+	BrowserHostService_Send_FullMethodName         = "/qamesh.browserhost.v1.BrowserHostService/Send"
+	BrowserHostService_SaveState_FullMethodName    = "/qamesh.browserhost.v1.BrowserHostService/SaveState"
+	BrowserHostService_RestoreState_FullMethodName = "/qamesh.browserhost.v1.BrowserHostService/RestoreState"
+	BrowserHostService_Screenshot_FullMethodName   = "/qamesh.browserhost.v1.BrowserHostService/Screenshot"
+	BrowserHostService_Redact_FullMethodName       = "/qamesh.browserhost.v1.BrowserHostService/Redact"
+	BrowserHostService_Close_FullMethodName        = "/qamesh.browserhost.v1.BrowserHostService/Close"
 )
 
 // BrowserHostServiceClient is the client API for BrowserHostService service.
@@ -48,6 +51,12 @@ type BrowserHostServiceClient interface {
 	Act(ctx context.Context, in *ActRequest, opts ...grpc.CallOption) (*ActResponse, error)
 	// Returns what the page shows.
 	Observe(ctx context.Context, in *ObserveRequest, opts ...grpc.CallOption) (*ObserveResponse, error)
+	// Sends an HTTP request with the session's cookies. Repeats are as for Load.
+	Send(ctx context.Context, in *SendRequest, opts ...grpc.CallOption) (*SendResponse, error)
+	// Returns the session's cookies and storage, sealed.
+	SaveState(ctx context.Context, in *SaveStateRequest, opts ...grpc.CallOption) (*SaveStateResponse, error)
+	// Gives the session what SaveState returned for another.
+	RestoreState(ctx context.Context, in *RestoreStateRequest, opts ...grpc.CallOption) (*RestoreStateResponse, error)
 	// Stores a full-page screenshot for a step. A repeat replaces it.
 	Screenshot(ctx context.Context, in *ScreenshotRequest, opts ...grpc.CallOption) (*ScreenshotResponse, error)
 	// Takes out of any text what the session has typed into password fields.
@@ -115,6 +124,36 @@ func (c *browserHostServiceClient) Observe(ctx context.Context, in *ObserveReque
 	return out, nil
 }
 
+func (c *browserHostServiceClient) Send(ctx context.Context, in *SendRequest, opts ...grpc.CallOption) (*SendResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(SendResponse)
+	err := c.cc.Invoke(ctx, BrowserHostService_Send_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *browserHostServiceClient) SaveState(ctx context.Context, in *SaveStateRequest, opts ...grpc.CallOption) (*SaveStateResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(SaveStateResponse)
+	err := c.cc.Invoke(ctx, BrowserHostService_SaveState_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *browserHostServiceClient) RestoreState(ctx context.Context, in *RestoreStateRequest, opts ...grpc.CallOption) (*RestoreStateResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(RestoreStateResponse)
+	err := c.cc.Invoke(ctx, BrowserHostService_RestoreState_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 func (c *browserHostServiceClient) Screenshot(ctx context.Context, in *ScreenshotRequest, opts ...grpc.CallOption) (*ScreenshotResponse, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(ScreenshotResponse)
@@ -164,6 +203,12 @@ type BrowserHostServiceServer interface {
 	Act(context.Context, *ActRequest) (*ActResponse, error)
 	// Returns what the page shows.
 	Observe(context.Context, *ObserveRequest) (*ObserveResponse, error)
+	// Sends an HTTP request with the session's cookies. Repeats are as for Load.
+	Send(context.Context, *SendRequest) (*SendResponse, error)
+	// Returns the session's cookies and storage, sealed.
+	SaveState(context.Context, *SaveStateRequest) (*SaveStateResponse, error)
+	// Gives the session what SaveState returned for another.
+	RestoreState(context.Context, *RestoreStateRequest) (*RestoreStateResponse, error)
 	// Stores a full-page screenshot for a step. A repeat replaces it.
 	Screenshot(context.Context, *ScreenshotRequest) (*ScreenshotResponse, error)
 	// Takes out of any text what the session has typed into password fields.
@@ -195,6 +240,15 @@ func (UnimplementedBrowserHostServiceServer) Act(context.Context, *ActRequest) (
 }
 func (UnimplementedBrowserHostServiceServer) Observe(context.Context, *ObserveRequest) (*ObserveResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Observe not implemented")
+}
+func (UnimplementedBrowserHostServiceServer) Send(context.Context, *SendRequest) (*SendResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method Send not implemented")
+}
+func (UnimplementedBrowserHostServiceServer) SaveState(context.Context, *SaveStateRequest) (*SaveStateResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method SaveState not implemented")
+}
+func (UnimplementedBrowserHostServiceServer) RestoreState(context.Context, *RestoreStateRequest) (*RestoreStateResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method RestoreState not implemented")
 }
 func (UnimplementedBrowserHostServiceServer) Screenshot(context.Context, *ScreenshotRequest) (*ScreenshotResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Screenshot not implemented")
@@ -316,6 +370,60 @@ func _BrowserHostService_Observe_Handler(srv interface{}, ctx context.Context, d
 	return interceptor(ctx, in, info, handler)
 }
 
+func _BrowserHostService_Send_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(SendRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(BrowserHostServiceServer).Send(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: BrowserHostService_Send_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(BrowserHostServiceServer).Send(ctx, req.(*SendRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _BrowserHostService_SaveState_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(SaveStateRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(BrowserHostServiceServer).SaveState(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: BrowserHostService_SaveState_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(BrowserHostServiceServer).SaveState(ctx, req.(*SaveStateRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _BrowserHostService_RestoreState_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(RestoreStateRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(BrowserHostServiceServer).RestoreState(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: BrowserHostService_RestoreState_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(BrowserHostServiceServer).RestoreState(ctx, req.(*RestoreStateRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 func _BrowserHostService_Screenshot_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(ScreenshotRequest)
 	if err := dec(in); err != nil {
@@ -396,6 +504,18 @@ var BrowserHostService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "Observe",
 			Handler:    _BrowserHostService_Observe_Handler,
+		},
+		{
+			MethodName: "Send",
+			Handler:    _BrowserHostService_Send_Handler,
+		},
+		{
+			MethodName: "SaveState",
+			Handler:    _BrowserHostService_SaveState_Handler,
+		},
+		{
+			MethodName: "RestoreState",
+			Handler:    _BrowserHostService_RestoreState_Handler,
 		},
 		{
 			MethodName: "Screenshot",

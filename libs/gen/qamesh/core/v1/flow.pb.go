@@ -146,7 +146,9 @@ type Flow struct {
 	// The file that the flow came from, for reports; may be empty.
 	File string `protobuf:"bytes,6,opt,name=file,proto3" json:"file,omitempty"`
 	// Where the flow starts in that file, from 1; 0 if unknown.
-	Line          uint32 `protobuf:"varint,7,opt,name=line,proto3" json:"line,omitempty"`
+	Line uint32 `protobuf:"varint,7,opt,name=line,proto3" json:"line,omitempty"`
+	// For each file that a step uploads, as the step names it, its key in the evidence store.
+	Attachments   map[string]string `protobuf:"bytes,8,rep,name=attachments,proto3" json:"attachments,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -228,6 +230,13 @@ func (x *Flow) GetLine() uint32 {
 		return x.Line
 	}
 	return 0
+}
+
+func (x *Flow) GetAttachments() map[string]string {
+	if x != nil {
+		return x.Attachments
+	}
+	return nil
 }
 
 type Step struct {
@@ -494,7 +503,7 @@ var File_qamesh_core_v1_flow_proto protoreflect.FileDescriptor
 
 const file_qamesh_core_v1_flow_proto_rawDesc = "" +
 	"\n" +
-	"\x19qamesh/core/v1/flow.proto\x12\x0eqamesh.core.v1\x1a\x1egoogle/protobuf/duration.proto\"\xea\x01\n" +
+	"\x19qamesh/core/v1/flow.proto\x12\x0eqamesh.core.v1\x1a\x1egoogle/protobuf/duration.proto\"\xf3\x02\n" +
 	"\x04Flow\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x19\n" +
 	"\bbase_url\x18\x02 \x01(\tR\abaseUrl\x12*\n" +
@@ -502,7 +511,11 @@ const file_qamesh_core_v1_flow_proto_rawDesc = "" +
 	"\bviewport\x18\x04 \x01(\v2\x18.qamesh.core.v1.ViewportR\bviewport\x12)\n" +
 	"\x10success_criteria\x18\x05 \x01(\tR\x0fsuccessCriteria\x12\x12\n" +
 	"\x04file\x18\x06 \x01(\tR\x04file\x12\x12\n" +
-	"\x04line\x18\a \x01(\rR\x04line\"p\n" +
+	"\x04line\x18\a \x01(\rR\x04line\x12G\n" +
+	"\vattachments\x18\b \x03(\v2%.qamesh.core.v1.Flow.AttachmentsEntryR\vattachments\x1a>\n" +
+	"\x10AttachmentsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"p\n" +
 	"\x04Step\x12\x12\n" +
 	"\x04text\x18\x01 \x01(\tR\x04text\x12@\n" +
 	"\n" +
@@ -551,7 +564,7 @@ func file_qamesh_core_v1_flow_proto_rawDescGZIP() []byte {
 }
 
 var file_qamesh_core_v1_flow_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_qamesh_core_v1_flow_proto_msgTypes = make([]protoimpl.MessageInfo, 6)
+var file_qamesh_core_v1_flow_proto_msgTypes = make([]protoimpl.MessageInfo, 7)
 var file_qamesh_core_v1_flow_proto_goTypes = []any{
 	(ScreenshotPolicy)(0),       // 0: qamesh.core.v1.ScreenshotPolicy
 	(EvidenceMode)(0),           // 1: qamesh.core.v1.EvidenceMode
@@ -560,22 +573,24 @@ var file_qamesh_core_v1_flow_proto_goTypes = []any{
 	(*Viewport)(nil),            // 4: qamesh.core.v1.Viewport
 	(*Secret)(nil),              // 5: qamesh.core.v1.Secret
 	(*RunOptions)(nil),          // 6: qamesh.core.v1.RunOptions
-	nil,                         // 7: qamesh.core.v1.RunOptions.VariablesEntry
-	(*durationpb.Duration)(nil), // 8: google.protobuf.Duration
+	nil,                         // 7: qamesh.core.v1.Flow.AttachmentsEntry
+	nil,                         // 8: qamesh.core.v1.RunOptions.VariablesEntry
+	(*durationpb.Duration)(nil), // 9: google.protobuf.Duration
 }
 var file_qamesh_core_v1_flow_proto_depIdxs = []int32{
 	3, // 0: qamesh.core.v1.Flow.steps:type_name -> qamesh.core.v1.Step
 	4, // 1: qamesh.core.v1.Flow.viewport:type_name -> qamesh.core.v1.Viewport
-	0, // 2: qamesh.core.v1.Step.screenshot:type_name -> qamesh.core.v1.ScreenshotPolicy
-	8, // 3: qamesh.core.v1.RunOptions.timeout:type_name -> google.protobuf.Duration
-	1, // 4: qamesh.core.v1.RunOptions.evidence:type_name -> qamesh.core.v1.EvidenceMode
-	7, // 5: qamesh.core.v1.RunOptions.variables:type_name -> qamesh.core.v1.RunOptions.VariablesEntry
-	5, // 6: qamesh.core.v1.RunOptions.secrets:type_name -> qamesh.core.v1.Secret
-	7, // [7:7] is the sub-list for method output_type
-	7, // [7:7] is the sub-list for method input_type
-	7, // [7:7] is the sub-list for extension type_name
-	7, // [7:7] is the sub-list for extension extendee
-	0, // [0:7] is the sub-list for field type_name
+	7, // 2: qamesh.core.v1.Flow.attachments:type_name -> qamesh.core.v1.Flow.AttachmentsEntry
+	0, // 3: qamesh.core.v1.Step.screenshot:type_name -> qamesh.core.v1.ScreenshotPolicy
+	9, // 4: qamesh.core.v1.RunOptions.timeout:type_name -> google.protobuf.Duration
+	1, // 5: qamesh.core.v1.RunOptions.evidence:type_name -> qamesh.core.v1.EvidenceMode
+	8, // 6: qamesh.core.v1.RunOptions.variables:type_name -> qamesh.core.v1.RunOptions.VariablesEntry
+	5, // 7: qamesh.core.v1.RunOptions.secrets:type_name -> qamesh.core.v1.Secret
+	8, // [8:8] is the sub-list for method output_type
+	8, // [8:8] is the sub-list for method input_type
+	8, // [8:8] is the sub-list for extension type_name
+	8, // [8:8] is the sub-list for extension extendee
+	0, // [0:8] is the sub-list for field type_name
 }
 
 func init() { file_qamesh_core_v1_flow_proto_init() }
@@ -589,7 +604,7 @@ func file_qamesh_core_v1_flow_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_qamesh_core_v1_flow_proto_rawDesc), len(file_qamesh_core_v1_flow_proto_rawDesc)),
 			NumEnums:      2,
-			NumMessages:   6,
+			NumMessages:   7,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

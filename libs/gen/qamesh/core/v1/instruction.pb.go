@@ -82,365 +82,6 @@ func (Move) EnumDescriptor() ([]byte, []int) {
 	return file_qamesh_core_v1_instruction_proto_rawDescGZIP(), []int{0}
 }
 
-type Direction int32
-
-const (
-	Direction_DIRECTION_UNSPECIFIED Direction = 0
-	Direction_DIRECTION_UP          Direction = 1
-	Direction_DIRECTION_DOWN        Direction = 2
-	Direction_DIRECTION_LEFT        Direction = 3
-	Direction_DIRECTION_RIGHT       Direction = 4
-)
-
-// Enum value maps for Direction.
-var (
-	Direction_name = map[int32]string{
-		0: "DIRECTION_UNSPECIFIED",
-		1: "DIRECTION_UP",
-		2: "DIRECTION_DOWN",
-		3: "DIRECTION_LEFT",
-		4: "DIRECTION_RIGHT",
-	}
-	Direction_value = map[string]int32{
-		"DIRECTION_UNSPECIFIED": 0,
-		"DIRECTION_UP":          1,
-		"DIRECTION_DOWN":        2,
-		"DIRECTION_LEFT":        3,
-		"DIRECTION_RIGHT":       4,
-	}
-)
-
-func (x Direction) Enum() *Direction {
-	p := new(Direction)
-	*p = x
-	return p
-}
-
-func (x Direction) String() string {
-	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
-}
-
-func (Direction) Descriptor() protoreflect.EnumDescriptor {
-	return file_qamesh_core_v1_instruction_proto_enumTypes[1].Descriptor()
-}
-
-func (Direction) Type() protoreflect.EnumType {
-	return &file_qamesh_core_v1_instruction_proto_enumTypes[1]
-}
-
-func (x Direction) Number() protoreflect.EnumNumber {
-	return protoreflect.EnumNumber(x)
-}
-
-// Deprecated: Use Direction.Descriptor instead.
-func (Direction) EnumDescriptor() ([]byte, []int) {
-	return file_qamesh_core_v1_instruction_proto_rawDescGZIP(), []int{1}
-}
-
-type Kind int32
-
-const (
-	Kind_KIND_UNSPECIFIED Kind = 0
-	Kind_KIND_BUTTON      Kind = 1
-	Kind_KIND_LINK        Kind = 2
-	Kind_KIND_FIELD       Kind = 3
-	Kind_KIND_CHECKBOX    Kind = 4
-	Kind_KIND_RADIO       Kind = 5
-	Kind_KIND_DROPDOWN    Kind = 6
-	Kind_KIND_OPTION      Kind = 7
-	Kind_KIND_TAB         Kind = 8
-	Kind_KIND_ICON        Kind = 9
-	Kind_KIND_MENU        Kind = 10
-	Kind_KIND_HEADING     Kind = 11
-	Kind_KIND_IMAGE       Kind = 12
-	Kind_KIND_TEXT        Kind = 13
-	Kind_KIND_ROW         Kind = 14
-	Kind_KIND_ITEM        Kind = 15
-	Kind_KIND_CARD        Kind = 16
-	Kind_KIND_LIST        Kind = 17
-	Kind_KIND_TABLE       Kind = 18
-	Kind_KIND_FORM        Kind = 19
-	Kind_KIND_DIALOG      Kind = 20
-	Kind_KIND_SECTION     Kind = 21
-	Kind_KIND_NAVIGATION  Kind = 22
-	Kind_KIND_HEADER      Kind = 23
-	Kind_KIND_FOOTER      Kind = 24
-	Kind_KIND_SIDEBAR     Kind = 25
-	Kind_KIND_MESSAGE     Kind = 26
-	// A text box, a tick box or a panel: people say "box" for all three.
-	Kind_KIND_BOX Kind = 27
-)
-
-// Enum value maps for Kind.
-var (
-	Kind_name = map[int32]string{
-		0:  "KIND_UNSPECIFIED",
-		1:  "KIND_BUTTON",
-		2:  "KIND_LINK",
-		3:  "KIND_FIELD",
-		4:  "KIND_CHECKBOX",
-		5:  "KIND_RADIO",
-		6:  "KIND_DROPDOWN",
-		7:  "KIND_OPTION",
-		8:  "KIND_TAB",
-		9:  "KIND_ICON",
-		10: "KIND_MENU",
-		11: "KIND_HEADING",
-		12: "KIND_IMAGE",
-		13: "KIND_TEXT",
-		14: "KIND_ROW",
-		15: "KIND_ITEM",
-		16: "KIND_CARD",
-		17: "KIND_LIST",
-		18: "KIND_TABLE",
-		19: "KIND_FORM",
-		20: "KIND_DIALOG",
-		21: "KIND_SECTION",
-		22: "KIND_NAVIGATION",
-		23: "KIND_HEADER",
-		24: "KIND_FOOTER",
-		25: "KIND_SIDEBAR",
-		26: "KIND_MESSAGE",
-		27: "KIND_BOX",
-	}
-	Kind_value = map[string]int32{
-		"KIND_UNSPECIFIED": 0,
-		"KIND_BUTTON":      1,
-		"KIND_LINK":        2,
-		"KIND_FIELD":       3,
-		"KIND_CHECKBOX":    4,
-		"KIND_RADIO":       5,
-		"KIND_DROPDOWN":    6,
-		"KIND_OPTION":      7,
-		"KIND_TAB":         8,
-		"KIND_ICON":        9,
-		"KIND_MENU":        10,
-		"KIND_HEADING":     11,
-		"KIND_IMAGE":       12,
-		"KIND_TEXT":        13,
-		"KIND_ROW":         14,
-		"KIND_ITEM":        15,
-		"KIND_CARD":        16,
-		"KIND_LIST":        17,
-		"KIND_TABLE":       18,
-		"KIND_FORM":        19,
-		"KIND_DIALOG":      20,
-		"KIND_SECTION":     21,
-		"KIND_NAVIGATION":  22,
-		"KIND_HEADER":      23,
-		"KIND_FOOTER":      24,
-		"KIND_SIDEBAR":     25,
-		"KIND_MESSAGE":     26,
-		"KIND_BOX":         27,
-	}
-)
-
-func (x Kind) Enum() *Kind {
-	p := new(Kind)
-	*p = x
-	return p
-}
-
-func (x Kind) String() string {
-	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
-}
-
-func (Kind) Descriptor() protoreflect.EnumDescriptor {
-	return file_qamesh_core_v1_instruction_proto_enumTypes[2].Descriptor()
-}
-
-func (Kind) Type() protoreflect.EnumType {
-	return &file_qamesh_core_v1_instruction_proto_enumTypes[2]
-}
-
-func (x Kind) Number() protoreflect.EnumNumber {
-	return protoreflect.EnumNumber(x)
-}
-
-// Deprecated: Use Kind.Descriptor instead.
-func (Kind) EnumDescriptor() ([]byte, []int) {
-	return file_qamesh_core_v1_instruction_proto_rawDescGZIP(), []int{2}
-}
-
-type Relation int32
-
-const (
-	Relation_RELATION_UNSPECIFIED Relation = 0
-	// In the same row or card as the anchor, or next to it.
-	Relation_RELATION_BESIDE   Relation = 1
-	Relation_RELATION_LEFT_OF  Relation = 2
-	Relation_RELATION_RIGHT_OF Relation = 3
-)
-
-// Enum value maps for Relation.
-var (
-	Relation_name = map[int32]string{
-		0: "RELATION_UNSPECIFIED",
-		1: "RELATION_BESIDE",
-		2: "RELATION_LEFT_OF",
-		3: "RELATION_RIGHT_OF",
-	}
-	Relation_value = map[string]int32{
-		"RELATION_UNSPECIFIED": 0,
-		"RELATION_BESIDE":      1,
-		"RELATION_LEFT_OF":     2,
-		"RELATION_RIGHT_OF":    3,
-	}
-)
-
-func (x Relation) Enum() *Relation {
-	p := new(Relation)
-	*p = x
-	return p
-}
-
-func (x Relation) String() string {
-	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
-}
-
-func (Relation) Descriptor() protoreflect.EnumDescriptor {
-	return file_qamesh_core_v1_instruction_proto_enumTypes[3].Descriptor()
-}
-
-func (Relation) Type() protoreflect.EnumType {
-	return &file_qamesh_core_v1_instruction_proto_enumTypes[3]
-}
-
-func (x Relation) Number() protoreflect.EnumNumber {
-	return protoreflect.EnumNumber(x)
-}
-
-// Deprecated: Use Relation.Descriptor instead.
-func (Relation) EnumDescriptor() ([]byte, []int) {
-	return file_qamesh_core_v1_instruction_proto_rawDescGZIP(), []int{3}
-}
-
-type Operator int32
-
-const (
-	Operator_OPERATOR_UNSPECIFIED Operator = 0
-	Operator_OPERATOR_EQUALS      Operator = 1
-	Operator_OPERATOR_CONTAINS    Operator = 2
-	Operator_OPERATOR_STARTS_WITH Operator = 3
-	Operator_OPERATOR_ENDS_WITH   Operator = 4
-	// EQUALS for a field's value, CONTAINS for other text.
-	Operator_OPERATOR_SAYS Operator = 5
-)
-
-// Enum value maps for Operator.
-var (
-	Operator_name = map[int32]string{
-		0: "OPERATOR_UNSPECIFIED",
-		1: "OPERATOR_EQUALS",
-		2: "OPERATOR_CONTAINS",
-		3: "OPERATOR_STARTS_WITH",
-		4: "OPERATOR_ENDS_WITH",
-		5: "OPERATOR_SAYS",
-	}
-	Operator_value = map[string]int32{
-		"OPERATOR_UNSPECIFIED": 0,
-		"OPERATOR_EQUALS":      1,
-		"OPERATOR_CONTAINS":    2,
-		"OPERATOR_STARTS_WITH": 3,
-		"OPERATOR_ENDS_WITH":   4,
-		"OPERATOR_SAYS":        5,
-	}
-)
-
-func (x Operator) Enum() *Operator {
-	p := new(Operator)
-	*p = x
-	return p
-}
-
-func (x Operator) String() string {
-	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
-}
-
-func (Operator) Descriptor() protoreflect.EnumDescriptor {
-	return file_qamesh_core_v1_instruction_proto_enumTypes[4].Descriptor()
-}
-
-func (Operator) Type() protoreflect.EnumType {
-	return &file_qamesh_core_v1_instruction_proto_enumTypes[4]
-}
-
-func (x Operator) Number() protoreflect.EnumNumber {
-	return protoreflect.EnumNumber(x)
-}
-
-// Deprecated: Use Operator.Descriptor instead.
-func (Operator) EnumDescriptor() ([]byte, []int) {
-	return file_qamesh_core_v1_instruction_proto_rawDescGZIP(), []int{4}
-}
-
-type State int32
-
-const (
-	State_STATE_UNSPECIFIED State = 0
-	State_STATE_CHECKED     State = 1
-	State_STATE_SELECTED    State = 2
-	State_STATE_DISABLED    State = 3
-	State_STATE_FOCUSED     State = 4
-	State_STATE_EXPANDED    State = 5
-	State_STATE_EMPTY       State = 6
-	State_STATE_READ_ONLY   State = 7
-	State_STATE_REQUIRED    State = 8
-)
-
-// Enum value maps for State.
-var (
-	State_name = map[int32]string{
-		0: "STATE_UNSPECIFIED",
-		1: "STATE_CHECKED",
-		2: "STATE_SELECTED",
-		3: "STATE_DISABLED",
-		4: "STATE_FOCUSED",
-		5: "STATE_EXPANDED",
-		6: "STATE_EMPTY",
-		7: "STATE_READ_ONLY",
-		8: "STATE_REQUIRED",
-	}
-	State_value = map[string]int32{
-		"STATE_UNSPECIFIED": 0,
-		"STATE_CHECKED":     1,
-		"STATE_SELECTED":    2,
-		"STATE_DISABLED":    3,
-		"STATE_FOCUSED":     4,
-		"STATE_EXPANDED":    5,
-		"STATE_EMPTY":       6,
-		"STATE_READ_ONLY":   7,
-		"STATE_REQUIRED":    8,
-	}
-)
-
-func (x State) Enum() *State {
-	p := new(State)
-	*p = x
-	return p
-}
-
-func (x State) String() string {
-	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
-}
-
-func (State) Descriptor() protoreflect.EnumDescriptor {
-	return file_qamesh_core_v1_instruction_proto_enumTypes[5].Descriptor()
-}
-
-func (State) Type() protoreflect.EnumType {
-	return &file_qamesh_core_v1_instruction_proto_enumTypes[5]
-}
-
-func (x State) Number() protoreflect.EnumNumber {
-	return protoreflect.EnumNumber(x)
-}
-
-// Deprecated: Use State.Descriptor instead.
-func (State) EnumDescriptor() ([]byte, []int) {
-	return file_qamesh_core_v1_instruction_proto_rawDescGZIP(), []int{5}
-}
-
 // One thing to do or check. A step is one or more of these. Variables stay in
 // its strings until the coordinator fills them in, so that a value is never
 // read as wording.
@@ -453,6 +94,11 @@ type Instruction struct {
 	//	*Instruction_Check
 	//	*Instruction_Pause
 	//	*Instruction_Screenshot
+	//	*Instruction_Conditional
+	//	*Instruction_Capture
+	//	*Instruction_Browser
+	//	*Instruction_Request
+	//	*Instruction_Response
 	Kind          isInstruction_Kind `protobuf_oneof:"kind"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -540,6 +186,51 @@ func (x *Instruction) GetScreenshot() *Screenshot {
 	return nil
 }
 
+func (x *Instruction) GetConditional() *Conditional {
+	if x != nil {
+		if x, ok := x.Kind.(*Instruction_Conditional); ok {
+			return x.Conditional
+		}
+	}
+	return nil
+}
+
+func (x *Instruction) GetCapture() *Capture {
+	if x != nil {
+		if x, ok := x.Kind.(*Instruction_Capture); ok {
+			return x.Capture
+		}
+	}
+	return nil
+}
+
+func (x *Instruction) GetBrowser() *BrowserAction {
+	if x != nil {
+		if x, ok := x.Kind.(*Instruction_Browser); ok {
+			return x.Browser
+		}
+	}
+	return nil
+}
+
+func (x *Instruction) GetRequest() *Request {
+	if x != nil {
+		if x, ok := x.Kind.(*Instruction_Request); ok {
+			return x.Request
+		}
+	}
+	return nil
+}
+
+func (x *Instruction) GetResponse() *ResponseCheck {
+	if x != nil {
+		if x, ok := x.Kind.(*Instruction_Response); ok {
+			return x.Response
+		}
+	}
+	return nil
+}
+
 type isInstruction_Kind interface {
 	isInstruction_Kind()
 }
@@ -565,6 +256,26 @@ type Instruction_Screenshot struct {
 	Screenshot *Screenshot `protobuf:"bytes,5,opt,name=screenshot,proto3,oneof"`
 }
 
+type Instruction_Conditional struct {
+	Conditional *Conditional `protobuf:"bytes,6,opt,name=conditional,proto3,oneof"`
+}
+
+type Instruction_Capture struct {
+	Capture *Capture `protobuf:"bytes,7,opt,name=capture,proto3,oneof"`
+}
+
+type Instruction_Browser struct {
+	Browser *BrowserAction `protobuf:"bytes,8,opt,name=browser,proto3,oneof"`
+}
+
+type Instruction_Request struct {
+	Request *Request `protobuf:"bytes,9,opt,name=request,proto3,oneof"`
+}
+
+type Instruction_Response struct {
+	Response *ResponseCheck `protobuf:"bytes,10,opt,name=response,proto3,oneof"`
+}
+
 func (*Instruction_Navigate) isInstruction_Kind() {}
 
 func (*Instruction_Interact) isInstruction_Kind() {}
@@ -574,6 +285,203 @@ func (*Instruction_Check) isInstruction_Kind() {}
 func (*Instruction_Pause) isInstruction_Kind() {}
 
 func (*Instruction_Screenshot) isInstruction_Kind() {}
+
+func (*Instruction_Conditional) isInstruction_Kind() {}
+
+func (*Instruction_Capture) isInstruction_Kind() {}
+
+func (*Instruction_Browser) isInstruction_Kind() {}
+
+func (*Instruction_Request) isInstruction_Kind() {}
+
+func (*Instruction_Response) isInstruction_Kind() {}
+
+// The condition is judged anew each time, on a settled page.
+type Conditional struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// All must hold.
+	Condition     []*Check       `protobuf:"bytes,1,rep,name=condition,proto3" json:"condition,omitempty"`
+	Then          []*Instruction `protobuf:"bytes,2,rep,name=then,proto3" json:"then,omitempty"`
+	Otherwise     []*Instruction `protobuf:"bytes,3,rep,name=otherwise,proto3" json:"otherwise,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Conditional) Reset() {
+	*x = Conditional{}
+	mi := &file_qamesh_core_v1_instruction_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Conditional) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Conditional) ProtoMessage() {}
+
+func (x *Conditional) ProtoReflect() protoreflect.Message {
+	mi := &file_qamesh_core_v1_instruction_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Conditional.ProtoReflect.Descriptor instead.
+func (*Conditional) Descriptor() ([]byte, []int) {
+	return file_qamesh_core_v1_instruction_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *Conditional) GetCondition() []*Check {
+	if x != nil {
+		return x.Condition
+	}
+	return nil
+}
+
+func (x *Conditional) GetThen() []*Instruction {
+	if x != nil {
+		return x.Then
+	}
+	return nil
+}
+
+func (x *Conditional) GetOtherwise() []*Instruction {
+	if x != nil {
+		return x.Otherwise
+	}
+	return nil
+}
+
+// Reads a value from the page into a variable.
+type Capture struct {
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	Variable string                 `protobuf:"bytes,1,opt,name=variable,proto3" json:"variable,omitempty"`
+	// Types that are valid to be assigned to Of:
+	//
+	//	*Capture_Content
+	//	*Capture_Count
+	//	*Capture_Url
+	//	*Capture_Title
+	Of            isCapture_Of `protobuf_oneof:"of"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Capture) Reset() {
+	*x = Capture{}
+	mi := &file_qamesh_core_v1_instruction_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Capture) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Capture) ProtoMessage() {}
+
+func (x *Capture) ProtoReflect() protoreflect.Message {
+	mi := &file_qamesh_core_v1_instruction_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Capture.ProtoReflect.Descriptor instead.
+func (*Capture) Descriptor() ([]byte, []int) {
+	return file_qamesh_core_v1_instruction_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *Capture) GetVariable() string {
+	if x != nil {
+		return x.Variable
+	}
+	return ""
+}
+
+func (x *Capture) GetOf() isCapture_Of {
+	if x != nil {
+		return x.Of
+	}
+	return nil
+}
+
+func (x *Capture) GetContent() *Target {
+	if x != nil {
+		if x, ok := x.Of.(*Capture_Content); ok {
+			return x.Content
+		}
+	}
+	return nil
+}
+
+func (x *Capture) GetCount() *Target {
+	if x != nil {
+		if x, ok := x.Of.(*Capture_Count); ok {
+			return x.Count
+		}
+	}
+	return nil
+}
+
+func (x *Capture) GetUrl() bool {
+	if x != nil {
+		if x, ok := x.Of.(*Capture_Url); ok {
+			return x.Url
+		}
+	}
+	return false
+}
+
+func (x *Capture) GetTitle() bool {
+	if x != nil {
+		if x, ok := x.Of.(*Capture_Title); ok {
+			return x.Title
+		}
+	}
+	return false
+}
+
+type isCapture_Of interface {
+	isCapture_Of()
+}
+
+type Capture_Content struct {
+	// What the element says or holds.
+	Content *Target `protobuf:"bytes,2,opt,name=content,proto3,oneof"`
+}
+
+type Capture_Count struct {
+	// How many such elements there are.
+	Count *Target `protobuf:"bytes,3,opt,name=count,proto3,oneof"`
+}
+
+type Capture_Url struct {
+	Url bool `protobuf:"varint,4,opt,name=url,proto3,oneof"`
+}
+
+type Capture_Title struct {
+	Title bool `protobuf:"varint,5,opt,name=title,proto3,oneof"`
+}
+
+func (*Capture_Content) isCapture_Of() {}
+
+func (*Capture_Count) isCapture_Of() {}
+
+func (*Capture_Url) isCapture_Of() {}
+
+func (*Capture_Title) isCapture_Of() {}
 
 type Navigate struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -588,7 +496,7 @@ type Navigate struct {
 
 func (x *Navigate) Reset() {
 	*x = Navigate{}
-	mi := &file_qamesh_core_v1_instruction_proto_msgTypes[1]
+	mi := &file_qamesh_core_v1_instruction_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -600,7 +508,7 @@ func (x *Navigate) String() string {
 func (*Navigate) ProtoMessage() {}
 
 func (x *Navigate) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_core_v1_instruction_proto_msgTypes[1]
+	mi := &file_qamesh_core_v1_instruction_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -613,7 +521,7 @@ func (x *Navigate) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Navigate.ProtoReflect.Descriptor instead.
 func (*Navigate) Descriptor() ([]byte, []int) {
-	return file_qamesh_core_v1_instruction_proto_rawDescGZIP(), []int{1}
+	return file_qamesh_core_v1_instruction_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *Navigate) GetTo() isNavigate_To {
@@ -667,7 +575,7 @@ type Screenshot struct {
 
 func (x *Screenshot) Reset() {
 	*x = Screenshot{}
-	mi := &file_qamesh_core_v1_instruction_proto_msgTypes[2]
+	mi := &file_qamesh_core_v1_instruction_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -679,7 +587,7 @@ func (x *Screenshot) String() string {
 func (*Screenshot) ProtoMessage() {}
 
 func (x *Screenshot) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_core_v1_instruction_proto_msgTypes[2]
+	mi := &file_qamesh_core_v1_instruction_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -692,7 +600,7 @@ func (x *Screenshot) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Screenshot.ProtoReflect.Descriptor instead.
 func (*Screenshot) Descriptor() ([]byte, []int) {
-	return file_qamesh_core_v1_instruction_proto_rawDescGZIP(), []int{2}
+	return file_qamesh_core_v1_instruction_proto_rawDescGZIP(), []int{4}
 }
 
 type Interact struct {
@@ -708,7 +616,7 @@ type Interact struct {
 
 func (x *Interact) Reset() {
 	*x = Interact{}
-	mi := &file_qamesh_core_v1_instruction_proto_msgTypes[3]
+	mi := &file_qamesh_core_v1_instruction_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -720,7 +628,7 @@ func (x *Interact) String() string {
 func (*Interact) ProtoMessage() {}
 
 func (x *Interact) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_core_v1_instruction_proto_msgTypes[3]
+	mi := &file_qamesh_core_v1_instruction_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -733,7 +641,7 @@ func (x *Interact) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Interact.ProtoReflect.Descriptor instead.
 func (*Interact) Descriptor() ([]byte, []int) {
-	return file_qamesh_core_v1_instruction_proto_rawDescGZIP(), []int{3}
+	return file_qamesh_core_v1_instruction_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Interact) GetGesture() *Gesture {
@@ -757,1138 +665,11 @@ func (x *Interact) GetDestination() *Target {
 	return nil
 }
 
-type Gesture struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	// Types that are valid to be assigned to Kind:
-	//
-	//	*Gesture_Click
-	//	*Gesture_Fill
-	//	*Gesture_Choose
-	//	*Gesture_SetChecked
-	//	*Gesture_Press
-	//	*Gesture_Hover
-	//	*Gesture_Scroll
-	//	*Gesture_Drag
-	Kind          isGesture_Kind `protobuf_oneof:"kind"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *Gesture) Reset() {
-	*x = Gesture{}
-	mi := &file_qamesh_core_v1_instruction_proto_msgTypes[4]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *Gesture) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*Gesture) ProtoMessage() {}
-
-func (x *Gesture) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_core_v1_instruction_proto_msgTypes[4]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use Gesture.ProtoReflect.Descriptor instead.
-func (*Gesture) Descriptor() ([]byte, []int) {
-	return file_qamesh_core_v1_instruction_proto_rawDescGZIP(), []int{4}
-}
-
-func (x *Gesture) GetKind() isGesture_Kind {
-	if x != nil {
-		return x.Kind
-	}
-	return nil
-}
-
-func (x *Gesture) GetClick() *Click {
-	if x != nil {
-		if x, ok := x.Kind.(*Gesture_Click); ok {
-			return x.Click
-		}
-	}
-	return nil
-}
-
-func (x *Gesture) GetFill() string {
-	if x != nil {
-		if x, ok := x.Kind.(*Gesture_Fill); ok {
-			return x.Fill
-		}
-	}
-	return ""
-}
-
-func (x *Gesture) GetChoose() *Choose {
-	if x != nil {
-		if x, ok := x.Kind.(*Gesture_Choose); ok {
-			return x.Choose
-		}
-	}
-	return nil
-}
-
-func (x *Gesture) GetSetChecked() bool {
-	if x != nil {
-		if x, ok := x.Kind.(*Gesture_SetChecked); ok {
-			return x.SetChecked
-		}
-	}
-	return false
-}
-
-func (x *Gesture) GetPress() *Press {
-	if x != nil {
-		if x, ok := x.Kind.(*Gesture_Press); ok {
-			return x.Press
-		}
-	}
-	return nil
-}
-
-func (x *Gesture) GetHover() *Hover {
-	if x != nil {
-		if x, ok := x.Kind.(*Gesture_Hover); ok {
-			return x.Hover
-		}
-	}
-	return nil
-}
-
-func (x *Gesture) GetScroll() *Scroll {
-	if x != nil {
-		if x, ok := x.Kind.(*Gesture_Scroll); ok {
-			return x.Scroll
-		}
-	}
-	return nil
-}
-
-func (x *Gesture) GetDrag() *Drag {
-	if x != nil {
-		if x, ok := x.Kind.(*Gesture_Drag); ok {
-			return x.Drag
-		}
-	}
-	return nil
-}
-
-type isGesture_Kind interface {
-	isGesture_Kind()
-}
-
-type Gesture_Click struct {
-	Click *Click `protobuf:"bytes,1,opt,name=click,proto3,oneof"`
-}
-
-type Gesture_Fill struct {
-	// Replaces a field's text; empty clears it.
-	Fill string `protobuf:"bytes,2,opt,name=fill,proto3,oneof"`
-}
-
-type Gesture_Choose struct {
-	// Picks the target, which is an option, radio button or menu item.
-	Choose *Choose `protobuf:"bytes,3,opt,name=choose,proto3,oneof"`
-}
-
-type Gesture_SetChecked struct {
-	// The state that a checkbox, radio button or switch should end in.
-	SetChecked bool `protobuf:"varint,4,opt,name=set_checked,json=setChecked,proto3,oneof"`
-}
-
-type Gesture_Press struct {
-	Press *Press `protobuf:"bytes,5,opt,name=press,proto3,oneof"`
-}
-
-type Gesture_Hover struct {
-	Hover *Hover `protobuf:"bytes,6,opt,name=hover,proto3,oneof"`
-}
-
-type Gesture_Scroll struct {
-	Scroll *Scroll `protobuf:"bytes,7,opt,name=scroll,proto3,oneof"`
-}
-
-type Gesture_Drag struct {
-	Drag *Drag `protobuf:"bytes,8,opt,name=drag,proto3,oneof"`
-}
-
-func (*Gesture_Click) isGesture_Kind() {}
-
-func (*Gesture_Fill) isGesture_Kind() {}
-
-func (*Gesture_Choose) isGesture_Kind() {}
-
-func (*Gesture_SetChecked) isGesture_Kind() {}
-
-func (*Gesture_Press) isGesture_Kind() {}
-
-func (*Gesture_Hover) isGesture_Kind() {}
-
-func (*Gesture_Scroll) isGesture_Kind() {}
-
-func (*Gesture_Drag) isGesture_Kind() {}
-
-type Click struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Double        bool                   `protobuf:"varint,1,opt,name=double,proto3" json:"double,omitempty"`
-	Right         bool                   `protobuf:"varint,2,opt,name=right,proto3" json:"right,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *Click) Reset() {
-	*x = Click{}
-	mi := &file_qamesh_core_v1_instruction_proto_msgTypes[5]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *Click) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*Click) ProtoMessage() {}
-
-func (x *Click) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_core_v1_instruction_proto_msgTypes[5]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use Click.ProtoReflect.Descriptor instead.
-func (*Click) Descriptor() ([]byte, []int) {
-	return file_qamesh_core_v1_instruction_proto_rawDescGZIP(), []int{5}
-}
-
-func (x *Click) GetDouble() bool {
-	if x != nil {
-		return x.Double
-	}
-	return false
-}
-
-func (x *Click) GetRight() bool {
-	if x != nil {
-		return x.Right
-	}
-	return false
-}
-
-type Choose struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *Choose) Reset() {
-	*x = Choose{}
-	mi := &file_qamesh_core_v1_instruction_proto_msgTypes[6]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *Choose) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*Choose) ProtoMessage() {}
-
-func (x *Choose) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_core_v1_instruction_proto_msgTypes[6]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use Choose.ProtoReflect.Descriptor instead.
-func (*Choose) Descriptor() ([]byte, []int) {
-	return file_qamesh_core_v1_instruction_proto_rawDescGZIP(), []int{6}
-}
-
-type Hover struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *Hover) Reset() {
-	*x = Hover{}
-	mi := &file_qamesh_core_v1_instruction_proto_msgTypes[7]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *Hover) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*Hover) ProtoMessage() {}
-
-func (x *Hover) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_core_v1_instruction_proto_msgTypes[7]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use Hover.ProtoReflect.Descriptor instead.
-func (*Hover) Descriptor() ([]byte, []int) {
-	return file_qamesh_core_v1_instruction_proto_rawDescGZIP(), []int{7}
-}
-
-type Drag struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *Drag) Reset() {
-	*x = Drag{}
-	mi := &file_qamesh_core_v1_instruction_proto_msgTypes[8]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *Drag) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*Drag) ProtoMessage() {}
-
-func (x *Drag) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_core_v1_instruction_proto_msgTypes[8]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use Drag.ProtoReflect.Descriptor instead.
-func (*Drag) Descriptor() ([]byte, []int) {
-	return file_qamesh_core_v1_instruction_proto_rawDescGZIP(), []int{8}
-}
-
-type Press struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	// In Playwright's spelling: "Enter", "Control+a".
-	Key string `protobuf:"bytes,1,opt,name=key,proto3" json:"key,omitempty"`
-	// 0 means once.
-	Times         uint32 `protobuf:"varint,2,opt,name=times,proto3" json:"times,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *Press) Reset() {
-	*x = Press{}
-	mi := &file_qamesh_core_v1_instruction_proto_msgTypes[9]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *Press) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*Press) ProtoMessage() {}
-
-func (x *Press) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_core_v1_instruction_proto_msgTypes[9]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use Press.ProtoReflect.Descriptor instead.
-func (*Press) Descriptor() ([]byte, []int) {
-	return file_qamesh_core_v1_instruction_proto_rawDescGZIP(), []int{9}
-}
-
-func (x *Press) GetKey() string {
-	if x != nil {
-		return x.Key
-	}
-	return ""
-}
-
-func (x *Press) GetTimes() uint32 {
-	if x != nil {
-		return x.Times
-	}
-	return 0
-}
-
-type Scroll struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	// Unspecified brings the target into view.
-	Direction Direction `protobuf:"varint,1,opt,name=direction,proto3,enum=qamesh.core.v1.Direction" json:"direction,omitempty"`
-	// 0 means most of one screen.
-	Pixels uint32 `protobuf:"varint,2,opt,name=pixels,proto3" json:"pixels,omitempty"`
-	// As far as it goes.
-	ToEnd         bool `protobuf:"varint,3,opt,name=to_end,json=toEnd,proto3" json:"to_end,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *Scroll) Reset() {
-	*x = Scroll{}
-	mi := &file_qamesh_core_v1_instruction_proto_msgTypes[10]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *Scroll) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*Scroll) ProtoMessage() {}
-
-func (x *Scroll) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_core_v1_instruction_proto_msgTypes[10]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use Scroll.ProtoReflect.Descriptor instead.
-func (*Scroll) Descriptor() ([]byte, []int) {
-	return file_qamesh_core_v1_instruction_proto_rawDescGZIP(), []int{10}
-}
-
-func (x *Scroll) GetDirection() Direction {
-	if x != nil {
-		return x.Direction
-	}
-	return Direction_DIRECTION_UNSPECIFIED
-}
-
-func (x *Scroll) GetPixels() uint32 {
-	if x != nil {
-		return x.Pixels
-	}
-	return 0
-}
-
-func (x *Scroll) GetToEnd() bool {
-	if x != nil {
-		return x.ToEnd
-	}
-	return false
-}
-
-// A description of an element.
-type Target struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	// Empty if only the kind is given.
-	Name string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
-	// The author quoted the name, so it is the page's own wording.
-	Quoted bool `protobuf:"varint,2,opt,name=quoted,proto3" json:"quoted,omitempty"`
-	Kind   Kind `protobuf:"varint,3,opt,name=kind,proto3,enum=qamesh.core.v1.Kind" json:"kind,omitempty"`
-	// Which match, from 1; negative counts from the end; 0 if there must be one.
-	Ordinal int32 `protobuf:"varint,4,opt,name=ordinal,proto3" json:"ordinal,omitempty"`
-	// The part of the page that holds the element.
-	Within   *Target  `protobuf:"bytes,5,opt,name=within,proto3" json:"within,omitempty"`
-	Relation Relation `protobuf:"varint,6,opt,name=relation,proto3,enum=qamesh.core.v1.Relation" json:"relation,omitempty"`
-	// What the relation is to.
-	Anchor *Target `protobuf:"bytes,7,opt,name=anchor,proto3" json:"anchor,omitempty"`
-	// The element that has the keyboard focus.
-	Focused bool `protobuf:"varint,8,opt,name=focused,proto3" json:"focused,omitempty"`
-	// The author's words, for messages.
-	Words string `protobuf:"bytes,9,opt,name=words,proto3" json:"words,omitempty"`
-	// The author's noun for the element. It may be part of the name on the
-	// page, as in "Main menu".
-	KindWord      string `protobuf:"bytes,10,opt,name=kind_word,json=kindWord,proto3" json:"kind_word,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *Target) Reset() {
-	*x = Target{}
-	mi := &file_qamesh_core_v1_instruction_proto_msgTypes[11]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *Target) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*Target) ProtoMessage() {}
-
-func (x *Target) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_core_v1_instruction_proto_msgTypes[11]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use Target.ProtoReflect.Descriptor instead.
-func (*Target) Descriptor() ([]byte, []int) {
-	return file_qamesh_core_v1_instruction_proto_rawDescGZIP(), []int{11}
-}
-
-func (x *Target) GetName() string {
-	if x != nil {
-		return x.Name
-	}
-	return ""
-}
-
-func (x *Target) GetQuoted() bool {
-	if x != nil {
-		return x.Quoted
-	}
-	return false
-}
-
-func (x *Target) GetKind() Kind {
-	if x != nil {
-		return x.Kind
-	}
-	return Kind_KIND_UNSPECIFIED
-}
-
-func (x *Target) GetOrdinal() int32 {
-	if x != nil {
-		return x.Ordinal
-	}
-	return 0
-}
-
-func (x *Target) GetWithin() *Target {
-	if x != nil {
-		return x.Within
-	}
-	return nil
-}
-
-func (x *Target) GetRelation() Relation {
-	if x != nil {
-		return x.Relation
-	}
-	return Relation_RELATION_UNSPECIFIED
-}
-
-func (x *Target) GetAnchor() *Target {
-	if x != nil {
-		return x.Anchor
-	}
-	return nil
-}
-
-func (x *Target) GetFocused() bool {
-	if x != nil {
-		return x.Focused
-	}
-	return false
-}
-
-func (x *Target) GetWords() string {
-	if x != nil {
-		return x.Words
-	}
-	return ""
-}
-
-func (x *Target) GetKindWord() string {
-	if x != nil {
-		return x.KindWord
-	}
-	return ""
-}
-
-type Check struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	// Types that are valid to be assigned to Kind:
-	//
-	//	*Check_Text
-	//	*Check_Visible
-	//	*Check_Content
-	//	*Check_Url
-	//	*Check_Title
-	//	*Check_State
-	//	*Check_Count
-	//	*Check_Order
-	Kind isCheck_Kind `protobuf_oneof:"kind"`
-	// The opposite must hold.
-	Negated bool `protobuf:"varint,9,opt,name=negated,proto3" json:"negated,omitempty"`
-	// The author speaks of a change ("appears", "is gone"), so it counts for
-	// the check, not against it, that the text was there for only a moment.
-	Change bool `protobuf:"varint,10,opt,name=change,proto3" json:"change,omitempty"`
-	// The author says "still", so what has come and gone does not count.
-	Still         bool `protobuf:"varint,11,opt,name=still,proto3" json:"still,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *Check) Reset() {
-	*x = Check{}
-	mi := &file_qamesh_core_v1_instruction_proto_msgTypes[12]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *Check) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*Check) ProtoMessage() {}
-
-func (x *Check) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_core_v1_instruction_proto_msgTypes[12]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use Check.ProtoReflect.Descriptor instead.
-func (*Check) Descriptor() ([]byte, []int) {
-	return file_qamesh_core_v1_instruction_proto_rawDescGZIP(), []int{12}
-}
-
-func (x *Check) GetKind() isCheck_Kind {
-	if x != nil {
-		return x.Kind
-	}
-	return nil
-}
-
-func (x *Check) GetText() *TextCheck {
-	if x != nil {
-		if x, ok := x.Kind.(*Check_Text); ok {
-			return x.Text
-		}
-	}
-	return nil
-}
-
-func (x *Check) GetVisible() *Target {
-	if x != nil {
-		if x, ok := x.Kind.(*Check_Visible); ok {
-			return x.Visible
-		}
-	}
-	return nil
-}
-
-func (x *Check) GetContent() *ContentCheck {
-	if x != nil {
-		if x, ok := x.Kind.(*Check_Content); ok {
-			return x.Content
-		}
-	}
-	return nil
-}
-
-func (x *Check) GetUrl() *Comparison {
-	if x != nil {
-		if x, ok := x.Kind.(*Check_Url); ok {
-			return x.Url
-		}
-	}
-	return nil
-}
-
-func (x *Check) GetTitle() *Comparison {
-	if x != nil {
-		if x, ok := x.Kind.(*Check_Title); ok {
-			return x.Title
-		}
-	}
-	return nil
-}
-
-func (x *Check) GetState() *StateCheck {
-	if x != nil {
-		if x, ok := x.Kind.(*Check_State); ok {
-			return x.State
-		}
-	}
-	return nil
-}
-
-func (x *Check) GetCount() *CountCheck {
-	if x != nil {
-		if x, ok := x.Kind.(*Check_Count); ok {
-			return x.Count
-		}
-	}
-	return nil
-}
-
-func (x *Check) GetOrder() *OrderCheck {
-	if x != nil {
-		if x, ok := x.Kind.(*Check_Order); ok {
-			return x.Order
-		}
-	}
-	return nil
-}
-
-func (x *Check) GetNegated() bool {
-	if x != nil {
-		return x.Negated
-	}
-	return false
-}
-
-func (x *Check) GetChange() bool {
-	if x != nil {
-		return x.Change
-	}
-	return false
-}
-
-func (x *Check) GetStill() bool {
-	if x != nil {
-		return x.Still
-	}
-	return false
-}
-
-type isCheck_Kind interface {
-	isCheck_Kind()
-}
-
-type Check_Text struct {
-	Text *TextCheck `protobuf:"bytes,1,opt,name=text,proto3,oneof"`
-}
-
-type Check_Visible struct {
-	// The element is shown.
-	Visible *Target `protobuf:"bytes,2,opt,name=visible,proto3,oneof"`
-}
-
-type Check_Content struct {
-	Content *ContentCheck `protobuf:"bytes,3,opt,name=content,proto3,oneof"`
-}
-
-type Check_Url struct {
-	Url *Comparison `protobuf:"bytes,4,opt,name=url,proto3,oneof"`
-}
-
-type Check_Title struct {
-	Title *Comparison `protobuf:"bytes,5,opt,name=title,proto3,oneof"`
-}
-
-type Check_State struct {
-	State *StateCheck `protobuf:"bytes,6,opt,name=state,proto3,oneof"`
-}
-
-type Check_Count struct {
-	Count *CountCheck `protobuf:"bytes,7,opt,name=count,proto3,oneof"`
-}
-
-type Check_Order struct {
-	Order *OrderCheck `protobuf:"bytes,8,opt,name=order,proto3,oneof"`
-}
-
-func (*Check_Text) isCheck_Kind() {}
-
-func (*Check_Visible) isCheck_Kind() {}
-
-func (*Check_Content) isCheck_Kind() {}
-
-func (*Check_Url) isCheck_Kind() {}
-
-func (*Check_Title) isCheck_Kind() {}
-
-func (*Check_State) isCheck_Kind() {}
-
-func (*Check_Count) isCheck_Kind() {}
-
-func (*Check_Order) isCheck_Kind() {}
-
-// Text is shown, as whole words, in any letter case.
-type TextCheck struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	Text  string                 `protobuf:"bytes,1,opt,name=text,proto3" json:"text,omitempty"`
-	// Unset for the whole page.
-	Within *Target `protobuf:"bytes,2,opt,name=within,proto3" json:"within,omitempty"`
-	// The author quoted it, so it cannot be a description of something.
-	Quoted        bool `protobuf:"varint,3,opt,name=quoted,proto3" json:"quoted,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *TextCheck) Reset() {
-	*x = TextCheck{}
-	mi := &file_qamesh_core_v1_instruction_proto_msgTypes[13]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *TextCheck) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*TextCheck) ProtoMessage() {}
-
-func (x *TextCheck) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_core_v1_instruction_proto_msgTypes[13]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use TextCheck.ProtoReflect.Descriptor instead.
-func (*TextCheck) Descriptor() ([]byte, []int) {
-	return file_qamesh_core_v1_instruction_proto_rawDescGZIP(), []int{13}
-}
-
-func (x *TextCheck) GetText() string {
-	if x != nil {
-		return x.Text
-	}
-	return ""
-}
-
-func (x *TextCheck) GetWithin() *Target {
-	if x != nil {
-		return x.Within
-	}
-	return nil
-}
-
-func (x *TextCheck) GetQuoted() bool {
-	if x != nil {
-		return x.Quoted
-	}
-	return false
-}
-
-// What an element says or, for a field, holds.
-type ContentCheck struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Target        *Target                `protobuf:"bytes,1,opt,name=target,proto3" json:"target,omitempty"`
-	Comparison    *Comparison            `protobuf:"bytes,2,opt,name=comparison,proto3" json:"comparison,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *ContentCheck) Reset() {
-	*x = ContentCheck{}
-	mi := &file_qamesh_core_v1_instruction_proto_msgTypes[14]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *ContentCheck) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*ContentCheck) ProtoMessage() {}
-
-func (x *ContentCheck) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_core_v1_instruction_proto_msgTypes[14]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use ContentCheck.ProtoReflect.Descriptor instead.
-func (*ContentCheck) Descriptor() ([]byte, []int) {
-	return file_qamesh_core_v1_instruction_proto_rawDescGZIP(), []int{14}
-}
-
-func (x *ContentCheck) GetTarget() *Target {
-	if x != nil {
-		return x.Target
-	}
-	return nil
-}
-
-func (x *ContentCheck) GetComparison() *Comparison {
-	if x != nil {
-		return x.Comparison
-	}
-	return nil
-}
-
-type Comparison struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Operator      Operator               `protobuf:"varint,1,opt,name=operator,proto3,enum=qamesh.core.v1.Operator" json:"operator,omitempty"`
-	Text          string                 `protobuf:"bytes,2,opt,name=text,proto3" json:"text,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *Comparison) Reset() {
-	*x = Comparison{}
-	mi := &file_qamesh_core_v1_instruction_proto_msgTypes[15]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *Comparison) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*Comparison) ProtoMessage() {}
-
-func (x *Comparison) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_core_v1_instruction_proto_msgTypes[15]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use Comparison.ProtoReflect.Descriptor instead.
-func (*Comparison) Descriptor() ([]byte, []int) {
-	return file_qamesh_core_v1_instruction_proto_rawDescGZIP(), []int{15}
-}
-
-func (x *Comparison) GetOperator() Operator {
-	if x != nil {
-		return x.Operator
-	}
-	return Operator_OPERATOR_UNSPECIFIED
-}
-
-func (x *Comparison) GetText() string {
-	if x != nil {
-		return x.Text
-	}
-	return ""
-}
-
-type StateCheck struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Target        *Target                `protobuf:"bytes,1,opt,name=target,proto3" json:"target,omitempty"`
-	State         State                  `protobuf:"varint,2,opt,name=state,proto3,enum=qamesh.core.v1.State" json:"state,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *StateCheck) Reset() {
-	*x = StateCheck{}
-	mi := &file_qamesh_core_v1_instruction_proto_msgTypes[16]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *StateCheck) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*StateCheck) ProtoMessage() {}
-
-func (x *StateCheck) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_core_v1_instruction_proto_msgTypes[16]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use StateCheck.ProtoReflect.Descriptor instead.
-func (*StateCheck) Descriptor() ([]byte, []int) {
-	return file_qamesh_core_v1_instruction_proto_rawDescGZIP(), []int{16}
-}
-
-func (x *StateCheck) GetTarget() *Target {
-	if x != nil {
-		return x.Target
-	}
-	return nil
-}
-
-func (x *StateCheck) GetState() State {
-	if x != nil {
-		return x.State
-	}
-	return State_STATE_UNSPECIFIED
-}
-
-type CountCheck struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	// One of the things to count, in the singular.
-	Target *Target `protobuf:"bytes,1,opt,name=target,proto3" json:"target,omitempty"`
-	Min    uint32  `protobuf:"varint,2,opt,name=min,proto3" json:"min,omitempty"`
-	// Unset for no upper bound.
-	Max           *uint32 `protobuf:"varint,3,opt,name=max,proto3,oneof" json:"max,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *CountCheck) Reset() {
-	*x = CountCheck{}
-	mi := &file_qamesh_core_v1_instruction_proto_msgTypes[17]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *CountCheck) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*CountCheck) ProtoMessage() {}
-
-func (x *CountCheck) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_core_v1_instruction_proto_msgTypes[17]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use CountCheck.ProtoReflect.Descriptor instead.
-func (*CountCheck) Descriptor() ([]byte, []int) {
-	return file_qamesh_core_v1_instruction_proto_rawDescGZIP(), []int{17}
-}
-
-func (x *CountCheck) GetTarget() *Target {
-	if x != nil {
-		return x.Target
-	}
-	return nil
-}
-
-func (x *CountCheck) GetMin() uint32 {
-	if x != nil {
-		return x.Min
-	}
-	return 0
-}
-
-func (x *CountCheck) GetMax() uint32 {
-	if x != nil && x.Max != nil {
-		return *x.Max
-	}
-	return 0
-}
-
-// Texts are shown in this order.
-type OrderCheck struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	Texts []string               `protobuf:"bytes,1,rep,name=texts,proto3" json:"texts,omitempty"`
-	// Unset for the whole page.
-	Within        *Target `protobuf:"bytes,2,opt,name=within,proto3" json:"within,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *OrderCheck) Reset() {
-	*x = OrderCheck{}
-	mi := &file_qamesh_core_v1_instruction_proto_msgTypes[18]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *OrderCheck) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*OrderCheck) ProtoMessage() {}
-
-func (x *OrderCheck) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_core_v1_instruction_proto_msgTypes[18]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use OrderCheck.ProtoReflect.Descriptor instead.
-func (*OrderCheck) Descriptor() ([]byte, []int) {
-	return file_qamesh_core_v1_instruction_proto_rawDescGZIP(), []int{18}
-}
-
-func (x *OrderCheck) GetTexts() []string {
-	if x != nil {
-		return x.Texts
-	}
-	return nil
-}
-
-func (x *OrderCheck) GetWithin() *Target {
-	if x != nil {
-		return x.Within
-	}
-	return nil
-}
-
 var File_qamesh_core_v1_instruction_proto protoreflect.FileDescriptor
 
 const file_qamesh_core_v1_instruction_proto_rawDesc = "" +
 	"\n" +
-	" qamesh/core/v1/instruction.proto\x12\x0eqamesh.core.v1\x1a\x1egoogle/protobuf/duration.proto\"\xa5\x02\n" +
+	" qamesh/core/v1/instruction.proto\x12\x0eqamesh.core.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1cqamesh/core/v1/browser.proto\x1a\x1aqamesh/core/v1/check.proto\x1a\x1cqamesh/core/v1/gesture.proto\x1a\x1cqamesh/core/v1/request.proto\x1a\x1bqamesh/core/v1/target.proto\"\xc8\x04\n" +
 	"\vInstruction\x126\n" +
 	"\bnavigate\x18\x01 \x01(\v2\x18.qamesh.core.v1.NavigateH\x00R\bnavigate\x126\n" +
 	"\binteract\x18\x02 \x01(\v2\x18.qamesh.core.v1.InteractH\x00R\binteract\x12-\n" +
@@ -1896,8 +677,25 @@ const file_qamesh_core_v1_instruction_proto_rawDesc = "" +
 	"\x05pause\x18\x04 \x01(\v2\x19.google.protobuf.DurationH\x00R\x05pause\x12<\n" +
 	"\n" +
 	"screenshot\x18\x05 \x01(\v2\x1a.qamesh.core.v1.ScreenshotH\x00R\n" +
-	"screenshotB\x06\n" +
-	"\x04kind\"P\n" +
+	"screenshot\x12?\n" +
+	"\vconditional\x18\x06 \x01(\v2\x1b.qamesh.core.v1.ConditionalH\x00R\vconditional\x123\n" +
+	"\acapture\x18\a \x01(\v2\x17.qamesh.core.v1.CaptureH\x00R\acapture\x129\n" +
+	"\abrowser\x18\b \x01(\v2\x1d.qamesh.core.v1.BrowserActionH\x00R\abrowser\x123\n" +
+	"\arequest\x18\t \x01(\v2\x17.qamesh.core.v1.RequestH\x00R\arequest\x12;\n" +
+	"\bresponse\x18\n" +
+	" \x01(\v2\x1d.qamesh.core.v1.ResponseCheckH\x00R\bresponseB\x06\n" +
+	"\x04kind\"\xae\x01\n" +
+	"\vConditional\x123\n" +
+	"\tcondition\x18\x01 \x03(\v2\x15.qamesh.core.v1.CheckR\tcondition\x12/\n" +
+	"\x04then\x18\x02 \x03(\v2\x1b.qamesh.core.v1.InstructionR\x04then\x129\n" +
+	"\totherwise\x18\x03 \x03(\v2\x1b.qamesh.core.v1.InstructionR\totherwise\"\xbb\x01\n" +
+	"\aCapture\x12\x1a\n" +
+	"\bvariable\x18\x01 \x01(\tR\bvariable\x122\n" +
+	"\acontent\x18\x02 \x01(\v2\x16.qamesh.core.v1.TargetH\x00R\acontent\x12.\n" +
+	"\x05count\x18\x03 \x01(\v2\x16.qamesh.core.v1.TargetH\x00R\x05count\x12\x12\n" +
+	"\x03url\x18\x04 \x01(\bH\x00R\x03url\x12\x16\n" +
+	"\x05title\x18\x05 \x01(\bH\x00R\x05titleB\x04\n" +
+	"\x02of\"P\n" +
 	"\bNavigate\x12\x12\n" +
 	"\x03url\x18\x01 \x01(\tH\x00R\x03url\x12*\n" +
 	"\x04move\x18\x02 \x01(\x0e2\x14.qamesh.core.v1.MoveH\x00R\x04moveB\x04\n" +
@@ -1907,153 +705,14 @@ const file_qamesh_core_v1_instruction_proto_rawDesc = "" +
 	"\bInteract\x121\n" +
 	"\agesture\x18\x01 \x01(\v2\x17.qamesh.core.v1.GestureR\agesture\x12.\n" +
 	"\x06target\x18\x02 \x01(\v2\x16.qamesh.core.v1.TargetR\x06target\x128\n" +
-	"\vdestination\x18\x03 \x01(\v2\x16.qamesh.core.v1.TargetR\vdestination\"\xe7\x02\n" +
-	"\aGesture\x12-\n" +
-	"\x05click\x18\x01 \x01(\v2\x15.qamesh.core.v1.ClickH\x00R\x05click\x12\x14\n" +
-	"\x04fill\x18\x02 \x01(\tH\x00R\x04fill\x120\n" +
-	"\x06choose\x18\x03 \x01(\v2\x16.qamesh.core.v1.ChooseH\x00R\x06choose\x12!\n" +
-	"\vset_checked\x18\x04 \x01(\bH\x00R\n" +
-	"setChecked\x12-\n" +
-	"\x05press\x18\x05 \x01(\v2\x15.qamesh.core.v1.PressH\x00R\x05press\x12-\n" +
-	"\x05hover\x18\x06 \x01(\v2\x15.qamesh.core.v1.HoverH\x00R\x05hover\x120\n" +
-	"\x06scroll\x18\a \x01(\v2\x16.qamesh.core.v1.ScrollH\x00R\x06scroll\x12*\n" +
-	"\x04drag\x18\b \x01(\v2\x14.qamesh.core.v1.DragH\x00R\x04dragB\x06\n" +
-	"\x04kind\"5\n" +
-	"\x05Click\x12\x16\n" +
-	"\x06double\x18\x01 \x01(\bR\x06double\x12\x14\n" +
-	"\x05right\x18\x02 \x01(\bR\x05right\"\b\n" +
-	"\x06Choose\"\a\n" +
-	"\x05Hover\"\x06\n" +
-	"\x04Drag\"/\n" +
-	"\x05Press\x12\x10\n" +
-	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05times\x18\x02 \x01(\rR\x05times\"p\n" +
-	"\x06Scroll\x127\n" +
-	"\tdirection\x18\x01 \x01(\x0e2\x19.qamesh.core.v1.DirectionR\tdirection\x12\x16\n" +
-	"\x06pixels\x18\x02 \x01(\rR\x06pixels\x12\x15\n" +
-	"\x06to_end\x18\x03 \x01(\bR\x05toEnd\"\xdb\x02\n" +
-	"\x06Target\x12\x12\n" +
-	"\x04name\x18\x01 \x01(\tR\x04name\x12\x16\n" +
-	"\x06quoted\x18\x02 \x01(\bR\x06quoted\x12(\n" +
-	"\x04kind\x18\x03 \x01(\x0e2\x14.qamesh.core.v1.KindR\x04kind\x12\x18\n" +
-	"\aordinal\x18\x04 \x01(\x05R\aordinal\x12.\n" +
-	"\x06within\x18\x05 \x01(\v2\x16.qamesh.core.v1.TargetR\x06within\x124\n" +
-	"\brelation\x18\x06 \x01(\x0e2\x18.qamesh.core.v1.RelationR\brelation\x12.\n" +
-	"\x06anchor\x18\a \x01(\v2\x16.qamesh.core.v1.TargetR\x06anchor\x12\x18\n" +
-	"\afocused\x18\b \x01(\bR\afocused\x12\x14\n" +
-	"\x05words\x18\t \x01(\tR\x05words\x12\x1b\n" +
-	"\tkind_word\x18\n" +
-	" \x01(\tR\bkindWord\"\xf6\x03\n" +
-	"\x05Check\x12/\n" +
-	"\x04text\x18\x01 \x01(\v2\x19.qamesh.core.v1.TextCheckH\x00R\x04text\x122\n" +
-	"\avisible\x18\x02 \x01(\v2\x16.qamesh.core.v1.TargetH\x00R\avisible\x128\n" +
-	"\acontent\x18\x03 \x01(\v2\x1c.qamesh.core.v1.ContentCheckH\x00R\acontent\x12.\n" +
-	"\x03url\x18\x04 \x01(\v2\x1a.qamesh.core.v1.ComparisonH\x00R\x03url\x122\n" +
-	"\x05title\x18\x05 \x01(\v2\x1a.qamesh.core.v1.ComparisonH\x00R\x05title\x122\n" +
-	"\x05state\x18\x06 \x01(\v2\x1a.qamesh.core.v1.StateCheckH\x00R\x05state\x122\n" +
-	"\x05count\x18\a \x01(\v2\x1a.qamesh.core.v1.CountCheckH\x00R\x05count\x122\n" +
-	"\x05order\x18\b \x01(\v2\x1a.qamesh.core.v1.OrderCheckH\x00R\x05order\x12\x18\n" +
-	"\anegated\x18\t \x01(\bR\anegated\x12\x16\n" +
-	"\x06change\x18\n" +
-	" \x01(\bR\x06change\x12\x14\n" +
-	"\x05still\x18\v \x01(\bR\x05stillB\x06\n" +
-	"\x04kind\"g\n" +
-	"\tTextCheck\x12\x12\n" +
-	"\x04text\x18\x01 \x01(\tR\x04text\x12.\n" +
-	"\x06within\x18\x02 \x01(\v2\x16.qamesh.core.v1.TargetR\x06within\x12\x16\n" +
-	"\x06quoted\x18\x03 \x01(\bR\x06quoted\"z\n" +
-	"\fContentCheck\x12.\n" +
-	"\x06target\x18\x01 \x01(\v2\x16.qamesh.core.v1.TargetR\x06target\x12:\n" +
-	"\n" +
-	"comparison\x18\x02 \x01(\v2\x1a.qamesh.core.v1.ComparisonR\n" +
-	"comparison\"V\n" +
-	"\n" +
-	"Comparison\x124\n" +
-	"\boperator\x18\x01 \x01(\x0e2\x18.qamesh.core.v1.OperatorR\boperator\x12\x12\n" +
-	"\x04text\x18\x02 \x01(\tR\x04text\"i\n" +
-	"\n" +
-	"StateCheck\x12.\n" +
-	"\x06target\x18\x01 \x01(\v2\x16.qamesh.core.v1.TargetR\x06target\x12+\n" +
-	"\x05state\x18\x02 \x01(\x0e2\x15.qamesh.core.v1.StateR\x05state\"m\n" +
-	"\n" +
-	"CountCheck\x12.\n" +
-	"\x06target\x18\x01 \x01(\v2\x16.qamesh.core.v1.TargetR\x06target\x12\x10\n" +
-	"\x03min\x18\x02 \x01(\rR\x03min\x12\x15\n" +
-	"\x03max\x18\x03 \x01(\rH\x00R\x03max\x88\x01\x01B\x06\n" +
-	"\x04_max\"R\n" +
-	"\n" +
-	"OrderCheck\x12\x14\n" +
-	"\x05texts\x18\x01 \x03(\tR\x05texts\x12.\n" +
-	"\x06within\x18\x02 \x01(\v2\x16.qamesh.core.v1.TargetR\x06within*l\n" +
+	"\vdestination\x18\x03 \x01(\v2\x16.qamesh.core.v1.TargetR\vdestination*l\n" +
 	"\x04Move\x12\x14\n" +
 	"\x10MOVE_UNSPECIFIED\x10\x00\x12\r\n" +
 	"\tMOVE_HOME\x10\x01\x12\x0f\n" +
 	"\vMOVE_RELOAD\x10\x02\x12\r\n" +
 	"\tMOVE_BACK\x10\x03\x12\x10\n" +
 	"\fMOVE_FORWARD\x10\x04\x12\r\n" +
-	"\tMOVE_STAY\x10\x05*u\n" +
-	"\tDirection\x12\x19\n" +
-	"\x15DIRECTION_UNSPECIFIED\x10\x00\x12\x10\n" +
-	"\fDIRECTION_UP\x10\x01\x12\x12\n" +
-	"\x0eDIRECTION_DOWN\x10\x02\x12\x12\n" +
-	"\x0eDIRECTION_LEFT\x10\x03\x12\x13\n" +
-	"\x0fDIRECTION_RIGHT\x10\x04*\xd6\x03\n" +
-	"\x04Kind\x12\x14\n" +
-	"\x10KIND_UNSPECIFIED\x10\x00\x12\x0f\n" +
-	"\vKIND_BUTTON\x10\x01\x12\r\n" +
-	"\tKIND_LINK\x10\x02\x12\x0e\n" +
-	"\n" +
-	"KIND_FIELD\x10\x03\x12\x11\n" +
-	"\rKIND_CHECKBOX\x10\x04\x12\x0e\n" +
-	"\n" +
-	"KIND_RADIO\x10\x05\x12\x11\n" +
-	"\rKIND_DROPDOWN\x10\x06\x12\x0f\n" +
-	"\vKIND_OPTION\x10\a\x12\f\n" +
-	"\bKIND_TAB\x10\b\x12\r\n" +
-	"\tKIND_ICON\x10\t\x12\r\n" +
-	"\tKIND_MENU\x10\n" +
-	"\x12\x10\n" +
-	"\fKIND_HEADING\x10\v\x12\x0e\n" +
-	"\n" +
-	"KIND_IMAGE\x10\f\x12\r\n" +
-	"\tKIND_TEXT\x10\r\x12\f\n" +
-	"\bKIND_ROW\x10\x0e\x12\r\n" +
-	"\tKIND_ITEM\x10\x0f\x12\r\n" +
-	"\tKIND_CARD\x10\x10\x12\r\n" +
-	"\tKIND_LIST\x10\x11\x12\x0e\n" +
-	"\n" +
-	"KIND_TABLE\x10\x12\x12\r\n" +
-	"\tKIND_FORM\x10\x13\x12\x0f\n" +
-	"\vKIND_DIALOG\x10\x14\x12\x10\n" +
-	"\fKIND_SECTION\x10\x15\x12\x13\n" +
-	"\x0fKIND_NAVIGATION\x10\x16\x12\x0f\n" +
-	"\vKIND_HEADER\x10\x17\x12\x0f\n" +
-	"\vKIND_FOOTER\x10\x18\x12\x10\n" +
-	"\fKIND_SIDEBAR\x10\x19\x12\x10\n" +
-	"\fKIND_MESSAGE\x10\x1a\x12\f\n" +
-	"\bKIND_BOX\x10\x1b*f\n" +
-	"\bRelation\x12\x18\n" +
-	"\x14RELATION_UNSPECIFIED\x10\x00\x12\x13\n" +
-	"\x0fRELATION_BESIDE\x10\x01\x12\x14\n" +
-	"\x10RELATION_LEFT_OF\x10\x02\x12\x15\n" +
-	"\x11RELATION_RIGHT_OF\x10\x03*\x95\x01\n" +
-	"\bOperator\x12\x18\n" +
-	"\x14OPERATOR_UNSPECIFIED\x10\x00\x12\x13\n" +
-	"\x0fOPERATOR_EQUALS\x10\x01\x12\x15\n" +
-	"\x11OPERATOR_CONTAINS\x10\x02\x12\x18\n" +
-	"\x14OPERATOR_STARTS_WITH\x10\x03\x12\x16\n" +
-	"\x12OPERATOR_ENDS_WITH\x10\x04\x12\x11\n" +
-	"\rOPERATOR_SAYS\x10\x05*\xba\x01\n" +
-	"\x05State\x12\x15\n" +
-	"\x11STATE_UNSPECIFIED\x10\x00\x12\x11\n" +
-	"\rSTATE_CHECKED\x10\x01\x12\x12\n" +
-	"\x0eSTATE_SELECTED\x10\x02\x12\x12\n" +
-	"\x0eSTATE_DISABLED\x10\x03\x12\x11\n" +
-	"\rSTATE_FOCUSED\x10\x04\x12\x12\n" +
-	"\x0eSTATE_EXPANDED\x10\x05\x12\x0f\n" +
-	"\vSTATE_EMPTY\x10\x06\x12\x13\n" +
-	"\x0fSTATE_READ_ONLY\x10\a\x12\x12\n" +
-	"\x0eSTATE_REQUIRED\x10\bB\xb9\x01\n" +
+	"\tMOVE_STAY\x10\x05B\xb9\x01\n" +
 	"\x12com.qamesh.core.v1B\x10InstructionProtoP\x01Z7github.com/qamesh/qamesh/libs/gen/qamesh/core/v1;corev1\xa2\x02\x03QCX\xaa\x02\x0eQamesh.Core.V1\xca\x02\x0eQamesh\\Core\\V1\xe2\x02\x1aQamesh\\Core\\V1\\GPBMetadata\xea\x02\x10Qamesh::Core::V1b\x06proto3"
 
 var (
@@ -2068,78 +727,49 @@ func file_qamesh_core_v1_instruction_proto_rawDescGZIP() []byte {
 	return file_qamesh_core_v1_instruction_proto_rawDescData
 }
 
-var file_qamesh_core_v1_instruction_proto_enumTypes = make([]protoimpl.EnumInfo, 6)
-var file_qamesh_core_v1_instruction_proto_msgTypes = make([]protoimpl.MessageInfo, 19)
+var file_qamesh_core_v1_instruction_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
+var file_qamesh_core_v1_instruction_proto_msgTypes = make([]protoimpl.MessageInfo, 6)
 var file_qamesh_core_v1_instruction_proto_goTypes = []any{
 	(Move)(0),                   // 0: qamesh.core.v1.Move
-	(Direction)(0),              // 1: qamesh.core.v1.Direction
-	(Kind)(0),                   // 2: qamesh.core.v1.Kind
-	(Relation)(0),               // 3: qamesh.core.v1.Relation
-	(Operator)(0),               // 4: qamesh.core.v1.Operator
-	(State)(0),                  // 5: qamesh.core.v1.State
-	(*Instruction)(nil),         // 6: qamesh.core.v1.Instruction
-	(*Navigate)(nil),            // 7: qamesh.core.v1.Navigate
-	(*Screenshot)(nil),          // 8: qamesh.core.v1.Screenshot
-	(*Interact)(nil),            // 9: qamesh.core.v1.Interact
-	(*Gesture)(nil),             // 10: qamesh.core.v1.Gesture
-	(*Click)(nil),               // 11: qamesh.core.v1.Click
-	(*Choose)(nil),              // 12: qamesh.core.v1.Choose
-	(*Hover)(nil),               // 13: qamesh.core.v1.Hover
-	(*Drag)(nil),                // 14: qamesh.core.v1.Drag
-	(*Press)(nil),               // 15: qamesh.core.v1.Press
-	(*Scroll)(nil),              // 16: qamesh.core.v1.Scroll
-	(*Target)(nil),              // 17: qamesh.core.v1.Target
-	(*Check)(nil),               // 18: qamesh.core.v1.Check
-	(*TextCheck)(nil),           // 19: qamesh.core.v1.TextCheck
-	(*ContentCheck)(nil),        // 20: qamesh.core.v1.ContentCheck
-	(*Comparison)(nil),          // 21: qamesh.core.v1.Comparison
-	(*StateCheck)(nil),          // 22: qamesh.core.v1.StateCheck
-	(*CountCheck)(nil),          // 23: qamesh.core.v1.CountCheck
-	(*OrderCheck)(nil),          // 24: qamesh.core.v1.OrderCheck
-	(*durationpb.Duration)(nil), // 25: google.protobuf.Duration
+	(*Instruction)(nil),         // 1: qamesh.core.v1.Instruction
+	(*Conditional)(nil),         // 2: qamesh.core.v1.Conditional
+	(*Capture)(nil),             // 3: qamesh.core.v1.Capture
+	(*Navigate)(nil),            // 4: qamesh.core.v1.Navigate
+	(*Screenshot)(nil),          // 5: qamesh.core.v1.Screenshot
+	(*Interact)(nil),            // 6: qamesh.core.v1.Interact
+	(*Check)(nil),               // 7: qamesh.core.v1.Check
+	(*durationpb.Duration)(nil), // 8: google.protobuf.Duration
+	(*BrowserAction)(nil),       // 9: qamesh.core.v1.BrowserAction
+	(*Request)(nil),             // 10: qamesh.core.v1.Request
+	(*ResponseCheck)(nil),       // 11: qamesh.core.v1.ResponseCheck
+	(*Target)(nil),              // 12: qamesh.core.v1.Target
+	(*Gesture)(nil),             // 13: qamesh.core.v1.Gesture
 }
 var file_qamesh_core_v1_instruction_proto_depIdxs = []int32{
-	7,  // 0: qamesh.core.v1.Instruction.navigate:type_name -> qamesh.core.v1.Navigate
-	9,  // 1: qamesh.core.v1.Instruction.interact:type_name -> qamesh.core.v1.Interact
-	18, // 2: qamesh.core.v1.Instruction.check:type_name -> qamesh.core.v1.Check
-	25, // 3: qamesh.core.v1.Instruction.pause:type_name -> google.protobuf.Duration
-	8,  // 4: qamesh.core.v1.Instruction.screenshot:type_name -> qamesh.core.v1.Screenshot
-	0,  // 5: qamesh.core.v1.Navigate.move:type_name -> qamesh.core.v1.Move
-	10, // 6: qamesh.core.v1.Interact.gesture:type_name -> qamesh.core.v1.Gesture
-	17, // 7: qamesh.core.v1.Interact.target:type_name -> qamesh.core.v1.Target
-	17, // 8: qamesh.core.v1.Interact.destination:type_name -> qamesh.core.v1.Target
-	11, // 9: qamesh.core.v1.Gesture.click:type_name -> qamesh.core.v1.Click
-	12, // 10: qamesh.core.v1.Gesture.choose:type_name -> qamesh.core.v1.Choose
-	15, // 11: qamesh.core.v1.Gesture.press:type_name -> qamesh.core.v1.Press
-	13, // 12: qamesh.core.v1.Gesture.hover:type_name -> qamesh.core.v1.Hover
-	16, // 13: qamesh.core.v1.Gesture.scroll:type_name -> qamesh.core.v1.Scroll
-	14, // 14: qamesh.core.v1.Gesture.drag:type_name -> qamesh.core.v1.Drag
-	1,  // 15: qamesh.core.v1.Scroll.direction:type_name -> qamesh.core.v1.Direction
-	2,  // 16: qamesh.core.v1.Target.kind:type_name -> qamesh.core.v1.Kind
-	17, // 17: qamesh.core.v1.Target.within:type_name -> qamesh.core.v1.Target
-	3,  // 18: qamesh.core.v1.Target.relation:type_name -> qamesh.core.v1.Relation
-	17, // 19: qamesh.core.v1.Target.anchor:type_name -> qamesh.core.v1.Target
-	19, // 20: qamesh.core.v1.Check.text:type_name -> qamesh.core.v1.TextCheck
-	17, // 21: qamesh.core.v1.Check.visible:type_name -> qamesh.core.v1.Target
-	20, // 22: qamesh.core.v1.Check.content:type_name -> qamesh.core.v1.ContentCheck
-	21, // 23: qamesh.core.v1.Check.url:type_name -> qamesh.core.v1.Comparison
-	21, // 24: qamesh.core.v1.Check.title:type_name -> qamesh.core.v1.Comparison
-	22, // 25: qamesh.core.v1.Check.state:type_name -> qamesh.core.v1.StateCheck
-	23, // 26: qamesh.core.v1.Check.count:type_name -> qamesh.core.v1.CountCheck
-	24, // 27: qamesh.core.v1.Check.order:type_name -> qamesh.core.v1.OrderCheck
-	17, // 28: qamesh.core.v1.TextCheck.within:type_name -> qamesh.core.v1.Target
-	17, // 29: qamesh.core.v1.ContentCheck.target:type_name -> qamesh.core.v1.Target
-	21, // 30: qamesh.core.v1.ContentCheck.comparison:type_name -> qamesh.core.v1.Comparison
-	4,  // 31: qamesh.core.v1.Comparison.operator:type_name -> qamesh.core.v1.Operator
-	17, // 32: qamesh.core.v1.StateCheck.target:type_name -> qamesh.core.v1.Target
-	5,  // 33: qamesh.core.v1.StateCheck.state:type_name -> qamesh.core.v1.State
-	17, // 34: qamesh.core.v1.CountCheck.target:type_name -> qamesh.core.v1.Target
-	17, // 35: qamesh.core.v1.OrderCheck.within:type_name -> qamesh.core.v1.Target
-	36, // [36:36] is the sub-list for method output_type
-	36, // [36:36] is the sub-list for method input_type
-	36, // [36:36] is the sub-list for extension type_name
-	36, // [36:36] is the sub-list for extension extendee
-	0,  // [0:36] is the sub-list for field type_name
+	4,  // 0: qamesh.core.v1.Instruction.navigate:type_name -> qamesh.core.v1.Navigate
+	6,  // 1: qamesh.core.v1.Instruction.interact:type_name -> qamesh.core.v1.Interact
+	7,  // 2: qamesh.core.v1.Instruction.check:type_name -> qamesh.core.v1.Check
+	8,  // 3: qamesh.core.v1.Instruction.pause:type_name -> google.protobuf.Duration
+	5,  // 4: qamesh.core.v1.Instruction.screenshot:type_name -> qamesh.core.v1.Screenshot
+	2,  // 5: qamesh.core.v1.Instruction.conditional:type_name -> qamesh.core.v1.Conditional
+	3,  // 6: qamesh.core.v1.Instruction.capture:type_name -> qamesh.core.v1.Capture
+	9,  // 7: qamesh.core.v1.Instruction.browser:type_name -> qamesh.core.v1.BrowserAction
+	10, // 8: qamesh.core.v1.Instruction.request:type_name -> qamesh.core.v1.Request
+	11, // 9: qamesh.core.v1.Instruction.response:type_name -> qamesh.core.v1.ResponseCheck
+	7,  // 10: qamesh.core.v1.Conditional.condition:type_name -> qamesh.core.v1.Check
+	1,  // 11: qamesh.core.v1.Conditional.then:type_name -> qamesh.core.v1.Instruction
+	1,  // 12: qamesh.core.v1.Conditional.otherwise:type_name -> qamesh.core.v1.Instruction
+	12, // 13: qamesh.core.v1.Capture.content:type_name -> qamesh.core.v1.Target
+	12, // 14: qamesh.core.v1.Capture.count:type_name -> qamesh.core.v1.Target
+	0,  // 15: qamesh.core.v1.Navigate.move:type_name -> qamesh.core.v1.Move
+	13, // 16: qamesh.core.v1.Interact.gesture:type_name -> qamesh.core.v1.Gesture
+	12, // 17: qamesh.core.v1.Interact.target:type_name -> qamesh.core.v1.Target
+	12, // 18: qamesh.core.v1.Interact.destination:type_name -> qamesh.core.v1.Target
+	19, // [19:19] is the sub-list for method output_type
+	19, // [19:19] is the sub-list for method input_type
+	19, // [19:19] is the sub-list for extension type_name
+	19, // [19:19] is the sub-list for extension extendee
+	0,  // [0:19] is the sub-list for field type_name
 }
 
 func init() { file_qamesh_core_v1_instruction_proto_init() }
@@ -2147,45 +777,40 @@ func file_qamesh_core_v1_instruction_proto_init() {
 	if File_qamesh_core_v1_instruction_proto != nil {
 		return
 	}
+	file_qamesh_core_v1_browser_proto_init()
+	file_qamesh_core_v1_check_proto_init()
+	file_qamesh_core_v1_gesture_proto_init()
+	file_qamesh_core_v1_request_proto_init()
+	file_qamesh_core_v1_target_proto_init()
 	file_qamesh_core_v1_instruction_proto_msgTypes[0].OneofWrappers = []any{
 		(*Instruction_Navigate)(nil),
 		(*Instruction_Interact)(nil),
 		(*Instruction_Check)(nil),
 		(*Instruction_Pause)(nil),
 		(*Instruction_Screenshot)(nil),
+		(*Instruction_Conditional)(nil),
+		(*Instruction_Capture)(nil),
+		(*Instruction_Browser)(nil),
+		(*Instruction_Request)(nil),
+		(*Instruction_Response)(nil),
 	}
-	file_qamesh_core_v1_instruction_proto_msgTypes[1].OneofWrappers = []any{
+	file_qamesh_core_v1_instruction_proto_msgTypes[2].OneofWrappers = []any{
+		(*Capture_Content)(nil),
+		(*Capture_Count)(nil),
+		(*Capture_Url)(nil),
+		(*Capture_Title)(nil),
+	}
+	file_qamesh_core_v1_instruction_proto_msgTypes[3].OneofWrappers = []any{
 		(*Navigate_Url)(nil),
 		(*Navigate_Move)(nil),
 	}
-	file_qamesh_core_v1_instruction_proto_msgTypes[4].OneofWrappers = []any{
-		(*Gesture_Click)(nil),
-		(*Gesture_Fill)(nil),
-		(*Gesture_Choose)(nil),
-		(*Gesture_SetChecked)(nil),
-		(*Gesture_Press)(nil),
-		(*Gesture_Hover)(nil),
-		(*Gesture_Scroll)(nil),
-		(*Gesture_Drag)(nil),
-	}
-	file_qamesh_core_v1_instruction_proto_msgTypes[12].OneofWrappers = []any{
-		(*Check_Text)(nil),
-		(*Check_Visible)(nil),
-		(*Check_Content)(nil),
-		(*Check_Url)(nil),
-		(*Check_Title)(nil),
-		(*Check_State)(nil),
-		(*Check_Count)(nil),
-		(*Check_Order)(nil),
-	}
-	file_qamesh_core_v1_instruction_proto_msgTypes[17].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_qamesh_core_v1_instruction_proto_rawDesc), len(file_qamesh_core_v1_instruction_proto_rawDesc)),
-			NumEnums:      6,
-			NumMessages:   19,
+			NumEnums:      1,
+			NumMessages:   6,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -95,8 +95,11 @@ type Outcome struct {
 	// What was seen: for anything but a pass, the reason.
 	Detail string `protobuf:"bytes,2,opt,name=detail,proto3" json:"detail,omitempty"`
 	// What the author could try; may be empty.
-	Advice        string   `protobuf:"bytes,3,opt,name=advice,proto3" json:"advice,omitempty"`
-	Warnings      []string `protobuf:"bytes,4,rep,name=warnings,proto3" json:"warnings,omitempty"`
+	Advice   string   `protobuf:"bytes,3,opt,name=advice,proto3" json:"advice,omitempty"`
+	Warnings []string `protobuf:"bytes,4,rep,name=warnings,proto3" json:"warnings,omitempty"`
+	// For a check that got a verdict: from 0 to 1, how surely what was judged is
+	// what the author meant. 0 for anything else.
+	Confidence    float32 `protobuf:"fixed32,5,opt,name=confidence,proto3" json:"confidence,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -157,6 +160,13 @@ func (x *Outcome) GetWarnings() []string {
 		return x.Warnings
 	}
 	return nil
+}
+
+func (x *Outcome) GetConfidence() float32 {
+	if x != nil {
+		return x.Confidence
+	}
+	return 0
 }
 
 type StepResult struct {
@@ -584,12 +594,15 @@ var File_qamesh_core_v1_result_proto protoreflect.FileDescriptor
 
 const file_qamesh_core_v1_result_proto_rawDesc = "" +
 	"\n" +
-	"\x1bqamesh/core/v1/result.proto\x12\x0eqamesh.core.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x19qamesh/core/v1/flow.proto\"\x85\x01\n" +
+	"\x1bqamesh/core/v1/result.proto\x12\x0eqamesh.core.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x19qamesh/core/v1/flow.proto\"\xa5\x01\n" +
 	"\aOutcome\x12.\n" +
 	"\x06status\x18\x01 \x01(\x0e2\x16.qamesh.core.v1.StatusR\x06status\x12\x16\n" +
 	"\x06detail\x18\x02 \x01(\tR\x06detail\x12\x16\n" +
 	"\x06advice\x18\x03 \x01(\tR\x06advice\x12\x1a\n" +
-	"\bwarnings\x18\x04 \x03(\tR\bwarnings\"\xdc\x01\n" +
+	"\bwarnings\x18\x04 \x03(\tR\bwarnings\x12\x1e\n" +
+	"\n" +
+	"confidence\x18\x05 \x01(\x02R\n" +
+	"confidence\"\xdc\x01\n" +
 	"\n" +
 	"StepResult\x12\x14\n" +
 	"\x05index\x18\x01 \x01(\rR\x05index\x12\x12\n" +

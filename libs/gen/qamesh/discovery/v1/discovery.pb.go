@@ -179,7 +179,7 @@ var File_qamesh_discovery_v1_discovery_proto protoreflect.FileDescriptor
 
 const file_qamesh_discovery_v1_discovery_proto_rawDesc = "" +
 	"\n" +
-	"#qamesh/discovery/v1/discovery.proto\x12\x13qamesh.discovery.v1\x1a\x1egoogle/protobuf/duration.proto\x1a qamesh/core/v1/instruction.proto\x1a\x19qamesh/core/v1/page.proto\x1a\x1bqamesh/core/v1/result.proto\"\xf2\x01\n" +
+	"#qamesh/discovery/v1/discovery.proto\x12\x13qamesh.discovery.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1cqamesh/core/v1/gesture.proto\x1a\x19qamesh/core/v1/page.proto\x1a\x1bqamesh/core/v1/result.proto\x1a\x1bqamesh/core/v1/target.proto\"\xf2\x01\n" +
 	"\rLocateRequest\x121\n" +
 	"\asession\x18\x01 \x01(\v2\x17.qamesh.core.v1.SessionR\asession\x12.\n" +
 	"\x06target\x18\x02 \x01(\v2\x16.qamesh.core.v1.TargetR\x06target\x121\n" +

@@ -30,7 +30,9 @@ type VerifyRequest struct {
 	// Counts from the first look at the page.
 	Timeout *durationpb.Duration `protobuf:"bytes,3,opt,name=timeout,proto3" json:"timeout,omitempty"`
 	// What a path in a URL check is relative to; may be empty.
-	BaseUrl       string `protobuf:"bytes,4,opt,name=base_url,json=baseUrl,proto3" json:"base_url,omitempty"`
+	BaseUrl string `protobuf:"bytes,4,opt,name=base_url,json=baseUrl,proto3" json:"base_url,omitempty"`
+	// The check is a condition: answer once the page has settled, either way.
+	Condition     bool `protobuf:"varint,5,opt,name=condition,proto3" json:"condition,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -91,6 +93,13 @@ func (x *VerifyRequest) GetBaseUrl() string {
 		return x.BaseUrl
 	}
 	return ""
+}
+
+func (x *VerifyRequest) GetCondition() bool {
+	if x != nil {
+		return x.Condition
+	}
+	return false
 }
 
 type VerifyResponse struct {
@@ -160,12 +169,13 @@ var File_qamesh_verification_v1_verification_proto protoreflect.FileDescriptor
 
 const file_qamesh_verification_v1_verification_proto_rawDesc = "" +
 	"\n" +
-	")qamesh/verification/v1/verification.proto\x12\x16qamesh.verification.v1\x1a\x1egoogle/protobuf/duration.proto\x1a qamesh/core/v1/instruction.proto\x1a\x19qamesh/core/v1/page.proto\x1a\x1bqamesh/core/v1/result.proto\"\xbf\x01\n" +
+	")qamesh/verification/v1/verification.proto\x12\x16qamesh.verification.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1aqamesh/core/v1/check.proto\x1a\x19qamesh/core/v1/page.proto\x1a\x1bqamesh/core/v1/result.proto\"\xdd\x01\n" +
 	"\rVerifyRequest\x121\n" +
 	"\asession\x18\x01 \x01(\v2\x17.qamesh.core.v1.SessionR\asession\x12+\n" +
 	"\x05check\x18\x02 \x01(\v2\x15.qamesh.core.v1.CheckR\x05check\x123\n" +
 	"\atimeout\x18\x03 \x01(\v2\x19.google.protobuf.DurationR\atimeout\x12\x19\n" +
-	"\bbase_url\x18\x04 \x01(\tR\abaseUrl\"\x86\x01\n" +
+	"\bbase_url\x18\x04 \x01(\tR\abaseUrl\x12\x1c\n" +
+	"\tcondition\x18\x05 \x01(\bR\tcondition\"\x86\x01\n" +
 	"\x0eVerifyResponse\x121\n" +
 	"\aoutcome\x18\x01 \x01(\v2\x17.qamesh.core.v1.OutcomeR\aoutcome\x12\x18\n" +
 	"\alocator\x18\x02 \x01(\tR\alocator\x12'\n" +

@@ -1,0 +1,39 @@
+// What state a control is in, and what it holds.
+
+/** @param {Element} element @param {string} attribute */
+function flag(element, attribute) {
+  const value = element.getAttribute(attribute);
+  return value === null ? undefined : value !== "false";
+}
+
+/** @param {Element} element @param {string} role @returns {Facts} */
+function statesOf(element, role) {
+  /** @type {Facts} */
+  const states = {
+    expanded: flag(element, "aria-expanded"),
+    selected: flag(element, "aria-selected") ?? flag(element, "aria-pressed") ?? flag(element, "aria-current"),
+  };
+  if (is(element, ":enabled, :disabled, a[href], [aria-disabled], [role]")) {
+    states.disabled = is(element, ":disabled, .disabled") || around(element, "[aria-disabled=true]") !== null;
+  }
+  if (CHECKABLE.has(role)) {
+    states.checked = isChecked(element);
+    states.mixed = is(element, "input[type=checkbox]:indeterminate, [aria-checked=mixed]");
+  }
+  if (element instanceof HTMLOptionElement) states.selected = element.selected;
+  if (element.localName === "summary") states.expanded = element.parentElement?.hasAttribute("open");
+  if (is(element, "input, select, textarea")) states.required = is(element, ":required, [aria-required=true]");
+  if (element instanceof HTMLSelectElement) {
+    states.value = Array.from(element.selectedOptions, (option) => option.label).join(", ");
+  } else if ((element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) && role !== "button" && !CHECKABLE.has(role)) {
+    Object.assign(states, { value: element.value, editable: true, read_only: element.readOnly });
+  } else if (element instanceof HTMLElement && element.isContentEditable && !element.parentElement?.isContentEditable) {
+    Object.assign(states, { value: element.innerText.replace(/\n$/, ""), editable: true, read_only: false });
+  }
+  return states;
+}
+
+/** @param {Element} element */
+function isChecked(element) {
+  return element instanceof HTMLInputElement ? element.checked : element.getAttribute("aria-checked") === "true";
+}
