@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"net/http"
+	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -13,14 +14,34 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
+// A pageCase is one line of an archive.
+type pageCase struct {
+	flow                    flow
+	status, reason, warning string
+	got                     result
+}
+
 // TestPages runs the cases in testdata/pages. Each archive holds pages, served
 // at /<archive>/<file>, and above them a case a line:
 //
-//	VERDICT step | step | step ~ part of the reason
+//	label: VERDICT step | step | step ~ part of the reason ^ part of a warning
 //
-// The verdict is that of the last step; those before it must pass.
+// The verdict is that of the last step; those before it must pass. The label,
+// reason and warning are optional, and "^ none" allows no warning. In a page,
+// {{other}} is a second origin that serves the same. Files under files/ are put
+// beside the flows, to be uploaded.
+//
+// A case is named archive:line:label, and only those that -run selects are run:
+//
+//	go test ./e2e -run 'TestPages/actions:'
+//	go test ./e2e -run 'TestPages/trap-19'
 func TestPages(t *testing.T) {
 	routes := map[string]any{
+		// /status?code=500 answers with that status.
+		"/status": func(w http.ResponseWriter, r *http.Request) {
+			code, _ := strconv.Atoi(r.FormValue("code"))
+			w.WriteHeader(code)
+		},
 		// /slow?ms=300&text=… answers with that text after that long.
 		"/slow": func(w http.ResponseWriter, r *http.Request) {
 			delay, _ := strconv.Atoi(r.FormValue("ms"))
@@ -41,9 +62,9 @@ func TestPages(t *testing.T) {
 			<-r.Context().Done()
 		},
 	}
-	type expectation struct{ status, reason string }
-	want := map[string]expectation{}
-	groups := map[bool][]flow{}
+	var other string
+	uploads := map[string][]byte{}
+	groups := map[bool][]*pageCase{}
 
 	files, err := filepath.Glob("testdata/pages/*.txtar")
 	require.NoError(t, err)
@@ -53,37 +74,73 @@ func TestPages(t *testing.T) {
 		require.NoError(t, err)
 		name := strings.TrimSuffix(filepath.Base(file), ".txtar")
 		for _, f := range archive.Files {
-			routes["/"+name+"/"+strings.Replace(f.Name, "index.html", "{$}", 1)] = string(f.Data)
+			if upload, ok := strings.CutPrefix(f.Name, "files/"); ok {
+				uploads[upload] = f.Data
+				continue
+			}
+			routes["/"+name+"/"+strings.Replace(f.Name, "index.html", "{$}", 1)] = func(w http.ResponseWriter, _ *http.Request) {
+				page(w, strings.ReplaceAll(string(f.Data), "{{other}}", other))
+			}
 		}
 		for i, line := range strings.Split(string(archive.Comment), "\n") {
 			if line == "" || line[0] == '#' {
 				continue
 			}
-			status, rest, _ := strings.Cut(line, " ")
-			rest, reason, _ := strings.Cut(rest, " ~ ")
-			f := flow{Name: name + ":" + strconv.Itoa(i+1), BaseURL: "${SITE}/" + name + "/"}
-			for step := range strings.SplitSeq(rest, " | ") {
-				f.Steps = append(f.Steps, strings.TrimSpace(step))
-			}
-			want[f.Name], groups[status == "PASS"] = expectation{status, reason}, append(groups[status == "PASS"], f)
+			c := readCase(name, i+1, line)
+			t.Run(c.flow.Name, func(t *testing.T) {
+				groups[c.status == "PASS"] = append(groups[c.status == "PASS"], c)
+				t.Parallel() // This waits until the selected cases have run together, below.
+				c.check(t)
+			})
 		}
 	}
+	other = site(t, routes)
 	base := site(t, routes)
 
 	// A case that should not pass waits out its timeout, so those get a short one.
-	for passing, flags := range map[bool][]string{true: {"--workers", "3"}, false: {"--workers", "5", "--timeout", "4s"}} {
-		flows := groups[passing]
-		results := prepare(t, "", flows, append(flags, "--evidence", "none", "--var", "SITE="+base)...).wait(-1)
-		require.Len(t, results, len(flows))
-		for i, got := range results {
-			t.Run(got.Flow, func(t *testing.T) {
-				about := []any{"%q\n%s", flows[i].Steps, got.Reason}
-				assert.Equal(t, want[got.Flow].status, got.Status, about...)
-				assert.Contains(t, got.Reason, want[got.Flow].reason)
-				if got.Status != "PASS" {
-					assert.Equal(t, len(flows[i].Steps), got.FailedStep, about...)
-				}
-			})
+	for passing, cases := range groups {
+		flags := map[bool][]string{true: {"--workers", "3"}, false: {"--workers", "5", "--timeout", "4s"}}[passing]
+		var flows []flow
+		for _, c := range cases {
+			flows = append(flows, c.flow)
 		}
+		r := prepare(t, "", flows, append(flags, "--evidence", "none", "--var", "SITE="+base)...)
+		for name, data := range uploads {
+			require.NoError(t, os.WriteFile(filepath.Join(r.dir, name), data, 0o600))
+		}
+		results := r.wait(-1)
+		require.Len(t, results, len(cases))
+		for i, c := range cases {
+			c.got = results[i]
+		}
+	}
+}
+
+func readCase(archive string, number int, line string) *pageCase {
+	c := &pageCase{flow: flow{Name: archive + ":" + strconv.Itoa(number), BaseURL: "${SITE}/" + archive + "/"}}
+	c.status, line, _ = strings.Cut(line, " ")
+	if label, ok := strings.CutSuffix(c.status, ":"); ok {
+		c.flow.Name += ":" + label
+		c.status, line, _ = strings.Cut(line, " ")
+	}
+	line, c.warning, _ = strings.Cut(line, " ^ ")
+	line, c.reason, _ = strings.Cut(line, " ~ ")
+	for step := range strings.SplitSeq(line, " | ") {
+		c.flow.Steps = append(c.flow.Steps, strings.TrimSpace(step))
+	}
+	return c
+}
+
+func (c *pageCase) check(t *testing.T) {
+	about := []any{"%q\n%s", c.flow.Steps, c.got.Reason}
+	assert.Equal(t, c.status, c.got.Status, about...)
+	assert.Contains(t, c.got.Reason, c.reason)
+	if c.got.Status != "PASS" {
+		assert.Equal(t, len(c.flow.Steps), c.got.FailedStep, about...)
+	}
+	if c.warning == "none" {
+		assert.Empty(t, c.got.Warnings, about...)
+	} else {
+		assert.Contains(t, strings.Join(c.got.Warnings, "\n"), c.warning, about...)
 	}
 }
