@@ -1,37 +1,15 @@
 package main
 
 import (
-	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
-	"strconv"
+	"slices"
 
 	"github.com/spf13/cobra"
-	"google.golang.org/protobuf/encoding/protojson"
 
-	"github.com/qamesh/qamesh/libs/flow"
-	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
-	"github.com/qamesh/qamesh/libs/grammar"
-	"github.com/qamesh/qamesh/libs/intake"
 	"github.com/qamesh/qamesh/libs/report"
 )
-
-// checkedFlow is one item of what check --json writes.
-type checkedFlow struct {
-	Flow     string        `json:"flow"`
-	Steps    []checkedStep `json:"steps"`
-	Criteria *checkedStep  `json:"success_criteria,omitempty"`
-}
-
-type checkedStep struct {
-	Index        int               `json:"index"`
-	Text         string            `json:"text"`
-	Understood   bool              `json:"understood"`
-	Instructions []json.RawMessage `json:"instructions"`
-	Reason       string            `json:"reason,omitempty"`
-	// lines is the reading, or the reason, for a person.
-	lines []string
-}
 
 func newCheckCommand() *cobra.Command {
 	var flags runFlags
@@ -49,11 +27,11 @@ func newCheckCommand() *cobra.Command {
 }
 
 func (f *runFlags) check(cmd *cobra.Command, paths []string) error {
-	flows, err := f.selectFlows(paths)
+	suite, err := f.selectFlows(paths, cmd.ErrOrStderr())
 	if err != nil {
 		return err
 	}
-	secrets, err := f.secretValues()
+	run, err := f.intake()
 	if err != nil {
 		return err
 	}
@@ -62,14 +40,21 @@ func (f *runFlags) check(cmd *cobra.Command, paths []string) error {
 		return err
 	}
 	var all []checkedFlow
+	var mistakes []error
 	steps, missed := 0, 0
-	for _, each := range flows {
-		intake.Conceal(each, map[string]string{}, secrets)
-		read := readFlow(each)
+	for _, each := range suite.Flows {
+		prepared := run.Prepare(each)
+		read := readFlow(prepared, each.GetRow())
 		printReadings(cmd.OutOrStdout(), read)
 		for _, step := range read.Steps {
 			if steps++; !step.Understood {
 				missed++
+			}
+		}
+		for _, mistake := range prepared.Mistakes {
+			// Each row of a table has the same ones.
+			if !slices.ContainsFunc(mistakes, func(known error) bool { return known.Error() == mistake.Error() }) {
+				mistakes = append(mistakes, mistake)
 			}
 		}
 		all = append(all, read)
@@ -80,53 +65,8 @@ func (f *runFlags) check(cmd *cobra.Command, paths []string) error {
 			return exit{exitError, err}
 		}
 	}
-	if missed > 0 {
+	if len(mistakes) == 0 && missed > 0 {
 		return exit{code: exitError}
 	}
-	return nil
-}
-
-func readFlow(f *corev1.Flow) checkedFlow {
-	read := checkedFlow{Flow: f.GetName()}
-	texts := flow.Texts(f)
-	for i, reading := range grammar.Read(texts) {
-		read.Steps = append(read.Steps, toCheckedStep(i+1, texts[i], reading))
-	}
-	if text := f.GetSuccessCriteria(); text != "" {
-		read.Criteria = new(toCheckedStep(len(texts)+1, text, grammar.ReadCheck(text)))
-	}
-	return read
-}
-
-func toCheckedStep(index int, text string, reading grammar.Reading) checkedStep {
-	step := checkedStep{Index: index, Text: text, Understood: len(reading.Instructions) > 0, Instructions: []json.RawMessage{}}
-	for _, instruction := range reading.Instructions {
-		encoded, _ := protojson.MarshalOptions{UseProtoNames: true}.Marshal(instruction) // Flow files are valid UTF-8.
-		step.Instructions, step.lines = append(step.Instructions, encoded), append(step.lines, grammar.Describe(instruction))
-	}
-	if !step.Understood {
-		step.lines = []string{reading.Problem, "Try: " + reading.Advice}
-		step.Reason = step.lines[0] + "\n" + step.lines[1]
-	}
-	return step
-}
-
-func printReadings(w io.Writer, f checkedFlow) {
-	show := func(label string, step checkedStep) {
-		fmt.Fprintf(w, "%4s  %s\n", label, report.Harmless(step.Text))
-		for _, line := range step.lines {
-			fmt.Fprintf(w, "        %s\n", report.Harmless(line))
-		}
-	}
-	fmt.Fprintln(w, report.Harmless(f.Flow))
-	for _, step := range f.Steps {
-		show(strconv.Itoa(step.Index), step)
-	}
-	if criteria := f.Criteria; criteria != nil {
-		if !criteria.Understood {
-			criteria.lines[0] = "These success criteria need judgement, and will not be checked."
-		}
-		show("end", *criteria)
-	}
-	fmt.Fprintln(w)
+	return errors.Join(mistakes...)
 }

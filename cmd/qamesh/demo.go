@@ -32,7 +32,7 @@ func newDemoCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "demo", Short: "Run example flows against a bundled shop", Long: long, Args: cobra.NoArgs, RunE: flags.demo}
 	flags.declareForDemo(cmd.Flags())
 	// A project's settings pick its own flows and name its own files, not the demo's.
-	for _, name := range []string{"grep", "var", "secret", "json", "junit", "html"} {
+	for _, name := range []string{"grep", "tag", "skip-tag", "var", "secret", "json", "junit", "html"} {
 		cmd.Flags().Lookup(name).Annotations = map[string][]string{notASetting: {}}
 	}
 	cmd.Flags().StringSliceVar(&flags.shop.Bugs, "bug", nil, "plant the bug of that `NAME`; repeatable")
@@ -72,15 +72,15 @@ func (f *demoFlags) demo(cmd *cobra.Command, _ []string) error {
 		return exit{exitError, err}
 	}
 	err = os.CopyFS(dir, examples.Flows)
-	flows, loadErr := f.selectFlows([]string{dir})
+	suite, loadErr := f.selectFlows([]string{dir}, cmd.ErrOrStderr())
 	if err := errors.Join(err, loadErr, os.RemoveAll(dir)); err != nil {
 		return err
 	}
-	for _, each := range flows {
+	for _, each := range suite.Flows {
 		each.File = path.Join("examples/flows", filepath.Base(each.GetFile()))
 	}
 	if f.html == "" {
 		f.html = "qamesh-demo.html"
 	}
-	return f.run(cmd, flows)
+	return f.run(cmd, suite)
 }

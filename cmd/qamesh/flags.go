@@ -24,7 +24,7 @@ const maxWorkers = 64
 type runFlags struct {
 	baseURL, grep, dataDir, browserPath string
 	json, junit, html                   string
-	vars, secrets                       []string
+	vars, secrets, tags, skipTags       []string
 	workers, retries                    int
 	timeout                             time.Duration
 	headed, strict                      bool
@@ -42,12 +42,11 @@ func (f *runFlags) declareForDemo(flags *pflag.FlagSet) {
 	f.workers, f.timeout = min(max(2, runtime.NumCPU()/2), 8), flow.DefaultTimeout
 	f.evidence, f.logLevel = corev1.EvidenceMode_EVIDENCE_MODE_FULL, slog.LevelError
 	f.declareSelection(flags)
-	flags.StringArrayVar(&f.vars, "var", nil, "set ${NAME} with `NAME=VALUE`; repeatable")
 	flags.Var(wholeNumber(&f.workers, 1, maxWorkers), "workers", "run up to `N` flows at once")
 	flags.Var(wholeNumber(&f.retries, 0, flow.MaxRetries), "retries", "try a flow that does not pass up to `N` more times")
 	flags.Var(timeoutValue(&f.timeout), "timeout", "let a step wait this `long` for the page")
 	flags.BoolVar(&f.headed, "headed", false, "show the browser")
-	flags.BoolVar(&f.strict, "strict", false, "make success criteria that cannot be checked an ERROR")
+	flags.BoolVar(&f.strict, "strict", false, "make success criteria that cannot be checked an ERROR, and a same-site 5xx or an uncaught exception a FAIL")
 	flags.Var(oneOf(&f.evidence, evidenceModes), "evidence", "what to keep: `full|failures|none`")
 	flags.StringVar(&f.dataDir, "data-dir", ".qamesh", "keep records and evidence in `DIR`")
 	flags.StringVar(&f.json, "json", "", "write the results as JSON to `FILE`")
@@ -59,6 +58,9 @@ func (f *runFlags) declareForDemo(flags *pflag.FlagSet) {
 
 func (f *runFlags) declareSelection(flags *pflag.FlagSet) {
 	flags.StringVar(&f.grep, "grep", "", "take only the flows whose name has `TEXT` in it")
+	flags.StringArrayVar(&f.tags, "tag", nil, "take only the flows that have this `TAG`, or one of several; repeatable")
+	flags.StringArrayVar(&f.skipTags, "skip-tag", nil, "leave out the flows that have this `TAG`; repeatable")
+	flags.StringArrayVar(&f.vars, "var", nil, "set ${NAME} with `NAME=VALUE`; repeatable")
 	flags.StringArrayVar(&f.secrets, "secret", nil, "set ${`NAME`} from the environment variable NAME, and keep it out of all output; repeatable")
 }
 

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -12,6 +11,7 @@ import (
 
 	"github.com/qamesh/qamesh/libs/address"
 	"github.com/qamesh/qamesh/libs/flow"
+	"github.com/qamesh/qamesh/libs/flowfile"
 	coordinatorv1 "github.com/qamesh/qamesh/libs/gen/qamesh/coordinator/v1"
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 	"github.com/qamesh/qamesh/libs/intake"
@@ -21,63 +21,58 @@ import (
 // workspace is the one that local runs record under.
 const workspace = "local"
 
-// selectFlows loads the flows at paths and applies --grep.
-func (f *runFlags) selectFlows(paths []string) ([]*corev1.Flow, error) {
-	flows, err := flow.Load(paths, []string{f.json, f.dataDir})
-	if err != nil {
-		return nil, err
-	}
-	total := len(flows)
-	flows = slices.DeleteFunc(flows, func(each *corev1.Flow) bool {
-		return !strings.Contains(strings.ToLower(each.GetName()), strings.ToLower(f.grep))
-	})
-	if len(flows) == 0 {
-		return nil, fmt.Errorf("no flow selected: of the %d in %s, none has %q in its name\n  Try: correct --grep, or leave it out", total, strings.Join(paths, ", "), f.grep)
-	}
-	return flows, nil
-}
-
 // A batch is a run's requests, with the warnings that each got on the way in.
 type batch struct {
-	requests []*coordinatorv1.SubmitRequest
-	warnings [][]string
+	requests    []*coordinatorv1.SubmitRequest
+	warnings    [][]string
+	attachments *intake.Attachments
 }
 
-func (f *runFlags) prepare(flows []*corev1.Flow, sealer secret.Sealer) (batch, error) {
-	run := intake.Run{Workspace: workspace, BaseURL: f.baseURL, Sealer: sealer, Options: &corev1.RunOptions{
+// intake returns what the flags give every flow.
+func (f *runFlags) intake() (run intake.Run, err error) {
+	run = intake.Run{Workspace: workspace, BaseURL: f.baseURL, Attachments: intake.NewAttachments(workspace), Options: &corev1.RunOptions{
 		Timeout: durationpb.New(f.timeout), Retries: uint32(f.retries), Evidence: f.evidence, Strict: f.strict,
 	}}
-	var err error
 	if f.baseURL != "" {
 		if err := address.CheckBase(f.baseURL); err != nil {
-			return batch{}, fmt.Errorf("--base-url: %w", err)
+			return run, fmt.Errorf("--base-url: %w", err)
 		}
 	}
-	if run.Secrets, err = f.secretValues(); err != nil {
+	if run.Secrets, err = f.secretValues(); err == nil {
+		run.Options.Variables, err = f.variables(run.Secrets)
+	}
+	return run, err
+}
+
+func (f *runFlags) prepare(suite flowfile.Suite, sealer secret.Sealer) (batch, error) {
+	run, err := f.intake()
+	if err != nil {
 		return batch{}, err
 	}
-	if run.Options.Variables, err = f.variables(run.Secrets); err != nil {
-		return batch{}, err
-	}
-	var b batch
-	for _, each := range flows {
+	run.Sealer = sealer
+	b := batch{attachments: run.Attachments}
+	requests := map[*corev1.Flow]*coordinatorv1.SubmitRequest{}
+	for _, each := range suite.Flows {
 		request, warnings, err := run.Request(each)
 		if err != nil {
 			return batch{}, err
 		}
-		b.requests, b.warnings = append(b.requests, request), append(b.warnings, warnings)
+		b.requests, b.warnings, requests[each] = append(b.requests, request), append(b.warnings, warnings), request
+	}
+	for each, request := range requests {
+		if login := requests[suite.Logins[each]]; login != nil {
+			login.IsLogin, request.LoginExecutionId, request.Flow.Login.Name = true, login.GetExecutionId(), login.GetFlow().GetName()
+		}
 	}
 	return b, nil
 }
-
-const nameRule = "a name is letters, digits and _, does not start with a digit, and is not timestamp"
 
 // secretValues never repeats a bad argument, which may be the secret itself.
 func (f *runFlags) secretValues() (map[string]string, error) {
 	values := map[string]string{}
 	for _, name := range f.secrets {
 		if !flow.IsVariableName(name) {
-			return nil, errors.New("--secret takes the name of an environment variable, not a value: " + nameRule + "\n  Try: export PASSWORD=…, then --secret PASSWORD")
+			return nil, errors.New("--secret takes the name of an environment variable, not a value: " + flow.NameRule + "\n  Try: export PASSWORD=…, then --secret PASSWORD")
 		}
 		// A line end is what "$(cat file)" from Windows, or a CI form, leaves behind.
 		if values[name] = strings.TrimRight(os.Getenv(name), "\r\n"); values[name] == "" {
@@ -96,7 +91,7 @@ func (f *runFlags) variables(secrets map[string]string) (map[string]string, erro
 		name, value, ok := strings.Cut(pair, "=")
 		switch {
 		case !ok || !flow.IsVariableName(name):
-			return nil, fmt.Errorf("--var takes NAME=VALUE, not %q: %s", name, nameRule)
+			return nil, fmt.Errorf("--var takes NAME=VALUE, not %q: %s", name, flow.NameRule)
 		case secrets[name] != "":
 			return nil, fmt.Errorf("%s is given as both a variable and a secret\n  Try: keep one of them", name)
 		case !utf8.ValidString(value):

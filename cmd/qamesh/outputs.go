@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/qamesh/qamesh/libs/flow"
+	"github.com/qamesh/qamesh/libs/flowfile"
 	"github.com/qamesh/qamesh/libs/report"
 )
 
@@ -35,7 +35,7 @@ func (f *runFlags) outputs() []output {
 // It leaves none there, so that an earlier run's pass cannot be taken for this one's.
 func checkOutputs(outputs []output) error {
 	for i, o := range outputs {
-		if flows, _ := flow.Load([]string{o.path}, nil); len(flows) > 0 {
+		if flowfile.Holds(o.path) {
 			return fmt.Errorf("%s %s would overwrite a flow file\n  Try: name another file", o.flag, o.path)
 		}
 		if info, err := os.Lstat(o.path); err == nil && !info.Mode().IsRegular() && !info.IsDir() {

@@ -12,6 +12,7 @@ import (
 	"go.opentelemetry.io/otel/trace/noop"
 
 	"github.com/qamesh/qamesh/libs/datadir"
+	"github.com/qamesh/qamesh/libs/flowfile"
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 	"github.com/qamesh/qamesh/libs/report"
 	"github.com/qamesh/qamesh/libs/secret"
@@ -24,17 +25,17 @@ func newRunCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "run PATH...",
 		Short: "Run the flows in files and folders",
-		Long: "Run the flows in JSON or YAML files, and in the folders that hold such files.\n\n" +
+		Long: "Run the flows in JSON, YAML, Gherkin, Markdown or text files. A PATH may be a folder, or a pattern such as 'flows/**/*.yaml'.\n\n" +
 			"Exit code: 0 all passed; 1 a flow failed; 2 bad input, nothing ran; 3 qamesh could not find out.\n" +
 			"Each flag can also be set as QAMESH_BASE_URL and so on, or as base_url and so on in qamesh.yaml.",
 		Example: "  qamesh run flows/ --base-url http://localhost:3000 --html report.html",
 		Args:    needsPaths,
 		RunE: func(cmd *cobra.Command, paths []string) error {
-			flows, err := flags.selectFlows(paths)
+			suite, err := flags.selectFlows(paths, cmd.ErrOrStderr())
 			if err != nil {
 				return err
 			}
-			return flags.run(cmd, flows)
+			return flags.run(cmd, suite)
 		},
 	}
 	flags.declare(cmd.Flags())
@@ -42,13 +43,13 @@ func newRunCommand() *cobra.Command {
 }
 
 // run refuses all that it can before it starts anything.
-func (f *runFlags) run(cmd *cobra.Command, flows []*corev1.Flow) error {
+func (f *runFlags) run(cmd *cobra.Command, suite flowfile.Suite) error {
 	ctx, stderr := cmd.Context(), cmd.ErrOrStderr()
 	key, err := secret.NewKey()
 	if err != nil {
 		return exit{exitError, err}
 	}
-	work, err := f.prepare(flows, key.Sealer)
+	work, err := f.prepare(suite, key.Sealer)
 	if err != nil {
 		return err
 	}
@@ -64,8 +65,14 @@ func (f *runFlags) run(cmd *cobra.Command, flows []*corev1.Flow) error {
 	if err != nil {
 		return err
 	}
+	if f.evidence == corev1.EvidenceMode_EVIDENCE_MODE_NONE {
+		defer os.RemoveAll(data.Evidence.Path(work.attachments.Folder))
+	}
+	if err := work.attachments.Store(ctx, data.Evidence.Put); err != nil {
+		return errors.Join(err, data.Close())
+	}
 
-	watcher := newWatcher(work, data.Evidence.Path, report.NewProgress(stderr, len(flows)))
+	watcher := newWatcher(work, data.Evidence.Path, report.NewProgress(stderr, len(suite.Flows)))
 	fault := runOnMesh(ctx, data, watcher, mesh.Config{
 		Workers: f.workers, Tools: tools, Headed: f.headed, Key: key, Tracing: noop.NewTracerProvider(),
 		Log: slog.New(slog.NewJSONHandler(stderr, &slog.HandlerOptions{Level: f.logLevel})),

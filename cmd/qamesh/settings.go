@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/qamesh/qamesh/libs/document"
-	"github.com/qamesh/qamesh/libs/flow"
+	"github.com/qamesh/qamesh/libs/flowfile"
 )
 
 // notASetting marks a flag that shares a setting's name but not its meaning.
@@ -22,7 +22,7 @@ const notASetting = "not-a-setting"
 func applySettings(flags *pflag.FlagSet) error {
 	all := pflag.NewFlagSet("settings", pflag.ContinueOnError)
 	new(runFlags).declare(all)
-	file := document.File(flow.SettingsFile)
+	file := document.File(flowfile.SettingsFile)
 	readers := map[string]func(*document.Node) error{}
 	var errs []error
 
@@ -53,8 +53,8 @@ func applySettings(flags *pflag.FlagSet) error {
 		}
 	})
 
-	if _, err := os.Stat(flow.SettingsFile); !errors.Is(err, os.ErrNotExist) {
-		top, err := document.Read(flow.SettingsFile)
+	if _, err := os.Stat(flowfile.SettingsFile); !errors.Is(err, os.ErrNotExist) {
+		top, err := document.Read(flowfile.SettingsFile)
 		if top != nil {
 			err = file.Fields(top, "the settings", readers)
 		}

@@ -72,7 +72,9 @@ func (r *run) follow(ctx context.Context, interrupt <-chan struct{}) error {
 	}
 	for i, req := range r.requests {
 		r.open[req.GetExecutionId()] = i
-		if err := r.Bus.PublishRequest(ctx, req); err != nil {
+	}
+	for _, i := range r.inOrder() {
+		if err := r.Bus.PublishRequest(ctx, r.requests[i]); err != nil {
 			return err
 		}
 	}
@@ -85,7 +87,7 @@ func (r *run) follow(ctx context.Context, interrupt <-chan struct{}) error {
 		case <-time.After(silence):
 			// A request or its last event may have been lost. Executions run in
 			// order, so those that could have ended come before any that waits.
-			for _, i := range slices.Sorted(maps.Values(r.open)) {
+			for _, i := range r.inOrder() {
 				var state corev1.Status
 				if state, err = r.ask(ctx, i); err != nil || state == corev1.Status_STATUS_QUEUED {
 					break
@@ -102,6 +104,20 @@ func (r *run) follow(ctx context.Context, interrupt <-chan struct{}) error {
 		}
 	}
 	return err
+}
+
+// inOrder returns the indexes of the open requests as they are submitted: a
+// login must be on record before the flows that wait for it.
+func (r *run) inOrder() []int {
+	var logins, others []int
+	for _, i := range slices.Sorted(maps.Values(r.open)) {
+		if r.requests[i].GetIsLogin() {
+			logins = append(logins, i)
+		} else {
+			others = append(others, i)
+		}
+	}
+	return append(logins, others...)
 }
 
 // ask reads one execution's record, and submits its request if there is none.
@@ -127,7 +143,7 @@ func (r *run) ask(ctx context.Context, i int) (corev1.Status, error) {
 // cancel first makes sure that each request is on record, since one that is
 // still on the bus could not be cancelled.
 func (r *run) cancel(ctx context.Context) error {
-	for _, i := range slices.Sorted(maps.Values(r.open)) {
+	for _, i := range r.inOrder() {
 		if _, err := r.ask(ctx, i); err != nil {
 			return err
 		}

@@ -111,6 +111,7 @@ func (d *Dir) sweep(ctx context.Context, tmp string) error {
 func (d *Dir) release(ctx context.Context, queue string, lock *flock.Flock) error {
 	err := errors.Join(
 		d.Store.Abandon(ctx, queue, outcome.Error("The qamesh process ended before this flow did.")),
+		d.Store.ForgetLogins(ctx, queue),
 		os.RemoveAll(strings.TrimSuffix(lock.Path(), lockSuffix)),
 		lock.Close())
 	if err != nil {

@@ -76,11 +76,18 @@ func (f File) Text(node *Node, what string) (string, error) {
 
 // Suggest names the known word that word is a slip for, or else lists them all.
 func Suggest(word string, known []string) string {
-	plain := strings.NewReplacer("_", "", "-", "", " ", "", "\u00a0", "")
 	for _, candidate := range known {
-		if len(word) < 100 && levenshtein.ComputeDistance(plain.Replace(strings.ToLower(word)), plain.Replace(candidate)) <= len(candidate)/3 {
+		if IsSlip(word, candidate) {
 			return fmt.Sprintf("write %q", candidate)
 		}
 	}
 	return "use one of: " + strings.Join(known, ", ")
+}
+
+var unspaced = strings.NewReplacer("_", "", "-", "", " ", "", "\u00a0", "")
+
+// IsSlip reports whether word may have been meant as candidate.
+func IsSlip(word, candidate string) bool {
+	plain := func(text string) string { return unspaced.Replace(strings.ToLower(text)) }
+	return len(word) < 100 && levenshtein.ComputeDistance(plain(word), plain(candidate)) <= len(candidate)/3
 }

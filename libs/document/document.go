@@ -1,5 +1,5 @@
-// Package document reads the JSON and YAML files that people write into one
-// tree that knows its line numbers, and words what is wrong with them.
+// Package document reads the JSON, YAML and CSV files that people write into
+// values that know their line numbers, and words what is wrong with them.
 package document
 
 import (
@@ -47,7 +47,7 @@ func (e *Error) Error() string {
 // Read returns the top value of a file: nil if it has none. A name that ends
 // in .json is read as JSON, any other as YAML.
 func Read(path string) (*Node, error) {
-	text, err := readText(path)
+	text, err := ReadText(path)
 	if err != nil {
 		return nil, err
 	}
@@ -60,10 +60,11 @@ func Read(path string) (*Node, error) {
 	if strings.EqualFold(filepath.Ext(path), ".json") {
 		return parseJSON(path, text)
 	}
-	return parseYAML(path, text)
+	return ParseYAML(path, text)
 }
 
-func readText(path string) ([]byte, error) {
+// ReadText returns a file's text as UTF-8, with no byte-order mark.
+func ReadText(path string) ([]byte, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, FileError(path, err)

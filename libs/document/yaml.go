@@ -16,8 +16,8 @@ var yamlError = regexp.MustCompile(`^yaml: (?:line (\d+): )?(.*)`)
 
 var pastedSpace = regexp.MustCompile(`(?m)^[ -]*([a-z_]+:)?\x{a0}`)
 
-// parseYAML reads several documents in one file as one list.
-func parseYAML(path string, text []byte) (*Node, error) {
+// ParseYAML reads several documents in one file as one list.
+func ParseYAML(path string, text []byte) (*Node, error) {
 	// YAML takes it for part of a key or a value, which gives puzzling errors or none.
 	if at := pastedSpace.FindIndex(text); at != nil {
 		return nil, &Error{
@@ -51,6 +51,9 @@ func parseYAML(path string, text []byte) (*Node, error) {
 // brokenText matches a list item or value that starts with quoted words and goes on.
 var brokenText = regexp.MustCompile(`^\s*(?:- +)?(?:[\w ]+: +)?(?:'[^']*'|"[^"]*") *[^\s:#,\]}]`)
 
+// bareJSON matches a list item with no quotes around it and a JSON object in it.
+var bareJSON = regexp.MustCompile(`^\s*- +\w[^:]* \[?\{ *"[^"]*": `)
+
 func diagnoseYAML(path string, text []byte, err error) error {
 	problem := &Error{
 		File: path, Line: 1, Problem: "not valid YAML: " + err.Error(),
@@ -60,11 +63,20 @@ func diagnoseYAML(path string, text []byte, err error) error {
 		line, _ := strconv.Atoi(parts[1])
 		problem.Line, problem.Problem = max(1, line), "not valid YAML: "+parts[2]
 	}
+	if strings.Contains(problem.Problem, "expected ',' or") {
+		problem.Fix = `close each [ and {; between them, put text in quotes if it holds ${…}, a comma, a colon or a ?`
+	}
 	// The library names the line where the enclosing block began; look on from there.
 	lines := strings.Split(string(text), "\n")
 	for i := problem.Line - 1; i < len(lines); i++ {
 		if indent := lines[i][:len(lines[i])-len(strings.TrimLeft(lines[i], " \t"))]; strings.Contains(indent, "\t") {
 			return &Error{File: path, Line: i + 1, Problem: "not valid YAML: the line is indented with a tab", Fix: "indent with spaces"}
+		}
+		if bareJSON.MatchString(lines[i]) {
+			return &Error{
+				File: path, Line: i + 1, Problem: "not valid YAML: the step holds JSON, and is not in quotes",
+				Fix: `put the whole step in single quotes: - 'POST /api with JSON {"a": "b"}'`,
+			}
 		}
 		if brokenText.MatchString(lines[i]) {
 			return &Error{

@@ -18,23 +18,39 @@ const (
 	DefaultTimeout = 10 * time.Second
 	MaxTimeout     = 10 * time.Minute
 	MaxRetries     = 10
+	MaxNameLength  = 200
+	// MaxSteps counts the steps inside blocks and groups too.
+	MaxSteps = 1000
+	// MaxDepth is how many blocks and groups may be around a step.
+	MaxDepth = 8
+	// MaxTurns is how often a loop may repeat.
+	MaxTurns = 100
+	// MaxVariables bounds a flow's variables, a group's parameters and a table's columns.
+	MaxVariables = 200
 
-	maxSteps       = 1000
+	// maxRuns counts a step once for each turn of the loops around it.
+	maxRuns        = 10_000
 	maxStepLength  = 4000
-	maxNameLength  = 200
 	maxFlowBytes   = 128 << 10
 	maxOptionBytes = 256 << 10
 	minSide        = 100
 	maxSide        = 8192
 )
 
-var viewportFix = fmt.Sprintf(`give whole pixels from %d to %d: {"width": 375, "height": 812}`, minSide, maxSide)
+// ViewportFix says what a viewport may be.
+var ViewportFix = fmt.Sprintf(`give whole pixels from %d to %d: {"width": 375, "height": 812}`, minSide, maxSide)
 
-func validSide(pixels uint32) bool { return minSide <= pixels && pixels <= maxSide }
+// ValidSide reports whether a viewport may be that wide or tall.
+func ValidSide(pixels uint32) bool { return minSide <= pixels && pixels <= maxSide }
 
 // Fault returns an error at a line of a flow's file; line 0 means the flow's first.
 func Fault(f *corev1.Flow, line uint32, fix, format string, args ...any) error {
 	return &document.Error{File: cmp.Or(f.GetFile(), "flow"), Line: int(cmp.Or(line, f.GetLine())), Problem: fmt.Sprintf(format, args...), Fix: fix}
+}
+
+// StepFault returns an error at a step, which may be from another file than its flow.
+func StepFault(f *corev1.Flow, step *corev1.Step, fix, format string, args ...any) error {
+	return Fault(&corev1.Flow{File: cmp.Or(step.GetFile(), f.GetFile()), Line: f.GetLine()}, step.GetLine(), fix, format, args...)
 }
 
 // Validate returns an error if a flow is incomplete or past a limit.
@@ -42,23 +58,55 @@ func Validate(f *corev1.Flow) error {
 	switch v := f.GetViewport(); {
 	case len(f.GetSteps()) == 0:
 		return Fault(f, 0, `add "steps": ["Navigate to /", "Verify 'Welcome' is shown"]`, "the flow has no steps")
-	case len(f.GetSteps()) > maxSteps:
-		return Fault(f, 0, "split it into several", "the flow has more than %d steps", maxSteps)
-	case utf8.RuneCountInString(f.GetName()) > maxNameLength:
-		return Fault(f, 0, "shorten it", "the flow's name is longer than %d characters", maxNameLength)
-	case v != nil && (!validSide(v.GetWidth()) || !validSide(v.GetHeight())):
-		return Fault(f, 0, viewportFix, "the viewport cannot be %d by %d", v.GetWidth(), v.GetHeight())
+	case len(f.GetVariables()) > MaxVariables:
+		return Fault(f, 0, "keep those that its steps use", "the flow has more than %d variables", MaxVariables)
+	case utf8.RuneCountInString(f.GetName()) > MaxNameLength:
+		return Fault(f, 0, "shorten it", "the flow's name is longer than %d characters", MaxNameLength)
+	case v != nil && (!ValidSide(v.GetWidth()) || !ValidSide(v.GetHeight())):
+		return Fault(f, 0, ViewportFix, "the viewport cannot be %d by %d", v.GetWidth(), v.GetHeight())
 	}
+	size := extent{flow: f}
 	for i, step := range f.GetSteps() {
-		if step.GetText() == "" {
-			return Fault(f, step.GetLine(), "write the step, or remove it", "step %d is empty", i+1)
-		}
-		if utf8.RuneCountInString(step.GetText()) > maxStepLength {
-			return Fault(f, step.GetLine(), "put long text in a variable", "step %d is longer than %d characters", i+1, maxStepLength)
+		if err := size.add(step, i+1, 0, 1); err != nil {
+			return err
 		}
 	}
 	if proto.Size(f) > maxFlowBytes {
 		return Fault(f, 0, "split it into several", "the flow is larger than %d KiB", maxFlowBytes>>10)
+	}
+	return nil
+}
+
+// An extent is how much of a flow has been checked so far.
+type extent struct {
+	flow        *corev1.Flow
+	steps, runs int
+}
+
+// add checks a step that is in the flow's step of that index, inside depth
+// blocks, and may run turns times.
+func (e *extent) add(step *corev1.Step, index, depth, turns int) error {
+	e.steps, e.runs = e.steps+1, e.runs+turns
+	inner, loop := Inner(step), step.GetLoop()
+	switch {
+	case e.steps > MaxSteps:
+		return Fault(e.flow, 0, "split it into several", "the flow has more than %d steps", MaxSteps)
+	case e.runs > maxRuns:
+		return StepFault(e.flow, step, "repeat less often", "with its repeats, the flow has more than %d steps", maxRuns)
+	case depth > MaxDepth:
+		return StepFault(e.flow, step, "flatten them", "blocks and groups are nested more than %d deep", MaxDepth)
+	case Title(step) == "", step.GetBlock() != nil && len(inner) == 0,
+		(step.GetBranch() != nil || loop.GetUntil() != nil) && Condition(step).GetText() == "":
+		return StepFault(e.flow, step, "write the step, or remove it", "step %d is empty", index)
+	case utf8.RuneCountInString(Title(step)) > maxStepLength:
+		return StepFault(e.flow, step, "put long text in a variable", "step %d is longer than %d characters", index, maxStepLength)
+	case loop != nil && (loop.GetTimes() < 1 || loop.GetTimes() > MaxTurns):
+		return StepFault(e.flow, step, fmt.Sprintf("give a count from 1 to %d", MaxTurns), "step %d cannot repeat %d times", index, loop.GetTimes())
+	}
+	for _, each := range inner {
+		if err := e.add(each, index, depth+1, turns*int(max(1, loop.GetTimes()))); err != nil {
+			return err
+		}
 	}
 	return nil
 }

@@ -1,35 +1,58 @@
 package flow
 
 import (
+	"fmt"
 	"regexp"
 	"strings"
-
-	"google.golang.org/protobuf/proto"
-	"google.golang.org/protobuf/reflect/protopath"
-	"google.golang.org/protobuf/reflect/protorange"
-	"google.golang.org/protobuf/reflect/protoreflect"
 
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 )
 
-// Timestamp is the variable that every attempt has, also written {timestamp}.
-const Timestamp = "timestamp"
+// NameRule says what IsVariableName accepts.
+const NameRule = "a name is letters, digits and _, does not start with a digit, and is not timestamp"
+
+// maxValueBytes bounds a value that is built from others, which could double at each remove.
+const maxValueBytes = 256 << 10
 
 var (
 	// $${ is a literal ${.
-	placeholder  = regexp.MustCompile(`\$\$\{|\$\{[^{}]*\}|\{` + Timestamp + `\}`)
-	variableName = regexp.MustCompile(`^[A-Za-z_]\w*$`)
+	placeholder  = regexp.MustCompile(`\$\$\{|\$\{[^{}]*\}|\{(?:` + generatedNames + `)\}`)
+	variableName = regexp.MustCompile(`^[\pL_][\pL\pM\pN_]*$`)
 )
 
 // IsVariableName reports whether name can be written as ${name}.
 func IsVariableName(name string) bool { return variableName.MatchString(name) && name != Timestamp }
 
+// A Piece of a text is either literal, or one variable.
+type Piece struct {
+	// Text is as it should come out if the piece is literal, and else as it is written.
+	Text string
+	// Name is the variable's.
+	Name     string
+	Variable bool
+}
+
+// Pieces splits a text at its variables.
+func Pieces(text string) []Piece {
+	var pieces []Piece
+	done := 0
+	for _, at := range placeholder.FindAllStringIndex(text, -1) {
+		found := text[at[0]:at[1]]
+		piece := Piece{Text: found, Name: strings.Trim(found, "${}"), Variable: true}
+		if found == "$${" {
+			piece = Piece{Text: "${"}
+		}
+		pieces, done = append(pieces, Piece{Text: text[done:at[0]]}, piece), at[1]
+	}
+	return append(pieces, Piece{Text: text[done:]})
+}
+
 // Variables returns the names that text uses.
 func Variables(text string) []string {
 	var names []string
-	for _, found := range placeholder.FindAllString(text, -1) {
-		if found != "$${" {
-			names = append(names, strings.Trim(found, "${}"))
+	for _, piece := range Pieces(text) {
+		if piece.Variable {
+			names = append(names, piece.Name)
 		}
 	}
 	return names
@@ -38,43 +61,35 @@ func Variables(text string) []string {
 // Expand puts values in place of variables, and leaves an unknown one as it is
 // written. A value is never looked into for more.
 func Expand(text string, values map[string]string) string {
-	return placeholder.ReplaceAllStringFunc(text, func(found string) string {
-		if found == "$${" {
-			return "${"
+	var out strings.Builder
+	for _, piece := range Pieces(text) {
+		if value, ok := values[piece.Name]; ok && piece.Variable {
+			piece.Text = value
 		}
-		if value, ok := values[strings.Trim(found, "${}")]; ok {
-			return value
-		}
-		return found
-	})
-}
-
-// Bind returns a copy of an instruction with every string expanded. Doing this
-// after the step has been read keeps a value from being read as wording.
-func Bind(instruction *corev1.Instruction, values map[string]string) *corev1.Instruction {
-	bound := proto.CloneOf(instruction)
-	_ = protorange.Range(bound.ProtoReflect(), func(path protopath.Values) error { // The visitor returns no error.
-		last := path.Index(-1)
-		text, ok := last.Value.Interface().(string)
-		if !ok {
-			return nil
-		}
-		expanded := protoreflect.ValueOfString(Expand(text, values))
-		if holder := path.Index(-2).Value; last.Step.Kind() == protopath.ListIndexStep {
-			holder.List().Set(last.Step.ListIndex(), expanded)
-		} else {
-			holder.Message().Set(last.Step.FieldDescriptor(), expanded)
-		}
-		return nil
-	})
-	return bound
-}
-
-// Texts returns the text of each of a flow's steps.
-func Texts(f *corev1.Flow) []string {
-	texts := make([]string, len(f.GetSteps()))
-	for i, step := range f.GetSteps() {
-		texts[i] = step.GetText()
+		out.WriteString(piece.Text)
 	}
-	return texts
+	return out.String()
+}
+
+// CheckKnown returns an error if text uses a variable that has no value.
+func CheckKnown(text string, values map[string]string) error {
+	for _, name := range Variables(text) {
+		if _, known := values[name]; !known {
+			return fmt.Errorf("${%s} has no value yet", name)
+		}
+	}
+	return nil
+}
+
+// Evaluate returns a variable's value. It refuses, before building it, one that
+// would be too large.
+func Evaluate(variable *corev1.FlowVariable, values map[string]string) (string, error) {
+	size := len(variable.GetValue())
+	for _, name := range Variables(variable.GetValue()) {
+		size += len(values[name])
+	}
+	if size > maxValueBytes {
+		return "", fmt.Errorf("the value of ${%s} is larger than %d KiB", variable.GetName(), maxValueBytes>>10)
+	}
+	return Expand(variable.GetValue(), values), nil
 }

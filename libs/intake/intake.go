@@ -3,8 +3,11 @@
 package intake
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 
 	"github.com/google/uuid"
 	"google.golang.org/protobuf/proto"
@@ -13,7 +16,6 @@ import (
 	"github.com/qamesh/qamesh/libs/flow"
 	coordinatorv1 "github.com/qamesh/qamesh/libs/gen/qamesh/coordinator/v1"
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
-	"github.com/qamesh/qamesh/libs/grammar"
 	"github.com/qamesh/qamesh/libs/secret"
 )
 
@@ -26,77 +28,94 @@ type Run struct {
 	Options *corev1.RunOptions
 	Secrets map[string]string
 	Sealer  secret.Sealer
+	// Attachments gets the files that flows upload. If it is nil, no flow may upload one.
+	Attachments *Attachments
+}
+
+// Prepared is a copy of a flow that is safe to show: it holds no secret.
+type Prepared struct {
+	Flow *corev1.Flow
+	// Variables holds the run's and the row's, less those that became secrets.
+	Variables map[string]string
+	// Warnings are for the person who asked.
+	Warnings []string
+	Survey
+	secrets map[string]string
+}
+
+// Prepare surveys a flow and takes its secrets out. It does not change f.
+func (r Run) Prepare(f *corev1.Flow) Prepared {
+	p := Prepared{Flow: proto.CloneOf(f), Variables: map[string]string{}}
+	f = p.Flow
+	f.BaseUrl = cmp.Or(r.BaseURL, f.GetBaseUrl())
+	maps.Copy(p.Variables, r.Options.GetVariables())
+	maps.Copy(p.Variables, f.GetRow())
+	readings := Read(f)
+	p.Survey = inspect(f, readings, p.Variables, r.Secrets)
+	for _, name := range slices.Sorted(maps.Keys(r.Secrets)) {
+		if _, isColumn := f.GetRow()[name]; isColumn {
+			p.Mistakes = append(p.Mistakes, flow.Fault(f, 0, "keep one of them", "%s is both a secret and a column of the data table", name))
+		}
+	}
+	base, settled := p.start.expand(f.GetBaseUrl())
+	if f.BaseUrl = base; !settled {
+		name := flow.Variables(base)[0]
+		p.Needs = append(p.Needs, flow.Fault(f, 0, fmt.Sprintf("pass --var %s=VALUE, or --base-url", name), "the base URL uses ${%s}, which is not a variable", name))
+	}
+	p.secrets, p.Warnings = conceal(f, readings, p.Variables, r.Secrets)
+	f.Name, f.Row = named(f.GetName(), f.GetRow(), p.Variables), nil
+	return p
+}
+
+// named fills a row's values into a flow's name, unless they are secret or would make it too long.
+func named(name string, row, variables map[string]string) string {
+	shown := map[string]string{}
+	for column := range row {
+		if value, plain := variables[column]; plain && !secret.IsSensitive(column) {
+			shown[column] = value
+		}
+	}
+	if filled := flow.Expand(name, shown); row != nil && len(filled) <= flow.MaxNameLength {
+		return filled
+	}
+	return name
 }
 
 // Request returns the request to run f, and warnings for the person who asked.
 // It does not change f.
 func (r Run) Request(f *corev1.Flow) (*coordinatorv1.SubmitRequest, []string, error) {
-	f, options := proto.CloneOf(f), proto.CloneOf(r.Options)
-	if r.BaseURL != "" {
-		f.BaseUrl = r.BaseURL
-	}
-	if options.Variables == nil {
-		options.Variables = map[string]string{}
-	}
-	f.BaseUrl = flow.Expand(f.GetBaseUrl(), options.GetVariables())
-	if err := r.checkVariables(f); err != nil {
+	p := r.Prepare(f)
+	f = p.Flow
+	if err := cmp.Or(errors.Join(slices.Concat(p.Mistakes, p.Needs)...), p.baseless); err != nil {
 		return nil, nil, err
 	}
-	secrets, warnings := Conceal(f, options.GetVariables(), r.Secrets)
-	if err := checkAddresses(f, options.GetVariables(), secrets); err != nil {
-		return nil, nil, err
+	if f.GetBaseUrl() != "" {
+		if err := address.CheckBase(f.GetBaseUrl()); err != nil {
+			return nil, nil, flow.Fault(f, 0, baseFix, "%v", err)
+		}
 	}
-	for name, value := range secrets {
+	if len(p.files) > 0 && r.Attachments == nil {
+		return nil, nil, flow.Fault(f, 0, "", "the flow uploads a file, and this run can take none")
+	}
+	f.Attachments = map[string]string{}
+	for name, file := range p.files {
+		f.Attachments[name] = r.Attachments.key(file)
+	}
+	options := proto.CloneOf(r.Options)
+	options.Variables = p.Variables
+	for name, value := range p.secrets {
 		sealed, err := r.Sealer.Seal(name, value)
 		if err != nil {
 			return nil, nil, err
 		}
 		options.Secrets = append(options.Secrets, sealed)
 	}
+	if err := flow.ValidateOptions(options); err != nil {
+		return nil, nil, flow.Fault(f, 0, "", "%v", err)
+	}
 	id, err := uuid.NewV7()
 	if err != nil {
 		return nil, nil, fmt.Errorf("make an execution id: %w", err)
 	}
-	request := &coordinatorv1.SubmitRequest{ExecutionId: id.String(), Workspace: r.Workspace, Flow: f, Options: options}
-	return request, warnings, errors.Join(flow.Validate(f), flow.ValidateOptions(options))
-}
-
-func (r Run) checkVariables(f *corev1.Flow) error {
-	if names := flow.Variables(f.GetBaseUrl()); len(names) > 0 {
-		return flow.Fault(f, 0, fmt.Sprintf("pass --var %s=VALUE, or --base-url", names[0]), "the base URL uses ${%s}, which is not a variable", names[0])
-	}
-	for _, step := range append([]*corev1.Step{{Text: f.GetSuccessCriteria()}}, f.GetSteps()...) {
-		for _, name := range flow.Variables(step.GetText()) {
-			_, isVariable := r.Options.GetVariables()[name]
-			if _, isSecret := r.Secrets[name]; !isVariable && !isSecret && name != flow.Timestamp {
-				return flow.Fault(f, step.GetLine(), fmt.Sprintf("pass --var %[1]s=VALUE or --secret %[1]s, or write $${ for a literal ${", name),
-					"${%s} has no value", name)
-			}
-		}
-	}
-	return nil
-}
-
-// checkAddresses refuses a flow that needs a base URL and has none.
-func checkAddresses(f *corev1.Flow, variables, secrets map[string]string) error {
-	const fix = `add "base_url": "http://localhost:3000" to the flow, or pass --base-url`
-	if f.GetBaseUrl() != "" {
-		if err := address.CheckBase(f.GetBaseUrl()); err != nil {
-			return flow.Fault(f, 0, fix, "%v", err)
-		}
-		return nil
-	}
-	for i, reading := range grammar.Read(flow.Texts(f)) {
-		for j, instruction := range reading.Instructions {
-			to := instruction.GetNavigate()
-			if to.GetUrl() == "" && to.GetMove() != corev1.Move_MOVE_HOME && i+j > 0 {
-				continue
-			}
-			url := flow.Expand(flow.Expand(to.GetUrl(), variables), secrets)
-			if _, err := address.Resolve("", url); errors.Is(err, address.ErrNoBase) {
-				return flow.Fault(f, f.GetSteps()[i].GetLine(), fix, "step %d needs a base URL, and the flow has none", i+1)
-			}
-		}
-	}
-	return nil
+	return &coordinatorv1.SubmitRequest{ExecutionId: id.String(), Workspace: r.Workspace, Flow: f, Options: options}, p.Warnings, flow.Validate(f)
 }

@@ -5,6 +5,7 @@ import (
 	"io"
 	"strings"
 
+	flows "github.com/qamesh/qamesh/libs/flow"
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 )
 
@@ -12,7 +13,7 @@ import (
 // an evidence key into a path, and an empty key into an empty path.
 func FromExecution(execution *corev1.Execution, locate func(key string) string) Flow {
 	f := Flow{Name: execution.GetFlow().GetName(), File: execution.GetFlow().GetFile(), ExecutionID: execution.GetId()}
-	f.Status = Error
+	f.Status, f.Tags, f.Login = Error, execution.GetFlow().GetTags(), execution.GetFlow().GetLogin().GetName()
 	for i, attempt := range execution.GetAttempts() {
 		if i > 0 {
 			f.Earlier = append(f.Earlier, f.Attempt)
@@ -34,16 +35,14 @@ func fromAttempt(flow *corev1.Flow, attempt *corev1.Attempt, locate func(string)
 		},
 	}
 	convert := func(result *corev1.StepResult) Step {
-		if key := result.GetScreenshot(); key != "" {
-			a.Screenshots = append(a.Screenshots, Screenshot{Step: int(result.GetIndex()), Description: result.GetText(), Path: locate(key)})
-		}
+		a.Screenshots = append(a.Screenshots, screenshotsOf(result, locate)...)
 		return FromStep(result)
 	}
 	for i, step := range flow.GetSteps() {
 		if i < len(attempt.GetSteps()) {
 			a.Steps = append(a.Steps, convert(attempt.GetSteps()[i]))
 		} else {
-			a.Steps = append(a.Steps, Step{Index: i + 1, Text: step.GetText(), Status: Skipped})
+			a.Steps = append(a.Steps, Step{Index: i + 1, Text: flows.Title(step), Status: Skipped})
 		}
 	}
 	if result := attempt.GetSuccessCriteria(); result != nil {
@@ -54,11 +53,27 @@ func fromAttempt(flow *corev1.Flow, attempt *corev1.Attempt, locate func(string)
 	return a
 }
 
+// screenshotsOf returns a step's screenshots in the order they were taken.
+func screenshotsOf(result *corev1.StepResult, locate func(string) string) []Screenshot {
+	var shots []Screenshot
+	for _, inner := range result.GetSteps() {
+		shots = append(shots, screenshotsOf(inner, locate)...)
+	}
+	if key := result.GetScreenshot(); key != "" {
+		shots = append(shots, Screenshot{Step: int(result.GetIndex()), Description: result.GetText(), Path: locate(key)})
+	}
+	return shots
+}
+
 // FromStep returns the result of a step that has run.
 func FromStep(result *corev1.StepResult) Step {
 	step := Step{
 		Index: int(result.GetIndex()), Text: result.GetText(), Status: statusOf(result.GetOutcome()), Reason: reasonOf(result.GetOutcome()),
 		DurationMS: result.GetDuration().AsDuration().Milliseconds(), LocatorUsed: strings.Join(result.GetLocators(), "; "),
+		Confidence: result.GetOutcome().GetConfidence(), Soft: result.GetSoft(),
+	}
+	for _, inner := range result.GetSteps() {
+		step.Steps = append(step.Steps, FromStep(inner))
 	}
 	if step.Status == Pass {
 		step.Seen = result.GetOutcome().GetDetail()

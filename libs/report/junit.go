@@ -104,8 +104,16 @@ func junitOutput(f Flow) string {
 	for _, a := range f.Earlier {
 		say("Attempt %d: %s %s", a.Number, a.Status.verdict(), a.cause())
 	}
+	var sayInner func(steps []Step, indent string)
+	sayInner = func(steps []Step, indent string) {
+		for _, s := range steps {
+			say("%s- %s %s (%s)", indent, s.Status.verdict(), s.Text, shortDuration(s.DurationMS))
+			sayInner(s.Steps, indent+"  ")
+		}
+	}
 	for _, s := range f.Steps {
 		say("%d. %s %s (%s)", s.Index, s.Status.verdict(), s.Text, shortDuration(s.DurationMS))
+		sayInner(s.Steps, "   ")
 	}
 	if c := f.Criteria; c != nil {
 		say("Success criteria (%s): %s", criteriaLabel(c.Status), c.Text)

@@ -59,7 +59,7 @@ func (p *Progress) StepDone(id string, step Step) {
 	}
 	f := p.running[i]
 	f.done = max(f.done, step.Index)
-	f.stopped = f.stopped || step.Status.verdict() == Fail || step.Status.verdict() == Error
+	f.stopped = f.stopped || step.Status.verdict() == Fail && !step.Soft || step.Status.verdict() == Error
 	if p.live() {
 		p.show("")
 		return

@@ -22,8 +22,11 @@ type Flow struct {
 	Name string `json:"flow"`
 	// Attempt is the last attempt, which gives the flow its verdict.
 	Attempt
-	File        string `json:"file"`
-	ExecutionID string `json:"execution_id"`
+	File        string   `json:"file"`
+	ExecutionID string   `json:"execution_id"`
+	Tags        []string `json:"tags,omitempty"`
+	// Login names the flow whose browser state this one starts with.
+	Login string `json:"login,omitempty"`
 	// Earlier holds the attempts that did not pass and were tried again.
 	Earlier []Attempt `json:"earlier_attempts,omitempty"`
 }
@@ -60,6 +63,12 @@ type Step struct {
 	Reason string `json:"reason,omitempty"`
 	// Seen says what the page showed when a check held.
 	Seen string `json:"seen,omitempty"`
+	// Confidence is from 0 to 1, for a check that got a verdict.
+	Confidence float32 `json:"confidence,omitempty"`
+	// Soft is set if the step failed and the flow went on.
+	Soft bool `json:"soft,omitempty"`
+	// Steps holds those that ran inside a block. They share its index.
+	Steps []Step `json:"steps,omitempty"`
 }
 
 // Screenshot is the picture taken at the end of a step.

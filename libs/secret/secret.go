@@ -54,7 +54,7 @@ func (k Key) Open(s *corev1.Secret) (string, error) {
 	return string(value), nil
 }
 
-var reference = regexp.MustCompile(`^⟦\w+⟧$`)
+var reference = regexp.MustCompile(`^⟦[\pL\pM\pN_]+⟧$`)
 
 // IsReference reports whether text is one reference and nothing else.
 func IsReference(text string) bool { return reference.MatchString(text) }
@@ -65,4 +65,17 @@ func IsReference(text string) bool { return reference.MatchString(text) }
 func Distinctive(value string) bool {
 	length := utf8.RuneCountInString(value)
 	return length >= 12 || length >= 6 && strings.ContainsFunc(value, func(r rune) bool { return !unicode.IsLetter(r) })
+}
+
+var (
+	wordStart     = regexp.MustCompile(`(\p{Ll})(\p{Lu})`)
+	sensitiveName = regexp.MustCompile(`(?i)(^|[^\pL])(pass(word|wort|code|phrase|wd)|^pass|pwd?|secret|token|api.?key|authorization|cookie|credentials?)` +
+		`(.?(confirm(ation)?|again|repeat|key))?[\d\W_]*$`)
+)
+
+// IsSensitive reports whether the name of a header, a field or a column says
+// that its value is a credential. The last word decides: newPassword is one,
+// and password_error is not.
+func IsSensitive(name string) bool {
+	return sensitiveName.MatchString(wordStart.ReplaceAllString(name, "$1 $2"))
 }

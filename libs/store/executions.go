@@ -30,16 +30,18 @@ type Claim struct {
 // execution's id is known already.
 func (s *Store) Enqueue(ctx context.Context, queue string, req *coordinatorv1.SubmitRequest, traceparent string) error {
 	return s.transact(ctx, func(tx *sql.Tx) error {
-		return insert(ctx, tx, `INSERT INTO executions (id, workspace, queue, name, status, traceparent, created_at, request)
-			VALUES ($1, $2, $3, $4, $5, $6, $7, $8) ON CONFLICT (id) DO NOTHING`, req,
-			req.GetExecutionId(), req.GetWorkspace(), queue, req.GetFlow().GetName(), queued, traceparent, time.Now().UnixMilli())
+		return insert(ctx, tx, `INSERT INTO executions (id, workspace, queue, name, status, traceparent, created_at, login_id, request)
+			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9) ON CONFLICT (id) DO NOTHING`, req,
+			req.GetExecutionId(), req.GetWorkspace(), queue, req.GetFlow().GetName(), queued, traceparent, time.Now().UnixMilli(), req.GetLoginExecutionId())
 	})
 }
 
-// ClaimNext takes the oldest waiting execution of a queue. It returns
-// ErrNotFound if none waits.
+// ClaimNext takes the oldest waiting execution of a queue, passing over any whose
+// login has yet to end. It returns ErrNotFound if none is ready.
 func (s *Store) ClaimNext(ctx context.Context, queue string) (*Claim, error) {
-	return s.claim(ctx, `SELECT position FROM executions WHERE queue = $2 AND status = $3 ORDER BY position LIMIT 1`, queue, queued)
+	return s.claim(ctx, `SELECT position FROM executions AS waiting WHERE queue = $2 AND status = $3 AND NOT EXISTS
+		(SELECT 1 FROM executions AS login WHERE login.id = waiting.login_id AND login.queue = $2 AND login.position < waiting.position AND login.status IN ($1, $3))
+		ORDER BY position LIMIT 1`, queue, queued)
 }
 
 // ClaimQueued takes one execution out of turn. It returns ErrNotFound unless

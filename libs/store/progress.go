@@ -108,7 +108,7 @@ func openAttempt(events []*coordinatorv1.Event) *corev1.Attempt {
 			attempt.StartTime = event.GetTime()
 		case *coordinatorv1.Event_StepFinished:
 			attempt.Steps = append(attempt.Steps, kind.StepFinished)
-			if kind.StepFinished.GetOutcome().GetStatus() == corev1.Status_STATUS_PASS {
+			if kind.StepFinished.GetOutcome().GetStatus() == corev1.Status_STATUS_PASS && int(attempt.GetFailedStep()) == len(attempt.GetSteps()) {
 				attempt.FailedStep++
 			}
 		case *coordinatorv1.Event_AttemptFinished:

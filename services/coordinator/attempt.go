@@ -4,10 +4,10 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 	"time"
 
 	"google.golang.org/grpc/codes"
@@ -46,12 +46,22 @@ type attempt struct {
 	// values holds variables, and references for secrets.
 	values map[string]string
 	result *corev1.Attempt
+	// readings holds one for each plain step and each condition.
+	readings map[*corev1.Step]*interpretationv1.Reading
+	criteria *interpretationv1.Reading
+	troubles troubles
 
 	host     browserhostv1.BrowserHostServiceClient
 	session  *corev1.Session
 	actions  uint32
 	browser  browserState
 	warnings []string
+	// opened is set once the flow has gone to a page.
+	opened bool
+	// answer is that to the last request; nil if there is none.
+	answer *corev1.HttpAnswer
+	// innerShots counts the screenshots that were taken inside blocks.
+	innerShots uint32
 	// mustRedact is set once the host has learned of a password; see ActResponse.
 	mustRedact bool
 	// hopeless is set if another attempt would end the same way.
@@ -60,12 +70,11 @@ type attempt struct {
 
 func (s *server) newAttempt(claim *store.Claim, number uint32) *attempt {
 	options := claim.Request.GetOptions()
-	values := map[string]string{}
+	values := flow.Generate(claim.Request.GetFlow(), time.UnixMilli(s.timestamp()))
 	maps.Copy(values, options.GetVariables())
 	for _, sealed := range options.GetSecrets() {
 		values[sealed.GetName()] = secret.Reference(sealed.GetName())
 	}
-	values[flow.Timestamp] = strconv.FormatInt(s.timestamp(), 10)
 	return &attempt{
 		server: s, claim: claim, flow: claim.Request.GetFlow(), options: options, values: values,
 		timeout: cmp.Or(options.GetTimeout().AsDuration(), flow.DefaultTimeout),
@@ -80,12 +89,14 @@ func (a *attempt) run(ctx context.Context) (*corev1.Attempt, error) {
 		return nil, err
 	}
 	ctx = a.forStep(ctx, 0)
-	readings, err := a.prepare(ctx)
-	if err != nil {
-		a.result.Outcome = fault(ctx, err)
-		err = nil
-	} else {
-		err = a.runSteps(ctx, readings)
+	verdict, err := a.prepare(ctx)
+	switch {
+	case err != nil:
+		a.result.Outcome, err = fault(ctx, err), nil
+	case verdict != nil:
+		a.result.Outcome = verdict
+	default:
+		err = a.runSteps(ctx)
 	}
 	a.result.Duration = durationpb.New(time.Since(a.result.GetStartTime().AsTime()))
 	a.collectEvidence(ctx)
@@ -93,16 +104,14 @@ func (a *attempt) run(ctx context.Context) (*corev1.Attempt, error) {
 	return a.result, err
 }
 
-// prepare reads every step, before a browser opens, and gets a session.
-func (a *attempt) prepare(ctx context.Context) (*interpretationv1.InterpretResponse, error) {
+// prepare reads every step, before a browser opens, and gets a session. It
+// returns a verdict only if the flow cannot start.
+func (a *attempt) prepare(ctx context.Context) (*corev1.Outcome, error) {
 	ctx, cancel := context.WithTimeout(ctx, callMargin)
 	defer cancel()
-	readings, err := a.interpretation.Interpret(ctx, &interpretationv1.InterpretRequest{Steps: flow.Texts(a.flow), SuccessCriteria: a.flow.GetSuccessCriteria()})
+	err := errors.Join(a.setVariables(), a.interpret(ctx))
 	if err != nil {
 		return nil, err
-	}
-	if got, want := len(readings.GetSteps()), len(a.flow.GetSteps()); got != want {
-		return nil, fmt.Errorf("%d steps were read, of %d", got, want)
 	}
 	if a.host, err = a.Hosts.At(a.Host); err != nil {
 		return nil, err
@@ -112,32 +121,79 @@ func (a *attempt) prepare(ctx context.Context) (*interpretationv1.InterpretRespo
 		Title: a.flow.GetName(), Viewport: a.flow.GetViewport(), Evidence: a.options.GetEvidence(), Secrets: a.options.GetSecrets(),
 		Timeout: durationpb.New(a.timeout), Attachments: a.flow.GetAttachments(),
 	})
+	if err != nil {
+		return nil, err
+	}
 	a.session = opened.GetSession()
-	return readings, err
+	return a.restoreLogin(ctx)
 }
 
-// runSteps stops at the first step that does not pass.
-func (a *attempt) runSteps(ctx context.Context, readings *interpretationv1.InterpretResponse) error {
-	for i, step := range a.flow.GetSteps() {
-		result := a.runStep(ctx, uint32(i+1), step, readings.GetSteps()[i])
+// setVariables works out the flow's own variables, apart from those that the run gives.
+func (a *attempt) setVariables() (err error) {
+	for _, variable := range a.flow.GetVariables() {
+		name := variable.GetName()
+		if _, given := a.options.GetVariables()[name]; given || a.values[name] == secret.Reference(name) {
+			continue
+		}
+		if err = flow.CheckKnown(variable.GetValue(), a.values); err == nil {
+			a.values[name], err = flow.Evaluate(variable, a.values)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (a *attempt) interpret(ctx context.Context) error {
+	plain, conditions := flow.Wording(a.flow)
+	read, err := a.interpretation.Interpret(ctx, &interpretationv1.InterpretRequest{
+		Steps: flow.Titles(plain), Conditions: flow.Titles(conditions), SuccessCriteria: a.flow.GetSuccessCriteria(),
+	})
+	if err != nil {
+		return err
+	}
+	if got, want := len(read.GetSteps())+len(read.GetConditions()), len(plain)+len(conditions); got != want {
+		return fmt.Errorf("%d steps were read, of %d", got, want)
+	}
+	a.readings, a.criteria = map[*corev1.Step]*interpretationv1.Reading{}, read.GetSuccessCriteria()
+	readings := slices.Concat(read.GetSteps(), read.GetConditions())
+	for i, step := range slices.Concat(plain, conditions) {
+		a.readings[step] = readings[i]
+	}
+	return nil
+}
+
+// runSteps stops at the first step that does not pass, unless that is a soft check.
+func (a *attempt) runSteps(ctx context.Context) error {
+	steps := a.flow.GetSteps()
+	for i, step := range steps {
+		result := a.runStep(ctx, uint32(i+1), step, steps[i+1:], false)
 		a.result.Steps = append(a.result.Steps, result)
-		if err := a.finishStep(ctx, result); err != nil || !outcome.Passed(result.GetOutcome()) {
+		if err := a.finishStep(ctx, result); err != nil || !outcome.Passed(result.GetOutcome()) && !result.GetSoft() {
 			return err
 		}
 	}
 	if a.flow.GetSuccessCriteria() != "" {
-		result := a.checkCriteria(ctx, readings.GetSuccessCriteria())
-		a.result.SuccessCriteria = result
-		verdict := result.GetOutcome().GetStatus()
-		if err := a.finishStep(ctx, result); err != nil || verdict != corev1.Status_STATUS_PASS && verdict != corev1.Status_STATUS_SKIPPED {
+		a.result.SuccessCriteria = a.checkCriteria(ctx, a.criteria)
+		if err := a.finishStep(ctx, a.result.GetSuccessCriteria()); err != nil {
 			return err
+		}
+	}
+	if len(a.troubles) > 0 {
+		return nil
+	}
+	if a.claim.Request.GetIsLogin() {
+		if err := a.saveLogin(ctx); err != nil {
+			a.result.Outcome = fault(ctx, err)
+			return nil
 		}
 	}
 	a.result.Outcome, a.result.FailedStep = outcome.Pass(""), 0
 	return nil
 }
 
-// finishStep records a step, and makes it the attempt's verdict until a later one is.
+// finishStep records a step. The first that does not pass gives the attempt its verdict.
 func (a *attempt) finishStep(ctx context.Context, result *corev1.StepResult) error {
 	if a.mustRedact {
 		a.redact(ctx, result)
@@ -146,9 +202,13 @@ func (a *attempt) finishStep(ctx context.Context, result *corev1.StepResult) err
 	for _, warning := range verdict.GetWarnings() {
 		a.warn("Step %d: %s", result.GetIndex(), warning)
 	}
-	a.result.FailedStep = result.GetIndex()
-	if !outcome.Passed(verdict) {
-		a.result.Outcome = &corev1.Outcome{Status: verdict.GetStatus(), Detail: verdict.GetDetail(), Advice: verdict.GetAdvice()}
+	where := fmt.Sprintf("Also step %d: %s", result.GetIndex(), result.GetText())
+	if len(a.troubles) == 0 {
+		a.result.FailedStep, where = result.GetIndex(), ""
+	}
+	if unchecked := result == a.result.GetSuccessCriteria() && verdict.GetStatus() == corev1.Status_STATUS_SKIPPED; !outcome.Passed(verdict) && !unchecked {
+		a.troubles.add(where, verdict)
+		a.result.Outcome = a.troubles.verdict()
 	}
 	return a.record(ctx, a.claim, &coordinatorv1.Event{Attempt: a.result.GetNumber(), Kind: &coordinatorv1.Event_StepFinished{StepFinished: result}})
 }

@@ -117,6 +117,8 @@ func (s *server) Cancel(ctx context.Context, req *coordinatorv1.CancelRequest) (
 	// Held throughout, so that a freed worker does not start the next on the list.
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	// A flow may have been waiting for a login that is now cancelled.
+	defer s.nudge()
 	for _, id := range req.GetExecutionIds() {
 		if cancel := s.running[id]; cancel != nil {
 			cancel()

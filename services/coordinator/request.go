@@ -2,12 +2,76 @@ package coordinator
 
 import (
 	"context"
+	"fmt"
+	"net/http"
+	"slices"
 
+	"github.com/qamesh/qamesh/libs/flow"
+	browserhostv1 "github.com/qamesh/qamesh/libs/gen/qamesh/browserhost/v1"
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
+	"github.com/qamesh/qamesh/libs/httpstep"
 	"github.com/qamesh/qamesh/libs/outcome"
 )
 
 // request carries out a Request or a ResponseCheck.
-func (r *stepRun) request(context.Context, *corev1.Instruction) (*corev1.Outcome, error) {
-	return outcome.Error("This version of qamesh does not know that kind of instruction."), nil
+func (r *stepRun) request(ctx context.Context, instruction *corev1.Instruction) (*corev1.Outcome, error) {
+	switch check := instruction.GetResponse(); {
+	case check == nil:
+		return r.send(ctx, instruction)
+	case r.answer == nil:
+		return outcome.Advise(outcome.Error("There is no response, because no step has sent a request."), "send one first: Send a GET request to /api/orders"), nil
+	case check.GetVariable() == "":
+		return httpstep.Judge(check, r.answer), nil
+	default:
+		value, verdict := httpstep.Capture(check, r.answer)
+		if outcome.Passed(verdict) {
+			r.values[check.GetVariable()] = value
+		}
+		return verdict, nil
+	}
+}
+
+func (r *stepRun) send(ctx context.Context, instruction *corev1.Instruction) (*corev1.Outcome, error) {
+	ctx, cancel := r.withDeadline(ctx)
+	defer cancel()
+	req := &browserhostv1.SendRequest{Session: r.session, ActionId: r.nextAction(), Request: instruction.GetRequest(), BaseUrl: r.flow.GetBaseUrl()}
+	// It is stored without its values, since one may be a token from an earlier answer.
+	if err := r.Store.RecordAction(ctx, r.claim, req.GetActionId(), req); err != nil {
+		return nil, fmt.Errorf("record the action: %w", err)
+	}
+	req.Values = map[string]string{}
+	for _, name := range flow.Uses(instruction) {
+		if value, known := r.values[name]; known {
+			req.Values[name] = value
+		}
+	}
+	sent, err := r.host.Send(ctx, req)
+	r.answer, r.mustRedact = sent.GetAnswer(), r.mustRedact || sent.GetMustRedact()
+	if r.answer.GetStatus() >= http.StatusBadRequest && !r.statusIsChecked {
+		return outcome.Advise(outcome.Fail("%s", sent.GetOutcome().GetDetail()),
+			fmt.Sprintf("if that is expected, say so in the next step: The response status is %d", r.answer.GetStatus())), nil
+	}
+	return sent.GetOutcome(), err
+}
+
+// checksStatus looks ahead from a request, through the rest of its step and the
+// steps that follow, for a check on its status before anything else is done.
+// Without one, an error status must fail the request itself.
+func (a *attempt) checksStatus(rest []*corev1.Instruction, next []*corev1.Step) bool {
+	for _, instruction := range rest {
+		if check := instruction.GetResponse(); check == nil {
+			return false
+		} else if check.GetPart() == corev1.ResponsePart_RESPONSE_PART_STATUS && check.GetVariable() == "" {
+			return true
+		}
+	}
+	switch {
+	case len(next) == 0, next[0].GetLoop() != nil:
+		return false
+	case next[0].GetGroup() != nil:
+		return a.checksStatus(nil, slices.Concat(flow.Inner(next[0]), next[1:]))
+	case next[0].GetBranch() != nil:
+		return a.checksStatus(a.readings[flow.Condition(next[0])].GetInstructions(), nil)
+	}
+	return a.checksStatus(a.readings[next[0]].GetInstructions(), next[1:])
 }

@@ -25,22 +25,50 @@ type stepRun struct {
 	needsJudgement bool
 	// skipsJudgement lets the checks after such a one run, so that a false one still fails.
 	skipsJudgement bool
+	// soft lets the step go on after a false check; wentOn is set if nothing worse happened.
+	soft, wentOn bool
+	// deciding makes the checks a condition; decidedNo is set if one was false.
+	deciding, decidedNo bool
+	// next holds the steps that follow, and statusIsChecked is set while what
+	// follows the current instruction checks a response's status.
+	next            []*corev1.Step
+	statusIsChecked bool
+	// inner is set for a step inside a block.
+	inner bool
 }
 
 var goHome = &corev1.Instruction{Kind: &corev1.Instruction_Navigate{Navigate: &corev1.Navigate{To: &corev1.Navigate_Move{Move: corev1.Move_MOVE_HOME}}}}
 
-func (a *attempt) runStep(ctx context.Context, index uint32, step *corev1.Step, reading *interpretationv1.Reading) *corev1.StepResult {
-	instructions := reading.GetInstructions()
-	if len(instructions) > 0 && index == 1 && !opensPage(instructions[0]) {
-		instructions = slices.Concat([]*corev1.Instruction{goHome}, instructions)
+// runStep runs the flow's step of that index, or an inner step of it.
+func (a *attempt) runStep(ctx context.Context, index uint32, step *corev1.Step, next []*corev1.Step, inner bool) *corev1.StepResult {
+	run := &stepRun{attempt: a, soft: step.GetSoft(), next: next, inner: inner}
+	if step.GetBlock() != nil {
+		result := a.runBlock(ctx, index, step, next)
+		if !inner {
+			run.photograph(ctx, result, step.GetScreenshot())
+		}
+		return result
 	}
-	run := &stepRun{attempt: a}
-	result := run.perform(ctx, index, step.GetText(), instructions)
-	if len(instructions) == 0 {
+	reading := a.readings[step]
+	result := run.perform(ctx, index, step.GetText(), reading.GetInstructions())
+	if len(reading.GetInstructions()) == 0 {
 		result.Outcome, a.hopeless = notUnderstood(reading), true
 	}
+	result.Soft = run.wentOn && result.GetOutcome().GetStatus() == corev1.Status_STATUS_FAIL
 	run.photograph(ctx, result, step.GetScreenshot())
 	return result
+}
+
+// withHome starts the flow at its base URL, if it comes to need a page before it opens one.
+func (a *attempt) withHome(instructions []*corev1.Instruction) []*corev1.Instruction {
+	first := slices.IndexFunc(instructions, func(each *corev1.Instruction) bool { return each.GetRequest() == nil && each.GetResponse() == nil })
+	if a.opened || first < 0 {
+		return instructions
+	}
+	if a.opened = true; opensPage(instructions[first]) {
+		return instructions
+	}
+	return slices.Insert(slices.Clone(instructions), first, goHome)
 }
 
 func opensPage(instruction *corev1.Instruction) bool {
@@ -71,6 +99,24 @@ func (a *attempt) checkCriteria(ctx context.Context, reading *interpretationv1.R
 	return result
 }
 
+// carryOut fills in an instruction's variables and follows it.
+func (r *stepRun) carryOut(ctx context.Context, instruction *corev1.Instruction) (verdict *corev1.Outcome, err error) {
+	if err := flow.CheckValues(instruction, r.values); err != nil {
+		return outcome.Error("The step could not run: %v.", err), nil
+	}
+	bound := flow.Bind(instruction, r.values)
+	if r.deciding && bound.GetCheck() != nil {
+		verdict, err = r.decide(ctx, []*corev1.Check{bound.GetCheck()})
+	} else {
+		verdict, err = r.follow(ctx, bound)
+	}
+	return verdict, err
+}
+
+func isCheck(instruction *corev1.Instruction) bool {
+	return instruction.GetCheck() != nil || instruction.GetResponse() != nil && instruction.GetResponse().GetVariable() == ""
+}
+
 // perform follows instructions until one does not pass.
 func (r *stepRun) perform(ctx context.Context, index uint32, text string, instructions []*corev1.Instruction) *corev1.StepResult {
 	start := time.Now()
@@ -82,14 +128,21 @@ func (r *stepRun) perform(ctx context.Context, index uint32, text string, instru
 
 	var warnings []string
 	var unjudged *corev1.Outcome
-	for _, instruction := range instructions {
+	var falseChecks troubles
+	instructions = r.withHome(instructions)
+	for i, instruction := range instructions {
 		if err != nil {
 			break
 		}
-		result.Outcome, err = r.follow(ctx, flow.Bind(instruction, r.values))
+		r.statusIsChecked = instruction.GetRequest() != nil && r.checksStatus(instructions[i+1:], r.next)
+		result.Outcome, err = r.carryOut(ctx, instruction)
 		warnings = append(warnings, result.GetOutcome().GetWarnings()...)
-		if r.needsJudgement && r.skipsJudgement {
+		isFalse := err == nil && isCheck(instruction) && result.GetOutcome().GetStatus() == corev1.Status_STATUS_FAIL
+		if r.decidedNo = isFalse; r.needsJudgement && r.skipsJudgement {
 			unjudged = result.GetOutcome()
+		} else if isFalse && r.soft {
+			falseChecks.add("", result.GetOutcome())
+			result.Outcome = outcome.Pass("")
 		} else if !outcome.Passed(result.GetOutcome()) {
 			break
 		}
@@ -103,6 +156,12 @@ func (r *stepRun) perform(ctx context.Context, index uint32, text string, instru
 	case verdict != corev1.Status_STATUS_PASS && verdict != corev1.Status_STATUS_FAIL && verdict != corev1.Status_STATUS_ERROR:
 		result.Outcome = outcome.Error("The step got no verdict.")
 	}
+	if len(falseChecks) > 0 {
+		if r.wentOn = outcome.Passed(result.GetOutcome()); !r.wentOn {
+			falseChecks.add("", result.GetOutcome())
+		}
+		result.Outcome = falseChecks.verdict()
+	}
 	result.Outcome.Warnings, result.Locators, result.Duration = warnings, r.locators, durationpb.New(time.Since(start))
 	r.review(ctx, result)
 	return result
@@ -111,7 +170,8 @@ func (r *stepRun) perform(ctx context.Context, index uint32, text string, instru
 // photograph adds the step's screenshot, if its policy and the evidence mode call for one.
 func (r *stepRun) photograph(ctx context.Context, result *corev1.StepResult, policy corev1.ScreenshotPolicy) {
 	passed := outcome.Passed(result.GetOutcome())
-	wanted := r.keeps(passed)
+	// A block has a screenshot of its own, which shows any failure that ends it.
+	wanted := r.keeps(passed) && (!r.inner || result.GetSoft())
 	switch {
 	case r.wantsScreenshot, policy == corev1.ScreenshotPolicy_SCREENSHOT_POLICY_ALWAYS:
 		wanted = r.keeps(false)
@@ -120,12 +180,18 @@ func (r *stepRun) photograph(ctx context.Context, result *corev1.StepResult, pol
 	case policy == corev1.ScreenshotPolicy_SCREENSHOT_POLICY_NEVER:
 		wanted = false
 	}
-	if !wanted || ctx.Err() != nil {
+	if !wanted || !r.opened || ctx.Err() != nil {
 		return
+	}
+	number := result.GetIndex()
+	if r.inner {
+		// These are numbered on from the success criteria.
+		r.innerShots++
+		number = uint32(len(r.flow.GetSteps())) + 1 + r.innerShots
 	}
 	call, cancel := context.WithTimeout(r.forStep(ctx, result.GetIndex()), callMargin)
 	defer cancel()
-	shot, err := r.host.Screenshot(call, &browserhostv1.ScreenshotRequest{Session: r.session, Step: result.GetIndex()})
+	shot, err := r.host.Screenshot(call, &browserhostv1.ScreenshotRequest{Session: r.session, Step: number})
 	switch {
 	case err == nil:
 		result.Screenshot = shot.GetKey()
@@ -138,12 +204,7 @@ func (r *stepRun) photograph(ctx context.Context, result *corev1.StepResult, pol
 
 // redact has the host go over a result's texts. If it cannot, they are withheld.
 func (a *attempt) redact(ctx context.Context, result *corev1.StepResult) {
-	fields := []*string{&result.Text, &result.Outcome.Detail}
-	for _, list := range [][]string{result.GetLocators(), result.GetOutcome().GetWarnings()} {
-		for i := range list {
-			fields = append(fields, &list[i])
-		}
-	}
+	fields := textsOf(result)
 	req := &browserhostv1.RedactRequest{Session: a.session}
 	for _, field := range fields {
 		req.Texts = append(req.Texts, *field)
@@ -156,4 +217,17 @@ func (a *attempt) redact(ctx context.Context, result *corev1.StepResult) {
 			*field = response.GetTexts()[i]
 		}
 	}
+}
+
+func textsOf(result *corev1.StepResult) []*string {
+	fields := []*string{&result.Text, &result.Outcome.Detail}
+	for _, list := range [][]string{result.GetLocators(), result.GetOutcome().GetWarnings()} {
+		for i := range list {
+			fields = append(fields, &list[i])
+		}
+	}
+	for _, inner := range result.GetSteps() {
+		fields = append(fields, textsOf(inner)...)
+	}
+	return fields
 }

@@ -24,8 +24,11 @@ func (server) Interpret(_ context.Context, req *interpretationv1.InterpretReques
 	for _, reading := range grammar.Read(req.GetSteps()) {
 		response.Steps = append(response.Steps, toProto(reading))
 	}
+	for _, condition := range req.GetConditions() {
+		response.Conditions = append(response.Conditions, toProto(grammar.ReadCondition(condition)))
+	}
 	if criteria := req.GetSuccessCriteria(); criteria != "" {
-		response.SuccessCriteria = toProto(grammar.ReadCheck(criteria))
+		response.SuccessCriteria = toProto(grammar.ReadCondition(criteria))
 	}
 	return response, nil
 }

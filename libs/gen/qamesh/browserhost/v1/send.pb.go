@@ -7,6 +7,7 @@
 package browserhostv1
 
 import (
+	v1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
 	reflect "reflect"
@@ -22,7 +23,13 @@ const (
 )
 
 type SendRequest struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	Session  *v1.Session            `protobuf:"bytes,1,opt,name=session,proto3" json:"session,omitempty"`
+	ActionId *v1.ActionId           `protobuf:"bytes,2,opt,name=action_id,json=actionId,proto3" json:"action_id,omitempty"`
+	Request  *v1.Request            `protobuf:"bytes,3,opt,name=request,proto3" json:"request,omitempty"`
+	BaseUrl  string                 `protobuf:"bytes,4,opt,name=base_url,json=baseUrl,proto3" json:"base_url,omitempty"`
+	// The variables that the request uses, with references for secrets.
+	Values        map[string]string `protobuf:"bytes,5,rep,name=values,proto3" json:"values,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -57,8 +64,49 @@ func (*SendRequest) Descriptor() ([]byte, []int) {
 	return file_qamesh_browserhost_v1_send_proto_rawDescGZIP(), []int{0}
 }
 
+func (x *SendRequest) GetSession() *v1.Session {
+	if x != nil {
+		return x.Session
+	}
+	return nil
+}
+
+func (x *SendRequest) GetActionId() *v1.ActionId {
+	if x != nil {
+		return x.ActionId
+	}
+	return nil
+}
+
+func (x *SendRequest) GetRequest() *v1.Request {
+	if x != nil {
+		return x.Request
+	}
+	return nil
+}
+
+func (x *SendRequest) GetBaseUrl() string {
+	if x != nil {
+		return x.BaseUrl
+	}
+	return ""
+}
+
+func (x *SendRequest) GetValues() map[string]string {
+	if x != nil {
+		return x.Values
+	}
+	return nil
+}
+
 type SendResponse struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// A pass if an answer came, whatever its status.
+	Outcome *v1.Outcome `protobuf:"bytes,1,opt,name=outcome,proto3" json:"outcome,omitempty"`
+	// Unset if none came.
+	Answer *v1.HttpAnswer `protobuf:"bytes,2,opt,name=answer,proto3" json:"answer,omitempty"`
+	// As in ActResponse.
+	MustRedact    bool `protobuf:"varint,3,opt,name=must_redact,json=mustRedact,proto3" json:"must_redact,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -93,13 +141,46 @@ func (*SendResponse) Descriptor() ([]byte, []int) {
 	return file_qamesh_browserhost_v1_send_proto_rawDescGZIP(), []int{1}
 }
 
+func (x *SendResponse) GetOutcome() *v1.Outcome {
+	if x != nil {
+		return x.Outcome
+	}
+	return nil
+}
+
+func (x *SendResponse) GetAnswer() *v1.HttpAnswer {
+	if x != nil {
+		return x.Answer
+	}
+	return nil
+}
+
+func (x *SendResponse) GetMustRedact() bool {
+	if x != nil {
+		return x.MustRedact
+	}
+	return false
+}
+
 var File_qamesh_browserhost_v1_send_proto protoreflect.FileDescriptor
 
 const file_qamesh_browserhost_v1_send_proto_rawDesc = "" +
 	"\n" +
-	" qamesh/browserhost/v1/send.proto\x12\x15qamesh.browserhost.v1\"\r\n" +
-	"\vSendRequest\"\x0e\n" +
-	"\fSendResponseB\xe3\x01\n" +
+	" qamesh/browserhost/v1/send.proto\x12\x15qamesh.browserhost.v1\x1a\x19qamesh/core/v1/page.proto\x1a\x1cqamesh/core/v1/request.proto\x1a\x1bqamesh/core/v1/result.proto\"\xc8\x02\n" +
+	"\vSendRequest\x121\n" +
+	"\asession\x18\x01 \x01(\v2\x17.qamesh.core.v1.SessionR\asession\x125\n" +
+	"\taction_id\x18\x02 \x01(\v2\x18.qamesh.core.v1.ActionIdR\bactionId\x121\n" +
+	"\arequest\x18\x03 \x01(\v2\x17.qamesh.core.v1.RequestR\arequest\x12\x19\n" +
+	"\bbase_url\x18\x04 \x01(\tR\abaseUrl\x12F\n" +
+	"\x06values\x18\x05 \x03(\v2..qamesh.browserhost.v1.SendRequest.ValuesEntryR\x06values\x1a9\n" +
+	"\vValuesEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\x96\x01\n" +
+	"\fSendResponse\x121\n" +
+	"\aoutcome\x18\x01 \x01(\v2\x17.qamesh.core.v1.OutcomeR\aoutcome\x122\n" +
+	"\x06answer\x18\x02 \x01(\v2\x1a.qamesh.core.v1.HttpAnswerR\x06answer\x12\x1f\n" +
+	"\vmust_redact\x18\x03 \x01(\bR\n" +
+	"mustRedactB\xe3\x01\n" +
 	"\x19com.qamesh.browserhost.v1B\tSendProtoP\x01ZEgithub.com/qamesh/qamesh/libs/gen/qamesh/browserhost/v1;browserhostv1\xa2\x02\x03QBX\xaa\x02\x15Qamesh.Browserhost.V1\xca\x02\x15Qamesh\\Browserhost\\V1\xe2\x02!Qamesh\\Browserhost\\V1\\GPBMetadata\xea\x02\x17Qamesh::Browserhost::V1b\x06proto3"
 
 var (
@@ -114,17 +195,29 @@ func file_qamesh_browserhost_v1_send_proto_rawDescGZIP() []byte {
 	return file_qamesh_browserhost_v1_send_proto_rawDescData
 }
 
-var file_qamesh_browserhost_v1_send_proto_msgTypes = make([]protoimpl.MessageInfo, 2)
+var file_qamesh_browserhost_v1_send_proto_msgTypes = make([]protoimpl.MessageInfo, 3)
 var file_qamesh_browserhost_v1_send_proto_goTypes = []any{
-	(*SendRequest)(nil),  // 0: qamesh.browserhost.v1.SendRequest
-	(*SendResponse)(nil), // 1: qamesh.browserhost.v1.SendResponse
+	(*SendRequest)(nil),   // 0: qamesh.browserhost.v1.SendRequest
+	(*SendResponse)(nil),  // 1: qamesh.browserhost.v1.SendResponse
+	nil,                   // 2: qamesh.browserhost.v1.SendRequest.ValuesEntry
+	(*v1.Session)(nil),    // 3: qamesh.core.v1.Session
+	(*v1.ActionId)(nil),   // 4: qamesh.core.v1.ActionId
+	(*v1.Request)(nil),    // 5: qamesh.core.v1.Request
+	(*v1.Outcome)(nil),    // 6: qamesh.core.v1.Outcome
+	(*v1.HttpAnswer)(nil), // 7: qamesh.core.v1.HttpAnswer
 }
 var file_qamesh_browserhost_v1_send_proto_depIdxs = []int32{
-	0, // [0:0] is the sub-list for method output_type
-	0, // [0:0] is the sub-list for method input_type
-	0, // [0:0] is the sub-list for extension type_name
-	0, // [0:0] is the sub-list for extension extendee
-	0, // [0:0] is the sub-list for field type_name
+	3, // 0: qamesh.browserhost.v1.SendRequest.session:type_name -> qamesh.core.v1.Session
+	4, // 1: qamesh.browserhost.v1.SendRequest.action_id:type_name -> qamesh.core.v1.ActionId
+	5, // 2: qamesh.browserhost.v1.SendRequest.request:type_name -> qamesh.core.v1.Request
+	2, // 3: qamesh.browserhost.v1.SendRequest.values:type_name -> qamesh.browserhost.v1.SendRequest.ValuesEntry
+	6, // 4: qamesh.browserhost.v1.SendResponse.outcome:type_name -> qamesh.core.v1.Outcome
+	7, // 5: qamesh.browserhost.v1.SendResponse.answer:type_name -> qamesh.core.v1.HttpAnswer
+	6, // [6:6] is the sub-list for method output_type
+	6, // [6:6] is the sub-list for method input_type
+	6, // [6:6] is the sub-list for extension type_name
+	6, // [6:6] is the sub-list for extension extendee
+	0, // [0:6] is the sub-list for field type_name
 }
 
 func init() { file_qamesh_browserhost_v1_send_proto_init() }
@@ -138,7 +231,7 @@ func file_qamesh_browserhost_v1_send_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_qamesh_browserhost_v1_send_proto_rawDesc), len(file_qamesh_browserhost_v1_send_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   2,
+			NumMessages:   3,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -7,6 +7,7 @@
 package browserhostv1
 
 import (
+	v1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
 	reflect "reflect"
@@ -23,6 +24,7 @@ const (
 
 type SaveStateRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
+	Session       *v1.Session            `protobuf:"bytes,1,opt,name=session,proto3" json:"session,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -57,8 +59,17 @@ func (*SaveStateRequest) Descriptor() ([]byte, []int) {
 	return file_qamesh_browserhost_v1_state_proto_rawDescGZIP(), []int{0}
 }
 
+func (x *SaveStateRequest) GetSession() *v1.Session {
+	if x != nil {
+		return x.Session
+	}
+	return nil
+}
+
 type SaveStateResponse struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Cookies, local storage and IndexedDB, as Playwright's storage state.
+	State         *v1.Secret `protobuf:"bytes,1,opt,name=state,proto3" json:"state,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -93,8 +104,17 @@ func (*SaveStateResponse) Descriptor() ([]byte, []int) {
 	return file_qamesh_browserhost_v1_state_proto_rawDescGZIP(), []int{1}
 }
 
+func (x *SaveStateResponse) GetState() *v1.Secret {
+	if x != nil {
+		return x.State
+	}
+	return nil
+}
+
 type RestoreStateRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
+	Session       *v1.Session            `protobuf:"bytes,1,opt,name=session,proto3" json:"session,omitempty"`
+	State         *v1.Secret             `protobuf:"bytes,2,opt,name=state,proto3" json:"state,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -127,6 +147,20 @@ func (x *RestoreStateRequest) ProtoReflect() protoreflect.Message {
 // Deprecated: Use RestoreStateRequest.ProtoReflect.Descriptor instead.
 func (*RestoreStateRequest) Descriptor() ([]byte, []int) {
 	return file_qamesh_browserhost_v1_state_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *RestoreStateRequest) GetSession() *v1.Session {
+	if x != nil {
+		return x.Session
+	}
+	return nil
+}
+
+func (x *RestoreStateRequest) GetState() *v1.Secret {
+	if x != nil {
+		return x.State
+	}
+	return nil
 }
 
 type RestoreStateResponse struct {
@@ -169,10 +203,14 @@ var File_qamesh_browserhost_v1_state_proto protoreflect.FileDescriptor
 
 const file_qamesh_browserhost_v1_state_proto_rawDesc = "" +
 	"\n" +
-	"!qamesh/browserhost/v1/state.proto\x12\x15qamesh.browserhost.v1\"\x12\n" +
-	"\x10SaveStateRequest\"\x13\n" +
-	"\x11SaveStateResponse\"\x15\n" +
-	"\x13RestoreStateRequest\"\x16\n" +
+	"!qamesh/browserhost/v1/state.proto\x12\x15qamesh.browserhost.v1\x1a\x19qamesh/core/v1/flow.proto\x1a\x19qamesh/core/v1/page.proto\"E\n" +
+	"\x10SaveStateRequest\x121\n" +
+	"\asession\x18\x01 \x01(\v2\x17.qamesh.core.v1.SessionR\asession\"A\n" +
+	"\x11SaveStateResponse\x12,\n" +
+	"\x05state\x18\x01 \x01(\v2\x16.qamesh.core.v1.SecretR\x05state\"v\n" +
+	"\x13RestoreStateRequest\x121\n" +
+	"\asession\x18\x01 \x01(\v2\x17.qamesh.core.v1.SessionR\asession\x12,\n" +
+	"\x05state\x18\x02 \x01(\v2\x16.qamesh.core.v1.SecretR\x05state\"\x16\n" +
 	"\x14RestoreStateResponseB\xe4\x01\n" +
 	"\x19com.qamesh.browserhost.v1B\n" +
 	"StateProtoP\x01ZEgithub.com/qamesh/qamesh/libs/gen/qamesh/browserhost/v1;browserhostv1\xa2\x02\x03QBX\xaa\x02\x15Qamesh.Browserhost.V1\xca\x02\x15Qamesh\\Browserhost\\V1\xe2\x02!Qamesh\\Browserhost\\V1\\GPBMetadata\xea\x02\x17Qamesh::Browserhost::V1b\x06proto3"
@@ -195,13 +233,19 @@ var file_qamesh_browserhost_v1_state_proto_goTypes = []any{
 	(*SaveStateResponse)(nil),    // 1: qamesh.browserhost.v1.SaveStateResponse
 	(*RestoreStateRequest)(nil),  // 2: qamesh.browserhost.v1.RestoreStateRequest
 	(*RestoreStateResponse)(nil), // 3: qamesh.browserhost.v1.RestoreStateResponse
+	(*v1.Session)(nil),           // 4: qamesh.core.v1.Session
+	(*v1.Secret)(nil),            // 5: qamesh.core.v1.Secret
 }
 var file_qamesh_browserhost_v1_state_proto_depIdxs = []int32{
-	0, // [0:0] is the sub-list for method output_type
-	0, // [0:0] is the sub-list for method input_type
-	0, // [0:0] is the sub-list for extension type_name
-	0, // [0:0] is the sub-list for extension extendee
-	0, // [0:0] is the sub-list for field type_name
+	4, // 0: qamesh.browserhost.v1.SaveStateRequest.session:type_name -> qamesh.core.v1.Session
+	5, // 1: qamesh.browserhost.v1.SaveStateResponse.state:type_name -> qamesh.core.v1.Secret
+	4, // 2: qamesh.browserhost.v1.RestoreStateRequest.session:type_name -> qamesh.core.v1.Session
+	5, // 3: qamesh.browserhost.v1.RestoreStateRequest.state:type_name -> qamesh.core.v1.Secret
+	4, // [4:4] is the sub-list for method output_type
+	4, // [4:4] is the sub-list for method input_type
+	4, // [4:4] is the sub-list for extension type_name
+	4, // [4:4] is the sub-list for extension extendee
+	0, // [0:4] is the sub-list for field type_name
 }
 
 func init() { file_qamesh_browserhost_v1_state_proto_init() }

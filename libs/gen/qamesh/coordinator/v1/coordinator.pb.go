@@ -26,12 +26,17 @@ const (
 type SubmitRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Chosen by the caller. Like workspace: 1 to 64 letters, digits, "-" or "_".
-	ExecutionId   string         `protobuf:"bytes,1,opt,name=execution_id,json=executionId,proto3" json:"execution_id,omitempty"`
-	Workspace     string         `protobuf:"bytes,2,opt,name=workspace,proto3" json:"workspace,omitempty"`
-	Flow          *v1.Flow       `protobuf:"bytes,3,opt,name=flow,proto3" json:"flow,omitempty"`
-	Options       *v1.RunOptions `protobuf:"bytes,4,opt,name=options,proto3" json:"options,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	ExecutionId string         `protobuf:"bytes,1,opt,name=execution_id,json=executionId,proto3" json:"execution_id,omitempty"`
+	Workspace   string         `protobuf:"bytes,2,opt,name=workspace,proto3" json:"workspace,omitempty"`
+	Flow        *v1.Flow       `protobuf:"bytes,3,opt,name=flow,proto3" json:"flow,omitempty"`
+	Options     *v1.RunOptions `protobuf:"bytes,4,opt,name=options,proto3" json:"options,omitempty"`
+	// Other executions start from the browser state that this one ends with.
+	IsLogin bool `protobuf:"varint,5,opt,name=is_login,json=isLogin,proto3" json:"is_login,omitempty"`
+	// The id of such an execution, submitted earlier to the same workspace; may be
+	// empty. This one waits for it, and is ERROR unless it passed.
+	LoginExecutionId string `protobuf:"bytes,6,opt,name=login_execution_id,json=loginExecutionId,proto3" json:"login_execution_id,omitempty"`
+	unknownFields    protoimpl.UnknownFields
+	sizeCache        protoimpl.SizeCache
 }
 
 func (x *SubmitRequest) Reset() {
@@ -90,6 +95,20 @@ func (x *SubmitRequest) GetOptions() *v1.RunOptions {
 		return x.Options
 	}
 	return nil
+}
+
+func (x *SubmitRequest) GetIsLogin() bool {
+	if x != nil {
+		return x.IsLogin
+	}
+	return false
+}
+
+func (x *SubmitRequest) GetLoginExecutionId() string {
+	if x != nil {
+		return x.LoginExecutionId
+	}
+	return ""
 }
 
 type SubmitResponse struct {
@@ -487,12 +506,14 @@ var File_qamesh_coordinator_v1_coordinator_proto protoreflect.FileDescriptor
 
 const file_qamesh_coordinator_v1_coordinator_proto_rawDesc = "" +
 	"\n" +
-	"'qamesh/coordinator/v1/coordinator.proto\x12\x15qamesh.coordinator.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x19qamesh/core/v1/flow.proto\x1a\x1bqamesh/core/v1/result.proto\"\xb0\x01\n" +
+	"'qamesh/coordinator/v1/coordinator.proto\x12\x15qamesh.coordinator.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x19qamesh/core/v1/flow.proto\x1a\x1bqamesh/core/v1/result.proto\"\xf9\x01\n" +
 	"\rSubmitRequest\x12!\n" +
 	"\fexecution_id\x18\x01 \x01(\tR\vexecutionId\x12\x1c\n" +
 	"\tworkspace\x18\x02 \x01(\tR\tworkspace\x12(\n" +
 	"\x04flow\x18\x03 \x01(\v2\x14.qamesh.core.v1.FlowR\x04flow\x124\n" +
-	"\aoptions\x18\x04 \x01(\v2\x1a.qamesh.core.v1.RunOptionsR\aoptions\"\x10\n" +
+	"\aoptions\x18\x04 \x01(\v2\x1a.qamesh.core.v1.RunOptionsR\aoptions\x12\x19\n" +
+	"\bis_login\x18\x05 \x01(\bR\aisLogin\x12,\n" +
+	"\x12login_execution_id\x18\x06 \x01(\tR\x10loginExecutionId\"\x10\n" +
 	"\x0eSubmitResponse\"8\n" +
 	"\x13GetExecutionRequest\x12!\n" +
 	"\fexecution_id\x18\x01 \x01(\tR\vexecutionId\"O\n" +

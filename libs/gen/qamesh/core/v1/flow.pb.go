@@ -148,7 +148,16 @@ type Flow struct {
 	// Where the flow starts in that file, from 1; 0 if unknown.
 	Line uint32 `protobuf:"varint,7,opt,name=line,proto3" json:"line,omitempty"`
 	// For each file that a step uploads, as the step names it, its key in the evidence store.
-	Attachments   map[string]string `protobuf:"bytes,8,rep,name=attachments,proto3" json:"attachments,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	Attachments map[string]string `protobuf:"bytes,8,rep,name=attachments,proto3" json:"attachments,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// Without a leading @.
+	Tags []string `protobuf:"bytes,9,rep,name=tags,proto3" json:"tags,omitempty"`
+	// Set in order at the start of each attempt, unless the run gives that name a value.
+	Variables []*FlowVariable `protobuf:"bytes,10,rep,name=variables,proto3" json:"variables,omitempty"`
+	// The row of a data table that this flow is the run for. Its values are
+	// plain text. Intake moves them into the run's options.
+	Row map[string]string `protobuf:"bytes,11,rep,name=row,proto3" json:"row,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// Unset if the flow starts with an empty browser.
+	Login         *FlowLogin `protobuf:"bytes,12,opt,name=login,proto3" json:"login,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -239,21 +248,168 @@ func (x *Flow) GetAttachments() map[string]string {
 	return nil
 }
 
+func (x *Flow) GetTags() []string {
+	if x != nil {
+		return x.Tags
+	}
+	return nil
+}
+
+func (x *Flow) GetVariables() []*FlowVariable {
+	if x != nil {
+		return x.Variables
+	}
+	return nil
+}
+
+func (x *Flow) GetRow() map[string]string {
+	if x != nil {
+		return x.Row
+	}
+	return nil
+}
+
+func (x *Flow) GetLogin() *FlowLogin {
+	if x != nil {
+		return x.Login
+	}
+	return nil
+}
+
+// The flow whose cookies and storage another flow starts with.
+type FlowLogin struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	File          string                 `protobuf:"bytes,1,opt,name=file,proto3" json:"file,omitempty"`
+	Name          string                 `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *FlowLogin) Reset() {
+	*x = FlowLogin{}
+	mi := &file_qamesh_core_v1_flow_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *FlowLogin) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*FlowLogin) ProtoMessage() {}
+
+func (x *FlowLogin) ProtoReflect() protoreflect.Message {
+	mi := &file_qamesh_core_v1_flow_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use FlowLogin.ProtoReflect.Descriptor instead.
+func (*FlowLogin) Descriptor() ([]byte, []int) {
+	return file_qamesh_core_v1_flow_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *FlowLogin) GetFile() string {
+	if x != nil {
+		return x.File
+	}
+	return ""
+}
+
+func (x *FlowLogin) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+type FlowVariable struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Name  string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	// May use other variables, and generated values.
+	Value         string `protobuf:"bytes,2,opt,name=value,proto3" json:"value,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *FlowVariable) Reset() {
+	*x = FlowVariable{}
+	mi := &file_qamesh_core_v1_flow_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *FlowVariable) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*FlowVariable) ProtoMessage() {}
+
+func (x *FlowVariable) ProtoReflect() protoreflect.Message {
+	mi := &file_qamesh_core_v1_flow_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use FlowVariable.ProtoReflect.Descriptor instead.
+func (*FlowVariable) Descriptor() ([]byte, []int) {
+	return file_qamesh_core_v1_flow_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *FlowVariable) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *FlowVariable) GetValue() string {
+	if x != nil {
+		return x.Value
+	}
+	return ""
+}
+
 type Step struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Plain English. ${NAME} stands for a variable or a secret, and {timestamp}
-	// for digits that are new in each attempt.
+	// and its like for values that are new in each attempt. Empty for a branch
+	// or a loop, and only a title for a group.
 	Text       string           `protobuf:"bytes,1,opt,name=text,proto3" json:"text,omitempty"`
 	Screenshot ScreenshotPolicy `protobuf:"varint,2,opt,name=screenshot,proto3,enum=qamesh.core.v1.ScreenshotPolicy" json:"screenshot,omitempty"`
 	// Where the step stands in its file, from 1; 0 if unknown.
-	Line          uint32 `protobuf:"varint,3,opt,name=line,proto3" json:"line,omitempty"`
+	Line uint32 `protobuf:"varint,3,opt,name=line,proto3" json:"line,omitempty"`
+	// That file, if it is not the flow's.
+	File string `protobuf:"bytes,4,opt,name=file,proto3" json:"file,omitempty"`
+	// A false check in this step fails the flow, but does not end it.
+	Soft bool `protobuf:"varint,5,opt,name=soft,proto3" json:"soft,omitempty"`
+	// Unset for a plain step. A block counts as one of its flow's steps.
+	//
+	// Types that are valid to be assigned to Block:
+	//
+	//	*Step_Group
+	//	*Step_Branch
+	//	*Step_Loop
+	Block         isStep_Block `protobuf_oneof:"block"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Step) Reset() {
 	*x = Step{}
-	mi := &file_qamesh_core_v1_flow_proto_msgTypes[1]
+	mi := &file_qamesh_core_v1_flow_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -265,7 +421,7 @@ func (x *Step) String() string {
 func (*Step) ProtoMessage() {}
 
 func (x *Step) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_core_v1_flow_proto_msgTypes[1]
+	mi := &file_qamesh_core_v1_flow_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -278,7 +434,7 @@ func (x *Step) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Step.ProtoReflect.Descriptor instead.
 func (*Step) Descriptor() ([]byte, []int) {
-	return file_qamesh_core_v1_flow_proto_rawDescGZIP(), []int{1}
+	return file_qamesh_core_v1_flow_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *Step) GetText() string {
@@ -302,6 +458,252 @@ func (x *Step) GetLine() uint32 {
 	return 0
 }
 
+func (x *Step) GetFile() string {
+	if x != nil {
+		return x.File
+	}
+	return ""
+}
+
+func (x *Step) GetSoft() bool {
+	if x != nil {
+		return x.Soft
+	}
+	return false
+}
+
+func (x *Step) GetBlock() isStep_Block {
+	if x != nil {
+		return x.Block
+	}
+	return nil
+}
+
+func (x *Step) GetGroup() *StepGroup {
+	if x != nil {
+		if x, ok := x.Block.(*Step_Group); ok {
+			return x.Group
+		}
+	}
+	return nil
+}
+
+func (x *Step) GetBranch() *StepBranch {
+	if x != nil {
+		if x, ok := x.Block.(*Step_Branch); ok {
+			return x.Branch
+		}
+	}
+	return nil
+}
+
+func (x *Step) GetLoop() *StepLoop {
+	if x != nil {
+		if x, ok := x.Block.(*Step_Loop); ok {
+			return x.Loop
+		}
+	}
+	return nil
+}
+
+type isStep_Block interface {
+	isStep_Block()
+}
+
+type Step_Group struct {
+	Group *StepGroup `protobuf:"bytes,6,opt,name=group,proto3,oneof"`
+}
+
+type Step_Branch struct {
+	Branch *StepBranch `protobuf:"bytes,7,opt,name=branch,proto3,oneof"`
+}
+
+type Step_Loop struct {
+	Loop *StepLoop `protobuf:"bytes,8,opt,name=loop,proto3,oneof"`
+}
+
+func (*Step_Group) isStep_Block() {}
+
+func (*Step_Branch) isStep_Block() {}
+
+func (*Step_Loop) isStep_Block() {}
+
+type StepGroup struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Steps []*Step                `protobuf:"bytes,1,rep,name=steps,proto3" json:"steps,omitempty"`
+	// Variables that hold inside the group only. Their values are worked out outside it.
+	Arguments     []*FlowVariable `protobuf:"bytes,2,rep,name=arguments,proto3" json:"arguments,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *StepGroup) Reset() {
+	*x = StepGroup{}
+	mi := &file_qamesh_core_v1_flow_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *StepGroup) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*StepGroup) ProtoMessage() {}
+
+func (x *StepGroup) ProtoReflect() protoreflect.Message {
+	mi := &file_qamesh_core_v1_flow_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use StepGroup.ProtoReflect.Descriptor instead.
+func (*StepGroup) Descriptor() ([]byte, []int) {
+	return file_qamesh_core_v1_flow_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *StepGroup) GetSteps() []*Step {
+	if x != nil {
+		return x.Steps
+	}
+	return nil
+}
+
+func (x *StepGroup) GetArguments() []*FlowVariable {
+	if x != nil {
+		return x.Arguments
+	}
+	return nil
+}
+
+type StepBranch struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Only checks.
+	Condition     *Step   `protobuf:"bytes,1,opt,name=condition,proto3" json:"condition,omitempty"`
+	Then          []*Step `protobuf:"bytes,2,rep,name=then,proto3" json:"then,omitempty"`
+	Otherwise     []*Step `protobuf:"bytes,3,rep,name=otherwise,proto3" json:"otherwise,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *StepBranch) Reset() {
+	*x = StepBranch{}
+	mi := &file_qamesh_core_v1_flow_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *StepBranch) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*StepBranch) ProtoMessage() {}
+
+func (x *StepBranch) ProtoReflect() protoreflect.Message {
+	mi := &file_qamesh_core_v1_flow_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use StepBranch.ProtoReflect.Descriptor instead.
+func (*StepBranch) Descriptor() ([]byte, []int) {
+	return file_qamesh_core_v1_flow_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *StepBranch) GetCondition() *Step {
+	if x != nil {
+		return x.Condition
+	}
+	return nil
+}
+
+func (x *StepBranch) GetThen() []*Step {
+	if x != nil {
+		return x.Then
+	}
+	return nil
+}
+
+func (x *StepBranch) GetOtherwise() []*Step {
+	if x != nil {
+		return x.Otherwise
+	}
+	return nil
+}
+
+type StepLoop struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Steps []*Step                `protobuf:"bytes,1,rep,name=steps,proto3" json:"steps,omitempty"`
+	// How many turns it takes or, with until, may take.
+	Times uint32 `protobuf:"varint,2,opt,name=times,proto3" json:"times,omitempty"`
+	// Only checks, judged after each turn; unset for a fixed count.
+	Until         *Step `protobuf:"bytes,3,opt,name=until,proto3" json:"until,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *StepLoop) Reset() {
+	*x = StepLoop{}
+	mi := &file_qamesh_core_v1_flow_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *StepLoop) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*StepLoop) ProtoMessage() {}
+
+func (x *StepLoop) ProtoReflect() protoreflect.Message {
+	mi := &file_qamesh_core_v1_flow_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use StepLoop.ProtoReflect.Descriptor instead.
+func (*StepLoop) Descriptor() ([]byte, []int) {
+	return file_qamesh_core_v1_flow_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *StepLoop) GetSteps() []*Step {
+	if x != nil {
+		return x.Steps
+	}
+	return nil
+}
+
+func (x *StepLoop) GetTimes() uint32 {
+	if x != nil {
+		return x.Times
+	}
+	return 0
+}
+
+func (x *StepLoop) GetUntil() *Step {
+	if x != nil {
+		return x.Until
+	}
+	return nil
+}
+
 // In CSS pixels.
 type Viewport struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -313,7 +715,7 @@ type Viewport struct {
 
 func (x *Viewport) Reset() {
 	*x = Viewport{}
-	mi := &file_qamesh_core_v1_flow_proto_msgTypes[2]
+	mi := &file_qamesh_core_v1_flow_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -325,7 +727,7 @@ func (x *Viewport) String() string {
 func (*Viewport) ProtoMessage() {}
 
 func (x *Viewport) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_core_v1_flow_proto_msgTypes[2]
+	mi := &file_qamesh_core_v1_flow_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -338,7 +740,7 @@ func (x *Viewport) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Viewport.ProtoReflect.Descriptor instead.
 func (*Viewport) Descriptor() ([]byte, []int) {
-	return file_qamesh_core_v1_flow_proto_rawDescGZIP(), []int{2}
+	return file_qamesh_core_v1_flow_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Viewport) GetWidth() uint32 {
@@ -369,7 +771,7 @@ type Secret struct {
 
 func (x *Secret) Reset() {
 	*x = Secret{}
-	mi := &file_qamesh_core_v1_flow_proto_msgTypes[3]
+	mi := &file_qamesh_core_v1_flow_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -381,7 +783,7 @@ func (x *Secret) String() string {
 func (*Secret) ProtoMessage() {}
 
 func (x *Secret) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_core_v1_flow_proto_msgTypes[3]
+	mi := &file_qamesh_core_v1_flow_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -394,7 +796,7 @@ func (x *Secret) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Secret.ProtoReflect.Descriptor instead.
 func (*Secret) Descriptor() ([]byte, []int) {
-	return file_qamesh_core_v1_flow_proto_rawDescGZIP(), []int{3}
+	return file_qamesh_core_v1_flow_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Secret) GetName() string {
@@ -429,7 +831,7 @@ type RunOptions struct {
 
 func (x *RunOptions) Reset() {
 	*x = RunOptions{}
-	mi := &file_qamesh_core_v1_flow_proto_msgTypes[4]
+	mi := &file_qamesh_core_v1_flow_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -441,7 +843,7 @@ func (x *RunOptions) String() string {
 func (*RunOptions) ProtoMessage() {}
 
 func (x *RunOptions) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_core_v1_flow_proto_msgTypes[4]
+	mi := &file_qamesh_core_v1_flow_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -454,7 +856,7 @@ func (x *RunOptions) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RunOptions.ProtoReflect.Descriptor instead.
 func (*RunOptions) Descriptor() ([]byte, []int) {
-	return file_qamesh_core_v1_flow_proto_rawDescGZIP(), []int{4}
+	return file_qamesh_core_v1_flow_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *RunOptions) GetTimeout() *durationpb.Duration {
@@ -503,7 +905,7 @@ var File_qamesh_core_v1_flow_proto protoreflect.FileDescriptor
 
 const file_qamesh_core_v1_flow_proto_rawDesc = "" +
 	"\n" +
-	"\x19qamesh/core/v1/flow.proto\x12\x0eqamesh.core.v1\x1a\x1egoogle/protobuf/duration.proto\"\xf3\x02\n" +
+	"\x19qamesh/core/v1/flow.proto\x12\x0eqamesh.core.v1\x1a\x1egoogle/protobuf/duration.proto\"\xdd\x04\n" +
 	"\x04Flow\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x19\n" +
 	"\bbase_url\x18\x02 \x01(\tR\abaseUrl\x12*\n" +
@@ -512,16 +914,48 @@ const file_qamesh_core_v1_flow_proto_rawDesc = "" +
 	"\x10success_criteria\x18\x05 \x01(\tR\x0fsuccessCriteria\x12\x12\n" +
 	"\x04file\x18\x06 \x01(\tR\x04file\x12\x12\n" +
 	"\x04line\x18\a \x01(\rR\x04line\x12G\n" +
-	"\vattachments\x18\b \x03(\v2%.qamesh.core.v1.Flow.AttachmentsEntryR\vattachments\x1a>\n" +
+	"\vattachments\x18\b \x03(\v2%.qamesh.core.v1.Flow.AttachmentsEntryR\vattachments\x12\x12\n" +
+	"\x04tags\x18\t \x03(\tR\x04tags\x12:\n" +
+	"\tvariables\x18\n" +
+	" \x03(\v2\x1c.qamesh.core.v1.FlowVariableR\tvariables\x12/\n" +
+	"\x03row\x18\v \x03(\v2\x1d.qamesh.core.v1.Flow.RowEntryR\x03row\x12/\n" +
+	"\x05login\x18\f \x01(\v2\x19.qamesh.core.v1.FlowLoginR\x05login\x1a>\n" +
 	"\x10AttachmentsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"p\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1a6\n" +
+	"\bRowEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"3\n" +
+	"\tFlowLogin\x12\x12\n" +
+	"\x04file\x18\x01 \x01(\tR\x04file\x12\x12\n" +
+	"\x04name\x18\x02 \x01(\tR\x04name\"8\n" +
+	"\fFlowVariable\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value\"\xba\x02\n" +
 	"\x04Step\x12\x12\n" +
 	"\x04text\x18\x01 \x01(\tR\x04text\x12@\n" +
 	"\n" +
 	"screenshot\x18\x02 \x01(\x0e2 .qamesh.core.v1.ScreenshotPolicyR\n" +
 	"screenshot\x12\x12\n" +
-	"\x04line\x18\x03 \x01(\rR\x04line\"8\n" +
+	"\x04line\x18\x03 \x01(\rR\x04line\x12\x12\n" +
+	"\x04file\x18\x04 \x01(\tR\x04file\x12\x12\n" +
+	"\x04soft\x18\x05 \x01(\bR\x04soft\x121\n" +
+	"\x05group\x18\x06 \x01(\v2\x19.qamesh.core.v1.StepGroupH\x00R\x05group\x124\n" +
+	"\x06branch\x18\a \x01(\v2\x1a.qamesh.core.v1.StepBranchH\x00R\x06branch\x12.\n" +
+	"\x04loop\x18\b \x01(\v2\x18.qamesh.core.v1.StepLoopH\x00R\x04loopB\a\n" +
+	"\x05block\"s\n" +
+	"\tStepGroup\x12*\n" +
+	"\x05steps\x18\x01 \x03(\v2\x14.qamesh.core.v1.StepR\x05steps\x12:\n" +
+	"\targuments\x18\x02 \x03(\v2\x1c.qamesh.core.v1.FlowVariableR\targuments\"\x9e\x01\n" +
+	"\n" +
+	"StepBranch\x122\n" +
+	"\tcondition\x18\x01 \x01(\v2\x14.qamesh.core.v1.StepR\tcondition\x12(\n" +
+	"\x04then\x18\x02 \x03(\v2\x14.qamesh.core.v1.StepR\x04then\x122\n" +
+	"\totherwise\x18\x03 \x03(\v2\x14.qamesh.core.v1.StepR\totherwise\"x\n" +
+	"\bStepLoop\x12*\n" +
+	"\x05steps\x18\x01 \x03(\v2\x14.qamesh.core.v1.StepR\x05steps\x12\x14\n" +
+	"\x05times\x18\x02 \x01(\rR\x05times\x12*\n" +
+	"\x05until\x18\x03 \x01(\v2\x14.qamesh.core.v1.StepR\x05until\"8\n" +
 	"\bViewport\x12\x14\n" +
 	"\x05width\x18\x01 \x01(\rR\x05width\x12\x16\n" +
 	"\x06height\x18\x02 \x01(\rR\x06height\"4\n" +
@@ -564,33 +998,52 @@ func file_qamesh_core_v1_flow_proto_rawDescGZIP() []byte {
 }
 
 var file_qamesh_core_v1_flow_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_qamesh_core_v1_flow_proto_msgTypes = make([]protoimpl.MessageInfo, 7)
+var file_qamesh_core_v1_flow_proto_msgTypes = make([]protoimpl.MessageInfo, 13)
 var file_qamesh_core_v1_flow_proto_goTypes = []any{
 	(ScreenshotPolicy)(0),       // 0: qamesh.core.v1.ScreenshotPolicy
 	(EvidenceMode)(0),           // 1: qamesh.core.v1.EvidenceMode
 	(*Flow)(nil),                // 2: qamesh.core.v1.Flow
-	(*Step)(nil),                // 3: qamesh.core.v1.Step
-	(*Viewport)(nil),            // 4: qamesh.core.v1.Viewport
-	(*Secret)(nil),              // 5: qamesh.core.v1.Secret
-	(*RunOptions)(nil),          // 6: qamesh.core.v1.RunOptions
-	nil,                         // 7: qamesh.core.v1.Flow.AttachmentsEntry
-	nil,                         // 8: qamesh.core.v1.RunOptions.VariablesEntry
-	(*durationpb.Duration)(nil), // 9: google.protobuf.Duration
+	(*FlowLogin)(nil),           // 3: qamesh.core.v1.FlowLogin
+	(*FlowVariable)(nil),        // 4: qamesh.core.v1.FlowVariable
+	(*Step)(nil),                // 5: qamesh.core.v1.Step
+	(*StepGroup)(nil),           // 6: qamesh.core.v1.StepGroup
+	(*StepBranch)(nil),          // 7: qamesh.core.v1.StepBranch
+	(*StepLoop)(nil),            // 8: qamesh.core.v1.StepLoop
+	(*Viewport)(nil),            // 9: qamesh.core.v1.Viewport
+	(*Secret)(nil),              // 10: qamesh.core.v1.Secret
+	(*RunOptions)(nil),          // 11: qamesh.core.v1.RunOptions
+	nil,                         // 12: qamesh.core.v1.Flow.AttachmentsEntry
+	nil,                         // 13: qamesh.core.v1.Flow.RowEntry
+	nil,                         // 14: qamesh.core.v1.RunOptions.VariablesEntry
+	(*durationpb.Duration)(nil), // 15: google.protobuf.Duration
 }
 var file_qamesh_core_v1_flow_proto_depIdxs = []int32{
-	3, // 0: qamesh.core.v1.Flow.steps:type_name -> qamesh.core.v1.Step
-	4, // 1: qamesh.core.v1.Flow.viewport:type_name -> qamesh.core.v1.Viewport
-	7, // 2: qamesh.core.v1.Flow.attachments:type_name -> qamesh.core.v1.Flow.AttachmentsEntry
-	0, // 3: qamesh.core.v1.Step.screenshot:type_name -> qamesh.core.v1.ScreenshotPolicy
-	9, // 4: qamesh.core.v1.RunOptions.timeout:type_name -> google.protobuf.Duration
-	1, // 5: qamesh.core.v1.RunOptions.evidence:type_name -> qamesh.core.v1.EvidenceMode
-	8, // 6: qamesh.core.v1.RunOptions.variables:type_name -> qamesh.core.v1.RunOptions.VariablesEntry
-	5, // 7: qamesh.core.v1.RunOptions.secrets:type_name -> qamesh.core.v1.Secret
-	8, // [8:8] is the sub-list for method output_type
-	8, // [8:8] is the sub-list for method input_type
-	8, // [8:8] is the sub-list for extension type_name
-	8, // [8:8] is the sub-list for extension extendee
-	0, // [0:8] is the sub-list for field type_name
+	5,  // 0: qamesh.core.v1.Flow.steps:type_name -> qamesh.core.v1.Step
+	9,  // 1: qamesh.core.v1.Flow.viewport:type_name -> qamesh.core.v1.Viewport
+	12, // 2: qamesh.core.v1.Flow.attachments:type_name -> qamesh.core.v1.Flow.AttachmentsEntry
+	4,  // 3: qamesh.core.v1.Flow.variables:type_name -> qamesh.core.v1.FlowVariable
+	13, // 4: qamesh.core.v1.Flow.row:type_name -> qamesh.core.v1.Flow.RowEntry
+	3,  // 5: qamesh.core.v1.Flow.login:type_name -> qamesh.core.v1.FlowLogin
+	0,  // 6: qamesh.core.v1.Step.screenshot:type_name -> qamesh.core.v1.ScreenshotPolicy
+	6,  // 7: qamesh.core.v1.Step.group:type_name -> qamesh.core.v1.StepGroup
+	7,  // 8: qamesh.core.v1.Step.branch:type_name -> qamesh.core.v1.StepBranch
+	8,  // 9: qamesh.core.v1.Step.loop:type_name -> qamesh.core.v1.StepLoop
+	5,  // 10: qamesh.core.v1.StepGroup.steps:type_name -> qamesh.core.v1.Step
+	4,  // 11: qamesh.core.v1.StepGroup.arguments:type_name -> qamesh.core.v1.FlowVariable
+	5,  // 12: qamesh.core.v1.StepBranch.condition:type_name -> qamesh.core.v1.Step
+	5,  // 13: qamesh.core.v1.StepBranch.then:type_name -> qamesh.core.v1.Step
+	5,  // 14: qamesh.core.v1.StepBranch.otherwise:type_name -> qamesh.core.v1.Step
+	5,  // 15: qamesh.core.v1.StepLoop.steps:type_name -> qamesh.core.v1.Step
+	5,  // 16: qamesh.core.v1.StepLoop.until:type_name -> qamesh.core.v1.Step
+	15, // 17: qamesh.core.v1.RunOptions.timeout:type_name -> google.protobuf.Duration
+	1,  // 18: qamesh.core.v1.RunOptions.evidence:type_name -> qamesh.core.v1.EvidenceMode
+	14, // 19: qamesh.core.v1.RunOptions.variables:type_name -> qamesh.core.v1.RunOptions.VariablesEntry
+	10, // 20: qamesh.core.v1.RunOptions.secrets:type_name -> qamesh.core.v1.Secret
+	21, // [21:21] is the sub-list for method output_type
+	21, // [21:21] is the sub-list for method input_type
+	21, // [21:21] is the sub-list for extension type_name
+	21, // [21:21] is the sub-list for extension extendee
+	0,  // [0:21] is the sub-list for field type_name
 }
 
 func init() { file_qamesh_core_v1_flow_proto_init() }
@@ -598,13 +1051,18 @@ func file_qamesh_core_v1_flow_proto_init() {
 	if File_qamesh_core_v1_flow_proto != nil {
 		return
 	}
+	file_qamesh_core_v1_flow_proto_msgTypes[3].OneofWrappers = []any{
+		(*Step_Group)(nil),
+		(*Step_Branch)(nil),
+		(*Step_Loop)(nil),
+	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_qamesh_core_v1_flow_proto_rawDesc), len(file_qamesh_core_v1_flow_proto_rawDesc)),
 			NumEnums:      2,
-			NumMessages:   7,
+			NumMessages:   13,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -21,11 +21,151 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
-// An HTTP request that a step sends itself.
+type ResponsePart int32
+
+const (
+	ResponsePart_RESPONSE_PART_UNSPECIFIED ResponsePart = 0
+	ResponsePart_RESPONSE_PART_STATUS      ResponsePart = 1
+	ResponsePart_RESPONSE_PART_HEADER      ResponsePart = 2
+	ResponsePart_RESPONSE_PART_BODY        ResponsePart = 3
+	ResponsePart_RESPONSE_PART_FIELD       ResponsePart = 4
+)
+
+// Enum value maps for ResponsePart.
+var (
+	ResponsePart_name = map[int32]string{
+		0: "RESPONSE_PART_UNSPECIFIED",
+		1: "RESPONSE_PART_STATUS",
+		2: "RESPONSE_PART_HEADER",
+		3: "RESPONSE_PART_BODY",
+		4: "RESPONSE_PART_FIELD",
+	}
+	ResponsePart_value = map[string]int32{
+		"RESPONSE_PART_UNSPECIFIED": 0,
+		"RESPONSE_PART_STATUS":      1,
+		"RESPONSE_PART_HEADER":      2,
+		"RESPONSE_PART_BODY":        3,
+		"RESPONSE_PART_FIELD":       4,
+	}
+)
+
+func (x ResponsePart) Enum() *ResponsePart {
+	p := new(ResponsePart)
+	*p = x
+	return p
+}
+
+func (x ResponsePart) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (ResponsePart) Descriptor() protoreflect.EnumDescriptor {
+	return file_qamesh_core_v1_request_proto_enumTypes[0].Descriptor()
+}
+
+func (ResponsePart) Type() protoreflect.EnumType {
+	return &file_qamesh_core_v1_request_proto_enumTypes[0]
+}
+
+func (x ResponsePart) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use ResponsePart.Descriptor instead.
+func (ResponsePart) EnumDescriptor() ([]byte, []int) {
+	return file_qamesh_core_v1_request_proto_rawDescGZIP(), []int{0}
+}
+
+type ResponseTest int32
+
+const (
+	ResponseTest_RESPONSE_TEST_UNSPECIFIED ResponseTest = 0
+	ResponseTest_RESPONSE_TEST_IS          ResponseTest = 1
+	ResponseTest_RESPONSE_TEST_CONTAINS    ResponseTest = 2
+	ResponseTest_RESPONSE_TEST_EXISTS      ResponseTest = 3
+	ResponseTest_RESPONSE_TEST_EMPTY       ResponseTest = 4
+	// A list has that many items.
+	ResponseTest_RESPONSE_TEST_LENGTH   ResponseTest = 5
+	ResponseTest_RESPONSE_TEST_ABOVE    ResponseTest = 6
+	ResponseTest_RESPONSE_TEST_BELOW    ResponseTest = 7
+	ResponseTest_RESPONSE_TEST_AT_LEAST ResponseTest = 8
+	ResponseTest_RESPONSE_TEST_AT_MOST  ResponseTest = 9
+)
+
+// Enum value maps for ResponseTest.
+var (
+	ResponseTest_name = map[int32]string{
+		0: "RESPONSE_TEST_UNSPECIFIED",
+		1: "RESPONSE_TEST_IS",
+		2: "RESPONSE_TEST_CONTAINS",
+		3: "RESPONSE_TEST_EXISTS",
+		4: "RESPONSE_TEST_EMPTY",
+		5: "RESPONSE_TEST_LENGTH",
+		6: "RESPONSE_TEST_ABOVE",
+		7: "RESPONSE_TEST_BELOW",
+		8: "RESPONSE_TEST_AT_LEAST",
+		9: "RESPONSE_TEST_AT_MOST",
+	}
+	ResponseTest_value = map[string]int32{
+		"RESPONSE_TEST_UNSPECIFIED": 0,
+		"RESPONSE_TEST_IS":          1,
+		"RESPONSE_TEST_CONTAINS":    2,
+		"RESPONSE_TEST_EXISTS":      3,
+		"RESPONSE_TEST_EMPTY":       4,
+		"RESPONSE_TEST_LENGTH":      5,
+		"RESPONSE_TEST_ABOVE":       6,
+		"RESPONSE_TEST_BELOW":       7,
+		"RESPONSE_TEST_AT_LEAST":    8,
+		"RESPONSE_TEST_AT_MOST":     9,
+	}
+)
+
+func (x ResponseTest) Enum() *ResponseTest {
+	p := new(ResponseTest)
+	*p = x
+	return p
+}
+
+func (x ResponseTest) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (ResponseTest) Descriptor() protoreflect.EnumDescriptor {
+	return file_qamesh_core_v1_request_proto_enumTypes[1].Descriptor()
+}
+
+func (ResponseTest) Type() protoreflect.EnumType {
+	return &file_qamesh_core_v1_request_proto_enumTypes[1]
+}
+
+func (x ResponseTest) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use ResponseTest.Descriptor instead.
+func (ResponseTest) EnumDescriptor() ([]byte, []int) {
+	return file_qamesh_core_v1_request_proto_rawDescGZIP(), []int{1}
+}
+
+// An HTTP request that a step sends itself. Unlike in other instructions, its
+// variables stay until the browser host fills them in, since each value must
+// be escaped for the place where it stands.
 type Request struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// In upper case.
+	Method string `protobuf:"bytes,1,opt,name=method,proto3" json:"method,omitempty"`
+	// Absolute, or relative to the flow's base URL.
+	Url     string        `protobuf:"bytes,2,opt,name=url,proto3" json:"url,omitempty"`
+	Headers []*HttpHeader `protobuf:"bytes,3,rep,name=headers,proto3" json:"headers,omitempty"`
+	// Types that are valid to be assigned to Body:
+	//
+	//	*Request_Json
+	//	*Request_Form
+	//	*Request_Text
+	Body            isRequest_Body `protobuf_oneof:"body"`
+	FollowRedirects bool           `protobuf:"varint,7,opt,name=follow_redirects,json=followRedirects,proto3" json:"follow_redirects,omitempty"`
+	unknownFields   protoimpl.UnknownFields
+	sizeCache       protoimpl.SizeCache
 }
 
 func (x *Request) Reset() {
@@ -58,16 +198,235 @@ func (*Request) Descriptor() ([]byte, []int) {
 	return file_qamesh_core_v1_request_proto_rawDescGZIP(), []int{0}
 }
 
+func (x *Request) GetMethod() string {
+	if x != nil {
+		return x.Method
+	}
+	return ""
+}
+
+func (x *Request) GetUrl() string {
+	if x != nil {
+		return x.Url
+	}
+	return ""
+}
+
+func (x *Request) GetHeaders() []*HttpHeader {
+	if x != nil {
+		return x.Headers
+	}
+	return nil
+}
+
+func (x *Request) GetBody() isRequest_Body {
+	if x != nil {
+		return x.Body
+	}
+	return nil
+}
+
+func (x *Request) GetJson() string {
+	if x != nil {
+		if x, ok := x.Body.(*Request_Json); ok {
+			return x.Json
+		}
+	}
+	return ""
+}
+
+func (x *Request) GetForm() string {
+	if x != nil {
+		if x, ok := x.Body.(*Request_Form); ok {
+			return x.Form
+		}
+	}
+	return ""
+}
+
+func (x *Request) GetText() string {
+	if x != nil {
+		if x, ok := x.Body.(*Request_Text); ok {
+			return x.Text
+		}
+	}
+	return ""
+}
+
+func (x *Request) GetFollowRedirects() bool {
+	if x != nil {
+		return x.FollowRedirects
+	}
+	return false
+}
+
+type isRequest_Body interface {
+	isRequest_Body()
+}
+
+type Request_Json struct {
+	Json string `protobuf:"bytes,4,opt,name=json,proto3,oneof"`
+}
+
+type Request_Form struct {
+	// As in a query: a=1&b=2.
+	Form string `protobuf:"bytes,5,opt,name=form,proto3,oneof"`
+}
+
+type Request_Text struct {
+	Text string `protobuf:"bytes,6,opt,name=text,proto3,oneof"`
+}
+
+func (*Request_Json) isRequest_Body() {}
+
+func (*Request_Form) isRequest_Body() {}
+
+func (*Request_Text) isRequest_Body() {}
+
+type HttpHeader struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Name          string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	Value         string                 `protobuf:"bytes,2,opt,name=value,proto3" json:"value,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *HttpHeader) Reset() {
+	*x = HttpHeader{}
+	mi := &file_qamesh_core_v1_request_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *HttpHeader) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*HttpHeader) ProtoMessage() {}
+
+func (x *HttpHeader) ProtoReflect() protoreflect.Message {
+	mi := &file_qamesh_core_v1_request_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use HttpHeader.ProtoReflect.Descriptor instead.
+func (*HttpHeader) Descriptor() ([]byte, []int) {
+	return file_qamesh_core_v1_request_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *HttpHeader) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *HttpHeader) GetValue() string {
+	if x != nil {
+		return x.Value
+	}
+	return ""
+}
+
+// The answer to a Request, with references in place of secrets.
+type HttpAnswer struct {
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Status  uint32                 `protobuf:"varint,1,opt,name=status,proto3" json:"status,omitempty"`
+	Headers []*HttpHeader          `protobuf:"bytes,2,rep,name=headers,proto3" json:"headers,omitempty"`
+	Body    string                 `protobuf:"bytes,3,opt,name=body,proto3" json:"body,omitempty"`
+	// Why the body was left out; empty if it was not.
+	Unread        string `protobuf:"bytes,4,opt,name=unread,proto3" json:"unread,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *HttpAnswer) Reset() {
+	*x = HttpAnswer{}
+	mi := &file_qamesh_core_v1_request_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *HttpAnswer) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*HttpAnswer) ProtoMessage() {}
+
+func (x *HttpAnswer) ProtoReflect() protoreflect.Message {
+	mi := &file_qamesh_core_v1_request_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use HttpAnswer.ProtoReflect.Descriptor instead.
+func (*HttpAnswer) Descriptor() ([]byte, []int) {
+	return file_qamesh_core_v1_request_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *HttpAnswer) GetStatus() uint32 {
+	if x != nil {
+		return x.Status
+	}
+	return 0
+}
+
+func (x *HttpAnswer) GetHeaders() []*HttpHeader {
+	if x != nil {
+		return x.Headers
+	}
+	return nil
+}
+
+func (x *HttpAnswer) GetBody() string {
+	if x != nil {
+		return x.Body
+	}
+	return ""
+}
+
+func (x *HttpAnswer) GetUnread() string {
+	if x != nil {
+		return x.Unread
+	}
+	return ""
+}
+
 // A check on, or a value from, the answer to the last Request.
 type ResponseCheck struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Part  ResponsePart           `protobuf:"varint,1,opt,name=part,proto3,enum=qamesh.core.v1.ResponsePart" json:"part,omitempty"`
+	// A header's name, or a field's path such as items[0].id.
+	Name string       `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
+	Test ResponseTest `protobuf:"varint,3,opt,name=test,proto3,enum=qamesh.core.v1.ResponseTest" json:"test,omitempty"`
+	// What the test compares with. For a status, x stands for any digit.
+	Value string `protobuf:"bytes,4,opt,name=value,proto3" json:"value,omitempty"`
+	// The value is a bare number, true, false or null, which no JSON string equals.
+	Typed bool `protobuf:"varint,5,opt,name=typed,proto3" json:"typed,omitempty"`
+	// The opposite must hold.
+	Negated bool `protobuf:"varint,6,opt,name=negated,proto3" json:"negated,omitempty"`
+	// If set, the part is read into this variable instead of being tested.
+	Variable      string `protobuf:"bytes,7,opt,name=variable,proto3" json:"variable,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *ResponseCheck) Reset() {
 	*x = ResponseCheck{}
-	mi := &file_qamesh_core_v1_request_proto_msgTypes[1]
+	mi := &file_qamesh_core_v1_request_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -79,7 +438,7 @@ func (x *ResponseCheck) String() string {
 func (*ResponseCheck) ProtoMessage() {}
 
 func (x *ResponseCheck) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_core_v1_request_proto_msgTypes[1]
+	mi := &file_qamesh_core_v1_request_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -92,16 +451,107 @@ func (x *ResponseCheck) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResponseCheck.ProtoReflect.Descriptor instead.
 func (*ResponseCheck) Descriptor() ([]byte, []int) {
-	return file_qamesh_core_v1_request_proto_rawDescGZIP(), []int{1}
+	return file_qamesh_core_v1_request_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *ResponseCheck) GetPart() ResponsePart {
+	if x != nil {
+		return x.Part
+	}
+	return ResponsePart_RESPONSE_PART_UNSPECIFIED
+}
+
+func (x *ResponseCheck) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *ResponseCheck) GetTest() ResponseTest {
+	if x != nil {
+		return x.Test
+	}
+	return ResponseTest_RESPONSE_TEST_UNSPECIFIED
+}
+
+func (x *ResponseCheck) GetValue() string {
+	if x != nil {
+		return x.Value
+	}
+	return ""
+}
+
+func (x *ResponseCheck) GetTyped() bool {
+	if x != nil {
+		return x.Typed
+	}
+	return false
+}
+
+func (x *ResponseCheck) GetNegated() bool {
+	if x != nil {
+		return x.Negated
+	}
+	return false
+}
+
+func (x *ResponseCheck) GetVariable() string {
+	if x != nil {
+		return x.Variable
+	}
+	return ""
 }
 
 var File_qamesh_core_v1_request_proto protoreflect.FileDescriptor
 
 const file_qamesh_core_v1_request_proto_rawDesc = "" +
 	"\n" +
-	"\x1cqamesh/core/v1/request.proto\x12\x0eqamesh.core.v1\"\t\n" +
-	"\aRequest\"\x0f\n" +
-	"\rResponseCheckB\xb5\x01\n" +
+	"\x1cqamesh/core/v1/request.proto\x12\x0eqamesh.core.v1\"\xde\x01\n" +
+	"\aRequest\x12\x16\n" +
+	"\x06method\x18\x01 \x01(\tR\x06method\x12\x10\n" +
+	"\x03url\x18\x02 \x01(\tR\x03url\x124\n" +
+	"\aheaders\x18\x03 \x03(\v2\x1a.qamesh.core.v1.HttpHeaderR\aheaders\x12\x14\n" +
+	"\x04json\x18\x04 \x01(\tH\x00R\x04json\x12\x14\n" +
+	"\x04form\x18\x05 \x01(\tH\x00R\x04form\x12\x14\n" +
+	"\x04text\x18\x06 \x01(\tH\x00R\x04text\x12)\n" +
+	"\x10follow_redirects\x18\a \x01(\bR\x0ffollowRedirectsB\x06\n" +
+	"\x04body\"6\n" +
+	"\n" +
+	"HttpHeader\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value\"\x86\x01\n" +
+	"\n" +
+	"HttpAnswer\x12\x16\n" +
+	"\x06status\x18\x01 \x01(\rR\x06status\x124\n" +
+	"\aheaders\x18\x02 \x03(\v2\x1a.qamesh.core.v1.HttpHeaderR\aheaders\x12\x12\n" +
+	"\x04body\x18\x03 \x01(\tR\x04body\x12\x16\n" +
+	"\x06unread\x18\x04 \x01(\tR\x06unread\"\xe9\x01\n" +
+	"\rResponseCheck\x120\n" +
+	"\x04part\x18\x01 \x01(\x0e2\x1c.qamesh.core.v1.ResponsePartR\x04part\x12\x12\n" +
+	"\x04name\x18\x02 \x01(\tR\x04name\x120\n" +
+	"\x04test\x18\x03 \x01(\x0e2\x1c.qamesh.core.v1.ResponseTestR\x04test\x12\x14\n" +
+	"\x05value\x18\x04 \x01(\tR\x05value\x12\x14\n" +
+	"\x05typed\x18\x05 \x01(\bR\x05typed\x12\x18\n" +
+	"\anegated\x18\x06 \x01(\bR\anegated\x12\x1a\n" +
+	"\bvariable\x18\a \x01(\tR\bvariable*\x92\x01\n" +
+	"\fResponsePart\x12\x1d\n" +
+	"\x19RESPONSE_PART_UNSPECIFIED\x10\x00\x12\x18\n" +
+	"\x14RESPONSE_PART_STATUS\x10\x01\x12\x18\n" +
+	"\x14RESPONSE_PART_HEADER\x10\x02\x12\x16\n" +
+	"\x12RESPONSE_PART_BODY\x10\x03\x12\x17\n" +
+	"\x13RESPONSE_PART_FIELD\x10\x04*\x95\x02\n" +
+	"\fResponseTest\x12\x1d\n" +
+	"\x19RESPONSE_TEST_UNSPECIFIED\x10\x00\x12\x14\n" +
+	"\x10RESPONSE_TEST_IS\x10\x01\x12\x1a\n" +
+	"\x16RESPONSE_TEST_CONTAINS\x10\x02\x12\x18\n" +
+	"\x14RESPONSE_TEST_EXISTS\x10\x03\x12\x17\n" +
+	"\x13RESPONSE_TEST_EMPTY\x10\x04\x12\x18\n" +
+	"\x14RESPONSE_TEST_LENGTH\x10\x05\x12\x17\n" +
+	"\x13RESPONSE_TEST_ABOVE\x10\x06\x12\x17\n" +
+	"\x13RESPONSE_TEST_BELOW\x10\a\x12\x1a\n" +
+	"\x16RESPONSE_TEST_AT_LEAST\x10\b\x12\x19\n" +
+	"\x15RESPONSE_TEST_AT_MOST\x10\tB\xb5\x01\n" +
 	"\x12com.qamesh.core.v1B\fRequestProtoP\x01Z7github.com/qamesh/qamesh/libs/gen/qamesh/core/v1;corev1\xa2\x02\x03QCX\xaa\x02\x0eQamesh.Core.V1\xca\x02\x0eQamesh\\Core\\V1\xe2\x02\x1aQamesh\\Core\\V1\\GPBMetadata\xea\x02\x10Qamesh::Core::V1b\x06proto3"
 
 var (
@@ -116,17 +566,26 @@ func file_qamesh_core_v1_request_proto_rawDescGZIP() []byte {
 	return file_qamesh_core_v1_request_proto_rawDescData
 }
 
-var file_qamesh_core_v1_request_proto_msgTypes = make([]protoimpl.MessageInfo, 2)
+var file_qamesh_core_v1_request_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
+var file_qamesh_core_v1_request_proto_msgTypes = make([]protoimpl.MessageInfo, 4)
 var file_qamesh_core_v1_request_proto_goTypes = []any{
-	(*Request)(nil),       // 0: qamesh.core.v1.Request
-	(*ResponseCheck)(nil), // 1: qamesh.core.v1.ResponseCheck
+	(ResponsePart)(0),     // 0: qamesh.core.v1.ResponsePart
+	(ResponseTest)(0),     // 1: qamesh.core.v1.ResponseTest
+	(*Request)(nil),       // 2: qamesh.core.v1.Request
+	(*HttpHeader)(nil),    // 3: qamesh.core.v1.HttpHeader
+	(*HttpAnswer)(nil),    // 4: qamesh.core.v1.HttpAnswer
+	(*ResponseCheck)(nil), // 5: qamesh.core.v1.ResponseCheck
 }
 var file_qamesh_core_v1_request_proto_depIdxs = []int32{
-	0, // [0:0] is the sub-list for method output_type
-	0, // [0:0] is the sub-list for method input_type
-	0, // [0:0] is the sub-list for extension type_name
-	0, // [0:0] is the sub-list for extension extendee
-	0, // [0:0] is the sub-list for field type_name
+	3, // 0: qamesh.core.v1.Request.headers:type_name -> qamesh.core.v1.HttpHeader
+	3, // 1: qamesh.core.v1.HttpAnswer.headers:type_name -> qamesh.core.v1.HttpHeader
+	0, // 2: qamesh.core.v1.ResponseCheck.part:type_name -> qamesh.core.v1.ResponsePart
+	1, // 3: qamesh.core.v1.ResponseCheck.test:type_name -> qamesh.core.v1.ResponseTest
+	4, // [4:4] is the sub-list for method output_type
+	4, // [4:4] is the sub-list for method input_type
+	4, // [4:4] is the sub-list for extension type_name
+	4, // [4:4] is the sub-list for extension extendee
+	0, // [0:4] is the sub-list for field type_name
 }
 
 func init() { file_qamesh_core_v1_request_proto_init() }
@@ -134,18 +593,24 @@ func file_qamesh_core_v1_request_proto_init() {
 	if File_qamesh_core_v1_request_proto != nil {
 		return
 	}
+	file_qamesh_core_v1_request_proto_msgTypes[0].OneofWrappers = []any{
+		(*Request_Json)(nil),
+		(*Request_Form)(nil),
+		(*Request_Text)(nil),
+	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_qamesh_core_v1_request_proto_rawDesc), len(file_qamesh_core_v1_request_proto_rawDesc)),
-			NumEnums:      0,
-			NumMessages:   2,
+			NumEnums:      2,
+			NumMessages:   4,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
 		GoTypes:           file_qamesh_core_v1_request_proto_goTypes,
 		DependencyIndexes: file_qamesh_core_v1_request_proto_depIdxs,
+		EnumInfos:         file_qamesh_core_v1_request_proto_enumTypes,
 		MessageInfos:      file_qamesh_core_v1_request_proto_msgTypes,
 	}.Build()
 	File_qamesh_core_v1_request_proto = out.File

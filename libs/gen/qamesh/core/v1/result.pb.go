@@ -179,7 +179,12 @@ type StepResult struct {
 	// The elements that the step used, as role and name.
 	Locators []string `protobuf:"bytes,5,rep,name=locators,proto3" json:"locators,omitempty"`
 	// The screenshot's key in the evidence store; empty if none was kept.
-	Screenshot    string `protobuf:"bytes,6,opt,name=screenshot,proto3" json:"screenshot,omitempty"`
+	Screenshot string `protobuf:"bytes,6,opt,name=screenshot,proto3" json:"screenshot,omitempty"`
+	// For a block, the steps in it that ran; they share its index. Of a loop's
+	// earlier turns, only those that failed or have a screenshot are kept.
+	Steps []*StepResult `protobuf:"bytes,7,rep,name=steps,proto3" json:"steps,omitempty"`
+	// The step failed, and the flow went on.
+	Soft          bool `protobuf:"varint,8,opt,name=soft,proto3" json:"soft,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -254,6 +259,20 @@ func (x *StepResult) GetScreenshot() string {
 		return x.Screenshot
 	}
 	return ""
+}
+
+func (x *StepResult) GetSteps() []*StepResult {
+	if x != nil {
+		return x.Steps
+	}
+	return nil
+}
+
+func (x *StepResult) GetSoft() bool {
+	if x != nil {
+		return x.Soft
+	}
+	return false
 }
 
 // Keys in the evidence store; one is empty if that file was not kept.
@@ -401,7 +420,8 @@ type Attempt struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// From 1.
 	Number uint32 `protobuf:"varint,1,opt,name=number,proto3" json:"number,omitempty"`
-	// That of the step that ended the attempt, with the warnings of all.
+	// That of the first step that did not pass, with the reasons of any later
+	// ones and the warnings of all.
 	Outcome *Outcome `protobuf:"bytes,2,opt,name=outcome,proto3" json:"outcome,omitempty"`
 	// 0 for a pass.
 	FailedStep uint32                 `protobuf:"varint,3,opt,name=failed_step,json=failedStep,proto3" json:"failed_step,omitempty"`
@@ -602,7 +622,7 @@ const file_qamesh_core_v1_result_proto_rawDesc = "" +
 	"\bwarnings\x18\x04 \x03(\tR\bwarnings\x12\x1e\n" +
 	"\n" +
 	"confidence\x18\x05 \x01(\x02R\n" +
-	"confidence\"\xdc\x01\n" +
+	"confidence\"\xa2\x02\n" +
 	"\n" +
 	"StepResult\x12\x14\n" +
 	"\x05index\x18\x01 \x01(\rR\x05index\x12\x12\n" +
@@ -612,7 +632,9 @@ const file_qamesh_core_v1_result_proto_rawDesc = "" +
 	"\blocators\x18\x05 \x03(\tR\blocators\x12\x1e\n" +
 	"\n" +
 	"screenshot\x18\x06 \x01(\tR\n" +
-	"screenshot\"|\n" +
+	"screenshot\x120\n" +
+	"\x05steps\x18\a \x03(\v2\x1a.qamesh.core.v1.StepResultR\x05steps\x12\x12\n" +
+	"\x04soft\x18\b \x01(\bR\x04soft\"|\n" +
 	"\bEvidence\x12\x10\n" +
 	"\x03har\x18\x01 \x01(\tR\x03har\x12\x18\n" +
 	"\aconsole\x18\x02 \x01(\tR\aconsole\x12\x14\n" +
@@ -682,22 +704,23 @@ var file_qamesh_core_v1_result_proto_depIdxs = []int32{
 	0,  // 0: qamesh.core.v1.Outcome.status:type_name -> qamesh.core.v1.Status
 	1,  // 1: qamesh.core.v1.StepResult.outcome:type_name -> qamesh.core.v1.Outcome
 	7,  // 2: qamesh.core.v1.StepResult.duration:type_name -> google.protobuf.Duration
-	8,  // 3: qamesh.core.v1.Browser.viewport:type_name -> qamesh.core.v1.Viewport
-	1,  // 4: qamesh.core.v1.Attempt.outcome:type_name -> qamesh.core.v1.Outcome
-	9,  // 5: qamesh.core.v1.Attempt.start_time:type_name -> google.protobuf.Timestamp
-	7,  // 6: qamesh.core.v1.Attempt.duration:type_name -> google.protobuf.Duration
-	2,  // 7: qamesh.core.v1.Attempt.steps:type_name -> qamesh.core.v1.StepResult
-	2,  // 8: qamesh.core.v1.Attempt.success_criteria:type_name -> qamesh.core.v1.StepResult
-	3,  // 9: qamesh.core.v1.Attempt.evidence:type_name -> qamesh.core.v1.Evidence
-	4,  // 10: qamesh.core.v1.Attempt.browser:type_name -> qamesh.core.v1.Browser
-	10, // 11: qamesh.core.v1.Execution.flow:type_name -> qamesh.core.v1.Flow
-	0,  // 12: qamesh.core.v1.Execution.status:type_name -> qamesh.core.v1.Status
-	5,  // 13: qamesh.core.v1.Execution.attempts:type_name -> qamesh.core.v1.Attempt
-	14, // [14:14] is the sub-list for method output_type
-	14, // [14:14] is the sub-list for method input_type
-	14, // [14:14] is the sub-list for extension type_name
-	14, // [14:14] is the sub-list for extension extendee
-	0,  // [0:14] is the sub-list for field type_name
+	2,  // 3: qamesh.core.v1.StepResult.steps:type_name -> qamesh.core.v1.StepResult
+	8,  // 4: qamesh.core.v1.Browser.viewport:type_name -> qamesh.core.v1.Viewport
+	1,  // 5: qamesh.core.v1.Attempt.outcome:type_name -> qamesh.core.v1.Outcome
+	9,  // 6: qamesh.core.v1.Attempt.start_time:type_name -> google.protobuf.Timestamp
+	7,  // 7: qamesh.core.v1.Attempt.duration:type_name -> google.protobuf.Duration
+	2,  // 8: qamesh.core.v1.Attempt.steps:type_name -> qamesh.core.v1.StepResult
+	2,  // 9: qamesh.core.v1.Attempt.success_criteria:type_name -> qamesh.core.v1.StepResult
+	3,  // 10: qamesh.core.v1.Attempt.evidence:type_name -> qamesh.core.v1.Evidence
+	4,  // 11: qamesh.core.v1.Attempt.browser:type_name -> qamesh.core.v1.Browser
+	10, // 12: qamesh.core.v1.Execution.flow:type_name -> qamesh.core.v1.Flow
+	0,  // 13: qamesh.core.v1.Execution.status:type_name -> qamesh.core.v1.Status
+	5,  // 14: qamesh.core.v1.Execution.attempts:type_name -> qamesh.core.v1.Attempt
+	15, // [15:15] is the sub-list for method output_type
+	15, // [15:15] is the sub-list for method input_type
+	15, // [15:15] is the sub-list for extension type_name
+	15, // [15:15] is the sub-list for extension extendee
+	0,  // [0:15] is the sub-list for field type_name
 }
 
 func init() { file_qamesh_core_v1_result_proto_init() }

@@ -27,8 +27,10 @@ type InterpretRequest struct {
 	Steps []string               `protobuf:"bytes,1,rep,name=steps,proto3" json:"steps,omitempty"`
 	// Read as checks only; may be empty.
 	SuccessCriteria string `protobuf:"bytes,2,opt,name=success_criteria,json=successCriteria,proto3" json:"success_criteria,omitempty"`
-	unknownFields   protoimpl.UnknownFields
-	sizeCache       protoimpl.SizeCache
+	// Those of branches and loops; read as checks only.
+	Conditions    []string `protobuf:"bytes,3,rep,name=conditions,proto3" json:"conditions,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *InterpretRequest) Reset() {
@@ -75,14 +77,23 @@ func (x *InterpretRequest) GetSuccessCriteria() string {
 	return ""
 }
 
+func (x *InterpretRequest) GetConditions() []string {
+	if x != nil {
+		return x.Conditions
+	}
+	return nil
+}
+
 type InterpretResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// One for each step, in order.
 	Steps []*Reading `protobuf:"bytes,1,rep,name=steps,proto3" json:"steps,omitempty"`
 	// Unset if none were given.
 	SuccessCriteria *Reading `protobuf:"bytes,2,opt,name=success_criteria,json=successCriteria,proto3" json:"success_criteria,omitempty"`
-	unknownFields   protoimpl.UnknownFields
-	sizeCache       protoimpl.SizeCache
+	// One for each condition, in order.
+	Conditions    []*Reading `protobuf:"bytes,3,rep,name=conditions,proto3" json:"conditions,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *InterpretResponse) Reset() {
@@ -125,6 +136,13 @@ func (x *InterpretResponse) GetSteps() []*Reading {
 func (x *InterpretResponse) GetSuccessCriteria() *Reading {
 	if x != nil {
 		return x.SuccessCriteria
+	}
+	return nil
+}
+
+func (x *InterpretResponse) GetConditions() []*Reading {
+	if x != nil {
+		return x.Conditions
 	}
 	return nil
 }
@@ -187,13 +205,19 @@ var File_qamesh_interpretation_v1_interpretation_proto protoreflect.FileDescript
 
 const file_qamesh_interpretation_v1_interpretation_proto_rawDesc = "" +
 	"\n" +
-	"-qamesh/interpretation/v1/interpretation.proto\x12\x18qamesh.interpretation.v1\x1a qamesh/core/v1/instruction.proto\x1a\x1bqamesh/core/v1/result.proto\"S\n" +
+	"-qamesh/interpretation/v1/interpretation.proto\x12\x18qamesh.interpretation.v1\x1a qamesh/core/v1/instruction.proto\x1a\x1bqamesh/core/v1/result.proto\"s\n" +
 	"\x10InterpretRequest\x12\x14\n" +
 	"\x05steps\x18\x01 \x03(\tR\x05steps\x12)\n" +
-	"\x10success_criteria\x18\x02 \x01(\tR\x0fsuccessCriteria\"\x9a\x01\n" +
+	"\x10success_criteria\x18\x02 \x01(\tR\x0fsuccessCriteria\x12\x1e\n" +
+	"\n" +
+	"conditions\x18\x03 \x03(\tR\n" +
+	"conditions\"\xdd\x01\n" +
 	"\x11InterpretResponse\x127\n" +
 	"\x05steps\x18\x01 \x03(\v2!.qamesh.interpretation.v1.ReadingR\x05steps\x12L\n" +
-	"\x10success_criteria\x18\x02 \x01(\v2!.qamesh.interpretation.v1.ReadingR\x0fsuccessCriteria\"}\n" +
+	"\x10success_criteria\x18\x02 \x01(\v2!.qamesh.interpretation.v1.ReadingR\x0fsuccessCriteria\x12A\n" +
+	"\n" +
+	"conditions\x18\x03 \x03(\v2!.qamesh.interpretation.v1.ReadingR\n" +
+	"conditions\"}\n" +
 	"\aReading\x12?\n" +
 	"\finstructions\x18\x01 \x03(\v2\x1b.qamesh.core.v1.InstructionR\finstructions\x121\n" +
 	"\aproblem\x18\x02 \x01(\v2\x17.qamesh.core.v1.OutcomeR\aproblem2\x82\x01\n" +
@@ -224,15 +248,16 @@ var file_qamesh_interpretation_v1_interpretation_proto_goTypes = []any{
 var file_qamesh_interpretation_v1_interpretation_proto_depIdxs = []int32{
 	2, // 0: qamesh.interpretation.v1.InterpretResponse.steps:type_name -> qamesh.interpretation.v1.Reading
 	2, // 1: qamesh.interpretation.v1.InterpretResponse.success_criteria:type_name -> qamesh.interpretation.v1.Reading
-	3, // 2: qamesh.interpretation.v1.Reading.instructions:type_name -> qamesh.core.v1.Instruction
-	4, // 3: qamesh.interpretation.v1.Reading.problem:type_name -> qamesh.core.v1.Outcome
-	0, // 4: qamesh.interpretation.v1.InterpretationService.Interpret:input_type -> qamesh.interpretation.v1.InterpretRequest
-	1, // 5: qamesh.interpretation.v1.InterpretationService.Interpret:output_type -> qamesh.interpretation.v1.InterpretResponse
-	5, // [5:6] is the sub-list for method output_type
-	4, // [4:5] is the sub-list for method input_type
-	4, // [4:4] is the sub-list for extension type_name
-	4, // [4:4] is the sub-list for extension extendee
-	0, // [0:4] is the sub-list for field type_name
+	2, // 2: qamesh.interpretation.v1.InterpretResponse.conditions:type_name -> qamesh.interpretation.v1.Reading
+	3, // 3: qamesh.interpretation.v1.Reading.instructions:type_name -> qamesh.core.v1.Instruction
+	4, // 4: qamesh.interpretation.v1.Reading.problem:type_name -> qamesh.core.v1.Outcome
+	0, // 5: qamesh.interpretation.v1.InterpretationService.Interpret:input_type -> qamesh.interpretation.v1.InterpretRequest
+	1, // 6: qamesh.interpretation.v1.InterpretationService.Interpret:output_type -> qamesh.interpretation.v1.InterpretResponse
+	6, // [6:7] is the sub-list for method output_type
+	5, // [5:6] is the sub-list for method input_type
+	5, // [5:5] is the sub-list for extension type_name
+	5, // [5:5] is the sub-list for extension extendee
+	0, // [0:5] is the sub-list for field type_name
 }
 
 func init() { file_qamesh_interpretation_v1_interpretation_proto_init() }

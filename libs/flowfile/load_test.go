@@ -1,4 +1,4 @@
-package flow
+package flowfile
 
 import (
 	"os"
@@ -10,13 +10,15 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/qamesh/qamesh/libs/flow"
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 )
 
 func load(t *testing.T, name, content string) ([]*corev1.Flow, error) {
 	path := filepath.Join(t.TempDir(), name)
 	require.NoError(t, os.WriteFile(path, []byte(content), 0o600))
-	return Load([]string{path}, nil)
+	suite, err := Load([]string{path}, nil)
+	return suite.Flows, err
 }
 
 func TestAFileAsPeopleSaveItReadsTheSame(t *testing.T) {
@@ -31,7 +33,7 @@ func TestAFileAsPeopleSaveItReadsTheSame(t *testing.T) {
 		require.NoError(t, err, name)
 		require.Len(t, flows, 1)
 		assert.Equal(t, "Café", flows[0].GetName(), name)
-		assert.Equal(t, []string{"Go to /", "Verify: the title is Café"}, Texts(flows[0]), name)
+		assert.Equal(t, []string{"Go to /", "Verify: the title is Café"}, flow.Texts(flows[0]), name)
 		assert.EqualValues(t, 812, flows[0].GetViewport().GetHeight(), name)
 	}
 }
@@ -55,13 +57,4 @@ func TestLimitsAndEncodingsAreRefusedByName(t *testing.T) {
 		_, err := load(t, c[0], c[1])
 		assert.ErrorContains(t, err, want)
 	}
-}
-
-func TestBindExpandsEveryStringOnce(t *testing.T) {
-	order := &corev1.OrderCheck{Texts: []string{"${A}-{timestamp}", "$${A}"}, Within: &corev1.Target{Name: "${A}"}}
-	bound := Bind(&corev1.Instruction{Kind: &corev1.Instruction_Check{Check: &corev1.Check{Kind: &corev1.Check_Order{Order: order}}}},
-		map[string]string{"A": "${B}", "B": "no", Timestamp: "7"}).GetCheck().GetOrder()
-	assert.Equal(t, []string{"${B}-7", "${A}"}, bound.GetTexts())
-	assert.Equal(t, "${B}", bound.GetWithin().GetName())
-	assert.Equal(t, "${A}", order.GetWithin().GetName(), "the original is not changed")
 }

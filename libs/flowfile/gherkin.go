@@ -1,0 +1,185 @@
+package flowfile
+
+import (
+	"bytes"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	gherkin "github.com/cucumber/gherkin/go/v42"
+	messages "github.com/cucumber/messages/go/v34"
+
+	"github.com/qamesh/qamesh/libs/document"
+	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
+)
+
+var (
+	// The parser gives an error's line in its text only.
+	gherkinError = regexp.MustCompile(`\((\d+):\d+\): (.*)`)
+	// The parser takes whatever follows a heading for a description, even a step with a slip in its keyword.
+	stepLike     = regexp.MustCompile(`(?i)^\s*(given|when|then|and|but)\b|^\s*\|`)
+	scenarioLike = regexp.MustCompile(`(?i)^\s*(scenario( outline| template)?|background)\b`)
+	loginTag     = regexp.MustCompile(`^@login[=:](.+)`)
+)
+
+// A heritage is what a scenario takes from its feature and its rule.
+type heritage struct {
+	tags       []*messages.Tag
+	background []*messages.Step
+}
+
+func (d *decoder) readGherkin() error {
+	text, err := document.ReadText(d.path)
+	if err != nil {
+		return err
+	}
+	parsed, err := gherkin.ParseGherkinDocument(bytes.NewReader(text), (&messages.Incrementing{}).NewId)
+	if err != nil {
+		return d.gherkinFault(err)
+	}
+	feature := parsed.Feature
+	if feature == nil {
+		return d.fault(1, "start with Feature:, then Scenario: and its steps", "the file has no flows")
+	}
+	if err := d.checkDescription(text, feature.Location, feature.Description, scenarioLike); err != nil {
+		return err
+	}
+	top := heritage{tags: feature.Tags}
+	for _, child := range feature.Children {
+		if rule := child.Rule; rule != nil {
+			err = d.readRule(text, rule, top)
+		} else {
+			err = d.readChild(text, child.Background, child.Scenario, &top)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if len(d.drafts) == 0 {
+		return d.fault(int(feature.Location.Line), "add Scenario: and its steps", "the file has no flows")
+	}
+	return nil
+}
+
+// gherkinFault does not quote the line, which may hold a password.
+func (d *decoder) gherkinFault(err error) error {
+	parts := gherkinError.FindStringSubmatch(err.Error())
+	if parts == nil {
+		return d.fault(1, "", "not valid Gherkin: %v", err)
+	}
+	line, _ := strconv.Atoi(parts[1])
+	problem, _, _ := strings.Cut(parts[2], ", got")
+	if strings.HasPrefix(problem, "expected:") {
+		problem = "this line is not a step, or is out of place"
+	}
+	return d.fault(line, "start with Feature: and Scenario:, and each step with Given, When, Then, And or But and an ordinary space", "not valid Gherkin: %s", problem)
+}
+
+func (d *decoder) checkDescription(text []byte, at *messages.Location, description string, suspects ...*regexp.Regexp) error {
+	for line := range strings.Lines(description) {
+		if slices.ContainsFunc(suspects, func(suspect *regexp.Regexp) bool { return suspect.MatchString(line) }) {
+			below := strings.Split(string(text), "\n")[at.Line:]
+			offset := slices.IndexFunc(below, func(each string) bool { return strings.TrimSpace(each) == strings.TrimSpace(line) })
+			return d.fault(int(at.Line)+1+offset, "write the keyword as in Scenario: or Given, with a capital and an ordinary space; or start the line with #",
+				"Gherkin reads this line as a description, so it would never run")
+		}
+	}
+	return nil
+}
+
+func (d *decoder) readRule(text []byte, rule *messages.Rule, top heritage) error {
+	inner := heritage{tags: slices.Concat(top.tags, rule.Tags), background: top.background}
+	err := d.checkDescription(text, rule.Location, rule.Description, scenarioLike)
+	for _, child := range rule.Children {
+		if err == nil {
+			err = d.readChild(text, child.Background, child.Scenario, &inner)
+		}
+	}
+	return err
+}
+
+func (d *decoder) readChild(text []byte, background *messages.Background, scenario *messages.Scenario, from *heritage) error {
+	if background != nil {
+		from.background = slices.Concat(from.background, background.Steps)
+		return d.checkDescription(text, background.Location, background.Description, stepLike, scenarioLike)
+	}
+	line := int(scenario.Location.Line)
+	if err := d.checkDescription(text, scenario.Location, scenario.Description, stepLike, scenarioLike); err != nil {
+		return err
+	}
+	if len(scenario.Steps) == 0 {
+		return d.fault(line, "add Given, When and Then lines", "the scenario has no steps")
+	}
+	if len(scenario.Examples) == 0 {
+		if strings.Contains(scenario.Keyword, "Outline") || strings.Contains(scenario.Keyword, "Template") {
+			return d.fault(line, "add Examples: with a table, or write Scenario:", "the outline has no examples")
+		}
+		return d.addScenario(scenario, *from, nil)
+	}
+	count := 0
+	for _, examples := range scenario.Examples {
+		if err := d.checkDescription(text, examples.Location, examples.Description, stepLike, scenarioLike); err != nil {
+			return err
+		}
+		if len(examples.TableBody) == 0 {
+			return d.fault(int(examples.Location.Line), "add a header, and a row below it for each run", "the examples have no rows")
+		}
+		if count+len(examples.TableBody) > maxRows {
+			return d.fault(line, "split it into several", "the outline has more than %d rows", maxRows)
+		}
+		table := rowsOf(append([]*messages.TableRow{examples.TableHeader}, examples.TableBody...))
+		rows, err := d.tableRows(table[0], table[1:])
+		if err != nil {
+			return err
+		}
+		for _, r := range rows {
+			count++
+			r.number = count
+			if err := d.addScenario(scenario, heritage{slices.Concat(from.tags, examples.Tags), from.background}, &r); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func rowsOf(table []*messages.TableRow) []document.Row {
+	rows := make([]document.Row, len(table))
+	for i, each := range table {
+		rows[i].Line = int(each.Location.Line)
+		for _, cell := range each.Cells {
+			rows[i].Cells = append(rows[i].Cells, cell.Value)
+		}
+	}
+	return rows
+}
+
+// addScenario adds the flow for a scenario or, with example, for one row of an outline.
+func (d *decoder) addScenario(scenario *messages.Scenario, from heritage, example *row) error {
+	line := int(scenario.Location.Line)
+	w := &scenarioWriter{source: d.source, example: example, variables: document.Object(line)}
+	node, tags, steps := document.Object(line), document.List(line), document.List(line)
+	var login *document.Node
+	for _, tag := range slices.Concat(from.tags, scenario.Tags) {
+		if named := loginTag.FindStringSubmatch(tag.Name); named != nil {
+			login = document.String(int(tag.Location.Line), named[1])
+		} else {
+			tags.Content = append(tags.Content, document.String(int(tag.Location.Line), tag.Name))
+		}
+	}
+	for _, step := range slices.Concat(from.background, scenario.Steps) {
+		written, err := w.step(step)
+		if err != nil {
+			return err
+		}
+		steps.Content = append(steps.Content, written)
+	}
+	document.Set(node, "name", document.String(line, w.withVariables(scenario.Name)))
+	document.Set(document.Set(document.Set(node, "tags", tags), "variables", w.variables), "steps", steps)
+	added, err := d.addFlow(node, &draft{flow: &corev1.Flow{}, login: login})
+	if err == nil && example != nil {
+		added.rows = []row{*example}
+	}
+	return err
+}

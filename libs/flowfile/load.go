@@ -1,0 +1,140 @@
+// Package flowfile reads flow files. Gherkin, Markdown and text are first put
+// into the tree that JSON and YAML give, so one decoder checks them all. What
+// comes out needs no other file: groups are filled in, and each row of a data
+// table is a flow of its own.
+package flowfile
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/qamesh/qamesh/libs/document"
+	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
+)
+
+// Suite is what was loaded.
+type Suite struct {
+	// Flows are those of the files that were asked for, in order.
+	Flows []*corev1.Flow
+	// Logins maps a flow to the one that logs in for it, which need not be in Flows.
+	Logins map[*corev1.Flow]*corev1.Flow
+	// Notices say what was passed over that might have been meant to run.
+	Notices []string
+}
+
+// errNoSteps is no fault in a folder, where a page may be only prose.
+var errNoSteps = errors.New("it has no numbered or bulleted steps")
+
+// A source is one file, as it is written.
+type source struct {
+	path   string
+	drafts []*draft
+	groups map[string]*group
+	// steps counts those of all its flows, with groups and rows filled in.
+	steps   int
+	notices []string
+	err     error
+}
+
+type loader struct {
+	Suite
+	// sources holds each file that has been read, by its absolute path.
+	sources map[string]*source
+}
+
+// Load reads files, and the flow files in folders and matching patterns. There
+// it passes over hidden entries and those named in skip. The error joins one
+// for each file that is at fault.
+func Load(paths, skip []string) (Suite, error) {
+	l := &loader{Suite: Suite{Logins: map[*corev1.Flow]*corev1.Flow{}}, sources: map[string]*source{}}
+	var errs []error
+	seen := map[string]bool{}
+	for _, path := range paths {
+		files, named, err := finder{skip}.filesAt(path)
+		errs = append(errs, err)
+		// A shell turns flows/* into every name in the folder.
+		if named && len(paths) > 1 && (projectPage.MatchString(filepath.Base(path)) || extension(path) == ".csv") {
+			l.Notices = append(l.Notices, path+" was passed over: it is not a flow file")
+			continue
+		}
+		for _, file := range files {
+			if !seen[absolute(file)] {
+				seen[absolute(file)] = true
+				// Several files may stumble on the one that they share.
+				if err := l.add(file, named); err != nil && !slices.ContainsFunc(errs, func(e error) bool { return e != nil && e.Error() == err.Error() }) {
+					errs = append(errs, err)
+				}
+			}
+		}
+	}
+	if err := errors.Join(errs...); err != nil || len(l.Flows) > 0 {
+		return l.Suite, err
+	}
+	return l.Suite, &document.Error{File: strings.Join(paths, ", "), Problem: "there are no flows to run", Fix: "write one like " + example}
+}
+
+// Holds reports whether the file at path has flows or groups in it.
+func Holds(path string) bool { return read(path).err == nil }
+
+func (l *loader) add(path string, named bool) error {
+	src := l.source(path)
+	if errors.Is(src.err, errNoSteps) && !named {
+		l.Notices = append(l.Notices, fmt.Sprintf("%s was passed over: %v", path, errNoSteps))
+		return nil
+	}
+	if src.err != nil {
+		return src.err
+	}
+	l.Notices = append(l.Notices, src.notices...)
+	for _, d := range src.drafts {
+		flows, err := l.build(src, d)
+		if err == nil {
+			err = l.link(src, d)
+		}
+		if err != nil {
+			return err
+		}
+		l.Flows = append(l.Flows, flows...)
+	}
+	return nil
+}
+
+func (l *loader) source(path string) *source {
+	if l.sources[absolute(path)] == nil {
+		l.sources[absolute(path)] = read(path)
+	}
+	return l.sources[absolute(path)]
+}
+
+func read(path string) *source {
+	d := &decoder{File: document.File(path), source: &source{path: path, groups: map[string]*group{}}}
+	switch ext := extension(path); {
+	case !isFlowFile(path):
+		d.err = &document.Error{File: path, Problem: "not a flow file", Fix: "give it a name that ends in " + strings.Join(extensions, ", ")}
+	case ext == ".feature":
+		d.err = d.readGherkin()
+	case slices.Contains(proseExtensions, ext):
+		d.err = d.readProse()
+	default:
+		d.err = d.readDocument()
+	}
+	for i, each := range d.drafts {
+		if each.flow.GetName() == "" {
+			if each.flow.Name = strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)); len(d.drafts) > 1 {
+				each.flow.Name += fmt.Sprintf(" %d", i+1)
+			}
+		}
+	}
+	return d.source
+}
+
+// beside returns the path of a file that the one at from names.
+func beside(from, name string) string {
+	if name = filepath.FromSlash(strings.ReplaceAll(name, `\`, "/")); filepath.IsAbs(name) {
+		return name
+	}
+	return filepath.Join(filepath.Dir(from), name)
+}

@@ -1,0 +1,250 @@
+package flowfile
+
+import (
+	"bytes"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/qamesh/qamesh/libs/document"
+	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
+)
+
+// The labels that are not a flow's keys.
+const (
+	noteLabel  = "note"
+	stepsLabel = "steps"
+)
+
+// labels gives what a line that starts with such words and a colon, or such a heading, holds.
+var labels = map[string]string{
+	"base url": "base_url", "tags": "tags", "login": "login", "data": "data",
+	"success criteria": "success_criteria", "expected": "success_criteria", "expected result": "success_criteria",
+	"expected results": "success_criteria", "expected outcome": "success_criteria",
+	"steps": stepsLabel, "test steps": stepsLabel, "preconditions": stepsLabel, "precondition": stepsLabel,
+	"note": noteLabel, "notes": noteLabel, "description": noteLabel,
+}
+
+var (
+	frontMatter = regexp.MustCompile(`\A\s*---[ \t]*\r?\n((?s:.*?)\n)---[ \t]*(\r?\n|\z)`)
+	bareReturn  = regexp.MustCompile(`\r[^\r\n]`)
+	ifWords     = regexp.MustCompile(`(?i)^if +(.+?)(?:,? then)? *[:,]?$`)
+	elseWords   = regexp.MustCompile(`(?i)^(otherwise|else) *[:,]?$`)
+	repeatWords = regexp.MustCompile(`(?i)^repeat +(?:until +(.+?),? +(?:at most|up to) +)?(\d+) +times? *:?$`)
+)
+
+// labelOf splits "Base URL: http://…"; label is empty for any other line.
+func labelOf(line string) (label, rest string) {
+	words, rest, found := strings.Cut(line, ":")
+	if label = labels[strings.ToLower(strings.ReplaceAll(strings.TrimSpace(words), "_", " "))]; !found || label == "" {
+		return "", line
+	}
+	return label, strings.TrimSpace(rest)
+}
+
+// A section is a heading with what is under it, as the object that YAML would give.
+type section struct {
+	title *entry
+	keys  *document.Node
+	items []*entry
+	// part is the label of the last inner heading, such as "Notes".
+	part string
+}
+
+// readProse reads Markdown or plain text: each heading with a list under it is a flow.
+func (d *decoder) readProse() error {
+	content, err := document.ReadText(d.path)
+	if err != nil {
+		return err
+	}
+	if bareReturn.Match(content) {
+		return d.fault(1, "save it with LF or CRLF line ends", "the lines end in a bare carriage return")
+	}
+	var front []byte
+	if at := frontMatter.FindSubmatchIndex(content); at != nil {
+		// Blank lines in its place keep the line numbers.
+		front, content = content[:at[3]], append(bytes.Repeat([]byte("\n"), bytes.Count(content[:at[1]], []byte("\n"))), content[at[1]:]...)
+	}
+	var entries []*entry
+	if extension(d.path) == ".txt" {
+		entries = textOutline(string(content))
+	} else {
+		entries = markdownOutline(content)
+	}
+	if !slices.ContainsFunc(entries, func(e *entry) bool { return e.listed }) {
+		return fmt.Errorf("%s: not a flow file: %w\n  Try: start each step with its number: 1. Navigate to /", d.path, errNoSteps)
+	}
+	shared, name, err := d.readFrontMatter(front)
+	if err != nil {
+		return err
+	}
+	sections, err := d.sections(entries)
+	if err != nil {
+		return err
+	}
+	return d.addSections(sections, shared, name)
+}
+
+func (d *decoder) readFrontMatter(text []byte) (shared *draft, name string, err error) {
+	shared = &draft{flow: &corev1.Flow{}}
+	top, err := document.ParseYAML(d.path, text)
+	if top != nil {
+		keys := d.sharedKeys(shared)
+		keys["name"], keys["title"] = d.text("name", &name), d.text("title", &name)
+		err = d.Fields(top, "the front matter", keys)
+	}
+	return shared, name, err
+}
+
+func (d *decoder) sections(entries []*entry) ([]*section, error) {
+	current := &section{title: &entry{line: 1}, keys: document.Object(1)}
+	sections := []*section{current}
+	for _, e := range entries {
+		label, rest := labelOf(e.text)
+		if e.level > 0 {
+			// "Login" and "Data" are likelier to be flows than settings.
+			if label, rest = labelOf(strings.TrimSuffix(e.text, ":") + ":"); rest != "" || label == "login" || label == "data" || label == "tags" {
+				label = ""
+			}
+		}
+		switch {
+		case e.level > 0 && label == "":
+			current = &section{title: e, keys: document.Object(e.line)}
+			sections = append(sections, current)
+		case label != "" && rest == "" && !e.listed:
+			current.part = label
+		case current.part == noteLabel && len(current.items) > 0, label == noteLabel && !e.listed:
+		case e.listed:
+			current.items, current.part = append(current.items, e), ""
+		case label == stepsLabel:
+			return nil, d.fault(e.line, "put each step on a line of its own, with its number", "these steps are not in a list")
+		case label != "":
+			document.Set(current.keys, label, document.String(e.line, rest))
+		case current.part == "success_criteria" && !e.code:
+			document.Set(current.keys, current.part, document.String(e.line, e.text))
+			current.part = ""
+		case len(current.items) > 0, e.code && strings.HasPrefix(e.text, "|"):
+			return nil, d.fault(e.line, `number it if it is a step; if it is for readers, start it with ">" or "Note:"`, "this is not a step, so it would never run")
+		}
+	}
+	return sections, nil
+}
+
+// addSections gives the settings under a heading with no steps to the flows under its subheadings.
+func (d *decoder) addSections(sections []*section, shared *draft, name string) error {
+	type scope struct {
+		level  int
+		shared *draft
+	}
+	scopes := []scope{{-1, shared}}
+	for i, s := range sections {
+		scopes = slices.DeleteFunc(scopes, func(outer scope) bool { return outer.level >= s.title.level })
+		inherited := scopes[len(scopes)-1].shared
+		if len(s.items) == 0 {
+			own := inherited.heir()
+			if err := d.Fields(s.keys, "a section with no steps", d.sharedKeys(own)); err != nil {
+				return err
+			}
+			scopes = append(scopes, scope{s.title.level, own})
+			if i > 0 && (i == len(sections)-1 || sections[i+1].title.level <= s.title.level) {
+				d.notices = append(d.notices, fmt.Sprintf("%s:%d: the section was passed over: %v", d.path, s.title.line, errNoSteps))
+			}
+			continue
+		}
+		steps, err := d.listedSteps(s.items)
+		if err != nil {
+			return err
+		}
+		title := strings.TrimSuffix(s.title.text, ":")
+		if title == "" {
+			title = name
+		}
+		if _, err := d.addFlow(document.Set(document.Set(s.keys, "name", document.String(s.title.line, title)), "steps", steps), inherited); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (d *decoder) listedSteps(items []*entry) (*document.Node, error) {
+	steps := document.List(items[0].line)
+	for _, e := range items {
+		if label, _ := labelOf(e.text); label == noteLabel && len(e.inner) == 0 {
+			continue
+		}
+		step, err := d.listedStep(e)
+		if err != nil {
+			return nil, err
+		}
+		if otherwise := document.Get(step, "else"); otherwise == nil {
+			steps.Content = append(steps.Content, step)
+		} else if n := len(steps.Content); n > 0 && document.Get(steps.Content[n-1], "if") != nil {
+			document.Set(steps.Content[n-1], "else", otherwise)
+		} else {
+			return nil, d.fault(e.line, `put it right after an "If …:" that has steps under it`, "this has no If before it")
+		}
+	}
+	return steps, nil
+}
+
+// listedStep reads an item. With others under it, it is a block, or the first step of several.
+func (d *decoder) listedStep(e *entry) (*document.Node, error) {
+	text := func(words string) *document.Node { return document.String(e.line, words) }
+	if e.code {
+		return nil, d.fault(e.line, "write it on the step's own line", "a block of code or a table cannot be a step")
+	}
+	if len(e.inner) == 0 {
+		return text(e.text), nil
+	}
+	step := document.Object(e.line)
+	if used := useWords.FindStringSubmatch(e.text); used != nil {
+		arguments := document.Object(e.line)
+		for _, each := range e.inner {
+			name, value, found := strings.Cut(each.text, ":")
+			if !found || len(each.inner) > 0 {
+				return nil, d.fault(each.line, "write name: value", "this is not a value for the group")
+			}
+			document.Set(arguments, columnName(name), document.String(each.line, unquoted(strings.TrimSpace(value))))
+		}
+		return document.Set(document.Set(step, "use", text(used[1])), "with", arguments), nil
+	}
+	if len(e.inner) == 1 && e.inner[0].code && takesBody.MatchString(strings.TrimSuffix(e.text, ":")) {
+		return text(strings.TrimSuffix(e.text, ":") + " " + oneLine(e.inner[0].text)), nil
+	}
+	inner, err := d.listedSteps(e.inner)
+	if err != nil {
+		return nil, err
+	}
+	switch branch, loop := ifWords.FindStringSubmatch(e.text), repeatWords.FindStringSubmatch(e.text); {
+	case branch != nil:
+		return document.Set(document.Set(step, "if", text(branch[1])), "then", inner), nil
+	case elseWords.MatchString(e.text):
+		return document.Set(step, "else", inner), nil
+	case loop != nil:
+		if loop[1] != "" {
+			document.Set(step, "until", text(loop[1]))
+		}
+		return document.Set(document.Set(step, "repeat", text(loop[2])), "steps", inner), nil
+	}
+	inner.Content = slices.Insert(inner.Content, 0, text(e.text))
+	return document.Set(document.Set(step, "text", text(e.text)), "steps", inner), nil
+}
+
+var wholeQuotation = regexp.MustCompile(`^(?:` + quotation + `)$`)
+
+func unquoted(value string) string {
+	if runes := []rune(value); wholeQuotation.MatchString(value) {
+		return string(runes[1 : len(runes)-1])
+	}
+	return value
+}
+
+// oneLine joins the lines of a JSON text, none of which can end inside a string.
+func oneLine(text string) string {
+	lines := strings.Split(strings.TrimSpace(text), "\n")
+	for i := range lines {
+		lines[i] = strings.TrimSpace(lines[i])
+	}
+	return strings.Join(lines, " ")
+}
