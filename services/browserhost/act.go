@@ -1,9 +1,9 @@
 package browserhost
 
 import (
+	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"strings"
 
 	"github.com/mxschmitt/playwright-go"
@@ -18,6 +18,8 @@ type element struct {
 	*corev1.Node
 	frame playwright.Frame
 	ref   string
+	// entry says how it takes input; empty for the usual way.
+	entry string
 }
 
 func (e *element) selector() string { return "qamesh=" + e.ref }
@@ -29,51 +31,165 @@ type refusal struct{ *corev1.Outcome }
 
 func (r refusal) Error() string { return r.GetDetail() }
 
+// afterwards is how a gesture that has been done asks for its result to be
+// checked once the page has settled.
+type afterwards func() error
+
+func (afterwards) Error() string { return "the result has not been checked" }
+
+// errLapsed says that an element's reference had lapsed, and nothing was done.
+var errLapsed = errors.New(lapsedMark)
+
+func lapsed(err error) bool { return err != nil && strings.Contains(err.Error(), lapsedMark) }
+
+// An effort is an action that has begun. A dialog may suspend it, since
+// Playwright's call does not return while one is open.
+type effort struct {
+	target *element
+	// document is the one that the page had before.
+	document string
+	// done is closed once err is set.
+	done      chan struct{}
+	err       error
+	suspended bool
+}
+
 func (s *session) act(req *browserhostv1.ActRequest) (*browserhostv1.ActResponse, error) {
-	page, err := s.page()
+	verdict, err := s.carryOut(req)
+	if errors.Is(err, errLapsed) {
+		return &browserhostv1.ActResponse{Lapsed: true, Standing: s.standing()}, nil
+	} else if err != nil {
+		return nil, err
+	}
+	verdict = &corev1.Outcome{Status: verdict.GetStatus(), Detail: s.vault.hide(verdict.GetDetail()), Advice: verdict.GetAdvice(), Warnings: s.takeWarnings()}
+	return &browserhostv1.ActResponse{Outcome: verdict, MustRedact: s.vault.hasLearned(), Standing: s.standing()}, nil
+}
+
+func (s *session) carryOut(req *browserhostv1.ActRequest) (*corev1.Outcome, error) {
+	answer := req.GetBrowser().GetAnswer()
+	if open := s.dialogs.shown(); open != nil && answer == nil {
+		if req.GetElement().GetDocument() != open.document {
+			return nil, errLapsed
+		}
+		if answer = answerOf(req.GetGesture(), req.GetElement().GetId()); answer == nil {
+			return outcome.Error("The %s is the browser's own, and can only be accepted or dismissed.", s.describeDialog(open)), nil
+		}
+	}
+	if answer != nil {
+		s.action.Store(req.GetActionId().GetSequence())
+		return s.answer(answer)
+	}
+	page, err := s.readyPage()
 	if err != nil {
 		return nil, err
 	}
 	target, known := s.frames.element(req.GetElement())
 	destination, alsoKnown := s.frames.element(req.GetDestination())
 	if !known || !alsoKnown {
-		return &browserhostv1.ActResponse{Lapsed: true}, nil
+		return nil, errLapsed
 	}
-	document := s.frames.last(page.MainFrame()).Facts.Document
-	s.network.beginAction()
-	err = do(s.alive, func() error { return s.perform(page, req.GetGesture(), target, destination) })
+	s.beginAction(req.GetActionId())
+	verdict, err := s.conclude(s.begin(target, func() error {
+		if req.GetBrowser() != nil {
+			return s.operate(page, req.GetBrowser())
+		}
+		return s.perform(page, req.GetGesture(), target, destination)
+	}))
+	if outcome.Passed(verdict) && shouldStir(req.GetGesture()) && s.current() == page && s.hadNoEffect(page) {
+		s.warn("The action changed nothing: no content, value, focus or address changed, and no request, dialog or download followed.")
+	}
+	return verdict, err
+}
 
-	verdict := outcome.Pass("")
+// readyPage is the current tab, with no dialog in the way.
+func (s *session) readyPage() (playwright.Page, error) {
+	if err := s.clearDialogs(); err != nil {
+		return nil, err
+	}
+	return s.page()
+}
+
+// beginAction ties what follows to an action, and forgets what the last one did.
+func (s *session) beginAction(id *corev1.ActionId) {
+	s.action.Store(id.GetSequence())
+	s.stirred.Store(false)
+	s.lastStir.Store(nil)
+	s.network.beginAction()
+	s.dialogs.change(func() { s.dialogs.dismissed = nil })
+}
+
+func (s *session) begin(target *element, work func() error) *effort {
+	e := &effort{target: target, done: make(chan struct{})}
+	if page := s.current(); page != nil {
+		e.document = s.frames.last(page.MainFrame()).Facts.Document
+	}
+	go func() {
+		defer close(e.done)
+		e.err = do(s.alive, work)
+	}()
+	return e
+}
+
+// conclude waits for an action, for the page to settle, and for any check of
+// the result. If a dialog opens first the action passes for now, and whatever
+// closes the dialog concludes it again.
+func (s *session) conclude(e *effort) (*corev1.Outcome, error) {
+	ctx, done := s.dialogs.unblocked(s.alive)
+	defer done()
+	select {
+	case <-e.done:
+	case <-ctx.Done():
+		e.suspended = true
+		s.dialogs.change(func() { s.dialogs.suspended = e })
+		return outcome.Pass(""), context.Cause(s.alive)
+	}
+	var confirm afterwards
+	if !errors.As(e.err, &confirm) {
+		if verdict, err := s.judgeInput(e); !outcome.Passed(verdict) {
+			return verdict, err
+		}
+	}
+	if err := s.settle(e.document); err != nil {
+		return nil, err
+	}
+	if opened := s.network.lastDocument(); opened.failure != "" {
+		return outcome.Fail("That led to %s, which could not be opened (%s).", opened.url, opened.failure), nil
+	}
+	// A field that objects with a dialog is left for later steps to judge.
+	if confirm == nil || e.suspended {
+		return outcome.Pass(""), nil
+	}
+	if e.err = do(ctx, confirm); ctx.Err() != nil && s.alive.Err() == nil {
+		return outcome.Pass(""), nil
+	}
+	return s.judgeInput(e)
+}
+
+// judgeInput says how an action's own calls ended.
+func (s *session) judgeInput(e *effort) (*corev1.Outcome, error) {
 	var refused refusal
-	switch {
+	switch err := e.err; {
 	case err == nil:
 	case errors.As(err, &refused):
-		verdict = refused.Outcome
-	case strings.Contains(err.Error(), lapsedMark):
-		return &browserhostv1.ActResponse{Lapsed: true}, nil
+		return refused.Outcome, nil
+	case lapsed(err):
+		return nil, errLapsed
 	case errors.Is(err, playwright.ErrTargetClosed):
 		// A pop-up's own button may close it. If the browser has gone, settling says so.
-		if target != nil && !inputSent(err) {
-			verdict = outcome.Error("The tab or the browser closed before the action was done.")
+		if e.target != nil && !inputSent(err) {
+			return outcome.Error("The tab or the browser closed before the action was done."), nil
 		}
 	case errors.Is(err, playwright.ErrTimeout):
-		// A click also waits for the page that it opens, which is judged below.
-		if !inputSent(err) || s.network.lastDocument().url == "" {
-			verdict = s.obstacle(target)
+		// A click also waits for a dialog's answer, and for the page that it opens, which is judged later.
+		if !inputSent(err) || s.network.lastDocument().url == "" && !e.suspended {
+			return s.obstacle(e.target), nil
 		}
 	case errors.Is(err, playwright.ErrPlaywright):
-		verdict = outcome.Error("The browser refused: %s", s.explain(err))
+		return outcome.Error("The browser refused: %s", s.explain(err)), nil
 	default:
 		return nil, err
 	}
-	if outcome.Passed(verdict) {
-		if err := s.settle(document); err != nil {
-			return nil, err
-		}
-		verdict = s.judgeDocument()
-	}
-	verdict.Detail, verdict.Warnings = s.vault.hide(verdict.GetDetail()), s.takeWarnings()
-	return &browserhostv1.ActResponse{Outcome: verdict, MustRedact: s.vault.hasLearned()}, nil
+	return outcome.Pass(""), nil
 }
 
 // inputSent reads Playwright's call log, its only account of how far a failed
@@ -84,24 +200,14 @@ func inputSent(err error) bool {
 	return last >= 0 && !strings.Contains(log[last:], "retrying")
 }
 
-// judgeDocument reports on the page that an action opened, if it opened one.
-func (s *session) judgeDocument() *corev1.Outcome {
-	opened := s.network.lastDocument()
-	if opened.failure != "" {
-		return outcome.Fail("That led to %s, which could not be opened (%s).", opened.url, opened.failure)
-	}
-	if opened.status >= http.StatusInternalServerError {
-		s.warn("%s answered %d %s.", opened.url, opened.status, http.StatusText(opened.status))
-	}
-	return outcome.Pass("")
-}
-
 // obstacle says why Playwright gave up waiting for an element to be ready.
 func (s *session) obstacle(target *element) *corev1.Outcome {
 	if target == nil {
 		return outcome.Error("The browser did not finish the action in %s.", s.timeout)
 	}
-	answer, err := call(s.alive, target.frame, 0, "obstacle", target.ref)
+	ctx, done := s.dialogs.unblocked(s.alive)
+	defer done()
+	answer, err := call(ctx, target.frame, 0, "obstacle", target.ref)
 	if err != nil {
 		return outcome.Error("The element could not be used in %s: %s", s.timeout, s.explain(err))
 	}

@@ -22,9 +22,10 @@ import (
 	"github.com/qamesh/qamesh/libs/toolchain"
 )
 
-// Evidence is where the host stores what it records.
+// Evidence is where the host stores what it records, and finds the files to upload.
 type Evidence interface {
 	Put(ctx context.Context, key string, content io.Reader) error
+	Open(ctx context.Context, key string) (io.ReadCloser, error)
 }
 
 // Config is what a host needs.
@@ -115,7 +116,7 @@ func (s *server) BeginStep(ctx context.Context, req *browserhostv1.BeginStepRequ
 
 func (s *server) Load(ctx context.Context, req *browserhostv1.LoadRequest) (*browserhostv1.LoadResponse, error) {
 	return with(s, req.GetSession(), func(ses *session) (*browserhostv1.LoadResponse, error) {
-		return once(ctx, &ses.actions, req.GetActionId(), func() (*browserhostv1.LoadResponse, error) { return ses.load(req.GetNavigate()) })
+		return once(ctx, &ses.actions, req.GetActionId(), func() (*browserhostv1.LoadResponse, error) { return ses.load(req.GetActionId(), req.GetNavigate()) })
 	})
 }
 
@@ -129,6 +130,26 @@ func (s *server) Observe(ctx context.Context, req *browserhostv1.ObserveRequest)
 	return with(s, req.GetSession(), func(ses *session) (*browserhostv1.ObserveResponse, error) {
 		page, err := ses.observe(ctx, req.GetAfterVersion(), req.GetWait().AsDuration())
 		return &browserhostv1.ObserveResponse{Page: page}, err
+	})
+}
+
+func (s *server) Inspect(ctx context.Context, req *browserhostv1.InspectRequest) (*browserhostv1.InspectResponse, error) {
+	return with(s, req.GetSession(), func(ses *session) (*browserhostv1.InspectResponse, error) {
+		facts, err := ses.inspect(ctx, req)
+		return &browserhostv1.InspectResponse{Facts: facts}, err
+	})
+}
+
+func (s *server) HoldDialogs(_ context.Context, req *browserhostv1.HoldDialogsRequest) (*browserhostv1.HoldDialogsResponse, error) {
+	return with(s, req.GetSession(), func(ses *session) (*browserhostv1.HoldDialogsResponse, error) {
+		ses.dialogs.change(func() { ses.dialogs.held = req.GetHold() })
+		return &browserhostv1.HoldDialogsResponse{Standing: ses.standing()}, nil
+	})
+}
+
+func (s *server) Review(ctx context.Context, req *browserhostv1.ReviewRequest) (*browserhostv1.ReviewResponse, error) {
+	return with(s, req.GetSession(), func(ses *session) (*browserhostv1.ReviewResponse, error) {
+		return within(ctx, func() (*browserhostv1.ReviewResponse, error) { return ses.review(req.GetLast()), nil })
 	})
 }
 

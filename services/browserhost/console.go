@@ -10,6 +10,8 @@ import (
 
 	"github.com/mxschmitt/playwright-go"
 
+	browserhostv1 "github.com/qamesh/qamesh/libs/gen/qamesh/browserhost/v1"
+	"github.com/qamesh/qamesh/libs/outcome"
 	"github.com/qamesh/qamesh/libs/redact"
 	"github.com/qamesh/qamesh/libs/report"
 )
@@ -42,6 +44,7 @@ func (s *session) listenToConsole() {
 				text = cause.Message
 			}
 		}
+		s.noteTrouble(s.step.Load(), "The page threw an uncaught exception: "+outcome.Quote(firstLine(errors.New(s.vault.hide(text)))))
 		if where := thrown.Location(); where != nil {
 			s.noteConsole("exception", text, where.URL, where.Line)
 		} else {
@@ -73,6 +76,23 @@ func (s *session) noteConsole(level, text, url string, line int) {
 		return
 	}
 	c.entries = append(c.entries, entry)
+}
+
+// reportConsole lists the errors, but for the browser's own search for an icon.
+func (s *session) reportConsole(facts *browserhostv1.Facts) {
+	const most, longest = 1000, 1000
+	s.console.mu.Lock()
+	defer s.console.mu.Unlock()
+	for _, entry := range s.console.entries {
+		if entry.Level != "error" && entry.Level != "exception" || strings.Contains(entry.Location, "/favicon.ico:") {
+			continue
+		}
+		if len(facts.GetConsoleErrors()) == most {
+			facts.CompleteFrom = s.action.Load() + 1
+			return
+		}
+		facts.ConsoleErrors = append(facts.ConsoleErrors, &browserhostv1.ConsoleError{Text: s.clip(entry.Text, longest), Exception: entry.Level == "exception"})
+	}
 }
 
 // write writes the entries as a JSON array. It returns how many were not kept.

@@ -2,6 +2,7 @@ package browserhost
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -35,9 +36,6 @@ func (s *session) full() bool { return s.mode == corev1.EvidenceMode_EVIDENCE_MO
 
 // startRecording is part of opening the context, which records the HAR itself.
 func (s *session) startRecording() error {
-	if s.mode != corev1.EvidenceMode_EVIDENCE_MODE_NONE {
-		s.listenToConsole()
-	}
 	if !s.full() {
 		return nil
 	}
@@ -62,7 +60,7 @@ func (s *session) film(page playwright.Page) {
 		err = screencast.Start(playwright.ScreencastStartOptions{
 			Size: &playwright.Size{Width: int(s.viewport.GetWidth()), Height: int(s.viewport.GetHeight())}, Quality: new(75),
 			OnFrame: func(frame playwright.OnFrame) {
-				if s.current() == page && showsViewport(frame, viewport) {
+				if s.current() == page && showsViewport(frame, cmp.Or(s.tabs.resized(), viewport)) {
 					s.video.add(frame)
 				}
 			},
@@ -92,6 +90,11 @@ func (s *session) screenshot(ctx context.Context, step uint32) (key string, err 
 	if page == nil {
 		return "", nil
 	}
+	unblocked, done := s.dialogs.unblocked(ctx)
+	defer done()
+	if unblocked.Err() != nil {
+		return "", ctx.Err()
+	}
 	if s.video != nil {
 		defer s.video.duringScreenshot()()
 	}
@@ -101,11 +104,13 @@ func (s *session) screenshot(ctx context.Context, step uint32) (key string, err 
 			Caret: playwright.ScreenshotCaretInitial, // Hiding it would change the DOM.
 		})
 	}
-	image, err := within(ctx, take)
+	image, err := within(unblocked, take)
 	if errors.Is(err, playwright.ErrPlaywright) && !errors.Is(err, playwright.ErrTimeout) {
-		image, err = within(ctx, take) // The page was being replaced, as it is by an error page.
+		image, err = within(unblocked, take) // The page was being replaced, as it is by an error page.
 	}
-	if err != nil {
+	if errors.Is(err, errDialog) {
+		return "", nil
+	} else if err != nil {
 		return "", err
 	}
 	key = s.folder.Screenshot(step)
@@ -129,6 +134,7 @@ func (s *session) close(ctx context.Context, passed bool) *browserhostv1.CloseRe
 		defer cancel()
 		return do(ctx, work)
 	}
+	_ = patiently(func() error { s.abandonDialogs(); return nil }) // If this times out, so will what follows.
 	keep := func(name string, write func(io.Writer) error) string {
 		key := s.folder.File(name)
 		r, w := io.Pipe()
@@ -180,7 +186,7 @@ func (s *session) close(ctx context.Context, passed bool) *browserhostv1.CloseRe
 	}
 	encoding.Wait()
 	s.console.forget()
-	closed.Warnings = s.takeWarnings()
+	closed.Warnings = append(s.takeTroubles(), s.takeWarnings()...)
 	return closed
 }
 

@@ -24,7 +24,13 @@ type scan struct {
 		Cut                          bool
 	}
 	Journal []journalEntry
-	Nodes   []*corev1.Node
+	Nodes   []*scanned
+}
+
+// A scanned node also has what only the host needs to know.
+type scanned struct {
+	corev1.Node
+	Entry string
 }
 
 type journalEntry struct {
@@ -56,10 +62,10 @@ func (s *session) scan(ctx context.Context, frame playwright.Frame, wait time.Du
 	if err := json.Unmarshal([]byte(fmt.Sprint(answer)), found); err != nil {
 		return nil, fmt.Errorf("read the page's elements: %w", err)
 	}
-	found.Nodes = slices.DeleteFunc(found.Nodes, func(node *corev1.Node) bool { return node == nil })
+	found.Nodes = slices.DeleteFunc(found.Nodes, func(node *scanned) bool { return node == nil })
 	for _, node := range found.Nodes {
 		node.Document = found.Facts.Document
-		s.vault.maskNode(node)
+		s.vault.maskNode(&node.Node)
 	}
 	for i, entry := range found.Journal {
 		found.Journal[i].Text = s.vault.mask(entry.Text)
@@ -106,8 +112,8 @@ func (c *frameCache) element(ref *corev1.ElementRef) (found *element, known bool
 		if last.Facts.Document != ref.GetDocument() || detached(frame) {
 			continue
 		}
-		if at := slices.IndexFunc(last.Nodes, func(node *corev1.Node) bool { return node.GetId() == ref.GetId() }); at >= 0 {
-			return &element{Node: last.Nodes[at], frame: frame, ref: fmt.Sprintf("%s:%d", ref.GetDocument(), ref.GetId())}, true
+		if at := slices.IndexFunc(last.Nodes, func(node *scanned) bool { return node.GetId() == ref.GetId() }); at >= 0 {
+			return &element{Node: &last.Nodes[at].Node, entry: last.Nodes[at].Entry, frame: frame, ref: fmt.Sprintf("%s:%d", ref.GetDocument(), ref.GetId())}, true
 		}
 	}
 	return nil, false

@@ -1,8 +1,7 @@
 package browserhost
 
 import (
-	"errors"
-	"strings"
+	"time"
 
 	"github.com/mxschmitt/playwright-go"
 	"google.golang.org/grpc/codes"
@@ -14,7 +13,7 @@ import (
 
 // perform leaves readiness and input to Playwright, and never forces past its checks.
 func (s *session) perform(page playwright.Page, gesture *corev1.Gesture, target, destination *element) error {
-	if target == nil && gesture.GetPress() == nil && gesture.GetScroll() == nil || gesture.GetDrag() != nil && destination == nil {
+	if target == nil && gesture.GetPress() == nil && gesture.GetScroll() == nil && gesture.GetUpload() == nil || gesture.GetDrag() != nil && destination == nil {
 		return status.Error(codes.InvalidArgument, "the gesture needs an element")
 	}
 	timeout := new(ms(s.timeout))
@@ -28,13 +27,20 @@ func (s *session) perform(page playwright.Page, gesture *corev1.Gesture, target,
 		if kind.Click.GetRight() {
 			options.Button = playwright.MouseButtonRight
 		}
+		if kind.Click.GetNewTab() {
+			return s.clickForTab(target)
+		}
 		return target.locator().Click(options)
 	case *corev1.Gesture_Fill:
-		return s.fill(target, s.vault.reveal(kind.Fill))
+		return s.fill(target, s.vault.reveal(kind.Fill), gesture.GetAppend())
 	case *corev1.Gesture_Choose:
-		return s.choose(target)
+		return s.choose(target, kind.Choose.GetRemove())
 	case *corev1.Gesture_SetChecked:
 		return s.setChecked(target, kind.SetChecked)
+	case *corev1.Gesture_SetExpanded:
+		return s.setExpanded(target, kind.SetExpanded)
+	case *corev1.Gesture_Upload:
+		return s.upload(target, kind.Upload.GetFiles())
 	case *corev1.Gesture_Press:
 		return s.press(page, target, kind.Press)
 	case *corev1.Gesture_Hover:
@@ -43,74 +49,26 @@ func (s *session) perform(page playwright.Page, gesture *corev1.Gesture, target,
 		return s.scroll(page, target, kind.Scroll)
 	case *corev1.Gesture_Drag:
 		// Scripted dragging starts only after the pointer has moved a little.
-		return target.locator().DragTo(destination.frame.Locator(destination.selector()+":drop"),
+		return target.locator().DragTo(destination.frame.Locator(destination.selector()+":held"),
 			playwright.LocatorDragToOptions{Timeout: timeout, Steps: new(8)})
 	}
 	return status.Error(codes.InvalidArgument, "this host does not know that gesture")
 }
 
-func (s *session) fill(target *element, text string) error {
-	if target.GetTag() == "select" {
-		return s.selectOption(target, text)
-	}
-	if target.GetAttributes()["type"] == "password" {
-		s.vault.learn(text)
-	}
-	err := target.locator().Fill(text, playwright.LocatorFillOptions{Timeout: new(ms(s.timeout))})
-	if example := formats[target.GetAttributes()["type"]]; example != "" && err != nil && strings.Contains(err.Error(), "Malformed value") {
-		return refusal{outcome.Advise(outcome.Error("The field does not take a value of that form."), "write it like "+example)}
-	}
-	return err
-}
-
-// formats shows the one form that each of these inputs takes, whatever it displays.
-var formats = map[string]string{"date": "2026-01-31", "time": "14:30", "month": "2026-01", "datetime-local": "2026-01-31T14:30", "color": "#00aabb"}
-
-func (s *session) choose(target *element) error {
-	switch {
-	case target.GetTag() == "option":
-		return s.selectOption(target, target.GetName())
-	case target.Checked != nil && !strings.HasPrefix(target.GetRole(), "menuitem"):
-		return s.setChecked(target, true)
-	}
+func (s *session) click(target *element) error {
 	return target.locator().Click(playwright.LocatorClickOptions{Timeout: new(ms(s.timeout))})
 }
 
-// selectOption picks target if it is an option, or else its option with that text.
-func (s *session) selectOption(target *element, text string) error {
-	answer, err := call(s.alive, target.frame, 0, "optionIndex", map[string]any{"ref": target.ref, "text": text})
-	if err != nil {
-		return err
+// clickForTab waits for the tab, which the browser opens in its own time.
+func (s *session) clickForTab(target *element) error {
+	tabs := s.tabs.opened()
+	err := target.locator().Click(playwright.LocatorClickOptions{Timeout: new(ms(s.timeout)), Modifiers: []playwright.KeyboardModifier{*playwright.KeyboardModifierControlOrMeta}})
+	for giveUp := time.Now().Add(s.timeout); err == nil && s.tabs.opened() == tabs; err = pause(s.alive, pollPause) {
+		if time.Now().After(giveUp) {
+			return refusal{outcome.Fail("It was clicked, but no tab opened within %s.", s.timeout)}
+		}
 	}
-	index, ok := answer.(int)
-	if !ok || index < 0 {
-		return refusal{outcome.Fail("The dropdown has no option %s that can be chosen.", outcome.Quote(s.vault.hide(text)))}
-	}
-	_, err = target.locator().SelectOption(playwright.SelectOptionValues{Indexes: &[]int{index}}, playwright.LocatorSelectOptionOptions{Timeout: new(ms(s.timeout))})
 	return err
-}
-
-// setChecked does not use Playwright's, which wants the state to change at once:
-// many applications change it only when their server has answered.
-func (s *session) setChecked(target *element, checked bool) error {
-	if target.GetChecked() == checked && !target.GetMixed() {
-		return nil
-	}
-	if !checked && target.GetRole() == "radio" {
-		return refusal{outcome.Advise(outcome.Error("A radio button cannot be unticked."), "select another option of its group")}
-	}
-	if err := target.locator().Click(playwright.LocatorClickOptions{Timeout: new(ms(s.timeout))}); err != nil {
-		return err
-	}
-	reached, err := call(s.alive, target.frame, s.timeout, "reaches", map[string]any{"ref": target.ref, "checked": checked, "waitMs": ms(s.timeout)})
-	if errors.Is(err, errUnresponsive) {
-		return err
-	}
-	// Any other error means that the click led to another page.
-	if reached == false {
-		return refusal{outcome.Fail("It was clicked, but its state did not change within %s.", s.timeout)}
-	}
-	return nil
 }
 
 func (s *session) press(page playwright.Page, target *element, press *corev1.Press) error {

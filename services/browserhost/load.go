@@ -4,6 +4,7 @@ import (
 	"errors"
 	"regexp"
 	"strings"
+	"time"
 
 	"github.com/mxschmitt/playwright-go"
 	"google.golang.org/grpc/codes"
@@ -43,16 +44,16 @@ func loadFailure(code string) browserhostv1.LoadFailure {
 	return browserhostv1.LoadFailure_LOAD_FAILURE_OTHER
 }
 
-func (s *session) load(to *corev1.Navigate) (*browserhostv1.LoadResponse, error) {
-	page, err := s.page()
+func (s *session) load(id *corev1.ActionId, to *corev1.Navigate) (*browserhostv1.LoadResponse, error) {
+	page, err := s.readyPage()
 	if err != nil {
 		return nil, err
 	}
 	from := page.URL()
 	if to.GetMove() != corev1.Move_MOVE_STAY {
-		s.network.beginAction()
+		s.beginAction(id)
 	}
-	response, err := within(s.alive, func() (playwright.Response, error) { return s.travel(page, to) })
+	response, err := s.travelPastDialogs(page, to)
 
 	loaded := &browserhostv1.LoadResponse{}
 	fail := func(failure browserhostv1.LoadFailure, detail string) {
@@ -82,9 +83,7 @@ func (s *session) load(to *corev1.Navigate) (*browserhostv1.LoadResponse, error)
 		if page, err = s.page(); err != nil {
 			return nil, err
 		}
-		// A page that is moving on has no title to give.
-		title, _ := within(s.alive, page.Title)
-		loaded.Title = s.vault.hide(title)
+		loaded.Title = s.vault.hide(s.titleOf(page))
 		if failure := s.network.lastDocument().failure; failure != "" {
 			fail(loadFailure(failure), failure) // A script on the page led on to somewhere unreachable.
 		}
@@ -97,6 +96,34 @@ func (s *session) load(to *corev1.Navigate) (*browserhostv1.LoadResponse, error)
 	}
 	loaded.Url, loaded.HttpStatus, loaded.Warnings = s.vault.hide(address), uint32(document.status), s.takeWarnings()
 	return loaded, nil
+}
+
+// travelPastDialogs dismisses a dialog that the old page opens as it is left,
+// and leaves the new page's for a step to answer.
+func (s *session) travelPastDialogs(page playwright.Page, to *corev1.Navigate) (playwright.Response, error) {
+	var response playwright.Response
+	travelling := s.begin(nil, func() (err error) {
+		response, err = s.travel(page, to)
+		return err
+	})
+	for blockedAt := (time.Time{}); ; {
+		select {
+		case <-travelling.done:
+			if travelling.err != nil {
+				return nil, travelling.err
+			}
+			return response, nil
+		case <-time.After(shortLook):
+		}
+		switch {
+		case s.dialogs.first() == nil:
+			blockedAt = time.Time{}
+		case blockedAt.IsZero():
+			blockedAt = time.Now()
+		case time.Since(blockedAt) > settlePatience:
+			s.abandonDialogs()
+		}
+	}
 }
 
 // travel returns once the new document has begun to arrive.

@@ -86,6 +86,20 @@ func (n *network) beginAction() {
 	clear(n.made)
 }
 
+// resumeAction is for the answer to a dialog, whose requests are the action's own.
+func (n *network) resumeAction() {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	n.settlingAt = time.Time{}
+}
+
+// madeAny is true if there has been a request since the last action began.
+func (n *network) madeAny() bool {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	return len(n.made) > 0
+}
+
 func (n *network) beginSettling() {
 	n.mu.Lock()
 	defer n.mu.Unlock()

@@ -36,10 +36,39 @@ var unrests = map[string]string{
 // still does not when wait has passed.
 func (s *session) observe(ctx context.Context, after string, wait time.Duration) (*corev1.Page, error) {
 	deadline := time.Now().Add(wait)
+	for range mostDialogs {
+		for open := s.dialogs.shown(); open != nil; open = s.dialogs.shown() {
+			if page := s.dialogPage(open); page.GetVersion() != after {
+				return page, nil
+			}
+			if err := pause(ctx, factsPause); err != nil || time.Now().After(deadline) {
+				return nil, err
+			}
+		}
+		unblocked, done := s.dialogs.unblocked(ctx)
+		page, err := s.look(unblocked, after, time.Until(deadline))
+		blocked := errors.Is(context.Cause(unblocked), errDialog)
+		done()
+		if !blocked {
+			return page, err
+		}
+		if s.dialogs.shown() == nil {
+			if err := s.clearDialogs(); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return nil, errEndlessDialogs
+}
+
+// look is observe for a page that no dialog blocks.
+func (s *session) look(ctx context.Context, after string, wait time.Duration) (*corev1.Page, error) {
+	deadline := time.Now().Add(wait)
 	var look time.Duration
 	failures := 0
 	for {
 		tab, err := s.page()
+		err = cmp.Or(err, context.Cause(ctx))
 		if err != nil {
 			return nil, err
 		}
@@ -100,6 +129,12 @@ func (s *session) snapshot(ctx context.Context, tab playwright.Page, wait time.D
 			b.page.Journal = append(b.page.Journal, &corev1.Appearance{Text: entry.Text, Notice: entry.Notice})
 		}
 	}
+	s.dialogs.change(func() {
+		for _, message := range s.dialogs.dismissed {
+			b.page.Journal = append(b.page.Journal, &corev1.Appearance{Text: message, Notice: true})
+		}
+		b.page.Version += fmt.Sprint(s.dialogs.count)
+	})
 	return b.page, nil
 }
 
@@ -121,7 +156,8 @@ func (b *pageBuilder) add(ctx context.Context, frame playwright.Frame, found *sc
 		b.page.Incomplete = "the page has too many elements to read them all"
 	}
 	var children map[uint32]playwright.Frame
-	for _, node := range found.Nodes {
+	for _, listed := range found.Nodes {
+		node := &listed.Node
 		if origin != nil {
 			node = shifted(node, depth, origin)
 		}

@@ -19,7 +19,6 @@ import (
 	"github.com/qamesh/qamesh/libs/flow"
 	browserhostv1 "github.com/qamesh/qamesh/libs/gen/qamesh/browserhost/v1"
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
-	"github.com/qamesh/qamesh/libs/outcome"
 )
 
 // A session is one attempt's browser context.
@@ -32,6 +31,8 @@ type session struct {
 	viewport *corev1.Viewport
 	timeout  time.Duration
 	vault    *vault
+	// attachments is as in OpenRequest.
+	attachments map[string]string
 
 	// alive ends when the session closes; actions run under it, not under their call.
 	alive   context.Context
@@ -40,7 +41,18 @@ type session struct {
 	network *network
 	console console
 	frames  frameCache
-	step    atomic.Uint32
+	tabs    tabs
+	dialogs dialogs
+	// exchanges and downloads are kept for checks.
+	exchanges exchanges
+	downloads downloads
+	chooser   atomic.Pointer[chooser]
+	// step and action are the numbers of the current ones.
+	step, action atomic.Uint32
+	// stirred is set if the action led to a tab, dialog, download or file chooser.
+	stirred atomic.Bool
+	// lastStir is the main frame's, once it has settled.
+	lastStir atomic.Pointer[stir]
 
 	// setUp guards the opening and closing of the context, and its trace groups.
 	setUp    sync.Mutex
@@ -53,8 +65,7 @@ type session struct {
 	// mu guards what Playwright's events change. They arrive on the goroutine that
 	// also delivers its replies, so mu is never held across a call to Playwright.
 	mu       sync.Mutex
-	pages    []playwright.Page
-	crashed  bool
+	troubles []string
 	warnings []string
 
 	closing sync.Once
@@ -67,7 +78,7 @@ func newSession(cfg Config, l *launcher, req *browserhostv1.OpenRequest) (*sessi
 		return nil, err
 	}
 	s := &session{
-		cfg: cfg, launcher: l, title: req.GetTitle(), vault: v,
+		cfg: cfg, launcher: l, title: req.GetTitle(), vault: v, attachments: req.GetAttachments(),
 		folder:   blob.AttemptFolder(req.GetWorkspace(), req.GetExecutionId(), req.GetAttempt()),
 		mode:     cmp.Or(req.GetEvidence(), corev1.EvidenceMode_EVIDENCE_MODE_FULL),
 		viewport: cmp.Or(req.GetViewport(), &corev1.Viewport{Width: 1280, Height: 720}),
@@ -76,32 +87,6 @@ func newSession(cfg Config, l *launcher, req *browserhostv1.OpenRequest) (*sessi
 	s.network = newNetwork(s.timeout, s.warn)
 	s.alive, s.cancel = context.WithCancelCause(context.Background())
 	return s, nil
-}
-
-// page returns the newest open tab, opening the browser context if need be.
-func (s *session) page() (playwright.Page, error) {
-	if err := do(s.alive, s.open); err != nil {
-		return nil, err
-	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	switch {
-	case s.crashed:
-		return nil, errors.New("the page crashed")
-	case len(s.pages) == 0:
-		return nil, errors.New("the browser, or its last tab, has closed")
-	}
-	return s.pages[len(s.pages)-1], nil
-}
-
-// current is the newest open tab; nil if there is none.
-func (s *session) current() playwright.Page {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if len(s.pages) == 0 {
-		return nil
-	}
-	return s.pages[len(s.pages)-1]
 }
 
 func (s *session) open() error {
@@ -127,7 +112,10 @@ func (s *session) open() error {
 	}
 	s.network.watch(s.context)
 	s.context.OnPage(s.adopt)
-	s.context.OnDialog(s.dismiss)
+	s.context.OnDialog(s.noteDialog)
+	s.context.OnDialogClosed(s.dialogs.forget)
+	s.listenToTraffic()
+	s.listenToConsole()
 	if err := s.startRecording(); err != nil {
 		return err
 	}
@@ -139,34 +127,14 @@ func (s *session) open() error {
 	return nil
 }
 
-// adopt makes a new tab the current one, until it closes.
-func (s *session) adopt(page playwright.Page) {
-	page.OnClose(func(playwright.Page) {
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		s.pages = slices.DeleteFunc(s.pages, func(p playwright.Page) bool { return p == page })
-	})
-	page.OnCrash(func(playwright.Page) {
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		s.crashed = true
-	})
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.pages = append(s.pages, page); len(s.pages) > 1 {
-		go s.film(page)
+// clip readies a page's text for agents, in at most that many bytes. It masks
+// first, since the cut could leave half a secret.
+func (s *session) clip(text string, most int) string {
+	if text = s.vault.mask(text); len(text) > most {
+		text = s.vault.hide(text)
+		text = text[:min(len(text), most)]
 	}
-}
-
-// dismiss keeps a native dialog from blocking the page.
-func (s *session) dismiss(dialog playwright.Dialog) {
-	// An error means that the dialog has gone with its page.
-	if dialog.Type() == "beforeunload" {
-		_ = dialog.Accept()
-		return
-	}
-	s.warn("The page opened a %s dialog, which was dismissed: %s", dialog.Type(), outcome.Quote(s.vault.hide(dialog.Message())))
-	_ = dialog.Dismiss()
+	return strings.ToValidUTF8(text, "")
 }
 
 // warn adds to the warnings that the next answer carries.

@@ -18,9 +18,11 @@ const (
 
 // settle waits for the page to finish reacting to an action: for its load, for
 // the requests that the action started, for a quiet DOM and, unless it is still
-// the document of that id, for its fonts and animations.
+// the document of that id, for its fonts and animations. A dialog ends the wait.
 func (s *session) settle(document string) error {
 	s.network.beginSettling()
+	unblocked, done := s.dialogs.unblocked(s.alive)
+	defer done()
 	start, failures := time.Now(), 0
 	giveUp := start.Add(min(settlePatience, s.timeout))
 	for {
@@ -33,19 +35,22 @@ func (s *session) settle(document string) error {
 			s.stopLoading(page)
 			return nil
 		}
-		var reason any = "request"
+		reason := "request"
 		if !before.fresh {
 			wait := max(time.Until(giveUp), 100*time.Millisecond)
 			// An error means that the document has gone, or that the browser is
 			// holding the call back until the next one arrives.
-			ctx, cancel := context.WithTimeout(s.alive, wait+time.Second)
-			reason, err = call(ctx, page.MainFrame(), wait, "settle", map[string]any{"waitMs": ms(wait), "visualUnless": document})
+			ctx, cancel := context.WithTimeout(unblocked, wait+time.Second)
+			reason, err = s.settleFrame(ctx, page.MainFrame(), wait, document)
 			cancel()
 			if err == nil || errors.Is(err, context.DeadlineExceeded) {
 				failures = 0
 			} else if failures++; failures > mostFailures {
 				return err
 			}
+		}
+		if unblocked.Err() != nil {
+			return context.Cause(s.alive)
 		}
 		after := s.network.backlog()
 		if reason == "" && !after.fresh && after.endedAt.Equal(before.endedAt) && s.current() == page {
@@ -64,6 +69,26 @@ func (s *session) settle(document string) error {
 			return err
 		}
 	}
+}
+
+// settleFrame returns why the frame has not settled after wait; "" if it has.
+func (s *session) settleFrame(ctx context.Context, frame playwright.Frame, wait time.Duration, document string) (string, error) {
+	var answer struct {
+		Reason string
+		Stir   stir
+	}
+	result, err := call(ctx, frame, wait, "settle", map[string]any{"waitMs": ms(wait), "visualUnless": document})
+	if err == nil {
+		err = reread(result, &answer)
+	}
+	if err != nil {
+		return "leaving", err
+	}
+	if last := s.lastStir.Load(); last != nil {
+		answer.Stir.PressedAt = max(answer.Stir.PressedAt, last.PressedAt)
+	}
+	s.lastStir.Store(&answer.Stir)
+	return answer.Reason, nil
 }
 
 // stopLoading gives up on a page that never came. Until then Chromium answers

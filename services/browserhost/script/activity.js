@@ -60,11 +60,13 @@ function isContentChange(record) {
 const observer = new MutationObserver((records) => {
   activity.mutations++;
   for (const record of records) {
-    if (isContentChange(record)) activity.changedAt = now();
+    if (isContentChange(record)) activity.changedAt = stir.effectAt = now();
+    else if (record.addedNodes.length > 0 && record.addedNodes[0] instanceof Element) noteEffect();
     if (document.readyState === "loading") continue;
     for (const node of record.type === "childList" ? record.addedNodes : [record.target]) {
       const element = node instanceof Element ? node : node.parentElement;
       if (element) touch(element);
+      if (record.type === "childList" && stir.added.size < JOURNAL_ENTRIES) stir.added.add(node);
     }
   }
 });
@@ -124,6 +126,8 @@ function watchTimers() {
         return Reflect.apply(callback, this, args);
       }
       const id = Reflect.apply(target, self, [run, delay, ...rest]);
+      // A timer that a handler of the input sets may have its effect after the action has settled.
+      if (wait > 100 && window.event?.isTrusted && window.event instanceof UIEvent) noteEffect();
       if ((activity.fired.get(kind) ?? 0) < LOOP_FIRINGS) activity.timers.set(id, { due, delay: wait });
       return id;
     },

@@ -61,35 +61,25 @@ function labelToClick(element) {
  * @param {string} ref
  */
 function actionable(ref) {
-  // Where a drag ends is looked up with the button already down. It may have
-  // changed its words by then, and it is too late to say that nothing was done.
-  if (ref.endsWith(":drop")) {
-    const zone = lookUp(ref)?.element;
-    if (!zone?.isConnected) throw new Error("the place to drop on left the page during the drag");
-    return zone;
+  // In the middle of an action, as where a drag ends, an element may have changed
+  // its words, and it is too late to say that nothing was done.
+  if (ref.endsWith(":held")) {
+    const held = lookUp(ref)?.element;
+    if (!held?.isConnected) throw new Error("the element left the page in the middle of the action");
+    return held;
   }
   const element = recall(ref);
+  beginAction();
+  if (ref.endsWith(":file")) return fileInputOf(element) ?? element;
   return (element instanceof HTMLOptionElement ? around(element, "select") : labelToClick(element)) ?? element;
 }
 
 /**
- * The index of an option in its select: of that option, or of the one with that text.
- * It is -1 if there is none that can be chosen.
- * @param {{ref: string, text: string}} wanted
- */
-function optionIndex({ ref, text }) {
-  const element = recall(ref);
-  const named = (/** @type {HTMLOptionElement} */ option) => tidy(option.label).toLowerCase() === tidy(text).toLowerCase();
-  const option = element instanceof HTMLSelectElement ? [...element.options].find(named) : element;
-  return option instanceof HTMLOptionElement && !option.disabled && !option.closest("optgroup[disabled]") ? option.index : -1;
-}
-
-/**
- * Waits for a checkbox, or the one drawn in its place, to reach a state. One that
+ * Waits for a control, or the one drawn in its place, to reach a state. One that
  * leaves the page, as a finished item leaves a list, has done what it was asked.
- * @param {{ref: string, checked: boolean, waitMs: number}} wanted
+ * @param {{ref: string, state: string, want: boolean, waitMs: number}} wanted
  */
-async function reaches({ ref, checked, waitMs }) {
+async function reaches({ ref, state, want, waitMs }) {
   const was = lookUp(ref);
   if (!was) return true;
   const rowText = (/** @type {Element} */ element) => (around(element, "li, tr") ?? element.parentElement)?.textContent ?? "";
@@ -98,8 +88,8 @@ async function reaches({ ref, checked, waitMs }) {
   const deadline = now() + waitMs;
   for (;;) {
     labelsByRoot.clear();
-    const current = was.element.isConnected ? [was.element] : [...document.querySelectorAll("input, [aria-checked]")].filter(twin);
-    if (current.length === 0 || current.some((element) => isChecked(element) === checked)) return true;
+    const current = was.element.isConnected ? [was.element] : [...document.querySelectorAll(`input, summary, [aria-${state}]`)].filter(twin);
+    if (current.length === 0 || current.some((element) => (statesOf(element, was.role)[state] ?? false) === want)) return true;
     if (now() >= deadline) return false;
     await delay(20);
   }

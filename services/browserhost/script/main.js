@@ -36,7 +36,7 @@ async function observe({ known, waitMs }) {
 }
 
 /**
- * Waits for the page to finish reacting to an action; returns why it has not, or "".
+ * Waits for the page to finish reacting to an action; the reason is why it has not, or "".
  * @param {{waitMs: number, visualUnless: string}} request
  *   Fonts and animations count unless this is still the document of that id.
  */
@@ -46,14 +46,21 @@ async function settle({ waitMs, visualUnless }) {
   const patience = { quietMs: arrived ? 60 : 30, timerMs: 100, visual: arrived };
   for (;;) {
     const reason = unrest(patience, since);
-    if (reason === "" || now() - since >= waitMs) return reason;
+    if (reason === "" || now() - since >= waitMs) return { reason, stir: takeStir() };
     await delay(10);
   }
 }
 
+/** Says why the page may still change by itself; "" if nothing suggests so. */
+const restless = () => unrest(AT_REST, activity.inputAt);
+
 const KEY = Symbol.for("qamesh");
 if (!(KEY in window)) {
-  const calls = { observe, settle, actionable, idOf, optionIndex, reaches, obstacle, scrollPart };
+  const calls = {
+    observe, settle, restless, takeStir, layout, actionable, idOf, reaches, obstacle, scrollPart,
+    readBack, optionIn, gauge, readColour, expander, fileInput, focusEditor, paste,
+  };
   Object.defineProperty(window, KEY, { value: Object.freeze(calls) });
+  watchEffects();
   watchPage();
 }

@@ -27,8 +27,17 @@ function statesOf(element, role) {
     states.value = Array.from(element.selectedOptions, (option) => option.label).join(", ");
   } else if ((element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) && role !== "button" && !CHECKABLE.has(role)) {
     Object.assign(states, { value: element.value, editable: true, read_only: element.readOnly });
-  } else if (element instanceof HTMLElement && element.isContentEditable && !element.parentElement?.isContentEditable) {
-    Object.assign(states, { value: element.innerText.replace(/\n$/, ""), editable: true, read_only: false });
+  } else if (role === "slider" || role === "spinbutton") {
+    states.value = element.getAttribute("aria-valuenow") ?? element.getAttribute("aria-valuetext") ?? undefined;
+  }
+  states.entry = entryOf(element, role);
+  const text = editorText(element);
+  if (text !== undefined) {
+    Object.assign(states, { value: text, editable: true, read_only: false });
+    const name = editorName(element);
+    if (name) states.name = name;
+  } else if (states.entry === "code") {
+    states.visibility = HIDDEN; // It only takes the keys for its editor, which is the field.
   }
   return states;
 }

@@ -508,7 +508,9 @@ type ActRequest struct {
 	// Unset for a key press or a scroll that is aimed at the page.
 	Element *v1.ElementRef `protobuf:"bytes,4,opt,name=element,proto3" json:"element,omitempty"`
 	// Where a drag ends.
-	Destination   *v1.ElementRef `protobuf:"bytes,5,opt,name=destination,proto3" json:"destination,omitempty"`
+	Destination *v1.ElementRef `protobuf:"bytes,5,opt,name=destination,proto3" json:"destination,omitempty"`
+	// In place of a gesture.
+	Browser       *v1.BrowserAction `protobuf:"bytes,6,opt,name=browser,proto3" json:"browser,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -578,6 +580,13 @@ func (x *ActRequest) GetDestination() *v1.ElementRef {
 	return nil
 }
 
+func (x *ActRequest) GetBrowser() *v1.BrowserAction {
+	if x != nil {
+		return x.Browser
+	}
+	return nil
+}
+
 type ActResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Unset if lapsed.
@@ -586,7 +595,8 @@ type ActResponse struct {
 	Lapsed bool `protobuf:"varint,2,opt,name=lapsed,proto3" json:"lapsed,omitempty"`
 	// A value that is not a declared secret has gone into a password field. Observe
 	// may show it, so from now on results must pass through Redact.
-	MustRedact    bool `protobuf:"varint,3,opt,name=must_redact,json=mustRedact,proto3" json:"must_redact,omitempty"`
+	MustRedact    bool      `protobuf:"varint,3,opt,name=must_redact,json=mustRedact,proto3" json:"must_redact,omitempty"`
+	Standing      *Standing `protobuf:"bytes,4,opt,name=standing,proto3" json:"standing,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -640,6 +650,13 @@ func (x *ActResponse) GetMustRedact() bool {
 		return x.MustRedact
 	}
 	return false
+}
+
+func (x *ActResponse) GetStanding() *Standing {
+	if x != nil {
+		return x.Standing
+	}
+	return nil
 }
 
 type ObserveRequest struct {
@@ -748,6 +765,350 @@ func (x *ObserveResponse) GetPage() *v1.Page {
 	return nil
 }
 
+type InspectRequest struct {
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Session *v1.Session            `protobuf:"bytes,1,opt,name=session,proto3" json:"session,omitempty"`
+	Topic   Topic                  `protobuf:"varint,2,opt,name=topic,proto3,enum=qamesh.browserhost.v1.Topic" json:"topic,omitempty"`
+	// For TOPIC_LAYOUT; unset for the whole page.
+	Element *v1.ElementRef `protobuf:"bytes,3,opt,name=element,proto3" json:"element,omitempty"`
+	// As in ObserveRequest.
+	AfterVersion  string               `protobuf:"bytes,4,opt,name=after_version,json=afterVersion,proto3" json:"after_version,omitempty"`
+	Wait          *durationpb.Duration `protobuf:"bytes,5,opt,name=wait,proto3" json:"wait,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *InspectRequest) Reset() {
+	*x = InspectRequest{}
+	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *InspectRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*InspectRequest) ProtoMessage() {}
+
+func (x *InspectRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use InspectRequest.ProtoReflect.Descriptor instead.
+func (*InspectRequest) Descriptor() ([]byte, []int) {
+	return file_qamesh_browserhost_v1_browserhost_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *InspectRequest) GetSession() *v1.Session {
+	if x != nil {
+		return x.Session
+	}
+	return nil
+}
+
+func (x *InspectRequest) GetTopic() Topic {
+	if x != nil {
+		return x.Topic
+	}
+	return Topic_TOPIC_UNSPECIFIED
+}
+
+func (x *InspectRequest) GetElement() *v1.ElementRef {
+	if x != nil {
+		return x.Element
+	}
+	return nil
+}
+
+func (x *InspectRequest) GetAfterVersion() string {
+	if x != nil {
+		return x.AfterVersion
+	}
+	return ""
+}
+
+func (x *InspectRequest) GetWait() *durationpb.Duration {
+	if x != nil {
+		return x.Wait
+	}
+	return nil
+}
+
+type InspectResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Unset if they are still of after_version.
+	Facts         *Facts `protobuf:"bytes,1,opt,name=facts,proto3" json:"facts,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *InspectResponse) Reset() {
+	*x = InspectResponse{}
+	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[11]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *InspectResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*InspectResponse) ProtoMessage() {}
+
+func (x *InspectResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[11]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use InspectResponse.ProtoReflect.Descriptor instead.
+func (*InspectResponse) Descriptor() ([]byte, []int) {
+	return file_qamesh_browserhost_v1_browserhost_proto_rawDescGZIP(), []int{11}
+}
+
+func (x *InspectResponse) GetFacts() *Facts {
+	if x != nil {
+		return x.Facts
+	}
+	return nil
+}
+
+type HoldDialogsRequest struct {
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Session *v1.Session            `protobuf:"bytes,1,opt,name=session,proto3" json:"session,omitempty"`
+	// While set, Observe reports an open dialog as all that the page shows, and a
+	// gesture on its elements answers it.
+	Hold          bool `protobuf:"varint,2,opt,name=hold,proto3" json:"hold,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *HoldDialogsRequest) Reset() {
+	*x = HoldDialogsRequest{}
+	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[12]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *HoldDialogsRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*HoldDialogsRequest) ProtoMessage() {}
+
+func (x *HoldDialogsRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[12]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use HoldDialogsRequest.ProtoReflect.Descriptor instead.
+func (*HoldDialogsRequest) Descriptor() ([]byte, []int) {
+	return file_qamesh_browserhost_v1_browserhost_proto_rawDescGZIP(), []int{12}
+}
+
+func (x *HoldDialogsRequest) GetSession() *v1.Session {
+	if x != nil {
+		return x.Session
+	}
+	return nil
+}
+
+func (x *HoldDialogsRequest) GetHold() bool {
+	if x != nil {
+		return x.Hold
+	}
+	return false
+}
+
+type HoldDialogsResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Standing      *Standing              `protobuf:"bytes,1,opt,name=standing,proto3" json:"standing,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *HoldDialogsResponse) Reset() {
+	*x = HoldDialogsResponse{}
+	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[13]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *HoldDialogsResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*HoldDialogsResponse) ProtoMessage() {}
+
+func (x *HoldDialogsResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[13]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use HoldDialogsResponse.ProtoReflect.Descriptor instead.
+func (*HoldDialogsResponse) Descriptor() ([]byte, []int) {
+	return file_qamesh_browserhost_v1_browserhost_proto_rawDescGZIP(), []int{13}
+}
+
+func (x *HoldDialogsResponse) GetStanding() *Standing {
+	if x != nil {
+		return x.Standing
+	}
+	return nil
+}
+
+type ReviewRequest struct {
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Session *v1.Session            `protobuf:"bytes,1,opt,name=session,proto3" json:"session,omitempty"`
+	// No step follows that could answer an open dialog, so it is dismissed.
+	Last          bool `protobuf:"varint,2,opt,name=last,proto3" json:"last,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ReviewRequest) Reset() {
+	*x = ReviewRequest{}
+	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[14]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ReviewRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ReviewRequest) ProtoMessage() {}
+
+func (x *ReviewRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[14]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ReviewRequest.ProtoReflect.Descriptor instead.
+func (*ReviewRequest) Descriptor() ([]byte, []int) {
+	return file_qamesh_browserhost_v1_browserhost_proto_rawDescGZIP(), []int{14}
+}
+
+func (x *ReviewRequest) GetSession() *v1.Session {
+	if x != nil {
+		return x.Session
+	}
+	return nil
+}
+
+func (x *ReviewRequest) GetLast() bool {
+	if x != nil {
+		return x.Last
+	}
+	return false
+}
+
+type ReviewResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The site's 5xx answers and uncaught exceptions, a sentence each.
+	Troubles []string `protobuf:"bytes,1,rep,name=troubles,proto3" json:"troubles,omitempty"`
+	Warnings []string `protobuf:"bytes,2,rep,name=warnings,proto3" json:"warnings,omitempty"`
+	// Set if an action that a dialog had interrupted went on to fail.
+	Setback       *v1.Outcome `protobuf:"bytes,3,opt,name=setback,proto3" json:"setback,omitempty"`
+	Standing      *Standing   `protobuf:"bytes,4,opt,name=standing,proto3" json:"standing,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ReviewResponse) Reset() {
+	*x = ReviewResponse{}
+	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[15]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ReviewResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ReviewResponse) ProtoMessage() {}
+
+func (x *ReviewResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[15]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ReviewResponse.ProtoReflect.Descriptor instead.
+func (*ReviewResponse) Descriptor() ([]byte, []int) {
+	return file_qamesh_browserhost_v1_browserhost_proto_rawDescGZIP(), []int{15}
+}
+
+func (x *ReviewResponse) GetTroubles() []string {
+	if x != nil {
+		return x.Troubles
+	}
+	return nil
+}
+
+func (x *ReviewResponse) GetWarnings() []string {
+	if x != nil {
+		return x.Warnings
+	}
+	return nil
+}
+
+func (x *ReviewResponse) GetSetback() *v1.Outcome {
+	if x != nil {
+		return x.Setback
+	}
+	return nil
+}
+
+func (x *ReviewResponse) GetStanding() *Standing {
+	if x != nil {
+		return x.Standing
+	}
+	return nil
+}
+
 type ScreenshotRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Session       *v1.Session            `protobuf:"bytes,1,opt,name=session,proto3" json:"session,omitempty"`
@@ -758,7 +1119,7 @@ type ScreenshotRequest struct {
 
 func (x *ScreenshotRequest) Reset() {
 	*x = ScreenshotRequest{}
-	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[10]
+	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -770,7 +1131,7 @@ func (x *ScreenshotRequest) String() string {
 func (*ScreenshotRequest) ProtoMessage() {}
 
 func (x *ScreenshotRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[10]
+	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -783,7 +1144,7 @@ func (x *ScreenshotRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ScreenshotRequest.ProtoReflect.Descriptor instead.
 func (*ScreenshotRequest) Descriptor() ([]byte, []int) {
-	return file_qamesh_browserhost_v1_browserhost_proto_rawDescGZIP(), []int{10}
+	return file_qamesh_browserhost_v1_browserhost_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *ScreenshotRequest) GetSession() *v1.Session {
@@ -802,7 +1163,8 @@ func (x *ScreenshotRequest) GetStep() uint32 {
 
 type ScreenshotResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// Its key in the evidence store; empty if no browser is open.
+	// Its key in the evidence store; empty if no browser is open, or a native
+	// dialog is.
 	Key           string `protobuf:"bytes,1,opt,name=key,proto3" json:"key,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -810,7 +1172,7 @@ type ScreenshotResponse struct {
 
 func (x *ScreenshotResponse) Reset() {
 	*x = ScreenshotResponse{}
-	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[11]
+	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -822,7 +1184,7 @@ func (x *ScreenshotResponse) String() string {
 func (*ScreenshotResponse) ProtoMessage() {}
 
 func (x *ScreenshotResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[11]
+	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -835,7 +1197,7 @@ func (x *ScreenshotResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ScreenshotResponse.ProtoReflect.Descriptor instead.
 func (*ScreenshotResponse) Descriptor() ([]byte, []int) {
-	return file_qamesh_browserhost_v1_browserhost_proto_rawDescGZIP(), []int{11}
+	return file_qamesh_browserhost_v1_browserhost_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *ScreenshotResponse) GetKey() string {
@@ -855,7 +1217,7 @@ type RedactRequest struct {
 
 func (x *RedactRequest) Reset() {
 	*x = RedactRequest{}
-	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[12]
+	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -867,7 +1229,7 @@ func (x *RedactRequest) String() string {
 func (*RedactRequest) ProtoMessage() {}
 
 func (x *RedactRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[12]
+	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -880,7 +1242,7 @@ func (x *RedactRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RedactRequest.ProtoReflect.Descriptor instead.
 func (*RedactRequest) Descriptor() ([]byte, []int) {
-	return file_qamesh_browserhost_v1_browserhost_proto_rawDescGZIP(), []int{12}
+	return file_qamesh_browserhost_v1_browserhost_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *RedactRequest) GetSession() *v1.Session {
@@ -907,7 +1269,7 @@ type RedactResponse struct {
 
 func (x *RedactResponse) Reset() {
 	*x = RedactResponse{}
-	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[13]
+	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -919,7 +1281,7 @@ func (x *RedactResponse) String() string {
 func (*RedactResponse) ProtoMessage() {}
 
 func (x *RedactResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[13]
+	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -932,7 +1294,7 @@ func (x *RedactResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RedactResponse.ProtoReflect.Descriptor instead.
 func (*RedactResponse) Descriptor() ([]byte, []int) {
-	return file_qamesh_browserhost_v1_browserhost_proto_rawDescGZIP(), []int{13}
+	return file_qamesh_browserhost_v1_browserhost_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *RedactResponse) GetTexts() []string {
@@ -953,7 +1315,7 @@ type CloseRequest struct {
 
 func (x *CloseRequest) Reset() {
 	*x = CloseRequest{}
-	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[14]
+	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -965,7 +1327,7 @@ func (x *CloseRequest) String() string {
 func (*CloseRequest) ProtoMessage() {}
 
 func (x *CloseRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[14]
+	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -978,7 +1340,7 @@ func (x *CloseRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CloseRequest.ProtoReflect.Descriptor instead.
 func (*CloseRequest) Descriptor() ([]byte, []int) {
-	return file_qamesh_browserhost_v1_browserhost_proto_rawDescGZIP(), []int{14}
+	return file_qamesh_browserhost_v1_browserhost_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *CloseRequest) GetSession() *v1.Session {
@@ -1008,7 +1370,7 @@ type CloseResponse struct {
 
 func (x *CloseResponse) Reset() {
 	*x = CloseResponse{}
-	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[15]
+	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1020,7 +1382,7 @@ func (x *CloseResponse) String() string {
 func (*CloseResponse) ProtoMessage() {}
 
 func (x *CloseResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[15]
+	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1033,7 +1395,7 @@ func (x *CloseResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CloseResponse.ProtoReflect.Descriptor instead.
 func (*CloseResponse) Descriptor() ([]byte, []int) {
-	return file_qamesh_browserhost_v1_browserhost_proto_rawDescGZIP(), []int{15}
+	return file_qamesh_browserhost_v1_browserhost_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *CloseResponse) GetEvidence() *v1.Evidence {
@@ -1061,7 +1423,7 @@ var File_qamesh_browserhost_v1_browserhost_proto protoreflect.FileDescriptor
 
 const file_qamesh_browserhost_v1_browserhost_proto_rawDesc = "" +
 	"\n" +
-	"'qamesh/browserhost/v1/browserhost.proto\x12\x15qamesh.browserhost.v1\x1a\x1egoogle/protobuf/duration.proto\x1a qamesh/browserhost/v1/send.proto\x1a!qamesh/browserhost/v1/state.proto\x1a\x19qamesh/core/v1/flow.proto\x1a\x1cqamesh/core/v1/gesture.proto\x1a qamesh/core/v1/instruction.proto\x1a\x19qamesh/core/v1/page.proto\x1a\x1bqamesh/core/v1/result.proto\"\x82\x04\n" +
+	"'qamesh/browserhost/v1/browserhost.proto\x12\x15qamesh.browserhost.v1\x1a\x1egoogle/protobuf/duration.proto\x1a!qamesh/browserhost/v1/facts.proto\x1a qamesh/browserhost/v1/send.proto\x1a!qamesh/browserhost/v1/state.proto\x1a\x1cqamesh/core/v1/browser.proto\x1a\x19qamesh/core/v1/flow.proto\x1a\x1cqamesh/core/v1/gesture.proto\x1a qamesh/core/v1/instruction.proto\x1a\x19qamesh/core/v1/page.proto\x1a\x1bqamesh/core/v1/result.proto\"\x82\x04\n" +
 	"\vOpenRequest\x12\x1c\n" +
 	"\tworkspace\x18\x01 \x01(\tR\tworkspace\x12!\n" +
 	"\fexecution_id\x18\x02 \x01(\tR\vexecutionId\x12\x18\n" +
@@ -1095,25 +1457,48 @@ const file_qamesh_browserhost_v1_browserhost_proto_rawDesc = "" +
 	"\x05title\x18\x04 \x01(\tR\x05title\x12\x1f\n" +
 	"\vhttp_status\x18\x05 \x01(\rR\n" +
 	"httpStatus\x12\x1a\n" +
-	"\bwarnings\x18\x06 \x03(\tR\bwarnings\"\x9d\x02\n" +
+	"\bwarnings\x18\x06 \x03(\tR\bwarnings\"\xd6\x02\n" +
 	"\n" +
 	"ActRequest\x121\n" +
 	"\asession\x18\x01 \x01(\v2\x17.qamesh.core.v1.SessionR\asession\x125\n" +
 	"\taction_id\x18\x02 \x01(\v2\x18.qamesh.core.v1.ActionIdR\bactionId\x121\n" +
 	"\agesture\x18\x03 \x01(\v2\x17.qamesh.core.v1.GestureR\agesture\x124\n" +
 	"\aelement\x18\x04 \x01(\v2\x1a.qamesh.core.v1.ElementRefR\aelement\x12<\n" +
-	"\vdestination\x18\x05 \x01(\v2\x1a.qamesh.core.v1.ElementRefR\vdestination\"y\n" +
+	"\vdestination\x18\x05 \x01(\v2\x1a.qamesh.core.v1.ElementRefR\vdestination\x127\n" +
+	"\abrowser\x18\x06 \x01(\v2\x1d.qamesh.core.v1.BrowserActionR\abrowser\"\xb6\x01\n" +
 	"\vActResponse\x121\n" +
 	"\aoutcome\x18\x01 \x01(\v2\x17.qamesh.core.v1.OutcomeR\aoutcome\x12\x16\n" +
 	"\x06lapsed\x18\x02 \x01(\bR\x06lapsed\x12\x1f\n" +
 	"\vmust_redact\x18\x03 \x01(\bR\n" +
-	"mustRedact\"\x97\x01\n" +
+	"mustRedact\x12;\n" +
+	"\bstanding\x18\x04 \x01(\v2\x1f.qamesh.browserhost.v1.StandingR\bstanding\"\x97\x01\n" +
 	"\x0eObserveRequest\x121\n" +
 	"\asession\x18\x01 \x01(\v2\x17.qamesh.core.v1.SessionR\asession\x12#\n" +
 	"\rafter_version\x18\x02 \x01(\tR\fafterVersion\x12-\n" +
 	"\x04wait\x18\x03 \x01(\v2\x19.google.protobuf.DurationR\x04wait\";\n" +
 	"\x0fObserveResponse\x12(\n" +
-	"\x04page\x18\x01 \x01(\v2\x14.qamesh.core.v1.PageR\x04page\"Z\n" +
+	"\x04page\x18\x01 \x01(\v2\x14.qamesh.core.v1.PageR\x04page\"\x81\x02\n" +
+	"\x0eInspectRequest\x121\n" +
+	"\asession\x18\x01 \x01(\v2\x17.qamesh.core.v1.SessionR\asession\x122\n" +
+	"\x05topic\x18\x02 \x01(\x0e2\x1c.qamesh.browserhost.v1.TopicR\x05topic\x124\n" +
+	"\aelement\x18\x03 \x01(\v2\x1a.qamesh.core.v1.ElementRefR\aelement\x12#\n" +
+	"\rafter_version\x18\x04 \x01(\tR\fafterVersion\x12-\n" +
+	"\x04wait\x18\x05 \x01(\v2\x19.google.protobuf.DurationR\x04wait\"E\n" +
+	"\x0fInspectResponse\x122\n" +
+	"\x05facts\x18\x01 \x01(\v2\x1c.qamesh.browserhost.v1.FactsR\x05facts\"[\n" +
+	"\x12HoldDialogsRequest\x121\n" +
+	"\asession\x18\x01 \x01(\v2\x17.qamesh.core.v1.SessionR\asession\x12\x12\n" +
+	"\x04hold\x18\x02 \x01(\bR\x04hold\"R\n" +
+	"\x13HoldDialogsResponse\x12;\n" +
+	"\bstanding\x18\x01 \x01(\v2\x1f.qamesh.browserhost.v1.StandingR\bstanding\"V\n" +
+	"\rReviewRequest\x121\n" +
+	"\asession\x18\x01 \x01(\v2\x17.qamesh.core.v1.SessionR\asession\x12\x12\n" +
+	"\x04last\x18\x02 \x01(\bR\x04last\"\xb8\x01\n" +
+	"\x0eReviewResponse\x12\x1a\n" +
+	"\btroubles\x18\x01 \x03(\tR\btroubles\x12\x1a\n" +
+	"\bwarnings\x18\x02 \x03(\tR\bwarnings\x121\n" +
+	"\asetback\x18\x03 \x01(\v2\x17.qamesh.core.v1.OutcomeR\asetback\x12;\n" +
+	"\bstanding\x18\x04 \x01(\v2\x1f.qamesh.browserhost.v1.StandingR\bstanding\"Z\n" +
 	"\x11ScreenshotRequest\x121\n" +
 	"\asession\x18\x01 \x01(\v2\x17.qamesh.core.v1.SessionR\asession\x12\x12\n" +
 	"\x04step\x18\x02 \x01(\rR\x04step\"&\n" +
@@ -1140,13 +1525,17 @@ const file_qamesh_browserhost_v1_browserhost_proto_rawDesc = "" +
 	"\x1aLOAD_FAILURE_REDIRECT_LOOP\x10\x05\x12\x1b\n" +
 	"\x17LOAD_FAILURE_NO_HISTORY\x10\x06\x12\x1b\n" +
 	"\x17LOAD_FAILURE_NOT_A_PAGE\x10\a\x12\x16\n" +
-	"\x12LOAD_FAILURE_OTHER\x10\b2\x9d\b\n" +
+	"\x12LOAD_FAILURE_OTHER\x10\b2\xbe\n" +
+	"\n" +
 	"\x12BrowserHostService\x12T\n" +
 	"\x04Open\x12\".qamesh.browserhost.v1.OpenRequest\x1a#.qamesh.browserhost.v1.OpenResponse\"\x03\x90\x02\x02\x12c\n" +
 	"\tBeginStep\x12'.qamesh.browserhost.v1.BeginStepRequest\x1a(.qamesh.browserhost.v1.BeginStepResponse\"\x03\x90\x02\x02\x12T\n" +
 	"\x04Load\x12\".qamesh.browserhost.v1.LoadRequest\x1a#.qamesh.browserhost.v1.LoadResponse\"\x03\x90\x02\x02\x12Q\n" +
 	"\x03Act\x12!.qamesh.browserhost.v1.ActRequest\x1a\".qamesh.browserhost.v1.ActResponse\"\x03\x90\x02\x02\x12]\n" +
-	"\aObserve\x12%.qamesh.browserhost.v1.ObserveRequest\x1a&.qamesh.browserhost.v1.ObserveResponse\"\x03\x90\x02\x01\x12T\n" +
+	"\aObserve\x12%.qamesh.browserhost.v1.ObserveRequest\x1a&.qamesh.browserhost.v1.ObserveResponse\"\x03\x90\x02\x01\x12]\n" +
+	"\aInspect\x12%.qamesh.browserhost.v1.InspectRequest\x1a&.qamesh.browserhost.v1.InspectResponse\"\x03\x90\x02\x01\x12i\n" +
+	"\vHoldDialogs\x12).qamesh.browserhost.v1.HoldDialogsRequest\x1a*.qamesh.browserhost.v1.HoldDialogsResponse\"\x03\x90\x02\x02\x12U\n" +
+	"\x06Review\x12$.qamesh.browserhost.v1.ReviewRequest\x1a%.qamesh.browserhost.v1.ReviewResponse\x12T\n" +
 	"\x04Send\x12\".qamesh.browserhost.v1.SendRequest\x1a#.qamesh.browserhost.v1.SendResponse\"\x03\x90\x02\x02\x12c\n" +
 	"\tSaveState\x12'.qamesh.browserhost.v1.SaveStateRequest\x1a(.qamesh.browserhost.v1.SaveStateResponse\"\x03\x90\x02\x01\x12l\n" +
 	"\fRestoreState\x12*.qamesh.browserhost.v1.RestoreStateRequest\x1a+.qamesh.browserhost.v1.RestoreStateResponse\"\x03\x90\x02\x02\x12f\n" +
@@ -1169,7 +1558,7 @@ func file_qamesh_browserhost_v1_browserhost_proto_rawDescGZIP() []byte {
 }
 
 var file_qamesh_browserhost_v1_browserhost_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_qamesh_browserhost_v1_browserhost_proto_msgTypes = make([]protoimpl.MessageInfo, 17)
+var file_qamesh_browserhost_v1_browserhost_proto_msgTypes = make([]protoimpl.MessageInfo, 23)
 var file_qamesh_browserhost_v1_browserhost_proto_goTypes = []any{
 	(LoadFailure)(0),             // 0: qamesh.browserhost.v1.LoadFailure
 	(*OpenRequest)(nil),          // 1: qamesh.browserhost.v1.OpenRequest
@@ -1182,86 +1571,114 @@ var file_qamesh_browserhost_v1_browserhost_proto_goTypes = []any{
 	(*ActResponse)(nil),          // 8: qamesh.browserhost.v1.ActResponse
 	(*ObserveRequest)(nil),       // 9: qamesh.browserhost.v1.ObserveRequest
 	(*ObserveResponse)(nil),      // 10: qamesh.browserhost.v1.ObserveResponse
-	(*ScreenshotRequest)(nil),    // 11: qamesh.browserhost.v1.ScreenshotRequest
-	(*ScreenshotResponse)(nil),   // 12: qamesh.browserhost.v1.ScreenshotResponse
-	(*RedactRequest)(nil),        // 13: qamesh.browserhost.v1.RedactRequest
-	(*RedactResponse)(nil),       // 14: qamesh.browserhost.v1.RedactResponse
-	(*CloseRequest)(nil),         // 15: qamesh.browserhost.v1.CloseRequest
-	(*CloseResponse)(nil),        // 16: qamesh.browserhost.v1.CloseResponse
-	nil,                          // 17: qamesh.browserhost.v1.OpenRequest.AttachmentsEntry
-	(*v1.Viewport)(nil),          // 18: qamesh.core.v1.Viewport
-	(v1.EvidenceMode)(0),         // 19: qamesh.core.v1.EvidenceMode
-	(*v1.Secret)(nil),            // 20: qamesh.core.v1.Secret
-	(*durationpb.Duration)(nil),  // 21: google.protobuf.Duration
-	(*v1.Session)(nil),           // 22: qamesh.core.v1.Session
-	(*v1.ActionId)(nil),          // 23: qamesh.core.v1.ActionId
-	(*v1.Navigate)(nil),          // 24: qamesh.core.v1.Navigate
-	(*v1.Gesture)(nil),           // 25: qamesh.core.v1.Gesture
-	(*v1.ElementRef)(nil),        // 26: qamesh.core.v1.ElementRef
-	(*v1.Outcome)(nil),           // 27: qamesh.core.v1.Outcome
-	(*v1.Page)(nil),              // 28: qamesh.core.v1.Page
-	(*v1.Evidence)(nil),          // 29: qamesh.core.v1.Evidence
-	(*v1.Browser)(nil),           // 30: qamesh.core.v1.Browser
-	(*SendRequest)(nil),          // 31: qamesh.browserhost.v1.SendRequest
-	(*SaveStateRequest)(nil),     // 32: qamesh.browserhost.v1.SaveStateRequest
-	(*RestoreStateRequest)(nil),  // 33: qamesh.browserhost.v1.RestoreStateRequest
-	(*SendResponse)(nil),         // 34: qamesh.browserhost.v1.SendResponse
-	(*SaveStateResponse)(nil),    // 35: qamesh.browserhost.v1.SaveStateResponse
-	(*RestoreStateResponse)(nil), // 36: qamesh.browserhost.v1.RestoreStateResponse
+	(*InspectRequest)(nil),       // 11: qamesh.browserhost.v1.InspectRequest
+	(*InspectResponse)(nil),      // 12: qamesh.browserhost.v1.InspectResponse
+	(*HoldDialogsRequest)(nil),   // 13: qamesh.browserhost.v1.HoldDialogsRequest
+	(*HoldDialogsResponse)(nil),  // 14: qamesh.browserhost.v1.HoldDialogsResponse
+	(*ReviewRequest)(nil),        // 15: qamesh.browserhost.v1.ReviewRequest
+	(*ReviewResponse)(nil),       // 16: qamesh.browserhost.v1.ReviewResponse
+	(*ScreenshotRequest)(nil),    // 17: qamesh.browserhost.v1.ScreenshotRequest
+	(*ScreenshotResponse)(nil),   // 18: qamesh.browserhost.v1.ScreenshotResponse
+	(*RedactRequest)(nil),        // 19: qamesh.browserhost.v1.RedactRequest
+	(*RedactResponse)(nil),       // 20: qamesh.browserhost.v1.RedactResponse
+	(*CloseRequest)(nil),         // 21: qamesh.browserhost.v1.CloseRequest
+	(*CloseResponse)(nil),        // 22: qamesh.browserhost.v1.CloseResponse
+	nil,                          // 23: qamesh.browserhost.v1.OpenRequest.AttachmentsEntry
+	(*v1.Viewport)(nil),          // 24: qamesh.core.v1.Viewport
+	(v1.EvidenceMode)(0),         // 25: qamesh.core.v1.EvidenceMode
+	(*v1.Secret)(nil),            // 26: qamesh.core.v1.Secret
+	(*durationpb.Duration)(nil),  // 27: google.protobuf.Duration
+	(*v1.Session)(nil),           // 28: qamesh.core.v1.Session
+	(*v1.ActionId)(nil),          // 29: qamesh.core.v1.ActionId
+	(*v1.Navigate)(nil),          // 30: qamesh.core.v1.Navigate
+	(*v1.Gesture)(nil),           // 31: qamesh.core.v1.Gesture
+	(*v1.ElementRef)(nil),        // 32: qamesh.core.v1.ElementRef
+	(*v1.BrowserAction)(nil),     // 33: qamesh.core.v1.BrowserAction
+	(*v1.Outcome)(nil),           // 34: qamesh.core.v1.Outcome
+	(*Standing)(nil),             // 35: qamesh.browserhost.v1.Standing
+	(*v1.Page)(nil),              // 36: qamesh.core.v1.Page
+	(Topic)(0),                   // 37: qamesh.browserhost.v1.Topic
+	(*Facts)(nil),                // 38: qamesh.browserhost.v1.Facts
+	(*v1.Evidence)(nil),          // 39: qamesh.core.v1.Evidence
+	(*v1.Browser)(nil),           // 40: qamesh.core.v1.Browser
+	(*SendRequest)(nil),          // 41: qamesh.browserhost.v1.SendRequest
+	(*SaveStateRequest)(nil),     // 42: qamesh.browserhost.v1.SaveStateRequest
+	(*RestoreStateRequest)(nil),  // 43: qamesh.browserhost.v1.RestoreStateRequest
+	(*SendResponse)(nil),         // 44: qamesh.browserhost.v1.SendResponse
+	(*SaveStateResponse)(nil),    // 45: qamesh.browserhost.v1.SaveStateResponse
+	(*RestoreStateResponse)(nil), // 46: qamesh.browserhost.v1.RestoreStateResponse
 }
 var file_qamesh_browserhost_v1_browserhost_proto_depIdxs = []int32{
-	18, // 0: qamesh.browserhost.v1.OpenRequest.viewport:type_name -> qamesh.core.v1.Viewport
-	19, // 1: qamesh.browserhost.v1.OpenRequest.evidence:type_name -> qamesh.core.v1.EvidenceMode
-	20, // 2: qamesh.browserhost.v1.OpenRequest.secrets:type_name -> qamesh.core.v1.Secret
-	21, // 3: qamesh.browserhost.v1.OpenRequest.timeout:type_name -> google.protobuf.Duration
-	17, // 4: qamesh.browserhost.v1.OpenRequest.attachments:type_name -> qamesh.browserhost.v1.OpenRequest.AttachmentsEntry
-	22, // 5: qamesh.browserhost.v1.OpenResponse.session:type_name -> qamesh.core.v1.Session
-	22, // 6: qamesh.browserhost.v1.BeginStepRequest.session:type_name -> qamesh.core.v1.Session
-	22, // 7: qamesh.browserhost.v1.LoadRequest.session:type_name -> qamesh.core.v1.Session
-	23, // 8: qamesh.browserhost.v1.LoadRequest.action_id:type_name -> qamesh.core.v1.ActionId
-	24, // 9: qamesh.browserhost.v1.LoadRequest.navigate:type_name -> qamesh.core.v1.Navigate
+	24, // 0: qamesh.browserhost.v1.OpenRequest.viewport:type_name -> qamesh.core.v1.Viewport
+	25, // 1: qamesh.browserhost.v1.OpenRequest.evidence:type_name -> qamesh.core.v1.EvidenceMode
+	26, // 2: qamesh.browserhost.v1.OpenRequest.secrets:type_name -> qamesh.core.v1.Secret
+	27, // 3: qamesh.browserhost.v1.OpenRequest.timeout:type_name -> google.protobuf.Duration
+	23, // 4: qamesh.browserhost.v1.OpenRequest.attachments:type_name -> qamesh.browserhost.v1.OpenRequest.AttachmentsEntry
+	28, // 5: qamesh.browserhost.v1.OpenResponse.session:type_name -> qamesh.core.v1.Session
+	28, // 6: qamesh.browserhost.v1.BeginStepRequest.session:type_name -> qamesh.core.v1.Session
+	28, // 7: qamesh.browserhost.v1.LoadRequest.session:type_name -> qamesh.core.v1.Session
+	29, // 8: qamesh.browserhost.v1.LoadRequest.action_id:type_name -> qamesh.core.v1.ActionId
+	30, // 9: qamesh.browserhost.v1.LoadRequest.navigate:type_name -> qamesh.core.v1.Navigate
 	0,  // 10: qamesh.browserhost.v1.LoadResponse.failure:type_name -> qamesh.browserhost.v1.LoadFailure
-	22, // 11: qamesh.browserhost.v1.ActRequest.session:type_name -> qamesh.core.v1.Session
-	23, // 12: qamesh.browserhost.v1.ActRequest.action_id:type_name -> qamesh.core.v1.ActionId
-	25, // 13: qamesh.browserhost.v1.ActRequest.gesture:type_name -> qamesh.core.v1.Gesture
-	26, // 14: qamesh.browserhost.v1.ActRequest.element:type_name -> qamesh.core.v1.ElementRef
-	26, // 15: qamesh.browserhost.v1.ActRequest.destination:type_name -> qamesh.core.v1.ElementRef
-	27, // 16: qamesh.browserhost.v1.ActResponse.outcome:type_name -> qamesh.core.v1.Outcome
-	22, // 17: qamesh.browserhost.v1.ObserveRequest.session:type_name -> qamesh.core.v1.Session
-	21, // 18: qamesh.browserhost.v1.ObserveRequest.wait:type_name -> google.protobuf.Duration
-	28, // 19: qamesh.browserhost.v1.ObserveResponse.page:type_name -> qamesh.core.v1.Page
-	22, // 20: qamesh.browserhost.v1.ScreenshotRequest.session:type_name -> qamesh.core.v1.Session
-	22, // 21: qamesh.browserhost.v1.RedactRequest.session:type_name -> qamesh.core.v1.Session
-	22, // 22: qamesh.browserhost.v1.CloseRequest.session:type_name -> qamesh.core.v1.Session
-	29, // 23: qamesh.browserhost.v1.CloseResponse.evidence:type_name -> qamesh.core.v1.Evidence
-	30, // 24: qamesh.browserhost.v1.CloseResponse.browser:type_name -> qamesh.core.v1.Browser
-	1,  // 25: qamesh.browserhost.v1.BrowserHostService.Open:input_type -> qamesh.browserhost.v1.OpenRequest
-	3,  // 26: qamesh.browserhost.v1.BrowserHostService.BeginStep:input_type -> qamesh.browserhost.v1.BeginStepRequest
-	5,  // 27: qamesh.browserhost.v1.BrowserHostService.Load:input_type -> qamesh.browserhost.v1.LoadRequest
-	7,  // 28: qamesh.browserhost.v1.BrowserHostService.Act:input_type -> qamesh.browserhost.v1.ActRequest
-	9,  // 29: qamesh.browserhost.v1.BrowserHostService.Observe:input_type -> qamesh.browserhost.v1.ObserveRequest
-	31, // 30: qamesh.browserhost.v1.BrowserHostService.Send:input_type -> qamesh.browserhost.v1.SendRequest
-	32, // 31: qamesh.browserhost.v1.BrowserHostService.SaveState:input_type -> qamesh.browserhost.v1.SaveStateRequest
-	33, // 32: qamesh.browserhost.v1.BrowserHostService.RestoreState:input_type -> qamesh.browserhost.v1.RestoreStateRequest
-	11, // 33: qamesh.browserhost.v1.BrowserHostService.Screenshot:input_type -> qamesh.browserhost.v1.ScreenshotRequest
-	13, // 34: qamesh.browserhost.v1.BrowserHostService.Redact:input_type -> qamesh.browserhost.v1.RedactRequest
-	15, // 35: qamesh.browserhost.v1.BrowserHostService.Close:input_type -> qamesh.browserhost.v1.CloseRequest
-	2,  // 36: qamesh.browserhost.v1.BrowserHostService.Open:output_type -> qamesh.browserhost.v1.OpenResponse
-	4,  // 37: qamesh.browserhost.v1.BrowserHostService.BeginStep:output_type -> qamesh.browserhost.v1.BeginStepResponse
-	6,  // 38: qamesh.browserhost.v1.BrowserHostService.Load:output_type -> qamesh.browserhost.v1.LoadResponse
-	8,  // 39: qamesh.browserhost.v1.BrowserHostService.Act:output_type -> qamesh.browserhost.v1.ActResponse
-	10, // 40: qamesh.browserhost.v1.BrowserHostService.Observe:output_type -> qamesh.browserhost.v1.ObserveResponse
-	34, // 41: qamesh.browserhost.v1.BrowserHostService.Send:output_type -> qamesh.browserhost.v1.SendResponse
-	35, // 42: qamesh.browserhost.v1.BrowserHostService.SaveState:output_type -> qamesh.browserhost.v1.SaveStateResponse
-	36, // 43: qamesh.browserhost.v1.BrowserHostService.RestoreState:output_type -> qamesh.browserhost.v1.RestoreStateResponse
-	12, // 44: qamesh.browserhost.v1.BrowserHostService.Screenshot:output_type -> qamesh.browserhost.v1.ScreenshotResponse
-	14, // 45: qamesh.browserhost.v1.BrowserHostService.Redact:output_type -> qamesh.browserhost.v1.RedactResponse
-	16, // 46: qamesh.browserhost.v1.BrowserHostService.Close:output_type -> qamesh.browserhost.v1.CloseResponse
-	36, // [36:47] is the sub-list for method output_type
-	25, // [25:36] is the sub-list for method input_type
-	25, // [25:25] is the sub-list for extension type_name
-	25, // [25:25] is the sub-list for extension extendee
-	0,  // [0:25] is the sub-list for field type_name
+	28, // 11: qamesh.browserhost.v1.ActRequest.session:type_name -> qamesh.core.v1.Session
+	29, // 12: qamesh.browserhost.v1.ActRequest.action_id:type_name -> qamesh.core.v1.ActionId
+	31, // 13: qamesh.browserhost.v1.ActRequest.gesture:type_name -> qamesh.core.v1.Gesture
+	32, // 14: qamesh.browserhost.v1.ActRequest.element:type_name -> qamesh.core.v1.ElementRef
+	32, // 15: qamesh.browserhost.v1.ActRequest.destination:type_name -> qamesh.core.v1.ElementRef
+	33, // 16: qamesh.browserhost.v1.ActRequest.browser:type_name -> qamesh.core.v1.BrowserAction
+	34, // 17: qamesh.browserhost.v1.ActResponse.outcome:type_name -> qamesh.core.v1.Outcome
+	35, // 18: qamesh.browserhost.v1.ActResponse.standing:type_name -> qamesh.browserhost.v1.Standing
+	28, // 19: qamesh.browserhost.v1.ObserveRequest.session:type_name -> qamesh.core.v1.Session
+	27, // 20: qamesh.browserhost.v1.ObserveRequest.wait:type_name -> google.protobuf.Duration
+	36, // 21: qamesh.browserhost.v1.ObserveResponse.page:type_name -> qamesh.core.v1.Page
+	28, // 22: qamesh.browserhost.v1.InspectRequest.session:type_name -> qamesh.core.v1.Session
+	37, // 23: qamesh.browserhost.v1.InspectRequest.topic:type_name -> qamesh.browserhost.v1.Topic
+	32, // 24: qamesh.browserhost.v1.InspectRequest.element:type_name -> qamesh.core.v1.ElementRef
+	27, // 25: qamesh.browserhost.v1.InspectRequest.wait:type_name -> google.protobuf.Duration
+	38, // 26: qamesh.browserhost.v1.InspectResponse.facts:type_name -> qamesh.browserhost.v1.Facts
+	28, // 27: qamesh.browserhost.v1.HoldDialogsRequest.session:type_name -> qamesh.core.v1.Session
+	35, // 28: qamesh.browserhost.v1.HoldDialogsResponse.standing:type_name -> qamesh.browserhost.v1.Standing
+	28, // 29: qamesh.browserhost.v1.ReviewRequest.session:type_name -> qamesh.core.v1.Session
+	34, // 30: qamesh.browserhost.v1.ReviewResponse.setback:type_name -> qamesh.core.v1.Outcome
+	35, // 31: qamesh.browserhost.v1.ReviewResponse.standing:type_name -> qamesh.browserhost.v1.Standing
+	28, // 32: qamesh.browserhost.v1.ScreenshotRequest.session:type_name -> qamesh.core.v1.Session
+	28, // 33: qamesh.browserhost.v1.RedactRequest.session:type_name -> qamesh.core.v1.Session
+	28, // 34: qamesh.browserhost.v1.CloseRequest.session:type_name -> qamesh.core.v1.Session
+	39, // 35: qamesh.browserhost.v1.CloseResponse.evidence:type_name -> qamesh.core.v1.Evidence
+	40, // 36: qamesh.browserhost.v1.CloseResponse.browser:type_name -> qamesh.core.v1.Browser
+	1,  // 37: qamesh.browserhost.v1.BrowserHostService.Open:input_type -> qamesh.browserhost.v1.OpenRequest
+	3,  // 38: qamesh.browserhost.v1.BrowserHostService.BeginStep:input_type -> qamesh.browserhost.v1.BeginStepRequest
+	5,  // 39: qamesh.browserhost.v1.BrowserHostService.Load:input_type -> qamesh.browserhost.v1.LoadRequest
+	7,  // 40: qamesh.browserhost.v1.BrowserHostService.Act:input_type -> qamesh.browserhost.v1.ActRequest
+	9,  // 41: qamesh.browserhost.v1.BrowserHostService.Observe:input_type -> qamesh.browserhost.v1.ObserveRequest
+	11, // 42: qamesh.browserhost.v1.BrowserHostService.Inspect:input_type -> qamesh.browserhost.v1.InspectRequest
+	13, // 43: qamesh.browserhost.v1.BrowserHostService.HoldDialogs:input_type -> qamesh.browserhost.v1.HoldDialogsRequest
+	15, // 44: qamesh.browserhost.v1.BrowserHostService.Review:input_type -> qamesh.browserhost.v1.ReviewRequest
+	41, // 45: qamesh.browserhost.v1.BrowserHostService.Send:input_type -> qamesh.browserhost.v1.SendRequest
+	42, // 46: qamesh.browserhost.v1.BrowserHostService.SaveState:input_type -> qamesh.browserhost.v1.SaveStateRequest
+	43, // 47: qamesh.browserhost.v1.BrowserHostService.RestoreState:input_type -> qamesh.browserhost.v1.RestoreStateRequest
+	17, // 48: qamesh.browserhost.v1.BrowserHostService.Screenshot:input_type -> qamesh.browserhost.v1.ScreenshotRequest
+	19, // 49: qamesh.browserhost.v1.BrowserHostService.Redact:input_type -> qamesh.browserhost.v1.RedactRequest
+	21, // 50: qamesh.browserhost.v1.BrowserHostService.Close:input_type -> qamesh.browserhost.v1.CloseRequest
+	2,  // 51: qamesh.browserhost.v1.BrowserHostService.Open:output_type -> qamesh.browserhost.v1.OpenResponse
+	4,  // 52: qamesh.browserhost.v1.BrowserHostService.BeginStep:output_type -> qamesh.browserhost.v1.BeginStepResponse
+	6,  // 53: qamesh.browserhost.v1.BrowserHostService.Load:output_type -> qamesh.browserhost.v1.LoadResponse
+	8,  // 54: qamesh.browserhost.v1.BrowserHostService.Act:output_type -> qamesh.browserhost.v1.ActResponse
+	10, // 55: qamesh.browserhost.v1.BrowserHostService.Observe:output_type -> qamesh.browserhost.v1.ObserveResponse
+	12, // 56: qamesh.browserhost.v1.BrowserHostService.Inspect:output_type -> qamesh.browserhost.v1.InspectResponse
+	14, // 57: qamesh.browserhost.v1.BrowserHostService.HoldDialogs:output_type -> qamesh.browserhost.v1.HoldDialogsResponse
+	16, // 58: qamesh.browserhost.v1.BrowserHostService.Review:output_type -> qamesh.browserhost.v1.ReviewResponse
+	44, // 59: qamesh.browserhost.v1.BrowserHostService.Send:output_type -> qamesh.browserhost.v1.SendResponse
+	45, // 60: qamesh.browserhost.v1.BrowserHostService.SaveState:output_type -> qamesh.browserhost.v1.SaveStateResponse
+	46, // 61: qamesh.browserhost.v1.BrowserHostService.RestoreState:output_type -> qamesh.browserhost.v1.RestoreStateResponse
+	18, // 62: qamesh.browserhost.v1.BrowserHostService.Screenshot:output_type -> qamesh.browserhost.v1.ScreenshotResponse
+	20, // 63: qamesh.browserhost.v1.BrowserHostService.Redact:output_type -> qamesh.browserhost.v1.RedactResponse
+	22, // 64: qamesh.browserhost.v1.BrowserHostService.Close:output_type -> qamesh.browserhost.v1.CloseResponse
+	51, // [51:65] is the sub-list for method output_type
+	37, // [37:51] is the sub-list for method input_type
+	37, // [37:37] is the sub-list for extension type_name
+	37, // [37:37] is the sub-list for extension extendee
+	0,  // [0:37] is the sub-list for field type_name
 }
 
 func init() { file_qamesh_browserhost_v1_browserhost_proto_init() }
@@ -1269,6 +1686,7 @@ func file_qamesh_browserhost_v1_browserhost_proto_init() {
 	if File_qamesh_browserhost_v1_browserhost_proto != nil {
 		return
 	}
+	file_qamesh_browserhost_v1_facts_proto_init()
 	file_qamesh_browserhost_v1_send_proto_init()
 	file_qamesh_browserhost_v1_state_proto_init()
 	type x struct{}
@@ -1277,7 +1695,7 @@ func file_qamesh_browserhost_v1_browserhost_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_qamesh_browserhost_v1_browserhost_proto_rawDesc), len(file_qamesh_browserhost_v1_browserhost_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   17,
+			NumMessages:   23,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -24,6 +24,9 @@ const (
 	BrowserHostService_Load_FullMethodName         = "/qamesh.browserhost.v1.BrowserHostService/Load"
 	BrowserHostService_Act_FullMethodName          = "/qamesh.browserhost.v1.BrowserHostService/Act"
 	BrowserHostService_Observe_FullMethodName      = "/qamesh.browserhost.v1.BrowserHostService/Observe"
+	BrowserHostService_Inspect_FullMethodName      = "/qamesh.browserhost.v1.BrowserHostService/Inspect"
+	BrowserHostService_HoldDialogs_FullMethodName  = "/qamesh.browserhost.v1.BrowserHostService/HoldDialogs"
+	BrowserHostService_Review_FullMethodName       = "/qamesh.browserhost.v1.BrowserHostService/Review"
 	BrowserHostService_Send_FullMethodName         = "/qamesh.browserhost.v1.BrowserHostService/Send"
 	BrowserHostService_SaveState_FullMethodName    = "/qamesh.browserhost.v1.BrowserHostService/SaveState"
 	BrowserHostService_RestoreState_FullMethodName = "/qamesh.browserhost.v1.BrowserHostService/RestoreState"
@@ -51,6 +54,14 @@ type BrowserHostServiceClient interface {
 	Act(ctx context.Context, in *ActRequest, opts ...grpc.CallOption) (*ActResponse, error)
 	// Returns what the page shows.
 	Observe(ctx context.Context, in *ObserveRequest, opts ...grpc.CallOption) (*ObserveResponse, error)
+	// Returns what the browser has seen on a topic.
+	Inspect(ctx context.Context, in *InspectRequest, opts ...grpc.CallOption) (*InspectResponse, error)
+	// Says what becomes of a native dialog, which blocks its page, when the page
+	// is next needed: it is dismissed with a warning, unless it is held.
+	HoldDialogs(ctx context.Context, in *HoldDialogsRequest, opts ...grpc.CallOption) (*HoldDialogsResponse, error)
+	// Ends a step and any hold on dialogs. It hands over, once, what went wrong
+	// out of sight since the last call.
+	Review(ctx context.Context, in *ReviewRequest, opts ...grpc.CallOption) (*ReviewResponse, error)
 	// Sends an HTTP request with the session's cookies. Repeats are as for Load.
 	Send(ctx context.Context, in *SendRequest, opts ...grpc.CallOption) (*SendResponse, error)
 	// Returns the session's cookies and storage, sealed.
@@ -118,6 +129,36 @@ func (c *browserHostServiceClient) Observe(ctx context.Context, in *ObserveReque
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(ObserveResponse)
 	err := c.cc.Invoke(ctx, BrowserHostService_Observe_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *browserHostServiceClient) Inspect(ctx context.Context, in *InspectRequest, opts ...grpc.CallOption) (*InspectResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(InspectResponse)
+	err := c.cc.Invoke(ctx, BrowserHostService_Inspect_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *browserHostServiceClient) HoldDialogs(ctx context.Context, in *HoldDialogsRequest, opts ...grpc.CallOption) (*HoldDialogsResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(HoldDialogsResponse)
+	err := c.cc.Invoke(ctx, BrowserHostService_HoldDialogs_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *browserHostServiceClient) Review(ctx context.Context, in *ReviewRequest, opts ...grpc.CallOption) (*ReviewResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ReviewResponse)
+	err := c.cc.Invoke(ctx, BrowserHostService_Review_FullMethodName, in, out, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -203,6 +244,14 @@ type BrowserHostServiceServer interface {
 	Act(context.Context, *ActRequest) (*ActResponse, error)
 	// Returns what the page shows.
 	Observe(context.Context, *ObserveRequest) (*ObserveResponse, error)
+	// Returns what the browser has seen on a topic.
+	Inspect(context.Context, *InspectRequest) (*InspectResponse, error)
+	// Says what becomes of a native dialog, which blocks its page, when the page
+	// is next needed: it is dismissed with a warning, unless it is held.
+	HoldDialogs(context.Context, *HoldDialogsRequest) (*HoldDialogsResponse, error)
+	// Ends a step and any hold on dialogs. It hands over, once, what went wrong
+	// out of sight since the last call.
+	Review(context.Context, *ReviewRequest) (*ReviewResponse, error)
 	// Sends an HTTP request with the session's cookies. Repeats are as for Load.
 	Send(context.Context, *SendRequest) (*SendResponse, error)
 	// Returns the session's cookies and storage, sealed.
@@ -240,6 +289,15 @@ func (UnimplementedBrowserHostServiceServer) Act(context.Context, *ActRequest) (
 }
 func (UnimplementedBrowserHostServiceServer) Observe(context.Context, *ObserveRequest) (*ObserveResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Observe not implemented")
+}
+func (UnimplementedBrowserHostServiceServer) Inspect(context.Context, *InspectRequest) (*InspectResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method Inspect not implemented")
+}
+func (UnimplementedBrowserHostServiceServer) HoldDialogs(context.Context, *HoldDialogsRequest) (*HoldDialogsResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method HoldDialogs not implemented")
+}
+func (UnimplementedBrowserHostServiceServer) Review(context.Context, *ReviewRequest) (*ReviewResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method Review not implemented")
 }
 func (UnimplementedBrowserHostServiceServer) Send(context.Context, *SendRequest) (*SendResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Send not implemented")
@@ -366,6 +424,60 @@ func _BrowserHostService_Observe_Handler(srv interface{}, ctx context.Context, d
 	}
 	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
 		return srv.(BrowserHostServiceServer).Observe(ctx, req.(*ObserveRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _BrowserHostService_Inspect_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(InspectRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(BrowserHostServiceServer).Inspect(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: BrowserHostService_Inspect_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(BrowserHostServiceServer).Inspect(ctx, req.(*InspectRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _BrowserHostService_HoldDialogs_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(HoldDialogsRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(BrowserHostServiceServer).HoldDialogs(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: BrowserHostService_HoldDialogs_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(BrowserHostServiceServer).HoldDialogs(ctx, req.(*HoldDialogsRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _BrowserHostService_Review_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ReviewRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(BrowserHostServiceServer).Review(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: BrowserHostService_Review_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(BrowserHostServiceServer).Review(ctx, req.(*ReviewRequest))
 	}
 	return interceptor(ctx, in, info, handler)
 }
@@ -504,6 +616,18 @@ var BrowserHostService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "Observe",
 			Handler:    _BrowserHostService_Observe_Handler,
+		},
+		{
+			MethodName: "Inspect",
+			Handler:    _BrowserHostService_Inspect_Handler,
+		},
+		{
+			MethodName: "HoldDialogs",
+			Handler:    _BrowserHostService_HoldDialogs_Handler,
+		},
+		{
+			MethodName: "Review",
+			Handler:    _BrowserHostService_Review_Handler,
 		},
 		{
 			MethodName: "Send",

@@ -21,9 +21,131 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
+type DialogKind int32
+
+const (
+	DialogKind_DIALOG_KIND_UNSPECIFIED DialogKind = 0
+	DialogKind_DIALOG_KIND_ALERT       DialogKind = 1
+	DialogKind_DIALOG_KIND_CONFIRM     DialogKind = 2
+	DialogKind_DIALOG_KIND_PROMPT      DialogKind = 3
+)
+
+// Enum value maps for DialogKind.
+var (
+	DialogKind_name = map[int32]string{
+		0: "DIALOG_KIND_UNSPECIFIED",
+		1: "DIALOG_KIND_ALERT",
+		2: "DIALOG_KIND_CONFIRM",
+		3: "DIALOG_KIND_PROMPT",
+	}
+	DialogKind_value = map[string]int32{
+		"DIALOG_KIND_UNSPECIFIED": 0,
+		"DIALOG_KIND_ALERT":       1,
+		"DIALOG_KIND_CONFIRM":     2,
+		"DIALOG_KIND_PROMPT":      3,
+	}
+)
+
+func (x DialogKind) Enum() *DialogKind {
+	p := new(DialogKind)
+	*p = x
+	return p
+}
+
+func (x DialogKind) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (DialogKind) Descriptor() protoreflect.EnumDescriptor {
+	return file_qamesh_core_v1_browser_proto_enumTypes[0].Descriptor()
+}
+
+func (DialogKind) Type() protoreflect.EnumType {
+	return &file_qamesh_core_v1_browser_proto_enumTypes[0]
+}
+
+func (x DialogKind) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use DialogKind.Descriptor instead.
+func (DialogKind) EnumDescriptor() ([]byte, []int) {
+	return file_qamesh_core_v1_browser_proto_rawDescGZIP(), []int{0}
+}
+
+type TabRole int32
+
+const (
+	TabRole_TAB_ROLE_UNSPECIFIED TabRole = 0
+	TabRole_TAB_ROLE_CURRENT     TabRole = 1
+	// The newest, if it is not the flow's first.
+	TabRole_TAB_ROLE_NEW TabRole = 2
+	// The one that was current before this one.
+	TabRole_TAB_ROLE_PREVIOUS TabRole = 3
+	// The one of two that is not current.
+	TabRole_TAB_ROLE_OTHER TabRole = 4
+	// The one that the flow began in.
+	TabRole_TAB_ROLE_ORIGINAL TabRole = 5
+)
+
+// Enum value maps for TabRole.
+var (
+	TabRole_name = map[int32]string{
+		0: "TAB_ROLE_UNSPECIFIED",
+		1: "TAB_ROLE_CURRENT",
+		2: "TAB_ROLE_NEW",
+		3: "TAB_ROLE_PREVIOUS",
+		4: "TAB_ROLE_OTHER",
+		5: "TAB_ROLE_ORIGINAL",
+	}
+	TabRole_value = map[string]int32{
+		"TAB_ROLE_UNSPECIFIED": 0,
+		"TAB_ROLE_CURRENT":     1,
+		"TAB_ROLE_NEW":         2,
+		"TAB_ROLE_PREVIOUS":    3,
+		"TAB_ROLE_OTHER":       4,
+		"TAB_ROLE_ORIGINAL":    5,
+	}
+)
+
+func (x TabRole) Enum() *TabRole {
+	p := new(TabRole)
+	*p = x
+	return p
+}
+
+func (x TabRole) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (TabRole) Descriptor() protoreflect.EnumDescriptor {
+	return file_qamesh_core_v1_browser_proto_enumTypes[1].Descriptor()
+}
+
+func (TabRole) Type() protoreflect.EnumType {
+	return &file_qamesh_core_v1_browser_proto_enumTypes[1]
+}
+
+func (x TabRole) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use TabRole.Descriptor instead.
+func (TabRole) EnumDescriptor() ([]byte, []int) {
+	return file_qamesh_core_v1_browser_proto_rawDescGZIP(), []int{1}
+}
+
 // Something done to the browser rather than to a page.
 type BrowserAction struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Types that are valid to be assigned to Kind:
+	//
+	//	*BrowserAction_Answer
+	//	*BrowserAction_SwitchTab
+	//	*BrowserAction_CloseTab
+	//	*BrowserAction_OpenTab
+	//	*BrowserAction_Resize
+	Kind          isBrowserAction_Kind `protobuf_oneof:"kind"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -58,16 +180,468 @@ func (*BrowserAction) Descriptor() ([]byte, []int) {
 	return file_qamesh_core_v1_browser_proto_rawDescGZIP(), []int{0}
 }
 
+func (x *BrowserAction) GetKind() isBrowserAction_Kind {
+	if x != nil {
+		return x.Kind
+	}
+	return nil
+}
+
+func (x *BrowserAction) GetAnswer() *DialogAnswer {
+	if x != nil {
+		if x, ok := x.Kind.(*BrowserAction_Answer); ok {
+			return x.Answer
+		}
+	}
+	return nil
+}
+
+func (x *BrowserAction) GetSwitchTab() *TabChoice {
+	if x != nil {
+		if x, ok := x.Kind.(*BrowserAction_SwitchTab); ok {
+			return x.SwitchTab
+		}
+	}
+	return nil
+}
+
+func (x *BrowserAction) GetCloseTab() *TabChoice {
+	if x != nil {
+		if x, ok := x.Kind.(*BrowserAction_CloseTab); ok {
+			return x.CloseTab
+		}
+	}
+	return nil
+}
+
+func (x *BrowserAction) GetOpenTab() *OpenTab {
+	if x != nil {
+		if x, ok := x.Kind.(*BrowserAction_OpenTab); ok {
+			return x.OpenTab
+		}
+	}
+	return nil
+}
+
+func (x *BrowserAction) GetResize() *Resize {
+	if x != nil {
+		if x, ok := x.Kind.(*BrowserAction_Resize); ok {
+			return x.Resize
+		}
+	}
+	return nil
+}
+
+type isBrowserAction_Kind interface {
+	isBrowserAction_Kind()
+}
+
+type BrowserAction_Answer struct {
+	Answer *DialogAnswer `protobuf:"bytes,1,opt,name=answer,proto3,oneof"`
+}
+
+type BrowserAction_SwitchTab struct {
+	SwitchTab *TabChoice `protobuf:"bytes,2,opt,name=switch_tab,json=switchTab,proto3,oneof"`
+}
+
+type BrowserAction_CloseTab struct {
+	CloseTab *TabChoice `protobuf:"bytes,3,opt,name=close_tab,json=closeTab,proto3,oneof"`
+}
+
+type BrowserAction_OpenTab struct {
+	OpenTab *OpenTab `protobuf:"bytes,4,opt,name=open_tab,json=openTab,proto3,oneof"`
+}
+
+type BrowserAction_Resize struct {
+	Resize *Resize `protobuf:"bytes,5,opt,name=resize,proto3,oneof"`
+}
+
+func (*BrowserAction_Answer) isBrowserAction_Kind() {}
+
+func (*BrowserAction_SwitchTab) isBrowserAction_Kind() {}
+
+func (*BrowserAction_CloseTab) isBrowserAction_Kind() {}
+
+func (*BrowserAction_OpenTab) isBrowserAction_Kind() {}
+
+func (*BrowserAction_Resize) isBrowserAction_Kind() {}
+
+// Answers the native dialog that is open.
+type DialogAnswer struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Types that are valid to be assigned to Kind:
+	//
+	//	*DialogAnswer_Accept
+	//	*DialogAnswer_Text
+	Kind          isDialogAnswer_Kind `protobuf_oneof:"kind"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *DialogAnswer) Reset() {
+	*x = DialogAnswer{}
+	mi := &file_qamesh_core_v1_browser_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *DialogAnswer) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*DialogAnswer) ProtoMessage() {}
+
+func (x *DialogAnswer) ProtoReflect() protoreflect.Message {
+	mi := &file_qamesh_core_v1_browser_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use DialogAnswer.ProtoReflect.Descriptor instead.
+func (*DialogAnswer) Descriptor() ([]byte, []int) {
+	return file_qamesh_core_v1_browser_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *DialogAnswer) GetKind() isDialogAnswer_Kind {
+	if x != nil {
+		return x.Kind
+	}
+	return nil
+}
+
+func (x *DialogAnswer) GetAccept() bool {
+	if x != nil {
+		if x, ok := x.Kind.(*DialogAnswer_Accept); ok {
+			return x.Accept
+		}
+	}
+	return false
+}
+
+func (x *DialogAnswer) GetText() string {
+	if x != nil {
+		if x, ok := x.Kind.(*DialogAnswer_Text); ok {
+			return x.Text
+		}
+	}
+	return ""
+}
+
+type isDialogAnswer_Kind interface {
+	isDialogAnswer_Kind()
+}
+
+type DialogAnswer_Accept struct {
+	// OK if true, Cancel if false.
+	Accept bool `protobuf:"varint,1,opt,name=accept,proto3,oneof"`
+}
+
+type DialogAnswer_Text struct {
+	// Fills in a prompt, which stays open.
+	Text string `protobuf:"bytes,2,opt,name=text,proto3,oneof"`
+}
+
+func (*DialogAnswer_Accept) isDialogAnswer_Kind() {}
+
+func (*DialogAnswer_Text) isDialogAnswer_Kind() {}
+
+// An alert, confirm or prompt of the browser's own.
+type Dialog struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Kind          DialogKind             `protobuf:"varint,1,opt,name=kind,proto3,enum=qamesh.core.v1.DialogKind" json:"kind,omitempty"`
+	Message       string                 `protobuf:"bytes,2,opt,name=message,proto3" json:"message,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Dialog) Reset() {
+	*x = Dialog{}
+	mi := &file_qamesh_core_v1_browser_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Dialog) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Dialog) ProtoMessage() {}
+
+func (x *Dialog) ProtoReflect() protoreflect.Message {
+	mi := &file_qamesh_core_v1_browser_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Dialog.ProtoReflect.Descriptor instead.
+func (*Dialog) Descriptor() ([]byte, []int) {
+	return file_qamesh_core_v1_browser_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *Dialog) GetKind() DialogKind {
+	if x != nil {
+		return x.Kind
+	}
+	return DialogKind_DIALOG_KIND_UNSPECIFIED
+}
+
+func (x *Dialog) GetMessage() string {
+	if x != nil {
+		return x.Message
+	}
+	return ""
+}
+
+// Names one of the browser's tabs.
+type TabChoice struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Types that are valid to be assigned to By:
+	//
+	//	*TabChoice_Role
+	//	*TabChoice_Ordinal
+	//	*TabChoice_Title
+	//	*TabChoice_Url
+	By isTabChoice_By `protobuf_oneof:"by"`
+	// The page's own tab that the words mean if the browser has only one; unset
+	// if they can only mean the browser's.
+	Otherwise     *Target `protobuf:"bytes,5,opt,name=otherwise,proto3" json:"otherwise,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *TabChoice) Reset() {
+	*x = TabChoice{}
+	mi := &file_qamesh_core_v1_browser_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *TabChoice) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*TabChoice) ProtoMessage() {}
+
+func (x *TabChoice) ProtoReflect() protoreflect.Message {
+	mi := &file_qamesh_core_v1_browser_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use TabChoice.ProtoReflect.Descriptor instead.
+func (*TabChoice) Descriptor() ([]byte, []int) {
+	return file_qamesh_core_v1_browser_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *TabChoice) GetBy() isTabChoice_By {
+	if x != nil {
+		return x.By
+	}
+	return nil
+}
+
+func (x *TabChoice) GetRole() TabRole {
+	if x != nil {
+		if x, ok := x.By.(*TabChoice_Role); ok {
+			return x.Role
+		}
+	}
+	return TabRole_TAB_ROLE_UNSPECIFIED
+}
+
+func (x *TabChoice) GetOrdinal() int32 {
+	if x != nil {
+		if x, ok := x.By.(*TabChoice_Ordinal); ok {
+			return x.Ordinal
+		}
+	}
+	return 0
+}
+
+func (x *TabChoice) GetTitle() string {
+	if x != nil {
+		if x, ok := x.By.(*TabChoice_Title); ok {
+			return x.Title
+		}
+	}
+	return ""
+}
+
+func (x *TabChoice) GetUrl() string {
+	if x != nil {
+		if x, ok := x.By.(*TabChoice_Url); ok {
+			return x.Url
+		}
+	}
+	return ""
+}
+
+func (x *TabChoice) GetOtherwise() *Target {
+	if x != nil {
+		return x.Otherwise
+	}
+	return nil
+}
+
+type isTabChoice_By interface {
+	isTabChoice_By()
+}
+
+type TabChoice_Role struct {
+	Role TabRole `protobuf:"varint,1,opt,name=role,proto3,enum=qamesh.core.v1.TabRole,oneof"`
+}
+
+type TabChoice_Ordinal struct {
+	// In the order of opening, from 1; negative counts from the end.
+	Ordinal int32 `protobuf:"varint,2,opt,name=ordinal,proto3,oneof"`
+}
+
+type TabChoice_Title struct {
+	Title string `protobuf:"bytes,3,opt,name=title,proto3,oneof"`
+}
+
+type TabChoice_Url struct {
+	// Part of its URL.
+	Url string `protobuf:"bytes,4,opt,name=url,proto3,oneof"`
+}
+
+func (*TabChoice_Role) isTabChoice_By() {}
+
+func (*TabChoice_Ordinal) isTabChoice_By() {}
+
+func (*TabChoice_Title) isTabChoice_By() {}
+
+func (*TabChoice_Url) isTabChoice_By() {}
+
+type OpenTab struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *OpenTab) Reset() {
+	*x = OpenTab{}
+	mi := &file_qamesh_core_v1_browser_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *OpenTab) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*OpenTab) ProtoMessage() {}
+
+func (x *OpenTab) ProtoReflect() protoreflect.Message {
+	mi := &file_qamesh_core_v1_browser_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use OpenTab.ProtoReflect.Descriptor instead.
+func (*OpenTab) Descriptor() ([]byte, []int) {
+	return file_qamesh_core_v1_browser_proto_rawDescGZIP(), []int{4}
+}
+
+// In CSS pixels; 0 leaves a side as it is.
+type Resize struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Width         uint32                 `protobuf:"varint,1,opt,name=width,proto3" json:"width,omitempty"`
+	Height        uint32                 `protobuf:"varint,2,opt,name=height,proto3" json:"height,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Resize) Reset() {
+	*x = Resize{}
+	mi := &file_qamesh_core_v1_browser_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Resize) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Resize) ProtoMessage() {}
+
+func (x *Resize) ProtoReflect() protoreflect.Message {
+	mi := &file_qamesh_core_v1_browser_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Resize.ProtoReflect.Descriptor instead.
+func (*Resize) Descriptor() ([]byte, []int) {
+	return file_qamesh_core_v1_browser_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *Resize) GetWidth() uint32 {
+	if x != nil {
+		return x.Width
+	}
+	return 0
+}
+
+func (x *Resize) GetHeight() uint32 {
+	if x != nil {
+		return x.Height
+	}
+	return 0
+}
+
 // A check on what the browser has seen rather than on what a page shows.
 type BrowserCheck struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Types that are valid to be assigned to Kind:
+	//
+	//	*BrowserCheck_Download
+	//	*BrowserCheck_NewTab
+	//	*BrowserCheck_TabCount
+	//	*BrowserCheck_Traffic
+	//	*BrowserCheck_Console
+	//	*BrowserCheck_Layout
+	Kind isBrowserCheck_Kind `protobuf_oneof:"kind"`
+	// What came of actions with a lower sequence number does not count. The
+	// coordinator sets it, so that one event does not satisfy two checks.
+	SinceAction   uint32 `protobuf:"varint,7,opt,name=since_action,json=sinceAction,proto3" json:"since_action,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *BrowserCheck) Reset() {
 	*x = BrowserCheck{}
-	mi := &file_qamesh_core_v1_browser_proto_msgTypes[1]
+	mi := &file_qamesh_core_v1_browser_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -79,7 +653,7 @@ func (x *BrowserCheck) String() string {
 func (*BrowserCheck) ProtoMessage() {}
 
 func (x *BrowserCheck) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_core_v1_browser_proto_msgTypes[1]
+	mi := &file_qamesh_core_v1_browser_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -92,16 +666,532 @@ func (x *BrowserCheck) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use BrowserCheck.ProtoReflect.Descriptor instead.
 func (*BrowserCheck) Descriptor() ([]byte, []int) {
-	return file_qamesh_core_v1_browser_proto_rawDescGZIP(), []int{1}
+	return file_qamesh_core_v1_browser_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *BrowserCheck) GetKind() isBrowserCheck_Kind {
+	if x != nil {
+		return x.Kind
+	}
+	return nil
+}
+
+func (x *BrowserCheck) GetDownload() *DownloadCheck {
+	if x != nil {
+		if x, ok := x.Kind.(*BrowserCheck_Download); ok {
+			return x.Download
+		}
+	}
+	return nil
+}
+
+func (x *BrowserCheck) GetNewTab() *NewTabCheck {
+	if x != nil {
+		if x, ok := x.Kind.(*BrowserCheck_NewTab); ok {
+			return x.NewTab
+		}
+	}
+	return nil
+}
+
+func (x *BrowserCheck) GetTabCount() uint32 {
+	if x != nil {
+		if x, ok := x.Kind.(*BrowserCheck_TabCount); ok {
+			return x.TabCount
+		}
+	}
+	return 0
+}
+
+func (x *BrowserCheck) GetTraffic() *TrafficCheck {
+	if x != nil {
+		if x, ok := x.Kind.(*BrowserCheck_Traffic); ok {
+			return x.Traffic
+		}
+	}
+	return nil
+}
+
+func (x *BrowserCheck) GetConsole() *ConsoleCheck {
+	if x != nil {
+		if x, ok := x.Kind.(*BrowserCheck_Console); ok {
+			return x.Console
+		}
+	}
+	return nil
+}
+
+func (x *BrowserCheck) GetLayout() *LayoutCheck {
+	if x != nil {
+		if x, ok := x.Kind.(*BrowserCheck_Layout); ok {
+			return x.Layout
+		}
+	}
+	return nil
+}
+
+func (x *BrowserCheck) GetSinceAction() uint32 {
+	if x != nil {
+		return x.SinceAction
+	}
+	return 0
+}
+
+type isBrowserCheck_Kind interface {
+	isBrowserCheck_Kind()
+}
+
+type BrowserCheck_Download struct {
+	Download *DownloadCheck `protobuf:"bytes,1,opt,name=download,proto3,oneof"`
+}
+
+type BrowserCheck_NewTab struct {
+	NewTab *NewTabCheck `protobuf:"bytes,2,opt,name=new_tab,json=newTab,proto3,oneof"`
+}
+
+type BrowserCheck_TabCount struct {
+	// How many tabs are open.
+	TabCount uint32 `protobuf:"varint,3,opt,name=tab_count,json=tabCount,proto3,oneof"`
+}
+
+type BrowserCheck_Traffic struct {
+	Traffic *TrafficCheck `protobuf:"bytes,4,opt,name=traffic,proto3,oneof"`
+}
+
+type BrowserCheck_Console struct {
+	Console *ConsoleCheck `protobuf:"bytes,5,opt,name=console,proto3,oneof"`
+}
+
+type BrowserCheck_Layout struct {
+	Layout *LayoutCheck `protobuf:"bytes,6,opt,name=layout,proto3,oneof"`
+}
+
+func (*BrowserCheck_Download) isBrowserCheck_Kind() {}
+
+func (*BrowserCheck_NewTab) isBrowserCheck_Kind() {}
+
+func (*BrowserCheck_TabCount) isBrowserCheck_Kind() {}
+
+func (*BrowserCheck_Traffic) isBrowserCheck_Kind() {}
+
+func (*BrowserCheck_Console) isBrowserCheck_Kind() {}
+
+func (*BrowserCheck_Layout) isBrowserCheck_Kind() {}
+
+// A file was downloaded. An empty field asks for nothing.
+type DownloadCheck struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// "*" stands for any characters.
+	Name string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	// In lower case, with no dot. The name must end in one of them.
+	Extensions []string `protobuf:"bytes,2,rep,name=extensions,proto3" json:"extensions,omitempty"`
+	// Text in the file. With this, a negation is of the text, not of the download.
+	Contains      string `protobuf:"bytes,3,opt,name=contains,proto3" json:"contains,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *DownloadCheck) Reset() {
+	*x = DownloadCheck{}
+	mi := &file_qamesh_core_v1_browser_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *DownloadCheck) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*DownloadCheck) ProtoMessage() {}
+
+func (x *DownloadCheck) ProtoReflect() protoreflect.Message {
+	mi := &file_qamesh_core_v1_browser_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use DownloadCheck.ProtoReflect.Descriptor instead.
+func (*DownloadCheck) Descriptor() ([]byte, []int) {
+	return file_qamesh_core_v1_browser_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *DownloadCheck) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *DownloadCheck) GetExtensions() []string {
+	if x != nil {
+		return x.Extensions
+	}
+	return nil
+}
+
+func (x *DownloadCheck) GetContains() string {
+	if x != nil {
+		return x.Contains
+	}
+	return ""
+}
+
+// A tab was opened.
+type NewTabCheck struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Part of its URL; may be empty.
+	Url           string `protobuf:"bytes,1,opt,name=url,proto3" json:"url,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *NewTabCheck) Reset() {
+	*x = NewTabCheck{}
+	mi := &file_qamesh_core_v1_browser_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *NewTabCheck) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*NewTabCheck) ProtoMessage() {}
+
+func (x *NewTabCheck) ProtoReflect() protoreflect.Message {
+	mi := &file_qamesh_core_v1_browser_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use NewTabCheck.ProtoReflect.Descriptor instead.
+func (*NewTabCheck) Descriptor() ([]byte, []int) {
+	return file_qamesh_core_v1_browser_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *NewTabCheck) GetUrl() string {
+	if x != nil {
+		return x.Url
+	}
+	return ""
+}
+
+// A request was made. An empty field asks for nothing.
+type TrafficCheck struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// In capitals.
+	Method string `protobuf:"bytes,1,opt,name=method,proto3" json:"method,omitempty"`
+	// A path or a URL; "*" stands for any characters but "/".
+	Url string `protobuf:"bytes,2,opt,name=url,proto3" json:"url,omitempty"`
+	// Types that are valid to be assigned to Answer:
+	//
+	//	*TrafficCheck_Status
+	//	*TrafficCheck_Succeeded
+	Answer        isTrafficCheck_Answer `protobuf_oneof:"answer"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *TrafficCheck) Reset() {
+	*x = TrafficCheck{}
+	mi := &file_qamesh_core_v1_browser_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *TrafficCheck) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*TrafficCheck) ProtoMessage() {}
+
+func (x *TrafficCheck) ProtoReflect() protoreflect.Message {
+	mi := &file_qamesh_core_v1_browser_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use TrafficCheck.ProtoReflect.Descriptor instead.
+func (*TrafficCheck) Descriptor() ([]byte, []int) {
+	return file_qamesh_core_v1_browser_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *TrafficCheck) GetMethod() string {
+	if x != nil {
+		return x.Method
+	}
+	return ""
+}
+
+func (x *TrafficCheck) GetUrl() string {
+	if x != nil {
+		return x.Url
+	}
+	return ""
+}
+
+func (x *TrafficCheck) GetAnswer() isTrafficCheck_Answer {
+	if x != nil {
+		return x.Answer
+	}
+	return nil
+}
+
+func (x *TrafficCheck) GetStatus() uint32 {
+	if x != nil {
+		if x, ok := x.Answer.(*TrafficCheck_Status); ok {
+			return x.Status
+		}
+	}
+	return 0
+}
+
+func (x *TrafficCheck) GetSucceeded() bool {
+	if x != nil {
+		if x, ok := x.Answer.(*TrafficCheck_Succeeded); ok {
+			return x.Succeeded
+		}
+	}
+	return false
+}
+
+type isTrafficCheck_Answer interface {
+	isTrafficCheck_Answer()
+}
+
+type TrafficCheck_Status struct {
+	Status uint32 `protobuf:"varint,3,opt,name=status,proto3,oneof"`
+}
+
+type TrafficCheck_Succeeded struct {
+	// True for a status under 400; false for any other, or for no answer.
+	Succeeded bool `protobuf:"varint,4,opt,name=succeeded,proto3,oneof"`
+}
+
+func (*TrafficCheck_Status) isTrafficCheck_Answer() {}
+
+func (*TrafficCheck_Succeeded) isTrafficCheck_Answer() {}
+
+// An error was logged, or an exception went uncaught.
+type ConsoleCheck struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Text in it; may be empty.
+	Contains string `protobuf:"bytes,1,opt,name=contains,proto3" json:"contains,omitempty"`
+	// Only uncaught exceptions count.
+	ExceptionsOnly bool `protobuf:"varint,2,opt,name=exceptions_only,json=exceptionsOnly,proto3" json:"exceptions_only,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
+}
+
+func (x *ConsoleCheck) Reset() {
+	*x = ConsoleCheck{}
+	mi := &file_qamesh_core_v1_browser_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ConsoleCheck) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ConsoleCheck) ProtoMessage() {}
+
+func (x *ConsoleCheck) ProtoReflect() protoreflect.Message {
+	mi := &file_qamesh_core_v1_browser_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ConsoleCheck.ProtoReflect.Descriptor instead.
+func (*ConsoleCheck) Descriptor() ([]byte, []int) {
+	return file_qamesh_core_v1_browser_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *ConsoleCheck) GetContains() string {
+	if x != nil {
+		return x.Contains
+	}
+	return ""
+}
+
+func (x *ConsoleCheck) GetExceptionsOnly() bool {
+	if x != nil {
+		return x.ExceptionsOnly
+	}
+	return false
+}
+
+// Something fits the width of the viewport.
+type LayoutCheck struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Unset for the whole page.
+	Target *Target `protobuf:"bytes,1,opt,name=target,proto3" json:"target,omitempty"`
+	// Its fields and buttons must also be shown whole.
+	Fields bool `protobuf:"varint,2,opt,name=fields,proto3" json:"fields,omitempty"`
+	// The viewports, in CSS pixels of width, that the author speaks of; 0 for any.
+	MinWidth      uint32 `protobuf:"varint,3,opt,name=min_width,json=minWidth,proto3" json:"min_width,omitempty"`
+	MaxWidth      uint32 `protobuf:"varint,4,opt,name=max_width,json=maxWidth,proto3" json:"max_width,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *LayoutCheck) Reset() {
+	*x = LayoutCheck{}
+	mi := &file_qamesh_core_v1_browser_proto_msgTypes[11]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *LayoutCheck) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*LayoutCheck) ProtoMessage() {}
+
+func (x *LayoutCheck) ProtoReflect() protoreflect.Message {
+	mi := &file_qamesh_core_v1_browser_proto_msgTypes[11]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use LayoutCheck.ProtoReflect.Descriptor instead.
+func (*LayoutCheck) Descriptor() ([]byte, []int) {
+	return file_qamesh_core_v1_browser_proto_rawDescGZIP(), []int{11}
+}
+
+func (x *LayoutCheck) GetTarget() *Target {
+	if x != nil {
+		return x.Target
+	}
+	return nil
+}
+
+func (x *LayoutCheck) GetFields() bool {
+	if x != nil {
+		return x.Fields
+	}
+	return false
+}
+
+func (x *LayoutCheck) GetMinWidth() uint32 {
+	if x != nil {
+		return x.MinWidth
+	}
+	return 0
+}
+
+func (x *LayoutCheck) GetMaxWidth() uint32 {
+	if x != nil {
+		return x.MaxWidth
+	}
+	return 0
 }
 
 var File_qamesh_core_v1_browser_proto protoreflect.FileDescriptor
 
 const file_qamesh_core_v1_browser_proto_rawDesc = "" +
 	"\n" +
-	"\x1cqamesh/core/v1/browser.proto\x12\x0eqamesh.core.v1\"\x0f\n" +
-	"\rBrowserAction\"\x0e\n" +
-	"\fBrowserCheckB\xb5\x01\n" +
+	"\x1cqamesh/core/v1/browser.proto\x12\x0eqamesh.core.v1\x1a\x1bqamesh/core/v1/target.proto\"\xad\x02\n" +
+	"\rBrowserAction\x126\n" +
+	"\x06answer\x18\x01 \x01(\v2\x1c.qamesh.core.v1.DialogAnswerH\x00R\x06answer\x12:\n" +
+	"\n" +
+	"switch_tab\x18\x02 \x01(\v2\x19.qamesh.core.v1.TabChoiceH\x00R\tswitchTab\x128\n" +
+	"\tclose_tab\x18\x03 \x01(\v2\x19.qamesh.core.v1.TabChoiceH\x00R\bcloseTab\x124\n" +
+	"\bopen_tab\x18\x04 \x01(\v2\x17.qamesh.core.v1.OpenTabH\x00R\aopenTab\x120\n" +
+	"\x06resize\x18\x05 \x01(\v2\x16.qamesh.core.v1.ResizeH\x00R\x06resizeB\x06\n" +
+	"\x04kind\"F\n" +
+	"\fDialogAnswer\x12\x18\n" +
+	"\x06accept\x18\x01 \x01(\bH\x00R\x06accept\x12\x14\n" +
+	"\x04text\x18\x02 \x01(\tH\x00R\x04textB\x06\n" +
+	"\x04kind\"R\n" +
+	"\x06Dialog\x12.\n" +
+	"\x04kind\x18\x01 \x01(\x0e2\x1a.qamesh.core.v1.DialogKindR\x04kind\x12\x18\n" +
+	"\amessage\x18\x02 \x01(\tR\amessage\"\xbe\x01\n" +
+	"\tTabChoice\x12-\n" +
+	"\x04role\x18\x01 \x01(\x0e2\x17.qamesh.core.v1.TabRoleH\x00R\x04role\x12\x1a\n" +
+	"\aordinal\x18\x02 \x01(\x05H\x00R\aordinal\x12\x16\n" +
+	"\x05title\x18\x03 \x01(\tH\x00R\x05title\x12\x12\n" +
+	"\x03url\x18\x04 \x01(\tH\x00R\x03url\x124\n" +
+	"\totherwise\x18\x05 \x01(\v2\x16.qamesh.core.v1.TargetR\totherwiseB\x04\n" +
+	"\x02by\"\t\n" +
+	"\aOpenTab\"6\n" +
+	"\x06Resize\x12\x14\n" +
+	"\x05width\x18\x01 \x01(\rR\x05width\x12\x16\n" +
+	"\x06height\x18\x02 \x01(\rR\x06height\"\xf8\x02\n" +
+	"\fBrowserCheck\x12;\n" +
+	"\bdownload\x18\x01 \x01(\v2\x1d.qamesh.core.v1.DownloadCheckH\x00R\bdownload\x126\n" +
+	"\anew_tab\x18\x02 \x01(\v2\x1b.qamesh.core.v1.NewTabCheckH\x00R\x06newTab\x12\x1d\n" +
+	"\ttab_count\x18\x03 \x01(\rH\x00R\btabCount\x128\n" +
+	"\atraffic\x18\x04 \x01(\v2\x1c.qamesh.core.v1.TrafficCheckH\x00R\atraffic\x128\n" +
+	"\aconsole\x18\x05 \x01(\v2\x1c.qamesh.core.v1.ConsoleCheckH\x00R\aconsole\x125\n" +
+	"\x06layout\x18\x06 \x01(\v2\x1b.qamesh.core.v1.LayoutCheckH\x00R\x06layout\x12!\n" +
+	"\fsince_action\x18\a \x01(\rR\vsinceActionB\x06\n" +
+	"\x04kind\"_\n" +
+	"\rDownloadCheck\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12\x1e\n" +
+	"\n" +
+	"extensions\x18\x02 \x03(\tR\n" +
+	"extensions\x12\x1a\n" +
+	"\bcontains\x18\x03 \x01(\tR\bcontains\"\x1f\n" +
+	"\vNewTabCheck\x12\x10\n" +
+	"\x03url\x18\x01 \x01(\tR\x03url\"|\n" +
+	"\fTrafficCheck\x12\x16\n" +
+	"\x06method\x18\x01 \x01(\tR\x06method\x12\x10\n" +
+	"\x03url\x18\x02 \x01(\tR\x03url\x12\x18\n" +
+	"\x06status\x18\x03 \x01(\rH\x00R\x06status\x12\x1e\n" +
+	"\tsucceeded\x18\x04 \x01(\bH\x00R\tsucceededB\b\n" +
+	"\x06answer\"S\n" +
+	"\fConsoleCheck\x12\x1a\n" +
+	"\bcontains\x18\x01 \x01(\tR\bcontains\x12'\n" +
+	"\x0fexceptions_only\x18\x02 \x01(\bR\x0eexceptionsOnly\"\x8f\x01\n" +
+	"\vLayoutCheck\x12.\n" +
+	"\x06target\x18\x01 \x01(\v2\x16.qamesh.core.v1.TargetR\x06target\x12\x16\n" +
+	"\x06fields\x18\x02 \x01(\bR\x06fields\x12\x1b\n" +
+	"\tmin_width\x18\x03 \x01(\rR\bminWidth\x12\x1b\n" +
+	"\tmax_width\x18\x04 \x01(\rR\bmaxWidth*q\n" +
+	"\n" +
+	"DialogKind\x12\x1b\n" +
+	"\x17DIALOG_KIND_UNSPECIFIED\x10\x00\x12\x15\n" +
+	"\x11DIALOG_KIND_ALERT\x10\x01\x12\x17\n" +
+	"\x13DIALOG_KIND_CONFIRM\x10\x02\x12\x16\n" +
+	"\x12DIALOG_KIND_PROMPT\x10\x03*\x8d\x01\n" +
+	"\aTabRole\x12\x18\n" +
+	"\x14TAB_ROLE_UNSPECIFIED\x10\x00\x12\x14\n" +
+	"\x10TAB_ROLE_CURRENT\x10\x01\x12\x10\n" +
+	"\fTAB_ROLE_NEW\x10\x02\x12\x15\n" +
+	"\x11TAB_ROLE_PREVIOUS\x10\x03\x12\x12\n" +
+	"\x0eTAB_ROLE_OTHER\x10\x04\x12\x15\n" +
+	"\x11TAB_ROLE_ORIGINAL\x10\x05B\xb5\x01\n" +
 	"\x12com.qamesh.core.v1B\fBrowserProtoP\x01Z7github.com/qamesh/qamesh/libs/gen/qamesh/core/v1;corev1\xa2\x02\x03QCX\xaa\x02\x0eQamesh.Core.V1\xca\x02\x0eQamesh\\Core\\V1\xe2\x02\x1aQamesh\\Core\\V1\\GPBMetadata\xea\x02\x10Qamesh::Core::V1b\x06proto3"
 
 var (
@@ -116,17 +1206,45 @@ func file_qamesh_core_v1_browser_proto_rawDescGZIP() []byte {
 	return file_qamesh_core_v1_browser_proto_rawDescData
 }
 
-var file_qamesh_core_v1_browser_proto_msgTypes = make([]protoimpl.MessageInfo, 2)
+var file_qamesh_core_v1_browser_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
+var file_qamesh_core_v1_browser_proto_msgTypes = make([]protoimpl.MessageInfo, 12)
 var file_qamesh_core_v1_browser_proto_goTypes = []any{
-	(*BrowserAction)(nil), // 0: qamesh.core.v1.BrowserAction
-	(*BrowserCheck)(nil),  // 1: qamesh.core.v1.BrowserCheck
+	(DialogKind)(0),       // 0: qamesh.core.v1.DialogKind
+	(TabRole)(0),          // 1: qamesh.core.v1.TabRole
+	(*BrowserAction)(nil), // 2: qamesh.core.v1.BrowserAction
+	(*DialogAnswer)(nil),  // 3: qamesh.core.v1.DialogAnswer
+	(*Dialog)(nil),        // 4: qamesh.core.v1.Dialog
+	(*TabChoice)(nil),     // 5: qamesh.core.v1.TabChoice
+	(*OpenTab)(nil),       // 6: qamesh.core.v1.OpenTab
+	(*Resize)(nil),        // 7: qamesh.core.v1.Resize
+	(*BrowserCheck)(nil),  // 8: qamesh.core.v1.BrowserCheck
+	(*DownloadCheck)(nil), // 9: qamesh.core.v1.DownloadCheck
+	(*NewTabCheck)(nil),   // 10: qamesh.core.v1.NewTabCheck
+	(*TrafficCheck)(nil),  // 11: qamesh.core.v1.TrafficCheck
+	(*ConsoleCheck)(nil),  // 12: qamesh.core.v1.ConsoleCheck
+	(*LayoutCheck)(nil),   // 13: qamesh.core.v1.LayoutCheck
+	(*Target)(nil),        // 14: qamesh.core.v1.Target
 }
 var file_qamesh_core_v1_browser_proto_depIdxs = []int32{
-	0, // [0:0] is the sub-list for method output_type
-	0, // [0:0] is the sub-list for method input_type
-	0, // [0:0] is the sub-list for extension type_name
-	0, // [0:0] is the sub-list for extension extendee
-	0, // [0:0] is the sub-list for field type_name
+	3,  // 0: qamesh.core.v1.BrowserAction.answer:type_name -> qamesh.core.v1.DialogAnswer
+	5,  // 1: qamesh.core.v1.BrowserAction.switch_tab:type_name -> qamesh.core.v1.TabChoice
+	5,  // 2: qamesh.core.v1.BrowserAction.close_tab:type_name -> qamesh.core.v1.TabChoice
+	6,  // 3: qamesh.core.v1.BrowserAction.open_tab:type_name -> qamesh.core.v1.OpenTab
+	7,  // 4: qamesh.core.v1.BrowserAction.resize:type_name -> qamesh.core.v1.Resize
+	0,  // 5: qamesh.core.v1.Dialog.kind:type_name -> qamesh.core.v1.DialogKind
+	1,  // 6: qamesh.core.v1.TabChoice.role:type_name -> qamesh.core.v1.TabRole
+	14, // 7: qamesh.core.v1.TabChoice.otherwise:type_name -> qamesh.core.v1.Target
+	9,  // 8: qamesh.core.v1.BrowserCheck.download:type_name -> qamesh.core.v1.DownloadCheck
+	10, // 9: qamesh.core.v1.BrowserCheck.new_tab:type_name -> qamesh.core.v1.NewTabCheck
+	11, // 10: qamesh.core.v1.BrowserCheck.traffic:type_name -> qamesh.core.v1.TrafficCheck
+	12, // 11: qamesh.core.v1.BrowserCheck.console:type_name -> qamesh.core.v1.ConsoleCheck
+	13, // 12: qamesh.core.v1.BrowserCheck.layout:type_name -> qamesh.core.v1.LayoutCheck
+	14, // 13: qamesh.core.v1.LayoutCheck.target:type_name -> qamesh.core.v1.Target
+	14, // [14:14] is the sub-list for method output_type
+	14, // [14:14] is the sub-list for method input_type
+	14, // [14:14] is the sub-list for extension type_name
+	14, // [14:14] is the sub-list for extension extendee
+	0,  // [0:14] is the sub-list for field type_name
 }
 
 func init() { file_qamesh_core_v1_browser_proto_init() }
@@ -134,18 +1252,49 @@ func file_qamesh_core_v1_browser_proto_init() {
 	if File_qamesh_core_v1_browser_proto != nil {
 		return
 	}
+	file_qamesh_core_v1_target_proto_init()
+	file_qamesh_core_v1_browser_proto_msgTypes[0].OneofWrappers = []any{
+		(*BrowserAction_Answer)(nil),
+		(*BrowserAction_SwitchTab)(nil),
+		(*BrowserAction_CloseTab)(nil),
+		(*BrowserAction_OpenTab)(nil),
+		(*BrowserAction_Resize)(nil),
+	}
+	file_qamesh_core_v1_browser_proto_msgTypes[1].OneofWrappers = []any{
+		(*DialogAnswer_Accept)(nil),
+		(*DialogAnswer_Text)(nil),
+	}
+	file_qamesh_core_v1_browser_proto_msgTypes[3].OneofWrappers = []any{
+		(*TabChoice_Role)(nil),
+		(*TabChoice_Ordinal)(nil),
+		(*TabChoice_Title)(nil),
+		(*TabChoice_Url)(nil),
+	}
+	file_qamesh_core_v1_browser_proto_msgTypes[6].OneofWrappers = []any{
+		(*BrowserCheck_Download)(nil),
+		(*BrowserCheck_NewTab)(nil),
+		(*BrowserCheck_TabCount)(nil),
+		(*BrowserCheck_Traffic)(nil),
+		(*BrowserCheck_Console)(nil),
+		(*BrowserCheck_Layout)(nil),
+	}
+	file_qamesh_core_v1_browser_proto_msgTypes[9].OneofWrappers = []any{
+		(*TrafficCheck_Status)(nil),
+		(*TrafficCheck_Succeeded)(nil),
+	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_qamesh_core_v1_browser_proto_rawDesc), len(file_qamesh_core_v1_browser_proto_rawDesc)),
-			NumEnums:      0,
-			NumMessages:   2,
+			NumEnums:      2,
+			NumMessages:   12,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
 		GoTypes:           file_qamesh_core_v1_browser_proto_goTypes,
 		DependencyIndexes: file_qamesh_core_v1_browser_proto_depIdxs,
+		EnumInfos:         file_qamesh_core_v1_browser_proto_enumTypes,
 		MessageInfos:      file_qamesh_core_v1_browser_proto_msgTypes,
 	}.Build()
 	File_qamesh_core_v1_browser_proto = out.File

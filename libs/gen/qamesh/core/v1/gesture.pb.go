@@ -35,7 +35,9 @@ type Gesture struct {
 	//	*Gesture_Drag
 	//	*Gesture_Upload
 	//	*Gesture_SetExpanded
-	Kind          isGesture_Kind `protobuf_oneof:"kind"`
+	Kind isGesture_Kind `protobuf_oneof:"kind"`
+	// A fill adds to the end of the field's text.
+	Append        bool `protobuf:"varint,11,opt,name=append,proto3" json:"append,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -167,6 +169,13 @@ func (x *Gesture) GetSetExpanded() bool {
 	return false
 }
 
+func (x *Gesture) GetAppend() bool {
+	if x != nil {
+		return x.Append
+	}
+	return false
+}
+
 type isGesture_Kind interface {
 	isGesture_Kind()
 }
@@ -236,9 +245,11 @@ func (*Gesture_Upload) isGesture_Kind() {}
 func (*Gesture_SetExpanded) isGesture_Kind() {}
 
 type Click struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Double        bool                   `protobuf:"varint,1,opt,name=double,proto3" json:"double,omitempty"`
-	Right         bool                   `protobuf:"varint,2,opt,name=right,proto3" json:"right,omitempty"`
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Double bool                   `protobuf:"varint,1,opt,name=double,proto3" json:"double,omitempty"`
+	Right  bool                   `protobuf:"varint,2,opt,name=right,proto3" json:"right,omitempty"`
+	// With the key held that opens a link in a new tab.
+	NewTab        bool `protobuf:"varint,3,opt,name=new_tab,json=newTab,proto3" json:"new_tab,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -283,6 +294,13 @@ func (x *Click) GetDouble() bool {
 func (x *Click) GetRight() bool {
 	if x != nil {
 		return x.Right
+	}
+	return false
+}
+
+func (x *Click) GetNewTab() bool {
+	if x != nil {
+		return x.NewTab
 	}
 	return false
 }
@@ -570,7 +588,7 @@ var File_qamesh_core_v1_gesture_proto protoreflect.FileDescriptor
 
 const file_qamesh_core_v1_gesture_proto_rawDesc = "" +
 	"\n" +
-	"\x1cqamesh/core/v1/gesture.proto\x12\x0eqamesh.core.v1\x1a\x1bqamesh/core/v1/target.proto\"\xbe\x03\n" +
+	"\x1cqamesh/core/v1/gesture.proto\x12\x0eqamesh.core.v1\x1a\x1bqamesh/core/v1/target.proto\"\xd6\x03\n" +
 	"\aGesture\x12-\n" +
 	"\x05click\x18\x01 \x01(\v2\x15.qamesh.core.v1.ClickH\x00R\x05click\x12\x14\n" +
 	"\x04fill\x18\x02 \x01(\tH\x00R\x04fill\x120\n" +
@@ -583,11 +601,13 @@ const file_qamesh_core_v1_gesture_proto_rawDesc = "" +
 	"\x04drag\x18\b \x01(\v2\x14.qamesh.core.v1.DragH\x00R\x04drag\x120\n" +
 	"\x06upload\x18\t \x01(\v2\x16.qamesh.core.v1.UploadH\x00R\x06upload\x12#\n" +
 	"\fset_expanded\x18\n" +
-	" \x01(\bH\x00R\vsetExpandedB\x06\n" +
-	"\x04kind\"5\n" +
+	" \x01(\bH\x00R\vsetExpanded\x12\x16\n" +
+	"\x06append\x18\v \x01(\bR\x06appendB\x06\n" +
+	"\x04kind\"N\n" +
 	"\x05Click\x12\x16\n" +
 	"\x06double\x18\x01 \x01(\bR\x06double\x12\x14\n" +
-	"\x05right\x18\x02 \x01(\bR\x05right\" \n" +
+	"\x05right\x18\x02 \x01(\bR\x05right\x12\x17\n" +
+	"\anew_tab\x18\x03 \x01(\bR\x06newTab\" \n" +
 	"\x06Choose\x12\x16\n" +
 	"\x06remove\x18\x01 \x01(\bR\x06remove\"\x1e\n" +
 	"\x06Upload\x12\x14\n" +

@@ -1,0 +1,136 @@
+package browserhost
+
+import (
+	"fmt"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/mxschmitt/playwright-go"
+	"google.golang.org/protobuf/proto"
+
+	browserhostv1 "github.com/qamesh/qamesh/libs/gen/qamesh/browserhost/v1"
+)
+
+const (
+	// Past mostExchanges, the older half is dropped, but for up to mostFailed that failed.
+	mostExchanges = 4000
+	mostFailed    = 200
+	longestURL    = 500
+)
+
+// exchanges is the record of requests and their answers, for checks.
+type exchanges struct {
+	mu   sync.Mutex
+	list []*exchange
+	open map[playwright.Request]*exchange
+	// droppedTo is the action of the newest exchange that is no longer listed.
+	droppedTo uint32
+}
+
+type exchange struct {
+	*browserhostv1.Exchange
+	step uint32
+}
+
+func (s *session) listenToTraffic() {
+	e := &s.exchanges
+	e.open = map[playwright.Request]*exchange{}
+	s.context.OnRequest(func(r playwright.Request) {
+		if webAddress.MatchString(r.URL()) {
+			e.add(r, &exchange{&browserhostv1.Exchange{Method: r.Method(), Url: s.clip(r.URL(), longestURL), Action: s.action.Load()}, s.step.Load()})
+		}
+	})
+	s.context.OnResponse(func(response playwright.Response) {
+		answered := e.end(response.Request(), func(x *exchange) { x.Status = uint32(response.Status()) })
+		if answered != nil && response.Status() >= http.StatusInternalServerError && s.isOwn(response.Request()) {
+			address, _, _ := strings.Cut(answered.GetUrl(), "?")
+			s.noteTrouble(answered.step, strings.TrimSpace(fmt.Sprintf("%s %s answered %d %s", answered.GetMethod(), address, response.Status(), http.StatusText(response.Status()))))
+		}
+	})
+	s.context.OnRequestFailed(func(r playwright.Request) {
+		e.end(r, func(x *exchange) {
+			x.Failure = fmt.Sprint(r.Failure())
+			x.Cancelled = strings.Contains(x.GetFailure(), "ERR_ABORTED")
+		})
+	})
+}
+
+func (e *exchanges) add(r playwright.Request, started *exchange) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if len(e.list) >= mostExchanges {
+		old := e.list[:mostExchanges/2]
+		e.droppedTo = old[len(old)-1].GetAction()
+		failed := slices.DeleteFunc(slices.Clone(old), func(x *exchange) bool {
+			return x.GetStatus() < http.StatusBadRequest && (x.GetFailure() == "" || x.GetCancelled())
+		})
+		e.list = slices.Concat(failed[:min(len(failed), mostFailed)], e.list[len(old):])
+		for request, x := range e.open {
+			if !slices.Contains(e.list, x) {
+				delete(e.open, request)
+			}
+		}
+	}
+	e.list, e.open[r] = append(e.list, started), started
+}
+
+// end returns nil for a request that has ended before, or is not listed.
+func (e *exchanges) end(r playwright.Request, note func(*exchange)) *exchange {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	found := e.open[r]
+	if found != nil {
+		note(found)
+		delete(e.open, r)
+	}
+	return found
+}
+
+func (e *exchanges) report(facts *browserhostv1.Facts) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	for _, x := range e.list {
+		facts.Exchanges = append(facts.Exchanges, proto.CloneOf(x.Exchange))
+	}
+	facts.CompleteFrom = min(1, e.droppedTo) + e.droppedTo
+}
+
+// isOwn is true for a request for a tab's page, or to the site of that page.
+func (s *session) isOwn(r playwright.Request) bool {
+	frame := r.Frame()
+	if frame == nil {
+		page := s.current()
+		return r.IsNavigationRequest() || page != nil && sameSite(page.URL(), r.URL())
+	}
+	return r.IsNavigationRequest() && frame.ParentFrame() == nil || sameSite(frame.Page().URL(), r.URL())
+}
+
+// sameSite goes by the last two labels of each host, or three where a country
+// sells names under its own, as in co.uk. In doubt that makes two sites one,
+// which costs a warning rather than hides a failure.
+func sameSite(a, b string) bool {
+	site := func(address string) string {
+		u, err := url.Parse(address)
+		if err != nil {
+			return address
+		}
+		host := strings.ToLower(u.Hostname())
+		if ip, err := netip.ParseAddr(host); host == "localhost" || strings.HasSuffix(host, ".localhost") || ip.IsLoopback() {
+			return "localhost"
+		} else if err == nil {
+			return host
+		}
+		labels, keep := strings.Split(host, "."), 2
+		if n := len(labels); n > 2 && len(labels[n-1]) == 2 && slices.Contains(underCountries, labels[n-2]) {
+			keep = 3
+		}
+		return strings.Join(labels[max(0, len(labels)-keep):], ".")
+	}
+	return site(a) == site(b)
+}
+
+var underCountries = []string{"co", "com", "org", "net", "gov", "edu", "ac", "or", "ne", "go"}
