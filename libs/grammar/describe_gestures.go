@@ -11,6 +11,10 @@ func describeInteraction(in *corev1.Interact) string {
 	switch kind := in.GetGesture().GetKind().(type) {
 	case *corev1.Gesture_Click:
 		switch {
+		case in.GetTarget().GetDuty() != corev1.Duty_DUTY_UNSPECIFIED:
+			return enumWord(in.GetTarget().GetDuty()) + " " + describeTarget(in.GetTarget().GetWithin())
+		case kind.Click.GetNewTab():
+			return "open in a new tab " + target
 		case kind.Click.GetDouble():
 			return "double-click " + target
 		case kind.Click.GetRight():
@@ -18,6 +22,9 @@ func describeInteraction(in *corev1.Interact) string {
 		}
 		return "click " + target
 	case *corev1.Gesture_Fill:
+		if in.GetGesture().GetAppend() {
+			return fmt.Sprintf("append %q to %s", kind.Fill, target)
+		}
 		return fmt.Sprintf("fill %s with %q", target, kind.Fill)
 	case *corev1.Gesture_Choose:
 		if kind.Choose.GetRemove() {
@@ -39,6 +46,9 @@ func describeInteraction(in *corev1.Interact) string {
 	case *corev1.Gesture_Drag:
 		return fmt.Sprintf("drag %s to %s", target, describeTarget(in.GetDestination()))
 	case *corev1.Gesture_Upload:
+		if target == "" {
+			return fmt.Sprintf("upload %q", kind.Upload.GetFiles())
+		}
 		return fmt.Sprintf("upload %q to %s", kind.Upload.GetFiles(), target)
 	case *corev1.Gesture_SetExpanded:
 		if kind.SetExpanded {
