@@ -113,9 +113,10 @@ func (r *stepRun) review(ctx context.Context, result *corev1.StepResult) {
 		steps++
 	}
 	verdict := result.GetOutcome()
+	last := int(result.GetIndex()) >= steps && len(r.next) == 0 || !outcome.Passed(verdict) && !r.wentOn
 	call, cancel := r.withDeadline(ctx)
 	defer cancel()
-	seen, err := r.host.Review(call, &browserhostv1.ReviewRequest{Session: r.session, Last: int(result.GetIndex()) >= steps || !outcome.Passed(verdict)})
+	seen, err := r.host.Review(call, &browserhostv1.ReviewRequest{Session: r.session, Last: last && !r.deciding})
 	r.browser.standing, r.browser.holding = seen.GetStanding(), false
 	warnings := slices.Concat(verdict.GetWarnings(), seen.GetWarnings())
 	switch troubles := seen.GetTroubles(); {
