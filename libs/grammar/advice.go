@@ -5,8 +5,6 @@ import (
 	"slices"
 
 	"github.com/agnivade/levenshtein"
-
-	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 )
 
 const checkAdvice = `name what can be seen, with its text in quotes: Verify 'Order placed' is shown`
@@ -16,7 +14,7 @@ var rewordings = []struct {
 	words  set
 	advice string
 }{
-	{setOf("if|unless|when|whether|or|either"), `write one thing that always happens, with no condition or alternative: Click 'Upgrade'`},
+	{setOf("if|unless|when|whether|or|either"), `say what can be seen, then what to do: If 'Accept' is shown, click it`},
 	{setOf("verify|assert|ensure|expect|should|must|is|are|sure"), checkAdvice},
 	{setOf("type|enter|fill|input|write|put|set"), `give the exact text in quotes, and name the field: Type 'Ann' in the 'First name' field`},
 	{setOf("select|choose|pick"), `quote the option and name the list: Select 'Canada' from the 'Country' dropdown`},
@@ -25,18 +23,26 @@ var rewordings = []struct {
 	{setOf("wait"), `say what to wait for: Wait until 'Loading' is gone`},
 	{setOf("scroll"), `say where to: Scroll to the 'Reviews' heading`},
 	{setOf("drag"), `name both ends: Drag 'Task 1' to 'Done'`},
-	{setOf("log|login|sign|signin"), `spell out the steps: Type 'ann' in Username, type ${PASSWORD} in Password and click 'Sign in'`},
+	{setOf("log|login|sign|signin"), `give the user and the password: Log in as 'ann' with password ${PASSWORD}`},
+}
+
+// problem tells a check that asks for an opinion from wording that is only unknown.
+func problem(s span) string {
+	if s.has(judgements) && (s.has(copulas) || s.has(classes["verify"]) || !startsWithVerb(s)) {
+		return "The step was not understood: it asks for judgement, which needs a model."
+	}
+	return "The step was not understood. As it is worded, it needs a model."
 }
 
 // advise suggests a rewording of a step that was not understood.
-func advise(step string, s span, previous *corev1.Target, checksOnly bool) string {
+func advise(step string, s span, past context, checksOnly bool) string {
 	if checksOnly || len(s) == 0 {
 		return checkAdvice
 	}
 	if verb := misspelt(s[0].word); verb != "" {
 		corrected := slices.Clone(s)
 		corrected[0].word = verb
-		if newParser(step, previous, false).whole(corrected) != nil {
+		if newParser(step, past, false).whole(corrected) != nil {
 			return `write "` + verb + `" for "` + s[0].text + `"`
 		}
 	}

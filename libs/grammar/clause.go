@@ -2,7 +2,6 @@ package grammar
 
 import (
 	"slices"
-	"strings"
 
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 )
@@ -11,33 +10,51 @@ import (
 type carried struct {
 	// verb may be left out of the next, as in: enter name 'a' and email 'b'.
 	verb span
+	// subject may be too: the button is shown and has the focus.
+	subject *corev1.Target
 	// place is that of "In the dialog, …", and holds to the end of the step.
 	place *corev1.Target
+}
+
+type sentenceKey struct {
+	from, to, verb           int
+	previous, subject, place *corev1.Target
 }
 
 // sentence reads clauses joined by connectors. It splits wherever both sides
 // can be read, so "and" stays in a name or value only if nothing else fits.
 func (p *parser) sentence(s span, from carried) instructions {
-	before := p.previous
+	if len(s) == 0 {
+		return nil
+	}
+	key := sentenceKey{s[0].from, s[len(s)-1].to, len(from.verb), p.previous, from.subject, from.place}
+	if p.hopeless[key] {
+		return nil
+	}
+	before, topic := p.previous, p.topic
 	for at := 1; at < len(s)-1 && p.effort <= maxEffort; at++ {
 		rest, ok := s[at:].cutPrefix(connectors)
 		if !ok {
 			continue
 		}
 		// In "Verify 'A' and 'B' are gone", what is said of 'A' is yet to come.
-		complete := startsWithVerb(rest) || s[at:len(s)-len(rest)].has(setOf("then|.|;"))
+		complete := startsWithVerb(rest) || s[at:len(s)-len(rest)].has(breaks)
 		first, onward := p.clause(s[:at], from, complete)
 		if first == nil {
 			continue
 		}
-		p.previous = lastTarget(first, before)
+		p.previous, p.topic = lastTarget(first, before), topicOf(first)
 		others := p.sentence(rest, onward)
-		p.previous = before
+		p.previous, p.topic = before, topic
+		if others != nil && !acts(others[:1]) {
+			first = expectRefusal(first)
+		}
 		if others != nil {
 			return slices.Concat(first, others)
 		}
 	}
 	found, _ := p.clause(s, from, true)
+	p.hopeless[key] = found == nil
 	return found
 }
 
@@ -47,122 +64,137 @@ func (p *parser) clause(s span, from carried, complete bool) (instructions, carr
 		return found, carried{}
 	}
 	for trimmed := true; trimmed && len(s) > 1; {
+		// "Just 'Apples' is shown" and "Next is disabled" start with their subject.
+		if rest, _ := s.cutPrefix(leadIns); len(rest) > 0 && (s[0].word == "just" && !startsWithVerb(rest) || copulas[rest[0].word] || rest[0].word == "should" ||
+			(s[0].word == "first" || s[0].word == "next") && len(rest) == len(s)-1 && !startsWithVerb(rest) && !actors[rest[0].word]) {
+			break
+		}
 		s, trimmed = s.cutPrefix(leadIns)
 	}
-	if found := p.statement(s, complete); found != nil || p.checksOnly {
-		return found, carried{place: from.place}
-	}
-	action, _ := s.cutPrefix(actors)
-	action = baseForm(action, len(action) < len(s))
-	if found, onward := p.action(action, from.place); found != nil {
+	if found, onward := p.unplaced(s, from, complete); found != nil {
 		return found, onward
 	}
-	if len(from.verb) == 0 || len(s) == 0 || startsWithVerb(s) && keyName(s) == "" {
+	// A place may come first: "In the dialog, click Save".
+	for at := 2; at < len(s); at++ {
+		rest, marked := s[at:].cutPrefix(placeEnders)
+		if c := (captures{}); len(rest) > 0 && (marked || startsWithVerb(rest) || rest[0].word == "there") && p.place(s[:at], &c) {
+			if found, onward := p.unplaced(rest, carried{place: c.place}, complete); found != nil {
+				return found, onward
+			}
+		}
+	}
+	return nil, from
+}
+
+var placeEnders = setOf(",|:")
+
+func (p *parser) unplaced(s span, from carried, complete bool) (instructions, carried) {
+	if found := p.statement(s, from, complete); found != nil || p.checksOnly {
+		return found, carried{place: from.place, subject: topicOf(found)}
+	}
+	action, hasActor := s.cutPrefix(actors)
+	action, attempted := action.cutPrefix(attempts)
+	action = baseForm(action, hasActor || attempted || len(from.verb) > 0 || p.inflected)
+	if found, onward := p.action(action, from.place); found != nil {
+		if p.inflected = p.inflected || hasActor; attempted {
+			found = expectRefusal(found)
+		}
+		return found, onward
+	}
+	if len(s) == 0 || startsWithVerb(s) && keyName(s) == "" && !s.has(colon) {
+		return nil, from
+	}
+	if found := p.firstRule(labelled, s); found != nil {
+		return placed(found, from.place, p.previous), carried{place: from.place}
+	}
+	if found := p.firstRule(fragments, s); found != nil && complete {
+		return narrowed(found, from.place), carried{place: from.place}
+	}
+	if len(from.verb) == 0 {
 		return nil, from
 	}
 	// With its verb left out, only a key or a field with its value is clear enough.
 	found, onward := p.action(slices.Concat(from.verb, s), from.place)
-	paired := !s.isPlain() || s.has(setOf("with|as|in|into|password"))
-	if found == nil || sharedVerb(found[0], paired) == nil {
+	paired := !s.isPlain() || s.has(pairings)
+	if found == nil || sharedVerb(found[len(found)-1], paired) == nil {
 		return nil, from
 	}
 	return found, onward
 }
 
+var (
+	pairings    = setOf("with|as|in|into|to|for|from|password")
+	pressVerbs  = setOf("press|hit")
+	typingVerbs = union(classes["type"], classes["fill"], classes["set"])
+	formOpeners = setOf("fill in the form with|fill out the form with|fill in the form :|fill the form with|complete the form with|fill out the form :|fill in :|enter :")
+)
+
 // sharedVerb returns the verbs of an instruction that the next clause may borrow from.
 func sharedVerb(instruction *corev1.Instruction, paired bool) set {
 	switch in := instruction.GetInteract(); {
 	case in.GetGesture().GetPress() != nil:
-		return setOf("press|hit")
+		return pressVerbs
 	case in.GetGesture().GetFill() != "" && !in.GetTarget().GetFocused() && paired:
-		return classes["type"]
+		return typingVerbs
+	case in.GetGesture().GetChoose() != nil && in.GetTarget().GetWithin() != nil && paired:
+		return classes["select"]
 	}
 	return nil
 }
 
-// action also reads a place that comes first: "In the dialog, click Save".
 func (p *parser) action(s span, place *corev1.Target) (instructions, carried) {
-	found := p.firstRule(actions, s)
-	if comma := slices.IndexFunc(s, func(t token) bool { return t.word == "," }); found == nil && comma > 0 {
-		if c := (captures{}); p.place(s[:comma], &c) {
-			s, place = s[comma+1:], c.place
-			found = p.firstRule(actions, s)
-		}
+	if rest, ok := s.cutPrefix(formOpeners); ok {
+		s = slices.Concat(span{{word: "enter", text: "enter", from: s[0].from, to: s[0].to}}, rest)
 	}
+	found := p.optionally(s, p.purposeful)
 	if found == nil {
 		return nil, carried{}
 	}
+	rest, _ := s.cutPrefix(sharedVerb(found[len(found)-1], true))
+	return placed(found, place, p.previous), carried{verb: s[:len(s)-len(rest)], place: place}
+}
+
+// purposeful reads an action that may end in "again", or in why it is done.
+func (p *parser) purposeful(s span) instructions {
+	for at := 2; at < len(s)-1; at++ {
+		why, ok := s[at:].cutPrefix(purposeWords)
+		if !ok || len(why) == 0 || s[at].word != "so" && (!reasons[why[0].text] || why.has(logic) || why.has(connectors)) || why.has(breaks) || why.has(expectations) {
+			continue
+		}
+		// Without an object, "to search" may end a name: "Click Add to search".
+		found := p.firstRule(actions, s[:at])
+		if found == nil || len(why) == 1 && p.firstRule(actions, s) != nil && !reasonsAlone[why[0].word] {
+			continue
+		}
+		if in := found[len(found)-1].GetInteract(); in.GetTarget() != nil && in.GetGesture().GetClick() != nil {
+			in.Target = withReason(in.GetTarget(), p.source(why))
+		}
+		return found
+	}
+	if rest, again := s.cutSuffix(repeats); again && len(rest) > 1 && s[len(rest)].text == s[len(rest)].word {
+		if found := p.firstRule(actions, rest); found != nil && found[len(found)-1].GetInteract().GetGesture().GetFill() == "" || !s.isPlain() && found != nil {
+			// "Click Try again" may be that whole name.
+			if in := found[0].GetInteract(); len(found) == 1 && isBare(in.GetTarget()) && in.GetTarget() != p.previous {
+				whole := in.GetTarget().GetName() + " " + p.source(s[len(rest):])
+				in.Target = &corev1.Target{Name: whole, Words: whole, Alternatives: []*corev1.Target{in.GetTarget()}}
+			}
+			return found
+		}
+	}
+	return p.firstRule(actions, s)
+}
+
+var (
+	purposeWords = setOf("to|in order to|so that|so")
+	reasonsAlone = setOf("continue|proceed|confirm|save|submit|finish|expand|collapse|close|apply|dismiss")
+)
+
+// placed limits the targets of actions to a place. "It" is already in the place, and a key press has no target.
+func placed(found instructions, place, it *corev1.Target) instructions {
 	for _, instruction := range found {
-		// "It" is already in the place, and a key press has no target.
-		if in := instruction.GetInteract(); in.GetTarget() != nil && in.GetTarget() != p.previous && !in.GetTarget().GetFocused() {
+		if in := instruction.GetInteract(); in.GetTarget() != nil && in.GetTarget() != it && !in.GetTarget().GetFocused() {
 			in.Target = inside(in.GetTarget(), place)
 		}
 	}
-	rest, _ := s.cutPrefix(sharedVerb(found[0], true))
-	return found, carried{verb: s[:len(s)-len(rest)], place: place}
-}
-
-// statement reads a check, with or without a verb of checking before it.
-func (p *parser) statement(s span, complete bool) instructions {
-	still := s.has(setOf("still|remains|remain|stays|stay"))
-	s, _ = s.cutSuffix(afterthoughts)
-	s, changed := s.cutSuffix(anyMore)
-	body, _ := s.cutPrefix(actors)
-	body, announced := body.cutPrefix(classes["verify"])
-	if rest, waiting := s.cutPrefix(setOf("wait for|wait until|wait till")); waiting {
-		body, announced, changed = rest, true, true
-	}
-	var found instructions
-	if announced {
-		body, labelled := body.cutPrefix(setOf(":"))
-		body, _ = body.cutPrefix(setOf("that|if|whether|for"))
-		found = p.firstRule(statements, body)
-		// "Check 'Eggs'" ticks a box, and "Confirm 'Delete'" presses a button.
-		if found == nil && complete && (labelled || !s[:min(2, len(s))].has(setOf("check|confirm"))) {
-			found = p.firstRule(mentions, body)
-		}
-	}
-	if found == nil && !startsWithVerb(s) {
-		found = p.firstRule(statements, s)
-	}
-	for _, instruction := range found {
-		k := instruction.GetCheck()
-		k.Change, k.Still = k.GetChange() || changed, still
-	}
 	return found
-}
-
-// verbs are the first words of the action and checking patterns.
-var verbs = func() set {
-	first := set{"wait": true}
-	for _, r := range append(slices.Clone(actions), on("@verify", nil)) {
-		for phrase := range r.parts[0].phrases {
-			word, _, _ := strings.Cut(phrase, " ")
-			first[word] = !joiners[word]
-		}
-	}
-	// These start names and statements more often than actions.
-	for word := range setOf("see|save|expected") {
-		first[word] = false
-	}
-	return first
-}()
-
-// startsWithVerb keeps "Click Save is visible" from being read as a statement
-// about the text "Click Save".
-func startsWithVerb(s span) bool { return len(s) > 0 && verbs[s[0].word] }
-
-// baseForm turns the "clicks" of "the user clicks" into "click".
-func baseForm(s span, hasActor bool) span {
-	if len(s) == 0 || !hasActor || verbs[s[0].word] {
-		return s
-	}
-	for _, ending := range []string{"s", "es"} {
-		if base := strings.TrimSuffix(s[0].word, ending); verbs[base] {
-			s = slices.Clone(s)
-			s[0].word = base
-			break
-		}
-	}
-	return s
 }

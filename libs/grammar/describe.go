@@ -2,8 +2,11 @@ package grammar
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
+
+	"google.golang.org/protobuf/reflect/protoreflect"
 
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 )
@@ -18,12 +21,20 @@ func Describe(instruction *corev1.Instruction) string {
 		}
 		return "navigate " + enumWord(kind.Navigate.GetMove())
 	case *corev1.Instruction_Interact:
-		return strings.TrimSpace(describeInteraction(kind.Interact))
-	case *corev1.Instruction_Check:
-		if kind.Check.GetNegated() {
-			return "check not " + describeCheck(kind.Check)
+		text := strings.TrimSpace(describeInteraction(kind.Interact))
+		if kind.Interact.PasswordOf != nil {
+			text = strings.TrimSuffix(text, `""`) + "the secret password"
 		}
-		return "check " + describeCheck(kind.Check)
+		if kind.Interact.GetOptional() {
+			text += " if it is there"
+		}
+		return text
+	case *corev1.Instruction_Check:
+		return "check " + describeChecks([]*corev1.Check{kind.Check})
+	case *corev1.Instruction_Conditional:
+		return describeConditional(kind.Conditional)
+	case *corev1.Instruction_Capture:
+		return describeCapture(kind.Capture)
 	case *corev1.Instruction_Browser:
 		return describeBrowserAction(kind.Browser)
 	case *corev1.Instruction_Request, *corev1.Instruction_Response:
@@ -41,60 +52,134 @@ func enumWord(value fmt.Stringer) string {
 	return strings.ToLower(strings.ReplaceAll(word, "_", " "))
 }
 
+func describeEach[T any](list []T, describe func(T) string, separator string) string {
+	parts := make([]string, len(list))
+	for i, item := range list {
+		parts[i] = describe(item)
+	}
+	return strings.Join(parts, separator)
+}
+
+func describeConditional(c *corev1.Conditional) string {
+	condition, then, otherwise := describeChecks(c.GetCondition()), describeEach(c.GetThen(), Describe, ", "), describeEach(c.GetOtherwise(), Describe, ", ")
+	switch {
+	case then == "":
+		return fmt.Sprintf("unless %s (%s)", condition, otherwise)
+	case otherwise == "":
+		return fmt.Sprintf("if %s (%s)", condition, then)
+	}
+	return fmt.Sprintf("if %s (%s) else (%s)", condition, then, otherwise)
+}
+
+func describeCapture(c *corev1.Capture) string {
+	what := "title"
+	switch {
+	case c.GetContent() != nil:
+		what = describeTarget(c.GetContent())
+	case c.GetCount() != nil:
+		what = "count of " + describeTarget(c.GetCount())
+	case c.GetUrl():
+		what = "url"
+	}
+	return fmt.Sprintf("read %s into ${%s}", what, c.GetVariable())
+}
+
+func describeChecks(checks []*corev1.Check) string {
+	return describeEach(checks, func(k *corev1.Check) string {
+		text := describeCheck(k)
+		if k.GetNegated() {
+			text = "not " + text
+		}
+		if k.GetTimeout() != nil {
+			text += " within " + k.GetTimeout().AsDuration().String()
+		}
+		return text
+	}, " and ")
+}
+
+func describeComparison(c *corev1.Comparison) string {
+	text := fmt.Sprintf("%s %q", enumWord(c.GetOperator()), c.GetText())
+	if c.GetOffset() != 0 {
+		text += fmt.Sprintf("%+g", c.GetOffset())
+	}
+	return text
+}
+
 func describeCheck(k *corev1.Check) string {
-	compare := func(c *corev1.Comparison) string { return fmt.Sprintf("%s %q", enumWord(c.GetOperator()), c.GetText()) }
 	switch kind := k.GetKind().(type) {
 	case *corev1.Check_Text:
 		return fmt.Sprintf("text %q%s", kind.Text.GetText(), describeWithin(kind.Text.GetWithin()))
 	case *corev1.Check_Visible:
 		return "visible " + describeTarget(kind.Visible)
 	case *corev1.Check_Content:
-		return describeTarget(kind.Content.GetTarget()) + " " + compare(kind.Content.GetComparison())
+		return phrases(describeTarget(kind.Content.GetTarget()), kind.Content.GetAttribute(), describeComparison(kind.Content.GetComparison()))
 	case *corev1.Check_Browser:
 		return describeBrowserCheck(kind.Browser)
 	case *corev1.Check_Url:
-		return "url " + compare(kind.Url)
+		return "url " + describeComparison(kind.Url)
 	case *corev1.Check_Title:
-		return "title " + compare(kind.Title)
+		return "title " + describeComparison(kind.Title)
 	case *corev1.Check_State:
 		return enumWord(kind.State.GetState()) + " " + describeTarget(kind.State.GetTarget())
 	case *corev1.Check_Count:
-		most := ""
-		if kind.Count.Max != nil {
-			most = strconv.Itoa(int(kind.Count.GetMax()))
-		}
-		return fmt.Sprintf("count %d..%s of %s", kind.Count.GetMin(), most, describeTarget(kind.Count.GetTarget()))
+		return describeCount(kind.Count)
+	case *corev1.Check_Any:
+		return "(" + describeEach(kind.Any.GetOptions(), func(all *corev1.AllChecks) string { return describeChecks(all.GetChecks()) }, " or ") + ")"
+	case *corev1.Check_Every:
+		return fmt.Sprintf("every %s (%s)", describeTarget(kind.Every.GetTarget()), describeChecks(kind.Every.GetChecks()))
+	case *corev1.Check_Gist:
+		return phrases(when(kind.Gist.GetTopic(), "topic"), fmt.Sprintf("gist %q%s", kind.Gist.GetText(), describeWithin(kind.Gist.GetSource())))
+	case *corev1.Check_Pattern:
+		return phrases("some", kind.Pattern.GetLabel(), enumWord(kind.Pattern.GetShape())) + describeWithin(kind.Pattern.GetWithin())
+	case *corev1.Check_SignedIn:
+		return phrases("signed in", when(kind.SignedIn.GetUser() != "", "as "+strconv.Quote(kind.SignedIn.GetUser())))
+	case *corev1.Check_Sorted:
+		return phrases("sorted", when(kind.Sorted.GetDirection() != 0, enumWord(kind.Sorted.GetDirection())), describeTarget(kind.Sorted.GetTarget()))
 	default:
 		return fmt.Sprintf("order %q%s", k.GetOrder().GetTexts(), describeWithin(k.GetOrder().GetWithin()))
 	}
 }
 
-func describeWithin(place *corev1.Target) string {
-	if place == nil {
-		return ""
+func describeCount(count *corev1.CountCheck) string {
+	if count.GetComparison() != nil {
+		return fmt.Sprintf("count of %s %s", describeTarget(count.GetTarget()), describeComparison(count.GetComparison()))
 	}
-	return " in " + describeTarget(place)
+	return fmt.Sprintf("count %d..%s of %s", count.GetMin(), when(count.Max != nil, strconv.Itoa(int(count.GetMax()))), describeTarget(count.GetTarget()))
+}
+
+func describeWithin(place *corev1.Target) string {
+	return when(place != nil, " in "+describeTarget(place))
 }
 
 func describeTarget(t *corev1.Target) string {
 	if t == nil {
 		return ""
 	}
-	var parts []string
-	if t.GetFocused() {
-		parts = append(parts, "focused")
+	named := func(value interface {
+		fmt.Stringer
+		Number() protoreflect.EnumNumber
+	}) string {
+		return when(value.Number() != 0, enumWord(value))
 	}
-	if t.GetOrdinal() != 0 {
-		parts = append(parts, fmt.Sprintf("#%d", t.GetOrdinal()))
+	return "[" + phrases(
+		when(t.GetFocused(), "focused"), when(t.GetFresh(), "new"), when(t.GetOrdinal() != 0, fmt.Sprintf("#%d", t.GetOrdinal())),
+		when(t.GetSize() > 0, "largest"), when(t.GetSize() < 0, "smallest"), t.GetColour(), when(t.GetNotInState(), "not"), named(t.GetState()),
+		named(t.GetDuty()), named(t.GetKind()), when(t.GetName() != "", strconv.Quote(t.GetName())),
+		when(t.GetAliases() != nil, fmt.Sprintf("also %q", t.GetAliases())), when(t.GetHolding() != nil, fmt.Sprintf("showing %q", t.GetHolding())),
+		when(t.GetReason() != "", "to "+strconv.Quote(t.GetReason())),
+		when(t.GetPosition() != nil, "at"), named(t.GetPosition().GetVertical()), named(t.GetPosition().GetHorizontal()),
+		named(t.GetRelation()), describeTarget(t.GetAnchor()),
+	) + describeWithin(t.GetWithin()) + "]" + describeEach(t.GetAlternatives(), func(t *corev1.Target) string { return " or " + describeTarget(t) }, "")
+}
+
+func when(condition bool, text string) string {
+	if condition {
+		return text
 	}
-	if t.GetKind() != corev1.Kind_KIND_UNSPECIFIED {
-		parts = append(parts, enumWord(t.GetKind()))
-	}
-	if t.GetName() != "" {
-		parts = append(parts, strconv.Quote(t.GetName()))
-	}
-	if t.GetAnchor() != nil {
-		parts = append(parts, enumWord(t.GetRelation()), describeTarget(t.GetAnchor()))
-	}
-	return "[" + strings.Join(parts, " ") + describeWithin(t.GetWithin()) + "]"
+	return ""
+}
+
+// phrases joins those that are not empty.
+func phrases(all ...string) string {
+	return strings.Join(slices.DeleteFunc(all, func(text string) bool { return text == "" }), " ")
 }

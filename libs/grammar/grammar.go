@@ -3,13 +3,17 @@
 // anything else is refused with a rewording to try, never guessed at.
 //
 // A step is tokenised (token.go), split into clauses (clause.go), and each clause is
-// matched (pattern.go) against the tables in actions.go and checks.go. The
-// words that those use are in vocabulary.go.
+// matched (pattern.go) against the tables in actions.go and statements.go. The
+// words that those use are in vocabulary.go, nouns.go and measures.go.
 package grammar
 
 import (
+	"cmp"
 	"fmt"
+	"iter"
+	"regexp"
 	"slices"
+	"strings"
 	"time"
 
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
@@ -39,30 +43,72 @@ type Reading struct {
 
 // Read reads a flow's steps in order, since "it" and "the same field" refer back.
 func Read(steps []string) []Reading {
-	readings := make([]Reading, len(steps))
-	var previous *corev1.Target
+	var readings []Reading
+	var past context
 	for i, step := range steps {
-		readings[i] = read(step, previous, false)
-		previous = lastTarget(readings[i].Instructions, previous)
+		readings = append(readings, read(step, past, false))
+		if !link(readings, past.memory) {
+			readings[i] = Reading{Problem: "There is no earlier action to compare with.", Advice: "read the value first: Remember the total as before"}
+		}
+		found := readings[i].Instructions
+		if i > 0 && len(found) > 0 && !acts(found[:1]) {
+			readings[i-1].Instructions = expectRefusal(readings[i-1].Instructions)
+		}
+		for instruction := range All(found) {
+			if capture := instruction.GetCapture(); capture != nil && !capture.GetImplied() {
+				readings[i].Defines = append(readings[i].Defines, capture.GetVariable())
+				past.memory = append(past.memory, memory{capture, i + 1})
+			}
+		}
+		past.previous, past.topic = lastTarget(found, past.previous), topicOf(found)
 	}
 	return readings
 }
 
 // ReadCheck reads text that may only check, as success criteria do.
-func ReadCheck(text string) Reading { return read(text, nil, true) }
+func ReadCheck(text string) Reading {
+	readings := []Reading{read(text, context{}, true)}
+	if !link(readings, nil) {
+		return Reading{Problem: "There is no earlier action to compare with.", Advice: checkAdvice}
+	}
+	return readings[0]
+}
 
-type parser struct {
-	step       string
-	checksOnly bool
+// All yields instructions in order, with those of both branches of each condition.
+func All(found []*corev1.Instruction) iter.Seq[*corev1.Instruction] {
+	return func(yield func(*corev1.Instruction) bool) {
+		for _, instruction := range found {
+			branches := slices.Concat(instruction.GetConditional().GetThen(), instruction.GetConditional().GetOtherwise())
+			if !yield(instruction) || slices.ContainsFunc(slices.Collect(All(branches)), func(in *corev1.Instruction) bool { return !yield(in) }) {
+				return
+			}
+		}
+	}
+}
+
+// context is what earlier steps and clauses have left to refer to.
+type context struct {
 	// previous is what "it" means; nil if nothing has been named yet.
 	previous *corev1.Target
-	targets  map[[3]int]*corev1.Target
+	// topic is previous, if a check named it.
+	topic  *corev1.Target
+	memory []memory
+}
+
+type parser struct {
+	context
+	step       string
+	checksOnly bool
+	// asked is set if the step ends in a question mark, and inflected once it has had a subject.
+	asked, inflected bool
+	targets          map[targetKey]*corev1.Target
+	hopeless         map[sentenceKey]bool
 	// values holds where in the step each instruction's value stands.
 	values map[*corev1.Instruction]value
 	effort int
 }
 
-func read(step string, previous *corev1.Target, checksOnly bool) Reading {
+func read(step string, past context, checksOnly bool) Reading {
 	if reading, ok := readRequest(step); ok && !checksOnly {
 		return reading
 	}
@@ -73,44 +119,84 @@ func read(step string, previous *corev1.Target, checksOnly bool) Reading {
 	if len(tokens) > maxTokens {
 		return Reading{Problem: fmt.Sprintf("The step has more than %d words outside quotes.", maxTokens), Advice: "split it into shorter steps"}
 	}
-	p := newParser(step, previous, checksOnly)
+	p := newParser(step, past, checksOnly)
 	found := p.whole(tokens)
 	if found == nil || p.effort > maxEffort {
-		return Reading{Problem: "The step was not understood.", Advice: advise(step, tokens, previous, checksOnly), Passwords: p.likelyPasswords(tokens)}
+		return Reading{Problem: problem(tokens), Advice: advise(step, tokens, past, checksOnly), Passwords: p.likelyPasswords(tokens)}
 	}
-	for _, instruction := range found {
-		if instruction.GetPause().AsDuration() > maxPause {
+	for instruction := range All(found) {
+		if max(instruction.GetPause().AsDuration(), instruction.GetCheck().GetTimeout().AsDuration()) > maxPause {
 			return Reading{Problem: "A step may wait for at most 5 minutes.", Advice: "wait for what you expect instead: Wait until 'Done' appears"}
 		}
 	}
-	return Reading{Instructions: found, Passwords: p.passwords(found, previous)}
+	return Reading{Instructions: found, Passwords: p.passwords(slices.Collect(All(found)), past.previous)}
 }
 
-func newParser(step string, previous *corev1.Target, checksOnly bool) *parser {
+func newParser(step string, past context, checksOnly bool) *parser {
 	return &parser{
-		step: step, previous: previous, checksOnly: checksOnly,
-		targets: map[[3]int]*corev1.Target{}, values: map[*corev1.Instruction]value{},
+		step: step, context: past, checksOnly: checksOnly,
+		targets: map[targetKey]*corev1.Target{}, hopeless: map[sentenceKey]bool{}, values: map[*corev1.Instruction]value{},
 	}
 }
 
+var (
+	fullStops = setOf(".|!|;")
+	numbering = regexp.MustCompile(`^(?:\d{1,3}\)|[-*•])$`)
+)
+
 func (p *parser) whole(s span) instructions {
-	s, _ = s.cutSuffix(setOf(".|!"))
+	s, _ = s.cutSuffix(fullStops)
+	if len(s) > 2 && numbering.MatchString(s[0].word) {
+		s = s[1:]
+	} else if _, numbered := number(s[:min(1, len(s))]); numbered && len(s) > 3 && s[1].word == "." {
+		s = s[2:]
+	}
+	if n := len(s) - 1; n > 0 && copulas[s[0].word] || n > 0 && auxiliaries[s[0].word] {
+		if p.asked = strings.HasSuffix(s[n].word, "?"); s[n].word == "?" {
+			s = s[:n]
+		} else if p.asked {
+			s = slices.Clone(s)
+			s[n].word, s[n].text, s[n].to = strings.TrimSuffix(s[n].word, "?"), strings.TrimSuffix(s[n].text, "?"), s[n].to-1
+		}
+	}
 	if found := p.firstRule(captioned, s); found != nil && !p.checksOnly {
 		return found
 	}
-	return p.sentence(s, carried{})
+	s = p.recall(s)
+	// After a dash, a name that went on would swallow the remark.
+	if s.has(dashes) {
+		if found := p.withAsides(s); found != nil && !s.isPlain() {
+			return found
+		}
+		clear(p.targets)
+		clear(p.hopeless)
+	}
+	if found := p.conditional(s); found != nil {
+		return found
+	}
+	return p.withAsides(s)
+}
+
+// topicOf is the element that the last instruction checked; nil if it checked none.
+func topicOf(found instructions) *corev1.Target {
+	if len(found) == 0 {
+		return nil
+	}
+	k := found[len(found)-1].GetCheck()
+	if k.GetNegated() && k.GetVisible() != nil {
+		return nil
+	}
+	return cmp.Or(k.GetVisible(), k.GetContent().GetTarget(), k.GetState().GetTarget(), k.GetGist().GetSource())
 }
 
 func lastTarget(found instructions, otherwise *corev1.Target) *corev1.Target {
-	for _, instruction := range slices.Backward(found) {
-		k := instruction.GetCheck()
-		if text := k.GetText(); text != nil {
+	for i, instruction := range slices.Backward(found) {
+		if text := instruction.GetCheck().GetText(); text != nil {
 			return &corev1.Target{Name: text.GetText(), Quoted: text.GetQuoted(), Within: text.GetWithin(), Words: text.GetText()}
 		}
-		for _, target := range []*corev1.Target{instruction.GetInteract().GetTarget(), k.GetVisible(), k.GetContent().GetTarget(), k.GetState().GetTarget()} {
-			if target != nil {
-				return target
-			}
+		target := cmp.Or(instruction.GetInteract().GetTarget(), instruction.GetCheck().GetVisible(), topicOf(found[:i+1]), instruction.GetCapture().GetContent())
+		if target != nil {
+			return target
 		}
 	}
 	return otherwise

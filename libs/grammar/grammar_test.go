@@ -103,7 +103,7 @@ func TestBacktrackingIsBounded(t *testing.T) {
 		if err != nil {
 			return 0
 		}
-		p := newParser(step, nil, false)
+		p := newParser(step, context{}, false)
 		p.whole(tokens)
 		return p.effort
 	}

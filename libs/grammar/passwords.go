@@ -1,6 +1,7 @@
 package grammar
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -11,13 +12,17 @@ import (
 var passwordWord = regexp.MustCompile(`(?i)\b(password|passcode|passphrase|passwd|pwd)\b`)
 
 func isPassword(target *corev1.Target) bool {
-	return passwordWord.MatchString(strings.ReplaceAll(target.GetName(), "_", " "))
+	return target.GetDuty() == corev1.Duty_DUTY_PASSWORD || passwordWord.MatchString(strings.ReplaceAll(target.GetName(), "_", " "))
 }
 
 func (p *parser) noteValues(found instructions, values []value) {
-	if len(values) == 1 {
-		for _, instruction := range found {
-			p.values[instruction] = values[0]
+	for _, instruction := range found {
+		text := cmp.Or(instruction.GetInteract().GetGesture().GetFill(), instruction.GetCheck().GetContent().GetComparison().GetText())
+		// The last, since a password may be the same as its user's name.
+		for _, v := range values {
+			if v.text == text {
+				p.values[instruction] = v
+			}
 		}
 	}
 }

@@ -23,7 +23,9 @@ type rule struct {
 }
 
 type part struct {
-	phrases  set
+	phrases set
+	// first holds the first word of each phrase.
+	first    set
 	class    string
 	slot     string
 	optional bool
@@ -44,6 +46,7 @@ func on(pattern string, build func(captures) []*corev1.Instruction) rule {
 		default:
 			p.phrases = setOf(strings.ReplaceAll(word, "_", " "))
 		}
+		p.first = firstWords(p.phrases)
 		r.parts = append(r.parts, p)
 	}
 	return r
@@ -52,13 +55,21 @@ func on(pattern string, build func(captures) []*corev1.Instruction) rule {
 // captures holds what a pattern's parts took, in the order of the pattern. It
 // is copied at each choice, so a slot must append with add.
 type captures struct {
-	said     []said
-	targets  []*corev1.Target
-	values   []value
-	subjects []subject
+	said    []said
+	targets []*corev1.Target
+	values  []value
+	// firstSubjects are those of the first slot, in a pattern that has two.
+	subjects, firstSubjects []subject
+	difference              *corev1.Comparison
+	// topic is the element that the statement before was about; nil after an action.
+	topic *corev1.Target
 	// place is where a statement applies; nil for the whole page.
 	place  *corev1.Target
 	number float64
+	// variable is where a value is to be kept, and noun what kind of thing is added.
+	variable, noun string
+	// page is the name in "the Billing page".
+	page value
 	// pronoun is set if the last target was "it".
 	pronoun bool
 	// negated, change and plural come from a statement's verb.
@@ -98,11 +109,19 @@ func (c captures) target(i int) *corev1.Target {
 // firstRule returns the meaning given by the first rule that takes all of s.
 func (p *parser) firstRule(rules []rule, s span) []*corev1.Instruction {
 	for _, r := range rules {
-		if found := p.match(r, r.parts, s, captures{}); found != nil {
+		if !r.possible(s) {
+			continue
+		}
+		if found := p.match(r, r.parts, s, captures{topic: p.topic}); found != nil {
 			return found
 		}
 	}
 	return nil
+}
+
+// possible is false if s lacks a word that the rule needs, which saves trying its slots.
+func (r rule) possible(s span) bool {
+	return !slices.ContainsFunc(r.parts, func(p part) bool { return p.slot == "" && !p.optional && !s.has(p.first) })
 }
 
 // match gives phrases as many tokens as it can and slots as few, and
@@ -122,6 +141,9 @@ func (p *parser) match(r rule, parts []part, s span, c captures) []*corev1.Instr
 	head := parts[0]
 	if head.slot == "" {
 		for n := min(len(s), longestPhrase); n > 0; n-- {
+			if !head.first[s[0].word] {
+				break
+			}
 			if phrase := s[:n].phrase(); head.phrases[phrase] {
 				next := c
 				next.said = add(c.said, said{head.class, phrase})
@@ -132,7 +154,9 @@ func (p *parser) match(r rule, parts []part, s span, c captures) []*corev1.Instr
 		}
 	} else {
 		for n := 1; n <= len(s); n++ {
-			if next := c; (len(parts) > 1 || n == len(s)) && p.fill(head.slot, s[:n], &next) {
+			// A slot ends where the next part can start.
+			fits := n == len(s) || len(parts) > 1 && (parts[1].slot != "" || parts[1].optional || parts[1].first[s[n].word])
+			if next := c; fits && p.fill(head.slot, s[:n], &next) {
 				if found := p.match(r, parts[1:], s[n:], next); found != nil {
 					return found
 				}

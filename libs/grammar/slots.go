@@ -2,10 +2,13 @@ package grammar
 
 import (
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 )
 
 // fill offers s to the named slot, which records in c what it reads.
@@ -16,11 +19,35 @@ func (p *parser) fill(slot string, s span, c *captures) bool {
 		c.pronoun = s.phrase() == "it"
 		c.targets = add(c.targets, target)
 		return target != nil
+	case "things":
+		things := p.counted(s, c.number == 1)
+		c.targets = add(c.targets, things)
+		return things != nil
+	case "path":
+		return p.path(s, c)
+	case "pagename":
+		return p.pageName(s, c)
+	case "credentials":
+		return p.credentials(s, c)
+	case "variable":
+		c.variable = variable(s)
+		return c.variable != ""
+	case "naming":
+		return naming(s, c)
+	case "noun":
+		c.noun = s.phrase()
+		return len(s) <= 2 && s.isPlain() && !s.has(logic) && !s.has(joiners) && !s.has(determiners) && !s.has(namedAs)
+	case "items":
+		return p.items(s, c)
 	case "place":
 		return p.place(s, c)
 	case "subjects":
-		c.subjects = p.subjects(s)
+		c.firstSubjects, c.subjects = c.subjects, p.subjects(s)
 		return c.subjects != nil
+	case "difference":
+		return p.difference(s, c)
+	case "not":
+		return (s[0].word == "not" || s[0].word == "no") && verbGroup(s, false, c)
 	case "aux":
 		return verbGroup(s, false, c)
 	case "be":
@@ -38,7 +65,7 @@ func (p *parser) fill(slot string, s span, c *captures) bool {
 	case "duration":
 		return duration(s, c)
 	case "remark":
-		return !s.has(setOf("then"))
+		return !s.has(breaks) || !s.has(thenWord)
 	}
 	if !valueSlots[slot](s) {
 		return false
@@ -62,6 +89,25 @@ var valueSlots = map[string]func(span) bool{
 	"bare": func(s span) bool {
 		return s.isQuote() || s.isPlain() && !leftOpen(s) && !s.has(logic) && !s.has(joiners) && !bracketed(s)
 	},
+	// Words to search for, which may well be ordinary ones.
+	"phrase": func(s span) bool {
+		return s.isQuote() || s.isPlain() && !leftOpen(s) && !s.has(logic) && !s.has(connectors) && !s.has(insides) && !bracketed(s)
+	},
+	// What something is said to say, in the author's own words.
+	"speech": func(s span) bool {
+		return !s.isQuote() && !bracketed(s) && !s.has(breaks) && !s.has(expectations) && !resumes(s)
+	},
+	// A word or two that may be a value, in any letter case: "is open", but not "is correct".
+	"word": func(s span) bool {
+		return len(s) <= 3 && s.isPlain() && !s.has(logic) && !s.has(joiners) && !s.has(judgements) && !s.has(determiners) && !bracketed(s) &&
+			!s.has(classes["shown"]) && !s.has(classes["hidden"]) && !s.has(classes["gone"]) && !s.has(generalNouns) && !s.has(afterthoughts)
+	},
+	"amount": func(s span) bool {
+		return len(s) <= 2 && !s.has(logic) && (strings.ContainsAny(s[0].text, "0123456789") || strings.HasPrefix(s[0].text, "${") || numbers[s.phrase()] > 0 || s.phrase() == "zero")
+	},
+	"regexp": func(s span) bool {
+		return s.isQuote() || len(s[0].text) > 1 && strings.HasPrefix(s[0].text, "/") && strings.HasSuffix(s[len(s)-1].text, "/")
+	},
 	// One word that is plainly data, such as an address.
 	"datum": func(s span) bool {
 		return s.isQuote() || len(s) == 1 && s.isPlain() && strings.ContainsAny(s[0].text, "0123456789@${")
@@ -79,6 +125,9 @@ var (
 )
 
 func (p *parser) value(s span) value {
+	if s[0].recalled {
+		return value{text: s[0].text, quoted: true}
+	}
 	if s.isQuote() {
 		_, opener := utf8.DecodeRuneInString(p.step[s[0].from:])
 		from := s[0].from + opener
@@ -92,7 +141,7 @@ func (p *parser) source(s span) string { return p.step[s[0].from:s[len(s)-1].to]
 // leftOpen is true for "a valid address" and "some text". With a capital, as
 // in "The Hobbit", the word is taken to be part of the value.
 func leftOpen(s span) bool {
-	return openData[s[0].text] || joiners[s[0].word] || len(s) > 1 && lengths[s[len(s)-1].word]
+	return openData[s[0].text] || joiners[s[0].word] || len(s) > 1 && s[len(s)-1].aside.text != "" || len(s) > 1 && lengths[s[len(s)-1].word]
 }
 
 func bracketed(s span) bool {
@@ -119,11 +168,6 @@ func isLiteral(s span) bool {
 	return !unicode.IsLower(first) || strings.ContainsAny(s[0].text, "0123456789@{")
 }
 
-var (
-	copulas     = setOf("is|are|be|was|were|been|am|got|gets|remains|remain|stays|stay|becomes|become")
-	auxiliaries = setOf("should|must|will|does|do|can|has|have|to|still|now|also|already|currently")
-)
-
 // verbGroup reads the small words around a statement's verb: "should no longer
 // be", "does not". Two negations are refused rather than cancelled.
 func verbGroup(s span, needCopula bool, c *captures) bool {
@@ -139,6 +183,8 @@ func verbGroup(s span, needCopula bool, c *captures) bool {
 				c.change = true
 				i++
 			}
+		case word == "never" && !c.negated:
+			c.negated = true
 		case copulas[word] && needCopula && !hasCopula:
 			hasCopula, c.plural = true, word == "are" || word == "were"
 		case !auxiliaries[word]:
@@ -153,12 +199,80 @@ func (p *parser) place(s span, c *captures) bool {
 	if everywhere[s.phrase()] {
 		return true
 	}
-	rest, ok := s.cutPrefix(insides)
-	if !ok || s[0].word == "of" {
+	if s[0].word == "of" || s[0].word == "by" || s[0].word == "using" || s[0].word == "through" {
 		return false
 	}
-	c.place = p.target(rest)
-	return c.place != nil
+	vicinity := &corev1.Target{Kind: corev1.Kind_KIND_VICINITY, Words: p.source(s)}
+	if !opensModifier[s[0].word] || !p.modify(vicinity, s) || vicinity.GetFresh() || len(vicinity.GetHolding()) > 0 {
+		rest, ok := s.cutPrefix(insides)
+		c.place = p.target(rest)
+		return ok && c.place != nil
+	}
+	if c.place = vicinity; vicinity.GetPosition() == nil && vicinity.GetAnchor() == nil {
+		c.place = vicinity.GetWithin()
+	}
+	return true
+}
+
+var (
+	pageNouns = setOf("page|screen|view")
+	pathMarks = setOf(">|->|→|»|›|>>")
+	thenWord  = setOf("then")
+)
+
+// pageName reads "the Billing page".
+func (p *parser) pageName(s span, c *captures) bool {
+	s, _ = s.cutPrefix(owners)
+	s, isPage := s.cutSuffix(pageNouns)
+	var named corev1.Target
+	if !isPage || len(s) == 0 || s.has(relativePages) && len(s) == 1 && !s[0].quoted || s.has(insides) && s.has(determiners) || !p.name(s, &named) {
+		return false
+	}
+	c.page = value{text: named.GetName(), quoted: named.GetQuoted()}
+	return true
+}
+
+var relativePages = setOf("next|previous|same|current|first|last|second|third|new|that|whole|full")
+
+// path reads "Settings > Users".
+func (p *parser) path(s span, c *captures) bool {
+	if !s.has(pathMarks) {
+		return false
+	}
+	for len(s) > 0 {
+		end := slices.IndexFunc(s, func(t token) bool { return pathMarks[t.word] })
+		if end < 0 {
+			end = len(s)
+		}
+		target := p.target(s[:end])
+		if target == nil || end == len(s)-1 {
+			return false
+		}
+		c.targets, s = add(c.targets, target), s[min(end+1, len(s)):]
+	}
+	return true
+}
+
+// items reads two or more texts: "Day, Dinner and Cook", "'A' then 'B'".
+func (p *parser) items(s span, c *captures) bool {
+	parts := s.split(sequenceMarks)
+	for _, part := range parts {
+		if !valueSlots["tail"](part) || part.has(finiteVerbs) {
+			return false
+		}
+		c.values = add(c.values, p.value(part))
+	}
+	return len(parts) > 1
+}
+
+var sequenceMarks = setOf(",|and|, and|then|, then|and then|, and then|followed by|, followed by")
+
+// resumes is true if, after an "and" or a comma, the words go on to another clause of the step.
+func resumes(s span) bool {
+	return slices.ContainsFunc(s.split(listSeparators)[1:], func(part span) bool {
+		_, acted := part.cutPrefix(actors)
+		return startsWithVerb(part) || acted || len(part) > 0 && (determiners[part[0].word] || part[0].quoted || part[0].word == "there")
+	})
 }
 
 var decimal = regexp.MustCompile(`^\d{1,7}(\.\d{1,3})?$`)
@@ -196,34 +310,4 @@ func duration(s span, c *captures) bool {
 	}
 	c.number = n * units[unit]
 	return ok && units[unit] > 0
-}
-
-// keyName reads "Enter", "the Delete key" and "Ctrl+A". It returns Playwright's
-// name for the key, or "" if s does not name one.
-func keyName(s span) string {
-	s, _ = s.cutPrefix(determiners)
-	s, saidKey := s.cutSuffix(setOf("key|keys"))
-	phrase := s.phrase()
-	if s.isQuote() {
-		phrase = strings.ToLower(s[0].text)
-	}
-	names := strings.Split(phrase, "+")
-	for i, name := range names {
-		name = strings.TrimSpace(name)
-		sure := saidKey || len(names) > 1
-		switch {
-		case i < len(names)-1:
-			names[i] = modifiers[name]
-		case len(name) == 1 && name[0] > ' ' && sure:
-			names[i] = name
-		case sure || !alsoButtons[name]:
-			names[i] = keys[name]
-		default:
-			return ""
-		}
-		if names[i] == "" {
-			return ""
-		}
-	}
-	return strings.Join(names, "+")
 }

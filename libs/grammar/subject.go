@@ -1,20 +1,25 @@
 package grammar
 
 import (
+	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/jinzhu/inflection"
-	"google.golang.org/protobuf/proto"
 
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 )
 
 // A subject is what a statement says is, or is not, on the page. Exactly one
-// of text, target and count is set.
+// of its first six fields is set.
 type subject struct {
-	text   *value
-	target *corev1.Target
-	count  *corev1.CountCheck
+	text    *value
+	target  *corev1.Target
+	count   *corev1.CountCheck
+	gist    *corev1.GistCheck
+	pattern *corev1.PatternCheck
+	// any holds the subjects of "A or B".
+	any []subject
 	// none is the "no" of "there is no Admin link".
 	none bool
 	// message is set for text that the author calls a message or an error.
@@ -23,7 +28,10 @@ type subject struct {
 
 var (
 	listSeparators = setOf(",|and|, and")
-	boundPhrases   = phrasesOf(bounds)
+	nounSharers    = setOf(",|and|, and|/")
+	orSeparators   = setOf("or|, or|nor")
+	bothWord       = setOf("both|all of")
+	aboutWords     = setOf("about|mentioning|regarding|that mentions")
 )
 
 // subjects reads one subject, or a list: both 'Apples' and 'Bread'.
@@ -31,66 +39,204 @@ func (p *parser) subjects(s span) []subject {
 	if one, ok := p.subject(s); ok {
 		return []subject{one}
 	}
-	s, _ = s.cutPrefix(setOf("both"))
+	s, _ = s.cutPrefix(bothWord)
+	if shared := p.sharingNoun(s.split(nounSharers)); shared != nil {
+		return shared
+	}
+	parts := s.split(listSeparators)
+	if len(parts) < 2 {
+		return nil
+	}
 	var all []subject
-	for len(s) > 0 {
-		end := 0
-		for end < len(s) && !listSeparators[s[end].word] {
-			end++
+	for _, part := range parts {
+		item, ok := p.subject(part)
+		if !ok {
+			return nil
 		}
-		item, ok := p.subject(s[:end])
 		// In "no errors and warnings" the reach of "no" is unclear.
-		if !ok || item.none && len(all) == 0 {
+		if len(all) > 0 && all[0].none && !item.none && item.count == nil {
 			return nil
 		}
 		// "Parts and service" is one phrase, not a list.
-		if item.target != nil && item.target.GetKindWord() == "" && !determiners[s[0].word] {
-			return nil
+		if item.target != nil && item.target.GetKindWord() == "" && !determiners[part[0].word] && !item.none && isLiteral(parts[0]) {
+			if !valueSlots["value"](s) || bracketed(s) || s.has(generalNouns) || s.has(judgements) {
+				return nil
+			}
+			return []subject{{text: new(p.value(s))}}
 		}
 		all = append(all, item)
-		rest, more := s[end:].cutPrefix(listSeparators)
-		if more && len(rest) == 0 {
-			return nil
-		}
-		s = rest
 	}
 	return all
 }
 
+// sharingNoun reads "the Edit and Delete buttons" and "the columns Day, Dinner and Cook".
+func (p *parser) sharingNoun(parts []span) []subject {
+	first, _ := parts[0].cutPrefix(determiners)
+	last := parts[len(parts)-1]
+	if len(parts) < 2 || len(first) == 0 || len(last) == 0 {
+		return nil
+	}
+	parts = slices.Clone(parts)
+	parts[0] = first
+	noun, ok := singular(last[len(last)-1])
+	if ok && kindPhrases[noun.word] && len(last) > 1 {
+		parts[len(parts)-1] = last[:len(last)-1]
+	} else if noun, ok = singular(first[0]); ok && kindPhrases[noun.word] && len(first) > 1 {
+		parts[0], _ = first[1:].cutPrefix(listOpeners)
+	} else {
+		return nil
+	}
+	var all []subject
+	for _, part := range parts {
+		target := &corev1.Target{Kind: kinds[noun.word], KindWord: noun.word}
+		if len(part) == 0 || determiners[part[0].word] || !p.name(part, target) {
+			return nil
+		}
+		if _, counted := number(part[:1]); counted && len(part) > 1 {
+			return nil
+		}
+		target.Words = "the " + p.source(part) + " " + noun.word
+		all = append(all, subject{target: target})
+	}
+	return all
+}
+
+var listOpeners = setOf(":|for|named|called|labelled|labeled")
+
+// singular returns the singular of a plural noun in lower case.
+func singular(t token) (token, bool) {
+	one := inflection.Singular(t.word)
+	plural := !t.quoted && one != t.word && t.text == t.word && !strings.HasSuffix(t.word, "ss") && !strings.HasSuffix(t.word, "us")
+	t.word, t.text = one, one
+	return t, plural
+}
+
 func (p *parser) subject(s span) (found subject, ok bool) {
-	if len(s) == 0 || s.has(setOf("and")) || notElements[s.phrase()] {
+	if len(s) == 0 || notElements[s.phrase()] {
+		return found, false
+	}
+	// Only in lower case, or first in the step: "No results" may be the page's words.
+	denied := len(s) > 1 && (s[0].text == "no" || s[0].word == "no" && s[0].from == 0)
+	if found.gist = p.reported(s, denied); found.gist != nil {
+		found.none = denied
+		return found, true
+	}
+	if s.has(andWord) {
 		return found, false
 	}
 	if found.count = p.count(s); found.count != nil {
 		return found, true
 	}
-	// Only in lower case, or first in the step: "No results" may be the page's words.
-	if s[0].text == "no" || s[0].word == "no" && s[0].from == 0 {
+	if denied || s[0].word == "neither" {
 		found.none, s = true, s[1:]
+	}
+	if parts := s.split(orSeparators); len(parts) > 1 {
+		found.any = p.options(parts)
+		return found, found.any != nil && (found.none || !s.has(setOf("nor")))
+	}
+	if rest, isAny := s.cutPrefix(anyWord); isAny && len(rest) > 0 {
+		found.target = p.counted(rest, true)
+		return found, found.target != nil
 	}
 	if text := quotedText(s); text != nil {
 		v := p.value(text)
 		v.quoted = true // "The text" marks it as surely as quotes do.
-		found.text, found.message = &v, s.has(setOf("error|message|warning"))
+		found.text, found.message = &v, s.has(messageNouns)
 		return found, v.text != ""
+	}
+	if found.pattern = p.shaped(s); found.pattern != nil {
+		return found, true
+	}
+	if p.sharingNoun(s.split(slash)) != nil {
+		return found, false // A list, which subjects reads.
 	}
 	target := p.target(s)
 	if plural := p.plural(s); plural != nil {
 		target = plural
 	}
-	if isLiteral(s) && !found.none && !describes(target) {
+	if isLiteral(s) && !found.none && !describes(target) && !s.hasAside() {
 		v := p.value(s)
 		found.text = &v
 		return found, true
 	}
-	// "1 checked checkbox" is a count that could not be read, not a name.
+	// "2 odd things" is a count that could not be read, not a name.
 	found.target = target
 	return found, target != nil && (target.GetQuoted() || !numberThenWords.MatchString(p.source(s)))
 }
 
+var (
+	andWord, anyWord, slash = setOf("and"), setOf("any"), setOf("/")
+	numberThenWords         = regexp.MustCompile(`^\d+ \pL`)
+)
+
+func (s span) hasAside() bool {
+	return slices.ContainsFunc(s, func(t token) bool { return t.aside.text != "" })
+}
+
+// options reads the sides of "or". Unquoted text will not do: "Username or Email" may be one label.
+func (p *parser) options(parts []span) []subject {
+	parts[0], _ = parts[0].cutPrefix(eitherWord)
+	var all []subject
+	for _, part := range parts {
+		one, ok := p.subject(part)
+		if !ok || one.none || one.text != nil && !one.text.quoted {
+			return nil
+		}
+		all = append(all, one)
+	}
+	return all
+}
+
+// reported reads "an error saying that the name is taken" and "a warning about the card".
+func (p *parser) reported(s span, denied bool) *corev1.GistCheck {
+	if denied {
+		s = s[1:]
+	}
+	for at := 1; at < min(len(s)-1, 6); at++ {
+		speech, says := s[at:].cutPrefix(classes["saying"])
+		speech, topic := speech.cutPrefix(aboutWords)
+		if speech, _ = speech.cutPrefix(thatWord); !says && !topic || len(speech) == 0 || !valueSlots["speech"](speech) {
+			continue
+		}
+		if source := p.head(s[:at]); speaks[source.GetKind()] && !(says && s[at].word == "that" && len(s)-len(speech) == at+1 && arrivals[s[at:at+2].phrase()]) {
+			source.Words = p.source(s[:at])
+			return &corev1.GistCheck{Text: p.source(speech), Source: source, Topic: topic}
+		}
+	}
+	return nil
+}
+
+var (
+	thatWord = setOf("that|:")
+	speaks   = map[corev1.Kind]bool{
+		corev1.Kind_KIND_MESSAGE: true, corev1.Kind_KIND_DIALOG: true, corev1.Kind_KIND_TEXT: true, corev1.Kind_KIND_TOOLTIP: true,
+	}
+)
+
+// shaped reads "an order ID" and "a price".
+func (p *parser) shaped(s span) *corev1.PatternCheck {
+	rest, determined := s.cutPrefix(determiners)
+	label, ok := rest.cutSuffix(classes["shape"])
+	if !ok || !determined || len(label) > 2 || len(label) > 0 && (!label.isPlain() || label.has(logic) || label.has(joiners) || label.has(judgements)) {
+		return nil
+	}
+	shape := shapes[rest[len(label):].phrase()]
+	// "The price" is a thing with that label; "a price" is any.
+	if s[0].word == "the" && shape != corev1.Shape_SHAPE_IDENTIFIER && (shape != corev1.Shape_SHAPE_NUMBER || len(label) == 0) {
+		return nil
+	}
+	found := &corev1.PatternCheck{Shape: shape}
+	if len(label) > 0 {
+		if found.Label = p.source(label); shape == corev1.Shape_SHAPE_NUMBER {
+			found.Shape = corev1.Shape_SHAPE_IDENTIFIER
+		}
+	}
+	return found
+}
+
 // plural reads "the Edit buttons" as any one of them.
 func (p *parser) plural(s span) *corev1.Target {
-	if len(s) == 0 || kindPhrases[s[len(s)-1].word] || !kindPhrases[inflection.Singular(s[len(s)-1].text)] {
+	if noun, ok := singular(s[len(s)-1]); !ok || !kindPhrases[noun.word] || pictures[s[len(s)-1].word] {
 		return nil
 	}
 	return p.counted(s, false)
@@ -99,7 +245,7 @@ func (p *parser) plural(s span) *corev1.Target {
 // describes is true if any part of the target has a kind, so that its words
 // are about the page, not from it.
 func describes(target *corev1.Target) bool {
-	return target != nil && (target.GetKindWord() != "" || describes(target.GetWithin()) || describes(target.GetAnchor()) ||
+	return target != nil && (target.GetKindWord() != "" || target.GetPosition() != nil || describes(target.GetWithin()) || describes(target.GetAnchor()) ||
 		strings.HasPrefix(strings.ToLower(target.GetWithin().GetWords()), "the "))
 }
 
@@ -109,65 +255,20 @@ func quotedText(s span) span {
 	if s.isQuote() {
 		return s
 	}
-	s, _ = s.cutPrefix(determiners)
+	if s, _ = s.cutPrefix(determiners); len(s) == 0 {
+		return nil
+	}
 	if rest, ok := s.cutSuffix(textNouns); ok && rest.isQuote() {
 		return rest
 	}
 	rest, ok := s.cutPrefix(textNouns)
 	rest, _ = rest.cutPrefix(namedAs)
-	rest, _ = rest.cutPrefix(setOf(":"))
-	if ok && (rest.isQuote() || s[0].word == "text" && isLiteral(rest) && !rest.has(insides)) {
+	rest, marked := rest.cutPrefix(colon)
+	if ok && (rest.isQuote() || (marked || s[0].word == "text" || s[0].word == "message") && isLiteral(rest) && !rest.has(insides)) {
+		return rest
+	}
+	if ok && len(rest) == 1 && (s[0].word == "word" || s[0].word == "text") && !kindPhrases[rest[0].word] && !finiteVerbs[rest[0].word] {
 		return rest
 	}
 	return nil
-}
-
-// count reads "3 rows", "at least one 'Remove' button" and "no items".
-func (p *parser) count(s span) *corev1.CountCheck {
-	rest, bounded := s.cutPrefix(boundPhrases)
-	how := bounds[s[:len(s)-len(rest)].phrase()]
-	if len(rest) < 2 {
-		return nil
-	}
-	amount, ok := number(rest[:1])
-	if last := rest[len(rest)-1].word; rest[0].text == "no" && !bounded && inflection.Singular(last) != last {
-		amount, ok = 0, true
-	}
-	n := uint32(amount)
-	if !ok || float64(n) != amount || how == fewerThan && n == 0 {
-		return nil
-	}
-	target := p.counted(rest[1:], n == 1 && (bounded || rest[0].word == "one"))
-	if target == nil {
-		return nil
-	}
-	switch how {
-	case atLeast:
-		return &corev1.CountCheck{Target: target, Min: n}
-	case moreThan:
-		return &corev1.CountCheck{Target: target, Min: n + 1}
-	case atMost:
-		return &corev1.CountCheck{Target: target, Max: &n}
-	case fewerThan:
-		return &corev1.CountCheck{Target: target, Max: proto.Uint32(n - 1)}
-	default:
-		return &corev1.CountCheck{Target: target, Min: n, Max: &n}
-	}
-}
-
-// counted reads a plural as the target of one such thing. A singular noun
-// counts only if it is a kind, or anySingular is set: "1 item left" is text.
-func (p *parser) counted(s span, anySingular bool) *corev1.Target {
-	last := s[len(s)-1]
-	singular := inflection.Singular(last.word)
-	if last.quoted || singular == last.word && !anySingular && !kindPhrases[singular] {
-		return nil
-	}
-	last.word, last.text = singular, singular
-	target := p.head(add(s[:len(s)-1], last))
-	if target == nil || target.GetOrdinal() != 0 || s.has(joiners) {
-		return nil
-	}
-	target.Words = p.source(s)
-	return target
 }

@@ -11,187 +11,247 @@ import (
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 )
 
-// The longest name that may go without quotes, in words.
-const longestName = 8
-
 var (
 	kindPhrases     = phrasesOf(kinds)
 	relationPhrases = phrasesOf(relations)
-	ordinalPhrases  = phrasesOf(ordinals)
 )
 
-// target reads a description of an element; nil if s is not one.
+type targetKey struct {
+	from, to, tokens int
+	previous         *corev1.Target
+}
+
+// target reads a description of an element; nil if s is not one. The result is
+// shared, so it must be cloned before it is changed.
 //
-//	target = reference | head [ "in" target | relation target ]
-//	head   = [ "the" ] [ ordinal ] ( name [ kind ] | kind [ [ "called" ] name ] )
+//	target   = reference | head { modifier } | target "or" target
+//	modifier = "in" target | relation target | position | "that opens" | "with" text
 func (p *parser) target(s span) *corev1.Target {
 	if len(s) == 0 {
 		return nil
 	}
-	key := [3]int{s[0].from, s[len(s)-1].to, len(s)}
+	key := targetKey{s[0].from, s[len(s)-1].to, len(s), p.previous}
 	target, known := p.targets[key]
 	if !known {
 		if target = p.readTarget(s); target != nil && target.GetWords() == "" {
-			target.Words = p.source(s)
+			target.Words = p.step[s[0].from:max(s[len(s)-1].to, s[len(s)-1].aside.to)]
 		}
 		p.targets[key] = target
-	}
-	// "It" depends on the clauses before, so is not remembered.
-	if s.phrase() == "it" {
-		return p.previous
-	}
-	if rest, same := s.cutPrefix(sameThing); same && kindPhrases[rest.phrase()] {
-		if was := p.previous.GetKind(); was == kinds[rest.phrase()] || was == corev1.Kind_KIND_UNSPECIFIED || was == corev1.Kind_KIND_BOX {
-			return p.previous
-		}
-		return nil
 	}
 	return target
 }
 
 func (p *parser) readTarget(s span) *corev1.Target {
-	if rest, edited := s.cutSuffix(setOf("being edited")); focused[s.phrase()] || edited && p.head(rest) != nil {
+	if target, is := p.reference(s); is {
+		return target
+	}
+	if rest, edited := s.cutSuffix(beingEdited); focused[s.phrase()] || edited && p.head(rest) != nil {
 		return &corev1.Target{Focused: true}
 	}
 	// "For 2 seconds" is no anchor, and "within 5 seconds" no place.
 	if rest, _ := s.cutPrefix(determiners); len(rest) == 0 || len(s) > 1 && duration(s[len(s)-2:], &captures{}) {
 		return nil
 	}
-	for at := 1; at < len(s)-1; at++ {
-		if rest, ok := s[at:].cutPrefix(relationPhrases); ok {
-			if head, anchor := p.head(s[:at]), p.target(rest); head != nil && anchor != nil {
-				head.Relation, head.Anchor = relations[s[at:len(s)-len(rest)].phrase()], anchor
-				return head
-			}
-		}
+	if at := slices.IndexFunc(s, func(t token) bool { return t.word == "or" }); at > 0 {
+		return p.either(s[:at], s[at+1:])
+	}
+	for at := 1; at < len(s); at++ {
 		// With its capital, the "Table" of "Table of Contents" is part of a name.
-		titled := s[at].word == "of" && kindPhrases[s[at-1].word] && s[at-1].text != s[at-1].word
-		if rest, ok := s[at:].cutPrefix(insides); ok && !titled {
-			head := p.head(s[:at])
-			if head != nil && everywhere[s[at:].phrase()] {
+		if s[at].word == "of" && kindPhrases[s[at-1].word] && (s[at-1].text != s[at-1].word || s[len(s)-1].word == "contents") || !opensModifier[s[at].word] {
+			continue
+		}
+		if head := p.head(s[:at]); head != nil && p.modify(head, s[at:]) {
+			if everywhere[s[at:].phrase()] {
 				head.Words = p.source(s[:at])
-				return head
 			}
-			if within := p.target(rest); head != nil && isPlace(within, rest) && (s[at].word != "from" || !rest.isQuote()) {
-				head.Within = within
-				return head
-			}
+			return head
 		}
 	}
 	return p.head(s)
 }
 
-// isPlace tells the "in" of "Save in the dialog" from that of "Sign in now".
-func isPlace(target *corev1.Target, s span) bool {
-	if target == nil || leaves[target.GetKind()] {
-		return false
+var (
+	beingEdited   = setOf("being edited")
+	opensModifier = firstWords(relationPhrases, insides, everywhere, positionOpeners, arrivals, holdingWords, phrasesOf(sides))
+)
+
+// reference reads "it" and "the same field". "That card" with no card before it is "the card".
+func (p *parser) reference(s span) (target *corev1.Target, is bool) {
+	if s.phrase() == "it" {
+		return p.previous, true
 	}
-	first, _ := utf8.DecodeRuneInString(s[0].text)
-	return target.GetKind() != corev1.Kind_KIND_UNSPECIFIED || s[0].quoted || determiners[s[0].word] || unicode.IsUpper(first)
+	rest, same := s.cutPrefix(sameThing)
+	if !same || len(rest) == 0 || len(rest) > 2 || !kindPhrases[rest.phrase()] && (len(rest) > 1 || s[0].word == "this" || s[0].text != s[0].word && s[0].from > 0) {
+		return nil, false
+	}
+	kind := kinds[rest.phrase()]
+	for was := p.previous; was != nil && kind != corev1.Kind_KIND_MENU; was = was.GetWithin() {
+		if was.GetKind() == kind && kind != corev1.Kind_KIND_UNSPECIFIED || was.GetKindWord() == rest.phrase() {
+			return was, true
+		}
+	}
+	switch was := p.previous.GetKind(); {
+	case p.previous != nil && records[kind]:
+		anchor := p.previous
+		if anchor.GetAnchor() != nil {
+			anchor = anchor.GetAnchor()
+		}
+		return &corev1.Target{Kind: kind, KindWord: rest.phrase(), Relation: corev1.Relation_RELATION_BESIDE, Anchor: anchor}, true
+	case kind == corev1.Kind_KIND_UNSPECIFIED || leaves[kind] || kind == corev1.Kind_KIND_BOX || kind == corev1.Kind_KIND_DROPDOWN:
+		if was == corev1.Kind_KIND_UNSPECIFIED || was == corev1.Kind_KIND_BOX || kind == corev1.Kind_KIND_BOX && leaves[was] {
+			return p.previous, true
+		}
+		return nil, true
+	}
+	return &corev1.Target{Kind: kind, KindWord: rest.phrase()}, true
 }
 
-func (p *parser) head(s span) *corev1.Target {
-	s, determined := s.cutPrefix(determiners)
-	target := &corev1.Target{}
-	// With a capital it is a name: "First name", "Last updated".
-	if rest, ok := s.cutPrefix(ordinalPhrases); ok && len(rest) > 0 && s[0].text == s[0].word {
-		target.Ordinal, s = ordinals[s[:len(s)-len(rest)].phrase()], rest
-	}
-	if len(s) == 0 {
+// either reads alternatives. What is said of the last holds for the first as
+// well: the 'Upgrade' or 'Change plan' button in the header.
+func (p *parser) either(before, after span) *corev1.Target {
+	before, _ = before.cutPrefix(eitherWord)
+	before, _ = before.cutSuffix(comma)
+	first, last := proto.CloneOf(p.target(before)), p.target(after)
+	if first == nil || last == nil || first.GetFocused() || last.GetFocused() {
 		return nil
 	}
-	setKind := func(words span) { target.Kind, target.KindWord = kinds[words.phrase()], words.phrase() }
-
-	// "Row 2" is the second row.
-	if n, ok := number(s[1:]); ok && s[0].word == "row" && n >= 1 && n <= 1000 && n == float64(int(n)) && target.GetOrdinal() == 0 {
-		target.Ordinal = int32(n)
-		setKind(s[:1])
-		return target
+	if first.GetKindWord() == "" {
+		first.Kind, first.KindWord = last.GetKind(), last.GetKindWord()
 	}
-	if rest, ok := s.cutSuffix(kindPhrases); ok {
-		if quantifiers[rest.phrase()] || slices.ContainsFunc(rest[min(1, len(rest)):], func(t token) bool { return t.text == "the" }) && rest.has(insides) {
-			return nil // "Every row"; or "Italy in the Bio field", which is part of something longer.
+	if first.GetWithin() == nil && first.GetAnchor() == nil && first.GetPosition() == nil {
+		first.Within, first.Anchor, first.Relation, first.Position = last.GetWithin(), last.GetAnchor(), last.GetRelation(), last.GetPosition()
+	}
+	first.Alternatives, first.Words = append([]*corev1.Target{last}, last.GetAlternatives()...), ""
+	return first
+}
+
+var eitherWord, comma = setOf("either"), setOf(",")
+
+// modify adds to target all that s says of it. If that fails, target is spoilt.
+func (p *parser) modify(target *corev1.Target, s span) bool {
+	if len(s) == 0 || everywhere[s.phrase()] {
+		return true
+	}
+	if rest, ok := s.cutPrefix(arrivals); ok {
+		target.Fresh = true
+		return p.modify(target, rest)
+	}
+	if rest, ok := s.cutPrefix(relationPhrases); ok {
+		anchor := p.target(rest)
+		// "Sort by name" and "Vote for this" are names.
+		if anchor != nil && (s[0].word != "by" || target.GetKindWord() != "") && target.GetAnchor() == nil {
+			target.Relation, target.Anchor = relations[s[:len(s)-len(rest)].phrase()], anchor
+			return true
 		}
-		// A kind alone needs "the" or lower case: "Click Menu" gives a name.
-		if len(rest) == 0 && (determined || s[0].text == s[0].word) || p.name(rest, target) {
-			setKind(s[len(rest):])
-			if target.GetKind() == corev1.Kind_KIND_ROW && !target.GetQuoted() {
-				target.Name = strings.TrimSuffix(strings.TrimSuffix(target.GetName(), "'s"), "’s") // "Ann's row"
+	}
+	if position, rest := cutPosition(s); position != nil {
+		rest, _ = rest.cutPrefix(wholeScreen)
+		// Otherwise the words start a place: "in the right sidebar".
+		if placed := proto.CloneOf(target); p.modify(placed, rest) {
+			proto.Reset(target)
+			proto.Merge(target, placed)
+			target.Position = position
+			return true
+		}
+	}
+	if rest, ok := s.cutPrefix(holdingWords); ok {
+		return p.holding(target, rest, s[0].word == "with")
+	}
+	rest, ok := s.cutPrefix(insides)
+	if !ok || target.GetWithin() != nil {
+		return false
+	}
+	target.Within = p.target(rest)
+	// "The list of labels" is the label list.
+	if list := target.GetKind() == corev1.Kind_KIND_LIST || target.GetKind() == corev1.Kind_KIND_TABLE; list && s[0].word == "of" && target.GetName() == "" {
+		if of := target.GetWithin(); of != nil && !determiners[rest[0].word] && of.GetKindWord() == "" {
+			target.Name, target.Quoted, target.Within, target.Position = of.GetName(), of.GetQuoted(), of.GetWithin(), of.GetPosition()
+			target.Anchor, target.Relation = of.GetAnchor(), of.GetRelation()
+			return true
+		}
+	}
+	return isPlace(target.GetWithin(), rest) && (s[0].word != "from" || !rest.isQuote())
+}
+
+// holding reads what follows "with" or "containing": text, or a button's icon.
+func (p *parser) holding(target *corev1.Target, s span, with bool) bool {
+	if target.GetKindWord() == "" {
+		return false // "Sign in with Google"
+	}
+	if icon := p.target(s); with && icon.GetKind() == corev1.Kind_KIND_ICON && target.GetName() == "" && leaves[target.GetKind()] {
+		target.Kind, target.Name, target.Within, target.Position = icon.GetKind(), icon.GetName(), icon.GetWithin(), icon.GetPosition()
+		target.Anchor, target.Relation = icon.GetAnchor(), icon.GetRelation()
+		return true
+	}
+	end := len(s)
+	if quote := slices.IndexFunc(s, func(t token) bool { return t.quoted }); quote >= 0 {
+		end = quote + 1
+	}
+	text := quotedText(s[:end])
+	if text == nil && (!with || records[target.GetKind()]) && isLiteral(s) {
+		text = s
+	}
+	if text == nil {
+		return false
+	}
+	v := p.value(text)
+	if records[target.GetKind()] && target.GetName() == "" {
+		target.Relation, target.Anchor = corev1.Relation_RELATION_BESIDE, &corev1.Target{Name: v.text, Quoted: v.quoted, Words: p.source(text)}
+	} else {
+		target.Holding = append(target.Holding, v.text)
+	}
+	return v.text != "" && p.modify(target, s[end:])
+}
+
+// cutPosition reads "at the top", "in the bottom-right corner" and "top right".
+func cutPosition(s span) (*corev1.Position, span) {
+	rest, opened := s.cutPrefix(positionOpeners)
+	position := &corev1.Position{}
+	for len(rest) > 0 && rest[0].text == rest[0].word && !namesAPart(rest) && addSides(position, rest[0].word) {
+		rest = rest[1:]
+	}
+	corner := position.GetVertical() != 0 && position.GetHorizontal() != 0
+	if proto.Size(position) == 0 || !opened && !corner {
+		return nil, s
+	}
+	return position, rest
+}
+
+// namesAPart is true where a side only starts a longer name: "top bar", "left sidebar".
+func namesAPart(s span) bool {
+	if len(s) < 2 || sides[s[0].word] == 0 {
+		return false
+	}
+	return kindPhrases[s[:2].phrase()]
+}
+
+// addSides takes one word of a position, which may be "top-right" or "left-hand".
+func addSides(position *corev1.Position, word string) bool {
+	found := proto.CloneOf(position)
+	for part := range strings.SplitSeq(word, "-") {
+		switch side := sides[part]; side {
+		case corev1.Direction_DIRECTION_UP, corev1.Direction_DIRECTION_DOWN:
+			found.Vertical = side
+		case corev1.Direction_DIRECTION_LEFT, corev1.Direction_DIRECTION_RIGHT:
+			found.Horizontal = side
+		default:
+			if !positionFillers[part] {
+				return false
 			}
-			return target
 		}
 	}
-	if rest, ok := s.cutPrefix(kindPhrases); ok && len(rest) > 0 {
-		name, called := rest.cutPrefix(namedAs)
-		if (called || name.isQuote() || determined && s[0].text == s[0].word && isLiteral(name)) && p.name(name, target) {
-			setKind(s[:len(s)-len(rest)])
-			return target
-		}
-	}
-	// A quoted name with a noun of the application's own: the 'Pro' plan.
-	if name, noun := quoteAndNoun(s); name != nil && p.name(name, target) {
-		target.KindWord = noun.word
-		return target
-	}
-	if p.name(s, target) {
-		return target
-	}
-	return nil
-}
-
-func quoteAndNoun(s span) (name span, noun token) {
-	isNoun := func(s span) bool {
-		return s.isPlain() && !s.has(logic) && !s.has(joiners) && !s.has(afterthoughts) && !bracketed(s) && !s.has(adverbs)
-	}
-	if len(s) == 2 && s[0].quoted && isNoun(s[1:]) {
-		return s[:1], s[1]
-	}
-	if len(s) > 1 && isNoun(s[:1]) {
-		if rest, _ := s[1:].cutPrefix(namedAs); rest.isQuote() {
-			return rest, s[0]
-		}
-	}
-	return nil, token{}
-}
-
-// adverbs beside a quoted name say which one or how, and may not be dropped.
-var adverbs = setOf("other|another|next|previous|last|first|top|bottom|left|right|repeatedly|disabled|enabled|hidden|selected|active|red|green|blue|yellow|grey|gray")
-
-// name sets the target's name if s can be one.
-func (p *parser) name(s span, target *corev1.Target) bool {
-	if s.isQuote() {
-		target.Name, target.Quoted = s[0].text, true
-		return s[0].text != ""
-	}
-	if !s.isPlain() || len(s) > longestName || bracketed(s) || joiners[s[0].word] || connectors[s[len(s)-1].word] {
-		return false
-	}
-	for i, t := range s {
-		// With a capital at the start, a word of logic is part of a name: "Not now".
-		if logic[t.word] && (i > 0 || t.text == t.word) || t.word == "." || t.word == "," || t.text == "it" || t.text == "them" {
-			return false
-		}
-		// "The gear icon to open the panel" describes; it does not name.
-		if finiteVerbs[t.text] && i > 0 || i+1 < len(s) && leaves[kinds[t.text]] && joiners[s[i+1].word] {
-			return false
-		}
-		// "Terms and Conditions" is a name; "Save and wave goodbye" may be two things to do.
-		if t.word == "and" && len(s)-i > 2 {
-			return false
-		}
-	}
-	if vague[s[0].text] || s.phrase() == "there" || determiners[s[len(s)-1].text] {
-		return false
-	}
-	target.Name = p.source(s)
+	position.Vertical, position.Horizontal = found.GetVertical(), found.GetHorizontal()
 	return true
 }
 
-var (
-	// vague starts a description that picks out no one element, or picks by state.
-	vague       = setOf("any|some|something|anything|another|same|this|random|disabled|enabled|checked|unchecked|ticked|selected|hidden|visible")
-	quantifiers = setOf("every|each|both|no")
-)
+// isPlace tells the "in" of "Save in the dialog" from that of "Sign in now".
+func isPlace(target *corev1.Target, s span) bool {
+	if target == nil || leaves[target.GetKind()] && s[0].word != "it" && target.GetKindWord() != "editor" {
+		return false
+	}
+	first, _ := utf8.DecodeRuneInString(s[0].text)
+	return target.GetKind() != corev1.Kind_KIND_UNSPECIFIED || s[0].quoted || owners[s[0].word] || s[0].word == "it" || !unicode.IsLower(first)
+}
 
 // inside returns a copy of target that is limited to place, if there is one.
 func inside(target, place *corev1.Target) *corev1.Target {
@@ -204,6 +264,26 @@ func inside(target, place *corev1.Target) *corev1.Target {
 		last = last.GetWithin()
 	}
 	last.Within = place
-	limited.Words += " in " + place.GetWords()
+	for i, alternative := range limited.GetAlternatives() {
+		limited.Alternatives[i] = inside(alternative, place)
+	}
+	if place.GetKind() == corev1.Kind_KIND_VICINITY {
+		limited.Words += " " + place.GetWords()
+	} else {
+		limited.Words += " in " + place.GetWords()
+	}
 	return limited
+}
+
+func withReason(target *corev1.Target, why string) *corev1.Target {
+	target = proto.CloneOf(target)
+	if target.Reason = why; isBare(target) {
+		target.Verbatim = target.GetName() + " to " + why
+	}
+	return target
+}
+
+// isBare is true for a name with no quotes or other words to show where it ends.
+func isBare(target *corev1.Target) bool {
+	return target != nil && target.GetWords() == target.GetName()
 }

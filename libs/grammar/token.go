@@ -17,6 +17,10 @@ type token struct {
 	quoted bool
 	// from and to are byte offsets in the step, quotes included.
 	from, to int
+	// aside is the remark that followed it, once that has been taken out of the step.
+	aside aside
+	// recalled is set if it stands for words that point at a remembered value.
+	recalled bool
 }
 
 var errUnclosedQuote = errors.New("a quote is opened and never closed")
@@ -36,12 +40,15 @@ var contractions = map[string][2]string{
 	"isn't": {"is", "not"}, "aren't": {"are", "not"}, "wasn't": {"was", "not"}, "doesn't": {"does", "not"},
 	"don't": {"do", "not"}, "shouldn't": {"should", "not"}, "mustn't": {"must", "not"}, "can't": {"can", "not"},
 	"cannot": {"can", "not"}, "hasn't": {"has", "not"}, "won't": {"will", "not"}, "i'm": {"i", "am"},
-	"there's": {"there", "is"}, "it's": {"it", "is"},
+	"there's": {"there", "is"}, "it's": {"it", "is"}, "that's": {"that", "is"}, "i've": {"i", "have"}, "we're": {"we", "are"},
+	"you're": {"you", "are"}, "didn't": {"did", "not"}, "weren't": {"were", "not"}, "haven't": {"have", "not"},
 }
 
-func tokenize(step string) ([]token, error) {
-	var tokens []token
-	for at := 0; at < len(step); {
+func tokenize(step string) (span, error) { return tokenizeFrom(step, 0) }
+
+func tokenizeFrom(step string, start int) (span, error) {
+	var tokens span
+	for at := start; at < len(step); {
 		first, size := utf8.DecodeRuneInString(step[at:])
 		switch {
 		case isSpace(first):
@@ -116,6 +123,9 @@ type span []token
 
 // phrase is the span's words in lower case; quoted text leaves a gap.
 func (s span) phrase() string {
+	if len(s) == 1 {
+		return s[0].word
+	}
 	words := make([]string, len(s))
 	for i, t := range s {
 		words[i] = t.word
@@ -162,4 +172,20 @@ func (s span) cutSuffix(phrases set) (rest span, found bool) {
 		}
 	}
 	return s, false
+}
+
+// split cuts the span at each phrase of the set. A part may be empty.
+func (s span) split(separators set) []span {
+	var parts []span
+	start := 0
+	for at := 0; at < len(s); {
+		if rest, ok := s[at:].cutPrefix(separators); ok {
+			parts = append(parts, s[start:at])
+			at = len(s) - len(rest)
+			start = at
+		} else {
+			at++
+		}
+	}
+	return append(parts, s[start:])
 }

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/jinzhu/inflection"
+
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 	"github.com/qamesh/qamesh/libs/outcome"
 )
@@ -16,7 +18,8 @@ import (
 func (p *Page) Resembling(target *corev1.Target) string {
 	kind := target.GetKind()
 	definite := kindRules[kind].definite
-	if target.GetName() == "" || target.GetQuoted() && definite || target.GetAnchor() != nil || target.GetOrdinal() != 0 {
+	if target.GetName() == "" || kind == corev1.Kind_KIND_PAGE || kind == corev1.Kind_KIND_MESSAGE || target.GetColour() != "" || target.GetState() != 0 ||
+		target.GetHolding() != nil || target.GetPosition() != nil || target.GetQuoted() && definite || target.GetAnchor() != nil || target.GetOrdinal() != 0 {
 		return ""
 	}
 	s := search{Page: p, target: target, purpose: ToSee, scopes: []Region{p.Whole()}}
@@ -91,4 +94,23 @@ func (p *Page) firstShown(scopes []Region, texts []string) string {
 		}
 	}
 	return ""
+}
+
+// MayBeText is true for a target that is only a few bare words, with no "the" to make them a description.
+func MayBeText(t *corev1.Target) bool {
+	words := t.GetWords()
+	return t.GetKind() == corev1.Kind_KIND_UNSPECIFIED && t.GetName() != "" && t.GetKindWord() == "" && strings.HasPrefix(words, t.GetName()) &&
+		t.GetAnchor() == nil && t.GetPosition() == nil && t.GetAlternatives() == nil && t.GetHolding() == nil && t.GetColour() == "" && t.GetOrdinal() == 0 &&
+		t.GetState() == 0 && !pageNames[t.GetName()] && inflection.Singular(t.GetName()) == t.GetName()
+}
+
+// OnlyLeadsTo is true if text stands nowhere but in the links of the navigation.
+func (p *Page) OnlyLeadsTo(text string) bool {
+	want := flow(text)
+	for at := p.text.find(want, 0, len(p.text.letters)); at >= 0; at = p.text.find(want, at+1, len(p.text.letters)) {
+		if after, _ := slices.BinarySearch(p.text.starts, at+1); !p.onlyLeadsOn(after-1) || !p.inFurniture(after-1) {
+			return false
+		}
+	}
+	return true
 }

@@ -2,10 +2,11 @@ package match
 
 import (
 	"cmp"
-	"net/url"
 	"regexp"
 	"slices"
 	"strings"
+
+	"google.golang.org/protobuf/proto"
 
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 )
@@ -14,6 +15,8 @@ import (
 type Result struct {
 	// Matches tie for the best fit, in page order. More than one is ambiguous.
 	Matches []Region
+	// Score is how well they fit, up to 1.
+	Score float64
 	// Exact is false if a better match could still arrive on a loading page.
 	Exact bool
 	// Weak is set if the matches have only part of a name or a class to go by.
@@ -37,60 +40,197 @@ type search struct {
 	target  *corev1.Target
 	purpose Purpose
 	scopes  []Region
+	// counting is set if all that fit are wanted, so that no tie is broken.
+	counting bool
 }
 
-// Find returns the elements that target means.
+// Find returns the elements that target means or, if there are none, those of its first alternative that has any.
 func (p *Page) Find(target *corev1.Target, purpose Purpose) Result {
-	if target.GetFocused() {
-		return p.findFocused(target, purpose)
+	return orAlternatives(target, func(t *corev1.Target) Result {
+		return search{Page: p, target: t, purpose: purpose}.find()
+	})
+}
+
+func orAlternatives(target *corev1.Target, find func(*corev1.Target) Result) Result {
+	result := find(target)
+	for _, alternative := range target.GetAlternatives() {
+		if len(result.Matches) > 0 {
+			break
+		}
+		if other := find(alternative); len(other.Matches) > 0 {
+			result = other
+		} else {
+			result.Unsure = result.Unsure || other.Unsure
+		}
 	}
-	s := search{Page: p, target: target, purpose: purpose, scopes: []Region{p.Whole()}}
+	return result
+}
+
+func (s search) find() Result {
+	t := s.target
+	if t.GetFocused() {
+		return s.findFocused(t, s.purpose)
+	}
+	s.scopes = []Region{s.Whole()}
 	if literal := s.literally(); literal != nil {
+		s.target = &corev1.Target{Name: t.GetWords(), Words: t.GetWords()}
 		return s.choose(literal, 0)
 	}
-	if within := target.GetWithin(); within != nil {
-		place := p.Find(within, AsPlace)
+	if t.GetVerbatim() != "" {
+		if result := s.as(verbatim(t)).find(); result.Score >= decorated*related {
+			return result
+		}
+	}
+	if within := t.GetWithin(); within != nil {
+		place := s.Find(within, AsPlace)
 		if len(place.Matches) == 0 {
 			return s.withoutPart(place)
 		}
 		s.scopes = place.Matches
+		result := s.inScopes()
+		if result.Score = min(result.Score, place.Score); len(result.Matches) == 0 && place.Weak && result.Missing == t {
+			// The place may have been mistaken, if the target is somewhere else.
+			s.scopes = []Region{s.Whole()}
+			result.Unsure = result.Unsure || t.GetName() != "" && len(s.candidates()) > 0
+		}
+		return result
 	}
-	if target.GetAnchor() == nil {
-		return s.choose(s.candidates(), target.GetOrdinal())
+	return s.inScopes()
+}
+
+// as is the same search for another description.
+func (s search) as(target *corev1.Target) search {
+	s.target = target
+	return s
+}
+
+func verbatim(t *corev1.Target) *corev1.Target {
+	plain := proto.CloneOf(t)
+	plain.Name, plain.Verbatim = t.GetVerbatim(), ""
+	if t.GetReason() == "" {
+		plain.Ordinal, plain.Colour, plain.Size, plain.State, plain.Position = 0, "", 0, 0, nil
 	}
-	anchors := p.findAnchors(target.GetAnchor(), s.scopes)
+	return plain
+}
+
+func (s search) inScopes() Result {
+	t := s.target
+	switch {
+	case t.GetDuty() != corev1.Duty_DUTY_UNSPECIFIED:
+		return s.onDuty()
+	case t.GetKind() == corev1.Kind_KIND_VICINITY:
+		return s.vicinity()
+	case t.GetKind() == corev1.Kind_KIND_PAGE && s.purpose != ToClick:
+		return s.findPage(t)
+	case t.GetKind() == corev1.Kind_KIND_CELL || t.GetKind() == corev1.Kind_KIND_COLUMN:
+		if result := s.inTable(); len(result.Matches) > 0 {
+			return result
+		}
+	case s.isThing():
+		if result := s.findThings(); len(result.Matches) > 0 || !result.Unsure {
+			return result
+		}
+	}
+	if t.GetAnchor() == nil {
+		return s.otherwise(s.choose(s.candidates(), t.GetOrdinal()))
+	}
+	anchors := s.findAnchors(t.GetAnchor(), s.scopes)
 	if len(anchors.Matches) == 0 {
 		return s.withoutPart(anchors)
 	}
-	result := s.choose(s.related(anchors.Matches), target.GetOrdinal())
-	result.Exact = result.Exact && anchors.Exact
-	return result
+	result := s.choose(s.related(anchors.Matches), t.GetOrdinal())
+	result.Exact, result.Score = result.Exact && anchors.Exact, min(result.Score, anchors.Score)
+	return s.otherwise(result)
+}
+
+// otherwise tries, for a name with no kind that matched nothing, what else its words could be.
+func (s search) otherwise(result Result) Result {
+	t, n := s.target, s.name()
+	if len(result.Matches) > 0 || t.GetKind() != corev1.Kind_KIND_UNSPECIFIED || result.Missing != t {
+		return result
+	}
+	var other Result
+	// A noun beside a name says what it is, and only the name is on the page: "order #1002", "the docs folder".
+	if name, noun := withoutNoun(t); name != "" {
+		short := proto.CloneOf(t)
+		if short.Name, short.KindWord, short.Quoted, short.Verbatim = name, noun, true, ""; s.purpose == asAnchor {
+			other = s.findAnchors(short, s.scopes)
+		} else {
+			other = s.as(short).inScopes()
+		}
+		// "The delete account" is not a Delete button.
+		other.Matches = slices.DeleteFunc(other.Matches, func(r Region) bool { return hasRole(r.Node, "button") && !newName(name, false).capitalised() })
+	}
+	switch {
+	case len(other.Matches) > 0:
+	case s.purpose == AsPlace && (n.quoted || n.capitalised()):
+		// "On Oslo" is in its row.
+		card := &corev1.Target{Name: t.GetName(), Quoted: t.GetQuoted(), Kind: corev1.Kind_KIND_CARD, Anchor: t.GetAnchor(), Relation: t.GetRelation(), Words: t.GetWords()}
+		other = s.as(card).inScopes()
+	case (s.purpose == AsPlace || s.purpose == ToSee) && t.GetWithin() == nil && t.GetAnchor() == nil && pageNames[n.joined]:
+		return s.findPage(t)
+	}
+	if len(other.Matches) == 0 {
+		return result
+	}
+	return other
+}
+
+var (
+	// pageNames are pages even without the word "page".
+	pageNames = wordSet("dashboard homepage inbox checkout")
+	// commonNouns may follow a name in lower case.
+	commonNouns = wordSet("folder directory file project user repository repo branch task todo page board group category product plan package table database")
+)
+
+func withoutNoun(t *corev1.Target) (name, noun string) {
+	all := strings.Fields(t.GetName())
+	if t.GetQuoted() || len(all) < 2 {
+		return "", ""
+	}
+	lower := func(word string) bool {
+		return word == strings.ToLower(word) && !strings.ContainsFunc(word, func(r rune) bool { return !isLetter(r) })
+	}
+	first, last := all[0], all[len(all)-1]
+	determined := determiner.MatchString(t.GetWords())
+	switch {
+	case lower(first) && !appearances[first] && (!lower(all[1]) || commonNouns[first]) && (determined || commonNouns[first] || hasDigit(all[1])):
+		return strings.Join(all[1:], " "), first
+	case determined && lower(last) && (!lower(all[len(all)-2]) || commonNouns[last]):
+		return strings.Join(all[:len(all)-1], " "), last
+	}
+	return "", ""
 }
 
 func (p *Page) findFocused(target *corev1.Target, purpose Purpose) Result {
 	// The last is the innermost, when the focus is in a frame.
 	for i, node := range slices.Backward(p.nodes) {
 		if node.GetFocused() && p.fit(i, corev1.Kind_KIND_UNSPECIFIED, purpose) > 0 {
-			return Result{Matches: []Region{p.region(i)}, Exact: true}
+			return Result{Matches: []Region{p.region(i)}, Exact: true, Score: exact}
 		}
 	}
 	return Result{Missing: target}
 }
 
-var determiner = regexp.MustCompile(`^(?i:the|an?) `)
+var determiner = regexp.MustCompile(`^(?i:the|an?|my|our|your) `)
 
 // literally tries all the author's words as a control's name, since the grammar
 // cannot know that "Pay on delivery" or "Main menu" is one.
 func (s search) literally() []candidate {
 	t := s.target
 	whole := determiner.ReplaceAllString(t.GetWords(), "")
-	if t.GetQuoted() || whole == t.GetName() || whole == "" || s.purpose == AsPlace || s.purpose == ToSee && t.GetWithin() == nil && t.GetAnchor() == nil {
+	plainSight := s.purpose == ToSee && t.GetWithin() == nil && t.GetAnchor() == nil && t.GetAlternatives() == nil
+	if t.GetQuoted() || t.GetDuty() != 0 || whole == t.GetName() || whole == "" || t.GetName() == "" && whole != t.GetWords() && t.GetOrdinal() == 0 ||
+		s.purpose == AsPlace || plainSight || s.counting {
 		return nil
 	}
 	n := newName(whole, true)
 	var found []candidate
 	for i, node := range s.nodes {
-		if fit := s.fit(i, corev1.Kind_KIND_UNSPECIFIED, s.purpose); fit > 0 && isControl(node) && s.reachable(i, 0, s.purpose, false) {
+		if !isControl(node) {
+			continue
+		}
+		if fit := s.fit(i, corev1.Kind_KIND_UNSPECIFIED, s.purpose); fit > 0 && s.reachable(i, 0, s.purpose, false) {
 			if score := s.labelled(i, n, strictly); score >= equivalent {
 				found = append(found, candidate{s.region(i), score * fit})
 			}
@@ -104,27 +244,41 @@ func (s search) literally() []candidate {
 // page is surely not in it.
 func (s search) withoutPart(part Result) Result {
 	if part.Unsure && s.target.GetName() != "" {
-		if anywhere := s.choose(s.candidates(), 0); len(anywhere.Matches) == 0 {
+		if anywhere := s.otherwise(s.choose(s.candidates(), 0)); len(anywhere.Matches) == 0 {
 			return anywhere
 		}
 	}
 	return part
 }
 
+func (s search) name() name {
+	t := s.target
+	n := newName(t.GetName(), t.GetQuoted())
+	symbol := !strings.ContainsFunc(n.joined, isLetter) && !hasDigit(n.joined) || n.joined == "x"
+	n.described = symbol || !n.quoted && (t.GetKind() == corev1.Kind_KIND_ICON || !n.capitalised() && (t.GetKindWord() != "" || determiner.MatchString(t.GetWords())))
+	n.quoted = n.quoted && !symbol
+	return n
+}
+
 // candidates scores every element in scope by kind and name.
 func (s search) candidates() []candidate {
 	t := s.target
-	if rule := kindRules[t.GetKind()]; rule.container && s.purpose != ToType && s.purpose != ToTick {
-		return s.containers()
+	switch kind := t.GetKind(); {
+	case kindRules[kind].container && s.purpose != ToType && s.purpose != ToTick && s.purpose != ToOpen && s.purpose != ToExpand && s.purpose != ToUpload:
+		return s.aliased(s.containers())
+	case kind == corev1.Kind_KIND_MESSAGE && s.purpose != ToType:
+		return s.aliased(s.messages())
 	}
-	n := newName(t.GetName(), t.GetQuoted())
-	n.described = !n.quoted && (t.GetKind() == corev1.Kind_KIND_ICON || !n.capitalised() && (t.GetKindWord() != "" || determiner.MatchString(t.GetWords())))
-	// The label may also hold the noun or the row: "Main menu", "Remove Buy milk".
+	n := s.name()
+	// The label may also hold the noun, the row or the verb: "Main menu", "Remove Buy milk", "Choose Pro".
 	var longer []name
 	for _, more := range []string{t.GetKindWord(), t.GetAnchor().GetName(), t.GetWithin().GetName(), t.GetWithin().GetAnchor().GetName()} {
-		if more != "" {
+		if more != "" && t.GetName() != "" {
 			longer = append(longer, newName(t.GetName()+" "+more, true))
 		}
+	}
+	if s.purpose == ToChoose {
+		longer = append(longer, newName("choose "+t.GetName(), true), newName("select "+t.GetName(), true))
 	}
 	var found []candidate
 	s.each(func(i int, fit float64) {
@@ -134,30 +288,60 @@ func (s search) candidates() []candidate {
 			for _, whole := range longer {
 				score = max(score, when(score < exact && s.labelled(i, whole, strictly) >= equivalent, exact))
 			}
-		} else if fit < right && s.purpose == ToSee && kindRules[t.GetKind()].definite {
+		} else if fit < right && s.purpose == ToSee && kindRules[t.GetKind()].definite && t.GetKind() != corev1.Kind_KIND_DROPDOWN || !s.fitsNoun(i) {
 			return // With no name to go by, a link is not "a button".
 		}
 		if score > 0 {
 			found = append(found, candidate{s.region(i), score * fit})
 		}
 	})
-	if len(found) == 0 && t.GetName() != "" {
-		found = s.besideLabel(n)
+	if t.GetName() == "" {
+		return s.aliased(found)
 	}
-	if t.GetName() != "" && (s.purpose == AsPlace && !slices.ContainsFunc(found, func(c candidate) bool { return isField(c.Node) }) || t.GetKind() == corev1.Kind_KIND_BOX && s.purpose == ToSee) {
+	if best(found) < hinted*seeming || s.purpose == ToOpen && best(found) < decorated*seeming {
+		found = append(found, s.besideLabel(n)...)
+	}
+	if s.purpose == AsPlace && !slices.ContainsFunc(found, func(c candidate) bool { return isField(c.Node) && c.score > partial }) || t.GetKind() == corev1.Kind_KIND_BOX && s.purpose == ToSee {
 		found = s.asPlaces(found, n)
 	}
-	return found
+	if best(found) <= partial {
+		found = append(found, s.described(n)...)
+	}
+	return s.aliased(found)
+}
+
+func best(found []candidate) float64 {
+	top := 0.0
+	for _, c := range found {
+		top = max(top, c.score)
+	}
+	return top
+}
+
+// fitsNoun holds a target with no name to what its noun says: "the editor" is no search box.
+func (s search) fitsNoun(i int) bool {
+	node := s.nodes[i]
+	switch s.target.GetKindWord() {
+	case "editor", "text area", "textarea":
+		return node.GetTag() != "input" && node.GetTag() != "select"
+	case "slider":
+		return hasRole(node, "slider")
+	case "icon", "symbol":
+		return !s.showsWords(i)
+	}
+	return true
 }
 
 // each visits the elements in scope that are of a fitting kind and state.
 func (s search) each(visit func(i int, fit float64)) {
-	anchored := s.target.GetAnchor() != nil || s.target.GetWithin().GetAnchor() != nil
+	anchored := s.target.GetAnchor() != nil || s.target.GetWithin() != nil
+	// A thing is not inside itself, but a vicinity is made of things.
+	inclusive := s.target.GetWithin() == nil || s.target.GetWithin().GetKind() == corev1.Kind_KIND_VICINITY
 	done := 0
 	for _, scope := range s.scopes {
 		from := max(scope.from, done)
-		if s.target.GetWithin() != nil && from == scope.from {
-			from++ // A thing is not inside itself.
+		if !inclusive && from == scope.from {
+			from++
 		}
 		for i := from; i < scope.to; i++ {
 			if fit := s.fit(i, s.target.GetKind(), s.purpose); fit > 0 && s.reachable(i, s.target.GetKind(), s.purpose, anchored) {
@@ -170,30 +354,32 @@ func (s search) each(visit func(i int, fit float64)) {
 
 // choose keeps the candidates that tie for best, then applies the ordinal.
 func (s search) choose(found []candidate, ordinal int32) Result {
-	found = s.inModal(s.distinct(found))
-	best := 0.0
-	for _, c := range found {
-		best = max(best, c.score)
-	}
+	named := len(found) > 0
+	found = s.inFront(s.distinct(slices.DeleteFunc(found, func(c candidate) bool { return !s.qualifies(c.Region) })))
+	top := best(found)
 	var matches []Region
 	for _, c := range found {
-		if c.score > best-margin {
+		// "The second Edit link" counts those that are written a little differently too.
+		if c.score > top-margin || (ordinal != 0 || s.counting) && s.target.GetName() != "" && c.score >= top*decorated && top > hinted && hasRole(c.Node, found[slices.IndexFunc(found, func(f candidate) bool { return f.score == top })].GetRole()) {
 			matches = append(matches, c.Region)
 		}
 	}
 	switch at := int(ordinal); {
 	case len(matches) == 0:
-		return Result{Missing: s.target, Unsure: s.unsure()}
+		return Result{Missing: s.target, Unsure: !named && s.unsure()}
 	case at > len(matches) || -at > len(matches):
 		return Result{Missing: s.target}
 	case at > 0:
 		matches = matches[at-1 : at]
 	case at < 0:
 		matches = matches[len(matches)+at:][:1]
-	case s.purpose == ToClick:
-		matches = s.worthClicking(matches)
+	case len(matches) > 1 && !s.counting:
+		matches = s.breakTie(matches)
 	}
-	return Result{Matches: matches, Exact: best >= related && ordinal >= 0, Weak: best <= partial}
+	if s.purpose == ToClick && isRecord(s.target.GetKind()) {
+		matches = s.handles(matches)
+	}
+	return Result{Matches: matches, Score: min(top, exact), Exact: top >= related && ordinal >= 0, Weak: top <= partial}
 }
 
 // distinct puts candidates in page order, and keeps one of those that stand for
@@ -225,41 +411,6 @@ func (s search) distinct(found []candidate) []candidate {
 		if c.score >= outer.score+margin || c.score > outer.score-margin && !keepOuter && c.from != outer.from {
 			*outer = c
 		}
-	}
-	return kept
-}
-
-// inModal drops what is behind an open modal dialog, if the dialog has a candidate.
-func (s search) inModal(found []candidate) []candidate {
-	inside := slices.DeleteFunc(slices.Clone(found), func(c candidate) bool {
-		return s.ancestor(c.from, (*corev1.Node).GetModal) < 0
-	})
-	if len(inside) == 0 || s.purpose == ToSee {
-		return found
-	}
-	return inside
-}
-
-// worthClicking settles ties that make no difference: links to one address are
-// one link, and a link to this very page gives way to anything else.
-func (s search) worthClicking(matches []Region) []Region {
-	here, err := url.Parse(s.GetUrl())
-	if err != nil || len(matches) < 2 {
-		return matches
-	}
-	var kept []Region
-	seen := map[string]bool{}
-	for _, m := range matches {
-		href := m.GetAttributes()["href"]
-		to, err := here.Parse(href)
-		if err != nil || href == "" || href == "#" || !strings.HasPrefix(to.Scheme, "http") {
-			kept = append(kept, m)
-		} else if !seen[to.String()] && (to.Host != here.Host || to.Path != here.Path || to.Fragment != "") {
-			seen[to.String()], kept = true, append(kept, m)
-		}
-	}
-	if len(kept) == 0 {
-		return matches
 	}
 	return kept
 }

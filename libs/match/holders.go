@@ -4,39 +4,162 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/jinzhu/inflection"
+	"google.golang.org/protobuf/proto"
+
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 )
 
 // FindHolder finds the element whose content a check is about. With only a name
-// to go by, as in "the total is $10", that is a field so labelled, else the
-// value that follows that label, else a part of the page so named.
+// to go by, as in "the total is $10", that is the cell of that column, else a
+// field so labelled, else the value that follows that label, else a part of the
+// page so named.
 func (p *Page) FindHolder(target *corev1.Target) Result {
-	kind := target.GetKind()
-	if kindRules[kind].container {
-		return p.Find(target, AsPlace)
+	return orAlternatives(target, func(t *corev1.Target) Result {
+		if t.GetAlternatives() != nil {
+			t = proto.CloneOf(t)
+			t.Alternatives = nil
+		}
+		result := p.findHolder(t)
+		if front := slices.DeleteFunc(slices.Clone(result.Matches), func(r Region) bool { return !p.inModal(r.from) }); len(front) > 0 {
+			result.Matches = front
+		}
+		for at, r := range result.Matches {
+			result.Matches[at] = p.fieldIn(r)
+		}
+		return result
+	})
+}
+
+// fieldIn narrows a cell to the field that is all it has.
+func (p *Page) fieldIn(r Region) Region {
+	if fields := p.outermost(r, func(i int) bool { return p.nodes[i].Value != nil && p.shown(i) }); len(fields) == 1 && hasRole(r.Node, "cell", "gridcell") && p.textLength(r) == p.textLength(p.region(fields[0])) {
+		return p.region(fields[0])
 	}
-	if kind != corev1.Kind_KIND_UNSPECIFIED || target.GetFocused() {
+	return r
+}
+
+func (p *Page) findHolder(target *corev1.Target) Result {
+	kind := target.GetKind()
+	s := search{Page: p, target: target, purpose: ToSee}
+	switch {
+	case kindRules[kind].container, kind == corev1.Kind_KIND_CELL, kind == corev1.Kind_KIND_PAGE, kind == corev1.Kind_KIND_VICINITY:
+		return p.Find(target, AsPlace)
+	case kind == corev1.Kind_KIND_MENU || kind == corev1.Kind_KIND_DROPDOWN && target.GetName() != "":
+		if result := p.Find(target, ToOpen); len(result.Matches) > 0 && kind == corev1.Kind_KIND_DROPDOWN {
+			return p.withValues(result)
+		}
+		return p.Find(target, ToSee)
+	case kind == corev1.Kind_KIND_FIELD:
+		// On a page that only shows a record, its "fields" are labels and values.
+		if result := p.Find(target, ToSee); len(result.Matches) > 0 || target.GetName() == "" {
+			return result
+		} else if shown := p.afterLabel(withoutKind(target)); len(shown.Matches) == 0 || !shown.Exact {
+			return result
+		}
+		return p.afterLabel(withoutKind(target))
+	case kind != corev1.Kind_KIND_UNSPECIFIED && kind != corev1.Kind_KIND_TEXT || target.GetFocused() || target.GetName() == "" || s.isThing():
 		return p.Find(target, ToSee)
 	}
-	if field := p.Find(target, ToType); len(field.Matches) > 0 && field.Exact {
+	if cell := p.Cell(target); len(cell.Matches) > 0 {
+		return cell
+	}
+	field := p.Find(target, ToType)
+	if len(field.Matches) > 0 && field.Exact {
+		return p.withValues(field)
+	}
+	values := p.afterLabel(target)
+	if len(values.Matches) > 0 && (len(field.Matches) == 0 || values.Score > field.Score) {
+		return values
+	}
+	if len(field.Matches) > 0 {
 		return field
 	}
+	if place := p.Find(target, AsPlace); len(place.Matches) > 0 || !s.name().described {
+		return place
+	}
+	// "The results" are a list.
+	list := withoutKind(target)
+	list.Kind = corev1.Kind_KIND_LIST
+	if place := p.Find(list, AsPlace); len(place.Matches) > 0 && inflection.Singular(list.GetName()) != list.GetName() {
+		return place
+	}
+	return p.Find(target, AsPlace)
+}
+
+func withoutKind(target *corev1.Target) *corev1.Target {
+	plain := proto.CloneOf(target)
+	plain.Kind = corev1.Kind_KIND_UNSPECIFIED
+	return plain
+}
+
+// withValues widens the empty search field of a dropdown to the part that shows what is chosen.
+func (p *Page) withValues(result Result) Result {
+	for at, r := range result.Matches {
+		if r.GetTag() != "input" || r.GetValue() != "" || !hasRole(r.Node, "combobox") {
+			continue
+		}
+		for top, up := p.parent[r.from], 0; top >= 0 && up < 4 && p.boxOf(top).GetHeight() < r.GetBox().GetHeight()+25; top, up = p.parent[top], up+1 {
+			if p.textLength(p.region(top)) > 0 && !slices.ContainsFunc(p.nodes[top:p.end[top]], func(n *corev1.Node) bool { return hasTag(n, "label") }) {
+				result.Matches[at] = p.region(top)
+				break
+			}
+		}
+	}
+	return result
+}
+
+// afterLabel finds the values that a name labels.
+func (p *Page) afterLabel(target *corev1.Target) Result {
 	labels := p.Find(target, ToSee)
 	n := newName(target.GetName(), target.GetQuoted())
 	var values []Region
 	for _, label := range labels.Matches {
 		if isField(label.Node) || n.score(p.Text(label), strictly) == 0 {
-			values = append(values, label) // It was found by its id or class, and holds the value itself.
+			if label.from > 0 && p.textLength(label) > 0 || isField(label.Node) {
+				values = append(values, p.withoutLabel(label, n)) // It was found by its id or class, and holds the value itself.
+			}
 		} else if value, ok := p.valueAfter(label); ok {
 			values = append(values, value)
 		} else if p.textLength(label) > len(n.joined)+1 {
 			values = append(values, p.withoutLabel(label, n))
+		} else if cells := p.column(p.headerAt(label.from)); len(cells) == 1 {
+			values = append(values, cells...)
 		}
 	}
-	if len(values) == 0 {
-		return p.Find(target, AsPlace)
+	if inline := p.inlineLabels(target, n); len(inline) > 0 && (len(values) == 0 || labels.Score < decorated) {
+		return found(target, inline, equivalent)
 	}
-	return Result{Matches: values, Exact: labels.Exact, Weak: labels.Weak}
+	labels.Matches = values
+	return labels
+}
+
+// headerAt is the column header that i is in, or else the root, which has no column.
+func (p *Page) headerAt(i int) int {
+	return max(0, p.ancestor(i, func(n *corev1.Node) bool { return hasRole(n, "columnheader") }))
+}
+
+// inlineLabels finds "Status: open", where label and value are one run of text.
+func (p *Page) inlineLabels(target *corev1.Target, n name) []Region {
+	scopes := []Region{p.Whole()}
+	if target.GetWithin() != nil {
+		scopes = p.Find(target.GetWithin(), AsPlace).Matches
+	} else if target.GetAnchor() != nil {
+		scopes = p.Find(&corev1.Target{Kind: corev1.Kind_KIND_VICINITY, Anchor: target.GetAnchor(), Relation: target.GetRelation()}, AsPlace).Matches
+	}
+	label := flow(n.text).letters
+	var all []Region
+	for _, scope := range scopes {
+		for i := scope.from; i < scope.to; i++ {
+			text := p.text.letters[p.text.starts[i]:p.text.starts[i+1]]
+			rest, ok := strings.CutPrefix(text, label)
+			if parent := p.parent[i]; ok && label != "" && rest != "" && parent >= 0 && (rest[0] == ':' || rest[0] == '#') {
+				line := Region{Node: p.nodes[parent], from: i, to: p.lineEnd(i, parent)}
+				all = append(all, p.withoutLabel(line, n))
+			}
+		}
+	}
+	return all
 }
 
 // valueAfter returns what follows a label up to the end of its row, or the next
@@ -77,7 +200,7 @@ func (p *Page) lineEnd(i, parent int) int {
 // withoutLabel narrows "Total: $10" to the value.
 func (p *Page) withoutLabel(r Region, n name) Region {
 	text := p.text.letters[p.text.starts[r.from]:p.text.starts[r.to]]
-	if value, ok := strings.CutPrefix(text, flow(n.text).letters); ok {
+	if value, ok := strings.CutPrefix(text, flow(n.text).letters); ok && value != "" && p.text.boundary(p.text.starts[r.to]-len(value)) {
 		r.skip = len(text) - len(strings.TrimPrefix(value, ":"))
 	}
 	return r
@@ -90,12 +213,4 @@ func (p *Page) Options(r Region) []string {
 		options = append(options, p.nodes[i].GetName())
 	}
 	return options
-}
-
-// Main is the page's main content, or the whole page if it marks none.
-func (p *Page) Main() Region {
-	if at := slices.IndexFunc(p.nodes, func(n *corev1.Node) bool { return hasRole(n, "main") }); at >= 0 {
-		return p.region(at)
-	}
-	return p.Whole()
 }

@@ -1,6 +1,7 @@
 package match
 
 import (
+	"math"
 	"slices"
 
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
@@ -20,6 +21,10 @@ const (
 	ToChoose
 	ToTick
 	ToUpload
+	// ToOpen is for the dropdown or menu that an option is in.
+	ToOpen
+	// ToExpand is for what opens and closes a section.
+	ToExpand
 	// ToPoint is for hovering, double-clicking, dragging and scrolling, which
 	// plain text can take too.
 	ToPoint
@@ -72,7 +77,10 @@ var kindRules = map[corev1.Kind]kindRule{
 	corev1.Kind_KIND_MENU:     {roles: []string{"menu", "menubar"}, related: []string{"navigation", "listbox"}, classes: []string{"menu"}},
 	corev1.Kind_KIND_HEADING:  {roles: []string{"heading"}, classes: []string{"heading", "title"}, definite: true},
 	corev1.Kind_KIND_IMAGE:    {roles: []string{"img"}, tags: []string{"img"}, definite: true},
-	corev1.Kind_KIND_MESSAGE:  {roles: []string{"alert", "status"}, classes: []string{"message", "alert", "toast", "notification", "notice", "banner", "flash", "snackbar", "error"}},
+	corev1.Kind_KIND_CELL:     {roles: []string{"cell", "gridcell", "rowheader"}, classes: []string{"cell"}, definite: true},
+	corev1.Kind_KIND_TOOLTIP:  {roles: []string{"tooltip"}, classes: []string{"tooltip", "popover"}},
+	corev1.Kind_KIND_SPINNER:  {roles: []string{"progressbar"}, classes: []string{"spinner", "loader", "loading", "spin", "throbber"}},
+	corev1.Kind_KIND_BADGE:    {classes: []string{"badge", "label", "tag", "chip", "pill"}},
 
 	corev1.Kind_KIND_ROW:        {roles: []string{"row"}, container: true},
 	corev1.Kind_KIND_ITEM:       {roles: []string{"listitem"}, container: true},
@@ -82,6 +90,9 @@ var kindRules = map[corev1.Kind]kindRule{
 	corev1.Kind_KIND_FORM:       {roles: []string{"form", "search"}, classes: []string{"form"}, container: true},
 	corev1.Kind_KIND_DIALOG:     {roles: []string{"dialog", "alertdialog"}, classes: []string{"modal", "dialog", "popup"}, container: true, definite: true},
 	corev1.Kind_KIND_SECTION:    {roles: []string{"region", "group", "tabpanel"}, tags: []string{"section"}, classes: []string{"section", "panel", "widget", "column", "zone", "area"}, container: true},
+	corev1.Kind_KIND_COLUMN:     {classes: []string{"column", "lane", "col"}, container: true},
+	corev1.Kind_KIND_MAIN:       {roles: []string{"main"}, container: true},
+	corev1.Kind_KIND_TOOLBAR:    {roles: []string{"toolbar", "tablist"}, classes: []string{"toolbar", "tabs", "actions", "controls", "tools", "bar"}, container: true},
 	corev1.Kind_KIND_NAVIGATION: {roles: []string{"navigation", "menubar"}, classes: []string{"nav", "navbar", "navigation"}, container: true},
 	corev1.Kind_KIND_HEADER:     {roles: []string{"banner"}, classes: []string{"header", "topbar", "navbar"}, container: true},
 	corev1.Kind_KIND_FOOTER:     {roles: []string{"contentinfo"}, tags: []string{"footer"}, classes: []string{"footer"}, container: true},
@@ -106,23 +117,32 @@ func (p *Page) fit(i int, kind corev1.Kind, purpose Purpose) float64 {
 	case ToUpload:
 		// The browser host finds the file input from whatever stands for it.
 		return max(when(node.GetAttributes()["type"] == "file", right), when(isControl(node) && !isField(node), related), seeming)
+	case ToExpand:
+		return max(when(node.Expanded != nil, right), seeming*p.fit(i, corev1.Kind_KIND_UNSPECIFIED, ToClick), when(isHeading(node), plain*seeming))
+	case ToOpen:
+		// What the author calls a menu may be opened, whatever it looks like.
+		called := kind == corev1.Kind_KIND_MENU || kind == corev1.Kind_KIND_DROPDOWN
+		return max(p.openerFit(i), when(called && !isField(node), seeming*kindFit(node, corev1.Kind_KIND_BUTTON)))
 	case ToTick:
 		if kind == corev1.Kind_KIND_CHECKBOX || kind == corev1.Kind_KIND_RADIO {
 			return kindFit(node, kind)
 		}
 		return when(node.Checked != nil, right)
 	case ToChoose:
-		if kind == corev1.Kind_KIND_UNSPECIFIED {
-			kind = corev1.Kind_KIND_OPTION
+		if kind == corev1.Kind_KIND_UNSPECIFIED || kind == corev1.Kind_KIND_OPTION {
+			return max(kindFit(node, corev1.Kind_KIND_OPTION), when(p.popup(i) >= 0 && !isField(node), seeming), when(kind == corev1.Kind_KIND_UNSPECIFIED && !isField(node) && !isHeading(node), plain))
 		}
-	case ToClick:
+	case ToClick, ToPoint:
 		// To click a menu is to click what opens it.
-		if kind == corev1.Kind_KIND_MENU {
-			kind = corev1.Kind_KIND_BUTTON
+		if kind == corev1.Kind_KIND_MENU || kind == corev1.Kind_KIND_DROPDOWN {
+			return p.fit(i, kind, ToOpen)
+		}
+		if kind == corev1.Kind_KIND_PAGE {
+			kind = corev1.Kind_KIND_LINK
 		}
 	}
 	if kind != corev1.Kind_KIND_UNSPECIFIED && kind != corev1.Kind_KIND_TEXT {
-		return max(kindFit(node, kind), when(kind == corev1.Kind_KIND_LIST && p.holdsCards(i), seeming))
+		return max(kindFit(node, kind), p.seemsOfKind(i, kind, purpose))
 	}
 	switch {
 	case purpose == ToClick && kind == corev1.Kind_KIND_UNSPECIFIED && !isControl(node):
@@ -134,6 +154,56 @@ func (p *Page) fit(i int, kind corev1.Kind, purpose Purpose) float64 {
 		return related
 	}
 	return right
+}
+
+// openerFit weighs i as what holds options, or opens a list of them.
+func (p *Page) openerFit(i int) float64 {
+	node := p.nodes[i]
+	switch {
+	case hasRole(node, "combobox", "listbox", "radiogroup"), node.GetOpensPopup():
+		return right
+	case p.opensList(i):
+		return related
+	case isField(node) && node.GetTag() == "input":
+		return seeming
+	}
+	return 0
+}
+
+// seemsOfKind weighs what is not marked as a kind by how it is drawn.
+func (p *Page) seemsOfKind(i int, kind corev1.Kind, purpose Purpose) float64 {
+	node := p.nodes[i]
+	switch kind {
+	case corev1.Kind_KIND_LIST:
+		return when(node.GetBlock() && p.holdsCards(i), seeming)
+	case corev1.Kind_KIND_HEADER:
+		return when(p.isTopBar(i), right)
+	case corev1.Kind_KIND_SIDEBAR:
+		return when(p.isSidebar(i), right)
+	case corev1.Kind_KIND_NAVIGATION:
+		return when(p.isTopBar(i) || p.isSidebar(i), plain)
+	case corev1.Kind_KIND_MENU:
+		// An open menu is "the menu"; its button stands for it only by name.
+		return max(when(p.popup(i) == i, right+2*margin), when(purpose != AsPlace && (p.opensList(i) || hasRole(node, "button") && !p.showsWords(i)), plain+margin))
+	case corev1.Kind_KIND_DROPDOWN:
+		return max(when(p.popup(i) == i, related), when(p.opensList(i), seeming))
+	case corev1.Kind_KIND_DIALOG:
+		// A box that floats over the middle of the screen, with something to press.
+		x, _ := middle(node.GetBox())
+		centred := math.Abs(x-float64(p.viewport().GetWidth())/2) < 12
+		return when(centred && p.isBoxed(i) && p.floats(i) && p.ancestor(i, (*corev1.Node).GetFresh) >= 0 && slices.ContainsFunc(p.nodes[i:p.end[i]], isControl), hinted)
+	case corev1.Kind_KIND_SPINNER:
+		return when(node.GetSpins(), seeming)
+	case corev1.Kind_KIND_BADGE:
+		length := p.textLength(p.region(i))
+		return when(length > 0 && length < 60 && node.GetBox().GetHeight() < 50 && !isField(node), max(plain+margin, when(len(node.GetColours()) > 0, hinted)))
+	case corev1.Kind_KIND_TAB, corev1.Kind_KIND_OPTION, corev1.Kind_KIND_LINK:
+		// A script may handle a list item or an anchor with no address.
+		return when(purpose == ToClick && hasTag(node, "a", "li"), plain)
+	case corev1.Kind_KIND_ICON:
+		return when(purpose != ToClick && hasTag(node, "svg", "i"), seeming)
+	}
+	return 0
 }
 
 func kindFit(node *corev1.Node, kind corev1.Kind) float64 {
@@ -169,8 +239,11 @@ func (p *Page) reachable(i int, kind corev1.Kind, purpose Purpose, anchored bool
 		if node.GetTag() == "option" {
 			return purpose == ToChoose || kind == corev1.Kind_KIND_OPTION
 		}
+		if _, replaced := p.standIn(i); node.GetTag() == "select" && replaced && area(node.GetBox()) < 100 {
+			return false
+		}
 		// A row's transparent button shows when the pointer comes to click it.
-		return p.shown(i) || purpose == ToClick && anchored
+		return p.shown(i) || (purpose == ToClick || purpose == ToOpen) && anchored
 	}
 	return purpose == ToUpload && node.GetAttributes()["type"] == "file"
 }

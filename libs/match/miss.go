@@ -11,21 +11,33 @@ import (
 	"github.com/qamesh/qamesh/libs/outcome"
 )
 
-// appearances are words for how a thing looks or where it is, which the rules cannot see.
-var appearances = wordSet(`big large small little main primary secondary top bottom left right upper lower corner other next previous
-	red green blue yellow orange grey gray black white to of at with for on in the`)
-
 // unsure says, when nothing matched, whether the target may be there all the same.
 func (s search) unsure() bool {
 	t := s.target
 	n, rule := newName(t.GetName(), t.GetQuoted()), kindRules[t.GetKind()]
-	switch {
+	switch kind := t.GetKind(); {
+	case kind == corev1.Kind_KIND_MESSAGE:
+		return s.mayHaveMessage()
+	case kind == corev1.Kind_KIND_SPINNER:
+		return s.Position(s.Whole(), "loading") >= 0 || slices.ContainsFunc(s.nodes, func(n *corev1.Node) bool { return strings.Contains(n.GetAttributes()["icon"], "load") })
+	case t.GetName() == "" && (kind == corev1.Kind_KIND_ROW || kind == corev1.Kind_KIND_ITEM):
+		return slices.ContainsFunc(s.scopes, func(r Region) bool { _, ok := s.rowsIn(r, kind); return !ok && !s.lacksList(n, r) })
+	case t.GetName() == "" && (kind == corev1.Kind_KIND_MENU || kind == corev1.Kind_KIND_TOOLTIP || kind == corev1.Kind_KIND_SIDEBAR || kind == corev1.Kind_KIND_NAVIGATION):
+		return slices.ContainsFunc(s.nodes, func(n *corev1.Node) bool { return n.GetFresh() && n.GetFloating() })
 	case t.GetName() == "":
-		return !rule.definite
+		return !rule.definite && !s.isHidden()
+	case s.isHidden():
+		return false
+	// A form has fields, so with none on the page there is no form.
+	case kind == corev1.Kind_KIND_FORM && len(s.outermost(s.Main(), s.isShownField)) == 0:
+		return false
 	case n.quoted || n.capitalised():
 		// A part of the page may be there without a name that the rules can tie to it.
 		unmarked := rule.container && t.GetKind() != corev1.Kind_KIND_ROW && t.GetKind() != corev1.Kind_KIND_ITEM ||
-			t.GetKind() == corev1.Kind_KIND_MESSAGE || t.GetKind() == corev1.Kind_KIND_DROPDOWN
+			t.GetKind() == corev1.Kind_KIND_DROPDOWN || s.purpose == ToOpen
+		if kind == corev1.Kind_KIND_CARD && len(s.cards(s.Whole())) > 0 {
+			return false
+		}
 		return unmarked && s.Position(s.Whole(), n.text) >= 0 ||
 			s.purpose == AsPlace && !n.quoted && t.GetKind() == corev1.Kind_KIND_UNSPECIFIED
 	case slices.ContainsFunc(n.words, func(word string) bool { return appearances[word] }):
@@ -44,6 +56,35 @@ func (s search) unsure() bool {
 		nameless = nameless || rule.container || fit == right && (hasRole(node, "heading", "img") || isField(node) && !hasLabel(node) || !isField(node) && !s.hasWords(i))
 	})
 	return nameless || t.GetKind() == corev1.Kind_KIND_ICON
+}
+
+func (p *Page) isShownField(i int) bool { return isField(p.nodes[i]) && p.shown(i) }
+
+// isHidden is true if the page has what is described, by its id or class, and does not show it.
+func (s search) isHidden() bool {
+	n, kind := s.name(), s.target.GetKind()
+	for i, node := range s.nodes {
+		if node.GetVisibility() == corev1.Visibility_VISIBILITY_HIDDEN && !isControl(node) && (kind == corev1.Kind_KIND_UNSPECIFIED || kindFit(node, kind) > 0) &&
+			(n.joined == "" && kind != corev1.Kind_KIND_UNSPECIFIED || n.described && n.identified(node) == hinted) && slices.ContainsFunc(s.scopes, func(r Region) bool { return r.holds(i) }) {
+			return true
+		}
+	}
+	return false
+}
+
+// Traceless is true if no word of a description is anywhere on the page, in its text or its markup.
+func (p *Page) Traceless(target *corev1.Target) bool {
+	all := newName(target.GetName(), false).telling()
+	b := bag{}
+	for i, node := range p.nodes {
+		if node.GetTag() == "" {
+			b.addWords(words(node.GetText()))
+		} else if p.shown(i) {
+			b.addLabels(node)
+			b.addIdentifiers(node)
+		}
+	}
+	return len(all) > 0 && !slices.ContainsFunc(all, func(word string) bool { return b.bears(word) > 0 })
 }
 
 // nearestNames returns the few elements that could serve the purpose and whose names
@@ -89,7 +130,11 @@ func (p *Page) Miss(result Result, purpose Purpose) *corev1.Outcome {
 		return outcome.Advise(outcome.Fail("No field has the keyboard focus."), "name the field: Type 'Ann' in the 'First name' field")
 	}
 	var near string
-	if hidden, ok := p.hidden(missing, purpose); ok {
+	if missing.GetKind() == corev1.Kind_KIND_PAGE && purpose != ToClick || pageNames[missing.GetName()] {
+		near = "\n" + p.Describe()
+	} else if shown := p.Messages(p.Whole(), anyTone); missing.GetKind() == corev1.Kind_KIND_MESSAGE && len(shown) > 0 {
+		near = "\nThe page's messages are:" + p.List(shown)
+	} else if hidden, ok := p.hidden(missing, purpose); ok {
 		near = "\nIt is there, but hidden:\n  " + p.Locator(hidden)
 	} else if nearest := p.nearestNames(missing, purpose); len(nearest) > 0 && missing.GetName() != "" {
 		near = "\nThe nearest names are:" + p.List(nearest)
@@ -98,10 +143,19 @@ func (p *Page) Miss(result Result, purpose Purpose) *corev1.Outcome {
 	case p.GetIncomplete() != "":
 		return outcome.Error("Did not find %s, but %s.", missing.GetWords(), p.GetIncomplete())
 	case result.Unsure:
-		return outcome.Advise(outcome.Error("Could not tell what on the page is %s.%s", outcome.Quote(missing.GetWords()), near),
+		return outcome.Advise(outcome.Error("Could not tell what on the page is %s: that needs a model.%s", outcome.Quote(missing.GetWords()), near),
 			"use the words that the page shows, in quotes")
 	}
+	if list, partial := p.Partial([]Region{p.Whole()}); partial && purpose == ToSee {
+		return p.Unseen(list)
+	}
 	return outcome.Fail("Could not find %s on the page.%s", missing.GetWords(), near)
+}
+
+// Unseen explains why a list that draws only some of its rows proves nothing about the rest.
+func (p *Page) Unseen(list Region) *corev1.Outcome {
+	return outcome.Advise(outcome.Error("The list that starts %s draws only the rows that are in view.", quote(p.Lines(list)[0])),
+		"scroll to the row first, or filter the list: Scroll to 'Zoe'")
 }
 
 // Ambiguity explains a result with several matches.

@@ -24,43 +24,18 @@ const (
 	hinted = 0.76
 	// Some of a label's words: "Username" for "Username or Email Address".
 	partial = 0.68
+	// It is the only one of its kind, on a page about what the author says.
+	implied = 0.55
 	margin  = 0.04
 )
-
-var (
-	fillers = wordSet("the a an your my now here please address enter required optional")
-	// distinguishers make a different control of the same word: "Confirm password".
-	distinguishers = wordSet("confirm confirmation repeat retype again verify new old current first last middle not no other secondary user company all")
-	// synonyms are the words for one meaning, as authors, icon sets and class names have them.
-	synonyms = groups(
-		"delete destroy remove trash trashcan bin", "close x × ✕ ✖ dismiss", "edit pencil pen ✎", "settings gear cog ⚙",
-		"menu hamburger burger bars ☰ togglenavigation openmenu opennavigation navbartoggler", "search magnifier magnifyingglass",
-		"add plus +", "counter count", "login signin", "logout signout", "signup register", "cart basket", "spinner loader")
-)
-
-func wordSet(list string) map[string]bool {
-	set := map[string]bool{}
-	for word := range strings.FieldsSeq(list) {
-		set[word] = true
-	}
-	return set
-}
-
-func groups(lists ...string) map[string][]string {
-	table := map[string][]string{}
-	for _, list := range lists {
-		for word := range strings.FieldsSeq(list) {
-			table[word] = strings.Fields(list)
-		}
-	}
-	return table
-}
 
 // A word keeps the signs that change its meaning: C++, -1, $5, 1.5.
 var wordPattern = regexp.MustCompile(`(?:\B-\b)?(?:\d[.,]\d|[\pL\pN\pM\p{Sm}\p{Sc}#%@])+`)
 
+var spelling = strings.NewReplacer("'", "", "&", " and ")
+
 func words(text string) []string {
-	folded := strings.NewReplacer("'", "", "&", " and ").Replace(Fold(text))
+	folded := spelling.Replace(Fold(text))
 	if all := wordPattern.FindAllString(folded, -1); all != nil {
 		return all
 	}
@@ -101,8 +76,8 @@ const (
 	asLabel
 	// A record is called by the start of its name, or by its number.
 	asRecord
-	// A message is called by any part of what it says.
-	anyPart
+	// An option may go on to describe itself: "bug – Something is broken".
+	asOption
 )
 
 // score says how well a label that the page shows fits the name; 0 if it does not.
@@ -120,7 +95,7 @@ func (n name) score(label string, lenient leniency) float64 {
 	if slices.Equal(have, n.words) || !hasDigit(joined) && (joined == n.joined || !n.quoted && joined == n.plural) {
 		return equivalent
 	}
-	if (n.described || !n.quoted && utf8.RuneCountInString(joined) == 1) && slices.Contains(synonyms[n.joined], joined) {
+	if (n.described || !n.quoted && utf8.RuneCountInString(joined) == 1 || utf8.RuneCountInString(joined+n.joined) == 2) && slices.Contains(synonyms[n.joined], joined) {
 		return hinted
 	}
 	at := indexOf(have, n.words)
@@ -131,13 +106,16 @@ func (n name) score(label string, lenient leniency) float64 {
 	switch {
 	case !slices.ContainsFunc(extra, func(word string) bool { return !n.decoration(word, label, lenient) }):
 		return decorated
-	case lenient == anyPart,
+	case lenient == asOption && at == 0 && described.MatchString(label[min(len(label), len(n.text)):]),
 		lenient == asLabel && !slices.ContainsFunc(extra, func(word string) bool { return distinguishers[word] }),
 		lenient == asRecord && n.standsAlone(label):
 		return partial
 	}
 	return 0
 }
+
+// described matches what sets an option's description apart from its name.
+var described = regexp.MustCompile(`^\s*[(<:,|·—–]|^ - `)
 
 // decoration is true for a word that adds nothing to what a label means. A
 // number is taken for a count ("Issues 3"), except in a record's name or beside
@@ -176,14 +154,19 @@ func indexOf(have, want []string) int {
 func identifiers(node *corev1.Node) [][]string {
 	attributes := node.GetAttributes()
 	var all [][]string
-	for _, id := range append(strings.Fields(attributes["class"]), attributes["testid"], attributes["id"], attributes["name"]) {
+	for _, id := range append(strings.Fields(attributes["class"]), attributes["testid"], attributes["id"], attributes["name"], attributes["icon"]) {
 		if id != "" {
-			all = append(all, strings.FieldsFunc(strings.ToLower(camelHump.ReplaceAllString(id, "$1 $2")), func(r rune) bool {
-				return !unicode.IsLetter(r) && !unicode.IsDigit(r)
-			}))
+			all = append(all, identifierWords(id))
 		}
 	}
 	return all
+}
+
+func identifierWords(id string) []string {
+	if strings.ContainsFunc(id, unicode.IsUpper) {
+		id = strings.ToLower(camelHump.ReplaceAllString(id, "$1 $2"))
+	}
+	return strings.FieldsFunc(id, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !unicode.IsSymbol(r) })
 }
 
 // identified scores the name against what developers call the element. A whole
@@ -212,6 +195,24 @@ func (n name) identified(node *corev1.Node) float64 {
 // calledAny is true if one of the element's identifiers ends in one of the words.
 func calledAny(node *corev1.Node, last ...string) bool {
 	return slices.ContainsFunc(identifiers(node), func(id []string) bool {
-		return len(id) > 0 && slices.Contains(last, id[len(id)-1]) && id[0] != "has" && id[0] != "no"
+		if n := len(id); n > 1 && wrappers[id[n-1]] && !slices.Contains(last, id[n-1]) {
+			id = id[:n-1]
+		}
+		return len(id) > 0 && slices.Contains(last, id[len(id)-1]) && !modifies(id)
+	})
+}
+
+// wrappers end an identifier without changing what it names: "sidebar-container".
+var wrappers = wordSet("container wrapper root frame")
+
+// modifies is true for a class that says what an element has or lacks, not what it is.
+func modifies(id []string) bool {
+	return slices.ContainsFunc(id, func(word string) bool { return word == "has" || word == "no" || word == "with" || word == "not" })
+}
+
+// calledWith is true if any word of the element's identifiers is one of these.
+func calledWith(node *corev1.Node, words map[string]bool) bool {
+	return slices.ContainsFunc(identifiers(node), func(id []string) bool {
+		return !modifies(id) && slices.ContainsFunc(id, func(word string) bool { return words[word] })
 	})
 }

@@ -22,6 +22,11 @@ type Page struct {
 	parent []int // -1 for the root
 	end    []int // one past each node's last descendant
 	text   flowText
+
+	// These are worked out when first needed.
+	owns     map[int]bag
+	about    bag
+	headings []int
 }
 
 // Region is a part of a page: an element with all that it holds, or a heading
@@ -37,7 +42,7 @@ type Region struct {
 // Index prepares a page for searching.
 func Index(page *corev1.Page) *Page {
 	nodes := page.GetNodes()
-	p := &Page{Page: page, nodes: nodes, parent: make([]int, len(nodes)), end: make([]int, len(nodes))}
+	p := &Page{Page: page, nodes: nodes, parent: make([]int, len(nodes)), end: make([]int, len(nodes)), owns: map[int]bag{}}
 	text := newTextBuilder(len(nodes))
 	var open []int
 	closeTo := func(depth uint32, at int) {
@@ -58,6 +63,11 @@ func Index(page *corev1.Page) *Page {
 	closeTo(0, len(nodes))
 	p.text = text.finish()
 	return p
+}
+
+// Only returns a page that has nothing but the region.
+func (p *Page) Only(r Region) *Page {
+	return Index(&corev1.Page{Url: p.GetUrl(), Title: p.GetTitle(), Nodes: p.nodes[r.from:r.to]})
 }
 
 // Whole is the region of the entire page.
@@ -152,6 +162,8 @@ func (p *Page) List(regions []Region) string {
 	}
 	return strings.Join(lines, "")
 }
+
+func quote(text string) string { return outcome.Quote(text) }
 
 func hasRole(node *corev1.Node, roles ...string) bool { return slices.Contains(roles, node.GetRole()) }
 

@@ -6,6 +6,10 @@ import (
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 )
 
+func isRecord(kind corev1.Kind) bool {
+	return kind == corev1.Kind_KIND_ROW || kind == corev1.Kind_KIND_ITEM || kind == corev1.Kind_KIND_CARD
+}
+
 // containers finds parts of the page: by their own name, by a heading, or for
 // rows and cards by text that they hold.
 func (s search) containers() []candidate {
@@ -14,7 +18,7 @@ func (s search) containers() []candidate {
 	if t.GetName() == "" {
 		return s.unnamed()
 	}
-	n := newName(t.GetName(), t.GetQuoted())
+	n := s.name()
 	withNoun := newName(t.GetName()+" "+t.GetKindWord(), false) // #todo-list
 	var found, ofKind []candidate
 	s.each(func(i int, fit float64) {
@@ -30,18 +34,32 @@ func (s search) containers() []candidate {
 			found = append(found, candidate{s.region(i), score * fit})
 		}
 	})
-	if kind == corev1.Kind_KIND_ROW || kind == corev1.Kind_KIND_ITEM || kind == corev1.Kind_KIND_CARD {
+	// The page may call it just what the author does, whatever it is made of.
+	for _, scope := range s.scopes {
+		for _, i := range s.outermost(scope, func(i int) bool {
+			return s.nodes[i].GetBlock() && !isControl(s.nodes[i]) && !isRecord(kind) && s.shown(i) &&
+				(withNoun.score(s.nodes[i].GetName(), strictly) > 0 || withNoun.identified(s.nodes[i]) == hinted)
+		}) {
+			found = append(found, candidate{s.region(i), decorated})
+		}
+	}
+	if isRecord(kind) {
 		anchors := s.findAnchors(&corev1.Target{Name: t.GetName(), Quoted: true}, s.scopes)
 		// A card is named by its heading, not by every mention.
-		if headed := slices.DeleteFunc(slices.Clone(anchors.Matches), func(r Region) bool { return s.ancestor(r.from, isHeading) < 0 }); len(headed) > 0 {
+		headed := slices.DeleteFunc(slices.Clone(anchors.Matches), func(r Region) bool { return s.ancestor(r.from, isHeading) < 0 })
+		if len(headed) > 0 && (kind == corev1.Kind_KIND_CARD || len(s.recordsOf(headed, exact)) > 0) {
 			anchors.Matches = headed
+		} else if kind == corev1.Kind_KIND_CARD && t.GetKindWord() != "" && len(s.cards(s.Whole())) > 0 {
+			anchors.Matches = slices.DeleteFunc(anchors.Matches, func(r Region) bool {
+				return s.ancestor(r.from, func(n *corev1.Node) bool { return kindFit(n, kind) > 0 }) < 0 && s.headingOver(r.from) >= 0 && s.record(r.from) >= 0 && !s.isBoxed(s.record(r.from))
+			})
 		}
 		if records := s.recordsOf(anchors.Matches, max(partial, when(anchors.Exact, exact))); len(records) > 0 || kind != corev1.Kind_KIND_CARD {
 			return append(found, records...)
 		}
 	}
 	for _, titled := range s.underHeadings(n) {
-		if kind == corev1.Kind_KIND_SECTION || kind == corev1.Kind_KIND_CARD {
+		if kind == corev1.Kind_KIND_SECTION || kind == corev1.Kind_KIND_CARD || kind == corev1.Kind_KIND_COLUMN {
 			found = append(found, titled)
 			continue
 		}
@@ -51,39 +69,124 @@ func (s search) containers() []candidate {
 			}
 		}
 	}
+	if (kind == corev1.Kind_KIND_LIST || kind == corev1.Kind_KIND_TABLE) && best(found) < hinted && !n.quoted && len(s.scopes) == 1 {
+		if c, score := s.listOf(n, s.scopes[0], false); score > 0 {
+			return []candidate{{c.Region, max(score, partial+margin)}}
+		}
+	}
+	if len(found) == 0 && (kind == corev1.Kind_KIND_SECTION || kind == corev1.Kind_KIND_COLUMN) {
+		found = s.underCaptions(n)
+	}
+	if len(found) == 0 {
+		found = s.described(n)
+	}
+	// "The delete dialog" is the one that is open, if it speaks of that.
+	if len(found) == 0 && kind == corev1.Kind_KIND_DIALOG && !n.quoted {
+		found = slices.DeleteFunc(ofKind, func(c candidate) bool { return !s.mentions(c.Region, n) })
+	}
 	return found
+}
+
+// mentions is true if each word of a description is somewhere in a region's text.
+func (p *Page) mentions(r Region, n name) bool {
+	b := bag{}
+	for _, line := range p.Lines(r) {
+		b.addWords(words(line))
+	}
+	return !slices.ContainsFunc(n.telling(), func(word string) bool { return b.bears(word) == 0 })
 }
 
 // unnamed finds "the list" or "the last row". A table's header is not one of its rows.
 func (s search) unnamed() []candidate {
-	kind := s.target.GetKind()
 	var found []candidate
-	if kind == corev1.Kind_KIND_ROW || kind == corev1.Kind_KIND_ITEM {
+	add := func(all []Region, score float64) {
+		for _, r := range all {
+			found = append(found, candidate{r, score})
+		}
+	}
+	switch kind := s.target.GetKind(); kind {
+	case corev1.Kind_KIND_ROW, corev1.Kind_KIND_ITEM:
 		for _, scope := range s.scopes {
-			rows, _ := s.Rows(scope)
-			for _, row := range rows {
-				found = append(found, candidate{row, exact})
-			}
+			rows, _ := s.rowsIn(scope, kind)
+			add(rows, exact)
 		}
 		return found
+	case corev1.Kind_KIND_CARD:
+		for _, scope := range s.scopes {
+			add(s.cards(scope), related)
+		}
+		return found
+	case corev1.Kind_KIND_MAIN:
+		add([]Region{s.Main()}, when(s.Main().from > 0, exact))
+		return slices.DeleteFunc(found, func(c candidate) bool { return c.score == 0 })
+	case corev1.Kind_KIND_LIST:
+		if len(s.scopes) == 1 {
+			if c, ok := s.dominant(s.collections(s.scopes[0])); ok && !s.counting {
+				return []candidate{{c.Region, related}}
+			}
+		}
 	}
 	s.each(func(i int, fit float64) { found = append(found, candidate{s.region(i), fit * s.prominence(i)}) })
 	return found
 }
 
+// rowsIn is Rows, but where a scope has several lists it takes the only table, or the list that outweighs the rest.
+func (p *Page) rowsIn(scope Region, kind corev1.Kind) ([]Region, bool) {
+	rows, ok := p.Rows(scope)
+	if ok && (len(rows) > 0 || scope.from > 0) && (kind != corev1.Kind_KIND_ROW || len(rows) == 0 || isRow(rows[0].Node)) {
+		return rows, true
+	}
+	all := p.collections(scope)
+	if tables := slices.DeleteFunc(slices.Clone(all), func(c collection) bool { return !isTable(c.Node) }); len(tables) > 0 && kind == corev1.Kind_KIND_ROW {
+		all = tables
+	}
+	// Two lists of one kind are rivals, however long each is.
+	if c, dominates := p.dominant(all); dominates && !slices.ContainsFunc(all, func(other collection) bool {
+		return other.from != c.from && !c.holds(other.from) && alike(other.Node, c.Node) && p.inSidebar(other.from) == p.inSidebar(c.from)
+	}) {
+		return p.rowsOf(c), true
+	}
+	return rows, ok
+}
+
+// cards returns those marked as cards or, with none, the boxes that each have a heading.
+func (p *Page) cards(scope Region) []Region {
+	all := p.outermost(scope, func(i int) bool {
+		return i > scope.from && p.nodes[i].GetBlock() && p.shown(i) && kindFit(p.nodes[i], corev1.Kind_KIND_CARD) > 0
+	})
+	if len(all) == 0 {
+		all = p.outermost(scope, func(i int) bool {
+			if i == scope.from || !p.isBoxed(i) || p.inFurniture(i) || p.inSidebar(i) {
+				return false
+			}
+			headings := p.outermost(p.region(i), func(j int) bool { return isHeading(p.nodes[j]) && p.shown(j) })
+			return len(headings) > 0 && p.under(headings[0]).to >= headings[len(headings)-1] && p.text.starts[headings[0]] == p.text.starts[i]
+		})
+	}
+	regions := make([]Region, len(all))
+	for at, i := range all {
+		regions[at] = p.region(i)
+	}
+	return regions
+}
+
+// isBoxed is true for a block that is painted apart from the page, and narrower than it.
+func (p *Page) isBoxed(i int) bool {
+	node := p.nodes[i]
+	return node.GetBlock() && len(node.GetColours()) > 0 && node.GetBox().GetHeight() > 40 && node.GetBox().GetWidth() < 0.95*p.viewport().GetWidth() && !isControl(node) && p.shown(i)
+}
+
 // prominence ranks the lists of links around a page below those in it.
 func (s search) prominence(i int) float64 {
-	if s.target.GetKind() == corev1.Kind_KIND_LIST && s.inFurniture(i) {
+	kind := s.target.GetKind()
+	switch {
+	case kind == corev1.Kind_KIND_LIST && s.inFurniture(i), kind == corev1.Kind_KIND_FORM && (s.inFurniture(i) || hasRole(s.nodes[i], "search")):
+		return plain
+	// A card's header is not the page's.
+	case kind == corev1.Kind_KIND_HEADER && s.target.GetWithin() == nil && !s.isTopBar(i) && !hasRole(s.nodes[i], "banner"):
 		return plain
 	}
 	return right
-}
-
-// inFurniture is true in the navigation, header and footer.
-func (p *Page) inFurniture(i int) bool {
-	return p.ancestor(i, func(n *corev1.Node) bool {
-		return hasRole(n, "navigation", "banner", "contentinfo") || hasTag(n, "footer")
-	}) >= 0
 }
 
 // submitsAs is true for the "Log in" form, whose submit button says so.
@@ -107,53 +210,4 @@ func (s search) asPlaces(found []candidate, n name) []candidate {
 			(isControl(c.Node) || n.score(s.Text(c.Region), strictly) > 0 && n.identified(c.Node) == 0)
 	})
 	return append(found, s.underHeadings(n)...)
-}
-
-func isHeading(node *corev1.Node) bool {
-	return hasRole(node, "heading") || hasTag(node, "legend", "caption")
-}
-
-// level is 1 for an h1 and 6 for an h6; other headings rank below those.
-func level(node *corev1.Node) int {
-	if tag := node.GetTag(); len(tag) == 2 && tag[0] == 'h' {
-		return int(tag[1] - '0')
-	}
-	return 7
-}
-
-// underHeadings returns what each heading of that name stands over.
-func (s search) underHeadings(n name) []candidate {
-	var found []candidate
-	for _, scope := range s.scopes {
-		for _, i := range s.outermost(scope, func(i int) bool { return isHeading(s.nodes[i]) && s.shown(i) }) {
-			if score := s.labelled(i, n, asLabel); score > 0 {
-				found = append(found, candidate{s.under(i), score})
-			}
-		}
-	}
-	return found
-}
-
-// under is the element that a heading opens or, where headings follow one
-// another in one element, the stretch up to the next of its rank.
-func (p *Page) under(heading int) Region {
-	rival := func(i int) bool {
-		return i != heading && isHeading(p.nodes[i]) && level(p.nodes[i]) <= level(p.nodes[heading])
-	}
-	top := heading
-	for parent := p.parent[top]; parent >= 0 && !hasTag(p.nodes[parent], "body"); parent = p.parent[top] {
-		if len(p.outermost(p.region(parent), rival)) > 0 {
-			break
-		}
-		top = parent
-		titleBar := hasTag(p.nodes[top], "header", "hgroup") || calledAny(p.nodes[top], "header", "head", "title", "heading")
-		if !titleBar && p.end[top] > p.end[heading] && (p.hasParts(top) || hasTag(p.nodes[top], "section", "article")) {
-			return p.region(top)
-		}
-	}
-	stretch := p.region(top)
-	for parent := p.parent[top]; parent >= 0 && stretch.to < p.end[parent] && len(p.outermost(p.region(stretch.to), rival)) == 0; {
-		stretch.to = p.end[stretch.to]
-	}
-	return stretch
 }

@@ -1,7 +1,6 @@
 package match
 
 import (
-	"math"
 	"slices"
 	"sort"
 	"strings"
@@ -16,7 +15,7 @@ const nextToPixels = 80
 // findAnchors finds what a target is placed by. Besides elements, that may be
 // a bare run of text, such as the words after an unlabelled checkbox.
 func (p *Page) findAnchors(anchor *corev1.Target, scopes []Region) Result {
-	if anchor.GetKind() != corev1.Kind_KIND_UNSPECIFIED || anchor.GetWithin() != nil || anchor.GetAnchor() != nil || anchor.GetFocused() {
+	if anchor.GetKind() != corev1.Kind_KIND_UNSPECIFIED || anchor.GetWithin() != nil || anchor.GetAnchor() != nil || anchor.GetFocused() || anchor.GetAlternatives() != nil || anchor.GetDuty() != 0 {
 		return p.Find(anchor, asAnchor)
 	}
 	s := search{Page: p, target: anchor, purpose: asAnchor, scopes: scopes}
@@ -31,20 +30,22 @@ func (p *Page) findAnchors(anchor *corev1.Target, scopes []Region) Result {
 			}
 		}
 	}
-	// In "order #1002" the first word says what it is, and only the rest is on the page.
-	if noun, rest, ok := strings.Cut(n.text, " "); len(found) == 0 && ok && !n.quoted && noun == strings.ToLower(noun) && newName(rest, false).capitalised() {
-		return p.findAnchors(&corev1.Target{Name: rest, Words: anchor.GetWords(), Ordinal: anchor.GetOrdinal()}, scopes)
+	if result := s.choose(found, anchor.GetOrdinal()); len(result.Matches) > 0 {
+		return result
 	}
-	return s.choose(found, anchor.GetOrdinal())
+	return s.otherwise(s.choose(nil, 0))
 }
 
 // related finds the target by its relation to the anchors.
 func (s search) related(anchors []Region) []candidate {
 	kind := s.target.GetKind()
-	if s.target.GetName() == "" && (kind == corev1.Kind_KIND_ROW || kind == corev1.Kind_KIND_ITEM || kind == corev1.Kind_KIND_CARD) {
+	if s.target.GetName() == "" && isRecord(kind) && s.target.GetRelation() == corev1.Relation_RELATION_BESIDE {
 		return s.recordsOf(anchors, exact)
 	}
 	found := s.candidates()
+	if relation := s.target.GetRelation(); relation == corev1.Relation_RELATION_BELOW || relation == corev1.Relation_RELATION_ABOVE {
+		return s.stacked(found, anchors)
+	}
 	// "The checkbox for Eggs" may be the very element that is named Eggs.
 	isAnchor := func(c candidate) bool {
 		_, is := slices.BinarySearchFunc(anchors, c.from, func(a Region, from int) int { return a.from - from })
@@ -54,6 +55,29 @@ func (s search) related(anchors []Region) []candidate {
 		return slices.DeleteFunc(found, func(c candidate) bool { return !isAnchor(c) })
 	}
 	return s.nearest(slices.DeleteFunc(found, isAnchor), anchors, s.target.GetRelation())
+}
+
+// stacked keeps the candidates above or below an anchor: those of its section, or else the nearest.
+func (s search) stacked(found []candidate, anchors []Region) []candidate {
+	var kept []candidate
+	for _, anchor := range anchors[:min(len(anchors), 20)] {
+		parts := s.around(anchor, s.target.GetRelation())
+		var there []Region
+		for _, c := range found {
+			if slices.ContainsFunc(parts, func(r Region) bool { return r.holds(c.from) }) {
+				there = append(there, c.Region)
+			}
+		}
+		if s.target.GetOrdinal() == 0 && !s.counting && (s.ancestor(anchor.from, isHeading) < 0 || !s.name().capitalised()) {
+			there = least(there, 8, func(r Region) float64 { return verticalGap(r.GetBox(), s.boxOf(anchor.from)) })
+		}
+		for _, c := range found {
+			if slices.ContainsFunc(there, func(r Region) bool { return r.from == c.from }) {
+				kept = append(kept, c)
+			}
+		}
+	}
+	return kept
 }
 
 // nearest returns, for each anchor, the candidates closest to it in the tree.
@@ -89,14 +113,6 @@ func (p *Page) inOtherRecord(i, anchor int) bool {
 	return record >= 0 && !p.region(record).holds(anchor)
 }
 
-// boxOf gives a run of text with no box of its own that of its element.
-func (p *Page) boxOf(i int) *corev1.Box {
-	if at := p.ancestor(i, func(n *corev1.Node) bool { return n.GetBox() != nil }); at >= 0 {
-		return p.nodes[at].GetBox()
-	}
-	return nil
-}
-
 func placed(box, anchor *corev1.Box, relation corev1.Relation, sameRecord bool) bool {
 	middle, anchorMiddle := box.GetX()+box.GetWidth()/2, anchor.GetX()+anchor.GetWidth()/2
 	switch relation {
@@ -106,14 +122,6 @@ func placed(box, anchor *corev1.Box, relation corev1.Relation, sameRecord bool) 
 		return middle > anchorMiddle && verticalGap(box, anchor) == 0
 	}
 	return sameRecord || verticalGap(box, anchor) <= nextToPixels
-}
-
-func verticalGap(a, b *corev1.Box) float64 {
-	overlap := min(a.GetY()+a.GetHeight(), b.GetY()+b.GetHeight()) - max(a.GetY(), b.GetY())
-	if overlap > 1 {
-		return 0
-	}
-	return math.Max(1, float64(-overlap))
 }
 
 // closest narrows several candidates by the conventions of forms: a control is
@@ -203,8 +211,14 @@ func (s search) recordsOf(anchors []Region, score float64) []candidate {
 		if at < 0 {
 			at = s.ancestor(anchor.from, func(n *corev1.Node) bool { return calledAny(n, "row", "item", "card") })
 		}
+		// A row of a layout may hold a whole page, and a card's own parts may repeat.
+		if heading := s.ancestor(anchor.from, isHeading); heading >= 0 && at >= 0 && s.target.GetKind() == corev1.Kind_KIND_CARD && kindFit(s.nodes[at], corev1.Kind_KIND_CARD) == 0 {
+			at = -1
+		}
 		if at >= 0 {
 			found = append(found, candidate{s.region(at), score})
+		} else if heading := s.ancestor(anchor.from, isHeading); heading >= 0 && s.target.GetKind() == corev1.Kind_KIND_CARD {
+			found = append(found, candidate{s.under(heading), score})
 		}
 	}
 	return found

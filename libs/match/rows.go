@@ -1,10 +1,8 @@
 package match
 
 import (
+	"regexp"
 	"slices"
-	"strings"
-
-	"github.com/jinzhu/inflection"
 
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 )
@@ -38,6 +36,8 @@ func (p *Page) Rows(r Region) (rows []Region, ok bool) {
 	switch {
 	case unmarked:
 		items = repeated
+	case len(collections) == 0 && r.Node != nil && p.series(r.from) != nil:
+		items, unmarked = p.series(r.from), true
 	case len(collections) == 0:
 		return nil, r.Node != nil && p.textLength(r) == 0
 	default:
@@ -61,84 +61,49 @@ func (p *Page) items(collection int) []int {
 	all := p.outermost(p.region(collection), func(i int) bool { return hasRole(p.nodes[i], "listitem", "row", "option", "article") })
 	all = slices.DeleteFunc(all, func(i int) bool {
 		cells := p.children(i)
-		return !p.shown(i) || hasTag(p.nodes[p.parent[i]], "thead", "tfoot") ||
+		return !p.shown(i) || p.textLength(p.region(i)) == 0 && p.end[i] <= i+2 || hasTag(p.nodes[p.parent[i]], "thead", "tfoot") ||
 			hasRole(p.nodes[i], "row") && !slices.ContainsFunc(cells, func(cell int) bool { return !hasRole(p.nodes[cell], "columnheader") })
 	})
+	if len(all) > 1 && isRow(p.nodes[all[0]]) && !p.hasHeader(collection) && p.allBold(all[0]) && !p.allBold(all[1]) {
+		all = all[1:] // A header in all but markup.
+	}
 	if len(all) == 1 && len(p.children(all[0])) <= 1 {
-		if text := Fold(p.Text(p.region(all[0]))); strings.HasPrefix(text, "no ") || strings.HasPrefix(text, "nothing ") || strings.HasSuffix(text, " is empty") {
+		if emptiness.MatchString(Fold(p.Text(p.region(all[0])))) {
 			return nil
 		}
 	}
 	return all
 }
 
-// Count returns every element that target describes. With Missing set, the
-// count is not known unless Unsure is clear, and then it is zero.
-func (p *Page) Count(target *corev1.Target) Result {
-	kind := target.GetKind()
-	generic := target.GetName() == "" && (kind == corev1.Kind_KIND_ROW || kind == corev1.Kind_KIND_ITEM)
-	if !generic && (kind != corev1.Kind_KIND_UNSPECIFIED || target.GetQuoted()) {
-		return p.Find(target, ToSee)
-	}
-	scope := p.Whole()
-	if within := target.GetWithin(); within != nil {
-		place := p.Find(within, AsPlace)
-		if len(place.Matches) == 0 {
-			return place
-		} else if len(place.Matches) > 1 {
-			return Result{Missing: within, Unsure: true}
-		}
-		scope = place.Matches[0]
-	}
-	if !generic {
-		n := newName(target.GetName(), false)
-		if marked := p.markedAs(n, scope); marked != nil {
-			return Result{Matches: marked}
-		}
-		lists := p.outermost(scope, func(i int) bool { return isCollection(p.nodes[i]) && p.listsOf(i, n) })
-		if len(lists) != 1 {
-			return Result{Missing: target, Unsure: true}
-		}
-		scope = p.region(lists[0])
-	}
-	rows, ok := p.Rows(scope)
-	if !ok {
-		return Result{Missing: target, Unsure: true}
-	}
-	return Result{Matches: rows}
+var emptiness = regexp.MustCompile(`^(?:there (?:is|are) |you have )?(?:no|nothing|0) |is empty\.?$|^empty$`)
+
+// saysEmpty is true if a region has a line such as "No results".
+func (p *Page) saysEmpty(r Region) bool {
+	return slices.ContainsFunc(p.Lines(r), func(line string) bool { return emptiness.MatchString(Fold(line)) })
 }
 
-// markedAs returns the elements whose class or test id says that each is one
-// such thing: "product", "product-card". They must be alike.
-func (p *Page) markedAs(n name, scope Region) []Region {
-	one := inflection.Singular(n.joined)
-	var marked []Region
-	for _, i := range p.outermost(scope, func(i int) bool {
-		return slices.ContainsFunc(identifiers(p.nodes[i]), func(id []string) bool {
-			noun, ok := strings.CutPrefix(strings.Join(id, ""), one)
-			return ok && slices.Contains([]string{"", "item", "card", "row", "tile"}, noun)
-		}) && p.shown(i)
-	}) {
-		if len(marked) > 0 && marked[0].GetTag() != p.nodes[i].GetTag() {
-			return nil
-		}
-		marked = append(marked, p.region(i))
+// series returns the items of a list that is not marked up as one: children
+// that are all alike, or are called the items of something called a list.
+func (p *Page) series(i int) []int {
+	if p.end[i] < i+3 || hasRole(p.nodes[i], "row") || hasTag(p.nodes[i], "html", "body", "form", "tbody", "thead") {
+		return nil
 	}
-	// A lone element that holds a list is the list's wrapper.
-	if len(marked) == 1 {
-		if rows, _ := p.Rows(marked[0]); len(rows) > 0 {
-			return nil
-		}
+	children := slices.DeleteFunc(p.children(i), func(child int) bool { return !p.shown(child) || p.textLength(p.region(child)) == 0 })
+	if len(children) == 0 {
+		return nil
 	}
-	return marked
-}
-
-// listsOf is true if a list's name, identifier or first column says what it lists.
-func (p *Page) listsOf(collection int, n name) bool {
-	node := p.nodes[collection]
-	names := []name{n, newName(inflection.Singular(n.text), false)}
-	headers := p.outermost(p.region(collection), func(i int) bool { return hasRole(p.nodes[i], "columnheader") })
-	return node.GetVisibility() == corev1.Visibility_VISIBILITY_VISIBLE && slices.ContainsFunc(names, func(n name) bool {
-		return n.score(node.GetName(), asLabel) > 0 || n.identified(node) > 0 || len(headers) > 0 && p.labelled(headers[0], n, strictly) > 0
-	})
+	if terms := slices.DeleteFunc(slices.Clone(children), func(child int) bool { return !hasTag(p.nodes[child], "dt") }); len(terms) > 0 {
+		return terms
+	}
+	// A heading or a toolbar may come before the items, and a footer after.
+	model := p.nodes[children[len(children)/2]]
+	items := slices.DeleteFunc(slices.Clone(children), func(child int) bool { return !alike(p.nodes[child], model) })
+	switch {
+	case !model.GetBlock() || isHeading(model) || hasTag(model, "p") || len(children)-len(items) > 2 || 2*len(items) < len(children):
+		return nil
+	case len(items) > 1 && (p.repeats(items[0]) || p.repeats(items[1]) || isControl(model)) && (model.GetAttributes()["class"] != "" || len(items) == len(children)),
+		calledAny(model, "item", "row", "card", "result", "entry") && calledAny(p.nodes[i], "list", "results", "items", "cards", "grid", "entries"):
+		return items
+	}
+	return nil
 }

@@ -15,9 +15,10 @@ func (p *Page) labelled(i int, n name, lenient leniency) float64 {
 	node := p.nodes[i]
 	attributes := node.GetAttributes()
 	best := n.score(node.GetName(), lenient)
-	// A field's text is its value, not its name.
-	if length := p.textLength(p.region(i)); !isField(node) && length > 0 && length <= longestLabel {
-		best = max(best, n.score(p.Text(p.region(i)), lenient))
+	// A text field's text is its value, not its name.
+	if length := p.textLength(p.region(i)); !node.GetEditable() && length > 0 && length <= longestLabel {
+		// A dropdown with no label is known by what it shows.
+		best = max(best, n.score(p.Text(p.region(i)), lenient)*(1-when(isField(node), 1-decorated)))
 	}
 	// These lose a tie to a label.
 	const secondary = 0.95
@@ -34,14 +35,12 @@ func (s search) named(i int, n name) float64 {
 	switch kind := s.target.GetKind(); {
 	case s.purpose == asAnchor:
 		lenient = asRecord
-	case isField(node), kind == corev1.Kind_KIND_HEADING && !n.quoted:
+	case isField(node), (kind == corev1.Kind_KIND_HEADING || s.purpose == ToOpen || node.Checked != nil && kind != corev1.Kind_KIND_UNSPECIFIED && s.record(i) < 0) && !n.quoted:
 		lenient = asLabel
-	case kind == corev1.Kind_KIND_MESSAGE && (n.quoted || n.capitalised()):
-		lenient = anyPart
 	}
 	described := s.target.GetKind() == corev1.Kind_KIND_UNSPECIFIED && !n.quoted && !n.capitalised()
 	// "The dashboard is shown" is not true of a link to the dashboard.
-	if described && s.purpose == ToSee && s.onlyLeadsOn(i) {
+	if described && s.purpose == ToSee && s.onlyLeadsOn(i) && (s.inFurniture(i) || determiner.MatchString(s.target.GetWords()) || pageNames[n.joined]) {
 		return 0
 	}
 	return max(s.labelled(i, n, lenient), s.hinted(i, n))
@@ -67,10 +66,10 @@ func (s search) hinted(i int, n name) float64 {
 	case s.purpose == asAnchor && n.capitalised():
 		return 0
 	case s.target.GetKind() == corev1.Kind_KIND_HEADING && (n.joined == "page" || n.joined == "main"):
-		return when(node.GetTag() == "h1", exact)
+		return when(slices.Contains(s.mainHeadings(), i), exact)
 	case n.joined == "submit" && !n.capitalised() && !n.quoted && node.GetAttributes()["type"] == "submit":
 		return hinted
-	case isField(node) && node.GetAttributes()["type"] == n.joined && n.joined != "text" && !hasLabel(node):
+	case isField(node) && node.GetAttributes()["type"] == n.joined && n.joined != "text" && (!hasLabel(node) || n.joined == "search"):
 		return partial
 	case isField(node):
 		return when(!hasLabel(node) || !n.quoted && !n.capitalised(), n.identified(node))
@@ -111,12 +110,14 @@ func (n name) capitalised() bool {
 // besideLabel finds fields and tick boxes whose label is only text near them.
 func (s search) besideLabel(n name) []candidate {
 	kind := s.target.GetKind()
-	if s.purpose != ToType && s.purpose != ToTick && !slices.Contains(labelledKinds, kind) {
+	if s.purpose != ToType && s.purpose != ToTick && s.purpose != ToOpen && s.purpose != ToUpload && !slices.Contains(labelledKinds, kind) {
 		return nil
 	}
 	var controls []candidate
 	s.each(func(i int, fit float64) {
-		if node := s.nodes[i]; node.Checked != nil || isField(node) && !hasLabel(node) {
+		node := s.nodes[i]
+		drawn := (s.purpose == ToOpen || kind == corev1.Kind_KIND_DROPDOWN) && !isField(node) && s.opensList(i)
+		if node.Checked != nil || isField(node) && !hasLabel(node) || drawn || node.GetAttributes()["type"] == "file" {
 			controls = append(controls, candidate{s.region(i), fit * decorated})
 		}
 	})
@@ -126,7 +127,13 @@ func (s search) besideLabel(n name) []candidate {
 	labels := s.findAnchors(&corev1.Target{Name: n.text, Quoted: true}, s.scopes)
 	// Text that is a control's own label says nothing about its neighbours.
 	free := slices.DeleteFunc(labels.Matches, func(r Region) bool {
-		return isField(r.Node) || r.Checked != nil || s.ancestor(r.from, func(a *corev1.Node) bool { return a.GetLabelFor() != 0 }) >= 0
+		label := s.ancestor(r.from, func(a *corev1.Node) bool { return a.GetLabelFor() != 0 })
+		if label >= 0 {
+			// A script may have hidden the control, and drawn its own.
+			control, ok := s.Referred(&corev1.ElementRef{Document: s.nodes[label].GetDocument(), Id: s.nodes[label].GetLabelFor()})
+			return ok && s.shown(control.from)
+		}
+		return isField(r.Node) || r.Checked != nil
 	})
 	return s.nearest(controls, free, corev1.Relation_RELATION_BESIDE)
 }

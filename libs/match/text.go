@@ -1,6 +1,7 @@
 package match
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -260,6 +261,33 @@ func (p *Page) Position(r Region, text string) int {
 	return p.text.find(flow(text), p.text.starts[r.from], p.text.starts[r.to])
 }
 
+// PositionAmong is where text first stands in the regions: as the whole of some
+// element if it does anywhere, so that "Item 1" is not found in "Item 1 copy",
+// and in the page's content before its navigation.
+func (p *Page) PositionAmong(regions []Region, text string) int {
+	want, best, bestRank := flow(text), -1, -1
+	for _, r := range regions {
+		for at := p.text.find(want, p.text.starts[r.from], p.text.starts[r.to]); at >= 0; at = p.text.find(want, at+1, p.text.starts[r.to]) {
+			after, _ := slices.BinarySearch(p.text.starts, at+1)
+			_, ends := slices.BinarySearch(p.text.starts, at+len(want.letters))
+			rank := 0
+			if p.text.starts[after-1] == at && ends {
+				rank++
+			}
+			if !p.inFurniture(after-1) && !p.inSidebar(after-1) {
+				rank += 2
+			}
+			if rank > bestRank {
+				best, bestRank = at, rank
+			}
+			if rank == 3 {
+				return at
+			}
+		}
+	}
+	return best
+}
+
 func (p *Page) textLength(r Region) int { return p.text.starts[r.to] - p.text.starts[r.from] }
 
 // Text is a region's visible text as the page writes it, cut after some 400 bytes.
@@ -275,3 +303,43 @@ func (p *Page) Text(r Region) string {
 	}
 	return strings.Join(strings.Fields(text.String()), " ")
 }
+
+// Lines is all of a region's visible text, a line for each block.
+func (p *Page) Lines(r Region) []string {
+	var lines []string
+	var line strings.Builder
+	flush := func() {
+		if text := strings.Join(strings.Fields(line.String()), " "); text != "" {
+			lines = append(lines, text)
+		}
+		line.Reset()
+	}
+	for i := r.from; i < r.to; i++ {
+		if p.nodes[i].GetTag() != "" {
+			continue
+		}
+		if gap := p.text.gaps[p.text.starts[i]]; gap == newBlock && p.textLength(p.region(i)) > 0 {
+			flush()
+		} else if gap > edge {
+			line.WriteByte(' ')
+		}
+		line.WriteString(p.nodes[i].GetText())
+	}
+	flush()
+	return lines
+}
+
+// Value is what a field holds, or else all that a region says, less any label.
+func (p *Page) Value(r Region) string {
+	if r.Node != nil && r.Value != nil {
+		return r.GetValue()
+	}
+	text := strings.Join(p.Lines(r), " ")
+	for skip := r.skip; skip > 0 && text != ""; {
+		first, size := utf8.DecodeRuneInString(text)
+		text, skip = text[size:], skip-len(strings.TrimSpace(Fold(string(first))))
+	}
+	return strings.TrimSpace(text)
+}
+
+func isLetter(r rune) bool { return unicode.IsLetter(r) }

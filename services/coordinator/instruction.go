@@ -1,15 +1,15 @@
 package coordinator
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"strings"
 	"time"
 
 	"google.golang.org/protobuf/types/known/durationpb"
 
-	browserhostv1 "github.com/qamesh/qamesh/libs/gen/qamesh/browserhost/v1"
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
-	discoveryv1 "github.com/qamesh/qamesh/libs/gen/qamesh/discovery/v1"
 	navigationv1 "github.com/qamesh/qamesh/libs/gen/qamesh/navigation/v1"
 	verificationv1 "github.com/qamesh/qamesh/libs/gen/qamesh/verification/v1"
 	"github.com/qamesh/qamesh/libs/outcome"
@@ -29,6 +29,10 @@ func (r *stepRun) follow(ctx context.Context, instruction *corev1.Instruction) (
 		return r.interact(ctx, kind.Interact)
 	case *corev1.Instruction_Check:
 		return r.verify(ctx, kind.Check, false)
+	case *corev1.Instruction_Conditional:
+		return r.branch(ctx, kind.Conditional)
+	case *corev1.Instruction_Capture:
+		return r.capture(ctx, kind.Capture)
 	case *corev1.Instruction_Screenshot:
 		r.wantsScreenshot = true
 		return outcome.Pass(""), nil
@@ -77,63 +81,65 @@ func (r *stepRun) decide(ctx context.Context, condition []*corev1.Check) (verdic
 }
 
 func (r *stepRun) verify(ctx context.Context, check *corev1.Check, condition bool) (*corev1.Outcome, error) {
-	ctx, cancel := r.withDeadline(ctx)
+	timeout := cmp.Or(check.GetTimeout().AsDuration(), r.timeout)
+	ctx, cancel := context.WithTimeout(ctx, timeout+r.timeout+callMargin)
 	defer cancel()
 	response, err := r.verification.Verify(ctx, &verificationv1.VerifyRequest{
-		Session: r.session, Check: check, Timeout: durationpb.New(r.timeout), BaseUrl: r.flow.GetBaseUrl(), Condition: condition,
+		Session: r.session, Check: check, Timeout: durationpb.New(timeout), BaseUrl: r.flow.GetBaseUrl(), Condition: condition,
 	})
-	if locator := response.GetLocator(); locator != "" {
-		r.locators = append(r.locators, locator)
+	if !condition {
+		r.used(response.GetLocator())
 	}
 	r.needsJudgement = response.GetNeedsJudgement()
 	return response.GetOutcome(), err
 }
 
-// interact finds the target and acts on it. It looks again if the page replaced
-// the element in between, or if a dropdown had to be opened first.
-func (r *stepRun) interact(ctx context.Context, in *corev1.Interact) (*corev1.Outcome, error) {
-	// A lapse is tried again a few times however short the timeout is.
-	const leastTries = 3
-	giveUp := time.Now().Add(r.timeout)
-	opened := false
-	for try := 1; try <= leastTries || time.Now().Before(giveUp); try++ {
-		target, err := r.locate(ctx, in.GetTarget(), in.GetGesture(), opened)
-		if !outcome.Passed(target.GetOutcome()) {
-			return target.GetOutcome(), err
+func (r *stepRun) used(locators ...string) {
+	for _, locator := range locators {
+		if locator != "" {
+			r.locators = append(r.locators, locator)
 		}
-		destination, err := r.locate(ctx, in.GetDestination(), nil, false)
-		if !outcome.Passed(destination.GetOutcome()) {
-			return destination.GetOutcome(), err
-		}
-		gesture := in.GetGesture()
-		if target.GetOpener() {
-			gesture = &corev1.Gesture{Kind: &corev1.Gesture_Click{Click: &corev1.Click{}}}
-		}
-		acted, err := r.act(ctx, &browserhostv1.ActRequest{Gesture: gesture, Element: target.GetElement(), Destination: destination.GetElement()})
-		if acted.GetLapsed() {
-			continue
-		}
-		for _, used := range []string{target.GetLocator(), destination.GetLocator()} {
-			if used != "" {
-				r.locators = append(r.locators, used)
-			}
-		}
-		if !target.GetOpener() || !outcome.Passed(acted.GetOutcome()) {
-			return acted.GetOutcome(), err
-		}
-		opened, try = true, 0
 	}
-	return outcome.Error("The page kept replacing %s before it could be used.", in.GetTarget().GetWords()), nil
 }
 
-// locate passes, with no element, for a gesture that has no such target.
-func (r *stepRun) locate(ctx context.Context, target *corev1.Target, gesture *corev1.Gesture, opened bool) (*discoveryv1.LocateResponse, error) {
-	if target == nil {
-		return &discoveryv1.LocateResponse{Outcome: outcome.Pass("")}, nil
+func (r *stepRun) branch(ctx context.Context, conditional *corev1.Conditional) (*corev1.Outcome, error) {
+	decided, err := r.decide(ctx, conditional.GetCondition())
+	taken := conditional.GetThen()
+	switch {
+	case err != nil:
+		return nil, err
+	case decided.GetStatus() == corev1.Status_STATUS_FAIL:
+		taken = conditional.GetOtherwise()
+	case !outcome.Passed(decided):
+		return decided, nil
 	}
+	seen, _, _ := strings.Cut(decided.GetDetail(), "\n")
+	verdict := outcome.Pass("There was nothing to do. %s", seen)
+	var warnings []string
+	for _, instruction := range taken {
+		verdict, err = r.follow(ctx, instruction)
+		if warnings = append(warnings, verdict.GetWarnings()...); !outcome.Passed(verdict) {
+			break
+		}
+	}
+	if verdict != nil {
+		verdict.Warnings = warnings
+	}
+	return verdict, err
+}
+
+func (r *stepRun) capture(ctx context.Context, capture *corev1.Capture) (*corev1.Outcome, error) {
 	ctx, cancel := r.withDeadline(ctx)
 	defer cancel()
-	return r.discovery.Locate(ctx, &discoveryv1.LocateRequest{
-		Session: r.session, Target: target, Gesture: gesture, Timeout: durationpb.New(r.timeout), Opened: opened,
-	})
+	response, err := r.verification.Read(ctx, &verificationv1.ReadRequest{Session: r.session, Capture: capture, Timeout: durationpb.New(r.timeout)})
+	if outcome.Passed(response.GetOutcome()) {
+		r.values[capture.GetVariable()] = response.GetValue()
+	} else {
+		delete(r.values, capture.GetVariable())
+	}
+	if capture.GetImplied() && err == nil {
+		return outcome.Pass(""), nil // The check that needs the value says if there is none.
+	}
+	r.used(response.GetLocator())
+	return response.GetOutcome(), err
 }

@@ -1,8 +1,7 @@
 package discovery
 
 import (
-	"slices"
-	"strings"
+	"google.golang.org/protobuf/proto"
 
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 	discoveryv1 "github.com/qamesh/qamesh/libs/gen/qamesh/discovery/v1"
@@ -10,35 +9,110 @@ import (
 	"github.com/qamesh/qamesh/libs/outcome"
 )
 
+// mostScrolls bounds the search of a list that draws only the rows in view.
+const mostScrolls = 500
+
+type answer = *discoveryv1.LocateResponse
+
+// A look is one request, and one state of the page.
+type look struct {
+	*discoveryv1.LocateRequest
+	page    *match.Page
+	purpose match.Purpose
+	settled bool
+}
+
 // locate answers for one state of the page. final is false while waiting could
 // give a better answer: an absent element may arrive, and on a page that has
 // not settled so may a better match.
-func locate(req *discoveryv1.LocateRequest, page *match.Page) (answer *discoveryv1.LocateResponse, final bool) {
-	target, purpose := req.GetTarget(), purposeOf(req.GetGesture())
-	settled := page.GetUnsettled() == ""
-	result := page.Find(target, purpose)
-
-	if len(result.Matches) == 0 && purpose == match.ToChoose && target.GetWithin() != nil {
-		if req.GetOpened() {
-			result = openedOption(page, target, result)
-		} else if dropdown, ok := closedDropdown(page, target.GetWithin()); ok {
-			answer = found(page, dropdown)
-			answer.Opener = true
-			return answer, true
-		}
+func locate(req *discoveryv1.LocateRequest, page *match.Page) (_ answer, final bool) {
+	l := look{LocateRequest: req, page: page, purpose: purposeOf(req.GetGesture()), settled: page.GetUnsettled() == ""}
+	if req.GetProgress().GetPicked() != "" {
+		return l.readBack()
 	}
+	target := req.GetTarget()
+	result := page.Find(target, l.purpose)
+	if option := l.asOption(result); option != nil {
+		return l.pick(option)
+	}
+	return l.conclude(target, result)
+}
+
+func (l look) conclude(target *corev1.Target, result match.Result) (_ answer, final bool) {
 	switch len(result.Matches) {
 	case 0:
-		return &discoveryv1.LocateResponse{Outcome: page.Miss(result, purpose)}, false
+		return l.reach(target, result)
 	case 1:
-		return found(page, result.Matches[0]), result.Exact || settled
+		return l.found(result.Matches[0]), result.Exact || l.settled
 	default:
-		return &discoveryv1.LocateResponse{Outcome: page.Ambiguity(target, result.Matches)}, settled
+		return &discoveryv1.LocateResponse{Outcome: l.page.Ambiguity(target, result.Matches)}, l.settled
 	}
 }
 
-func found(page *match.Page, element match.Region) *discoveryv1.LocateResponse {
-	return &discoveryv1.LocateResponse{Outcome: outcome.Pass(""), Element: element.Ref(), Locator: page.Locator(element)}
+func (l look) found(element match.Region) answer {
+	return &discoveryv1.LocateResponse{Outcome: outcome.Pass(""), Element: element.Ref(), Locator: l.page.Locator(element)}
+}
+
+// first answers with something to do before asking again; note records it.
+func (l look) first(gesture *corev1.Gesture, element match.Region, note func(*discoveryv1.Progress)) (_ answer, final bool) {
+	found := l.found(element)
+	if found.Gesture, found.Progress = gesture, proto.CloneOf(l.GetProgress()); found.Progress == nil {
+		found.Progress = &discoveryv1.Progress{}
+	}
+	note(found.Progress)
+	return found, true
+}
+
+var (
+	click  = &corev1.Gesture{Kind: &corev1.Gesture_Click{Click: &corev1.Click{}}}
+	hover  = &corev1.Gesture{Kind: &corev1.Gesture_Hover{Hover: &corev1.Hover{}}}
+	choose = &corev1.Gesture{Kind: &corev1.Gesture_Choose{Choose: &corev1.Choose{}}}
+)
+
+// reach does what a person would for an element that is not in sight: point at
+// its row, or scroll its list. Neither changes anything in the application.
+func (l look) reach(target *corev1.Target, result match.Result) (_ answer, final bool) {
+	progress := l.GetProgress()
+	miss := &discoveryv1.LocateResponse{Outcome: l.page.Miss(result, l.purpose)}
+	if !l.settled && progress.GetScrolls() == 0 {
+		return miss, false
+	}
+	if target.GetDuty() == corev1.Duty_DUTY_SIGN_OUT && progress.GetOpened() == nil {
+		if menu, ok := l.page.AccountMenu(); ok {
+			return l.first(click, menu, func(p *discoveryv1.Progress) { p.Opened = menu.Ref() })
+		}
+	}
+	if !progress.GetHovered() && l.purpose != match.ToType && l.purpose != match.ToUpload {
+		if row, ok := l.page.Concealer(target, l.purpose); ok {
+			return l.first(hover, row, func(p *discoveryv1.Progress) { p.Hovered = true })
+		}
+	}
+	if next, ok := l.scroll([]match.Region{l.page.Whole()}); ok {
+		return next, true
+	}
+	if l.GetOptional() && l.settled && l.page.GetIncomplete() == "" && (!result.Unsure || l.page.Traceless(result.Missing)) {
+		return &discoveryv1.LocateResponse{Outcome: outcome.Pass(""), Absent: true}, true
+	}
+	return miss, false
+}
+
+// scroll goes to the start of a list that is only partly drawn, then through it. ok is false at its end.
+func (l look) scroll(regions []match.Region) (next answer, ok bool) {
+	list, partial := l.page.Partial(regions)
+	if !partial {
+		return nil, false
+	}
+	how := &corev1.Scroll{Direction: corev1.Direction_DIRECTION_DOWN}
+	switch atStart, atEnd := list.Scrolled(); {
+	case l.GetProgress().GetScrolls() == 0 && !atStart:
+		how = &corev1.Scroll{Direction: corev1.Direction_DIRECTION_UP, ToEnd: true}
+	case atEnd:
+		return nil, false
+	case l.GetProgress().GetScrolls() >= mostScrolls:
+		return &discoveryv1.LocateResponse{Outcome: outcome.Advise(
+			outcome.Error("Did not find %s in the first %d screens of the list.", l.GetTarget().GetWords(), mostScrolls), "filter the list first")}, true
+	}
+	return l.first(&corev1.Gesture{Kind: &corev1.Gesture_Scroll{Scroll: how}}, list, func(p *discoveryv1.Progress) { p.Scrolls++ })
 }
 
 func purposeOf(gesture *corev1.Gesture) match.Purpose {
@@ -48,6 +122,8 @@ func purposeOf(gesture *corev1.Gesture) match.Purpose {
 			return match.ToPoint
 		}
 		return match.ToClick
+	case *corev1.Gesture_SetExpanded:
+		return match.ToExpand
 	case *corev1.Gesture_Fill:
 		return match.ToType
 	case *corev1.Gesture_Choose:
@@ -59,29 +135,4 @@ func purposeOf(gesture *corev1.Gesture) match.Purpose {
 	default:
 		return match.ToPoint
 	}
-}
-
-// closedDropdown finds a scripted dropdown, whose options show only once it is
-// clicked. A plain button does not count: clicking that could do anything.
-func closedDropdown(page *match.Page, place *corev1.Target) (match.Region, bool) {
-	matches := page.Find(place, match.AsPlace).Matches
-	if len(matches) != 1 {
-		return match.Region{}, false
-	}
-	dropdown := matches[0]
-	declared := dropdown.GetRole() == "combobox" || dropdown.Expanded != nil
-	return dropdown, declared && dropdown.GetTag() != "select" && !dropdown.GetExpanded()
-}
-
-// openedOption looks for an option outside its dropdown, where scripts often
-// put the list. Only a real option will do, not a link with the same words.
-func openedOption(page *match.Page, target *corev1.Target, otherwise match.Result) match.Result {
-	result := page.Find(&corev1.Target{Name: target.GetName(), Quoted: target.GetQuoted(), Kind: corev1.Kind_KIND_OPTION}, match.ToChoose)
-	result.Matches = slices.DeleteFunc(result.Matches, func(r match.Region) bool {
-		return r.GetTag() == "option" || r.GetRole() != "option" && !strings.HasPrefix(r.GetRole(), "menuitem")
-	})
-	if len(result.Matches) == 0 {
-		return otherwise
-	}
-	return result
 }

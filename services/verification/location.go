@@ -27,6 +27,9 @@ func examineURL(current string, want *corev1.Comparison, baseURL string) finding
 	f := finding{seen: fmt.Sprintf("Looking for %s, found that the URL is %s", outcome.Quote(text), current)}
 	have := partsOf(current)
 
+	if want.GetOperator() == corev1.Operator_OPERATOR_MATCHES {
+		return comparePattern(current, want)
+	}
 	var test func(have, want string) bool
 	switch want.GetOperator() {
 	case corev1.Operator_OPERATOR_CONTAINS:

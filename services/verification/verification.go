@@ -3,7 +3,9 @@
 package verification
 
 import (
+	"cmp"
 	"context"
+	"math"
 
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 	verificationv1 "github.com/qamesh/qamesh/libs/gen/qamesh/verification/v1"
@@ -29,22 +31,42 @@ func (s server) Verify(ctx context.Context, req *verificationv1.VerifyRequest) (
 	}
 	var answer *verificationv1.VerifyResponse
 	err := s.hosts.Watch(ctx, req.GetSession(), req.GetTimeout().AsDuration(), func(page *match.Page) (final bool) {
-		answer, final = verify(req, page)
+		answer, final = judge{page: page, baseURL: req.GetBaseUrl(), condition: req.GetCondition()}.verify(req.GetCheck())
 		return final || req.GetCondition() && page.GetUnsettled() == ""
 	})
 	return answer, err
 }
 
-// verify answers for one state of the page. final is false while waiting could
-// change the answer.
-func verify(req *verificationv1.VerifyRequest, page *match.Page) (answer *verificationv1.VerifyResponse, final bool) {
-	check := req.GetCheck()
-	f := examine(check, page, req.GetBaseUrl())
+// A judge looks at one state of the page.
+type judge struct {
+	page    *match.Page
+	baseURL string
+	// condition is set if the check only decides whether to do something.
+	condition bool
+}
+
+// verify answers a check. final is false while waiting could change the answer.
+func (j judge) verify(check *corev1.Check) (answer *verificationv1.VerifyResponse, final bool) {
+	switch kind := check.GetKind().(type) {
+	case *corev1.Check_Any:
+		return j.any(kind.Any)
+	case *corev1.Check_Every:
+		return j.every(kind.Every)
+	}
+	page, f := j.page, j.examine(check)
 	answer = &verificationv1.VerifyResponse{Locator: f.locator}
 	settled := page.GetUnsettled() == ""
 	// These would also hold on a page that is still arriving.
-	needsWholePage := check.GetNegated() || check.GetCount() != nil || check.GetOrder() != nil ||
-		check.GetState().GetState() == corev1.State_STATE_EMPTY
+	needsWholePage := check.GetNegated() || check.GetCount() != nil || check.GetOrder() != nil || check.GetSorted() != nil ||
+		check.GetState().GetState() == corev1.State_STATE_EMPTY || f.provisional
+	if list, partial := page.Partial(f.covers); partial && f.verdict == nil {
+		f.verdict = page.Unseen(list)
+	}
+	defer func() {
+		if answer.GetOutcome().GetStatus() != corev1.Status_STATUS_ERROR {
+			answer.Outcome.Confidence = float32(math.Round(100*cmp.Or(f.confidence, 1)) / 100)
+		}
+	}()
 
 	switch {
 	case f.verdict != nil:
@@ -74,6 +96,12 @@ type finding struct {
 	seen     string
 	locator  string
 	warnings []string
+	// confidence is how surely what was judged is what the author meant; 0 stands for 1.
+	confidence float64
+	// covers holds the parts of the page that must have been seen whole.
+	covers []match.Region
+	// provisional is set if the finding counts only on a settled page.
+	provisional bool
 	// verdict, if set, is the answer with or without a "not": the element to
 	// judge is missing, say, or the rules cannot tell.
 	verdict *corev1.Outcome
@@ -81,24 +109,33 @@ type finding struct {
 	lasting bool
 }
 
-func examine(check *corev1.Check, page *match.Page, baseURL string) finding {
+func (j judge) examine(check *corev1.Check) finding {
+	page := j.page
 	switch kind := check.GetKind().(type) {
 	case *corev1.Check_Text:
 		return examineText(page, check, kind.Text)
 	case *corev1.Check_Visible:
-		return examineVisible(page, check, kind.Visible)
+		return j.examineVisible(check, kind.Visible)
 	case *corev1.Check_Content:
 		return examineContent(page, check, kind.Content)
 	case *corev1.Check_Url:
-		return examineURL(page.GetUrl(), kind.Url, baseURL)
+		return examineURL(page.GetUrl(), kind.Url, j.baseURL)
 	case *corev1.Check_Title:
 		return examineTitle(page.GetTitle(), kind.Title)
 	case *corev1.Check_State:
-		return examineState(page, kind.State)
+		return examineState(page, check, kind.State)
 	case *corev1.Check_Count:
 		return examineCount(page, kind.Count)
 	case *corev1.Check_Order:
 		return examineOrder(page, kind.Order)
+	case *corev1.Check_Sorted:
+		return examineSorted(page, kind.Sorted)
+	case *corev1.Check_Gist:
+		return examineGist(page, check, kind.Gist)
+	case *corev1.Check_Pattern:
+		return examinePattern(page, kind.Pattern)
+	case *corev1.Check_SignedIn:
+		return examineSignedIn(page, kind.SignedIn)
 	}
 	return finding{verdict: outcome.Error("This version of qamesh does not know that kind of check."), lasting: true}
 }

@@ -1,15 +1,28 @@
 // Lists a document's elements and text as qamesh.core.v1.Node values.
 
 const MOST_NODES = 60000;
-const ATTRIBUTES = ["id", "class", "name", "href", "placeholder", "title", "alt"];
+const ATTRIBUTES = ["id", "class", "name", "href", "placeholder", "title", "alt", "lang", "autocomplete"];
+const TOOLTIPS = ["data-tooltip-content", "data-tooltip", "data-original-title", "data-bs-original-title", "data-bs-title", "data-tip", "data-title"];
 const TEST_IDS = ["data-testid", "data-test-id", "data-test", "data-qa", "data-cy"];
 const NOT_CONTENT = new Set(["head", "script", "style", "template", "noscript", "link", "meta", "title", "desc", "defs", "path"]);
-const CONTROLS = "a[href], button, input, select, textarea, [role=button], [role=link], [role=tab], [role=menuitem]";
+const CONTROLS = "a[href], button, input, select, textarea, [role=button], [role=link], [role=tab], [role=menuitem], [role=menuitemradio], [role=menuitemcheckbox]";
 const CHECKABLE = new Set(["checkbox", "radio", "switch", "menuitemcheckbox", "menuitemradio"]);
 
 const stringify = JSON.stringify;
 
 /** @typedef {Record<string, unknown>} Facts */
+
+let scans = 0;
+/** The last scan that saw each element, and since when it has been in sight. @type {WeakMap<Element, {scan: number, since: number}>} */
+const sightings = new WeakMap();
+
+/** @param {Element} element One that is visible now. */
+function isFresh(element) {
+  const last = sightings.get(element);
+  const since = scans === 1 ? 0 : last?.scan === scans - 1 ? last.since : now();
+  sightings.set(element, { scan: scans, since });
+  return activity.inputAt > 0 && since >= activity.inputAt;
+}
 
 /** Returns each node as JSON, in document order. */
 function scan() {
@@ -17,6 +30,7 @@ function scan() {
   const nodes = [];
   labelsByRoot.clear();
   remembered.clear();
+  scans++;
 
   /**
    * @param {Element} element @param {number} depth @param {Surroundings} outer
@@ -26,8 +40,11 @@ function scan() {
     if (NOT_CONTENT.has(element.localName) || nodes.length >= MOST_NODES) return false;
     const seen = look(element, outer);
     if (seen.inner.removed) {
-      for (const control of is(element, CONTROLS) ? [element] : element.querySelectorAll(CONTROLS)) {
-        nodes.push(stringify(describe(control, depth, { ...seen, visibility: control === element && labelToClick(control) ? USABLE : HIDDEN }, outer)));
+      const alone = is(element, CONTROLS);
+      const marked = !alone && is(element, "[id], [class], [role]");
+      if (marked) nodes.push(stringify(describe(element, depth, { ...seen, visibility: HIDDEN }, outer)));
+      for (const control of alone ? [element] : element.querySelectorAll(CONTROLS)) {
+        nodes.push(stringify(describe(control, marked ? depth + 1 : depth, { ...seen, visibility: control === element && labelToClick(control) ? USABLE : HIDDEN }, outer)));
       }
       return false;
     }
@@ -101,6 +118,10 @@ function describe(element, depth, { style, box, visibility }, outer) {
   }
   const testId = TEST_IDS.map((key) => element.getAttribute(key)).find(Boolean);
   if (testId) attributes.testid = testId;
+  const tooltip = attributes.title ? "" : TOOLTIPS.map((key) => element.getAttribute(key)).find(Boolean);
+  if (tooltip && tooltip.length <= 300) attributes.title = tooltip;
+  const icon = box.width <= 64 && box.height <= 64 ? iconOf(element, style) : "";
+  if (icon) attributes.icon = icon;
   if (element instanceof HTMLInputElement || (element instanceof HTMLButtonElement && element.form)) attributes.type = element.type;
 
   const rendered = visibility !== HIDDEN && style.display !== "none";
@@ -118,6 +139,10 @@ function describe(element, depth, { style, box, visibility }, outer) {
     label_for: element instanceof HTMLLabelElement && element.control ? idOf(element.control) : undefined,
     modal: is(element, ":modal, [aria-modal=true]") || undefined,
     focused: (element !== document.body && /** @type {Document} */ (element.getRootNode()).activeElement === element) || undefined,
+    opens_popup: is(element, "[aria-haspopup]:not([aria-haspopup=false]), [data-toggle=dropdown], [data-bs-toggle=dropdown], [popovertarget]") || undefined,
+    invalid: is(element, ":user-invalid, [aria-invalid=true]") || undefined,
+    fresh: (visibility === VISIBLE && isFresh(element)) || undefined,
+    ...(rendered ? looksOf(element, style, box, outer) : {}),
     ...statesOf(element, role),
   };
 }

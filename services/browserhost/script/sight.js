@@ -16,10 +16,12 @@ const HIDDEN = 3;
  * @property {number} left What lies wholly outside left and right is cut off, as a carousel's other slides are.
  * @property {number} right
  * @property {string} cursor
+ * @property {string} color
+ * @property {string} weight
  */
 
 /** @type {Surroundings} */
-const IN_THE_OPEN = { removed: false, transparent: false, fixed: false, scrolls: false, collapsed: false, left: -Infinity, right: Infinity, cursor: "auto" };
+const IN_THE_OPEN = { removed: false, transparent: false, fixed: false, scrolls: false, collapsed: false, left: -Infinity, right: Infinity, cursor: "auto", color: "", weight: "400" };
 
 /**
  * @param {Element} element @param {CSSStyleDeclaration} style @param {DOMRect} box @param {Surroundings} outer
@@ -47,6 +49,8 @@ function sightOf(element, style, box, outer) {
     left: scroller ? -Infinity : clips ? Math.max(left, box.left) : left,
     right: scroller ? Infinity : clips ? Math.min(right, box.right) : right,
     cursor: style.cursor,
+    color: style.color,
+    weight: style.fontWeight,
   };
   if (!root && !boxless && !tiny && (isFixed || !outer.scrolls) && outOfReach(box, inner.fixed)) inner.removed = true;
   const cutOff = !tiny && (box.right <= left + 1 || box.left >= right - 1);
@@ -115,4 +119,62 @@ function visibleText(element, outer) {
   }
   if (!outer) return tidy(text);
   return seen.style.display === "inline" ? text : ` ${text} `;
+}
+
+/**
+ * How an element looks, where that differs from what is around it.
+ * @param {Element} element @param {CSSStyleDeclaration} style @param {DOMRect} box @param {Surroundings} outer
+ */
+function looksOf(element, style, box, outer) {
+  const painted = [style.color !== outer.color && style.color, style.backgroundColor, style.borderLeftWidth !== "0px" && style.borderLeftColor, element.localName === "svg" && style.fill];
+  const colours = painted.map((colour) => (colour ? rgbOf(colour) : -1)).filter((rgb) => rgb >= 0);
+  const scrolls = /auto|scroll/.test(style.overflowY) && element.scrollHeight > element.clientHeight + 1;
+  return {
+    colours: colours.length > 0 ? colours : undefined,
+    floating: style.position === "absolute" || style.position === "fixed" || undefined,
+    struck: style.textDecorationLine.includes("line-through") || undefined,
+    bold: (style.fontWeight !== outer.weight && Number(style.fontWeight) >= 600) || undefined,
+    spins: (style.animationName !== "none" && style.animationIterationCount.includes("infinite")) || undefined,
+    extent:
+      element === document.documentElement ? { width: innerWidth, height: innerHeight }
+      : scrolls ? { x: Math.round(box.x), y: Math.round(box.y - element.scrollTop), width: element.clientWidth, height: element.scrollHeight }
+      : undefined,
+  };
+}
+
+/** @type {Map<string, number>} */
+const rgbs = new Map();
+/** @type {OffscreenCanvasRenderingContext2D | null} */
+let palette = null;
+
+/**
+ * A colour in any notation as 0xRRGGBB, mixed with white; -1 if it is transparent.
+ * @param {string} colour
+ */
+function rgbOf(colour) {
+  let rgb = rgbs.get(colour);
+  if (rgb !== undefined) return rgb;
+  palette ??= new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: true });
+  if (!palette) return -1;
+  palette.clearRect(0, 0, 1, 1);
+  palette.fillStyle = "transparent";
+  palette.fillStyle = colour;
+  palette.fillRect(0, 0, 1, 1);
+  const [red = 0, green = 0, blue = 0, alpha = 0] = palette.getImageData(0, 0, 1, 1).data;
+  rgb = alpha === 0 ? -1 : [red, green, blue].reduce((all, part) => all * 256 + Math.round(255 - ((255 - part) * alpha) / 255), 0);
+  rgbs.set(colour, rgb);
+  return rgb;
+}
+
+/**
+ * What a small picture is called: its file, its symbol, or the character that CSS draws for it.
+ * @param {Element} element @param {CSSStyleDeclaration} style
+ */
+function iconOf(element, style) {
+  const address =
+    element.getAttribute("data-icon") ?? element.getAttribute("icon") ??
+    (is(element, "img, use") ? (element.getAttribute("src") ?? element.getAttribute("href") ?? element.getAttribute("xlink:href")) : null) ??
+    /url\("?([^")]{1,300})/.exec(style.backgroundImage + style.maskImage)?.[1];
+  if (address) return address.startsWith("data:") ? "" : (/([^/#]*?)(\.\w{3,4})?(\?.*)?$/.exec(address.slice(0, 300))?.[1] ?? "");
+  return element.childNodes.length === 0 ? generated(element, "::before") + generated(element, "::after") : "";
 }

@@ -22,6 +22,68 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
+type Shape int32
+
+const (
+	Shape_SHAPE_UNSPECIFIED Shape = 0
+	// An id, reference or code: a word with a digit in it.
+	Shape_SHAPE_IDENTIFIER Shape = 1
+	Shape_SHAPE_NUMBER     Shape = 2
+	Shape_SHAPE_PRICE      Shape = 3
+	Shape_SHAPE_DATE       Shape = 4
+	Shape_SHAPE_TIME       Shape = 5
+	Shape_SHAPE_EMAIL      Shape = 6
+)
+
+// Enum value maps for Shape.
+var (
+	Shape_name = map[int32]string{
+		0: "SHAPE_UNSPECIFIED",
+		1: "SHAPE_IDENTIFIER",
+		2: "SHAPE_NUMBER",
+		3: "SHAPE_PRICE",
+		4: "SHAPE_DATE",
+		5: "SHAPE_TIME",
+		6: "SHAPE_EMAIL",
+	}
+	Shape_value = map[string]int32{
+		"SHAPE_UNSPECIFIED": 0,
+		"SHAPE_IDENTIFIER":  1,
+		"SHAPE_NUMBER":      2,
+		"SHAPE_PRICE":       3,
+		"SHAPE_DATE":        4,
+		"SHAPE_TIME":        5,
+		"SHAPE_EMAIL":       6,
+	}
+)
+
+func (x Shape) Enum() *Shape {
+	p := new(Shape)
+	*p = x
+	return p
+}
+
+func (x Shape) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (Shape) Descriptor() protoreflect.EnumDescriptor {
+	return file_qamesh_core_v1_check_proto_enumTypes[0].Descriptor()
+}
+
+func (Shape) Type() protoreflect.EnumType {
+	return &file_qamesh_core_v1_check_proto_enumTypes[0]
+}
+
+func (x Shape) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use Shape.Descriptor instead.
+func (Shape) EnumDescriptor() ([]byte, []int) {
+	return file_qamesh_core_v1_check_proto_rawDescGZIP(), []int{0}
+}
+
 type Operator int32
 
 const (
@@ -32,17 +94,31 @@ const (
 	Operator_OPERATOR_ENDS_WITH   Operator = 4
 	// EQUALS for a field's value, CONTAINS for other text.
 	Operator_OPERATOR_SAYS Operator = 5
+	// These compare the one number on each side.
+	Operator_OPERATOR_MORE        Operator = 6
+	Operator_OPERATOR_LESS        Operator = 7
+	Operator_OPERATOR_AT_LEAST    Operator = 8
+	Operator_OPERATOR_AT_MOST     Operator = 9
+	Operator_OPERATOR_SAME_NUMBER Operator = 10
+	// The text is a regular expression in RE2 syntax.
+	Operator_OPERATOR_MATCHES Operator = 11
 )
 
 // Enum value maps for Operator.
 var (
 	Operator_name = map[int32]string{
-		0: "OPERATOR_UNSPECIFIED",
-		1: "OPERATOR_EQUALS",
-		2: "OPERATOR_CONTAINS",
-		3: "OPERATOR_STARTS_WITH",
-		4: "OPERATOR_ENDS_WITH",
-		5: "OPERATOR_SAYS",
+		0:  "OPERATOR_UNSPECIFIED",
+		1:  "OPERATOR_EQUALS",
+		2:  "OPERATOR_CONTAINS",
+		3:  "OPERATOR_STARTS_WITH",
+		4:  "OPERATOR_ENDS_WITH",
+		5:  "OPERATOR_SAYS",
+		6:  "OPERATOR_MORE",
+		7:  "OPERATOR_LESS",
+		8:  "OPERATOR_AT_LEAST",
+		9:  "OPERATOR_AT_MOST",
+		10: "OPERATOR_SAME_NUMBER",
+		11: "OPERATOR_MATCHES",
 	}
 	Operator_value = map[string]int32{
 		"OPERATOR_UNSPECIFIED": 0,
@@ -51,6 +127,12 @@ var (
 		"OPERATOR_STARTS_WITH": 3,
 		"OPERATOR_ENDS_WITH":   4,
 		"OPERATOR_SAYS":        5,
+		"OPERATOR_MORE":        6,
+		"OPERATOR_LESS":        7,
+		"OPERATOR_AT_LEAST":    8,
+		"OPERATOR_AT_MOST":     9,
+		"OPERATOR_SAME_NUMBER": 10,
+		"OPERATOR_MATCHES":     11,
 	}
 )
 
@@ -65,11 +147,11 @@ func (x Operator) String() string {
 }
 
 func (Operator) Descriptor() protoreflect.EnumDescriptor {
-	return file_qamesh_core_v1_check_proto_enumTypes[0].Descriptor()
+	return file_qamesh_core_v1_check_proto_enumTypes[1].Descriptor()
 }
 
 func (Operator) Type() protoreflect.EnumType {
-	return &file_qamesh_core_v1_check_proto_enumTypes[0]
+	return &file_qamesh_core_v1_check_proto_enumTypes[1]
 }
 
 func (x Operator) Number() protoreflect.EnumNumber {
@@ -78,7 +160,7 @@ func (x Operator) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Operator.Descriptor instead.
 func (Operator) EnumDescriptor() ([]byte, []int) {
-	return file_qamesh_core_v1_check_proto_rawDescGZIP(), []int{0}
+	return file_qamesh_core_v1_check_proto_rawDescGZIP(), []int{1}
 }
 
 type Check struct {
@@ -94,6 +176,12 @@ type Check struct {
 	//	*Check_Count
 	//	*Check_Order
 	//	*Check_Browser
+	//	*Check_Any
+	//	*Check_Gist
+	//	*Check_Pattern
+	//	*Check_SignedIn
+	//	*Check_Sorted
+	//	*Check_Every
 	Kind isCheck_Kind `protobuf_oneof:"kind"`
 	// The opposite must hold.
 	Negated bool `protobuf:"varint,9,opt,name=negated,proto3" json:"negated,omitempty"`
@@ -226,6 +314,60 @@ func (x *Check) GetBrowser() *BrowserCheck {
 	return nil
 }
 
+func (x *Check) GetAny() *AnyCheck {
+	if x != nil {
+		if x, ok := x.Kind.(*Check_Any); ok {
+			return x.Any
+		}
+	}
+	return nil
+}
+
+func (x *Check) GetGist() *GistCheck {
+	if x != nil {
+		if x, ok := x.Kind.(*Check_Gist); ok {
+			return x.Gist
+		}
+	}
+	return nil
+}
+
+func (x *Check) GetPattern() *PatternCheck {
+	if x != nil {
+		if x, ok := x.Kind.(*Check_Pattern); ok {
+			return x.Pattern
+		}
+	}
+	return nil
+}
+
+func (x *Check) GetSignedIn() *SignedInCheck {
+	if x != nil {
+		if x, ok := x.Kind.(*Check_SignedIn); ok {
+			return x.SignedIn
+		}
+	}
+	return nil
+}
+
+func (x *Check) GetSorted() *SortedCheck {
+	if x != nil {
+		if x, ok := x.Kind.(*Check_Sorted); ok {
+			return x.Sorted
+		}
+	}
+	return nil
+}
+
+func (x *Check) GetEvery() *EveryCheck {
+	if x != nil {
+		if x, ok := x.Kind.(*Check_Every); ok {
+			return x.Every
+		}
+	}
+	return nil
+}
+
 func (x *Check) GetNegated() bool {
 	if x != nil {
 		return x.Negated
@@ -295,6 +437,30 @@ type Check_Browser struct {
 	Browser *BrowserCheck `protobuf:"bytes,12,opt,name=browser,proto3,oneof"`
 }
 
+type Check_Any struct {
+	Any *AnyCheck `protobuf:"bytes,14,opt,name=any,proto3,oneof"`
+}
+
+type Check_Gist struct {
+	Gist *GistCheck `protobuf:"bytes,16,opt,name=gist,proto3,oneof"`
+}
+
+type Check_Pattern struct {
+	Pattern *PatternCheck `protobuf:"bytes,17,opt,name=pattern,proto3,oneof"`
+}
+
+type Check_SignedIn struct {
+	SignedIn *SignedInCheck `protobuf:"bytes,18,opt,name=signed_in,json=signedIn,proto3,oneof"`
+}
+
+type Check_Sorted struct {
+	Sorted *SortedCheck `protobuf:"bytes,19,opt,name=sorted,proto3,oneof"`
+}
+
+type Check_Every struct {
+	Every *EveryCheck `protobuf:"bytes,20,opt,name=every,proto3,oneof"`
+}
+
 func (*Check_Text) isCheck_Kind() {}
 
 func (*Check_Visible) isCheck_Kind() {}
@@ -313,6 +479,386 @@ func (*Check_Order) isCheck_Kind() {}
 
 func (*Check_Browser) isCheck_Kind() {}
 
+func (*Check_Any) isCheck_Kind() {}
+
+func (*Check_Gist) isCheck_Kind() {}
+
+func (*Check_Pattern) isCheck_Kind() {}
+
+func (*Check_SignedIn) isCheck_Kind() {}
+
+func (*Check_Sorted) isCheck_Kind() {}
+
+func (*Check_Every) isCheck_Kind() {}
+
+// At least one of the options holds.
+type AnyCheck struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Options       []*AllChecks           `protobuf:"bytes,1,rep,name=options,proto3" json:"options,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *AnyCheck) Reset() {
+	*x = AnyCheck{}
+	mi := &file_qamesh_core_v1_check_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *AnyCheck) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*AnyCheck) ProtoMessage() {}
+
+func (x *AnyCheck) ProtoReflect() protoreflect.Message {
+	mi := &file_qamesh_core_v1_check_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use AnyCheck.ProtoReflect.Descriptor instead.
+func (*AnyCheck) Descriptor() ([]byte, []int) {
+	return file_qamesh_core_v1_check_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *AnyCheck) GetOptions() []*AllChecks {
+	if x != nil {
+		return x.Options
+	}
+	return nil
+}
+
+type AllChecks struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Checks        []*Check               `protobuf:"bytes,1,rep,name=checks,proto3" json:"checks,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *AllChecks) Reset() {
+	*x = AllChecks{}
+	mi := &file_qamesh_core_v1_check_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *AllChecks) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*AllChecks) ProtoMessage() {}
+
+func (x *AllChecks) ProtoReflect() protoreflect.Message {
+	mi := &file_qamesh_core_v1_check_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use AllChecks.ProtoReflect.Descriptor instead.
+func (*AllChecks) Descriptor() ([]byte, []int) {
+	return file_qamesh_core_v1_check_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *AllChecks) GetChecks() []*Check {
+	if x != nil {
+		return x.Checks
+	}
+	return nil
+}
+
+// There is at least one such element, and the checks hold with each as the whole page.
+type EveryCheck struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Target        *Target                `protobuf:"bytes,1,opt,name=target,proto3" json:"target,omitempty"`
+	Checks        []*Check               `protobuf:"bytes,2,rep,name=checks,proto3" json:"checks,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *EveryCheck) Reset() {
+	*x = EveryCheck{}
+	mi := &file_qamesh_core_v1_check_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *EveryCheck) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*EveryCheck) ProtoMessage() {}
+
+func (x *EveryCheck) ProtoReflect() protoreflect.Message {
+	mi := &file_qamesh_core_v1_check_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use EveryCheck.ProtoReflect.Descriptor instead.
+func (*EveryCheck) Descriptor() ([]byte, []int) {
+	return file_qamesh_core_v1_check_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *EveryCheck) GetTarget() *Target {
+	if x != nil {
+		return x.Target
+	}
+	return nil
+}
+
+func (x *EveryCheck) GetChecks() []*Check {
+	if x != nil {
+		return x.Checks
+	}
+	return nil
+}
+
+// Reported speech: one sentence has the content words of text, with any negation kept.
+type GistCheck struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Text  string                 `protobuf:"bytes,1,opt,name=text,proto3" json:"text,omitempty"`
+	// The message or place that says it; unset for the whole page.
+	Source *Target `protobuf:"bytes,2,opt,name=source,proto3" json:"source,omitempty"`
+	// The text names a subject ("mentions trains"), so negation does not matter.
+	Topic         bool `protobuf:"varint,3,opt,name=topic,proto3" json:"topic,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GistCheck) Reset() {
+	*x = GistCheck{}
+	mi := &file_qamesh_core_v1_check_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GistCheck) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GistCheck) ProtoMessage() {}
+
+func (x *GistCheck) ProtoReflect() protoreflect.Message {
+	mi := &file_qamesh_core_v1_check_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GistCheck.ProtoReflect.Descriptor instead.
+func (*GistCheck) Descriptor() ([]byte, []int) {
+	return file_qamesh_core_v1_check_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *GistCheck) GetText() string {
+	if x != nil {
+		return x.Text
+	}
+	return ""
+}
+
+func (x *GistCheck) GetSource() *Target {
+	if x != nil {
+		return x.Source
+	}
+	return nil
+}
+
+func (x *GistCheck) GetTopic() bool {
+	if x != nil {
+		return x.Topic
+	}
+	return false
+}
+
+// Something of a known form is shown.
+type PatternCheck struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Shape Shape                  `protobuf:"varint,1,opt,name=shape,proto3,enum=qamesh.core.v1.Shape" json:"shape,omitempty"`
+	// What stands before it, as "order" does in "Order #1042"; may be empty.
+	Label string `protobuf:"bytes,2,opt,name=label,proto3" json:"label,omitempty"`
+	// Unset for the whole page.
+	Within        *Target `protobuf:"bytes,3,opt,name=within,proto3" json:"within,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *PatternCheck) Reset() {
+	*x = PatternCheck{}
+	mi := &file_qamesh_core_v1_check_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *PatternCheck) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*PatternCheck) ProtoMessage() {}
+
+func (x *PatternCheck) ProtoReflect() protoreflect.Message {
+	mi := &file_qamesh_core_v1_check_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use PatternCheck.ProtoReflect.Descriptor instead.
+func (*PatternCheck) Descriptor() ([]byte, []int) {
+	return file_qamesh_core_v1_check_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *PatternCheck) GetShape() Shape {
+	if x != nil {
+		return x.Shape
+	}
+	return Shape_SHAPE_UNSPECIFIED
+}
+
+func (x *PatternCheck) GetLabel() string {
+	if x != nil {
+		return x.Label
+	}
+	return ""
+}
+
+func (x *PatternCheck) GetWithin() *Target {
+	if x != nil {
+		return x.Within
+	}
+	return nil
+}
+
+// The page offers to sign out, and does not ask to sign in.
+type SignedInCheck struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The name that it must show; may be empty.
+	User          string `protobuf:"bytes,1,opt,name=user,proto3" json:"user,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SignedInCheck) Reset() {
+	*x = SignedInCheck{}
+	mi := &file_qamesh_core_v1_check_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SignedInCheck) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SignedInCheck) ProtoMessage() {}
+
+func (x *SignedInCheck) ProtoReflect() protoreflect.Message {
+	mi := &file_qamesh_core_v1_check_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SignedInCheck.ProtoReflect.Descriptor instead.
+func (*SignedInCheck) Descriptor() ([]byte, []int) {
+	return file_qamesh_core_v1_check_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *SignedInCheck) GetUser() string {
+	if x != nil {
+		return x.User
+	}
+	return ""
+}
+
+// A list's items, or a column's cells, are in order of number, date or alphabet.
+type SortedCheck struct {
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Target *Target                `protobuf:"bytes,1,opt,name=target,proto3" json:"target,omitempty"`
+	// UP for rising and DOWN for falling; unspecified for either.
+	Direction     Direction `protobuf:"varint,2,opt,name=direction,proto3,enum=qamesh.core.v1.Direction" json:"direction,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SortedCheck) Reset() {
+	*x = SortedCheck{}
+	mi := &file_qamesh_core_v1_check_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SortedCheck) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SortedCheck) ProtoMessage() {}
+
+func (x *SortedCheck) ProtoReflect() protoreflect.Message {
+	mi := &file_qamesh_core_v1_check_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SortedCheck.ProtoReflect.Descriptor instead.
+func (*SortedCheck) Descriptor() ([]byte, []int) {
+	return file_qamesh_core_v1_check_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *SortedCheck) GetTarget() *Target {
+	if x != nil {
+		return x.Target
+	}
+	return nil
+}
+
+func (x *SortedCheck) GetDirection() Direction {
+	if x != nil {
+		return x.Direction
+	}
+	return Direction_DIRECTION_UNSPECIFIED
+}
+
 // Text is shown, as whole words, in any letter case.
 type TextCheck struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -327,7 +873,7 @@ type TextCheck struct {
 
 func (x *TextCheck) Reset() {
 	*x = TextCheck{}
-	mi := &file_qamesh_core_v1_check_proto_msgTypes[1]
+	mi := &file_qamesh_core_v1_check_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -339,7 +885,7 @@ func (x *TextCheck) String() string {
 func (*TextCheck) ProtoMessage() {}
 
 func (x *TextCheck) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_core_v1_check_proto_msgTypes[1]
+	mi := &file_qamesh_core_v1_check_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -352,7 +898,7 @@ func (x *TextCheck) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TextCheck.ProtoReflect.Descriptor instead.
 func (*TextCheck) Descriptor() ([]byte, []int) {
-	return file_qamesh_core_v1_check_proto_rawDescGZIP(), []int{1}
+	return file_qamesh_core_v1_check_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *TextCheck) GetText() string {
@@ -378,16 +924,18 @@ func (x *TextCheck) GetQuoted() bool {
 
 // What an element says or, for a field, holds.
 type ContentCheck struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Target        *Target                `protobuf:"bytes,1,opt,name=target,proto3" json:"target,omitempty"`
-	Comparison    *Comparison            `protobuf:"bytes,2,opt,name=comparison,proto3" json:"comparison,omitempty"`
+	state      protoimpl.MessageState `protogen:"open.v1"`
+	Target     *Target                `protobuf:"bytes,1,opt,name=target,proto3" json:"target,omitempty"`
+	Comparison *Comparison            `protobuf:"bytes,2,opt,name=comparison,proto3" json:"comparison,omitempty"`
+	// Compare this instead: "placeholder", "title", "alt" or "href".
+	Attribute     string `protobuf:"bytes,3,opt,name=attribute,proto3" json:"attribute,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *ContentCheck) Reset() {
 	*x = ContentCheck{}
-	mi := &file_qamesh_core_v1_check_proto_msgTypes[2]
+	mi := &file_qamesh_core_v1_check_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -399,7 +947,7 @@ func (x *ContentCheck) String() string {
 func (*ContentCheck) ProtoMessage() {}
 
 func (x *ContentCheck) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_core_v1_check_proto_msgTypes[2]
+	mi := &file_qamesh_core_v1_check_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -412,7 +960,7 @@ func (x *ContentCheck) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ContentCheck.ProtoReflect.Descriptor instead.
 func (*ContentCheck) Descriptor() ([]byte, []int) {
-	return file_qamesh_core_v1_check_proto_rawDescGZIP(), []int{2}
+	return file_qamesh_core_v1_check_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *ContentCheck) GetTarget() *Target {
@@ -429,17 +977,29 @@ func (x *ContentCheck) GetComparison() *Comparison {
 	return nil
 }
 
+func (x *ContentCheck) GetAttribute() string {
+	if x != nil {
+		return x.Attribute
+	}
+	return ""
+}
+
 type Comparison struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Operator      Operator               `protobuf:"varint,1,opt,name=operator,proto3,enum=qamesh.core.v1.Operator" json:"operator,omitempty"`
-	Text          string                 `protobuf:"bytes,2,opt,name=text,proto3" json:"text,omitempty"`
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	Operator Operator               `protobuf:"varint,1,opt,name=operator,proto3,enum=qamesh.core.v1.Operator" json:"operator,omitempty"`
+	Text     string                 `protobuf:"bytes,2,opt,name=text,proto3" json:"text,omitempty"`
+	// The author did not quote the text, so a number may be written another way
+	// on the page, and lower-case words may describe.
+	Loose bool `protobuf:"varint,3,opt,name=loose,proto3" json:"loose,omitempty"`
+	// Added to the number in text, for "one more than".
+	Offset        float64 `protobuf:"fixed64,4,opt,name=offset,proto3" json:"offset,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Comparison) Reset() {
 	*x = Comparison{}
-	mi := &file_qamesh_core_v1_check_proto_msgTypes[3]
+	mi := &file_qamesh_core_v1_check_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -451,7 +1011,7 @@ func (x *Comparison) String() string {
 func (*Comparison) ProtoMessage() {}
 
 func (x *Comparison) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_core_v1_check_proto_msgTypes[3]
+	mi := &file_qamesh_core_v1_check_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -464,7 +1024,7 @@ func (x *Comparison) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Comparison.ProtoReflect.Descriptor instead.
 func (*Comparison) Descriptor() ([]byte, []int) {
-	return file_qamesh_core_v1_check_proto_rawDescGZIP(), []int{3}
+	return file_qamesh_core_v1_check_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *Comparison) GetOperator() Operator {
@@ -481,6 +1041,20 @@ func (x *Comparison) GetText() string {
 	return ""
 }
 
+func (x *Comparison) GetLoose() bool {
+	if x != nil {
+		return x.Loose
+	}
+	return false
+}
+
+func (x *Comparison) GetOffset() float64 {
+	if x != nil {
+		return x.Offset
+	}
+	return 0
+}
+
 type StateCheck struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Target        *Target                `protobuf:"bytes,1,opt,name=target,proto3" json:"target,omitempty"`
@@ -491,7 +1065,7 @@ type StateCheck struct {
 
 func (x *StateCheck) Reset() {
 	*x = StateCheck{}
-	mi := &file_qamesh_core_v1_check_proto_msgTypes[4]
+	mi := &file_qamesh_core_v1_check_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -503,7 +1077,7 @@ func (x *StateCheck) String() string {
 func (*StateCheck) ProtoMessage() {}
 
 func (x *StateCheck) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_core_v1_check_proto_msgTypes[4]
+	mi := &file_qamesh_core_v1_check_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -516,7 +1090,7 @@ func (x *StateCheck) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StateCheck.ProtoReflect.Descriptor instead.
 func (*StateCheck) Descriptor() ([]byte, []int) {
-	return file_qamesh_core_v1_check_proto_rawDescGZIP(), []int{4}
+	return file_qamesh_core_v1_check_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *StateCheck) GetTarget() *Target {
@@ -539,14 +1113,18 @@ type CountCheck struct {
 	Target *Target `protobuf:"bytes,1,opt,name=target,proto3" json:"target,omitempty"`
 	Min    uint32  `protobuf:"varint,2,opt,name=min,proto3" json:"min,omitempty"`
 	// Unset for no upper bound.
-	Max           *uint32 `protobuf:"varint,3,opt,name=max,proto3,oneof" json:"max,omitempty"`
+	Max *uint32 `protobuf:"varint,3,opt,name=max,proto3,oneof" json:"max,omitempty"`
+	// The author's words, where the page may show them as they are: "2 matches".
+	Text string `protobuf:"bytes,4,opt,name=text,proto3" json:"text,omitempty"`
+	// Used in place of min and max, where the number is in a variable.
+	Comparison    *Comparison `protobuf:"bytes,5,opt,name=comparison,proto3" json:"comparison,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *CountCheck) Reset() {
 	*x = CountCheck{}
-	mi := &file_qamesh_core_v1_check_proto_msgTypes[5]
+	mi := &file_qamesh_core_v1_check_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -558,7 +1136,7 @@ func (x *CountCheck) String() string {
 func (*CountCheck) ProtoMessage() {}
 
 func (x *CountCheck) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_core_v1_check_proto_msgTypes[5]
+	mi := &file_qamesh_core_v1_check_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -571,7 +1149,7 @@ func (x *CountCheck) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CountCheck.ProtoReflect.Descriptor instead.
 func (*CountCheck) Descriptor() ([]byte, []int) {
-	return file_qamesh_core_v1_check_proto_rawDescGZIP(), []int{5}
+	return file_qamesh_core_v1_check_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *CountCheck) GetTarget() *Target {
@@ -595,6 +1173,20 @@ func (x *CountCheck) GetMax() uint32 {
 	return 0
 }
 
+func (x *CountCheck) GetText() string {
+	if x != nil {
+		return x.Text
+	}
+	return ""
+}
+
+func (x *CountCheck) GetComparison() *Comparison {
+	if x != nil {
+		return x.Comparison
+	}
+	return nil
+}
+
 // Texts are shown in this order.
 type OrderCheck struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -607,7 +1199,7 @@ type OrderCheck struct {
 
 func (x *OrderCheck) Reset() {
 	*x = OrderCheck{}
-	mi := &file_qamesh_core_v1_check_proto_msgTypes[6]
+	mi := &file_qamesh_core_v1_check_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -619,7 +1211,7 @@ func (x *OrderCheck) String() string {
 func (*OrderCheck) ProtoMessage() {}
 
 func (x *OrderCheck) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_core_v1_check_proto_msgTypes[6]
+	mi := &file_qamesh_core_v1_check_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -632,7 +1224,7 @@ func (x *OrderCheck) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use OrderCheck.ProtoReflect.Descriptor instead.
 func (*OrderCheck) Descriptor() ([]byte, []int) {
-	return file_qamesh_core_v1_check_proto_rawDescGZIP(), []int{6}
+	return file_qamesh_core_v1_check_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *OrderCheck) GetTexts() []string {
@@ -653,7 +1245,7 @@ var File_qamesh_core_v1_check_proto protoreflect.FileDescriptor
 
 const file_qamesh_core_v1_check_proto_rawDesc = "" +
 	"\n" +
-	"\x1aqamesh/core/v1/check.proto\x12\x0eqamesh.core.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1cqamesh/core/v1/browser.proto\x1a\x1bqamesh/core/v1/target.proto\"\xe5\x04\n" +
+	"\x1aqamesh/core/v1/check.proto\x12\x0eqamesh.core.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1cqamesh/core/v1/browser.proto\x1a\x1bqamesh/core/v1/target.proto\"\xa7\a\n" +
 	"\x05Check\x12/\n" +
 	"\x04text\x18\x01 \x01(\v2\x19.qamesh.core.v1.TextCheckH\x00R\x04text\x122\n" +
 	"\avisible\x18\x02 \x01(\v2\x16.qamesh.core.v1.TargetH\x00R\avisible\x128\n" +
@@ -663,47 +1255,98 @@ const file_qamesh_core_v1_check_proto_rawDesc = "" +
 	"\x05state\x18\x06 \x01(\v2\x1a.qamesh.core.v1.StateCheckH\x00R\x05state\x122\n" +
 	"\x05count\x18\a \x01(\v2\x1a.qamesh.core.v1.CountCheckH\x00R\x05count\x122\n" +
 	"\x05order\x18\b \x01(\v2\x1a.qamesh.core.v1.OrderCheckH\x00R\x05order\x128\n" +
-	"\abrowser\x18\f \x01(\v2\x1c.qamesh.core.v1.BrowserCheckH\x00R\abrowser\x12\x18\n" +
+	"\abrowser\x18\f \x01(\v2\x1c.qamesh.core.v1.BrowserCheckH\x00R\abrowser\x12,\n" +
+	"\x03any\x18\x0e \x01(\v2\x18.qamesh.core.v1.AnyCheckH\x00R\x03any\x12/\n" +
+	"\x04gist\x18\x10 \x01(\v2\x19.qamesh.core.v1.GistCheckH\x00R\x04gist\x128\n" +
+	"\apattern\x18\x11 \x01(\v2\x1c.qamesh.core.v1.PatternCheckH\x00R\apattern\x12<\n" +
+	"\tsigned_in\x18\x12 \x01(\v2\x1d.qamesh.core.v1.SignedInCheckH\x00R\bsignedIn\x125\n" +
+	"\x06sorted\x18\x13 \x01(\v2\x1b.qamesh.core.v1.SortedCheckH\x00R\x06sorted\x122\n" +
+	"\x05every\x18\x14 \x01(\v2\x1a.qamesh.core.v1.EveryCheckH\x00R\x05every\x12\x18\n" +
 	"\anegated\x18\t \x01(\bR\anegated\x12\x16\n" +
 	"\x06change\x18\n" +
 	" \x01(\bR\x06change\x12\x14\n" +
 	"\x05still\x18\v \x01(\bR\x05still\x123\n" +
 	"\atimeout\x18\r \x01(\v2\x19.google.protobuf.DurationR\atimeoutB\x06\n" +
-	"\x04kind\"g\n" +
+	"\x04kind\"?\n" +
+	"\bAnyCheck\x123\n" +
+	"\aoptions\x18\x01 \x03(\v2\x19.qamesh.core.v1.AllChecksR\aoptions\":\n" +
+	"\tAllChecks\x12-\n" +
+	"\x06checks\x18\x01 \x03(\v2\x15.qamesh.core.v1.CheckR\x06checks\"k\n" +
+	"\n" +
+	"EveryCheck\x12.\n" +
+	"\x06target\x18\x01 \x01(\v2\x16.qamesh.core.v1.TargetR\x06target\x12-\n" +
+	"\x06checks\x18\x02 \x03(\v2\x15.qamesh.core.v1.CheckR\x06checks\"e\n" +
+	"\tGistCheck\x12\x12\n" +
+	"\x04text\x18\x01 \x01(\tR\x04text\x12.\n" +
+	"\x06source\x18\x02 \x01(\v2\x16.qamesh.core.v1.TargetR\x06source\x12\x14\n" +
+	"\x05topic\x18\x03 \x01(\bR\x05topic\"\x81\x01\n" +
+	"\fPatternCheck\x12+\n" +
+	"\x05shape\x18\x01 \x01(\x0e2\x15.qamesh.core.v1.ShapeR\x05shape\x12\x14\n" +
+	"\x05label\x18\x02 \x01(\tR\x05label\x12.\n" +
+	"\x06within\x18\x03 \x01(\v2\x16.qamesh.core.v1.TargetR\x06within\"#\n" +
+	"\rSignedInCheck\x12\x12\n" +
+	"\x04user\x18\x01 \x01(\tR\x04user\"v\n" +
+	"\vSortedCheck\x12.\n" +
+	"\x06target\x18\x01 \x01(\v2\x16.qamesh.core.v1.TargetR\x06target\x127\n" +
+	"\tdirection\x18\x02 \x01(\x0e2\x19.qamesh.core.v1.DirectionR\tdirection\"g\n" +
 	"\tTextCheck\x12\x12\n" +
 	"\x04text\x18\x01 \x01(\tR\x04text\x12.\n" +
 	"\x06within\x18\x02 \x01(\v2\x16.qamesh.core.v1.TargetR\x06within\x12\x16\n" +
-	"\x06quoted\x18\x03 \x01(\bR\x06quoted\"z\n" +
+	"\x06quoted\x18\x03 \x01(\bR\x06quoted\"\x98\x01\n" +
 	"\fContentCheck\x12.\n" +
 	"\x06target\x18\x01 \x01(\v2\x16.qamesh.core.v1.TargetR\x06target\x12:\n" +
 	"\n" +
 	"comparison\x18\x02 \x01(\v2\x1a.qamesh.core.v1.ComparisonR\n" +
-	"comparison\"V\n" +
+	"comparison\x12\x1c\n" +
+	"\tattribute\x18\x03 \x01(\tR\tattribute\"\x84\x01\n" +
 	"\n" +
 	"Comparison\x124\n" +
 	"\boperator\x18\x01 \x01(\x0e2\x18.qamesh.core.v1.OperatorR\boperator\x12\x12\n" +
-	"\x04text\x18\x02 \x01(\tR\x04text\"i\n" +
+	"\x04text\x18\x02 \x01(\tR\x04text\x12\x14\n" +
+	"\x05loose\x18\x03 \x01(\bR\x05loose\x12\x16\n" +
+	"\x06offset\x18\x04 \x01(\x01R\x06offset\"i\n" +
 	"\n" +
 	"StateCheck\x12.\n" +
 	"\x06target\x18\x01 \x01(\v2\x16.qamesh.core.v1.TargetR\x06target\x12+\n" +
-	"\x05state\x18\x02 \x01(\x0e2\x15.qamesh.core.v1.StateR\x05state\"m\n" +
+	"\x05state\x18\x02 \x01(\x0e2\x15.qamesh.core.v1.StateR\x05state\"\xbd\x01\n" +
 	"\n" +
 	"CountCheck\x12.\n" +
 	"\x06target\x18\x01 \x01(\v2\x16.qamesh.core.v1.TargetR\x06target\x12\x10\n" +
 	"\x03min\x18\x02 \x01(\rR\x03min\x12\x15\n" +
-	"\x03max\x18\x03 \x01(\rH\x00R\x03max\x88\x01\x01B\x06\n" +
+	"\x03max\x18\x03 \x01(\rH\x00R\x03max\x88\x01\x01\x12\x12\n" +
+	"\x04text\x18\x04 \x01(\tR\x04text\x12:\n" +
+	"\n" +
+	"comparison\x18\x05 \x01(\v2\x1a.qamesh.core.v1.ComparisonR\n" +
+	"comparisonB\x06\n" +
 	"\x04_max\"R\n" +
 	"\n" +
 	"OrderCheck\x12\x14\n" +
 	"\x05texts\x18\x01 \x03(\tR\x05texts\x12.\n" +
-	"\x06within\x18\x02 \x01(\v2\x16.qamesh.core.v1.TargetR\x06within*\x95\x01\n" +
+	"\x06within\x18\x02 \x01(\v2\x16.qamesh.core.v1.TargetR\x06within*\x88\x01\n" +
+	"\x05Shape\x12\x15\n" +
+	"\x11SHAPE_UNSPECIFIED\x10\x00\x12\x14\n" +
+	"\x10SHAPE_IDENTIFIER\x10\x01\x12\x10\n" +
+	"\fSHAPE_NUMBER\x10\x02\x12\x0f\n" +
+	"\vSHAPE_PRICE\x10\x03\x12\x0e\n" +
+	"\n" +
+	"SHAPE_DATE\x10\x04\x12\x0e\n" +
+	"\n" +
+	"SHAPE_TIME\x10\x05\x12\x0f\n" +
+	"\vSHAPE_EMAIL\x10\x06*\x98\x02\n" +
 	"\bOperator\x12\x18\n" +
 	"\x14OPERATOR_UNSPECIFIED\x10\x00\x12\x13\n" +
 	"\x0fOPERATOR_EQUALS\x10\x01\x12\x15\n" +
 	"\x11OPERATOR_CONTAINS\x10\x02\x12\x18\n" +
 	"\x14OPERATOR_STARTS_WITH\x10\x03\x12\x16\n" +
 	"\x12OPERATOR_ENDS_WITH\x10\x04\x12\x11\n" +
-	"\rOPERATOR_SAYS\x10\x05B\xb3\x01\n" +
+	"\rOPERATOR_SAYS\x10\x05\x12\x11\n" +
+	"\rOPERATOR_MORE\x10\x06\x12\x11\n" +
+	"\rOPERATOR_LESS\x10\a\x12\x15\n" +
+	"\x11OPERATOR_AT_LEAST\x10\b\x12\x14\n" +
+	"\x10OPERATOR_AT_MOST\x10\t\x12\x18\n" +
+	"\x14OPERATOR_SAME_NUMBER\x10\n" +
+	"\x12\x14\n" +
+	"\x10OPERATOR_MATCHES\x10\vB\xb3\x01\n" +
 	"\x12com.qamesh.core.v1B\n" +
 	"CheckProtoP\x01Z7github.com/qamesh/qamesh/libs/gen/qamesh/core/v1;corev1\xa2\x02\x03QCX\xaa\x02\x0eQamesh.Core.V1\xca\x02\x0eQamesh\\Core\\V1\xe2\x02\x1aQamesh\\Core\\V1\\GPBMetadata\xea\x02\x10Qamesh::Core::V1b\x06proto3"
 
@@ -719,46 +1362,71 @@ func file_qamesh_core_v1_check_proto_rawDescGZIP() []byte {
 	return file_qamesh_core_v1_check_proto_rawDescData
 }
 
-var file_qamesh_core_v1_check_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_qamesh_core_v1_check_proto_msgTypes = make([]protoimpl.MessageInfo, 7)
+var file_qamesh_core_v1_check_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
+var file_qamesh_core_v1_check_proto_msgTypes = make([]protoimpl.MessageInfo, 14)
 var file_qamesh_core_v1_check_proto_goTypes = []any{
-	(Operator)(0),               // 0: qamesh.core.v1.Operator
-	(*Check)(nil),               // 1: qamesh.core.v1.Check
-	(*TextCheck)(nil),           // 2: qamesh.core.v1.TextCheck
-	(*ContentCheck)(nil),        // 3: qamesh.core.v1.ContentCheck
-	(*Comparison)(nil),          // 4: qamesh.core.v1.Comparison
-	(*StateCheck)(nil),          // 5: qamesh.core.v1.StateCheck
-	(*CountCheck)(nil),          // 6: qamesh.core.v1.CountCheck
-	(*OrderCheck)(nil),          // 7: qamesh.core.v1.OrderCheck
-	(*Target)(nil),              // 8: qamesh.core.v1.Target
-	(*BrowserCheck)(nil),        // 9: qamesh.core.v1.BrowserCheck
-	(*durationpb.Duration)(nil), // 10: google.protobuf.Duration
-	(State)(0),                  // 11: qamesh.core.v1.State
+	(Shape)(0),                  // 0: qamesh.core.v1.Shape
+	(Operator)(0),               // 1: qamesh.core.v1.Operator
+	(*Check)(nil),               // 2: qamesh.core.v1.Check
+	(*AnyCheck)(nil),            // 3: qamesh.core.v1.AnyCheck
+	(*AllChecks)(nil),           // 4: qamesh.core.v1.AllChecks
+	(*EveryCheck)(nil),          // 5: qamesh.core.v1.EveryCheck
+	(*GistCheck)(nil),           // 6: qamesh.core.v1.GistCheck
+	(*PatternCheck)(nil),        // 7: qamesh.core.v1.PatternCheck
+	(*SignedInCheck)(nil),       // 8: qamesh.core.v1.SignedInCheck
+	(*SortedCheck)(nil),         // 9: qamesh.core.v1.SortedCheck
+	(*TextCheck)(nil),           // 10: qamesh.core.v1.TextCheck
+	(*ContentCheck)(nil),        // 11: qamesh.core.v1.ContentCheck
+	(*Comparison)(nil),          // 12: qamesh.core.v1.Comparison
+	(*StateCheck)(nil),          // 13: qamesh.core.v1.StateCheck
+	(*CountCheck)(nil),          // 14: qamesh.core.v1.CountCheck
+	(*OrderCheck)(nil),          // 15: qamesh.core.v1.OrderCheck
+	(*Target)(nil),              // 16: qamesh.core.v1.Target
+	(*BrowserCheck)(nil),        // 17: qamesh.core.v1.BrowserCheck
+	(*durationpb.Duration)(nil), // 18: google.protobuf.Duration
+	(Direction)(0),              // 19: qamesh.core.v1.Direction
+	(State)(0),                  // 20: qamesh.core.v1.State
 }
 var file_qamesh_core_v1_check_proto_depIdxs = []int32{
-	2,  // 0: qamesh.core.v1.Check.text:type_name -> qamesh.core.v1.TextCheck
-	8,  // 1: qamesh.core.v1.Check.visible:type_name -> qamesh.core.v1.Target
-	3,  // 2: qamesh.core.v1.Check.content:type_name -> qamesh.core.v1.ContentCheck
-	4,  // 3: qamesh.core.v1.Check.url:type_name -> qamesh.core.v1.Comparison
-	4,  // 4: qamesh.core.v1.Check.title:type_name -> qamesh.core.v1.Comparison
-	5,  // 5: qamesh.core.v1.Check.state:type_name -> qamesh.core.v1.StateCheck
-	6,  // 6: qamesh.core.v1.Check.count:type_name -> qamesh.core.v1.CountCheck
-	7,  // 7: qamesh.core.v1.Check.order:type_name -> qamesh.core.v1.OrderCheck
-	9,  // 8: qamesh.core.v1.Check.browser:type_name -> qamesh.core.v1.BrowserCheck
-	10, // 9: qamesh.core.v1.Check.timeout:type_name -> google.protobuf.Duration
-	8,  // 10: qamesh.core.v1.TextCheck.within:type_name -> qamesh.core.v1.Target
-	8,  // 11: qamesh.core.v1.ContentCheck.target:type_name -> qamesh.core.v1.Target
-	4,  // 12: qamesh.core.v1.ContentCheck.comparison:type_name -> qamesh.core.v1.Comparison
-	0,  // 13: qamesh.core.v1.Comparison.operator:type_name -> qamesh.core.v1.Operator
-	8,  // 14: qamesh.core.v1.StateCheck.target:type_name -> qamesh.core.v1.Target
-	11, // 15: qamesh.core.v1.StateCheck.state:type_name -> qamesh.core.v1.State
-	8,  // 16: qamesh.core.v1.CountCheck.target:type_name -> qamesh.core.v1.Target
-	8,  // 17: qamesh.core.v1.OrderCheck.within:type_name -> qamesh.core.v1.Target
-	18, // [18:18] is the sub-list for method output_type
-	18, // [18:18] is the sub-list for method input_type
-	18, // [18:18] is the sub-list for extension type_name
-	18, // [18:18] is the sub-list for extension extendee
-	0,  // [0:18] is the sub-list for field type_name
+	10, // 0: qamesh.core.v1.Check.text:type_name -> qamesh.core.v1.TextCheck
+	16, // 1: qamesh.core.v1.Check.visible:type_name -> qamesh.core.v1.Target
+	11, // 2: qamesh.core.v1.Check.content:type_name -> qamesh.core.v1.ContentCheck
+	12, // 3: qamesh.core.v1.Check.url:type_name -> qamesh.core.v1.Comparison
+	12, // 4: qamesh.core.v1.Check.title:type_name -> qamesh.core.v1.Comparison
+	13, // 5: qamesh.core.v1.Check.state:type_name -> qamesh.core.v1.StateCheck
+	14, // 6: qamesh.core.v1.Check.count:type_name -> qamesh.core.v1.CountCheck
+	15, // 7: qamesh.core.v1.Check.order:type_name -> qamesh.core.v1.OrderCheck
+	17, // 8: qamesh.core.v1.Check.browser:type_name -> qamesh.core.v1.BrowserCheck
+	3,  // 9: qamesh.core.v1.Check.any:type_name -> qamesh.core.v1.AnyCheck
+	6,  // 10: qamesh.core.v1.Check.gist:type_name -> qamesh.core.v1.GistCheck
+	7,  // 11: qamesh.core.v1.Check.pattern:type_name -> qamesh.core.v1.PatternCheck
+	8,  // 12: qamesh.core.v1.Check.signed_in:type_name -> qamesh.core.v1.SignedInCheck
+	9,  // 13: qamesh.core.v1.Check.sorted:type_name -> qamesh.core.v1.SortedCheck
+	5,  // 14: qamesh.core.v1.Check.every:type_name -> qamesh.core.v1.EveryCheck
+	18, // 15: qamesh.core.v1.Check.timeout:type_name -> google.protobuf.Duration
+	4,  // 16: qamesh.core.v1.AnyCheck.options:type_name -> qamesh.core.v1.AllChecks
+	2,  // 17: qamesh.core.v1.AllChecks.checks:type_name -> qamesh.core.v1.Check
+	16, // 18: qamesh.core.v1.EveryCheck.target:type_name -> qamesh.core.v1.Target
+	2,  // 19: qamesh.core.v1.EveryCheck.checks:type_name -> qamesh.core.v1.Check
+	16, // 20: qamesh.core.v1.GistCheck.source:type_name -> qamesh.core.v1.Target
+	0,  // 21: qamesh.core.v1.PatternCheck.shape:type_name -> qamesh.core.v1.Shape
+	16, // 22: qamesh.core.v1.PatternCheck.within:type_name -> qamesh.core.v1.Target
+	16, // 23: qamesh.core.v1.SortedCheck.target:type_name -> qamesh.core.v1.Target
+	19, // 24: qamesh.core.v1.SortedCheck.direction:type_name -> qamesh.core.v1.Direction
+	16, // 25: qamesh.core.v1.TextCheck.within:type_name -> qamesh.core.v1.Target
+	16, // 26: qamesh.core.v1.ContentCheck.target:type_name -> qamesh.core.v1.Target
+	12, // 27: qamesh.core.v1.ContentCheck.comparison:type_name -> qamesh.core.v1.Comparison
+	1,  // 28: qamesh.core.v1.Comparison.operator:type_name -> qamesh.core.v1.Operator
+	16, // 29: qamesh.core.v1.StateCheck.target:type_name -> qamesh.core.v1.Target
+	20, // 30: qamesh.core.v1.StateCheck.state:type_name -> qamesh.core.v1.State
+	16, // 31: qamesh.core.v1.CountCheck.target:type_name -> qamesh.core.v1.Target
+	12, // 32: qamesh.core.v1.CountCheck.comparison:type_name -> qamesh.core.v1.Comparison
+	16, // 33: qamesh.core.v1.OrderCheck.within:type_name -> qamesh.core.v1.Target
+	34, // [34:34] is the sub-list for method output_type
+	34, // [34:34] is the sub-list for method input_type
+	34, // [34:34] is the sub-list for extension type_name
+	34, // [34:34] is the sub-list for extension extendee
+	0,  // [0:34] is the sub-list for field type_name
 }
 
 func init() { file_qamesh_core_v1_check_proto_init() }
@@ -778,15 +1446,21 @@ func file_qamesh_core_v1_check_proto_init() {
 		(*Check_Count)(nil),
 		(*Check_Order)(nil),
 		(*Check_Browser)(nil),
+		(*Check_Any)(nil),
+		(*Check_Gist)(nil),
+		(*Check_Pattern)(nil),
+		(*Check_SignedIn)(nil),
+		(*Check_Sorted)(nil),
+		(*Check_Every)(nil),
 	}
-	file_qamesh_core_v1_check_proto_msgTypes[5].OneofWrappers = []any{}
+	file_qamesh_core_v1_check_proto_msgTypes[12].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_qamesh_core_v1_check_proto_rawDesc), len(file_qamesh_core_v1_check_proto_rawDesc)),
-			NumEnums:      1,
-			NumMessages:   7,
+			NumEnums:      2,
+			NumMessages:   14,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -368,7 +368,9 @@ type Capture struct {
 	//	*Capture_Count
 	//	*Capture_Url
 	//	*Capture_Title
-	Of            isCapture_Of `protobuf_oneof:"of"`
+	Of isCapture_Of `protobuf_oneof:"of"`
+	// The author did not ask for it, so if it cannot be read the step goes on.
+	Implied       bool `protobuf:"varint,6,opt,name=implied,proto3" json:"implied,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -449,6 +451,13 @@ func (x *Capture) GetTitle() bool {
 		if x, ok := x.Of.(*Capture_Title); ok {
 			return x.Title
 		}
+	}
+	return false
+}
+
+func (x *Capture) GetImplied() bool {
+	if x != nil {
+		return x.Implied
 	}
 	return false
 }
@@ -609,7 +618,11 @@ type Interact struct {
 	// Unset for a key press or a scroll that is aimed at the page.
 	Target *Target `protobuf:"bytes,2,opt,name=target,proto3" json:"target,omitempty"`
 	// Where a drag ends.
-	Destination   *Target `protobuf:"bytes,3,opt,name=destination,proto3" json:"destination,omitempty"`
+	Destination *Target `protobuf:"bytes,3,opt,name=destination,proto3" json:"destination,omitempty"`
+	// If the settled page has no such target, do nothing.
+	Optional bool `protobuf:"varint,4,opt,name=optional,proto3" json:"optional,omitempty"`
+	// The step gives no password: fill in the secret that is this user's.
+	PasswordOf    *string `protobuf:"bytes,5,opt,name=password_of,json=passwordOf,proto3,oneof" json:"password_of,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -665,6 +678,20 @@ func (x *Interact) GetDestination() *Target {
 	return nil
 }
 
+func (x *Interact) GetOptional() bool {
+	if x != nil {
+		return x.Optional
+	}
+	return false
+}
+
+func (x *Interact) GetPasswordOf() string {
+	if x != nil && x.PasswordOf != nil {
+		return *x.PasswordOf
+	}
+	return ""
+}
+
 var File_qamesh_core_v1_instruction_proto protoreflect.FileDescriptor
 
 const file_qamesh_core_v1_instruction_proto_rawDesc = "" +
@@ -688,24 +715,29 @@ const file_qamesh_core_v1_instruction_proto_rawDesc = "" +
 	"\vConditional\x123\n" +
 	"\tcondition\x18\x01 \x03(\v2\x15.qamesh.core.v1.CheckR\tcondition\x12/\n" +
 	"\x04then\x18\x02 \x03(\v2\x1b.qamesh.core.v1.InstructionR\x04then\x129\n" +
-	"\totherwise\x18\x03 \x03(\v2\x1b.qamesh.core.v1.InstructionR\totherwise\"\xbb\x01\n" +
+	"\totherwise\x18\x03 \x03(\v2\x1b.qamesh.core.v1.InstructionR\totherwise\"\xd5\x01\n" +
 	"\aCapture\x12\x1a\n" +
 	"\bvariable\x18\x01 \x01(\tR\bvariable\x122\n" +
 	"\acontent\x18\x02 \x01(\v2\x16.qamesh.core.v1.TargetH\x00R\acontent\x12.\n" +
 	"\x05count\x18\x03 \x01(\v2\x16.qamesh.core.v1.TargetH\x00R\x05count\x12\x12\n" +
 	"\x03url\x18\x04 \x01(\bH\x00R\x03url\x12\x16\n" +
-	"\x05title\x18\x05 \x01(\bH\x00R\x05titleB\x04\n" +
+	"\x05title\x18\x05 \x01(\bH\x00R\x05title\x12\x18\n" +
+	"\aimplied\x18\x06 \x01(\bR\aimpliedB\x04\n" +
 	"\x02of\"P\n" +
 	"\bNavigate\x12\x12\n" +
 	"\x03url\x18\x01 \x01(\tH\x00R\x03url\x12*\n" +
 	"\x04move\x18\x02 \x01(\x0e2\x14.qamesh.core.v1.MoveH\x00R\x04moveB\x04\n" +
 	"\x02to\"\f\n" +
 	"\n" +
-	"Screenshot\"\xa7\x01\n" +
+	"Screenshot\"\xf9\x01\n" +
 	"\bInteract\x121\n" +
 	"\agesture\x18\x01 \x01(\v2\x17.qamesh.core.v1.GestureR\agesture\x12.\n" +
 	"\x06target\x18\x02 \x01(\v2\x16.qamesh.core.v1.TargetR\x06target\x128\n" +
-	"\vdestination\x18\x03 \x01(\v2\x16.qamesh.core.v1.TargetR\vdestination*l\n" +
+	"\vdestination\x18\x03 \x01(\v2\x16.qamesh.core.v1.TargetR\vdestination\x12\x1a\n" +
+	"\boptional\x18\x04 \x01(\bR\boptional\x12$\n" +
+	"\vpassword_of\x18\x05 \x01(\tH\x00R\n" +
+	"passwordOf\x88\x01\x01B\x0e\n" +
+	"\f_password_of*l\n" +
 	"\x04Move\x12\x14\n" +
 	"\x10MOVE_UNSPECIFIED\x10\x00\x12\r\n" +
 	"\tMOVE_HOME\x10\x01\x12\x0f\n" +
@@ -804,6 +836,7 @@ func file_qamesh_core_v1_instruction_proto_init() {
 		(*Navigate_Url)(nil),
 		(*Navigate_Move)(nil),
 	}
+	file_qamesh_core_v1_instruction_proto_msgTypes[5].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{

@@ -407,7 +407,8 @@ func (x *Appearance) GetNotice() bool {
 	return false
 }
 
-// An element, or a run of text. Of what is hidden, only controls are listed.
+// An element, or a run of text. Of what is hidden, only the outermost element
+// and the controls are listed.
 type Node struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// 0 for the root; a child's is one more than its parent's.
@@ -423,8 +424,9 @@ type Node struct {
 	Role string `protobuf:"bytes,6,opt,name=role,proto3" json:"role,omitempty"`
 	// The accessible name.
 	Name string `protobuf:"bytes,7,opt,name=name,proto3" json:"name,omitempty"`
-	// Those of id, class, name, type, href, placeholder, title, alt and the test
-	// id (as "testid") that the element has.
+	// Those of id, class, name, type, href, placeholder, title, alt, lang and
+	// autocomplete that the element has. Also its test id, as "testid", and what
+	// its picture is called, as "icon". A scripted tooltip counts as a title.
 	Attributes map[string]string `protobuf:"bytes,8,rep,name=attributes,proto3" json:"attributes,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// What a field holds. For a password field: a secret's reference, or empty
 	// with value_hidden set.
@@ -449,7 +451,24 @@ type Node struct {
 	// For a label, the id of its control; 0 for none.
 	LabelFor uint32 `protobuf:"varint,24,opt,name=label_for,json=labelFor,proto3" json:"label_for,omitempty"`
 	// A checkbox that is neither ticked nor clear.
-	Mixed         bool `protobuf:"varint,25,opt,name=mixed,proto3" json:"mixed,omitempty"`
+	Mixed bool `protobuf:"varint,25,opt,name=mixed,proto3" json:"mixed,omitempty"`
+	// It came into view after the last input, in a document that was there before.
+	Fresh bool `protobuf:"varint,26,opt,name=fresh,proto3" json:"fresh,omitempty"`
+	// It is taken out of the flow, as a pop-up is.
+	Floating bool `protobuf:"varint,27,opt,name=floating,proto3" json:"floating,omitempty"`
+	// The colours that it sets itself, for text, background, border or fill, as 0xRRGGBB.
+	Colours []uint32 `protobuf:"varint,28,rep,packed,name=colours,proto3" json:"colours,omitempty"`
+	// Each is set where the element differs so from its parent.
+	Struck bool `protobuf:"varint,29,opt,name=struck,proto3" json:"struck,omitempty"`
+	Bold   bool `protobuf:"varint,30,opt,name=bold,proto3" json:"bold,omitempty"`
+	// It is animated without end.
+	Spins bool `protobuf:"varint,31,opt,name=spins,proto3" json:"spins,omitempty"`
+	// For a document's root, its viewport. For an element that scrolls up and
+	// down, the box that all its content would take.
+	Extent *Box `protobuf:"bytes,32,opt,name=extent,proto3" json:"extent,omitempty"`
+	// It says that it opens a menu or list.
+	OpensPopup    bool `protobuf:"varint,33,opt,name=opens_popup,json=opensPopup,proto3" json:"opens_popup,omitempty"`
+	Invalid       bool `protobuf:"varint,34,opt,name=invalid,proto3" json:"invalid,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -659,6 +678,69 @@ func (x *Node) GetMixed() bool {
 	return false
 }
 
+func (x *Node) GetFresh() bool {
+	if x != nil {
+		return x.Fresh
+	}
+	return false
+}
+
+func (x *Node) GetFloating() bool {
+	if x != nil {
+		return x.Floating
+	}
+	return false
+}
+
+func (x *Node) GetColours() []uint32 {
+	if x != nil {
+		return x.Colours
+	}
+	return nil
+}
+
+func (x *Node) GetStruck() bool {
+	if x != nil {
+		return x.Struck
+	}
+	return false
+}
+
+func (x *Node) GetBold() bool {
+	if x != nil {
+		return x.Bold
+	}
+	return false
+}
+
+func (x *Node) GetSpins() bool {
+	if x != nil {
+		return x.Spins
+	}
+	return false
+}
+
+func (x *Node) GetExtent() *Box {
+	if x != nil {
+		return x.Extent
+	}
+	return nil
+}
+
+func (x *Node) GetOpensPopup() bool {
+	if x != nil {
+		return x.OpensPopup
+	}
+	return false
+}
+
+func (x *Node) GetInvalid() bool {
+	if x != nil {
+		return x.Invalid
+	}
+	return false
+}
+
 // In CSS pixels from the top left of the viewport.
 type Box struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -758,7 +840,7 @@ const file_qamesh_core_v1_page_proto_rawDesc = "" +
 	"\n" +
 	"Appearance\x12\x12\n" +
 	"\x04text\x18\x01 \x01(\tR\x04text\x12\x16\n" +
-	"\x06notice\x18\x02 \x01(\bR\x06notice\"\x8c\a\n" +
+	"\x06notice\x18\x02 \x01(\bR\x06notice\"\x82\t\n" +
 	"\x04Node\x12\x14\n" +
 	"\x05depth\x18\x01 \x01(\rR\x05depth\x12\x10\n" +
 	"\x03tag\x18\x02 \x01(\tR\x03tag\x12\x12\n" +
@@ -789,7 +871,17 @@ const file_qamesh_core_v1_page_proto_rawDesc = "" +
 	"\brequired\x18\x16 \x01(\bH\x06R\brequired\x88\x01\x01\x12\x18\n" +
 	"\afocused\x18\x17 \x01(\bR\afocused\x12\x1b\n" +
 	"\tlabel_for\x18\x18 \x01(\rR\blabelFor\x12\x14\n" +
-	"\x05mixed\x18\x19 \x01(\bR\x05mixed\x1a=\n" +
+	"\x05mixed\x18\x19 \x01(\bR\x05mixed\x12\x14\n" +
+	"\x05fresh\x18\x1a \x01(\bR\x05fresh\x12\x1a\n" +
+	"\bfloating\x18\x1b \x01(\bR\bfloating\x12\x18\n" +
+	"\acolours\x18\x1c \x03(\rR\acolours\x12\x16\n" +
+	"\x06struck\x18\x1d \x01(\bR\x06struck\x12\x12\n" +
+	"\x04bold\x18\x1e \x01(\bR\x04bold\x12\x14\n" +
+	"\x05spins\x18\x1f \x01(\bR\x05spins\x12+\n" +
+	"\x06extent\x18  \x01(\v2\x13.qamesh.core.v1.BoxR\x06extent\x12\x1f\n" +
+	"\vopens_popup\x18! \x01(\bR\n" +
+	"opensPopup\x12\x18\n" +
+	"\ainvalid\x18\" \x01(\bR\ainvalid\x1a=\n" +
 	"\x0fAttributesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01B\b\n" +
@@ -846,11 +938,12 @@ var file_qamesh_core_v1_page_proto_depIdxs = []int32{
 	8, // 2: qamesh.core.v1.Node.attributes:type_name -> qamesh.core.v1.Node.AttributesEntry
 	7, // 3: qamesh.core.v1.Node.box:type_name -> qamesh.core.v1.Box
 	0, // 4: qamesh.core.v1.Node.visibility:type_name -> qamesh.core.v1.Visibility
-	5, // [5:5] is the sub-list for method output_type
-	5, // [5:5] is the sub-list for method input_type
-	5, // [5:5] is the sub-list for extension type_name
-	5, // [5:5] is the sub-list for extension extendee
-	0, // [0:5] is the sub-list for field type_name
+	7, // 5: qamesh.core.v1.Node.extent:type_name -> qamesh.core.v1.Box
+	6, // [6:6] is the sub-list for method output_type
+	6, // [6:6] is the sub-list for method input_type
+	6, // [6:6] is the sub-list for extension type_name
+	6, // [6:6] is the sub-list for extension extendee
+	0, // [0:6] is the sub-list for field type_name
 }
 
 func init() { file_qamesh_core_v1_page_proto_init() }

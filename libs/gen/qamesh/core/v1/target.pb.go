@@ -31,21 +31,48 @@ const (
 	Duty_DUTY_CANCEL Duty = 2
 	// The button that closes one, or else says no to it.
 	Duty_DUTY_CLOSE Duty = 3
+	// The button that sends a form: that of within, or else the one last used.
+	Duty_DUTY_SUBMIT Duty = 4
+	// The fields of a sign-in form.
+	Duty_DUTY_USER_NAME Duty = 5
+	Duty_DUTY_PASSWORD  Duty = 6
+	// The link that leads to a sign-in form.
+	Duty_DUTY_SIGN_IN Duty = 7
+	// May be in a closed menu.
+	Duty_DUTY_SIGN_OUT Duty = 8
+	// The search field; name, if set, says what it searches.
+	Duty_DUTY_SEARCH Duty = 9
+	// The field that adds to a list; name says what it adds.
+	Duty_DUTY_NEW_ITEM Duty = 10
 )
 
 // Enum value maps for Duty.
 var (
 	Duty_name = map[int32]string{
-		0: "DUTY_UNSPECIFIED",
-		1: "DUTY_CONFIRM",
-		2: "DUTY_CANCEL",
-		3: "DUTY_CLOSE",
+		0:  "DUTY_UNSPECIFIED",
+		1:  "DUTY_CONFIRM",
+		2:  "DUTY_CANCEL",
+		3:  "DUTY_CLOSE",
+		4:  "DUTY_SUBMIT",
+		5:  "DUTY_USER_NAME",
+		6:  "DUTY_PASSWORD",
+		7:  "DUTY_SIGN_IN",
+		8:  "DUTY_SIGN_OUT",
+		9:  "DUTY_SEARCH",
+		10: "DUTY_NEW_ITEM",
 	}
 	Duty_value = map[string]int32{
 		"DUTY_UNSPECIFIED": 0,
 		"DUTY_CONFIRM":     1,
 		"DUTY_CANCEL":      2,
 		"DUTY_CLOSE":       3,
+		"DUTY_SUBMIT":      4,
+		"DUTY_USER_NAME":   5,
+		"DUTY_PASSWORD":    6,
+		"DUTY_SIGN_IN":     7,
+		"DUTY_SIGN_OUT":    8,
+		"DUTY_SEARCH":      9,
+		"DUTY_NEW_ITEM":    10,
 	}
 )
 
@@ -108,6 +135,20 @@ const (
 	Kind_KIND_MESSAGE     Kind = 26
 	// A text box, a tick box or a panel: people say "box" for all three.
 	Kind_KIND_BOX Kind = 27
+	// Of a table, or of a board.
+	Kind_KIND_COLUMN  Kind = 28
+	Kind_KIND_CELL    Kind = 29
+	Kind_KIND_TOOLBAR Kind = 30
+	// The page less its navigation, header, footer and sidebars.
+	Kind_KIND_MAIN    Kind = 31
+	Kind_KIND_TOOLTIP Kind = 32
+	Kind_KIND_SPINNER Kind = 33
+	// Whatever is at a position, or in a relation to an anchor. Only a place.
+	Kind_KIND_VICINITY Kind = 34
+	// A short caption that marks something: a tag, label or chip.
+	Kind_KIND_BADGE Kind = 35
+	// The whole page, if its address, title or main heading has the name.
+	Kind_KIND_PAGE Kind = 36
 )
 
 // Enum value maps for Kind.
@@ -141,6 +182,15 @@ var (
 		25: "KIND_SIDEBAR",
 		26: "KIND_MESSAGE",
 		27: "KIND_BOX",
+		28: "KIND_COLUMN",
+		29: "KIND_CELL",
+		30: "KIND_TOOLBAR",
+		31: "KIND_MAIN",
+		32: "KIND_TOOLTIP",
+		33: "KIND_SPINNER",
+		34: "KIND_VICINITY",
+		35: "KIND_BADGE",
+		36: "KIND_PAGE",
 	}
 	Kind_value = map[string]int32{
 		"KIND_UNSPECIFIED": 0,
@@ -171,6 +221,15 @@ var (
 		"KIND_SIDEBAR":     25,
 		"KIND_MESSAGE":     26,
 		"KIND_BOX":         27,
+		"KIND_COLUMN":      28,
+		"KIND_CELL":        29,
+		"KIND_TOOLBAR":     30,
+		"KIND_MAIN":        31,
+		"KIND_TOOLTIP":     32,
+		"KIND_SPINNER":     33,
+		"KIND_VICINITY":    34,
+		"KIND_BADGE":       35,
+		"KIND_PAGE":        36,
 	}
 )
 
@@ -209,6 +268,9 @@ const (
 	Relation_RELATION_BESIDE   Relation = 1
 	Relation_RELATION_LEFT_OF  Relation = 2
 	Relation_RELATION_RIGHT_OF Relation = 3
+	// Lower on the page, or in what the anchor heads.
+	Relation_RELATION_BELOW Relation = 4
+	Relation_RELATION_ABOVE Relation = 5
 )
 
 // Enum value maps for Relation.
@@ -218,12 +280,16 @@ var (
 		1: "RELATION_BESIDE",
 		2: "RELATION_LEFT_OF",
 		3: "RELATION_RIGHT_OF",
+		4: "RELATION_BELOW",
+		5: "RELATION_ABOVE",
 	}
 	Relation_value = map[string]int32{
 		"RELATION_UNSPECIFIED": 0,
 		"RELATION_BESIDE":      1,
 		"RELATION_LEFT_OF":     2,
 		"RELATION_RIGHT_OF":    3,
+		"RELATION_BELOW":       4,
+		"RELATION_ABOVE":       5,
 	}
 )
 
@@ -266,20 +332,32 @@ const (
 	State_STATE_EMPTY       State = 6
 	State_STATE_READ_ONLY   State = 7
 	State_STATE_REQUIRED    State = 8
+	// Ticked or struck through, as a finished task is.
+	State_STATE_DONE    State = 9
+	State_STATE_STRUCK  State = 10
+	State_STATE_BOLD    State = 11
+	State_STATE_INVALID State = 12
+	// A field that hides what it holds.
+	State_STATE_MASKED State = 13
 )
 
 // Enum value maps for State.
 var (
 	State_name = map[int32]string{
-		0: "STATE_UNSPECIFIED",
-		1: "STATE_CHECKED",
-		2: "STATE_SELECTED",
-		3: "STATE_DISABLED",
-		4: "STATE_FOCUSED",
-		5: "STATE_EXPANDED",
-		6: "STATE_EMPTY",
-		7: "STATE_READ_ONLY",
-		8: "STATE_REQUIRED",
+		0:  "STATE_UNSPECIFIED",
+		1:  "STATE_CHECKED",
+		2:  "STATE_SELECTED",
+		3:  "STATE_DISABLED",
+		4:  "STATE_FOCUSED",
+		5:  "STATE_EXPANDED",
+		6:  "STATE_EMPTY",
+		7:  "STATE_READ_ONLY",
+		8:  "STATE_REQUIRED",
+		9:  "STATE_DONE",
+		10: "STATE_STRUCK",
+		11: "STATE_BOLD",
+		12: "STATE_INVALID",
+		13: "STATE_MASKED",
 	}
 	State_value = map[string]int32{
 		"STATE_UNSPECIFIED": 0,
@@ -291,6 +369,11 @@ var (
 		"STATE_EMPTY":       6,
 		"STATE_READ_ONLY":   7,
 		"STATE_REQUIRED":    8,
+		"STATE_DONE":        9,
+		"STATE_STRUCK":      10,
+		"STATE_BOLD":        11,
+		"STATE_INVALID":     12,
+		"STATE_MASKED":      13,
 	}
 )
 
@@ -399,7 +482,29 @@ type Target struct {
 	// page, as in "Main menu".
 	KindWord string `protobuf:"bytes,10,opt,name=kind_word,json=kindWord,proto3" json:"kind_word,omitempty"`
 	// What the element is for, where the author gives that and not its name.
-	Duty          Duty `protobuf:"varint,11,opt,name=duty,proto3,enum=qamesh.core.v1.Duty" json:"duty,omitempty"`
+	Duty Duty `protobuf:"varint,11,opt,name=duty,proto3,enum=qamesh.core.v1.Duty" json:"duty,omitempty"`
+	// Where it is in within or, with none, on the page.
+	Position *Position `protobuf:"bytes,12,opt,name=position,proto3" json:"position,omitempty"`
+	// What to take, in order, if there is no such element.
+	Alternatives []*Target `protobuf:"bytes,13,rep,name=alternatives,proto3" json:"alternatives,omitempty"`
+	// Other names that the author gave it, in brackets.
+	Aliases []string `protobuf:"bytes,14,rep,name=aliases,proto3" json:"aliases,omitempty"`
+	// Why the author uses it ("hide the sidebar"). It only settles a tie.
+	Reason string `protobuf:"bytes,15,opt,name=reason,proto3" json:"reason,omitempty"`
+	// Of its text, background or border: "red", "yellow", "grey" and so on.
+	Colour string `protobuf:"bytes,16,opt,name=colour,proto3" json:"colour,omitempty"`
+	// 1 for the largest of those that fit, -1 for the smallest.
+	Size int32 `protobuf:"varint,17,opt,name=size,proto3" json:"size,omitempty"`
+	// A state that it must be in or, with not_in_state, must not.
+	State      State `protobuf:"varint,18,opt,name=state,proto3,enum=qamesh.core.v1.State" json:"state,omitempty"`
+	NotInState bool  `protobuf:"varint,19,opt,name=not_in_state,json=notInState,proto3" json:"not_in_state,omitempty"`
+	// Text that it must show.
+	Holding []string `protobuf:"bytes,20,rep,name=holding,proto3" json:"holding,omitempty"`
+	// It came into view after the last input: "the menu that opens".
+	Fresh bool `protobuf:"varint,21,opt,name=fresh,proto3" json:"fresh,omitempty"`
+	// The name with the words before it that were read as ordinal, colour and so
+	// on. If the page has just that ("first name"), it is what is meant.
+	Verbatim      string `protobuf:"bytes,22,opt,name=verbatim,proto3" json:"verbatim,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -511,11 +616,143 @@ func (x *Target) GetDuty() Duty {
 	return Duty_DUTY_UNSPECIFIED
 }
 
+func (x *Target) GetPosition() *Position {
+	if x != nil {
+		return x.Position
+	}
+	return nil
+}
+
+func (x *Target) GetAlternatives() []*Target {
+	if x != nil {
+		return x.Alternatives
+	}
+	return nil
+}
+
+func (x *Target) GetAliases() []string {
+	if x != nil {
+		return x.Aliases
+	}
+	return nil
+}
+
+func (x *Target) GetReason() string {
+	if x != nil {
+		return x.Reason
+	}
+	return ""
+}
+
+func (x *Target) GetColour() string {
+	if x != nil {
+		return x.Colour
+	}
+	return ""
+}
+
+func (x *Target) GetSize() int32 {
+	if x != nil {
+		return x.Size
+	}
+	return 0
+}
+
+func (x *Target) GetState() State {
+	if x != nil {
+		return x.State
+	}
+	return State_STATE_UNSPECIFIED
+}
+
+func (x *Target) GetNotInState() bool {
+	if x != nil {
+		return x.NotInState
+	}
+	return false
+}
+
+func (x *Target) GetHolding() []string {
+	if x != nil {
+		return x.Holding
+	}
+	return nil
+}
+
+func (x *Target) GetFresh() bool {
+	if x != nil {
+		return x.Fresh
+	}
+	return false
+}
+
+func (x *Target) GetVerbatim() string {
+	if x != nil {
+		return x.Verbatim
+	}
+	return ""
+}
+
+// At least one side is set.
+type Position struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// UP or DOWN.
+	Vertical Direction `protobuf:"varint,1,opt,name=vertical,proto3,enum=qamesh.core.v1.Direction" json:"vertical,omitempty"`
+	// LEFT or RIGHT.
+	Horizontal    Direction `protobuf:"varint,2,opt,name=horizontal,proto3,enum=qamesh.core.v1.Direction" json:"horizontal,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Position) Reset() {
+	*x = Position{}
+	mi := &file_qamesh_core_v1_target_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Position) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Position) ProtoMessage() {}
+
+func (x *Position) ProtoReflect() protoreflect.Message {
+	mi := &file_qamesh_core_v1_target_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Position.ProtoReflect.Descriptor instead.
+func (*Position) Descriptor() ([]byte, []int) {
+	return file_qamesh_core_v1_target_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *Position) GetVertical() Direction {
+	if x != nil {
+		return x.Vertical
+	}
+	return Direction_DIRECTION_UNSPECIFIED
+}
+
+func (x *Position) GetHorizontal() Direction {
+	if x != nil {
+		return x.Horizontal
+	}
+	return Direction_DIRECTION_UNSPECIFIED
+}
+
 var File_qamesh_core_v1_target_proto protoreflect.FileDescriptor
 
 const file_qamesh_core_v1_target_proto_rawDesc = "" +
 	"\n" +
-	"\x1bqamesh/core/v1/target.proto\x12\x0eqamesh.core.v1\"\x85\x03\n" +
+	"\x1bqamesh/core/v1/target.proto\x12\x0eqamesh.core.v1\"\xf0\x05\n" +
 	"\x06Target\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x16\n" +
 	"\x06quoted\x18\x02 \x01(\bR\x06quoted\x12(\n" +
@@ -528,13 +765,38 @@ const file_qamesh_core_v1_target_proto_rawDesc = "" +
 	"\x05words\x18\t \x01(\tR\x05words\x12\x1b\n" +
 	"\tkind_word\x18\n" +
 	" \x01(\tR\bkindWord\x12(\n" +
-	"\x04duty\x18\v \x01(\x0e2\x14.qamesh.core.v1.DutyR\x04duty*O\n" +
+	"\x04duty\x18\v \x01(\x0e2\x14.qamesh.core.v1.DutyR\x04duty\x124\n" +
+	"\bposition\x18\f \x01(\v2\x18.qamesh.core.v1.PositionR\bposition\x12:\n" +
+	"\falternatives\x18\r \x03(\v2\x16.qamesh.core.v1.TargetR\falternatives\x12\x18\n" +
+	"\aaliases\x18\x0e \x03(\tR\aaliases\x12\x16\n" +
+	"\x06reason\x18\x0f \x01(\tR\x06reason\x12\x16\n" +
+	"\x06colour\x18\x10 \x01(\tR\x06colour\x12\x12\n" +
+	"\x04size\x18\x11 \x01(\x05R\x04size\x12+\n" +
+	"\x05state\x18\x12 \x01(\x0e2\x15.qamesh.core.v1.StateR\x05state\x12 \n" +
+	"\fnot_in_state\x18\x13 \x01(\bR\n" +
+	"notInState\x12\x18\n" +
+	"\aholding\x18\x14 \x03(\tR\aholding\x12\x14\n" +
+	"\x05fresh\x18\x15 \x01(\bR\x05fresh\x12\x1a\n" +
+	"\bverbatim\x18\x16 \x01(\tR\bverbatim\"|\n" +
+	"\bPosition\x125\n" +
+	"\bvertical\x18\x01 \x01(\x0e2\x19.qamesh.core.v1.DirectionR\bvertical\x129\n" +
+	"\n" +
+	"horizontal\x18\x02 \x01(\x0e2\x19.qamesh.core.v1.DirectionR\n" +
+	"horizontal*\xd0\x01\n" +
 	"\x04Duty\x12\x14\n" +
 	"\x10DUTY_UNSPECIFIED\x10\x00\x12\x10\n" +
 	"\fDUTY_CONFIRM\x10\x01\x12\x0f\n" +
 	"\vDUTY_CANCEL\x10\x02\x12\x0e\n" +
 	"\n" +
-	"DUTY_CLOSE\x10\x03*\xd6\x03\n" +
+	"DUTY_CLOSE\x10\x03\x12\x0f\n" +
+	"\vDUTY_SUBMIT\x10\x04\x12\x12\n" +
+	"\x0eDUTY_USER_NAME\x10\x05\x12\x11\n" +
+	"\rDUTY_PASSWORD\x10\x06\x12\x10\n" +
+	"\fDUTY_SIGN_IN\x10\a\x12\x11\n" +
+	"\rDUTY_SIGN_OUT\x10\b\x12\x0f\n" +
+	"\vDUTY_SEARCH\x10\t\x12\x11\n" +
+	"\rDUTY_NEW_ITEM\x10\n" +
+	"*\xed\x04\n" +
 	"\x04Kind\x12\x14\n" +
 	"\x10KIND_UNSPECIFIED\x10\x00\x12\x0f\n" +
 	"\vKIND_BUTTON\x10\x01\x12\r\n" +
@@ -568,12 +830,24 @@ const file_qamesh_core_v1_target_proto_rawDesc = "" +
 	"\vKIND_FOOTER\x10\x18\x12\x10\n" +
 	"\fKIND_SIDEBAR\x10\x19\x12\x10\n" +
 	"\fKIND_MESSAGE\x10\x1a\x12\f\n" +
-	"\bKIND_BOX\x10\x1b*f\n" +
+	"\bKIND_BOX\x10\x1b\x12\x0f\n" +
+	"\vKIND_COLUMN\x10\x1c\x12\r\n" +
+	"\tKIND_CELL\x10\x1d\x12\x10\n" +
+	"\fKIND_TOOLBAR\x10\x1e\x12\r\n" +
+	"\tKIND_MAIN\x10\x1f\x12\x10\n" +
+	"\fKIND_TOOLTIP\x10 \x12\x10\n" +
+	"\fKIND_SPINNER\x10!\x12\x11\n" +
+	"\rKIND_VICINITY\x10\"\x12\x0e\n" +
+	"\n" +
+	"KIND_BADGE\x10#\x12\r\n" +
+	"\tKIND_PAGE\x10$*\x8e\x01\n" +
 	"\bRelation\x12\x18\n" +
 	"\x14RELATION_UNSPECIFIED\x10\x00\x12\x13\n" +
 	"\x0fRELATION_BESIDE\x10\x01\x12\x14\n" +
 	"\x10RELATION_LEFT_OF\x10\x02\x12\x15\n" +
-	"\x11RELATION_RIGHT_OF\x10\x03*\xba\x01\n" +
+	"\x11RELATION_RIGHT_OF\x10\x03\x12\x12\n" +
+	"\x0eRELATION_BELOW\x10\x04\x12\x12\n" +
+	"\x0eRELATION_ABOVE\x10\x05*\x91\x02\n" +
 	"\x05State\x12\x15\n" +
 	"\x11STATE_UNSPECIFIED\x10\x00\x12\x11\n" +
 	"\rSTATE_CHECKED\x10\x01\x12\x12\n" +
@@ -583,7 +857,15 @@ const file_qamesh_core_v1_target_proto_rawDesc = "" +
 	"\x0eSTATE_EXPANDED\x10\x05\x12\x0f\n" +
 	"\vSTATE_EMPTY\x10\x06\x12\x13\n" +
 	"\x0fSTATE_READ_ONLY\x10\a\x12\x12\n" +
-	"\x0eSTATE_REQUIRED\x10\b*u\n" +
+	"\x0eSTATE_REQUIRED\x10\b\x12\x0e\n" +
+	"\n" +
+	"STATE_DONE\x10\t\x12\x10\n" +
+	"\fSTATE_STRUCK\x10\n" +
+	"\x12\x0e\n" +
+	"\n" +
+	"STATE_BOLD\x10\v\x12\x11\n" +
+	"\rSTATE_INVALID\x10\f\x12\x10\n" +
+	"\fSTATE_MASKED\x10\r*u\n" +
 	"\tDirection\x12\x19\n" +
 	"\x15DIRECTION_UNSPECIFIED\x10\x00\x12\x10\n" +
 	"\fDIRECTION_UP\x10\x01\x12\x12\n" +
@@ -605,26 +887,32 @@ func file_qamesh_core_v1_target_proto_rawDescGZIP() []byte {
 }
 
 var file_qamesh_core_v1_target_proto_enumTypes = make([]protoimpl.EnumInfo, 5)
-var file_qamesh_core_v1_target_proto_msgTypes = make([]protoimpl.MessageInfo, 1)
+var file_qamesh_core_v1_target_proto_msgTypes = make([]protoimpl.MessageInfo, 2)
 var file_qamesh_core_v1_target_proto_goTypes = []any{
-	(Duty)(0),      // 0: qamesh.core.v1.Duty
-	(Kind)(0),      // 1: qamesh.core.v1.Kind
-	(Relation)(0),  // 2: qamesh.core.v1.Relation
-	(State)(0),     // 3: qamesh.core.v1.State
-	(Direction)(0), // 4: qamesh.core.v1.Direction
-	(*Target)(nil), // 5: qamesh.core.v1.Target
+	(Duty)(0),        // 0: qamesh.core.v1.Duty
+	(Kind)(0),        // 1: qamesh.core.v1.Kind
+	(Relation)(0),    // 2: qamesh.core.v1.Relation
+	(State)(0),       // 3: qamesh.core.v1.State
+	(Direction)(0),   // 4: qamesh.core.v1.Direction
+	(*Target)(nil),   // 5: qamesh.core.v1.Target
+	(*Position)(nil), // 6: qamesh.core.v1.Position
 }
 var file_qamesh_core_v1_target_proto_depIdxs = []int32{
-	1, // 0: qamesh.core.v1.Target.kind:type_name -> qamesh.core.v1.Kind
-	5, // 1: qamesh.core.v1.Target.within:type_name -> qamesh.core.v1.Target
-	2, // 2: qamesh.core.v1.Target.relation:type_name -> qamesh.core.v1.Relation
-	5, // 3: qamesh.core.v1.Target.anchor:type_name -> qamesh.core.v1.Target
-	0, // 4: qamesh.core.v1.Target.duty:type_name -> qamesh.core.v1.Duty
-	5, // [5:5] is the sub-list for method output_type
-	5, // [5:5] is the sub-list for method input_type
-	5, // [5:5] is the sub-list for extension type_name
-	5, // [5:5] is the sub-list for extension extendee
-	0, // [0:5] is the sub-list for field type_name
+	1,  // 0: qamesh.core.v1.Target.kind:type_name -> qamesh.core.v1.Kind
+	5,  // 1: qamesh.core.v1.Target.within:type_name -> qamesh.core.v1.Target
+	2,  // 2: qamesh.core.v1.Target.relation:type_name -> qamesh.core.v1.Relation
+	5,  // 3: qamesh.core.v1.Target.anchor:type_name -> qamesh.core.v1.Target
+	0,  // 4: qamesh.core.v1.Target.duty:type_name -> qamesh.core.v1.Duty
+	6,  // 5: qamesh.core.v1.Target.position:type_name -> qamesh.core.v1.Position
+	5,  // 6: qamesh.core.v1.Target.alternatives:type_name -> qamesh.core.v1.Target
+	3,  // 7: qamesh.core.v1.Target.state:type_name -> qamesh.core.v1.State
+	4,  // 8: qamesh.core.v1.Position.vertical:type_name -> qamesh.core.v1.Direction
+	4,  // 9: qamesh.core.v1.Position.horizontal:type_name -> qamesh.core.v1.Direction
+	10, // [10:10] is the sub-list for method output_type
+	10, // [10:10] is the sub-list for method input_type
+	10, // [10:10] is the sub-list for extension type_name
+	10, // [10:10] is the sub-list for extension extendee
+	0,  // [0:10] is the sub-list for field type_name
 }
 
 func init() { file_qamesh_core_v1_target_proto_init() }
@@ -638,7 +926,7 @@ func file_qamesh_core_v1_target_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_qamesh_core_v1_target_proto_rawDesc), len(file_qamesh_core_v1_target_proto_rawDesc)),
 			NumEnums:      5,
-			NumMessages:   1,
+			NumMessages:   2,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -32,8 +32,10 @@ type LocateRequest struct {
 	Gesture *v1.Gesture `protobuf:"bytes,3,opt,name=gesture,proto3" json:"gesture,omitempty"`
 	// Counts from the first look at the page.
 	Timeout *durationpb.Duration `protobuf:"bytes,4,opt,name=timeout,proto3" json:"timeout,omitempty"`
-	// The opener of an earlier answer has been clicked.
-	Opened        bool `protobuf:"varint,5,opt,name=opened,proto3" json:"opened,omitempty"`
+	// From the last answer for this target; unset at first.
+	Progress *Progress `protobuf:"bytes,5,opt,name=progress,proto3" json:"progress,omitempty"`
+	// Answer as soon as the settled page is known to have no such element.
+	Optional      bool `protobuf:"varint,6,opt,name=optional,proto3" json:"optional,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -96,11 +98,109 @@ func (x *LocateRequest) GetTimeout() *durationpb.Duration {
 	return nil
 }
 
-func (x *LocateRequest) GetOpened() bool {
+func (x *LocateRequest) GetProgress() *Progress {
+	if x != nil {
+		return x.Progress
+	}
+	return nil
+}
+
+func (x *LocateRequest) GetOptional() bool {
+	if x != nil {
+		return x.Optional
+	}
+	return false
+}
+
+// What has been done so far to bring a target into reach. The agent holds no
+// state, so its caller hands this back.
+type Progress struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The dropdown or menu that was opened.
+	Opened *v1.ElementRef `protobuf:"bytes,1,opt,name=opened,proto3" json:"opened,omitempty"`
+	// The option's text was typed into the dropdown's search field.
+	Typed   bool `protobuf:"varint,2,opt,name=typed,proto3" json:"typed,omitempty"`
+	Hovered bool `protobuf:"varint,3,opt,name=hovered,proto3" json:"hovered,omitempty"`
+	// How often a list that draws only some of its rows has been scrolled.
+	Scrolls uint32 `protobuf:"varint,4,opt,name=scrolls,proto3" json:"scrolls,omitempty"`
+	// The text of the option that was picked; it is left to read it back.
+	Picked string `protobuf:"bytes,5,opt,name=picked,proto3" json:"picked,omitempty"`
+	// The page's address when it was.
+	PickedAt      string `protobuf:"bytes,6,opt,name=picked_at,json=pickedAt,proto3" json:"picked_at,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Progress) Reset() {
+	*x = Progress{}
+	mi := &file_qamesh_discovery_v1_discovery_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Progress) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Progress) ProtoMessage() {}
+
+func (x *Progress) ProtoReflect() protoreflect.Message {
+	mi := &file_qamesh_discovery_v1_discovery_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Progress.ProtoReflect.Descriptor instead.
+func (*Progress) Descriptor() ([]byte, []int) {
+	return file_qamesh_discovery_v1_discovery_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *Progress) GetOpened() *v1.ElementRef {
 	if x != nil {
 		return x.Opened
 	}
+	return nil
+}
+
+func (x *Progress) GetTyped() bool {
+	if x != nil {
+		return x.Typed
+	}
 	return false
+}
+
+func (x *Progress) GetHovered() bool {
+	if x != nil {
+		return x.Hovered
+	}
+	return false
+}
+
+func (x *Progress) GetScrolls() uint32 {
+	if x != nil {
+		return x.Scrolls
+	}
+	return 0
+}
+
+func (x *Progress) GetPicked() string {
+	if x != nil {
+		return x.Picked
+	}
+	return ""
+}
+
+func (x *Progress) GetPickedAt() string {
+	if x != nil {
+		return x.PickedAt
+	}
+	return ""
 }
 
 type LocateResponse struct {
@@ -110,16 +210,19 @@ type LocateResponse struct {
 	Element *v1.ElementRef `protobuf:"bytes,2,opt,name=element,proto3" json:"element,omitempty"`
 	// The element's role and name, for reports.
 	Locator string `protobuf:"bytes,3,opt,name=locator,proto3" json:"locator,omitempty"`
-	// The element is not the target but the dropdown that hides it: click it,
-	// then ask again.
-	Opener        bool `protobuf:"varint,4,opt,name=opener,proto3" json:"opener,omitempty"`
+	// If set, do this to the element in place of the gesture that was asked for.
+	Gesture *v1.Gesture `protobuf:"bytes,4,opt,name=gesture,proto3" json:"gesture,omitempty"`
+	// If set, ask again with it after acting. A pass with no element ends that.
+	Progress *Progress `protobuf:"bytes,5,opt,name=progress,proto3" json:"progress,omitempty"`
+	// The target was optional and is not there.
+	Absent        bool `protobuf:"varint,6,opt,name=absent,proto3" json:"absent,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *LocateResponse) Reset() {
 	*x = LocateResponse{}
-	mi := &file_qamesh_discovery_v1_discovery_proto_msgTypes[1]
+	mi := &file_qamesh_discovery_v1_discovery_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -131,7 +234,7 @@ func (x *LocateResponse) String() string {
 func (*LocateResponse) ProtoMessage() {}
 
 func (x *LocateResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_discovery_v1_discovery_proto_msgTypes[1]
+	mi := &file_qamesh_discovery_v1_discovery_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -144,7 +247,7 @@ func (x *LocateResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LocateResponse.ProtoReflect.Descriptor instead.
 func (*LocateResponse) Descriptor() ([]byte, []int) {
-	return file_qamesh_discovery_v1_discovery_proto_rawDescGZIP(), []int{1}
+	return file_qamesh_discovery_v1_discovery_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *LocateResponse) GetOutcome() *v1.Outcome {
@@ -168,9 +271,23 @@ func (x *LocateResponse) GetLocator() string {
 	return ""
 }
 
-func (x *LocateResponse) GetOpener() bool {
+func (x *LocateResponse) GetGesture() *v1.Gesture {
 	if x != nil {
-		return x.Opener
+		return x.Gesture
+	}
+	return nil
+}
+
+func (x *LocateResponse) GetProgress() *Progress {
+	if x != nil {
+		return x.Progress
+	}
+	return nil
+}
+
+func (x *LocateResponse) GetAbsent() bool {
+	if x != nil {
+		return x.Absent
 	}
 	return false
 }
@@ -179,18 +296,28 @@ var File_qamesh_discovery_v1_discovery_proto protoreflect.FileDescriptor
 
 const file_qamesh_discovery_v1_discovery_proto_rawDesc = "" +
 	"\n" +
-	"#qamesh/discovery/v1/discovery.proto\x12\x13qamesh.discovery.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1cqamesh/core/v1/gesture.proto\x1a\x19qamesh/core/v1/page.proto\x1a\x1bqamesh/core/v1/result.proto\x1a\x1bqamesh/core/v1/target.proto\"\xf2\x01\n" +
+	"#qamesh/discovery/v1/discovery.proto\x12\x13qamesh.discovery.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1cqamesh/core/v1/gesture.proto\x1a\x19qamesh/core/v1/page.proto\x1a\x1bqamesh/core/v1/result.proto\x1a\x1bqamesh/core/v1/target.proto\"\xb1\x02\n" +
 	"\rLocateRequest\x121\n" +
 	"\asession\x18\x01 \x01(\v2\x17.qamesh.core.v1.SessionR\asession\x12.\n" +
 	"\x06target\x18\x02 \x01(\v2\x16.qamesh.core.v1.TargetR\x06target\x121\n" +
 	"\agesture\x18\x03 \x01(\v2\x17.qamesh.core.v1.GestureR\agesture\x123\n" +
-	"\atimeout\x18\x04 \x01(\v2\x19.google.protobuf.DurationR\atimeout\x12\x16\n" +
-	"\x06opened\x18\x05 \x01(\bR\x06opened\"\xab\x01\n" +
+	"\atimeout\x18\x04 \x01(\v2\x19.google.protobuf.DurationR\atimeout\x129\n" +
+	"\bprogress\x18\x05 \x01(\v2\x1d.qamesh.discovery.v1.ProgressR\bprogress\x12\x1a\n" +
+	"\boptional\x18\x06 \x01(\bR\boptional\"\xbd\x01\n" +
+	"\bProgress\x122\n" +
+	"\x06opened\x18\x01 \x01(\v2\x1a.qamesh.core.v1.ElementRefR\x06opened\x12\x14\n" +
+	"\x05typed\x18\x02 \x01(\bR\x05typed\x12\x18\n" +
+	"\ahovered\x18\x03 \x01(\bR\ahovered\x12\x18\n" +
+	"\ascrolls\x18\x04 \x01(\rR\ascrolls\x12\x16\n" +
+	"\x06picked\x18\x05 \x01(\tR\x06picked\x12\x1b\n" +
+	"\tpicked_at\x18\x06 \x01(\tR\bpickedAt\"\x99\x02\n" +
 	"\x0eLocateResponse\x121\n" +
 	"\aoutcome\x18\x01 \x01(\v2\x17.qamesh.core.v1.OutcomeR\aoutcome\x124\n" +
 	"\aelement\x18\x02 \x01(\v2\x1a.qamesh.core.v1.ElementRefR\aelement\x12\x18\n" +
-	"\alocator\x18\x03 \x01(\tR\alocator\x12\x16\n" +
-	"\x06opener\x18\x04 \x01(\bR\x06opener2j\n" +
+	"\alocator\x18\x03 \x01(\tR\alocator\x121\n" +
+	"\agesture\x18\x04 \x01(\v2\x17.qamesh.core.v1.GestureR\agesture\x129\n" +
+	"\bprogress\x18\x05 \x01(\v2\x1d.qamesh.discovery.v1.ProgressR\bprogress\x12\x16\n" +
+	"\x06absent\x18\x06 \x01(\bR\x06absent2j\n" +
 	"\x10DiscoveryService\x12V\n" +
 	"\x06Locate\x12\".qamesh.discovery.v1.LocateRequest\x1a#.qamesh.discovery.v1.LocateResponse\"\x03\x90\x02\x01B\xda\x01\n" +
 	"\x17com.qamesh.discovery.v1B\x0eDiscoveryProtoP\x01ZAgithub.com/qamesh/qamesh/libs/gen/qamesh/discovery/v1;discoveryv1\xa2\x02\x03QDX\xaa\x02\x13Qamesh.Discovery.V1\xca\x02\x13Qamesh\\Discovery\\V1\xe2\x02\x1fQamesh\\Discovery\\V1\\GPBMetadata\xea\x02\x15Qamesh::Discovery::V1b\x06proto3"
@@ -207,31 +334,36 @@ func file_qamesh_discovery_v1_discovery_proto_rawDescGZIP() []byte {
 	return file_qamesh_discovery_v1_discovery_proto_rawDescData
 }
 
-var file_qamesh_discovery_v1_discovery_proto_msgTypes = make([]protoimpl.MessageInfo, 2)
+var file_qamesh_discovery_v1_discovery_proto_msgTypes = make([]protoimpl.MessageInfo, 3)
 var file_qamesh_discovery_v1_discovery_proto_goTypes = []any{
 	(*LocateRequest)(nil),       // 0: qamesh.discovery.v1.LocateRequest
-	(*LocateResponse)(nil),      // 1: qamesh.discovery.v1.LocateResponse
-	(*v1.Session)(nil),          // 2: qamesh.core.v1.Session
-	(*v1.Target)(nil),           // 3: qamesh.core.v1.Target
-	(*v1.Gesture)(nil),          // 4: qamesh.core.v1.Gesture
-	(*durationpb.Duration)(nil), // 5: google.protobuf.Duration
-	(*v1.Outcome)(nil),          // 6: qamesh.core.v1.Outcome
+	(*Progress)(nil),            // 1: qamesh.discovery.v1.Progress
+	(*LocateResponse)(nil),      // 2: qamesh.discovery.v1.LocateResponse
+	(*v1.Session)(nil),          // 3: qamesh.core.v1.Session
+	(*v1.Target)(nil),           // 4: qamesh.core.v1.Target
+	(*v1.Gesture)(nil),          // 5: qamesh.core.v1.Gesture
+	(*durationpb.Duration)(nil), // 6: google.protobuf.Duration
 	(*v1.ElementRef)(nil),       // 7: qamesh.core.v1.ElementRef
+	(*v1.Outcome)(nil),          // 8: qamesh.core.v1.Outcome
 }
 var file_qamesh_discovery_v1_discovery_proto_depIdxs = []int32{
-	2, // 0: qamesh.discovery.v1.LocateRequest.session:type_name -> qamesh.core.v1.Session
-	3, // 1: qamesh.discovery.v1.LocateRequest.target:type_name -> qamesh.core.v1.Target
-	4, // 2: qamesh.discovery.v1.LocateRequest.gesture:type_name -> qamesh.core.v1.Gesture
-	5, // 3: qamesh.discovery.v1.LocateRequest.timeout:type_name -> google.protobuf.Duration
-	6, // 4: qamesh.discovery.v1.LocateResponse.outcome:type_name -> qamesh.core.v1.Outcome
-	7, // 5: qamesh.discovery.v1.LocateResponse.element:type_name -> qamesh.core.v1.ElementRef
-	0, // 6: qamesh.discovery.v1.DiscoveryService.Locate:input_type -> qamesh.discovery.v1.LocateRequest
-	1, // 7: qamesh.discovery.v1.DiscoveryService.Locate:output_type -> qamesh.discovery.v1.LocateResponse
-	7, // [7:8] is the sub-list for method output_type
-	6, // [6:7] is the sub-list for method input_type
-	6, // [6:6] is the sub-list for extension type_name
-	6, // [6:6] is the sub-list for extension extendee
-	0, // [0:6] is the sub-list for field type_name
+	3,  // 0: qamesh.discovery.v1.LocateRequest.session:type_name -> qamesh.core.v1.Session
+	4,  // 1: qamesh.discovery.v1.LocateRequest.target:type_name -> qamesh.core.v1.Target
+	5,  // 2: qamesh.discovery.v1.LocateRequest.gesture:type_name -> qamesh.core.v1.Gesture
+	6,  // 3: qamesh.discovery.v1.LocateRequest.timeout:type_name -> google.protobuf.Duration
+	1,  // 4: qamesh.discovery.v1.LocateRequest.progress:type_name -> qamesh.discovery.v1.Progress
+	7,  // 5: qamesh.discovery.v1.Progress.opened:type_name -> qamesh.core.v1.ElementRef
+	8,  // 6: qamesh.discovery.v1.LocateResponse.outcome:type_name -> qamesh.core.v1.Outcome
+	7,  // 7: qamesh.discovery.v1.LocateResponse.element:type_name -> qamesh.core.v1.ElementRef
+	5,  // 8: qamesh.discovery.v1.LocateResponse.gesture:type_name -> qamesh.core.v1.Gesture
+	1,  // 9: qamesh.discovery.v1.LocateResponse.progress:type_name -> qamesh.discovery.v1.Progress
+	0,  // 10: qamesh.discovery.v1.DiscoveryService.Locate:input_type -> qamesh.discovery.v1.LocateRequest
+	2,  // 11: qamesh.discovery.v1.DiscoveryService.Locate:output_type -> qamesh.discovery.v1.LocateResponse
+	11, // [11:12] is the sub-list for method output_type
+	10, // [10:11] is the sub-list for method input_type
+	10, // [10:10] is the sub-list for extension type_name
+	10, // [10:10] is the sub-list for extension extendee
+	0,  // [0:10] is the sub-list for field type_name
 }
 
 func init() { file_qamesh_discovery_v1_discovery_proto_init() }
@@ -245,7 +377,7 @@ func file_qamesh_discovery_v1_discovery_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_qamesh_discovery_v1_discovery_proto_rawDesc), len(file_qamesh_discovery_v1_discovery_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   2,
+			NumMessages:   3,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

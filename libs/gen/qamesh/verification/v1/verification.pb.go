@@ -23,6 +23,129 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
+type ReadRequest struct {
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Session *v1.Session            `protobuf:"bytes,1,opt,name=session,proto3" json:"session,omitempty"`
+	Capture *v1.Capture            `protobuf:"bytes,2,opt,name=capture,proto3" json:"capture,omitempty"`
+	// Counts from the first look at the page.
+	Timeout       *durationpb.Duration `protobuf:"bytes,3,opt,name=timeout,proto3" json:"timeout,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ReadRequest) Reset() {
+	*x = ReadRequest{}
+	mi := &file_qamesh_verification_v1_verification_proto_msgTypes[0]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ReadRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ReadRequest) ProtoMessage() {}
+
+func (x *ReadRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_qamesh_verification_v1_verification_proto_msgTypes[0]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ReadRequest.ProtoReflect.Descriptor instead.
+func (*ReadRequest) Descriptor() ([]byte, []int) {
+	return file_qamesh_verification_v1_verification_proto_rawDescGZIP(), []int{0}
+}
+
+func (x *ReadRequest) GetSession() *v1.Session {
+	if x != nil {
+		return x.Session
+	}
+	return nil
+}
+
+func (x *ReadRequest) GetCapture() *v1.Capture {
+	if x != nil {
+		return x.Capture
+	}
+	return nil
+}
+
+func (x *ReadRequest) GetTimeout() *durationpb.Duration {
+	if x != nil {
+		return x.Timeout
+	}
+	return nil
+}
+
+type ReadResponse struct {
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Outcome *v1.Outcome            `protobuf:"bytes,1,opt,name=outcome,proto3" json:"outcome,omitempty"`
+	// Set for a pass.
+	Value string `protobuf:"bytes,2,opt,name=value,proto3" json:"value,omitempty"`
+	// The role and name of the element that was read; may be empty.
+	Locator       string `protobuf:"bytes,3,opt,name=locator,proto3" json:"locator,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ReadResponse) Reset() {
+	*x = ReadResponse{}
+	mi := &file_qamesh_verification_v1_verification_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ReadResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ReadResponse) ProtoMessage() {}
+
+func (x *ReadResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_qamesh_verification_v1_verification_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ReadResponse.ProtoReflect.Descriptor instead.
+func (*ReadResponse) Descriptor() ([]byte, []int) {
+	return file_qamesh_verification_v1_verification_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *ReadResponse) GetOutcome() *v1.Outcome {
+	if x != nil {
+		return x.Outcome
+	}
+	return nil
+}
+
+func (x *ReadResponse) GetValue() string {
+	if x != nil {
+		return x.Value
+	}
+	return ""
+}
+
+func (x *ReadResponse) GetLocator() string {
+	if x != nil {
+		return x.Locator
+	}
+	return ""
+}
+
 type VerifyRequest struct {
 	state   protoimpl.MessageState `protogen:"open.v1"`
 	Session *v1.Session            `protobuf:"bytes,1,opt,name=session,proto3" json:"session,omitempty"`
@@ -39,7 +162,7 @@ type VerifyRequest struct {
 
 func (x *VerifyRequest) Reset() {
 	*x = VerifyRequest{}
-	mi := &file_qamesh_verification_v1_verification_proto_msgTypes[0]
+	mi := &file_qamesh_verification_v1_verification_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -51,7 +174,7 @@ func (x *VerifyRequest) String() string {
 func (*VerifyRequest) ProtoMessage() {}
 
 func (x *VerifyRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_verification_v1_verification_proto_msgTypes[0]
+	mi := &file_qamesh_verification_v1_verification_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -64,7 +187,7 @@ func (x *VerifyRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use VerifyRequest.ProtoReflect.Descriptor instead.
 func (*VerifyRequest) Descriptor() ([]byte, []int) {
-	return file_qamesh_verification_v1_verification_proto_rawDescGZIP(), []int{0}
+	return file_qamesh_verification_v1_verification_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *VerifyRequest) GetSession() *v1.Session {
@@ -116,7 +239,7 @@ type VerifyResponse struct {
 
 func (x *VerifyResponse) Reset() {
 	*x = VerifyResponse{}
-	mi := &file_qamesh_verification_v1_verification_proto_msgTypes[1]
+	mi := &file_qamesh_verification_v1_verification_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -128,7 +251,7 @@ func (x *VerifyResponse) String() string {
 func (*VerifyResponse) ProtoMessage() {}
 
 func (x *VerifyResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_verification_v1_verification_proto_msgTypes[1]
+	mi := &file_qamesh_verification_v1_verification_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -141,7 +264,7 @@ func (x *VerifyResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use VerifyResponse.ProtoReflect.Descriptor instead.
 func (*VerifyResponse) Descriptor() ([]byte, []int) {
-	return file_qamesh_verification_v1_verification_proto_rawDescGZIP(), []int{1}
+	return file_qamesh_verification_v1_verification_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *VerifyResponse) GetOutcome() *v1.Outcome {
@@ -169,7 +292,15 @@ var File_qamesh_verification_v1_verification_proto protoreflect.FileDescriptor
 
 const file_qamesh_verification_v1_verification_proto_rawDesc = "" +
 	"\n" +
-	")qamesh/verification/v1/verification.proto\x12\x16qamesh.verification.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1aqamesh/core/v1/check.proto\x1a\x19qamesh/core/v1/page.proto\x1a\x1bqamesh/core/v1/result.proto\"\xdd\x01\n" +
+	")qamesh/verification/v1/verification.proto\x12\x16qamesh.verification.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1aqamesh/core/v1/check.proto\x1a qamesh/core/v1/instruction.proto\x1a\x19qamesh/core/v1/page.proto\x1a\x1bqamesh/core/v1/result.proto\"\xa8\x01\n" +
+	"\vReadRequest\x121\n" +
+	"\asession\x18\x01 \x01(\v2\x17.qamesh.core.v1.SessionR\asession\x121\n" +
+	"\acapture\x18\x02 \x01(\v2\x17.qamesh.core.v1.CaptureR\acapture\x123\n" +
+	"\atimeout\x18\x03 \x01(\v2\x19.google.protobuf.DurationR\atimeout\"q\n" +
+	"\fReadResponse\x121\n" +
+	"\aoutcome\x18\x01 \x01(\v2\x17.qamesh.core.v1.OutcomeR\aoutcome\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value\x12\x18\n" +
+	"\alocator\x18\x03 \x01(\tR\alocator\"\xdd\x01\n" +
 	"\rVerifyRequest\x121\n" +
 	"\asession\x18\x01 \x01(\v2\x17.qamesh.core.v1.SessionR\asession\x12+\n" +
 	"\x05check\x18\x02 \x01(\v2\x15.qamesh.core.v1.CheckR\x05check\x123\n" +
@@ -179,9 +310,10 @@ const file_qamesh_verification_v1_verification_proto_rawDesc = "" +
 	"\x0eVerifyResponse\x121\n" +
 	"\aoutcome\x18\x01 \x01(\v2\x17.qamesh.core.v1.OutcomeR\aoutcome\x12\x18\n" +
 	"\alocator\x18\x02 \x01(\tR\alocator\x12'\n" +
-	"\x0fneeds_judgement\x18\x03 \x01(\bR\x0eneedsJudgement2s\n" +
+	"\x0fneeds_judgement\x18\x03 \x01(\bR\x0eneedsJudgement2\xcb\x01\n" +
 	"\x13VerificationService\x12\\\n" +
-	"\x06Verify\x12%.qamesh.verification.v1.VerifyRequest\x1a&.qamesh.verification.v1.VerifyResponse\"\x03\x90\x02\x01B\xf2\x01\n" +
+	"\x06Verify\x12%.qamesh.verification.v1.VerifyRequest\x1a&.qamesh.verification.v1.VerifyResponse\"\x03\x90\x02\x01\x12V\n" +
+	"\x04Read\x12#.qamesh.verification.v1.ReadRequest\x1a$.qamesh.verification.v1.ReadResponse\"\x03\x90\x02\x01B\xf2\x01\n" +
 	"\x1acom.qamesh.verification.v1B\x11VerificationProtoP\x01ZGgithub.com/qamesh/qamesh/libs/gen/qamesh/verification/v1;verificationv1\xa2\x02\x03QVX\xaa\x02\x16Qamesh.Verification.V1\xca\x02\x16Qamesh\\Verification\\V1\xe2\x02\"Qamesh\\Verification\\V1\\GPBMetadata\xea\x02\x18Qamesh::Verification::V1b\x06proto3"
 
 var (
@@ -196,27 +328,36 @@ func file_qamesh_verification_v1_verification_proto_rawDescGZIP() []byte {
 	return file_qamesh_verification_v1_verification_proto_rawDescData
 }
 
-var file_qamesh_verification_v1_verification_proto_msgTypes = make([]protoimpl.MessageInfo, 2)
+var file_qamesh_verification_v1_verification_proto_msgTypes = make([]protoimpl.MessageInfo, 4)
 var file_qamesh_verification_v1_verification_proto_goTypes = []any{
-	(*VerifyRequest)(nil),       // 0: qamesh.verification.v1.VerifyRequest
-	(*VerifyResponse)(nil),      // 1: qamesh.verification.v1.VerifyResponse
-	(*v1.Session)(nil),          // 2: qamesh.core.v1.Session
-	(*v1.Check)(nil),            // 3: qamesh.core.v1.Check
-	(*durationpb.Duration)(nil), // 4: google.protobuf.Duration
-	(*v1.Outcome)(nil),          // 5: qamesh.core.v1.Outcome
+	(*ReadRequest)(nil),         // 0: qamesh.verification.v1.ReadRequest
+	(*ReadResponse)(nil),        // 1: qamesh.verification.v1.ReadResponse
+	(*VerifyRequest)(nil),       // 2: qamesh.verification.v1.VerifyRequest
+	(*VerifyResponse)(nil),      // 3: qamesh.verification.v1.VerifyResponse
+	(*v1.Session)(nil),          // 4: qamesh.core.v1.Session
+	(*v1.Capture)(nil),          // 5: qamesh.core.v1.Capture
+	(*durationpb.Duration)(nil), // 6: google.protobuf.Duration
+	(*v1.Outcome)(nil),          // 7: qamesh.core.v1.Outcome
+	(*v1.Check)(nil),            // 8: qamesh.core.v1.Check
 }
 var file_qamesh_verification_v1_verification_proto_depIdxs = []int32{
-	2, // 0: qamesh.verification.v1.VerifyRequest.session:type_name -> qamesh.core.v1.Session
-	3, // 1: qamesh.verification.v1.VerifyRequest.check:type_name -> qamesh.core.v1.Check
-	4, // 2: qamesh.verification.v1.VerifyRequest.timeout:type_name -> google.protobuf.Duration
-	5, // 3: qamesh.verification.v1.VerifyResponse.outcome:type_name -> qamesh.core.v1.Outcome
-	0, // 4: qamesh.verification.v1.VerificationService.Verify:input_type -> qamesh.verification.v1.VerifyRequest
-	1, // 5: qamesh.verification.v1.VerificationService.Verify:output_type -> qamesh.verification.v1.VerifyResponse
-	5, // [5:6] is the sub-list for method output_type
-	4, // [4:5] is the sub-list for method input_type
-	4, // [4:4] is the sub-list for extension type_name
-	4, // [4:4] is the sub-list for extension extendee
-	0, // [0:4] is the sub-list for field type_name
+	4,  // 0: qamesh.verification.v1.ReadRequest.session:type_name -> qamesh.core.v1.Session
+	5,  // 1: qamesh.verification.v1.ReadRequest.capture:type_name -> qamesh.core.v1.Capture
+	6,  // 2: qamesh.verification.v1.ReadRequest.timeout:type_name -> google.protobuf.Duration
+	7,  // 3: qamesh.verification.v1.ReadResponse.outcome:type_name -> qamesh.core.v1.Outcome
+	4,  // 4: qamesh.verification.v1.VerifyRequest.session:type_name -> qamesh.core.v1.Session
+	8,  // 5: qamesh.verification.v1.VerifyRequest.check:type_name -> qamesh.core.v1.Check
+	6,  // 6: qamesh.verification.v1.VerifyRequest.timeout:type_name -> google.protobuf.Duration
+	7,  // 7: qamesh.verification.v1.VerifyResponse.outcome:type_name -> qamesh.core.v1.Outcome
+	2,  // 8: qamesh.verification.v1.VerificationService.Verify:input_type -> qamesh.verification.v1.VerifyRequest
+	0,  // 9: qamesh.verification.v1.VerificationService.Read:input_type -> qamesh.verification.v1.ReadRequest
+	3,  // 10: qamesh.verification.v1.VerificationService.Verify:output_type -> qamesh.verification.v1.VerifyResponse
+	1,  // 11: qamesh.verification.v1.VerificationService.Read:output_type -> qamesh.verification.v1.ReadResponse
+	10, // [10:12] is the sub-list for method output_type
+	8,  // [8:10] is the sub-list for method input_type
+	8,  // [8:8] is the sub-list for extension type_name
+	8,  // [8:8] is the sub-list for extension extendee
+	0,  // [0:8] is the sub-list for field type_name
 }
 
 func init() { file_qamesh_verification_v1_verification_proto_init() }
@@ -230,7 +371,7 @@ func file_qamesh_verification_v1_verification_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_qamesh_verification_v1_verification_proto_rawDesc), len(file_qamesh_verification_v1_verification_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   2,
+			NumMessages:   4,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

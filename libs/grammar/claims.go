@@ -1,0 +1,154 @@
+package grammar
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"google.golang.org/protobuf/types/known/durationpb"
+
+	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
+)
+
+var (
+	waitWords   = setOf("wait for|wait until|wait till|wait to")
+	checkedFor  = setOf("that|if|whether|for|to")
+	tickOrPress = setOf("check|confirm")
+	deadlines   = setOf("within|in under|in less than|for up to|up to")
+)
+
+// statement reads a check, with or without a verb of checking before it.
+func (p *parser) statement(s span, from carried, complete bool) instructions {
+	still := s.has(persisting)
+	s, _ = s.cutSuffix(afterthoughts)
+	s, changed := s.cutSuffix(anyMore)
+	s, timeout := cutDeadline(s)
+	body, hasActor := s.cutPrefix(actors)
+	body = baseForm(body, hasActor)
+	body, announced := body.cutPrefix(classes["verify"])
+	if rest, waiting := body.cutPrefix(waitWords); waiting {
+		body, announced, changed = rest, true, true
+	}
+	var found instructions
+	if announced {
+		body, labelled := body.cutPrefix(colon)
+		body, _ = body.cutPrefix(checkedFor)
+		// "Check 'Eggs'" ticks a box, and "Confirm 'Delete'" presses a button.
+		found = p.claimed(body, complete && (labelled || !s[:min(2, len(s))].has(tickOrPress)))
+	}
+	if found == nil && (!startsWithVerb(s) || len(s) > 2 && startsWithName(s)) {
+		found = p.claimed(s, false)
+	}
+	// The subject may be that of the clause before: "… and has the focus".
+	if found == nil && from.subject != nil && len(s) > 0 && (predicates[s[0].word] || classes["operator"][s[0].word]) {
+		before := p.previous
+		p.previous = from.subject
+		found = p.claimed(slices.Concat(span{{word: "it", text: "it", from: s[0].from, to: s[0].from}}, s), false)
+		p.previous = before
+	}
+	for _, instruction := range found {
+		k := instruction.GetCheck()
+		k.Change, k.Still, k.Timeout = k.GetChange() || changed, still, timeout
+	}
+	return narrowed(found, from.place)
+}
+
+var predicates = union(copulas, auxiliaries, classes["show"], classes["say"])
+
+// startsWithName tells "Save is disabled" and "Search results are shown" from orders to save and to search.
+func startsWithName(s span) bool {
+	if classes["click"][s[0].word] || classes["verify"][s[0].word] || classes["type"][s[0].word] && s[0].word != "input" && !predicates[s[1].word] || s[0].word == "wait" {
+		return false
+	}
+	verb := slices.IndexFunc(s, func(t token) bool {
+		return copulas[t.text] || t.text == "should" || finiteVerbs[t.text] && strings.HasSuffix(t.text, "s")
+	})
+	return verb > 0 && verb <= 4 && s[:verb].isPlain() && !s[:verb].has(determiners) && !s[:verb].has(connectors) && !s[:verb].has(logic)
+}
+
+// claimed reads a statement, a question, or two statements joined by "or".
+func (p *parser) claimed(s span, mayBeBare bool) instructions {
+	if found := p.firstRule(statements, s); found != nil {
+		return found
+	}
+	for at := 1; at < len(s)-1; at++ {
+		if s[at].word != "or" {
+			continue
+		}
+		first, _ := s[:at].cutPrefix(eitherWord)
+		first, _ = first.cutSuffix(comma)
+		// After "not", an "or" means neither, which only a list of subjects can say.
+		if left := p.firstRule(statements, first); left != nil && (!first.has(negations) || s[0].word == "either") {
+			if found := anyOf(left, p.claimed(s[at+1:], false)); found != nil {
+				return found
+			}
+		}
+	}
+	if len(s) > 2 && (copulas[s[0].word] || s[0].word == "does" || s[0].word == "do" || s[0].word == "can") && p.asked {
+		for at := 2; at < len(s); at++ {
+			if found := p.firstRule(statements, slices.Concat(s[1:at], s[:1], s[at:])); found != nil {
+				return found
+			}
+		}
+	}
+	if !mayBeBare {
+		return nil
+	}
+	if found := p.firstRule(fragments, s); found != nil {
+		return found
+	}
+	return p.firstRule(mentions, s)
+}
+
+// cutDeadline takes "within 5 seconds" off a statement.
+func cutDeadline(s span) (span, *durationpb.Duration) {
+	for n := 1; n <= 2 && n < len(s); n++ {
+		var c captures
+		if rest, ok := s[:len(s)-n].cutSuffix(deadlines); ok && duration(s[len(s)-n:], &c) && c.number > 0 {
+			return rest, durationpb.New(time.Duration(c.number * float64(time.Second)))
+		}
+	}
+	return s, nil
+}
+
+// narrowed limits checks to a place that opened their step. It is nil if one of them cannot be.
+func narrowed(found instructions, place *corev1.Target) instructions {
+	if place != nil && slices.ContainsFunc(found, func(in *corev1.Instruction) bool { return !narrow(in.GetCheck(), place) }) {
+		return nil
+	}
+	return found
+}
+
+func narrow(k *corev1.Check, place *corev1.Target) bool {
+	limit := func(target **corev1.Target) bool {
+		if *target == nil {
+			*target = place
+		} else {
+			*target = inside(*target, place)
+		}
+		return true
+	}
+	switch kind := k.GetKind().(type) {
+	case *corev1.Check_Text:
+		return limit(&kind.Text.Within)
+	case *corev1.Check_Visible:
+		return limit(&kind.Visible)
+	case *corev1.Check_Content:
+		return limit(&kind.Content.Target)
+	case *corev1.Check_State:
+		return limit(&kind.State.Target)
+	case *corev1.Check_Count:
+		return limit(&kind.Count.Target)
+	case *corev1.Check_Order:
+		return limit(&kind.Order.Within)
+	case *corev1.Check_Gist:
+		return limit(&kind.Gist.Source)
+	case *corev1.Check_Pattern:
+		return limit(&kind.Pattern.Within)
+	case *corev1.Check_Every:
+		return limit(&kind.Every.Target)
+	case *corev1.Check_Sorted:
+		return limit(&kind.Sorted.Target)
+	}
+	return false
+}

@@ -1,0 +1,223 @@
+package grammar
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+
+	"google.golang.org/protobuf/proto"
+
+	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
+)
+
+// Statements that compare a text or a number with what the author gives.
+
+// comparison uses the pattern's operator; with none, the two must be equal.
+func comparison(c captures) *corev1.Comparison {
+	operator, named := operators[c.phrase("operator")]
+	if !named {
+		operator = corev1.Operator_OPERATOR_EQUALS
+	}
+	return &corev1.Comparison{Operator: operator, Text: c.values[0].text, Loose: !c.values[0].quoted || c.values[0].text == "${"+variableIn(c.values[0].text)+"}"}
+}
+
+func variableIn(text string) string { return strings.Trim(text, "${}") }
+
+func withOperator(c captures, phrase string) captures {
+	c.said = append([]said{{"operator", phrase}}, c.said...)
+	return c
+}
+
+// vacuous is true for a comparison that everything satisfies.
+func vacuous(c captures) bool {
+	return strings.TrimSpace(c.values[0].text) == "" && comparison(c).GetOperator() != corev1.Operator_OPERATOR_EQUALS
+}
+
+func compareURL(c captures) instructions {
+	if vacuous(c) {
+		return nil
+	}
+	return check(c, &corev1.Check{Kind: &corev1.Check_Url{Url: comparison(c)}})
+}
+
+func urlContains(c captures) instructions { return compareURL(withOperator(c, "contains")) }
+
+func atHome(c captures) instructions {
+	c.values = []value{{text: "/"}}
+	return compareURL(c)
+}
+
+func urlChanged(changed bool) func(captures) instructions {
+	return func(c captures) instructions {
+		c.values, c.negated = []value{{text: earlier}}, c.negated != changed
+		return compareURL(c)
+	}
+}
+
+// pattern returns nil for a regular expression that is broken, or that matches anything.
+func pattern(v value) *corev1.Comparison {
+	text := v.text
+	if !v.quoted || len(text) > 2 && text[0] == '/' && text[len(text)-1] == '/' && strings.ContainsAny(text, `\^$*+[`) {
+		text = text[1 : len(text)-1]
+	}
+	if compiled, err := regexp.Compile(text); err != nil || compiled.MatchString("") && compiled.MatchString("a 1") {
+		return nil
+	}
+	return &corev1.Comparison{Operator: corev1.Operator_OPERATOR_MATCHES, Text: text}
+}
+
+func urlMatches(c captures) instructions {
+	if want := pattern(c.values[0]); want != nil {
+		return check(c, &corev1.Check{Kind: &corev1.Check_Url{Url: want}})
+	}
+	return nil
+}
+
+func matches(c captures) instructions {
+	if want := pattern(c.values[0]); want != nil {
+		return content(c, want)
+	}
+	return nil
+}
+
+// compareTitle takes a bare "the title" to mean the tab's or the main heading, whichever has the text.
+func compareTitle(c captures) instructions {
+	if vacuous(c) {
+		return nil
+	}
+	tab := check(c, &corev1.Check{Kind: &corev1.Check_Title{Title: comparison(c)}})
+	if c.phrase("title") != "title" || c.negated || c.values[0].text == "" {
+		return tab
+	}
+	c.targets = []*corev1.Target{mainHeading}
+	return anyOf(tab, compareContent(c))
+}
+
+var mainHeading = &corev1.Target{Name: "main", Kind: corev1.Kind_KIND_HEADING, KindWord: "heading", Words: "the main heading"}
+
+func titleContains(c captures) instructions { return compareTitle(withOperator(c, "contains")) }
+
+func titled(c captures) instructions {
+	c.said = []said{{"title", "title"}}
+	return compareTitle(c)
+}
+
+func content(c captures, want *corev1.Comparison) instructions {
+	if notElements[strings.ToLower(c.target(0).GetWords())] {
+		return nil
+	}
+	return check(c, &corev1.Check{Kind: &corev1.Check_Content{Content: &corev1.ContentCheck{Target: c.target(0), Comparison: want}}})
+}
+
+func compareContent(c captures) instructions {
+	// "Does not contain errors" is not about the word "errors".
+	v := c.values[0]
+	if first, _, _ := strings.Cut(v.text, " "); vacuous(c) || !v.quoted && (generalNouns[first] || c.negated && isWords(v.text) && c.phrase("operator") == "") {
+		return nil
+	}
+	return content(c, comparison(c))
+}
+
+// isWords is true for lower-case words, which may describe what is on the page rather than quote it.
+func isWords(text string) bool {
+	return text == strings.ToLower(text) && !strings.ContainsAny(text, "0123456789@{/_=")
+}
+
+// compareOrReport takes lower-case words after "says" and "mentions" for reported speech.
+func compareOrReport(c captures) instructions {
+	verb, v := c.phrase("operator"), c.values[0]
+	kind := c.target(0).GetKind()
+	if !v.quoted && isWords(v.text) && !leaves[kind] && kind != corev1.Kind_KIND_BOX {
+		if classes["mention"][verb] {
+			c.said = add(c.said, said{"mention", verb})
+		}
+		if classes["mention"][verb] || classes["say"][verb] && (strings.Contains(v.text, " ") || speaks[kind]) {
+			return reports(c)
+		}
+	}
+	return compareContent(c)
+}
+
+func says(c captures) instructions { return compareContent(withOperator(c, "says")) }
+
+func reports(c captures) instructions {
+	source := c.target(0)
+	if notElements[strings.ToLower(source.GetWords())] || leaves[source.GetKind()] || judgements[c.values[0].text] {
+		return nil
+	}
+	return check(c, &corev1.Check{Kind: &corev1.Check_Gist{Gist: &corev1.GistCheck{Text: c.values[0].text, Source: source, Topic: c.phrase("mention") != ""}}})
+}
+
+func compareAttribute(c captures) instructions {
+	found := compareContent(c)
+	if found != nil {
+		attribute, named := attributes[c.phrase("attribute")]
+		if !named {
+			attribute = "href"
+		}
+		found[0].GetCheck().GetContent().Attribute = attribute
+	}
+	return found
+}
+
+// property is what a row or card says under a name: the status of an order.
+func property(name, owner *corev1.Target) *corev1.Target {
+	found := proto.CloneOf(name)
+	if found.Words += " of " + owner.GetWords(); owner.GetKindWord() == "" || owner.GetKind() == corev1.Kind_KIND_UNSPECIFIED {
+		found.Relation, found.Anchor = corev1.Relation_RELATION_BESIDE, owner
+	} else {
+		found.Within = owner
+	}
+	return found
+}
+
+// hasProperty reads "Order 12 has the status Paid".
+func hasProperty(c captures) instructions {
+	if generalNouns[c.noun] || kindPhrases[c.noun] || judgements[c.noun] || c.noun == "" || strings.ContainsAny(c.noun, "0123456789") {
+		return nil
+	}
+	c.targets = []*corev1.Target{property(&corev1.Target{Name: c.noun, Words: "the " + c.noun}, c.target(0))}
+	return compareContent(c)
+}
+
+// showsAs reads "the Oslo row shows 40 under Desks".
+func showsAs(c captures) instructions {
+	if name := c.target(1); name.GetWithin() != nil || name.GetAnchor() != nil || !records[c.target(0).GetKind()] {
+		return nil
+	}
+	c.targets = []*corev1.Target{property(c.target(1), c.target(0))}
+	return compareContent(c)
+}
+
+func amount(v value) string {
+	if n, ok := numbers[strings.ToLower(v.text)]; ok {
+		return strconv.Itoa(int(n))
+	}
+	return v.text
+}
+
+func numeric(c captures) *corev1.Comparison {
+	if c.difference != nil {
+		return proto.CloneOf(c.difference)
+	}
+	return &corev1.Comparison{Operator: orSame(comparisons[c.phrase("compared")]), Text: amount(c.values[0])}
+}
+
+func compareNumber(c captures) instructions { return content(c, numeric(c)) }
+
+func between(c captures) instructions {
+	if c.negated {
+		return nil
+	}
+	return allOf(
+		content(c, &corev1.Comparison{Operator: corev1.Operator_OPERATOR_AT_LEAST, Text: amount(c.values[0])}),
+		content(c, &corev1.Comparison{Operator: corev1.Operator_OPERATOR_AT_MOST, Text: amount(c.values[1])}))
+}
+
+func numberOf(c captures) instructions {
+	return check(c, &corev1.Check{Kind: &corev1.Check_Count{Count: &corev1.CountCheck{Target: inside(c.target(0), c.place), Comparison: numeric(c)}}})
+}
+
+func hasShape(c captures) instructions {
+	return check(c, &corev1.Check{Kind: &corev1.Check_Pattern{Pattern: &corev1.PatternCheck{Shape: shapes[c.phrase("shape")], Within: c.target(0)}}})
+}

@@ -1,0 +1,211 @@
+package grammar
+
+import (
+	"slices"
+	"strings"
+
+	"google.golang.org/protobuf/proto"
+
+	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
+)
+
+// The longest name that may go without quotes, in words.
+const longestName = 8
+
+var ordinalPhrases = phrasesOf(ordinals)
+
+// head reads the noun phrase of a target, without what follows it.
+//
+//	head = [ owner "'s" | "the" ] { adjective } ( name [ kind ] | kind [ [ "called" ] name ] )
+func (p *parser) head(s span) *corev1.Target {
+	if target := p.owned(s); target != nil {
+		return target
+	}
+	rest, determined := s.cutPrefix(owners)
+	if determined && s[0].text != s[0].word && s[0].from > 0 && !determiners[s[0].word] {
+		rest, determined = s, false // "Click My account"
+	}
+	target := &corev1.Target{}
+	core := adjectives(rest, determined, target)
+	if len(core) == 0 || !p.noun(core, determined, target) {
+		return nil
+	}
+	if described := rest[:len(rest)-len(core)]; len(described) > 0 && !target.GetQuoted() {
+		target.Verbatim = strings.TrimSpace(p.source(described) + " " + target.GetName())
+	}
+	for _, t := range s {
+		if t.aside.text != "" {
+			addAside(target, t.aside.text)
+		}
+	}
+	return target
+}
+
+// owned reads "Toronto's manager" and "its Edit button".
+func (p *parser) owned(s span) *corev1.Target {
+	at := slices.IndexFunc(s, func(t token) bool { return strings.HasSuffix(t.word, "'s") || t.word == "its" })
+	if at < 0 || at == len(s)-1 {
+		return nil
+	}
+	thing := p.head(slices.Concat(span{{word: "the", text: "the"}}, s[at+1:]))
+	owner := p.previous
+	if s[at].word != "its" {
+		words := slices.Clone(s[:at+1])
+		last := &words[at]
+		last.text, last.word = strings.TrimSuffix(strings.TrimSuffix(last.text, "'s"), "’s"), strings.TrimSuffix(last.word, "'s")
+		last.to = last.from + len(last.text)
+		owner = p.target(words)
+	} else if at > 0 {
+		return nil
+	}
+	switch {
+	case thing == nil || owner == nil || thing.GetAnchor() != nil:
+		return nil
+	case records[thing.GetKind()] && thing.GetName() == "" && owner.GetKindWord() == "":
+		thing.Name = owner.GetName()
+	default:
+		thing.Relation, thing.Anchor = corev1.Relation_RELATION_BESIDE, owner
+	}
+	return thing
+}
+
+// adjectives takes the words that say which one off the front of s. With a
+// capital they are a name: "First name", "Green tea".
+func adjectives(s span, determined bool, target *corev1.Target) span {
+	for len(s) > 1 && s[0].text == s[0].word {
+		word := s[0].word
+		if rest, ok := s.cutPrefix(ordinalPhrases); ok && len(rest) > 0 && target.GetOrdinal() == 0 {
+			target.Ordinal, s = ordinals[s[:len(s)-len(rest)].phrase()], rest
+			continue
+		}
+		rest, decorated := s.cutPrefix(decorations)
+		position := proto.CloneOf(target.GetPosition())
+		if position == nil {
+			position = &corev1.Position{}
+		}
+		switch {
+		case !determined:
+			return s
+		case decorated:
+			s = rest
+			continue
+		case colours[word] != "":
+			target.Colour = colours[word]
+		case sizes[word] != 0:
+			target.Size = sizes[word]
+		case stateAdjectives[word]:
+			target.State, target.NotInState = states[word].state, states[word].opposite
+		// "The left arrow" points left, and "the end date" is a date.
+		case word != "end" && !namesAPart(s) && !s[1:].has(pictures) && addSides(position, word) && proto.Size(position) > 0:
+			target.Position = position
+		default:
+			return s
+		}
+		s = s[1:]
+	}
+	return s
+}
+
+// noun sets the target's name and kind.
+func (p *parser) noun(s span, determined bool, target *corev1.Target) bool {
+	setKind := func(words span) bool {
+		target.Kind, target.KindWord = kinds[words.phrase()], words.phrase()
+		return true
+	}
+	// "Row 2" is the second row.
+	if n, ok := number(s[1:]); ok && s[0].word == "row" && n >= 1 && n <= 1000 && n == float64(int(n)) && target.GetOrdinal() == 0 {
+		target.Ordinal = int32(n)
+		return setKind(s[:1])
+	}
+	if _, ok := s.cutSuffix(pictures); ok && (determined || len(s) > 1) && s[len(s)-1].text == s[len(s)-1].word && p.name(s, target) {
+		target.Kind, target.KindWord = corev1.Kind_KIND_ICON, "icon"
+		return true
+	}
+	if rest, ok := s.cutSuffix(kindPhrases); ok && isKind(rest, s[len(rest):], determined || target.GetOrdinal() != 0) {
+		if quantifiers[rest.phrase()] || slices.ContainsFunc(rest[min(1, len(rest)):], func(t token) bool { return t.text == "the" }) && rest.has(insides) {
+			return false // "Every row"; or "Italy in the Bio field", which is part of something longer.
+		}
+		if len(rest) == 0 || p.name(rest, target) {
+			return setKind(s[len(rest):])
+		}
+	}
+	if rest, ok := s.cutPrefix(kindPhrases); ok && len(rest) > 0 {
+		name, called := rest.cutPrefix(namedAs)
+		if (called || name.isQuote() || determined && s[0].text == s[0].word && isLiteral(name)) && p.name(name, target) {
+			target.Quoted = target.GetQuoted() || called
+			return setKind(s[:len(s)-len(rest)])
+		}
+	}
+	// A noun of the application's own: the 'Pro' plan; the result called travel.
+	if name, noun := nameAndNoun(s); name != nil && p.name(name, target) {
+		target.KindWord, target.Quoted = noun.phrase(), true
+		if before, ok := noun.cutSuffix(kindPhrases); ok && len(before) > 0 {
+			target.Kind = kinds[noun[len(before):].phrase()]
+		}
+		return true
+	}
+	return p.name(s, target)
+}
+
+// isKind tells the noun of "the Save button" from those of "Menu", "Add note" and "New Label".
+func isKind(name, noun span, determined bool) bool {
+	kind, lower := kinds[noun.phrase()], noun[0].text == noun[0].word
+	switch {
+	case determined && lower, name.isQuote():
+		return true
+	case len(name) == 0:
+		return determined || lower || noun[0].from == 0
+	case kind == corev1.Kind_KIND_TEXT || kind == corev1.Kind_KIND_BADGE:
+		return !lower && determined && noun[0].word == "text" || lower && noun[0].word == "badge"
+	}
+	return lower || determined || controlNouns[noun.phrase()]
+}
+
+var controlNouns = setOf("button|link|field|checkbox|dropdown|tab|icon|textbox")
+
+// nameAndNoun finds a name that is marked as one, by quotes or by "called".
+func nameAndNoun(s span) (name, noun span) {
+	isNoun := func(s span) bool {
+		return len(s) <= 2 && s.isPlain() && !s.has(logic) && !s.has(joiners) && !s.has(afterthoughts) && !bracketed(s) && !s.has(adverbs) &&
+			!s.has(finiteVerbs) && !s.has(vague) && !s.has(owners) && !s.has(judgements) && !s.has(stateAdjectives) && !s.has(repeats) && !s.has(classes["shown"])
+	}
+	if s[0].quoted && isNoun(s[1:]) {
+		return s[:1], s[1:]
+	}
+	for at := 1; at < len(s) && isNoun(s[:at]); at++ {
+		if rest, called := s[at:].cutPrefix(namedAs); rest.isQuote() || called && len(rest) > 0 {
+			return rest, s[:at]
+		}
+	}
+	return nil, nil
+}
+
+// name sets the target's name if s can be one.
+func (p *parser) name(s span, target *corev1.Target) bool {
+	if s.isQuote() {
+		target.Name, target.Quoted = s[0].text, true
+		return s[0].text != ""
+	}
+	if !s.isPlain() || len(s) > longestName || bracketed(s) || joiners[s[0].word] || connectors[s[len(s)-1].word] {
+		return false
+	}
+	for i, t := range s {
+		// With a capital at the start, a word of logic is part of a name: "Not now".
+		if logic[t.word] && (i > 0 || t.text == t.word) || t.word == "." || t.word == "," || t.text == "it" || t.text == "them" || dashes[t.word] && i == len(s)-1 {
+			return false
+		}
+		// "The gear icon to open the panel" describes; it does not name.
+		if finiteVerbs[t.text] && (i > 0 || len(s) > 1 && onlyVerbs[t.text]) || i+1 < len(s) && leaves[kinds[t.text]] && joiners[s[i+1].word] {
+			return false
+		}
+		// "Terms and Conditions" is a name; "Save and wave goodbye" may be two things to do.
+		if t.word == "and" && len(s)-i > 2 {
+			return false
+		}
+	}
+	if vague[s[0].text] || s.phrase() == "there" || determiners[s[len(s)-1].text] {
+		return false
+	}
+	target.Name = p.source(s)
+	return true
+}

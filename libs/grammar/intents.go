@@ -1,0 +1,238 @@
+package grammar
+
+import (
+	"slices"
+	"strings"
+
+	"google.golang.org/protobuf/proto"
+
+	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
+)
+
+// intents are goals that every application meets in much the same way.
+var intents = []rule{
+	on("@login to_the_app|to_the_site|to_the_application? as|with|using <credentials>", signIn),
+	on("@logout of_the_app|of_the_site|of_the_application?", signOut),
+	on("@logout from|via|using|through|in <target>", signOut),
+
+	on("search|do_a_search|run_a_search for <bare> in|using|with|via|from <target>", searchIn),
+	on("search|do_a_search|run_a_search|look for|up <phrase>", search),
+	on("search <target> for <phrase>", searchIn),
+	on("use <target> to_search_for|to_look_for|to_find <phrase>", searchIn),
+	on("search <quoted>", search),
+
+	on("add|put <target> to|in|into the|my? cart|basket|bag|shopping_cart|wishlist", addToCart),
+	on("add|create a|an|another|a_new|one_more|a_second|a_third|the|new? <noun> called|named|titled|saying|: <tail>", addItem),
+	on("add|create a|an|another|a_new|one_more|a_second|a_third|the|new? <noun> <quoted>", addItem),
+	on("add <quoted> to <target>", addToList),
+
+	on("submit it|the_form?", submit),
+	on("submit <target>", submit),
+	on("save it|the_form|the_changes|changes|your_changes|my_changes|the_page|the_settings?", deed),
+	on("close|dismiss|hide <target>", answer(corev1.Duty_DUTY_CLOSE)),
+	on("accept|allow|agree_to <target>", answer(corev1.Duty_DUTY_CONFIRM)),
+	on("decline|refuse <target>", answer(corev1.Duty_DUTY_CANCEL)),
+	on("@deed <target>", deed),
+}
+
+var (
+	userWords     = setOf("username|user name|user|email|e-mail|email address|login|name|account|id")
+	passwordWords = setOf("password|pass|pwd|pw|passphrase")
+	pairWords     = setOf("and|with|,|/|using|, with|, and")
+	articles      = setOf("the|a|an|my|his|her|their|the correct|the valid|the wrong|a wrong|the incorrect|an incorrect")
+	colon         = setOf(":")
+	credentialTag = setOf("credentials|the credentials")
+)
+
+// credentials reads a user and perhaps a password: "alice, password x", "username bob and password y", "bob / y".
+func (p *parser) credentials(s span, c *captures) bool {
+	one := func(s span, tags set) (v value, tagged, ok bool) {
+		if len(s) > 1 {
+			s, _ = s.cutPrefix(articles)
+		}
+		if len(s) > 1 {
+			s, tagged = s.cutPrefix(tags)
+			s, _ = s.cutPrefix(colon)
+		}
+		if len(s) != 1 || !s[0].quoted && (logic[s[0].word] || openData[s[0].word] || tags[s[0].word] && !tagged && tags["password"] || kindPhrases[s[0].word]) {
+			return v, false, false
+		}
+		return p.value(s), tagged, true
+	}
+	s, _ = s.cutPrefix(credentialTag)
+	for at := 1; at <= len(s); at++ {
+		user, tagged, ok := one(s[:at], userWords)
+		if !ok || userWords[strings.ToLower(user.text)] && !tagged && at < len(s) && !pairWords[s[at].word] {
+			continue
+		}
+		if at == len(s) {
+			// "Sign in with Google" names a button.
+			c.values = []value{user}
+			if name, password, split := strings.Cut(user.text, "/"); split && !user.quoted {
+				c.values = []value{{text: name}, {text: password, from: user.to - len(password), to: user.to}}
+			}
+			return len(c.values) == 2 || tagged || user.quoted || c.said[len(c.said)-1].phrase == "as" || strings.Contains(user.text, "@")
+		}
+		rest, paired := s[at:].cutPrefix(pairWords)
+		if password, tagged, ok := one(rest, passwordWords); ok && (tagged || paired && (password.quoted || s[at].word == "/" || s[at].word == "with" || valueSlots["datum"](rest))) {
+			c.values = []value{user, password}
+			return true
+		}
+	}
+	return false
+}
+
+func onDuty(duty corev1.Duty, words string) *corev1.Target {
+	return &corev1.Target{Duty: duty, Words: words}
+}
+
+func clickOn(target *corev1.Target) *corev1.Instruction {
+	return interact(&corev1.Gesture{Kind: &corev1.Gesture_Click{Click: &corev1.Click{}}}, target)
+}
+
+func fillIn(target *corev1.Target, text string) *corev1.Instruction {
+	return interact(&corev1.Gesture{Kind: &corev1.Gesture_Fill{Fill: text}}, target)
+}
+
+func pressEnter() *corev1.Instruction {
+	return interact(&corev1.Gesture{Kind: &corev1.Gesture_Press{Press: &corev1.Press{Key: "Enter"}}}, nil)
+}
+
+func isShown(target *corev1.Target) *corev1.Check {
+	return &corev1.Check{Kind: &corev1.Check_Visible{Visible: target}}
+}
+
+// signIn opens the form if need be, and asks for the password's own page if the form has two.
+// Its last instruction checks that it worked; see expectRefusal.
+func signIn(c captures) instructions {
+	user, password := onDuty(corev1.Duty_DUTY_USER_NAME, "the user name field"), onDuty(corev1.Duty_DUTY_PASSWORD, "the password field")
+	send := onDuty(corev1.Duty_DUTY_SUBMIT, "the button that sends the sign-in form")
+	secret := fillIn(password, "")
+	if len(c.values) > 1 {
+		secret = fillIn(password, c.values[1].text)
+	} else {
+		secret.GetInteract().PasswordOf = &c.values[0].text
+	}
+	return slices.Concat(
+		branch([]*corev1.Check{isShown(user)}, instructions{clickOn(onDuty(corev1.Duty_DUTY_SIGN_IN, "a sign-in form, or a link to one"))}, nil, true),
+		instructions{fillIn(user, c.values[0].text)},
+		branch([]*corev1.Check{isShown(password)}, instructions{clickOn(send)}, nil, true),
+		instructions{secret, clickOn(send)},
+		check(captures{negated: true, change: true}, isShown(password)),
+	)
+}
+
+// expectRefusal takes the check off the end of a sign-in. An author who says
+// "try to", or goes straight on to a check, may be testing a wrong password.
+func expectRefusal(found instructions) instructions {
+	if n := len(found); n > 0 && found[n-1].GetCheck().GetVisible().GetDuty() == corev1.Duty_DUTY_PASSWORD {
+		return found[:n-1]
+	}
+	return found
+}
+
+func signOut(c captures) instructions {
+	return instructions{clickOn(inside(onDuty(corev1.Duty_DUTY_SIGN_OUT, "a way to sign out"), c.target(0)))}
+}
+
+func search(c captures) instructions {
+	return instructions{fillIn(onDuty(corev1.Duty_DUTY_SEARCH, "a search field"), c.values[0].text), pressEnter()}
+}
+
+// searchIn is given the field, a part of the page, or the things to search.
+func searchIn(c captures) instructions {
+	found, where := search(c), c.target(0)
+	field := found[0].GetInteract()
+	switch kind := where.GetKind(); {
+	case kind == corev1.Kind_KIND_FIELD || kind == corev1.Kind_KIND_BOX || strings.HasSuffix(where.GetName(), "search bar"):
+		field.Target = where
+	case kind == corev1.Kind_KIND_UNSPECIFIED || kind == corev1.Kind_KIND_LIST || kind == corev1.Kind_KIND_TABLE:
+		field.Target.Name, field.Target.Within = where.GetName(), where.GetWithin()
+	default:
+		field.Target = inside(field.GetTarget(), where)
+	}
+	return found
+}
+
+func addToCart(c captures) instructions {
+	cart := c.said[len(c.said)-1].phrase
+	return instructions{clickOn(beside("Add to "+strings.TrimPrefix(cart, "shopping "), c.target(0)))}
+}
+
+// beside is the button of that name that belongs to a row, card or dialog.
+func beside(name string, owner *corev1.Target) *corev1.Target {
+	return &corev1.Target{
+		Name: name, Kind: corev1.Kind_KIND_ICON, KindWord: "button", Relation: corev1.Relation_RELATION_BESIDE, Anchor: owner,
+		Words: "the " + name + " button for " + owner.GetWords(),
+	}
+}
+
+// addItem checks that the item then shows, since Enter may not be how this application adds one.
+func addItem(c captures) instructions {
+	field := onDuty(corev1.Duty_DUTY_NEW_ITEM, "a field for a new "+c.noun)
+	field.Name = c.noun
+	c.subjects = []subject{{text: &value{text: c.values[0].text, quoted: true}}}
+	added := shown(c)
+	if added == nil {
+		return nil
+	}
+	return append(instructions{fillIn(field, c.values[0].text), pressEnter()}, added...)
+}
+
+func addToList(c captures) instructions {
+	if list := c.target(0); list.GetKind() == corev1.Kind_KIND_LIST && list.GetWithin() == nil {
+		c.noun, c.place = list.GetName(), list
+		return addItem(c)
+	}
+	return nil
+}
+
+func submit(c captures) instructions {
+	send := onDuty(corev1.Duty_DUTY_SUBMIT, "the button that sends the form")
+	switch form := c.target(0); {
+	case form.GetKind() == corev1.Kind_KIND_FORM || form.GetKind() == corev1.Kind_KIND_DIALOG:
+		send.Within, send.Words = form, "the button that sends "+form.GetWords()
+	// "Submit the comment" sends the form that was last typed in.
+	case form != nil && (form.GetKindWord() != "" || form.GetQuoted() || form.GetWithin() != nil || form.GetAnchor() != nil):
+		return nil
+	}
+	return instructions{clickOn(send)}
+}
+
+// answer presses the button that closes, accepts or declines a dialog, banner or card.
+func answer(duty corev1.Duty) func(captures) instructions {
+	return func(c captures) instructions {
+		owner := c.target(0)
+		switch kind := owner.GetKind(); {
+		case leaves[kind]:
+			return nil
+		case kind == corev1.Kind_KIND_MENU || kind == corev1.Kind_KIND_DROPDOWN:
+			return instructions{interact(&corev1.Gesture{Kind: &corev1.Gesture_Press{Press: &corev1.Press{Key: "Escape"}}}, nil)}
+		// "Close the issue" is what a button says.
+		case owner.GetKindWord() == "" && owner.GetName() == strings.ToLower(owner.GetName()) && owner.GetWithin() == nil && !c.pronoun:
+			return deed(c)
+		}
+		return instructions{clickOn(&corev1.Target{Duty: duty, Within: owner, Words: "the button to " + c.said[0].phrase + " " + owner.GetWords()})}
+	}
+}
+
+// deed presses the button that a verb names: that of a row ("Delete 'Oslo'"), or the one there is ("Save the page").
+func deed(c captures) instructions {
+	verb, owner := c.said[0].phrase, c.target(0)
+	switch {
+	case leaves[owner.GetKind()]:
+		return nil
+	case owner == nil || owner.GetKind() == corev1.Kind_KIND_FORM && owner.GetName() == "":
+		return instructions{clickOn(&corev1.Target{Name: verb, Kind: corev1.Kind_KIND_BUTTON, KindWord: "button", Words: "the " + verb + " button"})}
+	case !c.pronoun && owner.GetKindWord() == "" && owner.GetOrdinal() == 0 && owner.GetAnchor() == nil && owner.GetName() == strings.ToLower(owner.GetName()) &&
+		!owner.GetQuoted() && !strings.ContainsAny(owner.GetName(), "0123456789{"):
+		button := proto.CloneOf(owner)
+		button.Name, button.Kind, button.KindWord, button.Words = verb+" "+owner.GetName(), corev1.Kind_KIND_BUTTON, "button", "a button to "+verb+" "+owner.GetWords()
+		// "Delete the task" may be any task's button, so the verb alone will do only for what was being edited.
+		if verb == "save" || verb == "apply" || verb == "publish" || verb == "send" || verb == "accept" || verb == "cancel" || verb == "discard" {
+			button.Alternatives = []*corev1.Target{{Name: verb, Kind: button.GetKind(), KindWord: "button", Within: owner.GetWithin(), Words: button.GetWords()}}
+		}
+		return instructions{clickOn(button)}
+	}
+	return instructions{clickOn(beside(verb, owner))}
+}

@@ -1,0 +1,328 @@
+package grammar
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"google.golang.org/protobuf/proto"
+
+	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
+)
+
+// Statements about what is, and is not, on the page.
+
+func textCheck(v value, place *corev1.Target) *corev1.Check {
+	return &corev1.Check{Kind: &corev1.Check_Text{Text: &corev1.TextCheck{Text: v.text, Quoted: v.quoted, Within: place}}}
+}
+
+// shown makes a check for each subject.
+func shown(c captures) instructions {
+	var parts []instructions
+	for _, s := range c.subjects {
+		parts = append(parts, s.shown(c))
+	}
+	return allOf(parts...)
+}
+
+func (s subject) shown(c captures) instructions {
+	if s.none || s.count != nil {
+		if c.negated {
+			return nil // A double negative, or "not 3 rows".
+		}
+		c.negated = s.none
+	}
+	switch {
+	case s.any != nil:
+		var options []instructions
+		for _, option := range s.any {
+			options = append(options, option.shown(c))
+		}
+		// "Not A or B" is neither.
+		if c.negated {
+			return allOf(options...)
+		}
+		return anyOf(options...)
+	case s.count != nil:
+		count := proto.CloneOf(s.count)
+		count.Target = inside(count.GetTarget(), c.place)
+		// What is "listed" is counted, whatever a caption says.
+		if verb := c.phrase("show"); c.phrase("shown") == "listed" || verb != "" && !strings.HasPrefix(verb, "show") && !strings.HasPrefix(verb, "display") {
+			count.Text = ""
+		}
+		return check(c, &corev1.Check{Kind: &corev1.Check_Count{Count: count}})
+	case s.gist != nil:
+		gist := proto.CloneOf(s.gist)
+		gist.Source = inside(gist.GetSource(), c.place)
+		return check(c, &corev1.Check{Kind: &corev1.Check_Gist{Gist: gist}})
+	case s.pattern != nil:
+		return check(c, &corev1.Check{Kind: &corev1.Check_Pattern{Pattern: &corev1.PatternCheck{Shape: s.pattern.GetShape(), Label: s.pattern.GetLabel(), Within: c.place}}})
+	case s.target != nil:
+		return check(c, isShown(inside(s.target, c.place)))
+	// "Products are shown" is about products, not about that word.
+	case !s.text.quoted && c.plural && len(c.subjects) == 1, strings.TrimSpace(s.text.text) == "":
+		return nil
+	}
+	return check(c, textCheck(*s.text, c.place))
+}
+
+// uncounted is true for "3 cards waiting", which is about a number of things but
+// could not be read as a count. It is not text to look for.
+func uncounted(c captures) bool {
+	return slices.ContainsFunc(c.subjects, func(s subject) bool {
+		return s.text != nil && !s.text.quoted && numberThenWords.MatchString(s.text.text)
+	})
+}
+
+func thereIs(c captures) instructions {
+	if uncounted(c) {
+		return nil
+	}
+	return shown(c)
+}
+
+func pageSays(c captures) instructions {
+	c.subjects = []subject{{text: &c.values[0]}}
+	return shown(c)
+}
+
+// itSays is about the last thing checked, if that can say something, and otherwise about the page.
+func itSays(c captures) instructions {
+	if c.topic != nil && c.place == nil {
+		c.targets = []*corev1.Target{c.topic}
+		return says(c)
+	}
+	return pageSays(c)
+}
+
+func shownButNot(c captures) instructions {
+	if c.negated {
+		return nil
+	}
+	missing := c
+	missing.negated, c.subjects = true, c.firstSubjects
+	return allOf(shown(c), shown(missing))
+}
+
+// shownWith reads "the dialog opens with a Name field": the second subjects are in the first.
+func shownWith(c captures) instructions {
+	if c.negated || len(c.firstSubjects) != 1 || c.firstSubjects[0].none {
+		return nil
+	}
+	outer, inner := c, c
+	outer.subjects = c.firstSubjects
+	inner.change = false
+	switch first := outer.subjects[0]; {
+	case first.target != nil && (leaves[first.target.GetKind()] || first.target.GetKind() == corev1.Kind_KIND_BOX):
+		inner.targets = []*corev1.Target{inside(first.target, c.place)}
+		return allOf(shown(outer), holds(inner))
+	case first.target != nil:
+		inner.place = inside(first.target, c.place)
+	case first.text != nil:
+		name := &corev1.Target{Name: first.text.text, Quoted: first.text.quoted, Words: first.text.text}
+		inner.place = &corev1.Target{Kind: corev1.Kind_KIND_VICINITY, Relation: corev1.Relation_RELATION_BESIDE, Anchor: inside(name, c.place), Words: "beside " + first.text.text}
+	default:
+		return nil
+	}
+	return allOf(shown(outer), shown(inner))
+}
+
+// onPage reads "I am on the Billing page", and "I land on the dashboard".
+func onPage(c captures) instructions {
+	page := proto.CloneOf(c.target(0))
+	switch page.GetKind() {
+	case corev1.Kind_KIND_TAB:
+		return withState("selected")(c)
+	case corev1.Kind_KIND_LIST, corev1.Kind_KIND_FORM, corev1.Kind_KIND_UNSPECIFIED, corev1.Kind_KIND_PAGE:
+	default:
+		return nil
+	}
+	if page.GetName() == "" || page.GetWithin() != nil || page.GetOrdinal() != 0 || relativePages[page.GetName()] || c.pronoun {
+		return nil
+	}
+	if page.GetKind() != corev1.Kind_KIND_FORM {
+		page.Kind = corev1.Kind_KIND_PAGE
+	}
+	if c.subjects == nil {
+		return check(c, isShown(page))
+	}
+	c.firstSubjects = []subject{{target: page}}
+	return shownWith(c)
+}
+
+func signedIn(opposite bool) func(captures) instructions {
+	return func(c captures) instructions {
+		who := &corev1.SignedInCheck{}
+		if len(c.values) > 0 {
+			who.User = c.values[0].text
+		}
+		c.negated = c.negated != opposite
+		return check(c, &corev1.Check{Kind: &corev1.Check_SignedIn{SignedIn: who}})
+	}
+}
+
+// mentioned accepts only subjects that cannot be a sentence of some other kind.
+func mentioned(c captures) instructions {
+	for _, s := range c.subjects {
+		if s.text != nil && !s.text.quoted && c.place == nil || s.target != nil && s.target.GetKind() == corev1.Kind_KIND_UNSPECIFIED && !s.none {
+			return nil
+		}
+	}
+	return shown(c)
+}
+
+func appears(c captures) instructions {
+	c.change = c.change || !c.negated
+	return shown(c)
+}
+
+func movedTo(c captures) instructions {
+	c.place = c.target(0)
+	return shown(c)
+}
+
+func absent(c captures) instructions {
+	c.negated = !c.negated
+	return shown(c)
+}
+
+func vanishes(c captures) instructions {
+	c.change = !c.negated
+	return absent(c)
+}
+
+func emptyPlace(c captures) instructions {
+	c.targets = []*corev1.Target{c.place}
+	if c.place == nil {
+		c.targets = []*corev1.Target{{Kind: corev1.Kind_KIND_LIST, KindWord: "list", Words: "the list"}}
+	}
+	if c.negated {
+		return nil
+	}
+	return withState("empty")(c)
+}
+
+// holds reads "the list has 2 items" and "the field contains 'x'".
+func holds(c captures) instructions {
+	if verb := c.phrase("show"); uncounted(c) && verb != "" && !strings.HasPrefix(verb, "show") && !strings.HasPrefix(verb, "display") {
+		return nil
+	}
+	c.place = c.target(0)
+	// A field holds a value, not a placeholder or an error that is near it.
+	near := func(s subject) bool { return s.text == nil || s.message }
+	if notElements[strings.ToLower(c.place.GetWords())] {
+		return nil
+	}
+	if leaves[c.place.GetKind()] && slices.ContainsFunc(c.subjects, near) {
+		if slices.ContainsFunc(c.subjects, func(s subject) bool {
+			return !s.message && s.target.GetKind() != corev1.Kind_KIND_MESSAGE && s.gist == nil
+		}) {
+			return nil
+		}
+		c.place = &corev1.Target{Kind: corev1.Kind_KIND_VICINITY, Relation: corev1.Relation_RELATION_BESIDE, Anchor: c.place, Words: "beside " + c.place.GetWords()}
+		return shown(c)
+	}
+	found := shown(c)
+	for _, instruction := range found {
+		if k := instruction.GetCheck(); k.GetText() != nil {
+			operator := corev1.Operator_OPERATOR_SAYS
+			if verb := c.phrase("show"); !strings.HasPrefix(verb, "show") && !strings.HasPrefix(verb, "display") {
+				operator = corev1.Operator_OPERATOR_CONTAINS
+			}
+			k.Kind = &corev1.Check_Content{Content: &corev1.ContentCheck{
+				Target: c.place, Comparison: &corev1.Comparison{Operator: operator, Text: k.GetText().GetText(), Loose: !k.GetText().GetQuoted()},
+			}}
+		}
+	}
+	return found
+}
+
+// holdsAt reads "the Oslo row shows 40 in the Desks column".
+func holdsAt(c captures) instructions {
+	if c.place == nil || c.place == c.target(0) {
+		return holds(c)
+	}
+	c.targets = []*corev1.Target{inside(c.place, c.target(0))}
+	return holds(c)
+}
+
+func holdsButNot(c captures) instructions {
+	if c.negated {
+		return nil
+	}
+	missing := c
+	missing.negated, c.subjects = true, c.firstSubjects
+	return allOf(holds(c), holds(missing))
+}
+
+func inState(c captures) instructions {
+	word := states[c.phrase("state")]
+	if notElements[strings.ToLower(c.target(0).GetWords())] {
+		return nil
+	}
+	c.negated = c.negated != word.opposite
+	// These are open by being there.
+	if word.state == corev1.State_STATE_EXPANDED && openByShowing[c.target(0).GetKind()] {
+		return check(c, isShown(c.target(0)))
+	}
+	return check(c, &corev1.Check{Kind: &corev1.Check_State{State: &corev1.StateCheck{Target: c.target(0), State: word.state}}})
+}
+
+var openByShowing = map[corev1.Kind]bool{
+	corev1.Kind_KIND_DIALOG: true, corev1.Kind_KIND_PAGE: true, corev1.Kind_KIND_FORM: true, corev1.Kind_KIND_MESSAGE: true,
+	corev1.Kind_KIND_TOOLTIP: true, corev1.Kind_KIND_NAVIGATION: true, corev1.Kind_KIND_SIDEBAR: true, corev1.Kind_KIND_FIELD: true,
+}
+
+// allInState reads "'Eggs' and 'Milk' are ticked" and "2 checkboxes are ticked".
+func allInState(c captures) instructions {
+	var parts []instructions
+	for _, s := range c.subjects {
+		one := c
+		switch word := states[c.phrase("state")]; {
+		case s.count != nil && !c.negated || s.none && s.target != nil && !c.negated:
+			s.count, s.target = proto.CloneOf(s.count), proto.CloneOf(s.target)
+			things := cmp.Or(s.count.GetTarget(), s.target)
+			if word.state != corev1.State_STATE_EXPANDED || word.opposite {
+				things.State, things.NotInState = word.state, word.opposite
+			}
+			if s.count != nil {
+				s.count.Text = ""
+			}
+			parts = append(parts, s.shown(c))
+			continue
+		case s.none || len(c.subjects) == 1:
+			return nil
+		case s.target != nil:
+			one.targets = []*corev1.Target{s.target}
+		case s.text != nil:
+			one.targets = []*corev1.Target{{Name: s.text.text, Quoted: s.text.quoted, Words: s.text.text}}
+		default:
+			return nil
+		}
+		parts = append(parts, inState(one))
+	}
+	return allOf(parts...)
+}
+
+// shownInState needs one check only, since a state is read from what is shown.
+func shownInState(c captures) instructions {
+	if c.negated {
+		return nil
+	}
+	return inState(c)
+}
+
+func withState(word string) func(captures) instructions {
+	return func(c captures) instructions {
+		c.said = add(c.said, said{"state", word})
+		return inState(c)
+	}
+}
+
+// coloured says that the element is there, and then whether it has the colour.
+func coloured(c captures) instructions {
+	painted := proto.CloneOf(c.target(0))
+	painted.Colour = colours[c.phrase("colour")]
+	painted.Words += " in " + painted.GetColour()
+	return allOf(check(captures{}, isShown(c.target(0))), check(c, isShown(painted)))
+}

@@ -1,0 +1,225 @@
+package grammar
+
+import (
+	"slices"
+
+	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
+)
+
+// statements are the checks, without any "verify that" before them. They are
+// tried in order.
+var statements = slices.Concat(browserStatements, locationStatements, pageStatements)
+
+var locationStatements = []rule{
+	on("the? @url <aux>? changed|changes|change", urlChanged(true)),
+	on("the? @url <aux>? @operator <tail>", compareURL),
+	on("the? @url <aux>? have|has|show|shows <tail> in_it?", urlContains),
+	on("the? @url <be> exactly? <url>", compareURL),
+	on("the? @url <be> exactly? <quoted>", compareURL),
+	on("the? @url <aux>? @become <url>", compareURL),
+	on("the? @url <aux>? match|matches the_pattern|the_regex|the_regular_expression? <regexp>", urlMatches),
+	on("the? @url <be> unchanged|the_same|the_same_as_before", urlChanged(false)),
+	on("<datum> <be> in the? @url", urlContains),
+	on("@actor? <be> @arrive the? <url> page?", compareURL),
+	on("@page <be> @arrive the? <url> page?", compareURL),
+	on("@actor <be> @arrive the? @home", atHome),
+	on("@actor? <aux>? @land the? <url> page?", compareURL),
+	on("@page <aux>? @land the? <url> page?", compareURL),
+	on("it <aux>? @land <url>", compareURL),
+	on("@actor <aux>? @land the? @home", atHome),
+	on("@actor <be> @arrive <target> @with <subjects>", onPage),
+	on("@actor? <be> @arrive <target>", onPage),
+	on("@actor <aux>? @land <target> @with <subjects>", onPage),
+	on("@actor? <aux>? @land <target>", onPage),
+	on("@page <aux>? @land <target>", onPage),
+
+	on("the? @title <aux>? @operator <tail>", compareTitle),
+	on("the? @title <aux>? have|has|show|shows <literal> in_it?", titleContains),
+	on("the? @title <be> exactly? <literal>", compareTitle),
+	on("the? @title <aux>? @become <literal>", compareTitle),
+	on("the? @title <be> empty|blank", func(c captures) instructions {
+		c.values = []value{{}}
+		return compareTitle(c)
+	}),
+	on("@page <be> titled|headed|called <literal>", titled),
+
+	on("@actor <be> logged_in|signed_in|logged_on as <tail>", signedIn(false)),
+	on("@actor <be> logged_in|signed_in|logged_on", signedIn(false)),
+	on("@actor <be> logged_out|signed_out|logged_off", signedIn(true)),
+}
+
+var pageStatements = []rule{
+	on("every|each <target> <aux>? @show <subjects>", every(holds)),
+	on("all|all_the|all_of_the <things> <place>? <aux>? @show <subjects>", every(holds)),
+	on("every|each <target> <aux>? @operator <tail>", every(compareContent)),
+	on("all|all_the|all_of_the <things> <place>? <aux>? @operator <tail>", every(compareContent)),
+	on("every|each <target> <be> @state", every(inState)),
+	on("all|all_the|all_of_the|both <things> <place>? <be> @state", every(inState)),
+	on("every|each <target> <be> <literal>", every(compareContent)),
+	on("all|all_the|all_of_the <things> <place>? <be> <literal>", every(compareContent)),
+
+	on("<subjects> <be> the_only <noun> @shown? left|remaining? <place>?", only),
+	on("<subjects> <be> the_only <noun> <place> @shown", only),
+	on("only|just <subjects> <be>? @shown <place>?", only),
+	on("only|just <subjects> <be> left? <place>?", only),
+	on("only|just <subjects> remains|remain|appears|appear|shows_up <place>?", only),
+	on("@actor? <aux>? @see only|just <subjects> <place>?", only),
+	on("@actor? <aux>? only|just @see <subjects> <place>?", only),
+	on("<target> <aux>? @show only|just|nothing_but <subjects>", onlyIn),
+	on("<target> <aux>? only|just @show <subjects>", onlyIn),
+	on("the_only <noun> @shown? left|remaining? <place>? <be> <subjects>", only),
+
+	on("@actor? <aux>? @see <items> in_that_order|in_this_order|in_order|,_in_that_order <place>?", ordered),
+	on("<items> <be> @shown? in_that_order|in_this_order|in_order <place>?", ordered),
+	on("<items> <aux>? @appear in_that_order|in_this_order|in_order <place>?", ordered),
+	on("<target> <aux>? @show <items> in_that_order|in_this_order|in_order|,_in_that_order", ordered),
+	on("<target> <be> <items> in_that_order|in_this_order|in_order|,_in_that_order", ordered),
+	on("<target> <be> @shown? in_the_order|in_this_order|in_order|ordered :? <items>", ordered),
+	on("the_order <be> :? <items>", ordered),
+	on("<literal> <aux>? come|comes|appear|appears before|above|ahead_of <literal> <place>?", ordered),
+	on("<literal> <be> @shown? before|above|ahead_of <literal> <place>?", ordered),
+	on("<literal> <aux>? come|comes|appear|appears after <literal> <place>?", reversed),
+	on("<literal> <be> @shown? after <literal> <place>?", reversed),
+	on("<target> <aux>? @show <literal> followed_by|before|above|and_then|then|first_and_then <literal>", ordered),
+	on("@page <aux>? @show <literal> followed_by|before|above|and_then <literal>", ordered),
+	on("<literal> <be> @shown? the? @ordinal <noun>? <place>?", ranked),
+	on("<literal> <aux>? come|comes|appear|appears @ordinal <place>?", ranked),
+	on("<literal> <be> @shown? at_the @edge of <target>", rankedAtEdge),
+	on("<target> <be> sorted|ordered|listed|in_order by <target> ,? @sorting?", sorted),
+	on("<target> <be> sorted|ordered|listed|shown? @sorting", sorted),
+	on("<target> <be> sorted", sorted),
+
+	on("@actor? <aux>? @see <subjects> <place>?", shown),
+	on("@actor? <aux>? @see <subjects> @shown <place>?", shown),
+	on("@actor? <aux>? @see <subjects> <place>? but_not|,_but_not|and_not|,_not|instead_of|rather_than <subjects>", shownButNot),
+	on("@actor? <aux>? @see <subjects> @with <subjects>", shownWith),
+	on("@actor <be> shown|presented_with <subjects>", shown),
+	on("there <be> <subjects> @shown? <place>?", thereIs),
+	on("there <be> <subjects> <place> @shown", thereIs),
+	on("there <be> <subjects> @with <subjects>", shownWith),
+	on("there <be> nothing <place>", emptyPlace),
+	on("nothing <be> @shown <place>?", emptyPlace),
+	on("@page <aux>? @show <subjects> <place>?", shown),
+	on("@page <aux>? @show <subjects> but_not|,_but_not|and_not|,_not <subjects>", shownButNot),
+	on("@page <aux>? say|says|read|reads|mention|mentions <literal> <place>?", pageSays),
+	on("it <aux>? say|says|read|reads <literal> <place>?", itSays),
+	on("@page <aux>? @say that? <speech>", reports),
+	on("@page <aux>? @mention <speech>", reports),
+	on("it <aux>? @say that? <speech>", reports),
+	on("@actor <be> told|informed|warned|asked that? <speech>", reports),
+
+	on("the? number_of|count_of <things> @shown? <place>? <be> @compared? <amount>", numberOf),
+	on("the? number_of|count_of <things> @shown? <place>? <difference>", numberOf),
+	on("there <be> <number>? more|fewer|less <things> <place>? than_before|than_earlier?", moreThings),
+	on("<target> <aux>? @show <number>? more|fewer|less <things> than_before|than_earlier?", moreThings),
+
+	on("<subjects> <be> @shown <place>?", shown),
+	on("<subjects> <be> @shown? <place>? but_not|,_but_not|and_not|,_not <subjects>", shownButNot),
+	on("<subjects> <be> back? <place>", shown),
+	on("<subjects> <aux>? exist|exists|remain|remains|stay|stays <place>?", shown),
+	on("<subjects> <be> left|remaining <place>?", shown),
+	on("<subjects> <aux>? @appear <place>?", appears),
+	on("<subjects> <be> added|moved|added_back to <target>", movedTo),
+	on("<subjects> <be> @hidden <place>?", absent),
+	on("<subjects> <be> nowhere|nowhere_to_be_seen|nowhere_to_be_found <place>?", absent),
+	on("<subjects> <be> @gone <place>?", vanishes),
+	on("<subjects> <aux>? @vanish <place>?", vanishes),
+	on("<subjects> <be> @shown <place>? @with <subjects> @shown?", shownWith),
+	on("<subjects> <aux>? @appear <place>? @with <subjects> @shown?", shownWith),
+	on("<subjects> <aux>? open|opens @with <subjects> @shown?", shownWith),
+	on("<subjects> <be> open @with <subjects> @shown?", shownWith),
+	on("<target> <be> @shown ,? @saying that? <speech>", reports),
+	on("<target> <aux>? appear|appears|pops_up|shows_up|opens ,? @saying that? <speech>", reports),
+	on("<target> <be> @shown ,? saying|reading|that_says <quoted>", says),
+	on("<target> <aux>? appear|appears|pops_up|shows_up|opens ,? saying|reading|asking|that_says <quoted>", says),
+
+	on("<target> <be> @state", inState),
+	on("<subjects> <be> @state", allInState),
+	on("<target> <be> @shown and @state", shownInState),
+	on("<target> <be> @state and @shown", shownInState),
+	on("<target> <be> shown|displayed as? @state", inState),
+	on("<target> <be> shown|displayed|coloured|colored|highlighted|outlined? in? @colour", coloured),
+	on("<target> <aux>? have|has the? focus", withState("focused")),
+	on("<target> <aux>? close|closes|closed|collapse|collapses", withState("closed")),
+	on("<target> <aux>? open|opens|opened|expand|expands", withState("open")),
+	on("<literal> <be> selected|chosen in|as|for <target>", compareContent),
+	on("<target> <aux>? have|has|show|shows the|a? @attribute <literal>", compareAttribute),
+	on("the? @attribute of|in <target> <be> <literal>", compareAttribute),
+	on("<target> <aux>? link|links|point|points|lead|leads to <url>", compareAttribute),
+	on("<target> <aux>? have|has @value <tail>", compareContent),
+	on("<target> <aux>? have|has|show|shows <literal> selected|as_selected", compareContent),
+	on("<target> <be> prefilled|pre-filled|filled|filled_in|populated with <literal>", compareContent),
+	on("@of? <target> <be> exactly|set_to|equal_to|back_to|shown_as|displayed_as|listed_as|the_same_as? <literal>", compareContent),
+	on("@of? <target> <be> titled|called|named|labelled|labeled <literal>", compareContent),
+	on("@of? <target> <aux>? @become <literal>", compareContent),
+	on("@of? <target> <be> @compared <amount>", compareNumber),
+	on("@of? <target> <be> between <amount> and <amount>", between),
+	on("@of? <target> <difference>", compareNumber),
+	on("@of? <target> <aux>? match|matches the_pattern|the_regex|the_regular_expression? <regexp>", matches),
+	on("@of? <target> <be> a|an @shape", hasShape),
+	on("<target> <aux>? @show <literal> as|for|under <target>", showsAs),
+	on("<target> <aux>? @show <subjects>", holds),
+	on("<target> <aux>? @show <subjects> <place>", holdsAt),
+	on("<target> <aux>? @show <subjects> but_not|,_but_not|and_not|,_not <subjects>", holdsButNot),
+	on("<target> <aux>? have|has|show|shows the|a|an? <noun> of|:? <literal>", hasProperty),
+	on("<target> <be> marked|labelled|labeled|tagged|flagged as? <literal>", says),
+	on("@of? <target> <aux>? @operator <tail>", compareOrReport),
+	on("<target> <aux>? @say that? <speech>", reports),
+	on("<target> <aux>? @mention <speech>", reports),
+	on("@of? <target> <be> set_to? <word>", compareContent),
+}
+
+// mentions may follow "verify" or "wait for" with no verb of their own: Verify 'Saved'.
+var mentions = []rule{on("<subjects> <place>?", mentioned)}
+
+// fragments are statements with their "is" left out: "Save button disabled".
+var fragments = []rule{
+	on("<subjects> <not>? visible|shown|displayed|present|listed <place>?", shown),
+	on("<subjects> gone <place>?", vanishes),
+	on("<target> <not>? disabled|enabled|checked|unchecked|ticked|unticked|empty", func(c captures) instructions {
+		if c.target(0).GetKindWord() == "" && !c.target(0).GetQuoted() {
+			return nil
+		}
+		return withState(c.said[len(c.said)-1].phrase)(c)
+	}),
+	on("<subjects> not_in|not_on <target>", func(c captures) instructions {
+		c.place = c.target(0)
+		return absent(c)
+	}),
+	on("<subjects> <place>?", func(c captures) instructions {
+		if slices.ContainsFunc(c.subjects, func(s subject) bool { return !s.none && (s.count == nil || s.count.GetMax() > 0 || s.count.Max == nil) }) {
+			return nil
+		}
+		return shown(c)
+	}),
+}
+
+func asCheck(k *corev1.Check) *corev1.Instruction {
+	return &corev1.Instruction{Kind: &corev1.Instruction_Check{Check: k}}
+}
+
+func check(c captures, k *corev1.Check) instructions {
+	k.Negated, k.Change = c.negated, c.change
+	return instructions{asCheck(k)}
+}
+
+// anyOf holds if all the checks of any one option do. It is nil if an option is.
+func anyOf(options ...instructions) instructions {
+	found := &corev1.AnyCheck{}
+	for _, option := range options {
+		checks := checksOf(option)
+		if checks == nil {
+			return nil
+		}
+		found.Options = append(found.Options, &corev1.AllChecks{Checks: checks})
+	}
+	return instructions{asCheck(&corev1.Check{Kind: &corev1.Check_Any{Any: found}})}
+}
+
+// allOf is nil if any of its parts is.
+func allOf(parts ...instructions) instructions {
+	if slices.ContainsFunc(parts, func(part instructions) bool { return part == nil }) {
+		return nil
+	}
+	return slices.Concat(parts...)
+}

@@ -1,0 +1,281 @@
+package match
+
+import (
+	"slices"
+	"strings"
+
+	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
+)
+
+// A description in lower case ("the comment box", "the file list") is not the
+// page's wording. It fits an element if each of its words is borne out by
+// something: the nearer that is to the element, the better the fit.
+
+// A bag holds stems.
+type bag map[string]bool
+
+func (b bag) addText(text string) {
+	if len(text) <= longestLabel {
+		b.addWords(words(text))
+	}
+}
+
+// addWords also adds each pair as one, for "sign in" and "tool bar".
+func (b bag) addWords(all []string) {
+	for i, word := range all {
+		if b[stem(word)] = true; i > 0 {
+			b[stem(all[i-1]+word)] = true
+		}
+	}
+}
+
+func (b bag) addIdentifiers(node *corev1.Node) {
+	for _, id := range identifiers(node) {
+		if !modifies(id) {
+			b.addWords(id)
+		}
+	}
+}
+
+func (b bag) addLabels(node *corev1.Node) {
+	attributes := node.GetAttributes()
+	for _, text := range []string{node.GetName(), attributes["placeholder"], attributes["title"], attributes["alt"]} {
+		b.addText(text)
+	}
+}
+
+// bears weighs a word against the bag: in full if it is there, less if a word for the same thing is.
+func (b bag) bears(word string) float64 {
+	if b[stem(word)] {
+		return 1
+	}
+	has := func(s string) bool { return b[s] }
+	return when(slices.ContainsFunc(meanings[word], has) || slices.ContainsFunc(synonyms[word], func(s string) bool { return b[stem(s)] }), 0.93)
+}
+
+// own is what an element says of itself. For a control, the pictures in it count too.
+func (p *Page) own(i int) bag {
+	if known, ok := p.owns[i]; ok {
+		return known
+	}
+	node, b := p.nodes[i], bag{}
+	b.addLabels(node)
+	b.addIdentifiers(node)
+	if isControl(node) && !isField(node) || node.GetOpensPopup() {
+		for j := i + 1; j < min(p.end[i], i+12); j++ {
+			if inner := p.nodes[j]; inner.GetVisibility() == corev1.Visibility_VISIBILITY_HIDDEN && node.GetVisibility() != inner.GetVisibility() {
+				j = p.end[j] - 1
+			} else if inner.GetTag() != "" {
+				b.addIdentifiers(inner)
+				b.addLabels(inner)
+			}
+		}
+		b.addText(p.Text(p.region(i)))
+	}
+	if node.GetTag() == "textarea" || node.GetEditable() && node.GetTag() != "input" {
+		b.addText("text body content editor")
+	}
+	p.owns[i] = b
+	return b
+}
+
+// surroundings is what the elements around i, and the heading over it, say.
+func (p *Page) surroundings(i int) bag {
+	b := bag{}
+	for at, up := p.parent[i], 0; at >= 0 && up < 5 && !hasTag(p.nodes[at], "body"); at, up = p.parent[at], up+1 {
+		b.addIdentifiers(p.nodes[at])
+		b.addText(p.nodes[at].GetName())
+	}
+	if heading := p.headingOver(i); heading >= 0 {
+		b.addText(p.Text(p.region(heading)))
+	}
+	return b
+}
+
+// headingOver returns the nearest heading before i, if what it heads includes i; else -1.
+func (p *Page) headingOver(i int) int {
+	if p.headings == nil {
+		p.headings = append(p.outermost(p.Whole(), func(j int) bool { return isHeading(p.nodes[j]) && p.shown(j) }), len(p.nodes))
+	}
+	at, _ := slices.BinarySearch(p.headings, i)
+	if at > 0 && p.under(p.headings[at-1]).holds(i) {
+		return p.headings[at-1]
+	}
+	return -1
+}
+
+// topic is what the page as a whole is about: its title, address and main headings.
+func (p *Page) topic() bag {
+	if p.about == nil {
+		p.about = bag{}
+		for _, text := range append(p.titles(), p.route()...) {
+			p.about.addText(text)
+		}
+	}
+	return p.about
+}
+
+// telling returns the words of a description that need bearing out.
+func (n name) telling() []string {
+	return slices.DeleteFunc(slices.Clone(n.words), func(word string) bool { return smallWords[word] || len(n.words) > 1 && iconFillers[word] })
+}
+
+// borneOut scores a description by its clues. Some word must be the element's
+// own, unless far is set; sole lets the page's topic count.
+func (p *Page) borneOut(i int, n name, far, sole bool) float64 {
+	all := n.telling()
+	if len(all) == 0 {
+		return 0
+	}
+	own := p.own(i)
+	if len(all) > 1 && own.bears(n.joined) > 0 {
+		return partial
+	}
+	if !far && !slices.ContainsFunc(all, func(word string) bool { return own.bears(word) > 0 }) {
+		return 0
+	}
+	var around bag
+	total := 0.0
+	for _, word := range all {
+		score := partial * own.bears(word)
+		if score == 0 {
+			if around == nil {
+				around = p.surroundings(i)
+			}
+			score = (partial - 2*margin) * around.bears(word)
+		}
+		if score == 0 && (sole || !far) {
+			score = implied * p.topic().bears(word)
+		}
+		if score == 0 {
+			return 0
+		}
+		total += score
+	}
+	return total / float64(len(all))
+}
+
+// described finds what a description fits, when no name does.
+func (s search) described(n name) []candidate {
+	t := s.target
+	if n.quoted || !n.described {
+		return nil
+	}
+	var all []candidate
+	s.each(func(i int, fit float64) {
+		if fit > plain && s.mayBeDescribed(i, n) {
+			all = append(all, candidate{s.region(i), fit})
+		}
+	})
+	// A field or list is often known only by where it stands.
+	far := s.purpose == ToType || kindRules[t.GetKind()].container || farKinds[t.GetKind()]
+	var found []candidate
+	for _, c := range all {
+		// A field's label says what it is, whatever stands around it.
+		labelled := isField(c.Node) && hasLabel(c.Node)
+		if score := s.borneOut(c.from, n, far && !labelled, len(all) == 1 || c.GetTag() == "h1"); score > 0 {
+			found = append(found, candidate{c.Region, score * c.score})
+		}
+	}
+	return found
+}
+
+var farKinds = map[corev1.Kind]bool{
+	corev1.Kind_KIND_HEADING: true, corev1.Kind_KIND_FIELD: true, corev1.Kind_KIND_DROPDOWN: true, corev1.Kind_KIND_BADGE: true, corev1.Kind_KIND_IMAGE: true,
+}
+
+// mayBeDescribed keeps a description off a look-alike. A button with words of
+// its own is not "the save button" if it says "Save draft", nor is "Confirm
+// password" the password field.
+func (s search) mayBeDescribed(i int, n name) bool {
+	node := s.nodes[i]
+	extra := slices.DeleteFunc(words(node.GetName()), func(word string) bool { return slices.Contains(n.words, word) })
+	switch kind := s.target.GetKind(); {
+	case isField(node):
+		return !hasLabel(node) || len(extra) > 3 || !slices.ContainsFunc(extra, func(word string) bool { return distinguishers[word] })
+	case s.purpose == ToSee && kind == corev1.Kind_KIND_UNSPECIFIED && s.onlyLeadsOn(i):
+		return false
+	case kind == corev1.Kind_KIND_MENU || kind == corev1.Kind_KIND_DROPDOWN || !isControl(node):
+		return s.purpose != ToClick || kind != corev1.Kind_KIND_UNSPECIFIED || s.textLength(s.region(i)) == 0
+	case !s.showsWords(i):
+		return true
+	case kind == corev1.Kind_KIND_ICON && s.target.GetKindWord() != "button":
+		return s.hasPicture(i)
+	}
+	// "Save changes" and, on a page about issues, "Create issue" are the save and create buttons.
+	shown := words(s.Text(s.region(i)))
+	return indexOf(shown, n.words) >= 0 && !slices.ContainsFunc(shown, func(word string) bool {
+		return !slices.Contains(n.words, word) && !smallWords[word] && !neutral[word] && (s.topic().bears(word) == 0 || drastic[n.words[0]] || word == "draft")
+	})
+}
+
+var (
+	neutral = wordSet("changes new this page form it")
+	drastic = wordSet("delete remove cancel close clear reset")
+)
+
+// showsWords is true if a control has words that can be seen, as an icon has not.
+func (p *Page) showsWords(i int) bool {
+	text := p.Text(p.region(i))
+	return len(text) > 2 && strings.ContainsFunc(text, isLetter) && !strings.Contains(text, "_") && !p.isLigature(i)
+}
+
+// isLigature is true if a control's only text is the name of a glyph in an icon font.
+func (p *Page) isLigature(i int) bool {
+	icons := p.outermost(p.region(i), func(j int) bool { return calledWith(p.nodes[j], iconWords) && p.textLength(p.region(j)) > 0 })
+	return len(icons) == 1 && icons[0] != i && p.textLength(p.region(icons[0])) == p.textLength(p.region(i))
+}
+
+var iconWords = wordSet("icon icons symbols fa glyphicon")
+
+func (p *Page) hasPicture(i int) bool {
+	return slices.ContainsFunc(p.nodes[i:min(p.end[i], i+12)], func(n *corev1.Node) bool {
+		return hasTag(n, "svg", "img", "i") || n.GetAttributes()["icon"] != "" || calledWith(n, iconWords)
+	})
+}
+
+// aliased adds what the author's asides name, and favours what they or the reason bear out.
+func (s search) aliased(found []candidate) []candidate {
+	t := s.target
+	hints := slices.Clone(t.GetAliases())
+	if t.GetReason() != "" {
+		hints = append(hints, t.GetReason())
+	}
+	for at, c := range found {
+		for _, hint := range hints {
+			all := newName(hint, false).telling()
+			own := s.own(c.from)
+			for _, word := range all {
+				found[at].score += 2.5 * margin * own.bears(word) / float64(len(all))
+			}
+		}
+	}
+	// An alias stands in only for a description: a name that is not there is not there.
+	if n := s.name(); !n.described && t.GetName() != "" {
+		return found
+	}
+	for _, alias := range t.GetAliases() {
+		other := s
+		other.target = aliasTarget(t, alias)
+		for _, c := range other.candidates() {
+			at := slices.IndexFunc(found, func(f candidate) bool { return f.from == c.from })
+			if score := min(c.score, decorated); at < 0 {
+				found = append(found, candidate{c.Region, score - margin})
+			} else {
+				found[at].score = max(found[at].score, score) + margin
+			}
+		}
+	}
+	return found
+}
+
+// aliasTarget reads an alias, which may end in a noun of its own: "hamburger menu".
+func aliasTarget(t *corev1.Target, alias string) *corev1.Target {
+	other := &corev1.Target{Name: alias, Kind: t.GetKind(), KindWord: t.GetKindWord(), Within: t.GetWithin(), Anchor: t.GetAnchor(), Words: "the " + alias}
+	for _, noun := range []string{" menu", " icon", " button"} {
+		if name, ok := strings.CutSuffix(alias, noun); ok {
+			other.Name, other.Kind, other.KindWord = name, corev1.Kind_KIND_ICON, "icon"
+		}
+	}
+	return other
+}

@@ -1,0 +1,137 @@
+package match
+
+import (
+	"cmp"
+	"slices"
+
+	"google.golang.org/protobuf/proto"
+
+	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
+)
+
+// Dropdowns and menus that scripts draw.
+
+var dropdownWords = wordSet("dropdown select select2 chosen selectize multiselect combobox picker selector autocomplete")
+
+// opensList is true for what declares, or is called, a dropdown. A plain button does not count: clicking that could do anything.
+func (p *Page) opensList(i int) bool {
+	node := p.nodes[i]
+	return hasRole(node, "combobox") || node.GetOpensPopup() || node.Expanded != nil && !hasRole(node, "treeitem") ||
+		calledWith(node, dropdownWords) && p.popup(i) < 0 && node.GetBox().GetHeight() < 100 && !hasRole(node, "option", "menuitem", "checkbox")
+}
+
+// standIn returns the scripted widget that is drawn in place of a hidden select.
+func (p *Page) standIn(i int) (int, bool) {
+	for _, next := range []int{p.end[i], p.parent[i]} {
+		if next >= 0 && next < len(p.nodes) && (next == p.parent[i] || p.parent[next] == p.parent[i]) && p.shown(next) && p.opensList(next) {
+			return next, true
+		}
+	}
+	return i, false
+}
+
+// Offered finds the option that target names in what an opened dropdown shows:
+// inside it, in an open list anywhere, or in what has just come into view.
+func (p *Page) Offered(target *corev1.Target, dropdown Region, purpose Purpose) Result {
+	option := proto.CloneOf(target)
+	if option.Within = nil; option.GetKind() == corev1.Kind_KIND_OPTION && option.GetName() != "" {
+		option.Kind = corev1.Kind_KIND_UNSPECIFIED
+	}
+	s := search{Page: p, target: option, purpose: purpose, scopes: p.Lists(dropdown)}
+	n := s.name()
+	var all []candidate
+	s.each(func(i int, fit float64) {
+		node := p.nodes[i]
+		if isField(node) || node.GetTag() == "option" && !dropdown.holds(i) {
+			return
+		}
+		if n.joined == "" {
+			if hasRole(node, "option", "menuitem", "menuitemradio") {
+				all = append(all, candidate{p.region(i), exact})
+			}
+		} else if score := max(s.labelled(i, n, strictly), when(isControl(node), s.labelled(i, n, asOption))); score > 0 {
+			all = append(all, candidate{p.region(i), score * max(fit, seeming)})
+		}
+	})
+	result := s.choose(all, target.GetOrdinal())
+	if len(result.Matches) == 0 {
+		return Result{Missing: target}
+	}
+	return result
+}
+
+// Lists returns the open menus and lists or, for a list that is always open, the dropdown itself.
+func (p *Page) Lists(dropdown Region) []Region {
+	var all []Region
+	for _, i := range p.outermost(p.Whole(), func(i int) bool {
+		node := p.nodes[i]
+		return node.GetVisibility() == corev1.Visibility_VISIBILITY_VISIBLE && (dropdown.Node == nil || !p.region(i).holds(dropdown.from)) && !hasTag(node, "html", "body") && p.textLength(p.region(i)) > 0 &&
+			(node.GetFresh() || node.GetFloating() && (dropdown.holds(i) || p.popup(i) == i) || hasRole(node, "listbox", "menu") && node.GetTag() != "select" && (p.floats(i) || dropdown.holds(i)))
+	}) {
+		all = append(all, p.region(i))
+	}
+	if hasRole(dropdown.Node, "listbox", "menu", "radiogroup") && !p.opensList(dropdown.from) || dropdown.GetTag() == "select" {
+		all = append(all, dropdown)
+		slices.SortFunc(all, func(a, b Region) int { return a.from - b.from })
+	}
+	return all
+}
+
+// IsOpen is true if a dropdown is showing its list already.
+func (p *Page) IsOpen(dropdown Region) bool {
+	if declared := p.outermost(dropdown, func(i int) bool { return p.nodes[i].Expanded != nil }); len(declared) > 0 {
+		return p.nodes[declared[0]].GetExpanded()
+	}
+	if hasRole(dropdown.Node, "listbox", "menu") && !p.opensList(dropdown.from) || p.popup(dropdown.from) == dropdown.from {
+		return true
+	}
+	return slices.ContainsFunc(p.Lists(dropdown), func(list Region) bool {
+		return p.popup(list.from) >= 0 && (dropdown.holds(list.from) || list.GetBox().GetY() > dropdown.GetBox().GetY() && distance(list.GetBox(), dropdown.GetBox()) < 12)
+	})
+}
+
+// Listed returns the first lines of the open lists, for a message.
+func (p *Page) Listed(dropdown Region) []string {
+	var lines []string
+	for _, list := range p.Lists(dropdown) {
+		lines = append(lines, p.Lines(list)...)
+	}
+	return lines[:min(len(lines), 8)]
+}
+
+// SearchField returns the field that filters a dropdown's options: itself, or one in it or in its open list.
+func (p *Page) SearchField(dropdown Region) (Region, bool) {
+	for _, r := range append([]Region{dropdown}, p.Lists(dropdown)...) {
+		if fields := p.outermost(r, func(i int) bool { return isTextField(p.nodes[i]) && p.shown(i) }); len(fields) == 1 {
+			return p.region(fields[0]), true
+		}
+	}
+	return Region{}, false
+}
+
+// Holds says whether a dropdown shows an option as its value. known is false for one that has no value, such as a menu.
+func (p *Page) Holds(dropdown Region, option string) (holds, known bool, value string) {
+	// A chosen value is often drawn beside the field, not in it.
+	widget := dropdown.from
+	for up := 0; up < 4 && p.parent[widget] >= 0 && p.boxOf(p.parent[widget]).GetHeight() < 3*max(dropdown.GetBox().GetHeight(), 40) && !hasTag(p.nodes[p.parent[widget]], "body"); up++ {
+		widget = p.parent[widget]
+	}
+	texts := p.Lines(p.region(widget))
+	for i := widget; i < p.end[widget]; i++ {
+		texts = append(texts, p.nodes[i].GetValue())
+		known = known || dropdown.holds(i) && hasRole(p.nodes[i], "combobox")
+	}
+	for _, r := range p.Lists(dropdown) {
+		if p.popup(r.from) < 0 {
+			texts = append(texts, p.Lines(r)...)
+		}
+	}
+	// What it shows may be shorter than the option, or longer.
+	holds = slices.ContainsFunc(texts, func(text string) bool {
+		return CompareText(text, corev1.Operator_OPERATOR_CONTAINS, option) || len(text) > 1 && CompareText(option, corev1.Operator_OPERATOR_CONTAINS, text)
+	})
+	return holds, known && !p.IsOpen(dropdown), cmp.Or(dropdown.GetValue(), p.Text(dropdown))
+}
+
+// InPopup is true for what is in an open menu or list.
+func (p *Page) InPopup(r Region) bool { return p.popup(r.from) >= 0 }

@@ -1,0 +1,215 @@
+package match
+
+import (
+	"math"
+	"slices"
+
+	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
+)
+
+// Where things are on the screen.
+
+func middle(b *corev1.Box) (x, y float64) {
+	return float64(b.GetX() + b.GetWidth()/2), float64(b.GetY() + b.GetHeight()/2)
+}
+
+func bottom(b *corev1.Box) float32 { return b.GetY() + b.GetHeight() }
+
+func rightEdge(b *corev1.Box) float32 { return b.GetX() + b.GetWidth() }
+
+func area(b *corev1.Box) float64 { return float64(b.GetWidth() * b.GetHeight()) }
+
+func overlapsAcross(a, b *corev1.Box) bool {
+	return min(rightEdge(a), rightEdge(b))-max(a.GetX(), b.GetX()) > 1
+}
+
+func verticalGap(a, b *corev1.Box) float64 {
+	overlap := min(bottom(a), bottom(b)) - max(a.GetY(), b.GetY())
+	if overlap > 1 {
+		return 0
+	}
+	return math.Max(1, float64(-overlap))
+}
+
+func distance(a, b *corev1.Box) float64 {
+	return math.Hypot(max(0, float64(max(a.GetX(), b.GetX())-min(rightEdge(a), rightEdge(b)))), verticalGap(a, b))
+}
+
+func (p *Page) viewport() *corev1.Box {
+	if extent := p.root().GetExtent(); extent != nil {
+		return extent
+	}
+	return p.root().GetBox()
+}
+
+// pageTop is how far i is from the top of the page or, if it does not scroll away, of the screen.
+func (p *Page) pageTop(i int) float32 {
+	top := p.boxOf(i).GetY()
+	if top >= 0 && p.ancestor(i, (*corev1.Node).GetFloating) >= 0 {
+		return top
+	}
+	return top - p.root().GetBox().GetY()
+}
+
+// boxOf gives a run of text with no box of its own that of its element.
+func (p *Page) boxOf(i int) *corev1.Box {
+	if at := p.ancestor(i, func(n *corev1.Node) bool { return n.GetBox() != nil }); at >= 0 {
+		return p.nodes[at].GetBox()
+	}
+	return nil
+}
+
+// extentOf is the box around a region, with what overflows its element.
+func (p *Page) extentOf(r Region) *corev1.Box {
+	var all *corev1.Box
+	for i := r.from; i < r.to; i++ {
+		box := p.nodes[i].GetBox()
+		if area(box) == 0 || p.nodes[i].GetVisibility() == corev1.Visibility_VISIBILITY_HIDDEN {
+			continue
+		}
+		if all == nil {
+			all = box
+		}
+		x, y := min(all.GetX(), box.GetX()), min(all.GetY(), box.GetY())
+		all, i = &corev1.Box{X: x, Y: y, Width: max(rightEdge(all), rightEdge(box)) - x, Height: max(bottom(all), bottom(box)) - y}, p.end[i]-1
+	}
+	return all
+}
+
+// frame is what a position is relative to: the scope that holds i, or the page.
+func (s search) frame(i int) *corev1.Box {
+	if at := slices.IndexFunc(s.scopes, func(r Region) bool { return r.holds(i) }); at >= 0 && s.scopes[at].from > 0 {
+		return s.extentOf(s.scopes[at])
+	}
+	view, page := s.viewport(), s.root().GetBox()
+	if top := s.boxOf(i).GetY(); s.pageTop(i) == top && top < view.GetHeight() {
+		return view
+	}
+	return &corev1.Box{Y: page.GetY(), Width: view.GetWidth(), Height: max(page.GetHeight(), view.GetHeight())}
+}
+
+// offset says how far i is from the side or corner that a position names, in
+// pixels; ok is false if it is in the other half.
+func (s search) offset(i int, position *corev1.Position) (pixels float64, ok bool) {
+	box, frame := s.boxOf(i), s.frame(i)
+	x, y := middle(box)
+	midX, midY := middle(frame)
+	ok = true
+	// What spans its frame is at both ends of it.
+	wide, tall := box.GetWidth() > 0.6*frame.GetWidth(), box.GetHeight() > 0.6*frame.GetHeight()
+	switch position.GetVertical() {
+	case corev1.Direction_DIRECTION_UP:
+		pixels, ok = float64(box.GetY()-frame.GetY()), tall || y <= midY && box.GetY()-frame.GetY() < s.viewport().GetHeight()/2
+	case corev1.Direction_DIRECTION_DOWN:
+		// A short page ends before the middle of the screen.
+		pixels, ok = float64(bottom(frame)-bottom(box)), tall || y >= min(midY, float64(bottom(s.contentBox()))*0.6)
+	}
+	switch position.GetHorizontal() {
+	case corev1.Direction_DIRECTION_LEFT:
+		pixels, ok = pixels+float64(box.GetX()-frame.GetX()), ok && (wide || x <= midX)
+	case corev1.Direction_DIRECTION_RIGHT:
+		pixels, ok = pixels+float64(rightEdge(frame)-rightEdge(box)), ok && (wide || x >= midX)
+	}
+	return pixels, ok
+}
+
+// contentBox is that of the last text on the page.
+func (p *Page) contentBox() *corev1.Box {
+	for i := len(p.nodes) - 1; i >= 0; i-- {
+		if p.textLength(p.region(i)) > 0 {
+			return p.boxOf(i)
+		}
+	}
+	return nil
+}
+
+// least keeps those with the least measure, or within slack of it.
+func least(all []Region, slack float64, measure func(Region) float64) []Region {
+	best := math.Inf(1)
+	for _, r := range all {
+		best = min(best, measure(r))
+	}
+	return slices.DeleteFunc(all, func(r Region) bool { return measure(r) > best+slack })
+}
+
+// vicinity returns the parts of the page at a position, or in a relation to an anchor.
+func (s search) vicinity() Result {
+	t := s.target
+	var parts []Region
+	if t.GetAnchor() == nil {
+		for _, scope := range s.scopes {
+			for _, i := range s.outermost(scope, func(i int) bool {
+				frame, box := s.frame(i), s.boxOf(i)
+				_, ok := s.offset(i, t.GetPosition())
+				return ok && i > scope.from && area(box) > 0 && (t.GetPosition().GetVertical() == 0 || box.GetHeight() <= 0.35*min(frame.GetHeight(), s.viewport().GetHeight()) || s.nodes[i].GetTag() == "") &&
+					(t.GetPosition().GetHorizontal() == 0 || box.GetWidth() <= 0.6*frame.GetWidth())
+			}) {
+				parts = append(parts, s.region(i))
+			}
+		}
+		return found(t, parts, decorated)
+	}
+	anchors := s.findAnchors(t.GetAnchor(), s.scopes)
+	if len(anchors.Matches) == 0 {
+		return anchors
+	}
+	// What is under a heading is not under a link with the same words.
+	if headed := slices.DeleteFunc(slices.Clone(anchors.Matches), func(r Region) bool { return s.ancestor(r.from, isHeading) < 0 }); len(headed) > 0 && t.GetRelation() == corev1.Relation_RELATION_BELOW {
+		anchors.Matches = headed
+	}
+	for _, anchor := range anchors.Matches[:min(len(anchors.Matches), 20)] {
+		parts = append(parts, s.around(anchor, t.GetRelation())...)
+	}
+	slices.SortStableFunc(parts, func(a, b Region) int { return a.from - b.from })
+	return found(t, parts, min(decorated, anchors.Score))
+}
+
+func found(target *corev1.Target, matches []Region, score float64) Result {
+	if len(matches) == 0 {
+		return Result{Missing: target}
+	}
+	return Result{Matches: matches, Score: score, Exact: score >= related, Weak: score <= partial}
+}
+
+// around returns what is in a relation to the anchor: by the page's structure
+// where that says, and otherwise by where things are drawn.
+func (p *Page) around(anchor Region, relation corev1.Relation) []Region {
+	record, box := p.record(anchor.from), p.boxOf(anchor.from)
+	limit := p.Whole()
+	switch heading := p.ancestor(anchor.from, isHeading); {
+	case relation == corev1.Relation_RELATION_BELOW && heading >= 0:
+		limit = p.under(heading)
+	case relation == corev1.Relation_RELATION_BELOW && hasRole(anchor.Node, "columnheader"):
+		return p.column(anchor.from)
+	case relation == corev1.Relation_RELATION_BELOW:
+		// An entry of a tree or menu has what is nested in it, and a title what its panel holds.
+		if item := p.ancestor(anchor.from, func(n *corev1.Node) bool { return hasRole(n, "listitem", "treeitem") || hasTag(n, "details") }); item >= 0 {
+			limit = p.region(item)
+		} else if record >= 0 && !hasRole(p.nodes[record], "row") && bottom(p.nodes[record].GetBox()) > bottom(box)+box.GetHeight() {
+			limit = p.region(record)
+		}
+	case relation != corev1.Relation_RELATION_ABOVE && record >= 0 && p.nodes[record].GetBox().GetHeight() <= 3*nextToPixels && record != anchor.from:
+		if limit = p.region(record); relation == corev1.Relation_RELATION_BESIDE {
+			return []Region{limit}
+		}
+	}
+	var parts []Region
+	for _, i := range p.outermost(limit, func(i int) bool {
+		other := p.boxOf(i)
+		if p.region(i).holds(anchor.from) || anchor.holds(i) && relation != corev1.Relation_RELATION_BESIDE || area(other) == 0 {
+			return false
+		}
+		switch relation {
+		case corev1.Relation_RELATION_BELOW:
+			return other.GetY() >= bottom(box)-box.GetHeight()/3 && (limit.from > 0 || overlapsAcross(other, box))
+		case corev1.Relation_RELATION_ABOVE:
+			return bottom(other) <= box.GetY()+box.GetHeight()/3 && overlapsAcross(other, box)
+		}
+		const line = nextToPixels / 2
+		return other.GetY() >= box.GetY()-line && bottom(other) <= bottom(box)+line && placed(other, box, relation, true) &&
+			(verticalGap(other, box) == 0 || overlapsAcross(other, box) && !p.inOtherRecord(i, anchor.from))
+	}) {
+		parts = append(parts, p.region(i))
+	}
+	return parts
+}

@@ -1,0 +1,226 @@
+package match
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
+)
+
+// A Tone is what kind of news a message brings.
+type Tone int
+
+const (
+	anyTone Tone = iota
+	bad
+	good
+	caution
+)
+
+var (
+	// toneWords are as authors and class names have them.
+	toneWords = map[Tone]map[string]bool{
+		bad:     wordSet("error errors danger negative invalid failure failed validation errorlist errornote problem problems"),
+		good:    wordSet("success positive confirmation"),
+		caution: wordSet("warning warn caution"),
+	}
+	messageWords = wordSet("message messages messagelist alert toast notification notice banner flash snackbar msg feedback callout")
+	badNews      = regexp.MustCompile(`\b(?:error|failed|failure|invalid|incorrect|wrong|unable|denied|cannot|can't|could not|couldn't|not (?:valid|allowed|found)|is required|must)\b`)
+	goodNews     = regexp.MustCompile(`\b(?:success|successful|successfully|saved|created|updated|added|deleted|removed|sent|thank|thanks)\b`)
+)
+
+// isMessage is true for what is marked as one, and for a short line in red.
+func (p *Page) isMessage(i int) bool {
+	node := p.nodes[i]
+	length := p.textLength(p.region(i))
+	if node.GetTag() == "" || length == 0 || length > 1000 || isField(node) || hasRole(node, pressables...) || hasTag(node, "html", "body", "form", "label") || !p.shown(i) {
+		return false
+	}
+	// A wrapper that is marked for its field's error holds the label too.
+	if slices.ContainsFunc(p.nodes[i:p.end[i]], func(n *corev1.Node) bool {
+		return isField(n) && n.GetVisibility() == corev1.Visibility_VISIBILITY_VISIBLE
+	}) {
+		return false
+	}
+	return hasRole(node, "alert", "status") || calledWith(node, messageWords) || markedTone(node) != anyTone && !calledWith(node, badgeWords) ||
+		length > 8 && len(node.GetColours()) > 0 && isColour(node.GetColours()[0], "red") && !p.onlyLeadsOn(i) && !isHeading(node)
+}
+
+var badgeWords = wordSet("badge label tag chip btn button")
+
+func markedTone(node *corev1.Node) Tone {
+	for _, tone := range []Tone{bad, caution, good} {
+		if calledWith(node, toneWords[tone]) {
+			return tone
+		}
+	}
+	return anyTone
+}
+
+// toneOf goes by a message's marks, then its colour, then its words.
+func (p *Page) toneOf(r Region) Tone {
+	for _, node := range append(slices.Clone(p.nodes[r.from:min(r.to, r.from+12)]), p.nodes[max(0, p.parent[r.from])]) {
+		if tone := markedTone(node); tone != anyTone {
+			return tone
+		}
+	}
+	switch text := Fold(p.Text(r)); {
+	case p.hasColour(r.from, "red"), badNews.MatchString(text):
+		return bad
+	case p.hasColour(r.from, "green"), goodNews.MatchString(text) && !negated(words(text)):
+		return good
+	case p.hasColour(r.from, "yellow"):
+		return caution
+	}
+	return anyTone
+}
+
+// Messages returns those in a region that have the tone.
+func (p *Page) Messages(scope Region, tone Tone) []Region {
+	var all []Region
+	for _, i := range p.outermost(scope, p.isMessage) {
+		// A holder of several messages is not one itself.
+		inner := p.outermost(Region{from: i + 1, to: p.end[i]}, p.isMessage)
+		if len(inner) < 2 || !alike(p.nodes[inner[0]], p.nodes[inner[1]]) {
+			inner = []int{i}
+		}
+		for _, j := range inner {
+			if has := p.toneOf(p.region(j)); tone == anyTone || has == tone || tone == caution && has == bad {
+				all = append(all, p.region(j))
+			}
+		}
+	}
+	return all
+}
+
+// toneAsked splits a description of a message into its tone and its other words.
+func toneAsked(t *corev1.Target) (tone Tone, rest name) {
+	n := newName(t.GetName(), t.GetQuoted())
+	kept := slices.Clone(n.words)
+	for each, marks := range toneWords {
+		isMark := func(word string) bool { return marks[word] }
+		if slices.ContainsFunc(words(t.GetKindWord()), isMark) {
+			tone = each
+		}
+		if !n.quoted && slices.ContainsFunc(kept, isMark) && (!n.capitalised() || len(kept) == 1) {
+			tone, kept = each, slices.DeleteFunc(kept, isMark)
+		}
+	}
+	if len(kept) == len(n.words) {
+		return tone, n
+	}
+	return tone, newName(strings.Join(kept, " "), false)
+}
+
+// messages finds "an error", "the cookie banner" and "the 'Saved' toast".
+func (s search) messages() []candidate {
+	tone, n := toneAsked(s.target)
+	var found []candidate
+	for _, scope := range s.scopes {
+		for _, r := range s.Messages(scope, tone) {
+			switch {
+			case n.joined == "", (n.quoted || n.capitalised()) && s.Position(r, n.text) >= 0:
+				found = append(found, candidate{r, related})
+			case !n.quoted && (s.mentions(r, n) || s.borneOut(r.from, n, false, false) > 0):
+				found = append(found, candidate{r, hinted})
+			}
+		}
+	}
+	if len(found) > 0 || n.joined == "" || n.quoted || tone != anyTone {
+		return found
+	}
+	// One that is not marked as a message may be marked for its subject, or just say it.
+	for _, scope := range s.scopes {
+		for _, i := range s.outermost(scope, func(i int) bool {
+			node := s.nodes[i]
+			if !node.GetBlock() || isControl(node) || !s.shown(i) || s.textLength(s.region(i)) == 0 || s.textLength(s.region(i)) > 1000 || s.onlyLeadsOn(i) {
+				return false
+			}
+			if s.borneOut(i, n, false, false) >= hinted*seeming-margin {
+				return true
+			}
+			if s.target.GetKindWord() == "banner" || s.target.GetKindWord() == "notice" {
+				return (node.GetFloating() || s.isModal(i)) && s.mentions(s.region(i), n)
+			}
+			return s.target.GetKindWord() == "message" && len(s.Lines(s.region(i))) == 1 && !s.inFurniture(i) && s.mentions(s.region(i), n) && !negated(words(s.Text(s.region(i))))
+		}) {
+			found = append(found, candidate{s.region(i), partial + margin})
+		}
+	}
+	return found
+}
+
+// mayHaveMessage is true if a message that was not found could be there unrecognised.
+func (s search) mayHaveMessage() bool {
+	tone, n := toneAsked(s.target)
+	for _, scope := range s.scopes {
+		// One of no known tone could be of any.
+		if slices.ContainsFunc(s.Messages(scope, anyTone), func(r Region) bool {
+			return n.joined == "" && s.toneOf(r) == anyTone || n.joined != "" && !n.quoted && tone == anyTone && s.toneOf(r) != bad
+		}) {
+			return true
+		}
+		b := bag{}
+		for _, line := range s.Lines(scope) {
+			if text := Fold(line); n.joined == "" && (tone != good && badNews.MatchString(text) || tone != bad && tone != caution && goodNews.MatchString(text) && len(words(line)) > 1) {
+				return true
+			}
+			b.addWords(words(line))
+		}
+		if n.quoted && s.Position(scope, n.text) >= 0 || !n.quoted && slices.ContainsFunc(n.telling(), func(word string) bool { return b.bears(word) > 0 }) {
+			return true
+		}
+	}
+	return n.joined == "" && slices.ContainsFunc(s.GetJournal(), func(a *corev1.Appearance) bool {
+		return !a.GetNotice() && len(words(a.GetText())) > 1 && s.Position(s.Whole(), a.GetText()) >= 0 && tone != bad
+	})
+}
+
+// Unmarked returns the lines that could be the message that target describes,
+// though nothing marks them as one: those of its place that are not a link, a
+// label, or a message of another tone.
+func (p *Page) Unmarked(target *corev1.Target) []string {
+	scopes := []Region{p.Whole()}
+	if target.GetWithin() != nil {
+		scopes = p.Find(target.GetWithin(), AsPlace).Matches
+	}
+	tone, _ := toneAsked(target)
+	var lines []string
+	for _, scope := range scopes {
+		others := map[string]bool{}
+		for _, i := range p.outermost(scope, func(i int) bool {
+			return hasRole(p.nodes[i], pressables...) || hasTag(p.nodes[i], "label") || hasRole(p.nodes[i], "navigation") ||
+				tone != anyTone && p.isMessage(i) && p.toneOf(p.region(i)) != anyTone
+		}) {
+			for _, line := range p.Lines(p.region(i)) {
+				others[line] = true
+			}
+		}
+		// A standing hint ("Passwords must match") is no error. One that has just appeared may be.
+		lines = append(lines, slices.DeleteFunc(p.Lines(scope), func(line string) bool {
+			text := Fold(line)
+			return others[line] || (tone == bad || tone == caution) && !p.justAppeared(line) && (!badNews.MatchString(text) && !negated(words(text)) || strings.Contains(text, "must"))
+		})...)
+	}
+	return lines
+}
+
+func (p *Page) justAppeared(line string) bool {
+	return slices.ContainsFunc(p.GetJournal(), func(a *corev1.Appearance) bool { return strings.Contains(a.GetText(), line) })
+}
+
+// Fits is true if a notice that came and went is the message that target describes.
+func (p *Page) Fits(notice *corev1.Appearance, target *corev1.Target) bool {
+	tone, n := toneAsked(target)
+	text := Fold(notice.GetText())
+	if isBad := badNews.MatchString(text); tone == good && (isBad || !goodNews.MatchString(text) || negated(words(text))) || (tone == bad || tone == caution) && !isBad {
+		return false
+	}
+	if n.quoted || n.capitalised() {
+		return CompareText(text, corev1.Operator_OPERATOR_CONTAINS, n.text)
+	}
+	b := bag{}
+	b.addWords(words(text))
+	return !slices.ContainsFunc(n.telling(), func(word string) bool { return b.bears(word) == 0 })
+}

@@ -1,0 +1,152 @@
+package match
+
+import (
+	"slices"
+
+	"google.golang.org/protobuf/proto"
+
+	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
+)
+
+// Columns go by where cells are drawn, which also holds for spans, grids of
+// divs, and a header that is a table of its own.
+
+func isRow(node *corev1.Node) bool { return hasRole(node, "row") }
+
+// headers returns the column headers in the scopes. A table with none has its first row.
+func (p *Page) headers(scopes []Region) []int {
+	var all []int
+	for _, scope := range scopes {
+		// A row's columns are named outside it.
+		if table := p.ancestor(scope.from, isTable); table >= 0 && scope.Node != nil {
+			scope = p.region(p.withHeader(table))
+		}
+		for i := scope.from; i < scope.to; i++ {
+			if hasRole(p.nodes[i], "columnheader") && p.shown(i) {
+				all = append(all, i)
+			} else if isTable(p.nodes[i]) && p.withHeader(i) == i && !p.hasHeader(i) {
+				if rows := p.outermost(p.region(i), func(j int) bool { return isRow(p.nodes[j]) }); len(rows) > 1 && p.allBold(rows[0]) {
+					all = append(all, p.children(rows[0])...)
+				}
+			}
+		}
+	}
+	slices.Sort(all)
+	return slices.Compact(all)
+}
+
+func isTable(node *corev1.Node) bool { return hasRole(node, "table", "grid", "treegrid") }
+
+func (p *Page) hasHeader(i int) bool {
+	return slices.ContainsFunc(p.nodes[i:p.end[i]], func(n *corev1.Node) bool { return hasRole(n, "columnheader") })
+}
+
+func (p *Page) allBold(row int) bool {
+	return hasTag(p.nodes[p.parent[row]], "thead") || !slices.ContainsFunc(p.children(row), func(cell int) bool {
+		return p.textLength(p.region(cell)) > 0 && !p.styled(p.region(cell), (*corev1.Node).GetBold)
+	})
+}
+
+// withHeader widens a table that has no header to the wrapper that also holds the table just above it.
+func (p *Page) withHeader(table int) int {
+	for at, up := table, 0; at >= 0 && up < 4; at, up = p.parent[at], up+1 {
+		if p.hasHeader(at) {
+			if above := p.nodes[table].GetBox().GetY() - p.nodes[at].GetBox().GetY(); above < 100 {
+				return at
+			}
+			break
+		}
+	}
+	return table
+}
+
+// column returns the cells under a header, without those of totals.
+func (p *Page) column(header int) []Region {
+	table := p.ancestor(header, isTable)
+	if table < 0 {
+		return nil
+	}
+	rows := p.items(table)
+	for at, up := p.parent[table], 0; len(rows) == 0 && at >= 0 && up < 3 && p.nodes[table].GetBox().GetY()-p.nodes[at].GetBox().GetY() < 10; at, up = p.parent[at], up+1 {
+		rows = slices.DeleteFunc(p.items(at), func(i int) bool { return !isRow(p.nodes[i]) })
+	}
+	var cells []Region
+	for _, row := range rows {
+		if cell, ok := p.cell(row, header); ok {
+			cells = append(cells, cell)
+		}
+	}
+	return cells
+}
+
+func (p *Page) cell(row, header int) (Region, bool) {
+	x, _ := middle(p.nodes[header].GetBox())
+	for _, i := range p.outermost(p.region(row), func(i int) bool { return hasRole(p.nodes[i], "cell", "gridcell", "rowheader") }) {
+		if box := p.nodes[i].GetBox(); float64(box.GetX()) <= x && x < float64(rightEdge(box)) && i != header {
+			return p.region(i), true
+		}
+	}
+	return Region{}, false
+}
+
+// inTable finds a column by its header: the header itself to see or click, its
+// cells as a place, and with a row given, the one cell.
+func (s search) inTable() Result {
+	t, n := s.target, s.name()
+	var headers []candidate
+	for _, i := range s.headers(s.scopes) {
+		if score := max(when(n.joined == "" && t.GetKind() == corev1.Kind_KIND_COLUMN, exact), s.labelled(i, n, asLabel)); score > 0 {
+			headers = append(headers, candidate{s.region(i), score})
+		}
+	}
+	if len(headers) == 0 {
+		return Result{Missing: t}
+	}
+	var rows []int
+	if t.GetAnchor() != nil {
+		anchors := s.findAnchors(t.GetAnchor(), s.scopes)
+		if len(anchors.Matches) == 0 {
+			return anchors
+		}
+		for _, anchor := range anchors.Matches {
+			rows = append(rows, s.ancestor(anchor.from, isRow))
+		}
+	} else {
+		for _, scope := range s.scopes {
+			if row := s.ancestor(scope.from, isRow); row >= 0 && scope.Node != nil {
+				rows = append(rows, row)
+			}
+		}
+	}
+	plain := s.as(&corev1.Target{Name: t.GetName(), Words: t.GetWords()})
+	plain.purpose = ToSee
+	named := plain.choose(headers, t.GetOrdinal())
+	if len(rows) == 0 && s.purpose != AsPlace && t.GetKind() == corev1.Kind_KIND_COLUMN {
+		if s.purpose == ToClick {
+			named.Matches = s.handles(named.Matches)
+		}
+		return named
+	}
+	var cells []Region
+	for _, header := range named.Matches {
+		cells = append(cells, slices.DeleteFunc(s.column(header.from), func(cell Region) bool {
+			return len(rows) > 0 && !slices.Contains(rows, s.ancestor(cell.from, isRow))
+		})...)
+	}
+	return found(t, cells, max(named.Score, decorated))
+}
+
+// Cell finds what a row has in the column that target names.
+func (p *Page) Cell(target *corev1.Target) Result {
+	cell := proto.CloneOf(target)
+	cell.Kind, cell.Alternatives = corev1.Kind_KIND_CELL, nil
+	s := search{Page: p, target: cell, purpose: AsPlace, scopes: []Region{p.Whole()}}
+	if target.GetWithin() != nil {
+		s.scopes = p.Find(target.GetWithin(), AsPlace).Matches
+	}
+	inRow := slices.ContainsFunc(s.scopes, func(r Region) bool { return r.Node != nil && p.ancestor(r.from, isRow) >= 0 })
+	if target.GetName() == "" || target.GetAnchor() == nil && !inRow {
+		return Result{Missing: target}
+	}
+	return s.inTable()
+}

@@ -1,0 +1,280 @@
+package match
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/jinzhu/inflection"
+
+	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
+)
+
+// Things that an author counts or picks by a noun of the application's own:
+// "3 issues", "the first result". They are the items of the list that the noun fits.
+
+// A collection is a list or table, marked up as one or not.
+type collection struct {
+	Region
+	items []int
+}
+
+func (p *Page) collections(scope Region) []collection {
+	var all []collection
+	for i := scope.from; i < scope.to; i++ {
+		node := p.nodes[i]
+		if node.GetVisibility() != corev1.Visibility_VISIBILITY_VISIBLE || node.GetTag() == "select" {
+			continue
+		}
+		if isCollection(node) || node.GetBlock() && p.holdsCards(i) {
+			all = append(all, collection{p.region(i), p.items(i)})
+			if isTable(node) && len(all[len(all)-1].items) > 1 {
+				i = p.end[i] - 1 // What is in a table's cells is not the list.
+			}
+		} else if items := p.series(i); items != nil {
+			all = append(all, collection{p.region(i), items})
+		}
+	}
+	if scope.from == 0 {
+		all = slices.DeleteFunc(all, func(c collection) bool { return p.inFurniture(c.from) || p.isMenu(c) })
+	}
+	return all
+}
+
+var menuWords = wordSet("menu nav navbar tabs tab toolbar breadcrumb breadcrumbs pagination pager filters actions buttons tools")
+
+// isMenu is true for a row of tabs or buttons, which is no list of things.
+func (p *Page) isMenu(c collection) bool {
+	if len(c.items) == 0 || isTable(c.Node) {
+		return false
+	}
+	first, last := p.nodes[c.items[0]].GetBox(), p.nodes[c.items[len(c.items)-1]].GetBox()
+	return calledWith(c.Node, menuWords) && !hasRole(c.Node, "listbox") || len(c.items) > 1 && verticalGap(first, last) == 0 && first.GetHeight() < 60
+}
+
+// weight is how much of the page's attention a collection has.
+func (p *Page) weight(c collection) float64 {
+	sure := 0.5
+	switch {
+	case isTable(c.Node):
+		sure = 3
+	case isCollection(c.Node) || calledAny(c.Node, "list", "results"):
+		sure = 1.5
+	}
+	return sure * (area(p.extentOf(c.Region)) + 1) * (1 - when(p.inSidebar(c.from), 0.8)) * (1 + when(p.inModal(c.from) || p.popup(c.from) >= 0, 20))
+}
+
+// dominant returns the collection that outweighs all the others; ok is false if none does.
+func (p *Page) dominant(all []collection) (c collection, ok bool) {
+	if len(all) == 0 {
+		return c, false
+	}
+	all = slices.Clone(all)
+	slices.SortStableFunc(all, func(a, b collection) int { return cmp.Compare(p.weight(b), p.weight(a)) })
+	return all[0], len(all) == 1 || p.weight(all[0]) > 2*p.weight(all[1])
+}
+
+// listing scores a collection as the list of what n describes.
+func (p *Page) listing(c collection, n name) float64 {
+	own := bag{}
+	own.addLabels(c.Node)
+	own.addIdentifiers(c.Node)
+	if len(c.items) > 0 {
+		own.addIdentifiers(p.nodes[c.items[0]])
+	}
+	if isTable(c.Node) {
+		for _, header := range p.headers([]Region{c.Region}) {
+			if text := p.Text(p.region(header)); text != "" {
+				own.addText(text)
+				break
+			}
+		}
+	}
+	all, around, total := n.telling(), p.surroundings(c.from), 0.0
+	for _, word := range all {
+		score := max(decorated*own.bears(word), partial*around.bears(word), implied*p.topic().bears(word), when(anyThing[inflection.Singular(word)], implied))
+		if score == 0 {
+			return 0
+		}
+		total += score
+	}
+	return total / float64(max(1, len(all)))
+}
+
+// anyThing holds the nouns that fit any list.
+var anyThing = wordSet("result record entry match item row line thing hit search matching")
+
+// listOf picks the collection in scope that n describes. In a place that the author named, its only one will do.
+func (p *Page) listOf(n name, scope Region, named bool) (c collection, score float64) {
+	all := p.collections(scope)
+	var fitting []collection
+	for _, c := range all {
+		switch fit := p.listing(c, n); {
+		case fit > score+margin:
+			fitting, score = []collection{c}, fit
+		case fit > 0 && fit >= score-margin:
+			fitting = append(fitting, c)
+		}
+	}
+	if len(fitting) == 0 && named && len(n.telling()) == 1 {
+		fitting, score = all, implied
+	}
+	// Of a list and one inside its item, the outer is meant.
+	if c, ok := p.dominant(fitting); ok {
+		return c, score
+	}
+	return collection{}, 0
+}
+
+// isThing is true for a target that is one of a list, by a noun that is no kind.
+func (s search) isThing() bool {
+	t, n := s.target, s.name()
+	return t.GetKind() == corev1.Kind_KIND_UNSPECIFIED && !t.GetQuoted() && t.GetName() != "" && t.GetDuty() == 0 && s.purpose != ToType &&
+		(s.counting || !n.capitalised() && (t.GetOrdinal() != 0 || len(t.GetHolding()) > 0))
+}
+
+func (s search) findThings() Result {
+	t := s.target
+	unsure := Result{Missing: t, Unsure: true}
+	if len(s.scopes) != 1 || t.GetAnchor() != nil {
+		return unsure
+	}
+	things, score := s.things(s.name(), s.scopes[0])
+	if score == 0 {
+		return unsure
+	}
+	all := make([]candidate, len(things))
+	for at, r := range things {
+		all[at] = candidate{r, score}
+	}
+	result := s.choose(all, t.GetOrdinal())
+	if result.Unsure, result.Weak = false, false; s.purpose == ToClick || s.purpose == ToChoose {
+		result.Matches = s.handles(result.Matches)
+	}
+	result.Score = score
+	return result
+}
+
+// things returns a score of 0 if it cannot tell which they are.
+func (s search) things(n name, scope Region) ([]Region, float64) {
+	if marked := s.markedAs(n, scope); marked != nil {
+		return marked, decorated
+	}
+	if c, score := s.listOf(n, scope, s.target.GetWithin() != nil); score > 0 {
+		return s.rowsOf(c), score
+	}
+	// In "2 completed tasks", the first word may pick some of the list.
+	if len(n.words) == 2 {
+		all, score := s.things(newName(n.words[1], false), scope)
+		some := slices.DeleteFunc(slices.Clone(all), func(r Region) bool {
+			return !s.HasPart(r, n.words[0]) && s.own(r.from).bears(n.words[0]) == 0
+		})
+		return some, when(len(some) > 0, min(score, partial))
+	}
+	// A list with nothing in it is often not drawn at all.
+	return nil, when(s.lacksList(n, scope), implied)
+}
+
+// lacksList is true if the scope has no list, and either says so or is about such things.
+func (p *Page) lacksList(n name, scope Region) bool {
+	if scope.from == 0 {
+		scope = p.Main()
+	}
+	if slices.ContainsFunc(p.collections(scope), func(c collection) bool {
+		return len(c.items) > 0 && !p.isMenu(c) && !p.inFurniture(c.from) && !p.inSidebar(c.from) && (!p.saysEmpty(scope) || p.listing(c, n) > implied)
+	}) {
+		return false
+	}
+	all := n.telling()
+	hidden := len(all) > 0 && slices.ContainsFunc(p.outermost(scope, func(i int) bool {
+		return p.nodes[i].GetTag() != "" && p.own(i)[stem(all[len(all)-1])] && isField(p.nodes[i])
+	}), p.shown)
+	return p.saysEmpty(scope) || hidden
+}
+
+func (p *Page) rowsOf(c collection) []Region {
+	rows := make([]Region, len(c.items))
+	for at, i := range c.items {
+		rows[at] = p.region(i)
+	}
+	return rows
+}
+
+// markedAs returns the elements whose class or test id says that each is one
+// such thing: "product", "product-card". They must be alike.
+func (p *Page) markedAs(n name, scope Region) []Region {
+	one := inflection.Singular(n.joined)
+	var marked []Region
+	for _, i := range p.outermost(scope, func(i int) bool {
+		return i > scope.from && slices.ContainsFunc(identifiers(p.nodes[i]), func(id []string) bool {
+			noun, ok := strings.CutPrefix(strings.Join(id, ""), one)
+			return ok && slices.Contains([]string{"", "item", "card", "row", "tile"}, noun)
+		}) && p.shown(i) && !isField(p.nodes[i]) && p.textLength(p.region(i)) > 0
+	}) {
+		if len(marked) > 0 && marked[0].GetTag() != p.nodes[i].GetTag() {
+			return nil
+		}
+		marked = append(marked, p.region(i))
+	}
+	// A lone element that holds a list is the list's wrapper.
+	if len(marked) == 1 && slices.ContainsFunc(p.collections(marked[0]), func(c collection) bool { return !p.isMenu(c) }) {
+		return nil
+	}
+	return marked
+}
+
+// Count returns every element that target, or one of its alternatives, describes. With Missing set, the
+// count is not known unless Unsure is clear, and then it is zero.
+func (p *Page) Count(target *corev1.Target) Result {
+	result := search{Page: p, target: target, purpose: ToSee, counting: true}.find()
+	for _, alternative := range target.GetAlternatives() {
+		other := p.Count(alternative)
+		if len(result.Matches) == 0 && len(other.Matches) > 0 {
+			result = other
+			continue
+		}
+		result.Unsure = len(result.Matches) == 0 && (result.Unsure || other.Unsure)
+		for _, r := range other.Matches {
+			if !slices.ContainsFunc(result.Matches, func(have Region) bool { return have.holds(r.from) || r.holds(have.from) }) {
+				result.Matches = append(result.Matches, r)
+			}
+		}
+	}
+	return result
+}
+
+// Items returns what a list, a column or a plural stands for.
+func (p *Page) Items(target *corev1.Target) Result {
+	switch kind := target.GetKind(); {
+	case kind == corev1.Kind_KIND_COLUMN || kind == corev1.Kind_KIND_CELL:
+		return p.Find(target, AsPlace)
+	case kind == corev1.Kind_KIND_LIST || kind == corev1.Kind_KIND_TABLE:
+		return p.Count(&corev1.Target{Kind: corev1.Kind_KIND_ITEM, Within: target, Words: target.GetWords()})
+	}
+	return p.Count(target)
+}
+
+// LacksList is true if target is a list that the page leaves out while it is empty.
+func (p *Page) LacksList(target *corev1.Target) bool {
+	n := newName(target.GetName(), false)
+	kind := target.GetKind()
+	listed := kind == corev1.Kind_KIND_LIST || kind == corev1.Kind_KIND_TABLE || kind == corev1.Kind_KIND_UNSPECIFIED && inflection.Singular(n.joined) != n.joined
+	return listed && target.GetWithin() == nil && !target.GetQuoted() && p.lacksList(n, p.Whole())
+}
+
+// OtherNumber returns what a place says instead of words such as "3 results": the same with another number; "" if nothing.
+func (p *Page) OtherNumber(words string, place *corev1.Target) string {
+	scopes := []Region{p.Whole()}
+	if place != nil {
+		scopes = p.FindHolder(place).Matches
+	}
+	_, noun, _ := strings.Cut(Fold(words), " ")
+	pattern := regexp.MustCompile(`\b\d[\d,.]* (?:` + regexp.QuoteMeta(inflection.Plural(noun)) + `|` + regexp.QuoteMeta(inflection.Singular(noun)) + `)\b`)
+	for _, scope := range scopes {
+		if other := pattern.FindString(Fold(strings.Join(p.Lines(scope), "\n"))); other != "" {
+			return other
+		}
+	}
+	return ""
+}

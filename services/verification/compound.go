@@ -1,0 +1,78 @@
+package verification
+
+import (
+	"fmt"
+	"strings"
+
+	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
+	verificationv1 "github.com/qamesh/qamesh/libs/gen/qamesh/verification/v1"
+	"github.com/qamesh/qamesh/libs/outcome"
+)
+
+// all answers as the first check that does not pass or, if all do, as the least sure of them.
+func (j judge) all(checks []*corev1.Check) (answer *verificationv1.VerifyResponse, final bool) {
+	answer = &verificationv1.VerifyResponse{Outcome: outcome.Error("There is nothing to check.")}
+	for i, check := range checks {
+		if check.GetBrowser() != nil {
+			return &verificationv1.VerifyResponse{Outcome: outcome.Advise(outcome.Error("A check on the browser cannot be one of several options."), "give it a step of its own")}, true
+		}
+		next, final := j.verify(check)
+		if !outcome.Passed(next.GetOutcome()) {
+			return next, final
+		}
+		if i == 0 || next.GetOutcome().GetConfidence() < answer.GetOutcome().GetConfidence() {
+			answer = next
+		}
+	}
+	return answer, true
+}
+
+// any fails only if every option does. If one cannot be judged, neither can the whole.
+func (j judge) any(options *corev1.AnyCheck) (answer *verificationv1.VerifyResponse, final bool) {
+	var details []string
+	answer = &verificationv1.VerifyResponse{Outcome: outcome.Fail("")}
+	for _, option := range options.GetOptions() {
+		next, _ := j.all(option.GetChecks())
+		switch next.GetOutcome().GetStatus() {
+		case corev1.Status_STATUS_PASS:
+			return next, true
+		case corev1.Status_STATUS_ERROR:
+			answer = next
+		default:
+			answer.Outcome.Confidence = next.GetOutcome().GetConfidence()
+		}
+		details = append(details, next.GetOutcome().GetDetail())
+	}
+	if answer.Outcome.Detail = strings.Join(details, "\n"); answer.GetOutcome().GetStatus() == corev1.Status_STATUS_ERROR {
+		answer.Outcome.Confidence = 0
+	}
+	return answer, false
+}
+
+func (j judge) every(every *corev1.EveryCheck) (answer *verificationv1.VerifyResponse, final bool) {
+	// With none of the things, the check could not fail. Counting also waits for the page to settle.
+	some := &corev1.Check{Kind: &corev1.Check_Count{Count: &corev1.CountCheck{Target: every.GetTarget(), Min: 1}}}
+	things := j.page.Items(every.GetTarget()).Matches
+	if kind := every.GetTarget().GetKind(); kind == corev1.Kind_KIND_CELL || kind == corev1.Kind_KIND_COLUMN {
+		some = &corev1.Check{Kind: &corev1.Check_Visible{Visible: every.GetTarget()}}
+	}
+	if answer, final = j.verify(some); !outcome.Passed(answer.GetOutcome()) {
+		return answer, final
+	}
+	if list, partial := j.page.Partial(things); partial {
+		return &verificationv1.VerifyResponse{Outcome: j.page.Unseen(list)}, false
+	}
+	for _, thing := range things {
+		one := j
+		one.page = j.page.Only(thing)
+		if next, _ := one.all(every.GetChecks()); !outcome.Passed(next.GetOutcome()) {
+			next.Outcome.Detail = "In the " + j.page.Locator(thing) + ": " + next.GetOutcome().GetDetail()
+			return next, false
+		}
+	}
+	if len(things) == 0 || j.page.GetUnsettled() != "" {
+		return &verificationv1.VerifyResponse{Outcome: outcome.Error("Found none of %s on a settled page.", every.GetTarget().GetWords())}, false
+	}
+	answer.Outcome.Detail = fmt.Sprintf("It holds for all %d.", len(things))
+	return answer, true
+}

@@ -1,0 +1,136 @@
+package verification
+
+import (
+	"fmt"
+	"net/url"
+	"slices"
+	"strings"
+
+	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
+	"github.com/qamesh/qamesh/libs/match"
+	"github.com/qamesh/qamesh/libs/outcome"
+)
+
+const equals = corev1.Operator_OPERATOR_EQUALS
+
+func examineContent(page *match.Page, check *corev1.Check, content *corev1.ContentCheck) finding {
+	target, want := content.GetTarget(), content.GetComparison()
+	if want.GetText() == "" && want.GetOperator() != equals {
+		return finding{verdict: outcome.Error("The text to look for is empty, so the check could never fail."), lasting: true}
+	}
+	if content.GetAttribute() != "" {
+		return examineAttribute(page, content)
+	}
+	result := page.FindHolder(target)
+	f := compareHolder(page, check, target, result, want)
+	// The last of a list that is still arriving is not its last.
+	f.confidence, f.provisional = result.Score, f.provisional || target.GetOrdinal() != 0
+	return f
+}
+
+func compareHolder(page *match.Page, check *corev1.Check, target *corev1.Target, result match.Result, want *corev1.Comparison) finding {
+	isField := slices.ContainsFunc(result.Matches, func(r match.Region) bool { return r.Value != nil || r.GetValueHidden() })
+	if operator := want.GetOperator(); isField || isNumeric(operator) || operator == corev1.Operator_OPERATOR_MATCHES {
+		holder, problem := only(page, target, result)
+		var f finding
+		switch {
+		case problem.verdict != nil:
+			return problem
+		case holder.GetValueHidden():
+			f.verdict = outcome.Advise(outcome.Error("The %s holds a password that is not one of this run's secrets.", problem.locator), "compare it with a --secret")
+		case isNumeric(operator):
+			f = compareAmounts(page.Value(holder), want, page.Language())
+		case operator == corev1.Operator_OPERATOR_MATCHES:
+			f = comparePattern(page.Value(holder), want)
+		case target.GetKind() == corev1.Kind_KIND_DROPDOWN && holder.GetTag() == "select" && operator == contains:
+			f = optionsOf(page, holder, want.GetText())
+		default:
+			f = compareValue(page, holder, want)
+		}
+		f.locator = problem.locator
+		return f
+	}
+	// A field that is not there holds nothing, and does not "not hold" anything.
+	if kind := target.GetKind(); len(result.Matches) == 0 && (kind == corev1.Kind_KIND_FIELD || kind == corev1.Kind_KIND_DROPDOWN || !result.Unsure && check.GetNegated()) {
+		return finding{verdict: page.Miss(result, match.ToSee)}
+	}
+	// Of two things called "the total", the one that agrees may be the wrong one.
+	if n := len(result.Matches); n > 1 && want.GetOperator() == equals && target.GetKind() == corev1.Kind_KIND_UNSPECIFIED && !result.Weak {
+		agreeing := slices.DeleteFunc(slices.Clone(result.Matches), func(r match.Region) bool { return !says(page, r, want) })
+		if len(agreeing) > 0 && len(agreeing) < n {
+			return finding{verdict: page.Ambiguity(target, result.Matches), lasting: true}
+		}
+	}
+	f := textIn(page, check, result, want)
+	// "The order is late" may be about more than its words.
+	if !f.holds && f.verdict == nil && want.GetLoose() && want.GetOperator() == equals && match.IsOpinion(want.GetText()) && page.Position(page.Whole(), want.GetText()) < 0 {
+		f.verdict = needsModel("%s", f.seen)
+	}
+	return f
+}
+
+// says compares a region's text. A row or card "is" what any one of its parts is, and so is what has more than one line.
+func says(page *match.Page, r match.Region, want *corev1.Comparison) bool {
+	if page.Compare(r, want.GetOperator(), want.GetText()) {
+		return true
+	}
+	operator := want.GetOperator()
+	if operator == equals && page.IsRecord(r) && page.HasPart(r, want.GetText()) {
+		return true
+	}
+	return (operator == equals || operator == corev1.Operator_OPERATOR_SAYS) && match.IsAmount(want.GetText()) && sameAmount(page.Value(r), want, page.Language())
+}
+
+// compareValue compares a field's value letter for letter.
+func compareValue(page *match.Page, field match.Region, want *corev1.Comparison) finding {
+	have, text := field.GetValue(), want.GetText()
+	f := finding{seen: fmt.Sprintf("Looking for %s, found that the %s holds %s.", outcome.Quote(text), page.Locator(field), outcome.Quote(have))}
+	switch want.GetOperator() {
+	case contains:
+		f.holds = strings.Contains(have, text)
+	case corev1.Operator_OPERATOR_STARTS_WITH:
+		f.holds = strings.HasPrefix(have, text)
+	case corev1.Operator_OPERATOR_ENDS_WITH:
+		f.holds = strings.HasSuffix(have, text)
+	default:
+		f.holds = have == text || sameAmount(have, want, page.Language())
+		// What an editor of many lines says, it says in part.
+		f.holds = f.holds || want.GetOperator() == corev1.Operator_OPERATOR_SAYS && field.GetTag() != "input" && field.GetTag() != "select" && match.CompareText(have, contains, text)
+	}
+	// A dropdown's value is the text of an option, which the page wrote.
+	if field.GetTag() == "select" && want.GetOperator() != contains {
+		f.holds = f.holds || match.CompareText(have, equals, text)
+	}
+	return f
+}
+
+// optionsOf is for what a dropdown contains, which is every option, chosen or not.
+func optionsOf(page *match.Page, dropdown match.Region, text string) finding {
+	options, locator := page.Options(dropdown), page.Locator(dropdown)
+	return finding{
+		holds:   slices.ContainsFunc(options, func(option string) bool { return match.CompareText(option, corev1.Operator_OPERATOR_EQUALS, text) }),
+		seen:    fmt.Sprintf("Looking for %s, found that the %s offers %s.", outcome.Quote(text), locator, outcome.Quote(strings.Join(options, ", "))),
+		locator: locator,
+	}
+}
+
+func examineAttribute(page *match.Page, content *corev1.ContentCheck) finding {
+	target, want, name := content.GetTarget(), content.GetComparison().GetText(), content.GetAttribute()
+	purpose := match.ToInspect
+	if name == "placeholder" {
+		purpose = match.ToType
+	}
+	result := page.Find(target, purpose)
+	element, f := only(page, target, result)
+	if f.verdict != nil {
+		return f
+	}
+	have := element.GetAttributes()[name]
+	f.holds, f.confidence = match.CompareText(have, equals, want), result.Score
+	if here, err := url.Parse(page.GetUrl()); name == "href" && err == nil {
+		to, err := here.Parse(have)
+		f.holds = have != "" && err == nil && examineURL(to.String(), content.GetComparison(), "").holds
+	}
+	f.seen = fmt.Sprintf("Looking for %s, found that the %s of the %s is %s.", outcome.Quote(want), name, f.locator, outcome.Quote(have))
+	return f
+}

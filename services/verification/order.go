@@ -1,0 +1,103 @@
+package verification
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/text/collate"
+	"golang.org/x/text/language"
+
+	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
+	"github.com/qamesh/qamesh/libs/match"
+	"github.com/qamesh/qamesh/libs/outcome"
+)
+
+func examineOrder(page *match.Page, order *corev1.OrderCheck) finding {
+	place := match.Result{Matches: []match.Region{page.Whole()}, Score: 1}
+	if within := order.GetWithin(); within != nil {
+		if place = page.FindHolder(within); len(place.Matches) == 0 {
+			if place = page.Items(within); len(place.Matches) == 0 {
+				return finding{verdict: page.Miss(page.FindHolder(within), match.AsPlace)}
+			}
+		}
+	}
+	f := finding{confidence: place.Score}
+	last := -1
+	for i, text := range order.GetTexts() {
+		at := page.PositionAmong(place.Matches, text)
+		if at < 0 {
+			// With a "not", too, the order of what is not there is no answer.
+			f.verdict = outcome.Fail("%s is not shown there. The text is %s.", outcome.Quote(text), outcome.Quote(page.Text(place.Matches[0])))
+			return f
+		}
+		if at <= last {
+			f.seen = fmt.Sprintf("%s does not come after %s.", outcome.Quote(text), outcome.Quote(order.GetTexts()[i-1]))
+			return f
+		}
+		last = at
+	}
+	f.holds, f.seen = true, fmt.Sprintf("The order is %s.", strings.Join(order.GetTexts(), ", then "))
+	return f
+}
+
+func examineSorted(page *match.Page, sorted *corev1.SortedCheck) finding {
+	items := page.Items(sorted.GetTarget())
+	if items.Missing != nil {
+		return finding{verdict: page.Miss(items, match.AsPlace)}
+	}
+	var values []string
+	for _, item := range items.Matches {
+		if lines := page.Lines(item); len(lines) > 0 {
+			values = append(values, lines[0])
+		}
+	}
+	compare := comparerFor(values, page.Language())
+	switch {
+	case len(values) < 2:
+		return finding{verdict: outcome.Error("There are fewer than two values in %s, so they have no order.", sorted.GetTarget().GetWords())}
+	case compare == nil:
+		return finding{verdict: needsModel("The values, such as %s, are not of a form whose order is plain.", outcome.Quote(values[0]))}
+	}
+	rises := slices.IsSortedFunc(values, compare)
+	falls := slices.IsSortedFunc(values, func(a, b string) int { return compare(b, a) })
+	return finding{
+		holds:      rises && sorted.GetDirection() != corev1.Direction_DIRECTION_DOWN || falls && sorted.GetDirection() != corev1.Direction_DIRECTION_UP,
+		seen:       fmt.Sprintf("The order is %s.", outcome.Quote(strings.Join(values, ", "))),
+		confidence: items.Score, covers: items.Matches,
+	}
+}
+
+// dateLayouts are those that leave no doubt about which is the day.
+var dateLayouts = []string{"2006-01-02", "2 Jan 2006", "2 January 2006", "Jan 2, 2006", "January 2, 2006", "Jan. 2, 2006", "02.01.2006"}
+
+// comparerFor orders values as dates, amounts or words; nil if they are times or sizes that it cannot read.
+func comparerFor(values []string, lang string) func(a, b string) int {
+	all := func(is func(string) bool) bool {
+		return !slices.ContainsFunc(values, func(v string) bool { return !is(v) })
+	}
+	date := func(text string) (time.Time, bool) {
+		for _, layout := range dateLayouts {
+			if day, err := time.Parse(layout, text); err == nil {
+				return day, true
+			}
+		}
+		return time.Time{}, false
+	}
+	switch {
+	case all(func(v string) bool { _, ok := date(v); return ok }):
+		return func(a, b string) int { x, _ := date(a); y, _ := date(b); return x.Compare(y) }
+	case all(match.IsAmount):
+		return func(a, b string) int {
+			return cmp.Compare(match.Amounts(a, lang)[0].Value, match.Amounts(b, lang)[0].Value)
+		}
+	case slices.ContainsFunc(values, unordered.MatchString):
+		return nil
+	}
+	return collate.New(language.Make(lang), collate.IgnoreCase, collate.Numeric).CompareString
+}
+
+var unordered = regexp.MustCompile(`(?i)\bago\b|\b(?:today|yesterday)\b|\d+/\d+/\d|\d ?[kmg]i?b\b|\d ?[ap]\.?m\b|\b` + months + ` \d|\d ` + months + `\b`)
