@@ -1,6 +1,9 @@
 package e2e
 
 import (
+	"fmt"
+	"io"
+	"mime/multipart"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -41,6 +44,17 @@ func TestPages(t *testing.T) {
 		"/status": func(w http.ResponseWriter, r *http.Request) {
 			code, _ := strconv.Atoi(r.FormValue("code"))
 			w.WriteHeader(code)
+		},
+		// /received answers with the field, name and content of each file that it is sent.
+		"/received": func(w http.ResponseWriter, r *http.Request) {
+			parts, err := r.MultipartReader()
+			for err == nil {
+				var part *multipart.Part
+				if part, err = parts.NextPart(); err == nil && part.FileName() != "" {
+					content, _ := io.ReadAll(part)
+					fmt.Fprintf(w, "%s got %s: %s", part.FormName(), part.FileName(), content)
+				}
+			}
 		},
 		// /slow?ms=300&text=… answers with that text after that long.
 		"/slow": func(w http.ResponseWriter, r *http.Request) {

@@ -52,6 +52,8 @@ type effort struct {
 	done      chan struct{}
 	err       error
 	suspended bool
+	// confirms is set if it only checks the result of another.
+	confirms bool
 }
 
 func (s *session) act(req *browserhostv1.ActRequest) (*browserhostv1.ActResponse, error) {
@@ -113,6 +115,7 @@ func (s *session) readyPage() (playwright.Page, error) {
 func (s *session) beginAction(id *corev1.ActionId) {
 	s.action.Store(id.GetSequence())
 	s.stirred.Store(false)
+	s.objected.Store(false)
 	s.lastStir.Store(nil)
 	s.network.beginAction()
 	s.dialogs.change(func() { s.dialogs.dismissed = nil })
@@ -139,37 +142,41 @@ func (s *session) conclude(e *effort) (*corev1.Outcome, error) {
 	select {
 	case <-e.done:
 	case <-ctx.Done():
-		e.suspended = true
-		s.dialogs.change(func() { s.dialogs.suspended = e })
-		return outcome.Pass(""), context.Cause(s.alive)
+		return s.suspend(e)
 	}
 	var confirm afterwards
 	if !errors.As(e.err, &confirm) {
-		if verdict, err := s.judgeInput(e); !outcome.Passed(verdict) {
+		if verdict, err := s.judgeInput(e); !outcome.Passed(verdict) || e.confirms && !e.suspended {
 			return verdict, err
 		}
 	}
 	if err := s.settle(e.document); err != nil {
 		return nil, err
 	}
-	if opened := s.network.lastDocument(); opened.failure != "" {
+	switch opened := s.network.lastDocument(); {
+	case opened.failure != "":
 		return outcome.Fail("That led to %s, which could not be opened (%s).", opened.url, opened.failure), nil
-	}
-	// A field that objects with a dialog is left for later steps to judge.
-	if confirm == nil || e.suspended {
+	case confirm == nil || s.objected.Load():
 		return outcome.Pass(""), nil
+	case ctx.Err() != nil:
+		return s.suspend(e)
 	}
-	if e.err = do(ctx, confirm); ctx.Err() != nil && s.alive.Err() == nil {
-		return outcome.Pass(""), nil
-	}
-	return s.judgeInput(e)
+	check := s.begin(e.target, confirm)
+	check.confirms = true
+	return s.conclude(check)
+}
+
+func (s *session) suspend(e *effort) (*corev1.Outcome, error) {
+	e.suspended = true
+	s.dialogs.change(func() { s.dialogs.suspended = e })
+	return outcome.Pass(""), context.Cause(s.alive)
 }
 
 // judgeInput says how an action's own calls ended.
 func (s *session) judgeInput(e *effort) (*corev1.Outcome, error) {
 	var refused refusal
 	switch err := e.err; {
-	case err == nil:
+	case err == nil, e.confirms && s.objected.Load():
 	case errors.As(err, &refused):
 		return refused.Outcome, nil
 	case lapsed(err):

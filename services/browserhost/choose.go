@@ -120,12 +120,15 @@ func (s *session) setExpanded(target *element, expanded bool) error {
 }
 
 func (s *session) awaitState(target *element, state string, want bool, wait time.Duration) error {
+	if s.objected.Load() {
+		return nil
+	}
 	reached, err := call(s.alive, target.frame, wait, "reaches", map[string]any{"ref": target.ref, "state": state, "want": want, "waitMs": ms(wait)})
 	if errors.Is(err, errUnresponsive) {
 		return err
 	}
 	// Any other error means that the click led to another page.
-	if reached == false {
+	if reached == false && !s.objected.Load() {
 		return refusal{outcome.Fail("It was clicked, but its state did not change within %s.", wait)}
 	}
 	return nil

@@ -146,6 +146,7 @@ func (s *session) answer(how *corev1.DialogAnswer) (*corev1.Outcome, error) {
 		})
 		return outcome.Pass("Filled in the %s.", s.describeDialog(open)), nil
 	}
+	s.objected.Store(!how.GetAccept() || open.kind() == corev1.DialogKind_DIALOG_KIND_ALERT)
 	verdict, err := s.closeDialog(open, how.GetAccept())
 	if outcome.Passed(verdict) {
 		verb := "Dismissed"

@@ -1,6 +1,7 @@
 package browserhost
 
 import (
+	"cmp"
 	"errors"
 	"regexp"
 	"runtime"
@@ -81,7 +82,7 @@ func (t typing) enter() error {
 		return t.enterInEditor()
 	case t.keyable() && entry == inBoxes:
 		return t.byKeys(keyPause)
-	case t.keyable() && (entry == byKeys || !t.secret && figures.MatchString(t.text)):
+	case t.keyable() && !t.secret && (entry == byKeys || figures.MatchString(t.text)):
 		return t.byKeys(0)
 	case t.text == "":
 		return t.start("")
@@ -170,9 +171,7 @@ type reading struct {
 
 func (s *session) readBack(field *element) (reading, error) {
 	var read reading
-	ctx, done := s.dialogs.unblocked(s.alive)
-	defer done()
-	err := ask(ctx, field.frame, "readBack", field.ref, &read)
+	err := ask(s.alive, field.frame, "readBack", field.ref, &read)
 	if errors.Is(err, playwright.ErrPlaywright) {
 		return reading{Gone: true}, nil // The input led to another page.
 	}
@@ -193,7 +192,7 @@ func (t typing) confirm() error {
 	if err != nil || took(read) {
 		return err
 	}
-	if entry := t.field.entry; t.keyable() && !t.appends && read.Spread == "" && entry != inBoxes && entry != inCodeEditor && entry != inFrame {
+	if entry := t.field.entry; (t.keyable() || t.text == "") && !t.appends && read.Spread == "" && entry != inBoxes && entry != inCodeEditor && entry != inFrame {
 		if read.Replaced {
 			err = t.start(t.text) // A field that is drawn anew for each key loses the focus.
 		} else {
@@ -212,8 +211,10 @@ func (t typing) confirm() error {
 			return err
 		}
 	}
-	held := max(read.Value, read.Spread)
+	held := cmp.Or(read.Spread, read.Value)
 	switch {
+	case want == "":
+		return refusal{outcome.Fail("The field could not be emptied.")}
 	case held == "":
 		return refusal{outcome.Fail("The field did not keep what was typed: it is empty.")}
 	case t.secret || t.vault.hide(want) != want:

@@ -21,7 +21,7 @@ type scan struct {
 	Facts   struct {
 		Document, URL, Title, Unrest string
 		InputAt                      int64 `json:"input_at"`
-		Cut                          bool
+		Cut, Sealed                  bool
 	}
 	Journal []journalEntry
 	Nodes   []*scanned

@@ -155,6 +155,9 @@ func (b *pageBuilder) add(ctx context.Context, frame playwright.Frame, found *sc
 	if found.Facts.Cut {
 		b.page.Incomplete = "the page has too many elements to read them all"
 	}
+	if found.Facts.Sealed {
+		b.page.Incomplete = "part of the page is in a closed shadow root, which cannot be read"
+	}
 	var children map[uint32]playwright.Frame
 	for _, listed := range found.Nodes {
 		node := &listed.Node

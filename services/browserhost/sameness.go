@@ -16,8 +16,10 @@ const separators = "-–—_./:,()\u200b\ufeff"
 var (
 	plainNumber = regexp.MustCompile(`^-?(\d+|\d{1,3}(,\d{3})+)(\.\d+)?$`)
 	// quantity is a number with its currency or unit.
-	quantity    = regexp.MustCompile(`^[^\d-]{0,4}(-?)[^\d-]{0,4}(\d[\d.,' \x{a0}\x{202f}]*)\D{0,12}$`)
-	diallingIn  = regexp.MustCompile(`^\+\d{1,3}$`)
+	quantity   = regexp.MustCompile(`^[^\d-]{0,4}(-?)[^\d-]{0,4}(\d[\d.,' \x{a0}\x{202f}]*)\D{0,12}$`)
+	diallingIn = regexp.MustCompile(`^\+\d{1,3}$`)
+	// emptied is the essence of a mask with nothing in it: its pattern, its dialling code, or zero.
+	emptied     = regexp.MustCompile(`^([^\pL1-9]*|\+\d{1,3}|ddmmy+|mmddy+|y+mmdd|mmy+|hhmm)$`)
 	digitGroups = regexp.MustCompile(`\d+`)
 	plainer     = strings.NewReplacer("’", "'", "‘", "'", "“", `"`, "”", `"`)
 )
@@ -44,9 +46,9 @@ func reformats(held, typed string) bool {
 	case held == typed:
 		return true
 	case want == "":
-		// An emptied mask shows its pattern, and an emptied amount may show zero.
-		return strings.TrimSpace(typed) == "" && !strings.ContainsFunc(have, func(c rune) bool { return unicode.IsLetter(c) || c >= '1' && c <= '9' }) ||
-			strings.TrimSpace(held) == strings.TrimSpace(typed)
+		return strings.TrimSpace(typed) == "" && emptied.MatchString(have) || strings.TrimSpace(held) == strings.TrimSpace(typed)
+	case have == "":
+		return false
 	case plainNumber.MatchString(typed) && sameAmount(held, typed):
 		return true
 	case plainNumber.MatchString(typed) && strings.ContainsAny(typed, "-."):

@@ -18,7 +18,7 @@ var scriptFiles embed.FS
 // facts; it makes no decisions and changes no DOM.
 var pageScript = func() string {
 	var source strings.Builder
-	for _, name := range []string{"activity", "effects", "names", "sight", "elements", "editors", "fields", "states", "scan", "layout", "main"} {
+	for _, name := range []string{"activity", "effects", "names", "sight", "elements", "editors", "fields", "states", "scan", "layout", "sealed", "main"} {
 		text, err := scriptFiles.ReadFile("script/" + name + ".js")
 		if err != nil {
 			panic(err)

@@ -51,6 +51,9 @@ type session struct {
 	step, action atomic.Uint32
 	// stirred is set if the action led to a tab, dialog, download or file chooser.
 	stirred atomic.Bool
+	// objected is set if a step has cancelled the action's dialog, or closed its
+	// alert. The author then expects that the action may not have taken.
+	objected atomic.Bool
 	// lastStir is the main frame's, once it has settled.
 	lastStir atomic.Pointer[stir]
 

@@ -21,7 +21,10 @@ async function observe({ known, waitMs }) {
     const nodes = scan();
     // Lists are joined by hand because some libraries give arrays a toJSON.
     const journal = activity.journal.map(({ text, notice, at }) => stringify({ text, notice, at })).join();
-    const facts = { document: DOCUMENT_ID, url: location.href, title: document.title, unrest: reason, input_at: activity.inputAt, cut: nodes.length >= MOST_NODES };
+    const facts = {
+      document: DOCUMENT_ID, url: location.href, title: document.title, unrest: reason, input_at: activity.inputAt,
+      cut: nodes.length >= MOST_NODES, sealed: hasSealedContent(),
+    };
     const latest = `"facts":${stringify(facts)},"journal":[${journal}],"nodes":[${nodes.join()}]`;
     if (latest !== report) [report, reports] = [latest, reports + 1];
     const version = `${DOCUMENT_ID}/${reports}`;
@@ -63,4 +66,5 @@ if (!(KEY in window)) {
   Object.defineProperty(window, KEY, { value: Object.freeze(calls) });
   watchEffects();
   watchPage();
+  watchClosedRoots();
 }
