@@ -90,7 +90,7 @@ func switchTab(c captures) instructions {
 		name, _ := saidOf(c, map[string]string{"new": "new", "other": "other", "main": "main", "latest": "latest", "original": "original"})
 		if name += choice.GetTitle(); name != "" || choice.GetOrdinal() != 0 {
 			choice.Otherwise = &corev1.Target{
-				Kind: corev1.Kind_KIND_TAB, KindWord: "tab", Name: name, Quoted: name != "", Ordinal: choice.GetOrdinal(), Words: "that tab in the page (the browser has only one)",
+				Kind: corev1.Kind_KIND_TAB, KindWord: "tab", Name: name, Quoted: name != "", Ordinal: choice.GetOrdinal(), Words: "such a tab",
 			}
 		}
 	}

@@ -12,6 +12,8 @@ type stir struct {
 	PressedAt int64
 	// EffectAt is when something in the document last changed.
 	EffectAt int64
+	// OpensTab is set if the document has asked for a new tab.
+	OpensTab bool
 }
 
 // shouldStir is true for the gestures that are done for what the page does next.

@@ -16,8 +16,8 @@ import (
 const (
 	// longestKeyed is the most characters that are typed a key at a time.
 	longestKeyed = 200
-	// keyPause, in milliseconds, is for a page that moves the focus after each key.
-	keyPause = 25
+	// keyPause, in milliseconds, paces a secret's keys, which must go in one call.
+	keyPause = 60
 )
 
 // How an element takes input, where the usual way will not do; see entryOf in the script.
@@ -81,9 +81,9 @@ func (t typing) enter() error {
 	case entry == inCodeEditor || entry == inFrame:
 		return t.enterInEditor()
 	case t.keyable() && entry == inBoxes:
-		return t.byKeys(keyPause)
+		return t.byKeys(true)
 	case t.keyable() && !t.secret && (entry == byKeys || figures.MatchString(t.text)):
-		return t.byKeys(0)
+		return t.byKeys(false)
 	case t.text == "":
 		return t.start("")
 	}
@@ -119,11 +119,27 @@ func toTheEnd() string {
 	return "Control+End"
 }
 
-func (t typing) byKeys(delay float64) error {
-	if err := t.start(""); err != nil {
+// byKeys, if paced, lets the page move the focus or the caret after each key.
+func (t typing) byKeys(paced bool) error {
+	err := t.start("")
+	switch {
+	case err != nil:
 		return err
+	case !paced:
+		return t.keyboard().Type(t.text)
+	case t.secret:
+		return t.keyboard().Type(t.text, playwright.KeyboardTypeOptions{Delay: new(float64(keyPause))})
 	}
-	return t.keyboard().Type(t.text, playwright.KeyboardTypeOptions{Delay: &delay})
+	for _, key := range t.text {
+		if err := t.keyboard().Type(string(key)); err != nil {
+			return err
+		}
+		// Any other error means that the key led to another page.
+		if _, err := call(t.alive, t.field.frame, 0, "breathe", nil); errors.Is(err, errUnresponsive) {
+			return err
+		}
+	}
+	return nil
 }
 
 // enterInEditor pastes code, because an editor closes the brackets and indents the lines of what is typed.
@@ -196,7 +212,7 @@ func (t typing) confirm() error {
 		if read.Replaced {
 			err = t.start(t.text) // A field that is drawn anew for each key loses the focus.
 		} else {
-			err = t.byKeys(keyPause)
+			err = t.byKeys(true)
 		}
 		if err == nil {
 			err = t.settle(t.field.GetDocument())

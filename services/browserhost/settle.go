@@ -53,6 +53,9 @@ func (s *session) settle(document string) error {
 			return context.Cause(s.alive)
 		}
 		after := s.network.backlog()
+		if last := s.lastStir.Load(); reason == "" && last != nil && last.OpensTab && !s.stirred.Load() {
+			reason = "tab"
+		}
 		if reason == "" && !after.fresh && after.endedAt.Equal(before.endedAt) && s.current() == page {
 			return nil
 		}
@@ -85,7 +88,7 @@ func (s *session) settleFrame(ctx context.Context, frame playwright.Frame, wait 
 		return "leaving", err
 	}
 	if last := s.lastStir.Load(); last != nil {
-		answer.Stir.PressedAt = max(answer.Stir.PressedAt, last.PressedAt)
+		answer.Stir.PressedAt, answer.Stir.OpensTab = max(answer.Stir.PressedAt, last.PressedAt), answer.Stir.OpensTab || last.OpensTab
 	}
 	s.lastStir.Store(&answer.Stir)
 	return answer.Reason, nil

@@ -7,6 +7,8 @@ const stir = {
   pressedAt: 0,
   effectAt: 0,
   href: "",
+  /** What asked for a new tab: a call, or an event that may yet be cancelled. @type {{defaultPrevented: boolean} | null} */
+  opener: null,
   /** @type {Element | null} */
   pressed: null,
   /** The fields that the action's keys went to. @type {Set<HTMLInputElement>} */
@@ -28,8 +30,8 @@ function beginAction() {
 /** Returns when the last input began and when something last changed, and forgets that input. */
 function takeStir() {
   if (stir.pressedAt && stir.href !== location.href) noteEffect();
-  const taken = { pressedAt: stir.pressedAt, effectAt: stir.effectAt };
-  stir.pressedAt = 0;
+  const taken = { pressedAt: stir.pressedAt, effectAt: stir.effectAt, opensTab: stir.opener?.defaultPrevented === false };
+  [stir.pressedAt, stir.opener] = [0, null];
   return taken;
 }
 
@@ -49,8 +51,26 @@ function notePress(event) {
   if (event.type === "keydown" && origin instanceof HTMLInputElement) stir.keyed.add(origin);
 }
 
+// The browser reports a new tab some time after the page has asked for it.
+function watchOpeners() {
+  window.open = new Proxy(window.open, {
+    apply(target, self, args) {
+      if (!args[1] || args[1] === "_blank") stir.opener = { defaultPrevented: false };
+      return Reflect.apply(target, self, args);
+    },
+  });
+  addEventListener("click", (event) => {
+    const link = event.composedPath().find((node) => node instanceof Element && is(node, "a[href][target=_blank]"));
+    if (link && /^https?:/.test(/** @type {HTMLAnchorElement} */ (link).href)) stir.opener = event;
+  }, true);
+}
+
+/** Waits for what a key has put off until the next frame or task. */
+const breathe = () => new Promise((resolve) => requestAnimationFrame(() => realSetTimeout(() => resolve(true), 0)));
+
 // This comes before watchPage, whose listeners move activity.inputAt.
 function watchEffects() {
+  watchOpeners();
   for (const type of ["pointerdown", "keydown", "drop"]) addEventListener(type, notePress, true);
   for (const type of ["input", "change", "toggle", "scroll", "select", "reset", "invalid", "copy", "cut", "play", "pause", "beforeunload", "fullscreenchange"]) {
     addEventListener(type, noteEffect, true);

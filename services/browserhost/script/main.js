@@ -61,7 +61,7 @@ const KEY = Symbol.for("qamesh");
 if (!(KEY in window)) {
   const calls = {
     observe, settle, restless, takeStir, layout, actionable, idOf, reaches, obstacle, scrollPart,
-    readBack, optionIn, gauge, readColour, expander, fileInput, focusEditor, paste,
+    readBack, optionIn, gauge, readColour, expander, fileInput, focusEditor, paste, breathe,
   };
   Object.defineProperty(window, KEY, { value: Object.freeze(calls) });
   watchEffects();
