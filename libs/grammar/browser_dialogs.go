@@ -41,6 +41,8 @@ func asDialog(target *corev1.Target) *corev1.Target {
 	asks := slices.ContainsFunc(words, func(word string) bool { return askingNouns[word] }) && !target.GetQuoted()
 	plain := target.GetWithin() == nil && target.GetAnchor() == nil && target.GetOrdinal() == 0
 	switch kind := target.GetKind(); {
+	case plain && kind == corev1.Kind_KIND_MESSAGE && target.GetKindWord() == "confirmation" && !target.GetQuoted():
+		return &corev1.Target{Kind: corev1.Kind_KIND_DIALOG, KindWord: "confirmation", Name: strings.Join(own, " "), Words: target.GetWords()}
 	case kind == corev1.Kind_KIND_DIALOG, kind == corev1.Kind_KIND_MESSAGE && (target.GetQuoted() || len(own) > 0 || len(words) == 0):
 		if plain && len(own) == 0 && !target.GetQuoted() {
 			return &corev1.Target{Kind: kind, KindWord: target.GetKindWord(), Words: target.GetWords()}

@@ -3,6 +3,8 @@ package grammar
 import (
 	"strings"
 
+	"google.golang.org/protobuf/proto"
+
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 )
 
@@ -31,7 +33,7 @@ var trafficStatements = []rule{
 	on("the_page|the_browser|the_app|it <aux>? send|sends|sent|make|makes|made <traffic>", traffic),
 	on("<traffic> <be> "+phrasing(requestEnds), traffic),
 	on("<traffic> <aux>? did_not? "+phrasing(requestEnds), traffic),
-	on("<traffic> <aux>? "+answersWith+" "+statusNouns+"? <number> status|response|status_code?", traffic),
+	on("<traffic> <aux>? did_not? "+answersWith+" "+statusNouns+"? <number> status|response|status_code?", traffic),
 	on("<traffic> <aux>? "+phrasing(requestEnds)+" with "+statusNouns+"? <number>", traffic),
 	on("there? <be>? no failed|failing|broken "+requestsAny, noFailures),
 	on("there? <be>? no network_errors|network_failures", noFailures),
@@ -81,11 +83,16 @@ func traffic(c captures) instructions {
 		}
 		c.negated = true
 	}
+	var made instructions
 	succeeded, ends := saidOf(c, requestEnds)
 	switch code := uint32(c.number); {
 	case c.number != 0:
-		if float64(code) != c.number || code < 100 || code > 599 || c.negated || ends && succeeded != (code < 400) {
+		if float64(code) != c.number || code < 100 || code > 599 || c.negated && (none || ends) || ends && succeeded != (code < 400) {
 			return nil
+		}
+		// A request that "did not return 500" was still made.
+		if c.negated {
+			made = browserCheck(captures{}, false, &corev1.BrowserCheck{Kind: &corev1.BrowserCheck_Traffic{Traffic: proto.CloneOf(want)}})
 		}
 		want.Answer = &corev1.TrafficCheck_Status{Status: code}
 	case ends && !none:
@@ -98,7 +105,7 @@ func traffic(c captures) instructions {
 			return nil
 		}
 	}
-	return browserCheck(c, none, &corev1.BrowserCheck{Kind: &corev1.BrowserCheck_Traffic{Traffic: want}})
+	return append(made, browserCheck(c, none, &corev1.BrowserCheck{Kind: &corev1.BrowserCheck_Traffic{Traffic: want}})...)
 }
 
 func noFailures(c captures) instructions {
