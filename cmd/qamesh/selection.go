@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/qamesh/qamesh/libs/flow"
 	"github.com/qamesh/qamesh/libs/flowfile"
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 	"github.com/qamesh/qamesh/libs/report"
@@ -24,7 +25,7 @@ func (f *runFlags) selectFlows(paths []string, notices io.Writer) (flowfile.Suit
 	wanted, unwanted := flowfile.SplitTags(strings.Join(f.tags, ",")), flowfile.SplitTags(strings.Join(f.skipTags, ","))
 	named, listed := 0, map[*corev1.Flow]bool{}
 	for _, each := range suite.Flows {
-		if strings.Contains(strings.ToLower(each.GetName()), strings.ToLower(f.grep)) {
+		if strings.Contains(strings.ToLower(flow.Expand(each.GetName(), each.GetRow())), strings.ToLower(f.grep)) {
 			named++
 			listed[each] = (wanted == nil || hasTag(each, wanted...)) && !hasTag(each, unwanted...)
 		}

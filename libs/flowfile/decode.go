@@ -46,6 +46,8 @@ type decoder struct {
 	*source
 	// written counts the steps that have been decoded.
 	written int
+	// lines holds those of a Gherkin file.
+	lines []string
 }
 
 type readers = map[string]func(*document.Node) error

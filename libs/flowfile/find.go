@@ -61,7 +61,7 @@ func (f finder) filesAt(path string) (files []string, named bool, err error) {
 
 func (f finder) passesOver(path string) bool {
 	name := filepath.Base(path)
-	return strings.HasPrefix(name, ".") || name == "node_modules" || name == SettingsFile || projectPage.MatchString(name) ||
+	return strings.HasPrefix(name, ".") || name == "node_modules" || name == SettingsFile || strings.HasSuffix(name, ".schema.json") || projectPage.MatchString(name) ||
 		slices.ContainsFunc(f.skip, func(s string) bool { return s != "" && absolute(s) == absolute(path) })
 }
 

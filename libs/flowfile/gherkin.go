@@ -2,6 +2,7 @@ package flowfile
 
 import (
 	"bytes"
+	"fmt"
 	"regexp"
 	"slices"
 	"strconv"
@@ -30,7 +31,7 @@ type heritage struct {
 }
 
 func (d *decoder) readGherkin() error {
-	text, err := document.ReadText(d.path)
+	text, err := d.readLines()
 	if err != nil {
 		return err
 	}
@@ -38,19 +39,20 @@ func (d *decoder) readGherkin() error {
 	if err != nil {
 		return d.gherkinFault(err)
 	}
+	d.lines = strings.Split(string(text), "\n")
 	feature := parsed.Feature
 	if feature == nil {
 		return d.fault(1, "start with Feature:, then Scenario: and its steps", "the file has no flows")
 	}
-	if err := d.checkDescription(text, feature.Location, feature.Description, scenarioLike); err != nil {
+	if err := d.checkDescription(feature.Location, feature.Description, scenarioLike); err != nil {
 		return err
 	}
 	top := heritage{tags: feature.Tags}
 	for _, child := range feature.Children {
 		if rule := child.Rule; rule != nil {
-			err = d.readRule(text, rule, top)
+			err = d.readRule(rule, top)
 		} else {
-			err = d.readChild(text, child.Background, child.Scenario, &top)
+			err = d.readChild(child.Background, child.Scenario, &top)
 		}
 		if err != nil {
 			return err
@@ -76,10 +78,10 @@ func (d *decoder) gherkinFault(err error) error {
 	return d.fault(line, "start with Feature: and Scenario:, and each step with Given, When, Then, And or But and an ordinary space", "not valid Gherkin: %s", problem)
 }
 
-func (d *decoder) checkDescription(text []byte, at *messages.Location, description string, suspects ...*regexp.Regexp) error {
+func (d *decoder) checkDescription(at *messages.Location, description string, suspects ...*regexp.Regexp) error {
 	for line := range strings.Lines(description) {
 		if slices.ContainsFunc(suspects, func(suspect *regexp.Regexp) bool { return suspect.MatchString(line) }) {
-			below := strings.Split(string(text), "\n")[at.Line:]
+			below := d.lines[at.Line:]
 			offset := slices.IndexFunc(below, func(each string) bool { return strings.TrimSpace(each) == strings.TrimSpace(line) })
 			return d.fault(int(at.Line)+1+offset, "write the keyword as in Scenario: or Given, with a capital and an ordinary space; or start the line with #",
 				"Gherkin reads this line as a description, so it would never run")
@@ -88,27 +90,39 @@ func (d *decoder) checkDescription(text []byte, at *messages.Location, descripti
 	return nil
 }
 
-func (d *decoder) readRule(text []byte, rule *messages.Rule, top heritage) error {
+// noticeDescription points out one that runs straight into the steps, as a step with no keyword would.
+func (d *decoder) noticeDescription(description string, steps []*messages.Step) {
+	if description == "" || len(steps) == 0 {
+		return
+	}
+	above := int(steps[0].Location.Line) - 1
+	if line := strings.TrimSpace(d.lines[above-1]); len(line) > 0 && line[0] != '#' {
+		d.notices = append(d.notices, fmt.Sprintf("%s:%d: this line was passed over: with no Given, When or Then, it is a description", d.path, above))
+	}
+}
+
+func (d *decoder) readRule(rule *messages.Rule, top heritage) error {
 	inner := heritage{tags: slices.Concat(top.tags, rule.Tags), background: top.background}
-	err := d.checkDescription(text, rule.Location, rule.Description, scenarioLike)
+	err := d.checkDescription(rule.Location, rule.Description, scenarioLike)
 	for _, child := range rule.Children {
 		if err == nil {
-			err = d.readChild(text, child.Background, child.Scenario, &inner)
+			err = d.readChild(child.Background, child.Scenario, &inner)
 		}
 	}
 	return err
 }
 
-func (d *decoder) readChild(text []byte, background *messages.Background, scenario *messages.Scenario, from *heritage) error {
+func (d *decoder) readChild(background *messages.Background, scenario *messages.Scenario, from *heritage) error {
 	if background != nil {
+		d.noticeDescription(background.Description, background.Steps)
 		from.background = slices.Concat(from.background, background.Steps)
-		return d.checkDescription(text, background.Location, background.Description, stepLike, scenarioLike)
+		return d.checkDescription(background.Location, background.Description, stepLike, scenarioLike)
 	}
 	line := int(scenario.Location.Line)
-	if err := d.checkDescription(text, scenario.Location, scenario.Description, stepLike, scenarioLike); err != nil {
+	if err := d.checkDescription(scenario.Location, scenario.Description, stepLike, scenarioLike); err != nil {
 		return err
 	}
-	if len(scenario.Steps) == 0 {
+	if d.noticeDescription(scenario.Description, scenario.Steps); len(scenario.Steps) == 0 {
 		return d.fault(line, "add Given, When and Then lines", "the scenario has no steps")
 	}
 	if len(scenario.Examples) == 0 {
@@ -119,7 +133,7 @@ func (d *decoder) readChild(text []byte, background *messages.Background, scenar
 	}
 	count := 0
 	for _, examples := range scenario.Examples {
-		if err := d.checkDescription(text, examples.Location, examples.Description, stepLike, scenarioLike); err != nil {
+		if err := d.checkDescription(examples.Location, examples.Description, stepLike, scenarioLike); err != nil {
 			return err
 		}
 		if len(examples.TableBody) == 0 {

@@ -5,9 +5,11 @@
 package flowfile
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -129,6 +131,21 @@ func read(path string) *source {
 		}
 	}
 	return d.source
+}
+
+var strayControl = regexp.MustCompile(`\r[^\r\n]|\x1b`)
+
+// readLines returns the text of a format in which a line that is not recognised is taken for prose.
+func (s *source) readLines() ([]byte, error) {
+	text, err := document.ReadText(s.path)
+	switch at := strayControl.FindIndex(text); {
+	case at == nil:
+		return text, err
+	case text[at[0]] == '\r':
+		return nil, s.fault(1, "save it with LF or CRLF line ends", "the lines end in a bare carriage return")
+	default:
+		return nil, s.fault(1+bytes.Count(text[:at[0]], []byte("\n")), "remove them", "there are terminal colour codes here")
+	}
 }
 
 // beside returns the path of a file that the one at from names.

@@ -8,27 +8,30 @@ import (
 	"strings"
 
 	"github.com/qamesh/qamesh/libs/document"
+	"github.com/qamesh/qamesh/libs/flow"
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 )
 
 // The labels that are not a flow's keys.
 const (
-	noteLabel  = "note"
-	stepsLabel = "steps"
+	noteLabel     = "note"
+	stepsLabel    = "steps"
+	expectedLabel = "expected"
 )
 
 // labels gives what a line that starts with such words and a colon, or such a heading, holds.
 var labels = map[string]string{
 	"base url": "base_url", "tags": "tags", "login": "login", "data": "data",
-	"success criteria": "success_criteria", "expected": "success_criteria", "expected result": "success_criteria",
-	"expected results": "success_criteria", "expected outcome": "success_criteria",
+	"success criteria": "success_criteria",
+	"expected":         expectedLabel, "expected result": expectedLabel, "expected results": expectedLabel, "expected outcome": expectedLabel,
 	"steps": stepsLabel, "test steps": stepsLabel, "preconditions": stepsLabel, "precondition": stepsLabel,
 	"note": noteLabel, "notes": noteLabel, "description": noteLabel,
 }
 
 var (
 	frontMatter = regexp.MustCompile(`\A\s*---[ \t]*\r?\n((?s:.*?)\n)---[ \t]*(\r?\n|\z)`)
-	bareReturn  = regexp.MustCompile(`\r[^\r\n]`)
+	deepNesting = regexp.MustCompile(`(?m)^(?:[ \t]*(?:>|(?:[-*+]|\d+[.)])[ \t])){50}|^[ \t]{200}`)
+	pastedSpace = regexp.MustCompile(strings.ReplaceAll(quotation, "[^", `[^\n`) + `|\x{a0}`)
 	ifWords     = regexp.MustCompile(`(?i)^if +(.+?)(?:,? then)? *[:,]?$`)
 	elseWords   = regexp.MustCompile(`(?i)^(otherwise|else) *[:,]?$`)
 	repeatWords = regexp.MustCompile(`(?i)^repeat +(?:until +(.+?),? +(?:at most|up to) +)?(\d+) +times? *:?$`)
@@ -48,18 +51,37 @@ type section struct {
 	title *entry
 	keys  *document.Node
 	items []*entry
+	// expected holds the lines since the last item that say what is expected.
+	expected []*entry
 	// part is the label of the last inner heading, such as "Notes".
 	part string
 }
 
+// add appends an item. What was expected of the one before becomes part of
+// that, so that steps keep their numbers, unless it would land in a block.
+func (s *section) add(item *entry) {
+	if n := len(s.items); n > 0 && len(s.items[n-1].inner) == 0 {
+		s.items[n-1].inner, s.expected = s.expected, nil
+	}
+	s.items, s.expected = append(append(s.items, s.expected...), item), nil
+}
+
 // readProse reads Markdown or plain text: each heading with a list under it is a flow.
 func (d *decoder) readProse() error {
-	content, err := document.ReadText(d.path)
+	content, err := d.readLines()
 	if err != nil {
 		return err
 	}
-	if bareReturn.Match(content) {
-		return d.fault(1, "save it with LF or CRLF line ends", "the lines end in a bare carriage return")
+	// Pasted text has no-break spaces, after which a # or a number marks nothing.
+	content = pastedSpace.ReplaceAllFunc(content, func(found []byte) []byte {
+		if string(found) == "\u00a0" {
+			return []byte(" ")
+		}
+		return found
+	})
+	// The Markdown parser takes time in the square of the depth.
+	if at := deepNesting.FindIndex(content); at != nil {
+		return d.fault(1+bytes.Count(content[:at[0]], []byte("\n")), "flatten them", "blocks and groups are nested more than %d deep", flow.MaxDepth)
 	}
 	var front []byte
 	if at := frontMatter.FindSubmatchIndex(content); at != nil {
@@ -114,9 +136,12 @@ func (d *decoder) sections(entries []*entry) ([]*section, error) {
 			sections = append(sections, current)
 		case label != "" && rest == "" && !e.listed:
 			current.part = label
-		case current.part == noteLabel && len(current.items) > 0, label == noteLabel && !e.listed:
+		case label == noteLabel && !e.listed, current.part == noteLabel && len(current.items) > 0 && label == "" && !e.numbered:
 		case e.listed:
-			current.items, current.part = append(current.items, e), ""
+			current.add(e)
+			current.part = ""
+		case label == expectedLabel, current.part == expectedLabel && label == "" && !e.code:
+			current.expected = append(current.expected, &entry{line: e.line, text: "Expected: " + rest})
 		case label == stepsLabel:
 			return nil, d.fault(e.line, "put each step on a line of its own, with its number", "these steps are not in a list")
 		case label != "":
@@ -141,7 +166,7 @@ func (d *decoder) addSections(sections []*section, shared *draft, name string) e
 	for i, s := range sections {
 		scopes = slices.DeleteFunc(scopes, func(outer scope) bool { return outer.level >= s.title.level })
 		inherited := scopes[len(scopes)-1].shared
-		if len(s.items) == 0 {
+		if s.items = append(s.items, s.expected...); len(s.items) == 0 {
 			own := inherited.heir()
 			if err := d.Fields(s.keys, "a section with no steps", d.sharedKeys(own)); err != nil {
 				return err

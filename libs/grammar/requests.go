@@ -55,7 +55,8 @@ func ReadCondition(text string) Reading {
 }
 
 func (c *httpCursor) clause() bool {
-	for c.eat(httpLeadIns) != "" {
+	if c.eat(httpLeadIns) != "" {
+		return c.clause()
 	}
 	start := c.at
 	for _, read := range []func() bool{c.request, c.capture, c.check} {
@@ -101,7 +102,8 @@ func (c *httpCursor) request() bool {
 	if httpUserInfo.MatchString(url.text) {
 		return c.refuse("The address holds a user name or password.", "send them in a header: with header 'Authorization: Basic ${LOGIN}'")
 	}
-	for c.option(request) {
+	for more := true; more; {
+		more = c.option(request)
 	}
 	c.found = append(c.found, &corev1.Instruction{Kind: &corev1.Instruction_Request{Request: request}})
 	return c.problem == ""

@@ -142,6 +142,7 @@ func (s *surveyor) checkInstruction(step *corev1.Step, instruction *corev1.Instr
 	case request != nil:
 		s.sent = true
 		s.checkAddress(step, request.GetUrl(), in)
+	case instruction.GetPause() != nil && s.sent:
 	case to.GetUrl() != "", to.GetMove() == corev1.Move_MOVE_HOME, !s.opened:
 		s.opened = true
 		s.checkAddress(step, to.GetUrl(), in)

@@ -103,3 +103,34 @@ func TestADatabaseFromANewerVersionIsRefused(t *testing.T) {
 	_, err = OpenSQLite(t.Context(), filepath.Join(dir, "a b?#%.db"))
 	assert.ErrorContains(t, err, "a newer qamesh wrote this database")
 }
+
+func TestAFlowWaitsForItsLoginAndGetsOnlyAPassedOnesState(t *testing.T) {
+	s, ctx := openAt(t, t.TempDir()), t.Context()
+	for _, req := range []*coordinatorv1.SubmitRequest{{ExecutionId: "login"}, {ExecutionId: "member", LoginExecutionId: "login"}, {ExecutionId: "guest"}} {
+		req.Workspace = "ours"
+		require.NoError(t, s.Enqueue(ctx, "q", req, ""))
+	}
+	next := func(want string) *Claim {
+		claim, err := s.ClaimNext(ctx, "q")
+		require.NoError(t, err)
+		require.Equal(t, want, claim.Request.GetExecutionId())
+		return claim
+	}
+	lacks := func(workspace string) {
+		_, err := s.Login(ctx, workspace, "login")
+		assert.ErrorIs(t, err, ErrNotFound)
+	}
+	login := next("login")
+	next("guest")
+	require.NoError(t, s.SaveLogin(ctx, login, &corev1.Secret{Sealed: []byte("state")}))
+	lacks("ours")
+	_, err := s.EndAttempt(ctx, login, &corev1.Attempt{Number: 1, Outcome: outcome.Pass("")}, true)
+	require.NoError(t, err)
+	next("member")
+	state, err := s.Login(ctx, "ours", "login")
+	require.NoError(t, err)
+	assert.Equal(t, "state", string(state.GetSealed()))
+	lacks("theirs")
+	require.NoError(t, s.ForgetLogins(ctx, "q"))
+	lacks("ours")
+}

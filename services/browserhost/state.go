@@ -23,6 +23,8 @@ const (
 	largestState = 2 << 20
 	// shortestToken is the length below which a stored value is taken for a setting.
 	shortestToken = 16
+	// mostTokens bounds the cost of redacting a database that is full of ids.
+	mostTokens = 500
 )
 
 func (s *server) SaveState(ctx context.Context, req *browserhostv1.SaveStateRequest) (*browserhostv1.SaveStateResponse, error) {
@@ -91,9 +93,12 @@ func (v *vault) learnState(data []byte) error {
 	for _, cookie := range state.Cookies {
 		values = append(values, cookie.Value)
 	}
+	var local, indexed []any
 	for _, origin := range state.Origins {
-		values = append(values, storedTokens([]any{origin.LocalStorage, origin.IndexedDB}, "")...)
+		local, indexed = append(local, origin.LocalStorage), append(indexed, origin.IndexedDB)
 	}
+	tokens := storedTokens(append(local, indexed...), "")
+	values = append(values, tokens[:min(len(tokens), mostTokens)]...)
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	for _, value := range values {

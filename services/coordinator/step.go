@@ -61,7 +61,10 @@ func (a *attempt) runStep(ctx context.Context, index uint32, step *corev1.Step, 
 
 // withHome starts the flow at its base URL, if it comes to need a page before it opens one.
 func (a *attempt) withHome(instructions []*corev1.Instruction) []*corev1.Instruction {
-	first := slices.IndexFunc(instructions, func(each *corev1.Instruction) bool { return each.GetRequest() == nil && each.GetResponse() == nil })
+	first := slices.IndexFunc(instructions, func(each *corev1.Instruction) bool {
+		betweenRequests := each.GetPause() != nil && a.answer != nil
+		return each.GetRequest() == nil && each.GetResponse() == nil && !betweenRequests
+	})
 	if a.opened || first < 0 {
 		return instructions
 	}
@@ -129,6 +132,7 @@ func (r *stepRun) perform(ctx context.Context, index uint32, text string, instru
 	var warnings []string
 	var unjudged *corev1.Outcome
 	var falseChecks troubles
+	var confidences []float32
 	instructions = r.withHome(instructions)
 	for i, instruction := range instructions {
 		if err != nil {
@@ -137,6 +141,9 @@ func (r *stepRun) perform(ctx context.Context, index uint32, text string, instru
 		r.statusIsChecked = instruction.GetRequest() != nil && r.checksStatus(instructions[i+1:], r.next)
 		result.Outcome, err = r.carryOut(ctx, instruction)
 		warnings = append(warnings, result.GetOutcome().GetWarnings()...)
+		if confidence := result.GetOutcome().GetConfidence(); confidence > 0 {
+			confidences = append(confidences, confidence)
+		}
 		isFalse := err == nil && isCheck(instruction) && result.GetOutcome().GetStatus() == corev1.Status_STATUS_FAIL
 		if r.decidedNo = isFalse; r.needsJudgement && r.skipsJudgement {
 			unjudged = result.GetOutcome()
@@ -155,6 +162,9 @@ func (r *stepRun) perform(ctx context.Context, index uint32, text string, instru
 		result.Outcome = fault(ctx, err)
 	case verdict != corev1.Status_STATUS_PASS && verdict != corev1.Status_STATUS_FAIL && verdict != corev1.Status_STATUS_ERROR:
 		result.Outcome = outcome.Error("The step got no verdict.")
+	}
+	if len(confidences) > 0 && outcome.Passed(result.GetOutcome()) {
+		result.Outcome.Confidence = slices.Min(confidences) // A pass is as sure as its weakest check.
 	}
 	if len(falseChecks) > 0 {
 		if r.wentOn = outcome.Passed(result.GetOutcome()); !r.wentOn {
