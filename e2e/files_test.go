@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"archive/zip"
+	"bufio"
 	"bytes"
 	"encoding/json"
 	"fmt"
@@ -9,6 +10,7 @@ import (
 	"io/fs"
 	"net/http"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -299,4 +301,18 @@ flows:
 	assert.Len(t, logins.all(), 1)
 	assert.ElementsMatch(t, []string{"ann sid=" + session, "bo sid=" + session, "guest "}, visits.all())
 	r.leavesNoTraceOf(files, session, stored, "Open77", "Secret9", "Guess1")
+}
+
+func TestTheExampleOfEachFormatPassesOnTheShop(t *testing.T) {
+	serve := exec.CommandContext(t.Context(), binary, "demo", "--serve")
+	out, err := serve.StdoutPipe()
+	require.NoError(t, err)
+	require.NoError(t, serve.Start())
+	t.Cleanup(func() { _ = serve.Wait() }) // The test's context has ended it.
+	line, err := bufio.NewReader(out).ReadString('\n')
+	require.NoError(t, err)
+	examples, err := filepath.Abs("../examples/formats")
+	require.NoError(t, err)
+	base := strings.TrimSpace(line[strings.Index(line, "http"):])
+	assert.Len(t, command(t, t.TempDir(), "run", examples, "--base-url", base, "--evidence", "none").wait(0), 6)
 }
