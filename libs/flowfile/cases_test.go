@@ -99,7 +99,10 @@ func TestWhatMultipliesIsRefusedBeforeItDoes(t *testing.T) {
 		"rows, the file has more than 100000":     {"f.yaml", rows(1000) + "steps: [" + strings.Repeat("x,", 101) + "]"},
 		"the outline has more than 1000 rows":     {"f.feature", "Feature: f\nScenario: s\nGiven x\nExamples:\n|a|\n" + strings.Repeat("|1|\n", 1001)},
 		"f.md:1: the flow has more than 1000":     {"f.md", strings.Repeat("- x\n", 1001)},
-		"blocks and groups are nested more than ": {"f.md", strings.Repeat("- ", 100_000) + "x"},
+		"blocks and groups are nested more than ": {"f.md", strings.Repeat("- ", 1000) + "x"},
+		"more than 10000 lines":                   {"f.txt", strings.Repeat("a\n\n", 1_000_000) + "1. x"},
+		"f.md:1: the line is longer than 16 KiB":  {"f.md", strings.Repeat("[", 1_000_000)},
+		"step 1 is longer than 4000":              {"f.md", "1. a\n" + strings.Repeat("   "+strings.Repeat("b", 50)+"\n", 9000)},
 	} {
 		_, err := load(t, c[0], c[1])
 		assert.ErrorContains(t, err, want)

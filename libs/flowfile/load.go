@@ -133,11 +133,25 @@ func read(path string) *source {
 	return d.source
 }
 
+// These bound Gherkin, Markdown and text. No step can be as long as such a line.
+const (
+	maxLines     = 10_000
+	maxLineBytes = 16 << 10
+)
+
 var strayControl = regexp.MustCompile(`\r[^\r\n]|\x1b`)
 
 // readLines returns the text of a format in which a line that is not recognised is taken for prose.
 func (s *source) readLines() ([]byte, error) {
 	text, err := document.ReadText(s.path)
+	number := 0
+	for line := range bytes.Lines(text) {
+		if number++; number > maxLines {
+			return nil, s.fault(number, "split it into several", "the file has more than %d lines", maxLines)
+		} else if len(line) > maxLineBytes {
+			return nil, s.fault(number, "shorten it", "the line is longer than %d KiB", maxLineBytes>>10)
+		}
+	}
 	switch at := strayControl.FindIndex(text); {
 	case at == nil:
 		return text, err

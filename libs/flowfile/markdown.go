@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/text"
 )
 
@@ -31,7 +31,8 @@ func markdownOutline(source []byte) []*entry {
 			m.ends = append(m.ends, at)
 		}
 	}
-	return m.entries(goldmark.DefaultParser().Parse(text.NewReader(source)))
+	// Only blocks are parsed: quoted text must not be read as emphasis.
+	return m.entries(parser.NewParser(parser.WithBlockParsers(parser.DefaultBlockParsers()...)).Parse(text.NewReader(source)))
 }
 
 func (m markdown) lineAt(offset int) int {

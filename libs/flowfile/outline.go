@@ -47,7 +47,7 @@ func lineEntry(number int, line string) *entry {
 func (e *entry) carryOn(next *entry) {
 	if label, _ := labelOf(next.text); next.listed || next.code || len(e.inner) > 0 || label != "" {
 		e.inner = append(e.inner, next)
-	} else {
+	} else if len(e.text) <= maxLineBytes { // Any longer, and the step will be refused as it is.
 		e.text = strings.TrimSpace(e.text + " " + next.text)
 	}
 }
