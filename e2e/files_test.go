@@ -158,7 +158,7 @@ func TestGroupsBranchesAndLoops(t *testing.T) {
 	var got logbook
 	base := site(t, map[string]any{
 		"/": `<p id=n>Count 0</p><button onclick="n.textContent = 'Count ' + (++window.c || (window.c = 1))">More</button>
-			<button onclick="this.remove()">Accept</button>`,
+			<button onclick="this.remove()">Accept</button><button onclick="n.textContent = confirm('Sure?') ? 'Wiped' : 'Kept'">Wipe</button>`,
 		"/note": func(_ http.ResponseWriter, r *http.Request) { got.add(r.FormValue("text")) },
 	})
 	r := project(t, map[string]string{
@@ -175,6 +175,9 @@ flows:
       - use: consent
       - use: consent
       - {repeat: 2, steps: [Click More, "GET /note?text=${text}-${id}-{random_digits}"]}
+      - Click Wipe
+      - {if: "the dialog says 'Sure?'", then: [Accept the dialog]}
+      - Verify 'Wiped' is shown
   - steps:
       - {repeat: 5, until: "'Count 3' is shown", steps: [Click More]}
       - {repeat: 2, until: "'Count 9' is shown", steps: [Click More]}
@@ -315,4 +318,12 @@ func TestTheExampleOfEachFormatPassesOnTheShop(t *testing.T) {
 	require.NoError(t, err)
 	base := strings.TrimSpace(line[strings.Index(line, "http"):])
 	assert.Len(t, command(t, t.TempDir(), "run", examples, "--base-url", base, "--evidence", "none").wait(0), 6)
+}
+
+func TestAnUploadIsTakenFromBesideItsFlow(t *testing.T) {
+	base := site(t, map[string]any{"/": `<label>Resume <input type="file" onchange="files[0].text().then(t => out.textContent = files[0].name + ' says ' + t)"></label><p id="out">`})
+	project(t, map[string]string{
+		"flows/f.yaml":       "data: [{who: ann}]\nsteps:\n- Upload 'docs/${who}.pdf' to Resume\n- Verify 'ann.pdf says hello' is shown\n",
+		"flows/docs/ann.pdf": "hello",
+	}, "flows", "--base-url", base, "--evidence", "none").wait(0)
 }

@@ -146,8 +146,8 @@ func (b *blockRun) judge(ctx context.Context, condition *corev1.Step) (holds boo
 	run := &stepRun{attempt: b.attempt, deciding: true}
 	verdict := run.perform(ctx, b.result.GetIndex(), b.result.GetText(), reading.GetInstructions()).GetOutcome()
 	b.note(verdict.GetWarnings())
-	if !outcome.Passed(verdict) && !run.decidedNo {
+	if !outcome.Passed(verdict) {
 		b.end(verdict)
 	}
-	return outcome.Passed(verdict), strings.TrimSpace(verdict.GetDetail())
+	return outcome.Passed(verdict) && !run.decidedNo, strings.TrimSpace(verdict.GetDetail())
 }

@@ -103,17 +103,20 @@ func (a *attempt) checkCriteria(ctx context.Context, reading *interpretationv1.R
 }
 
 // carryOut fills in an instruction's variables and follows it.
-func (r *stepRun) carryOut(ctx context.Context, instruction *corev1.Instruction) (verdict *corev1.Outcome, err error) {
+func (r *stepRun) carryOut(ctx context.Context, instruction *corev1.Instruction) (*corev1.Outcome, error) {
 	if err := flow.CheckValues(instruction, r.values); err != nil {
 		return outcome.Error("The step could not run: %v.", err), nil
 	}
 	bound := flow.Bind(instruction, r.values)
-	if r.deciding && bound.GetCheck() != nil {
-		verdict, err = r.decide(ctx, []*corev1.Check{bound.GetCheck()})
-	} else {
-		verdict, err = r.follow(ctx, bound)
+	if !r.deciding || bound.GetCheck() == nil {
+		return r.follow(ctx, bound)
 	}
-	return verdict, err
+	// The browser sees a condition first, since it may be about a dialog or a request.
+	condition := &corev1.Conditional{Condition: []*corev1.Check{bound.GetCheck()}}
+	if verdict, err := r.browse(ctx, &corev1.Instruction{Kind: &corev1.Instruction_Conditional{Conditional: condition}}); verdict != nil || err != nil {
+		return verdict, err
+	}
+	return r.decide(ctx, condition.GetCondition())
 }
 
 func isCheck(instruction *corev1.Instruction) bool {
@@ -145,7 +148,12 @@ func (r *stepRun) perform(ctx context.Context, index uint32, text string, instru
 			confidences = append(confidences, confidence)
 		}
 		isFalse := err == nil && isCheck(instruction) && result.GetOutcome().GetStatus() == corev1.Status_STATUS_FAIL
-		if r.decidedNo = isFalse; r.needsJudgement && r.skipsJudgement {
+		if isFalse && r.deciding {
+			// That is an answer, not a failure, and must not hide one that review finds.
+			result.Outcome, r.decidedNo = outcome.Pass("%s", result.GetOutcome().GetDetail()), true
+			break
+		}
+		if r.needsJudgement && r.skipsJudgement {
 			unjudged = result.GetOutcome()
 		} else if isFalse && r.soft {
 			falseChecks.add("", result.GetOutcome())
