@@ -14,24 +14,27 @@ var captioned = []rule{on("screenshot|take_a_screenshot : <remark>", screenshot)
 
 // givens set the scene. Without "Given", the same words are a check.
 var givens = []rule{
-	on("given that? @actor <be> on|at|viewing the? <url> page?", navigate),
+	on("given that? @actor <be> on|at|viewing the? page|url? <url> page?", navigate),
+	on("given that? <journey> <url>", navigate),
+	on("given|and|when? that? @actor <be> logged_in|signed_in|logged_on <credentials>", signInWithPassword),
 	on("given that? @actor <be> on|at|viewing the? @home", move(corev1.Move_MOVE_HOME)),
 	on("given that? @actor <be> on|at|viewing <pagename> at <url>", navigate),
 	on("given that? @actor <be> on|at|viewing <pagename>", reach),
-	on("given that? @actor <be> logged_in|signed_in|logged_on as|with <credentials>", signIn),
+	on("given that? @actor <be> logged_in|signed_in|logged_on <credentials>", signIn),
 }
 
 // actions are tried in order, so a narrow pattern stands above a wide one.
 var actions = slices.Concat(browserActions, rememberings, pageActions, intents, openings)
 
 var pageActions = []rule{
-	on("@visit the? url|page? <url> page|directly?", navigate),
-	on("@open the? url|page? <url> page|directly?", navigate),
+	on("@visit the? url|page|address|path|link? <url> page|directly?", navigate),
+	on("@open the? url|page|address|path? <url> page|directly?", navigate),
 	on("@visit <target> at|: <url>", navigate),
 	on("@open <target> at|: <url>", navigate),
 	on("@return the? <url> page?", navigate),
 	on("@return the? @home", move(corev1.Move_MOVE_HOME)),
 	on("@visit <address>", navigate),
+	on("<journey> <url>", navigate),
 	on("@visit the? @home", move(corev1.Move_MOVE_HOME)),
 	on("@open the? @home", move(corev1.Move_MOVE_HOME)),
 	on("go_home", move(corev1.Move_MOVE_HOME)),
@@ -53,7 +56,7 @@ var pageActions = []rule{
 	on("submit|confirm|send|save|close|dismiss|cancel it? with|using|by_pressing|by_hitting <key>", press),
 	on("submit|confirm|send|save|close|dismiss|cancel <target> with|using|by_pressing|by_hitting <key>", pressAlone),
 
-	on("double-click|double_click|doubleclick|double-tap|double_tap on? <target>", click(&corev1.Click{Double: true})),
+	on("double-click|double_click|doubleclick|dbl-click|dblclick|dbl_click|double-tap|double_tap on? <target>", click(&corev1.Click{Double: true})),
 	on("right-click|right_click on? <target>", click(&corev1.Click{Right: true})),
 	on("@click <path>", clickEach),
 	on("@click <target>", click(&corev1.Click{})),
@@ -68,6 +71,7 @@ var pageActions = []rule{
 	on("@type the_text|the_value|the_word|the_number? <value> @into both? <target> and <target>", fillBoth),
 	on("@type the_text|the_value|the_word|the_number? <value> @into both|both_of|the_two <things>", fillPair),
 	on("@type the_text|the_value|the_word|the_number? <value> @into <target>", fill),
+	on("@type the|a|an <noun> <quoted> @into <target>", fill),
 	on("@fill <target> with|as|:|= the_text|the_value? <tail>", fill),
 	on("@set @of? <target> from <value> to <tail>", change),
 	on("@set @of? <target> back? to|to_read|to_say <tail>", fill),
@@ -76,20 +80,31 @@ var pageActions = []rule{
 	on("in|into|for|as <target> ,? @type <bare>", fill),
 	on("use <value> as|for <target>", fill),
 	on("name|call|title it <tail>", nameIt),
-	on("give_it <target> <datum>", fill),
+	on("name|call the new? <noun> <datum>", nameIt),
+	on("give it|them|him|her <target> <datum>", fill),
+	on("make it <datum>", fillIt),
+	on("@type <target> , <datum> ,?", fillNamed),
 	on("@type the_text|the_value|the_word|the_number <quoted>", fill),
 	on("@type <target> :? <datum>", fillNamed),
 	on("type <bare>", fill),
 	on("@type <datum>", fill),
-	on("clear|empty|erase|wipe out? @of? <target>", fill),
+	on("clear|empty|erase|wipe out? @of? <target>", clearOut),
 	on("leave <target> empty|blank", fill),
+	on("leave <target> unchecked|unticked", setChecked(false)),
+	on("leave <target> checked|ticked", setChecked(true)),
+	on("leave|keep everything_else|the_rest|the_other_fields|the_defaults|the_default_values as_it_is|as_is|as_they_are|unchanged|alone?", move(corev1.Move_MOVE_STAY)),
+	on("leave|keep <target> as_it_is|as_is|unchanged|alone|at_its_default", locate),
 
 	on("@select the? option|value? <value> option? from|in|as|for|under <target>", choose),
 	on("@select <quoted> and <quoted> from|in|as|for <target>", choose),
 	on("in|from|for|under <target> ,? @select <tail>", choose),
 	on("@select <target>", gesture(chooseGesture)),
-	on("@select both? <target> and <target>", each(gesture(chooseGesture))),
+	on("@select both? <target> and|and_then|then|,_then <target>", each(gesture(chooseGesture))),
+	on("@click <target> and_then|then|,_then|,_and_then|followed_by <target>", clickBoth),
 
+	on("@untick the? checkboxes|boxes|tick_boxes for|next_to|beside|of <items>", tickEach(false)),
+	on("@tick the? checkboxes|boxes|tick_boxes for|next_to|beside|of <items>", tickEach(true)),
+	on("@select the? checkboxes|boxes|tick_boxes for|next_to|beside|of <items>", tickEach(true)),
 	on("@untick <target>", setChecked(false)),
 	on("@tick <target>", setChecked(true)),
 	on("@untick both? <target> and <target>", each(setChecked(false))),
@@ -127,4 +142,19 @@ var openings = []rule{
 }
 
 // labelled is a field and its value with no verb: "Username: ann".
-var labelled = []rule{on("<target> :|= <bare>", fillLabelled)}
+var labelled = []rule{
+	on("<target> :|= <bare>", fillLabelled),
+	on("username|user_name|email|password <one>", func(c captures) instructions {
+		return instructions{fillIn(&corev1.Target{Name: c.said[0].phrase, Words: c.said[0].phrase}, c.values[0].text)}
+	}),
+}
+
+// curt steps are only a key, a button's name, or the way through some menus.
+var curt = []rule{
+	on("enter|return|esc|escape|tab", func(c captures) instructions {
+		c.values = []value{{text: keys[c.said[0].phrase]}}
+		return press(c)
+	}),
+	on("done|cancel|ok|apply|continue|close|next|finish", deed),
+	on("<path>", clickEach),
+}

@@ -31,7 +31,10 @@ func problem(s span) string {
 	if s.has(judgements) && (s.has(copulas) || s.has(classes["verify"]) || !startsWithVerb(s)) {
 		return "The step was not understood: it asks for judgement, which needs a model."
 	}
-	return "The step was not understood. As it is worded, it needs a model."
+	if len(s) > 0 && !startsWithVerb(s) && s.has(copulas) || s[:min(2, len(s))].has(classes["verify"]) {
+		return "The step was not understood. As it is worded, the check needs a model."
+	}
+	return "The step was not understood."
 }
 
 // advise suggests a rewording of a step that was not understood.

@@ -22,7 +22,8 @@ var (
 	dashes = setOf("-|–|—|--")
 	// remarks start an aside that is for the reader only.
 	remarks = setOf(`because|since|as|see|note|nb|e.g|eg|for example|was|previously|it was|used to|this|that|these|we|i|so|per|ticket|ref|bug|todo|
-		do not|don't|no need|it may|it might|it can|may|might|takes|it takes|required by|otherwise|sanity check|just|case-insensitive|the default|default`)
+		do not|don't|no need|it may|it might|it can|may|might|takes|it takes|required by|otherwise|sanity check|just|case-insensitive|the default|default|
+		it will|it'll|we'll|you'll|wrong on purpose|on purpose|deliberately|intentionally`)
 	ticket = regexp.MustCompile(`^(?:[A-Z][A-Z0-9]+-\d+|#\d+|https?://\S+)$`)
 	// aliasLeads stand before another name for a target.
 	aliasLeads = setOf(`it says|it reads|it shows|it is|it is labelled|it is labeled|it is called|says|labelled|labeled|called|i.e .|aka|currently|
@@ -73,10 +74,16 @@ func (p *parser) withAsides(s span) instructions {
 			return nil
 		}
 		_, remark := inner.cutPrefix(remarks)
+		// "(avatar, top right)" is a name, and then a place.
+		if parts := inner.split(comma); len(parts) == 2 && len(parts[0]) > 0 && len(parts[1]) > 0 && p.continues(parts[1]) && !changesMeaning(parts[0]) {
+			a.text = p.source(parts[0])
+			kept[len(kept)-1].aside, inner = a, parts[1]
+		}
 		switch {
 		case p.continues(inner):
 			kept = append(kept, inner...)
 		case (remark || ticket.MatchString(a.text)) && !inner.has(expectations):
+		case last == len(s) && isChat(inner):
 		case last == len(s) && (inner.has(expectations) || !acts(p.sentence(kept, carried{}))):
 			further = append(further, inner)
 		case changesMeaning(inner):
@@ -112,6 +119,11 @@ func (p *parser) continues(s span) bool {
 	var c captures
 	return s[0].word == "if" || s[0].word == "unless" || repetitions(s, &c) || s[0].word != "for" && p.place(s, &c)
 }
+
+// isChat is true for a few small words that name nothing on any page: "no surprises there".
+func isChat(s span) bool { return chat[s.phrase()] }
+
+var chat = setOf("no surprises there|no surprises|of course|obviously|as expected|as usual|for now|hopefully|finally|again|good|naturally")
 
 func changesMeaning(s span) bool {
 	s, _ = s.cutPrefix(aliasLeads)

@@ -1,6 +1,7 @@
 package grammar
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -21,6 +22,11 @@ var (
 func (p *parser) statement(s span, from carried, complete bool) instructions {
 	still := s.has(persisting)
 	s, _ = s.cutSuffix(afterthoughts)
+	s, _ = s.cutSuffix(afterthoughts)
+	// "There" is where the flow has just gone.
+	if n := len(s); n > 3 && s[n-1].word == "there" && (s[n-2].quoted || s[n-2].word == "in" && s[0].word == "there") {
+		s, _ = s.cutSuffix(setOf("there|in there"))
+	}
 	s, changed := s.cutSuffix(anyMore)
 	s, timeout := cutDeadline(s)
 	body, hasActor := s.cutPrefix(actors)
@@ -34,7 +40,9 @@ func (p *parser) statement(s span, from carried, complete bool) instructions {
 		body, labelled := body.cutPrefix(colon)
 		body, _ = body.cutPrefix(checkedFor)
 		// "Check 'Eggs'" ticks a box, and "Confirm 'Delete'" presses a button.
+		p.awaited = true
 		found = p.claimed(body, complete && (labelled || !s[:min(2, len(s))].has(tickOrPress)))
+		p.awaited = false
 	}
 	if found == nil && (!startsWithVerb(s) || len(s) > 2 && startsWithName(s)) {
 		found = p.claimed(s, false)
@@ -46,11 +54,40 @@ func (p *parser) statement(s span, from carried, complete bool) instructions {
 		found = p.claimed(slices.Concat(span{{word: "it", text: "it", from: s[0].from, to: s[0].from}}, s), false)
 		p.previous = before
 	}
+	// "… but Bob is not" borrows the rest from the clause before.
+	if rest, ok := s.cutSuffix(ellipses); found == nil && ok && len(rest) > 0 {
+		found = p.likewise(rest, s[len(s)-1].word == "not", from.predicate)
+	}
+	// "…, both from Sandbox" is about each of what was just counted.
+	if rest, ok := s.cutPrefix(eachOfThem); found == nil && ok && len(from.predicate) > 0 && from.predicate[len(from.predicate)-1].GetCount() != nil && valueSlots["literal"](rest) {
+		found = every(compareContent)(withOperator(captures{targets: []*corev1.Target{p.things}, values: []value{p.value(rest)}}, "contains"))
+	}
+	// A terse author leaves out the subject: says 'Saved'.
+	if found == nil && len(s) > 1 && s[0].text == s[0].word && (classes["say"][s[0].word] || s[0].word == "shows") && strings.HasSuffix(s[0].word, "s") {
+		found = p.claimed(slices.Concat(span{{word: "page", text: "page", from: s[0].from, to: s[0].from}}, s), false)
+	}
 	for _, instruction := range found {
 		k := instruction.GetCheck()
 		k.Change, k.Still, k.Timeout = k.GetChange() || changed, still, timeout
 	}
 	return narrowed(found, from.place)
+}
+
+var eachOfThem = setOf("both from|all from|both by|all by|both with|all with|each with|both containing|all containing|all marked|both marked|all tagged")
+
+var ellipses = setOf("is not|are not|does not|do not|should not|should not be|still is|still are|still does|is|are|should be|should")
+
+// likewise says of a subject that it is, or is not, where the last check looked for another.
+func (p *parser) likewise(s span, negated bool, checks []*corev1.Check) instructions {
+	last := p.checked
+	if len(checks) > 0 {
+		last = checks[len(checks)-1]
+	}
+	c := captures{negated: negated, subjects: p.subjects(s), place: cmp.Or(last.GetText().GetWithin(), last.GetVisible().GetWithin())}
+	if c.subjects == nil || last.GetNegated() == negated || last.GetText() == nil && last.GetVisible() == nil {
+		return nil
+	}
+	return shown(c)
 }
 
 var predicates = union(copulas, auxiliaries, classes["show"], classes["say"])
@@ -86,7 +123,8 @@ func (p *parser) claimed(s span, mayBeBare bool) instructions {
 	}
 	if len(s) > 2 && (copulas[s[0].word] || s[0].word == "does" || s[0].word == "do" || s[0].word == "can") && p.asked {
 		for at := 2; at < len(s); at++ {
-			if found := p.firstRule(statements, slices.Concat(s[1:at], s[:1], s[at:])); found != nil {
+			verb := token{word: s[0].word, text: s[0].word, from: s[at].from, to: s[at].from}
+			if found := p.firstRule(statements, slices.Concat(s[1:at], span{verb}, s[at:])); found != nil {
 				return found
 			}
 		}

@@ -12,6 +12,8 @@ type carried struct {
 	verb span
 	// subject may be too: the button is shown and has the focus.
 	subject *corev1.Target
+	// predicate holds the checks of the clause before.
+	predicate []*corev1.Check
 	// place is that of "In the dialog, …", and holds to the end of the step.
 	place *corev1.Target
 }
@@ -31,21 +33,22 @@ func (p *parser) sentence(s span, from carried) instructions {
 	if p.hopeless[key] {
 		return nil
 	}
-	before, topic := p.previous, p.topic
+	before := p.context
 	for at := 1; at < len(s)-1 && p.effort <= maxEffort; at++ {
 		rest, ok := s[at:].cutPrefix(connectors)
-		if !ok {
+		if !ok || len(rest) == 0 || (s[at].word == "+" || s[at].word == "&") && !startsWithVerb(rest) || leadIns[s[:at+1].phrase()] || meansWords[rest[0].word] {
 			continue
 		}
 		// In "Verify 'A' and 'B' are gone", what is said of 'A' is yet to come.
 		complete := startsWithVerb(rest) || s[at:len(s)-len(rest)].has(breaks)
 		first, onward := p.clause(s[:at], from, complete)
-		if first == nil {
+		// In "log in as ann and password x", the password is the sign-in's.
+		if first == nil || lacksPassword(first) && rest[:min(3, len(rest))].has(passwordWords) {
 			continue
 		}
-		p.previous, p.topic = lastTarget(first, before), topicOf(first)
+		p.context = before.after(first)
 		others := p.sentence(rest, onward)
-		p.previous, p.topic = before, topic
+		p.context = before
 		if others != nil && !acts(others[:1]) {
 			first = expectRefusal(first)
 		}
@@ -75,6 +78,7 @@ func (p *parser) clause(s span, from carried, complete bool) (instructions, carr
 		return found, onward
 	}
 	// A place may come first: "In the dialog, click Save".
+	s, _ = s.cutPrefix(setOf("back|down|over|up"))
 	for at := 2; at < len(s); at++ {
 		rest, marked := s[at:].cutPrefix(placeEnders)
 		if c := (captures{}); len(rest) > 0 && (marked || startsWithVerb(rest) || rest[0].word == "there") && p.place(s[:at], &c) {
@@ -89,8 +93,22 @@ func (p *parser) clause(s span, from carried, complete bool) (instructions, carr
 var placeEnders = setOf(",|:")
 
 func (p *parser) unplaced(s span, from carried, complete bool) (instructions, carried) {
+	if len(s) == 0 {
+		return nil, from
+	}
+	if classes["keep"][s[0].word] && !p.checksOnly {
+		if found := p.firstRule(rememberings, s); found != nil {
+			return found, carried{place: from.place}
+		}
+	}
+	// After "set A to 1 and", "B to Open" is no statement.
+	if len(from.verb) > 0 && s.has(pairings) && !startsWithVerb(s) && !s.has(copulas) && !s.has(finiteVerbs) && !s.has(expectations) {
+		if found, onward := p.borrowing(s, from); found != nil {
+			return found, onward
+		}
+	}
 	if found := p.statement(s, from, complete); found != nil || p.checksOnly {
-		return found, carried{place: from.place, subject: topicOf(found)}
+		return found, carried{place: from.place, subject: topicOf(found), predicate: checksOf(found)}
 	}
 	action, hasActor := s.cutPrefix(actors)
 	action, attempted := action.cutPrefix(attempts)
@@ -101,19 +119,26 @@ func (p *parser) unplaced(s span, from carried, complete bool) (instructions, ca
 		}
 		return found, onward
 	}
-	if len(s) == 0 || startsWithVerb(s) && keyName(s) == "" && !s.has(colon) {
+	if found := p.firstRule(curt, action); found != nil && (len(from.verb) == 0 || keyName(s) == "") && (s[0].from == 0 || hasActor || p.acted != nil && complete && len(from.predicate) == 0) {
+		return placed(found, from.place, p.previous), carried{place: from.place}
+	}
+	if startsWithVerb(s) && keyName(s) == "" && !s.has(colon) {
 		return nil, from
 	}
 	if found := p.firstRule(labelled, s); found != nil {
 		return placed(found, from.place, p.previous), carried{place: from.place}
 	}
-	if found := p.firstRule(fragments, s); found != nil && complete {
+	if found := p.firstRule(fragments, s); found != nil && (complete || found[0].GetCheck().GetCount() != nil) {
 		return narrowed(found, from.place), carried{place: from.place}
 	}
 	if len(from.verb) == 0 {
 		return nil, from
 	}
-	// With its verb left out, only a key or a field with its value is clear enough.
+	return p.borrowing(s, from)
+}
+
+// borrowing reads a clause with its verb left out. Only a key, or a field with its value, is clear enough.
+func (p *parser) borrowing(s span, from carried) (instructions, carried) {
 	found, onward := p.action(slices.Concat(from.verb, s), from.place)
 	paired := !s.isPlain() || s.has(pairings)
 	if found == nil || sharedVerb(found[len(found)-1], paired) == nil {
@@ -126,6 +151,9 @@ var (
 	pairings    = setOf("with|as|in|into|to|for|from|password")
 	pressVerbs  = setOf("press|hit")
 	typingVerbs = union(classes["type"], classes["fill"], classes["set"])
+	// asItIs ends an action by saying what is not done first.
+	asItIs = setOf(`without filling in anything|without filling anything in|without entering anything|without changing anything|without typing anything|
+		without saving|without making any changes|without changes|as it is|straight away|right away`)
 	formOpeners = setOf("fill in the form with|fill out the form with|fill in the form :|fill the form with|complete the form with|fill out the form :|fill in :|enter :")
 )
 
@@ -146,6 +174,7 @@ func (p *parser) action(s span, place *corev1.Target) (instructions, carried) {
 	if rest, ok := s.cutPrefix(formOpeners); ok {
 		s = slices.Concat(span{{word: "enter", text: "enter", from: s[0].from, to: s[0].to}}, rest)
 	}
+	s, _ = s.cutSuffix(asItIs)
 	found := p.optionally(s, p.purposeful)
 	if found == nil {
 		return nil, carried{}
@@ -153,41 +182,6 @@ func (p *parser) action(s span, place *corev1.Target) (instructions, carried) {
 	rest, _ := s.cutPrefix(sharedVerb(found[len(found)-1], true))
 	return placed(found, place, p.previous), carried{verb: s[:len(s)-len(rest)], place: place}
 }
-
-// purposeful reads an action that may end in "again", or in why it is done.
-func (p *parser) purposeful(s span) instructions {
-	for at := 2; at < len(s)-1; at++ {
-		why, ok := s[at:].cutPrefix(purposeWords)
-		if !ok || len(why) == 0 || s[at].word != "so" && (!reasons[why[0].text] || why.has(logic) || why.has(connectors)) || why.has(breaks) || why.has(expectations) {
-			continue
-		}
-		// Without an object, "to search" may end a name: "Click Add to search".
-		found := p.firstRule(actions, s[:at])
-		if found == nil || len(why) == 1 && p.firstRule(actions, s) != nil && !reasonsAlone[why[0].word] {
-			continue
-		}
-		if in := found[len(found)-1].GetInteract(); in.GetTarget() != nil && in.GetGesture().GetClick() != nil {
-			in.Target = withReason(in.GetTarget(), p.source(why))
-		}
-		return found
-	}
-	if rest, again := s.cutSuffix(repeats); again && len(rest) > 1 && s[len(rest)].text == s[len(rest)].word {
-		if found := p.firstRule(actions, rest); found != nil && found[len(found)-1].GetInteract().GetGesture().GetFill() == "" || !s.isPlain() && found != nil {
-			// "Click Try again" may be that whole name.
-			if in := found[0].GetInteract(); len(found) == 1 && isBare(in.GetTarget()) && in.GetTarget() != p.previous {
-				whole := in.GetTarget().GetName() + " " + p.source(s[len(rest):])
-				in.Target = &corev1.Target{Name: whole, Words: whole, Alternatives: []*corev1.Target{in.GetTarget()}}
-			}
-			return found
-		}
-	}
-	return p.firstRule(actions, s)
-}
-
-var (
-	purposeWords = setOf("to|in order to|so that|so")
-	reasonsAlone = setOf("continue|proceed|confirm|save|submit|finish|expand|collapse|close|apply|dismiss")
-)
 
 // placed limits the targets of actions to a place. "It" is already in the place, and a key press has no target.
 func placed(found instructions, place, it *corev1.Target) instructions {

@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"google.golang.org/protobuf/proto"
 
@@ -120,14 +122,15 @@ func compareContent(c captures) instructions {
 
 // isWords is true for lower-case words, which may describe what is on the page rather than quote it.
 func isWords(text string) bool {
-	return text == strings.ToLower(text) && !strings.ContainsAny(text, "0123456789@{/_=")
+	first, _ := utf8.DecodeRuneInString(text)
+	return unicode.IsLower(first) && !strings.ContainsAny(text, "0123456789@{/_=")
 }
 
 // compareOrReport takes lower-case words after "says" and "mentions" for reported speech.
 func compareOrReport(c captures) instructions {
 	verb, v := c.phrase("operator"), c.values[0]
 	kind := c.target(0).GetKind()
-	if !v.quoted && isWords(v.text) && !leaves[kind] && kind != corev1.Kind_KIND_BOX {
+	if !v.quoted && (isWords(v.text) && !strings.Contains(v.text, ",") || verb == "asks") && !leaves[kind] && kind != corev1.Kind_KIND_BOX {
 		if classes["mention"][verb] {
 			c.said = add(c.said, said{"mention", verb})
 		}
@@ -173,7 +176,7 @@ func property(name, owner *corev1.Target) *corev1.Target {
 
 // hasProperty reads "Order 12 has the status Paid".
 func hasProperty(c captures) instructions {
-	if generalNouns[c.noun] || kindPhrases[c.noun] || judgements[c.noun] || c.noun == "" || strings.ContainsAny(c.noun, "0123456789") {
+	if notElements[strings.ToLower(c.target(0).GetWords())] || generalNouns[c.noun] || kindPhrases[c.noun] || judgements[c.noun] || c.noun == "" || strings.ContainsAny(c.noun, "0123456789") {
 		return nil
 	}
 	c.targets = []*corev1.Target{property(&corev1.Target{Name: c.noun, Words: "the " + c.noun}, c.target(0))}
@@ -182,11 +185,33 @@ func hasProperty(c captures) instructions {
 
 // showsAs reads "the Oslo row shows 40 under Desks".
 func showsAs(c captures) instructions {
-	if name := c.target(1); name.GetWithin() != nil || name.GetAnchor() != nil || !records[c.target(0).GetKind()] {
+	if name := c.target(1); name.GetWithin() != nil || name.GetAnchor() != nil || !records[c.target(0).GetKind()] || !c.values[0].quoted && numberThenWords.MatchString(c.values[0].text) {
 		return nil
 	}
-	c.targets = []*corev1.Target{property(c.target(1), c.target(0))}
+	return propertyIs(c, c.target(1))
+}
+
+func propertyIs(c captures, name *corev1.Target) instructions {
+	if name.GetWithin() != nil || name.GetAnchor() != nil || name.GetName() == "" {
+		return nil
+	}
+	c.targets = []*corev1.Target{property(name, c.target(0))}
 	return compareContent(c)
+}
+
+// hasStatus reads "lemon cake has status draft".
+func hasStatus(c captures) instructions {
+	name := c.said[len(c.said)-1].phrase
+	c.targets, c.values = []*corev1.Target{{Name: c.values[0].text, Quoted: c.values[0].quoted, Words: c.values[0].text}}, c.values[1:]
+	return propertyIs(c, &corev1.Target{Name: name, Words: "the " + name})
+}
+
+// recordSays is for "the message is from Ann". Which part of the record names her cannot be told, so "not" is refused.
+func recordSays(c captures) instructions {
+	if t := c.target(0); c.negated || leaves[t.GetKind()] || t.GetOrdinal() == 0 && t.GetName() == "" {
+		return nil
+	}
+	return compareContent(withOperator(c, "contains"))
 }
 
 func amount(v value) string {

@@ -13,7 +13,8 @@ var (
 		if it is shown|if it is visible|if it is present|if it is available|if it is displayed|if it shows up|if one appears|if it pops up|
 		if offered|if prompted|if asked|if one is shown|when available|when present`)
 	// ifNeeded ends an action that brings about a state, and so does nothing if that is so already.
-	ifNeeded  = setOf(`if needed|if necessary|if it is not already|if not already|unless it already is|unless it is already|if it is not`)
+	ifNeeded = setOf(`if needed|if necessary|if it is not already|if not already|unless it already is|unless it is already|if it is not|
+		unless they are off already|unless it is off already|unless it is on already|unless they are on already|unless it is already on|unless it is already off`)
 	otherwise = setOf("otherwise|else|or else|if not")
 	thenWords = setOf(",|then|, then")
 	pauses    = setOf(",|;|.")

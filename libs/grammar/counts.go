@@ -40,6 +40,9 @@ func (p *parser) count(s span) *corev1.CountCheck {
 	if len(noun) == 0 {
 		return nil
 	}
+	if bounded && how == corev1.Operator_OPERATOR_SAME_NUMBER && rest[0].word == "the" {
+		return p.count(rest) // "Just the one hit"
+	}
 	if name := rest[0].text; strings.HasPrefix(name, "${") && strings.HasSuffix(name, "}") && (!rest[0].quoted || rest[0].recalled) {
 		if target := p.counted(noun, false); target != nil {
 			return &corev1.CountCheck{Target: target, Comparison: &corev1.Comparison{Operator: orSame(how), Text: name}}

@@ -73,6 +73,18 @@ func setChecked(checked bool) func(captures) instructions {
 	}
 }
 
+func tickEach(checked bool) func(captures) instructions {
+	return func(c captures) instructions {
+		for _, v := range c.values {
+			row := &corev1.Target{Name: v.text, Quoted: v.quoted, Words: v.text}
+			c.targets = add(c.targets, &corev1.Target{
+				Kind: corev1.Kind_KIND_CHECKBOX, KindWord: "checkbox", Relation: corev1.Relation_RELATION_BESIDE, Anchor: row, Words: "the checkbox for " + v.text,
+			})
+		}
+		return each(setChecked(checked))(c)
+	}
+}
+
 var tickable = map[corev1.Kind]bool{
 	corev1.Kind_KIND_CHECKBOX: true, corev1.Kind_KIND_RADIO: true, corev1.Kind_KIND_BOX: true, corev1.Kind_KIND_OPTION: true,
 }
@@ -179,12 +191,38 @@ func fillPair(c captures) instructions {
 // change checks the old value before it types the new.
 func change(c captures) instructions {
 	old := c
-	old.said = nil
+	if old.said = nil; c.target(0).GetKind() == corev1.Kind_KIND_UNSPECIFIED {
+		old.targets = []*corev1.Target{proto.CloneOf(c.target(0))}
+		old.targets[0].Kind = corev1.Kind_KIND_FIELD
+	}
 	was := compareContent(old)
 	if c.values = c.values[1:]; was == nil {
 		return nil
 	}
 	return append(was, fill(c)...)
+}
+
+func fillIt(c captures) instructions {
+	if c.topic == nil {
+		return nil
+	}
+	return instructions{fillIn(c.topic, c.values[0].text)}
+}
+
+// clearOut unticks what is a checkbox.
+func clearOut(c captures) instructions {
+	if c.target(0).GetKind() == corev1.Kind_KIND_CHECKBOX {
+		return setChecked(false)(c)
+	}
+	return fill(c)
+}
+
+// clickBoth reads "click Tools, then Options". The second must be plainly a name.
+func clickBoth(c captures) instructions {
+	if second := c.target(1); !second.GetQuoted() && (second.GetName() == strings.ToLower(second.GetName()) || verbs[strings.ToLower(strings.Fields(second.GetWords())[0])] && strings.Contains(second.GetWords(), " ")) {
+		return nil
+	}
+	return clickEach(c)
 }
 
 func nameIt(c captures) instructions {

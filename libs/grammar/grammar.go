@@ -16,6 +16,8 @@ import (
 	"strings"
 	"time"
 
+	"google.golang.org/protobuf/proto"
+
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 )
 
@@ -60,7 +62,7 @@ func Read(steps []string) []Reading {
 				past.memory = append(past.memory, memory{capture, i + 1})
 			}
 		}
-		past.previous, past.topic = lastTarget(found, past.previous), topicOf(found)
+		past = past.after(found)
 	}
 	return readings
 }
@@ -91,8 +93,34 @@ type context struct {
 	// previous is what "it" means; nil if nothing has been named yet.
 	previous *corev1.Target
 	// topic is previous, if a check named it.
-	topic  *corev1.Target
-	memory []memory
+	topic *corev1.Target
+	// acted holds the last few targets of actions, newest first. followed is set
+	// if the newest was clicked, with no check since.
+	acted    []*corev1.Target
+	followed bool
+	// list is what "them" means, and things what was counted in it.
+	list, things *corev1.Target
+	// checked is the last instruction, if that was a check.
+	checked *corev1.Check
+	memory  []memory
+}
+
+// after is the context that instructions leave.
+func (c context) after(found instructions) context {
+	c.previous, c.topic = lastTarget(found, c.previous), topicOf(found)
+	for _, instruction := range found {
+		if in := instruction.GetInteract(); in.GetTarget() != nil {
+			c.acted, c.followed = append([]*corev1.Target{in.GetTarget()}, c.acted[:min(len(c.acted), 8)]...), in.GetGesture().GetClick() != nil
+		} else if instruction.GetCheck().GetText() == nil {
+			c.followed = false
+		}
+		c.checked = instruction.GetCheck()
+		if things := instruction.GetCheck().GetCount().GetTarget(); things != nil {
+			c.things = things
+			c.list = cmp.Or(things.GetWithin(), &corev1.Target{Kind: corev1.Kind_KIND_LIST, KindWord: "list", Words: "the list"})
+		}
+	}
+	return c
 }
 
 type parser struct {
@@ -101,17 +129,29 @@ type parser struct {
 	checksOnly bool
 	// asked is set if the step ends in a question mark, and inflected once it has had a subject.
 	asked, inflected bool
-	targets          map[targetKey]*corev1.Target
-	hopeless         map[sentenceKey]bool
+	// awaited is set while reading what follows "wait for" or "expect".
+	awaited  bool
+	targets  map[targetKey]*corev1.Target
+	hopeless map[sentenceKey]bool
 	// values holds where in the step each instruction's value stands.
 	values map[*corev1.Instruction]value
 	effort int
 }
 
 func read(step string, past context, checksOnly bool) Reading {
-	if reading, ok := readRequest(step); ok && !checksOnly {
-		return reading
+	// "A POST to /api succeeded" looks like a request to send, and is a check on one that the page sent.
+	request, isRequest := readRequest(step)
+	if isRequest && !checksOnly && request.Instructions != nil {
+		return request
 	}
+	reading := readWords(step, past, checksOnly)
+	if isRequest && !checksOnly && (reading.Instructions == nil || reading.Instructions[0].GetCheck().GetBrowser() == nil) {
+		return request
+	}
+	return reading
+}
+
+func readWords(step string, past context, checksOnly bool) Reading {
 	tokens, err := tokenize(step)
 	if err != nil {
 		return Reading{Problem: "The step was not understood: " + err.Error() + ".", Advice: "close the quote, or use another kind of quote around text that holds one"}
@@ -163,6 +203,7 @@ func (p *parser) whole(s span) instructions {
 		return found
 	}
 	s = p.recall(s)
+	s = p.withoutReasons(s)
 	// After a dash, a name that went on would swallow the remark.
 	if s.has(dashes) {
 		if found := p.withAsides(s); found != nil && !s.isPlain() {
@@ -170,6 +211,9 @@ func (p *parser) whole(s span) instructions {
 		}
 		clear(p.targets)
 		clear(p.hopeless)
+	}
+	if found := p.withComment(s); found != nil {
+		return found
 	}
 	if found := p.conditional(s); found != nil {
 		return found
@@ -195,6 +239,10 @@ func lastTarget(found instructions, otherwise *corev1.Target) *corev1.Target {
 			return &corev1.Target{Name: text.GetText(), Quoted: text.GetQuoted(), Within: text.GetWithin(), Words: text.GetText()}
 		}
 		target := cmp.Or(instruction.GetInteract().GetTarget(), instruction.GetCheck().GetVisible(), topicOf(found[:i+1]), instruction.GetCapture().GetContent())
+		if count := instruction.GetCheck().GetCount(); count.GetMax() == 1 {
+			target = proto.CloneOf(count.GetTarget())
+			target.Ordinal = 1
+		}
 		if target != nil {
 			return target
 		}

@@ -12,8 +12,10 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-func cases(t testing.TB) (steps, readings []string) {
-	files, err := filepath.Glob("testdata/*.txt")
+const allCases = "testdata/*.txt"
+
+func cases(t testing.TB, glob string) (steps, readings []string) {
+	files, err := filepath.Glob(glob)
 	require.NoError(t, err)
 	for _, file := range files {
 		data, err := os.ReadFile(file)
@@ -40,10 +42,14 @@ func described(reading Reading) string {
 }
 
 func TestReadings(t *testing.T) {
-	steps, want := cases(t)
-	for i, reading := range Read(steps) {
-		assert.Equal(t, want[i], described(reading), steps[i])
-		assert.Equal(t, want[i] == "?", reading.Problem != "" && reading.Advice != "", "advice for: %s", steps[i])
+	files, err := filepath.Glob(allCases)
+	require.NoError(t, err)
+	for _, file := range files {
+		steps, want := cases(t, file)
+		for i, reading := range Read(steps) {
+			assert.Equal(t, want[i], described(reading), steps[i])
+			assert.Equal(t, want[i] == "?", reading.Problem != "" && reading.Advice != "", "advice for: %s", steps[i])
+		}
 	}
 }
 
@@ -107,7 +113,7 @@ func TestBacktrackingIsBounded(t *testing.T) {
 		p.whole(tokens)
 		return p.effort
 	}
-	steps, _ := cases(t)
+	steps, _ := cases(t, allCases)
 	for _, step := range steps {
 		assert.Less(t, effort(step), maxEffort/10, step)
 	}
@@ -118,7 +124,7 @@ func TestBacktrackingIsBounded(t *testing.T) {
 }
 
 func FuzzRead(f *testing.F) {
-	steps, _ := cases(f)
+	steps, _ := cases(f, allCases)
 	for _, step := range steps {
 		f.Add(step)
 	}

@@ -49,6 +49,10 @@ func (p *parser) owned(s span) *corev1.Target {
 	}
 	thing := p.head(slices.Concat(span{{word: "the", text: "the"}}, s[at+1:]))
 	owner := p.previous
+	// What was clicked has led somewhere, and "its" is about that.
+	if at == 0 && s[at].word == "its" && p.followed || s[:at+1].phrase() == "that one's" {
+		return thing
+	}
 	if s[at].word != "its" {
 		words := slices.Clone(s[:at+1])
 		last := &words[at]
@@ -63,6 +67,8 @@ func (p *parser) owned(s span) *corev1.Target {
 		return nil
 	case records[thing.GetKind()] && thing.GetName() == "" && owner.GetKindWord() == "":
 		thing.Name = owner.GetName()
+	case !owner.GetQuoted() && owner.GetName() == strings.ToLower(owner.GetName()) && determiners[s[0].word] && !leaves[owner.GetKind()]:
+		thing.Within = owner
 	default:
 		thing.Relation, thing.Anchor = corev1.Relation_RELATION_BESIDE, owner
 	}
@@ -84,6 +90,10 @@ func adjectives(s span, determined bool, target *corev1.Target) span {
 			position = &corev1.Position{}
 		}
 		switch {
+		case currentWords[word] && len(s) == 2 && s[1].word == "tab":
+			target.State = corev1.State_STATE_SELECTED
+		case (word == "top" || word == "bottom") && len(s) == 2 && !kindPhrases[s[1].word] && !kindPhrases[s.phrase()] && !pictures[s[1].word] || (word == "top" || word == "bottom") && len(s) == 2 && records[kinds[s[1].word]]:
+			target.Ordinal = map[string]int32{"top": 1, "bottom": -1}[word]
 		case !determined:
 			return s
 		case decorated:
@@ -96,7 +106,7 @@ func adjectives(s span, determined bool, target *corev1.Target) span {
 		case stateAdjectives[word]:
 			target.State, target.NotInState = states[word].state, states[word].opposite
 		// "The left arrow" points left, and "the end date" is a date.
-		case word != "end" && !namesAPart(s) && !s[1:].has(pictures) && addSides(position, word) && proto.Size(position) > 0:
+		case !timeWords[word] && !namesAPart(s) && !s[1:].has(pictures) && addSides(position, word) && proto.Size(position) > 0:
 			target.Position = position
 		default:
 			return s
@@ -117,9 +127,13 @@ func (p *parser) noun(s span, determined bool, target *corev1.Target) bool {
 		target.Ordinal = int32(n)
 		return setKind(s[:1])
 	}
-	if _, ok := s.cutSuffix(pictures); ok && (determined || len(s) > 1) && s[len(s)-1].text == s[len(s)-1].word && p.name(s, target) {
-		target.Kind, target.KindWord = corev1.Kind_KIND_ICON, "icon"
+	if rest, ok := s.cutSuffix(pictures); ok && (determined || len(s) > 1) && s[len(s)-1].text == s[len(s)-1].word && (len(rest) == 0 || p.name(rest, &corev1.Target{}) && !rest.isQuote()) {
+		target.Name, target.Kind, target.KindWord = p.source(s), corev1.Kind_KIND_ICON, "icon"
 		return true
+	}
+	// "The button text" is the button's.
+	if n := len(s); n > 1 && ownText[s[n-1].text] && kindPhrases[s[n-2].word] {
+		s = s[:n-1]
 	}
 	if rest, ok := s.cutSuffix(kindPhrases); ok && isKind(rest, s[len(rest):], determined || target.GetOrdinal() != 0) {
 		if quantifiers[rest.phrase()] || slices.ContainsFunc(rest[min(1, len(rest)):], func(t token) bool { return t.text == "the" }) && rest.has(insides) {
@@ -151,8 +165,12 @@ func (p *parser) noun(s span, determined bool, target *corev1.Target) bool {
 func isKind(name, noun span, determined bool) bool {
 	kind, lower := kinds[noun.phrase()], noun[0].text == noun[0].word
 	switch {
+	case noun[0].word == "one":
+		return determined && len(name) == 0
 	case determined && lower, name.isQuote():
 		return true
+	case len(name) == 0 && !lower && fieldNames[noun.phrase()] && noun[0].from > 0:
+		return false
 	case len(name) == 0:
 		return determined || lower || noun[0].from == 0
 	case kind == corev1.Kind_KIND_TEXT || kind == corev1.Kind_KIND_BADGE:
@@ -160,6 +178,19 @@ func isKind(name, noun span, determined bool) bool {
 	}
 	return lower || determined || controlNouns[noun.phrase()]
 }
+
+var (
+	currentWords = setOf("active|current|selected")
+	timeWords    = setOf("end|start|beginning")
+)
+
+// discourse opens a remark, never a name.
+var discourse = setOf("since|so|counting|nothing|whether|how|what")
+
+// fieldNames are kinds that, with a capital, are a label.
+var fieldNames = setOf("action|filter|control|label|tag|note|message|text|line|entry|item|choice|caption|hint|region|area|zone|part|block|image|photo")
+
+var ownText = setOf("text|label|caption|value")
 
 var controlNouns = setOf("button|link|field|checkbox|dropdown|tab|icon|textbox")
 
@@ -186,7 +217,7 @@ func (p *parser) name(s span, target *corev1.Target) bool {
 		target.Name, target.Quoted = s[0].text, true
 		return s[0].text != ""
 	}
-	if !s.isPlain() || len(s) > longestName || bracketed(s) || joiners[s[0].word] || connectors[s[len(s)-1].word] {
+	if !s.isPlain() || len(s) > longestName || bracketed(s) || joiners[s[0].word] && (s[0].text == s[0].word || s[0].from == 0) || connectors[s[len(s)-1].word] {
 		return false
 	}
 	for i, t := range s {
@@ -203,7 +234,7 @@ func (p *parser) name(s span, target *corev1.Target) bool {
 			return false
 		}
 	}
-	if vague[s[0].text] || s.phrase() == "there" || determiners[s[len(s)-1].text] {
+	if vague[s[0].text] || discourse[s[0].text] || s[0].word == "we" || s[0].text == "I" && len(s) == 1 || s.phrase() == "there" || determiners[s[len(s)-1].text] {
 		return false
 	}
 	target.Name = p.source(s)

@@ -1,7 +1,6 @@
 package grammar
 
 import (
-	"slices"
 	"strings"
 
 	"google.golang.org/protobuf/proto"
@@ -11,7 +10,12 @@ import (
 
 // intents are goals that every application meets in much the same way.
 var intents = []rule{
-	on("@login to_the_app|to_the_site|to_the_application? as|with|using <credentials>", signIn),
+	on("@login to_the_app|to_the_site|to_the_application? <credentials>", signIn),
+	on("@login", func(captures) instructions {
+		return branch([]*corev1.Check{isShown(onDuty(corev1.Duty_DUTY_PASSWORD, "the password field"))},
+			instructions{clickOn(onDuty(corev1.Duty_DUTY_SUBMIT, "the button that sends the sign-in form"))},
+			instructions{clickOn(onDuty(corev1.Duty_DUTY_SIGN_IN, "a sign-in form, or a link to one"))}, false)
+	}),
 	on("@logout of_the_app|of_the_site|of_the_application?", signOut),
 	on("@logout from|via|using|through|in <target>", signOut),
 
@@ -19,7 +23,9 @@ var intents = []rule{
 	on("search|do_a_search|run_a_search|look for|up <phrase>", search),
 	on("search <target> for <phrase>", searchIn),
 	on("use <target> to_search_for|to_look_for|to_find <phrase>", searchIn),
-	on("search <quoted>", search),
+	on("search <one>", search),
+	on("say|answer yes|ok", reply(corev1.Duty_DUTY_CONFIRM)),
+	on("say|answer no", reply(corev1.Duty_DUTY_CANCEL)),
 
 	on("add|put <target> to|in|into the|my? cart|basket|bag|shopping_cart|wishlist", addToCart),
 	on("add|create a|an|another|a_new|one_more|a_second|a_third|the|new? <noun> called|named|titled|saying|: <tail>", addItem),
@@ -33,53 +39,10 @@ var intents = []rule{
 	on("accept|allow|agree_to <target>", answer(corev1.Duty_DUTY_CONFIRM)),
 	on("decline|refuse <target>", answer(corev1.Duty_DUTY_CANCEL)),
 	on("@deed <target>", deed),
-}
-
-var (
-	userWords     = setOf("username|user name|user|email|e-mail|email address|login|name|account|id")
-	passwordWords = setOf("password|pass|pwd|pw|passphrase")
-	pairWords     = setOf("and|with|,|/|using|, with|, and")
-	articles      = setOf("the|a|an|my|his|her|their|the correct|the valid|the wrong|a wrong|the incorrect|an incorrect")
-	colon         = setOf(":")
-	credentialTag = setOf("credentials|the credentials")
-)
-
-// credentials reads a user and perhaps a password: "alice, password x", "username bob and password y", "bob / y".
-func (p *parser) credentials(s span, c *captures) bool {
-	one := func(s span, tags set) (v value, tagged, ok bool) {
-		if len(s) > 1 {
-			s, _ = s.cutPrefix(articles)
-		}
-		if len(s) > 1 {
-			s, tagged = s.cutPrefix(tags)
-			s, _ = s.cutPrefix(colon)
-		}
-		if len(s) != 1 || !s[0].quoted && (logic[s[0].word] || openData[s[0].word] || tags[s[0].word] && !tagged && tags["password"] || kindPhrases[s[0].word]) {
-			return v, false, false
-		}
-		return p.value(s), tagged, true
-	}
-	s, _ = s.cutPrefix(credentialTag)
-	for at := 1; at <= len(s); at++ {
-		user, tagged, ok := one(s[:at], userWords)
-		if !ok || userWords[strings.ToLower(user.text)] && !tagged && at < len(s) && !pairWords[s[at].word] {
-			continue
-		}
-		if at == len(s) {
-			// "Sign in with Google" names a button.
-			c.values = []value{user}
-			if name, password, split := strings.Cut(user.text, "/"); split && !user.quoted {
-				c.values = []value{{text: name}, {text: password, from: user.to - len(password), to: user.to}}
-			}
-			return len(c.values) == 2 || tagged || user.quoted || c.said[len(c.said)-1].phrase == "as" || strings.Contains(user.text, "@")
-		}
-		rest, paired := s[at:].cutPrefix(pairWords)
-		if password, tagged, ok := one(rest, passwordWords); ok && (tagged || paired && (password.quoted || s[at].word == "/" || s[at].word == "with" || valueSlots["datum"](rest))) {
-			c.values = []value{user, password}
-			return true
-		}
-	}
-	return false
+	on("get_rid_of <target>", func(c captures) instructions {
+		c.said = []said{{phrase: "delete"}}
+		return deed(c)
+	}),
 }
 
 func onDuty(duty corev1.Duty, words string) *corev1.Target {
@@ -100,39 +63,6 @@ func pressEnter() *corev1.Instruction {
 
 func isShown(target *corev1.Target) *corev1.Check {
 	return &corev1.Check{Kind: &corev1.Check_Visible{Visible: target}}
-}
-
-// signIn opens the form if need be, and asks for the password's own page if the form has two.
-// Its last instruction checks that it worked; see expectRefusal.
-func signIn(c captures) instructions {
-	user, password := onDuty(corev1.Duty_DUTY_USER_NAME, "the user name field"), onDuty(corev1.Duty_DUTY_PASSWORD, "the password field")
-	send := onDuty(corev1.Duty_DUTY_SUBMIT, "the button that sends the sign-in form")
-	secret := fillIn(password, "")
-	if len(c.values) > 1 {
-		secret = fillIn(password, c.values[1].text)
-	} else {
-		secret.GetInteract().PasswordOf = &c.values[0].text
-	}
-	return slices.Concat(
-		branch([]*corev1.Check{isShown(user)}, instructions{clickOn(onDuty(corev1.Duty_DUTY_SIGN_IN, "a sign-in form, or a link to one"))}, nil, true),
-		instructions{fillIn(user, c.values[0].text)},
-		branch([]*corev1.Check{isShown(password)}, instructions{clickOn(send)}, nil, true),
-		instructions{secret, clickOn(send)},
-		check(captures{negated: true, change: true}, isShown(password)),
-	)
-}
-
-// expectRefusal takes the check off the end of a sign-in. An author who says
-// "try to", or goes straight on to a check, may be testing a wrong password.
-func expectRefusal(found instructions) instructions {
-	if n := len(found); n > 0 && found[n-1].GetCheck().GetVisible().GetDuty() == corev1.Duty_DUTY_PASSWORD {
-		return found[:n-1]
-	}
-	return found
-}
-
-func signOut(c captures) instructions {
-	return instructions{clickOn(inside(onDuty(corev1.Duty_DUTY_SIGN_OUT, "a way to sign out"), c.target(0)))}
 }
 
 func search(c captures) instructions {
@@ -213,6 +143,14 @@ func answer(duty corev1.Duty) func(captures) instructions {
 			return deed(c)
 		}
 		return instructions{clickOn(&corev1.Target{Duty: duty, Within: owner, Words: "the button to " + c.said[0].phrase + " " + owner.GetWords()})}
+	}
+}
+
+// reply answers a dialog or, where the question is a page of its own, that.
+func reply(duty corev1.Duty) func(captures) instructions {
+	return func(captures) instructions {
+		dialog := &corev1.Target{Kind: corev1.Kind_KIND_DIALOG, KindWord: "dialog", Words: "the dialog"}
+		return instructions{clickOn(&corev1.Target{Duty: duty, Within: dialog, Words: "the button that answers the dialog"})}
 	}
 }
 

@@ -29,6 +29,8 @@ func keyName(s span) string {
 	phrase := s.phrase()
 	if s.isQuote() {
 		phrase = strings.ToLower(s[0].text)
+	} else if !s.isPlain() {
+		return ""
 	}
 	names := strings.Split(phrase, "+")
 	for i, name := range names {

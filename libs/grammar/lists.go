@@ -83,6 +83,28 @@ func ordered(c captures) instructions {
 	return check(c, &corev1.Check{Kind: &corev1.Check_Order{Order: order}})
 }
 
+// occurs counts the elements that say a text.
+func occurs(c captures) instructions {
+	if c.negated || c.values[0].text == "" {
+		return nil
+	}
+	text := &corev1.Target{Name: c.values[0].text, Quoted: true, Kind: corev1.Kind_KIND_TEXT, KindWord: "text", Words: "'" + c.values[0].text + "'"}
+	return check(c, &corev1.Check{Kind: &corev1.Check_Count{Count: countOf(inside(text, c.place), corev1.Operator_OPERATOR_SAME_NUMBER, uint32(c.number))}})
+}
+
+// columnsAre wants those columns and no other that has a name.
+func columnsAre(c captures) instructions {
+	if c.negated {
+		return nil
+	}
+	var found instructions
+	for _, v := range c.values {
+		found = append(found, check(c, isShown(&corev1.Target{Name: v.text, Quoted: v.quoted, Kind: corev1.Kind_KIND_COLUMN, KindWord: "column", Words: "the " + v.text + " column"}))...)
+	}
+	columns := &corev1.Target{Kind: corev1.Kind_KIND_COLUMN, KindWord: "column", Words: "the columns"}
+	return append(found, check(c, &corev1.Check{Kind: &corev1.Check_Count{Count: countOf(columns, corev1.Operator_OPERATOR_SAME_NUMBER, uint32(len(c.values)))}})...)
+}
+
 func reversed(c captures) instructions {
 	c.values = []value{c.values[1], c.values[0]}
 	return ordered(c)

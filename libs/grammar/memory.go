@@ -30,7 +30,7 @@ var (
 	// Words around a noun that point back at a remembered value.
 	recalledBefore = setOf("remembered|noted|saved|stored|captured|recorded|original|earlier")
 	recalledAfter  = setOf(`i noted|you noted|we noted|i remembered|you remembered|i saved|you saved|noted|remembered|noted earlier|noted before|
-		noted above|remembered earlier|saved earlier|i noted earlier|you noted earlier|from before|from earlier|i wrote down|you wrote down`)
+		noted above|remembered earlier|saved earlier|i noted earlier|you noted earlier|from before|from earlier|i wrote down|you wrote down|you jotted down|i jotted down|you recorded|i recorded|recorded earlier|we remembered|you saw earlier|i saw earlier`)
 	anyValue = setOf("value|number|one|text|figure|count|amount|name")
 )
 
@@ -181,7 +181,7 @@ func link(readings []Reading, memories []memory) bool {
 			}
 		}
 		if capture.GetVariable() == "" {
-			capture.Variable, capture.Implied = fmt.Sprintf("before_step_%d_%d", len(readings), i+1), true
+			capture.Variable, capture.Implied = fmt.Sprintf("before_%d", implied(readings)+1), true
 			size := len(current.Instructions)
 			if !insertBeforeLastAction(readings, i, &corev1.Instruction{Kind: &corev1.Instruction_Capture{Capture: capture}}) {
 				return false
@@ -193,6 +193,18 @@ func link(readings []Reading, memories []memory) bool {
 	return true
 }
 
+// implied counts the values that have been read without the author's asking.
+func implied(readings []Reading) (n int) {
+	for _, reading := range readings {
+		for _, instruction := range reading.Instructions {
+			if instruction.GetCapture().GetImplied() {
+				n++
+			}
+		}
+	}
+	return n
+}
+
 // insertBeforeLastAction looks back from instruction i of the last reading, and
 // inserts before all that the nearest acting step does.
 func insertBeforeLastAction(readings []Reading, i int, capture *corev1.Instruction) bool {
@@ -201,7 +213,7 @@ func insertBeforeLastAction(readings []Reading, i int, capture *corev1.Instructi
 		if at < len(readings)-1 {
 			i = len(found)
 		}
-		first := slices.IndexFunc(found[:i], func(in *corev1.Instruction) bool { return in.GetInteract() != nil })
+		first := slices.IndexFunc(found[:i], func(in *corev1.Instruction) bool { return in.GetInteract() != nil || in.GetConditional() != nil })
 		if first < 0 && at > 0 {
 			first = slices.IndexFunc(found[:i], func(in *corev1.Instruction) bool { return in.GetNavigate() != nil })
 		}

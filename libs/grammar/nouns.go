@@ -23,25 +23,25 @@ var kinds = meanings(map[corev1.Kind]string{
 	corev1.Kind_KIND_BADGE:   "label|badge|tag|chip|pill",
 	corev1.Kind_KIND_CELL:    "cell",
 	corev1.Kind_KIND_COLUMN:  "column|column header|column heading|lane",
-	corev1.Kind_KIND_ROW:     "row|table row|data row",
-	corev1.Kind_KIND_ITEM:    "item|list item|entry|bullet point|bullet",
+	corev1.Kind_KIND_ROW:     "row|table row|data row|table header|header row|table head",
+	corev1.Kind_KIND_ITEM:    "item|list item|entry|bullet point|bullet|one",
 	corev1.Kind_KIND_CARD:    "card|tile",
 	corev1.Kind_KIND_LIST:    "list|listing",
 	corev1.Kind_KIND_TABLE:   "table|grid",
 	corev1.Kind_KIND_FORM:    "form",
 	corev1.Kind_KIND_DIALOG: `dialog|modal|popup|pop-up|dialog box|modal dialog|modal window|popup window|overlay|confirmation dialog|confirmation modal|
-		confirmation popup|confirmation box|confirm dialog|confirmation prompt`,
-	corev1.Kind_KIND_SECTION:    "section|panel|area|region|widget|zone|pane|block|fieldset|accordion",
+		confirmation popup|confirmation box|confirm dialog|confirmation prompt|confirmation`,
+	corev1.Kind_KIND_SECTION:    "section|panel|area|region|widget|zone|pane|part|block|fieldset|accordion",
 	corev1.Kind_KIND_NAVIGATION: "navigation|nav|navbar|nav bar|navigation bar|navigation menu|nav menu|menu bar|navigation drawer|nav drawer",
 	corev1.Kind_KIND_TOOLBAR:    "toolbar|tool bar|tab bar|action bar|button bar|tab strip",
 	corev1.Kind_KIND_HEADER:     "header|top bar|header bar|page header|site header|app bar|masthead|title bar",
-	corev1.Kind_KIND_FOOTER:     "footer|page footer|bottom bar",
+	corev1.Kind_KIND_FOOTER:     "footer|page footer|bottom bar|status bar",
 	corev1.Kind_KIND_SIDEBAR:    "sidebar|side bar|side panel|side menu|side navigation|side nav|sidebar menu|drawer",
 	corev1.Kind_KIND_MAIN:       "main area|main content|content area|main pane|main panel|page body|page content|main content area",
 	corev1.Kind_KIND_PAGE:       "page|screen",
 	corev1.Kind_KIND_TOOLTIP:    "tooltip|tool tip",
 	corev1.Kind_KIND_SPINNER:    "spinner|loader|loading spinner|loading indicator|progress indicator|loading animation",
-	corev1.Kind_KIND_MESSAGE: `message|alert|toast|notification|notice|banner|snackbar|error|warning|confirmation|error message|warning message|
+	corev1.Kind_KIND_MESSAGE: `message|alert|toast|notification|notice|banner|snackbar|error|warning|error message|warning message|
 		success message|confirmation message|validation message|validation error|toast message|flash message`,
 })
 
@@ -57,7 +57,7 @@ var records = map[corev1.Kind]bool{corev1.Kind_KIND_ROW: true, corev1.Kind_KIND_
 var (
 	// pictures end the name of an icon, with no need of the word "icon".
 	pictures = setOf(`arrow|arrows|chevron|caret|pencil|trash can|trashcan|bin|gear|cog|cogwheel|magnifier|magnifying glass|checkmark|check mark|
-		hamburger|kebab|ellipsis|three dots|plus sign|bell|padlock`)
+		hamburger|kebab|ellipsis|three dots|plus sign|bell|padlock|x|cross|funnel`)
 	// textNouns introduce quoted text: the error 'Wrong password'.
 	textNouns = setOf(`text|words|word|phrase|message|error|error message|success message|confirmation message|warning|warning message|
 		confirmation|label|validation message|validation error|sentence|line|string|notice|hint|note|value`)
@@ -65,8 +65,10 @@ var (
 	namedAs      = setOf(`called|named|labelled|labeled|titled|entitled|headed|saying|reading|that says|that reads|which says|with the text|with text|
 		with the label|with the name|with the title|with title`)
 	holdingWords = setOf("containing|that contains|which contains|showing|that shows|with|with the text|that says|saying|that has|mentioning")
-	sameThing    = setOf("the same|that|this|that same")
-	focused      = setOf("the focused field|the focused element|the focused input|the current field|the active field")
+	// locatives only lead on to where a thing is.
+	locatives = setOf("shown|displayed|listed|located|found|given|sitting|that is|which is|it is|over")
+	sameThing = setOf("the same|that|this|that same|that one")
+	focused   = setOf("the focused field|the focused element|the focused input|the current field|the active field")
 	// arrivals say that an element is the one that the last action brought up.
 	arrivals = setOf(`that opens|that appears|that pops up|which opens|which appears|that opened|that appeared|that just opened|that shows up|
 		that drops down|that comes up|that slides in|that slides out`)
@@ -78,7 +80,7 @@ var (
 	// owners stand for "the".
 	owners = setOf("the|a|an|my|our|your|the only|the sole|the single|the one")
 	// decorations say how a thing looks in ways that tell nothing apart.
-	decorations = setOf("little|tiny|round|newly created|newly added")
+	decorations = setOf("little|tiny|round|plain|whole|entire|real|actual|newly created|newly added")
 	// reasons are the verbs that start a purpose: "Click the gear to open the settings".
 	reasons = setOf(`open|close|expand|collapse|save|see|show|hide|view|confirm|submit|go|get|start|add|create|delete|remove|edit|reveal|dismiss|
 		continue|proceed|finish|apply|search|sort|filter|select|switch|return|log|sign|send|bring|toggle|make|display|clear|reset|run|load|refresh|
@@ -87,7 +89,7 @@ var (
 )
 
 var relations = meanings(map[corev1.Relation]string{
-	corev1.Relation_RELATION_BESIDE: `next to|beside|alongside|near|for|belonging to|right next to|just next to|adjacent to|corresponding to|
+	corev1.Relation_RELATION_BESIDE: `next to|beside|alongside|near|for|belonging to|right next to|just next to|adjacent to|corresponding to|that goes with|
 		associated with|in front of|by`,
 	corev1.Relation_RELATION_LEFT_OF:  "to the left of|left of|on the left of|just left of",
 	corev1.Relation_RELATION_RIGHT_OF: "to the right of|right of|on the right of|just right of",
@@ -98,11 +100,11 @@ var relations = meanings(map[corev1.Relation]string{
 // sides are the words of a position.
 var sides = meanings(map[corev1.Direction]string{
 	corev1.Direction_DIRECTION_UP: "top|upper|topmost", corev1.Direction_DIRECTION_DOWN: "bottom|lower|foot",
-	corev1.Direction_DIRECTION_LEFT: "left|leftmost", corev1.Direction_DIRECTION_RIGHT: "right|rightmost|end",
+	corev1.Direction_DIRECTION_LEFT: "left|leftmost|start|beginning", corev1.Direction_DIRECTION_RIGHT: "right|rightmost|end",
 })
 
 var (
-	positionOpeners = setOf("at|in|on|near|towards|toward|to|from|up in|up at|down at|over on|along|across")
+	positionOpeners = setOf("at|in|on|near|towards|toward|to|from|up in|up at|down at|over on|along|across|up|over to|over in|over at|down in|right at")
 	positionFillers = setOf("the|very|far|hand|corner|side|edge|part")
 	wholeScreen     = setOf("of the page|of the screen|of the window|of page")
 )

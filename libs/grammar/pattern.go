@@ -70,6 +70,8 @@ type captures struct {
 	variable, noun string
 	// page is the name in "the Billing page".
 	page value
+	// awaited is set after "wait for", where a verb has "to" before it.
+	awaited bool
 	// pronoun is set if the last target was "it".
 	pronoun bool
 	// negated, change and plural come from a statement's verb.

@@ -95,6 +95,14 @@ func itSays(c captures) instructions {
 	return pageSays(c)
 }
 
+func itShows(c captures) instructions {
+	if c.topic == nil {
+		return shown(c)
+	}
+	c.targets = []*corev1.Target{c.topic}
+	return holds(c)
+}
+
 func shownButNot(c captures) instructions {
 	if c.negated {
 		return nil
@@ -118,6 +126,8 @@ func shownWith(c captures) instructions {
 		return allOf(shown(outer), holds(inner))
 	case first.target != nil:
 		inner.place = inside(first.target, c.place)
+	case first.count != nil && first.count.GetMax() == 1:
+		inner.place = inside(first.count.GetTarget(), c.place)
 	case first.text != nil:
 		name := &corev1.Target{Name: first.text.text, Quoted: first.text.quoted, Words: first.text.text}
 		inner.place = &corev1.Target{Kind: corev1.Kind_KIND_VICINITY, Relation: corev1.Relation_RELATION_BESIDE, Anchor: inside(name, c.place), Words: "beside " + first.text.text}
@@ -208,6 +218,10 @@ func holds(c captures) instructions {
 		return nil
 	}
 	c.place = c.target(0)
+	// In "shows 'Active' in the Status column", the text is not the name of something.
+	if t := c.subjects[0].target; (t.GetQuoted() || t.GetName() != strings.ToLower(t.GetName())) && t.GetKindWord() == "" && t.GetWithin().GetKind() == corev1.Kind_KIND_COLUMN {
+		return nil
+	}
 	// A field holds a value, not a placeholder or an error that is near it.
 	near := func(s subject) bool { return s.text == nil || s.message }
 	if notElements[strings.ToLower(c.place.GetWords())] {
@@ -257,7 +271,8 @@ func holdsButNot(c captures) instructions {
 
 func inState(c captures) instructions {
 	word := states[c.phrase("state")]
-	if notElements[strings.ToLower(c.target(0).GetWords())] {
+	// "The status is Active" gives a value.
+	if notElements[strings.ToLower(c.target(0).GetWords())] || isProperty(c.target(0)) && valueStates[c.phrase("state")] {
 		return nil
 	}
 	c.negated = c.negated != word.opposite
@@ -266,6 +281,18 @@ func inState(c captures) instructions {
 		return check(c, isShown(c.target(0)))
 	}
 	return check(c, &corev1.Check{Kind: &corev1.Check_State{State: &corev1.StateCheck{Target: c.target(0), State: word.state}}})
+}
+
+var (
+	valueStates = setOf("active|open|opened|closed|enabled|disabled|on|off|selected|required")
+	properties  = setOf("status|state|type|mode|value|setting|stage|resolution")
+)
+
+func isProperty(target *corev1.Target) bool {
+	words := strings.Fields(strings.ToLower(target.GetName()))
+	kind := target.GetKind()
+	return kind == corev1.Kind_KIND_CELL || kind == corev1.Kind_KIND_COLUMN && target.GetWithin() != nil || kind == corev1.Kind_KIND_BADGE ||
+		len(words) > 0 && properties[words[len(words)-1]] && (kind == corev1.Kind_KIND_UNSPECIFIED || kind == corev1.Kind_KIND_TEXT)
 }
 
 var openByShowing = map[corev1.Kind]bool{

@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 )
@@ -23,6 +21,8 @@ func (p *parser) fill(slot string, s span, c *captures) bool {
 		things := p.counted(s, c.number == 1)
 		c.targets = add(c.targets, things)
 		return things != nil
+	case "journey":
+		return isJourney(s)
 	case "path":
 		return p.path(s, c)
 	case "pagename":
@@ -49,6 +49,7 @@ func (p *parser) fill(slot string, s span, c *captures) bool {
 	case "not":
 		return (s[0].word == "not" || s[0].word == "no") && verbGroup(s, false, c)
 	case "aux":
+		c.awaited = p.awaited
 		return verbGroup(s, false, c)
 	case "be":
 		return verbGroup(s, true, c)
@@ -74,100 +75,6 @@ func (p *parser) fill(slot string, s span, c *captures) bool {
 	return true
 }
 
-// valueSlots differ in how much unquoted text they trust.
-var valueSlots = map[string]func(span) bool{
-	"quoted": span.isQuote,
-	// Text with a word of the pattern after it, which shows where it ends.
-	"value": func(s span) bool {
-		return s.isQuote() || s.isPlain() && !leftOpen(s) && !s.has(logic)
-	},
-	// Text that ends the clause, where it could swallow another.
-	"tail": func(s span) bool {
-		return s.isQuote() || s.isPlain() && !leftOpen(s) && !s.has(logic) && !s.has(connectors) && !bracketed(s)
-	},
-	// Text with no pattern around it: quoted, or without a joining word.
-	"bare": func(s span) bool {
-		return s.isQuote() || s.isPlain() && !leftOpen(s) && !s.has(logic) && !s.has(joiners) && !bracketed(s)
-	},
-	// Words to search for, which may well be ordinary ones.
-	"phrase": func(s span) bool {
-		return s.isQuote() || s.isPlain() && !leftOpen(s) && !s.has(logic) && !s.has(connectors) && !s.has(insides) && !bracketed(s)
-	},
-	// What something is said to say, in the author's own words.
-	"speech": func(s span) bool {
-		return !s.isQuote() && !bracketed(s) && !s.has(breaks) && !s.has(expectations) && !resumes(s)
-	},
-	// A word or two that may be a value, in any letter case: "is open", but not "is correct".
-	"word": func(s span) bool {
-		return len(s) <= 3 && s.isPlain() && !s.has(logic) && !s.has(joiners) && !s.has(judgements) && !s.has(determiners) && !bracketed(s) &&
-			!s.has(classes["shown"]) && !s.has(classes["hidden"]) && !s.has(classes["gone"]) && !s.has(generalNouns) && !s.has(afterthoughts)
-	},
-	"amount": func(s span) bool {
-		return len(s) <= 2 && !s.has(logic) && (strings.ContainsAny(s[0].text, "0123456789") || strings.HasPrefix(s[0].text, "${") || numbers[s.phrase()] > 0 || s.phrase() == "zero")
-	},
-	"regexp": func(s span) bool {
-		return s.isQuote() || len(s[0].text) > 1 && strings.HasPrefix(s[0].text, "/") && strings.HasSuffix(s[len(s)-1].text, "/")
-	},
-	// One word that is plainly data, such as an address.
-	"datum": func(s span) bool {
-		return s.isQuote() || len(s) == 1 && s.isPlain() && strings.ContainsAny(s[0].text, "0123456789@${")
-	},
-	// Text that cannot be a description: "is Dana", but not "is correct".
-	"literal": func(s span) bool { return s.isQuote() || isLiteral(s) },
-	"url":     func(s span) bool { return len(s) == 1 && clearURL.MatchString(s[0].text) },
-	"file":    func(s span) bool { return s.isQuote() || len(s) == 1 && hostOrFile.MatchString(s[0].text) },
-	"address": func(s span) bool { return len(s) == 1 && hostOrFile.MatchString(s[0].text) },
-}
-
-var (
-	clearURL   = regexp.MustCompile(`^(?i:[a-z]+://|about:|file:|data:|javascript:|\.{0,2}/|[#?]|\$\{|localhost\b|www\.)`)
-	hostOrFile = regexp.MustCompile(`^[\w-]+(?:[./:][\w-]+)+(?:[/?#]\S*)?$`)
-)
-
-func (p *parser) value(s span) value {
-	if s[0].recalled {
-		return value{text: s[0].text, quoted: true}
-	}
-	if s.isQuote() {
-		_, opener := utf8.DecodeRuneInString(p.step[s[0].from:])
-		from := s[0].from + opener
-		return value{text: s[0].text, quoted: true, from: from, to: from + len(s[0].text)}
-	}
-	return value{text: p.source(s), from: s[0].from, to: s[len(s)-1].to}
-}
-
-func (p *parser) source(s span) string { return p.step[s[0].from:s[len(s)-1].to] }
-
-// leftOpen is true for "a valid address" and "some text". With a capital, as
-// in "The Hobbit", the word is taken to be part of the value.
-func leftOpen(s span) bool {
-	return openData[s[0].text] || joiners[s[0].word] || len(s) > 1 && s[len(s)-1].aside.text != "" || len(s) > 1 && lengths[s[len(s)-1].word]
-}
-
-func bracketed(s span) bool {
-	for _, t := range s {
-		if strings.HasPrefix(t.text, "(") && strings.ContainsFunc(t.text, unicode.IsLetter) {
-			return true
-		}
-	}
-	return false
-}
-
-// isLiteral is true for unquoted words that read as the page's own: they start
-// with a capital, a digit, a sign or a variable, and describe nothing.
-func isLiteral(s span) bool {
-	if !s.isPlain() || notElements[s.phrase()] || s.has(logic) || bracketed(s) || determiners[s[0].word] || joiners[s[0].word] || connectors[s[len(s)-1].word] {
-		return false
-	}
-	for i, t := range s {
-		if generalNouns[t.text] || i == 0 && generalNouns[t.word] || t.word == "and" || t.word == "." {
-			return false
-		}
-	}
-	first, _ := utf8.DecodeRuneInString(s[0].text)
-	return !unicode.IsLower(first) || strings.ContainsAny(s[0].text, "0123456789@{")
-}
-
 // verbGroup reads the small words around a statement's verb: "should no longer
 // be", "does not". Two negations are refused rather than cancelled.
 func verbGroup(s span, needCopula bool, c *captures) bool {
@@ -187,7 +94,7 @@ func verbGroup(s span, needCopula bool, c *captures) bool {
 			c.negated = true
 		case copulas[word] && needCopula && !hasCopula:
 			hasCopula, c.plural = true, word == "are" || word == "were"
-		case !auxiliaries[word]:
+		case !auxiliaries[word], word == "to" && i == len(s)-1 && i == 0 && !c.awaited:
 			return false
 		}
 	}
@@ -198,6 +105,10 @@ func verbGroup(s span, needCopula bool, c *captures) bool {
 func (p *parser) place(s span, c *captures) bool {
 	if everywhere[s.phrase()] {
 		return true
+	}
+	if s.phrase() == "one of them" {
+		c.place = p.list
+		return p.list != nil
 	}
 	if s[0].word == "of" || s[0].word == "by" || s[0].word == "using" || s[0].word == "through" {
 		return false
@@ -219,6 +130,17 @@ var (
 	pathMarks = setOf(">|->|→|»|›|>>")
 	thenWord  = setOf("then")
 )
+
+var (
+	travelVerbs = setOf("go|going|head|pop|kick|begin|start|look|fire|pull|visit|browse|open|opened|navigate|hop|jump|load|point|lives|land|get")
+	towards     = setOf("to|at|on|from|with")
+)
+
+// isJourney is true for any way of saying "go to" that leads up to an address: "Kick off at", "have the editor open at".
+func isJourney(s span) bool {
+	return len(s) >= 2 && len(s) <= 9 && s.isPlain() && towards[s[len(s)-1].word] && s.has(travelVerbs) && !s.has(logic) && !s.has(andWord) &&
+		!s.has(literalVerbs) && !s.has(setOf("tab|window|request|link|field|set"))
+}
 
 // pageName reads "the Billing page".
 func (p *parser) pageName(s span, c *captures) bool {
@@ -257,7 +179,7 @@ func (p *parser) path(s span, c *captures) bool {
 func (p *parser) items(s span, c *captures) bool {
 	parts := s.split(sequenceMarks)
 	for _, part := range parts {
-		if !valueSlots["tail"](part) || part.has(finiteVerbs) {
+		if !valueSlots["tail"](part) || part.has(finiteVerbs) || !part.isQuote() && part.has(insides) && part.has(determiners) {
 			return false
 		}
 		c.values = add(c.values, p.value(part))

@@ -36,6 +36,10 @@ var (
 
 // subjects reads one subject, or a list: both 'Apples' and 'Bread'.
 func (p *parser) subjects(s span) []subject {
+	// The noun of "the books 'A', 'B' and 'C'" is not on the page.
+	if _, plural := singular(s[min(1, len(s)-1)]); len(s) > 3 && s[0].word == "the" && plural && s[2].quoted && p.sharingNoun(s.split(nounSharers)) == nil {
+		s = s[2:]
+	}
 	if one, ok := p.subject(s); ok {
 		return []subject{one}
 	}
@@ -128,10 +132,12 @@ func (p *parser) subject(s span) (found subject, ok bool) {
 		return found, true
 	}
 	if denied || s[0].word == "neither" {
-		found.none, s = true, s[1:]
+		if found.none, s = true, s[1:]; len(s) == 0 {
+			return found, false
+		}
 	}
 	if parts := s.split(orSeparators); len(parts) > 1 {
-		found.any = p.options(parts)
+		found.any = p.options(parts, found.none)
 		return found, found.any != nil && (found.none || !s.has(setOf("nor")))
 	}
 	if rest, isAny := s.cutPrefix(anyWord); isAny && len(rest) > 0 {
@@ -173,13 +179,16 @@ func (s span) hasAside() bool {
 	return slices.ContainsFunc(s, func(t token) bool { return t.aside.text != "" })
 }
 
-// options reads the sides of "or". Unquoted text will not do: "Username or Email" may be one label.
-func (p *parser) options(parts []span) []subject {
-	parts[0], _ = parts[0].cutPrefix(eitherWord)
+// options reads the sides of "or". Unquoted text will not do: "Username or Email" may be one label,
+// unless "either" or "neither" has come first.
+func (p *parser) options(parts []span, denied bool) []subject {
+	var sure bool
+	parts[0], sure = parts[0].cutPrefix(eitherWord)
+	sure = sure || denied
 	var all []subject
 	for _, part := range parts {
 		one, ok := p.subject(part)
-		if !ok || one.none || one.text != nil && !one.text.quoted {
+		if !ok || one.none || one.text != nil && !one.text.quoted && !sure {
 			return nil
 		}
 		all = append(all, one)
@@ -198,7 +207,7 @@ func (p *parser) reported(s span, denied bool) *corev1.GistCheck {
 		if speech, _ = speech.cutPrefix(thatWord); !says && !topic || len(speech) == 0 || !valueSlots["speech"](speech) {
 			continue
 		}
-		if source := p.head(s[:at]); speaks[source.GetKind()] && !(says && s[at].word == "that" && len(s)-len(speech) == at+1 && arrivals[s[at:at+2].phrase()]) {
+		if source := p.head(s[:at]); (speaks[source.GetKind()] || source.GetKind() == corev1.Kind_KIND_HEADING) && !(says && s[at].word == "that" && len(s)-len(speech) == at+1 && arrivals[s[at:at+2].phrase()]) {
 			source.Words = p.source(s[:at])
 			return &corev1.GistCheck{Text: p.source(speech), Source: source, Topic: topic}
 		}
@@ -264,6 +273,9 @@ func quotedText(s span) span {
 	rest, ok := s.cutPrefix(textNouns)
 	rest, _ = rest.cutPrefix(namedAs)
 	rest, marked := rest.cutPrefix(colon)
+	if ok && len(rest) == 1 && len(s) == 2 && s[0].word == "value" && !logic[rest[0].word] {
+		return rest
+	}
 	if ok && (rest.isQuote() || (marked || s[0].word == "text" || s[0].word == "message") && isLiteral(rest) && !rest.has(insides)) {
 		return rest
 	}

@@ -55,6 +55,10 @@ func (p *parser) readTarget(s span) *corev1.Target {
 	if at := slices.IndexFunc(s, func(t token) bool { return t.word == "or" }); at > 0 {
 		return p.either(s[:at], s[at+1:])
 	}
+	// "The table there", but not "Click here".
+	if rest, ok := s.cutSuffix(there); ok && len(rest) > 1 && kindPhrases[rest[len(rest)-1].word] {
+		s = rest
+	}
 	for at := 1; at < len(s); at++ {
 		// With its capital, the "Table" of "Table of Contents" is part of a name.
 		if s[at].word == "of" && kindPhrases[s[at-1].word] && (s[at-1].text != s[at-1].word || s[len(s)-1].word == "contents") || !opensModifier[s[at].word] {
@@ -71,8 +75,10 @@ func (p *parser) readTarget(s span) *corev1.Target {
 }
 
 var (
+	there         = setOf("there|here")
+	whose         = setOf("whose")
 	beingEdited   = setOf("being edited")
-	opensModifier = firstWords(relationPhrases, insides, everywhere, positionOpeners, arrivals, holdingWords, phrasesOf(sides))
+	opensModifier = firstWords(locatives, whose, relationPhrases, insides, everywhere, positionOpeners, arrivals, holdingWords, phrasesOf(sides))
 )
 
 // reference reads "it" and "the same field". "That card" with no card before it is "the card".
@@ -80,15 +86,33 @@ func (p *parser) reference(s span) (target *corev1.Target, is bool) {
 	if s.phrase() == "it" {
 		return p.previous, true
 	}
+	if s.phrase() == "them" || s.phrase() == "one of them" {
+		return p.list, true
+	}
 	rest, same := s.cutPrefix(sameThing)
+	if same && len(rest) == 0 {
+		if s[0].text == s[0].word && s[0].word != "the" || len(s) == 2 && s[1].word == "one" {
+			return p.previous, true
+		}
+		return nil, false
+	}
+	// "That one search result" is the only one.
+	if same && s[1].word == "one" {
+		return p.head(slices.Concat(span{{word: "the", text: "the", from: s[0].from, to: s[0].from}}, rest)), true
+	}
 	if !same || len(rest) == 0 || len(rest) > 2 || !kindPhrases[rest.phrase()] && (len(rest) > 1 || s[0].word == "this" || s[0].text != s[0].word && s[0].from > 0) {
 		return nil, false
 	}
 	kind := kinds[rest.phrase()]
-	for was := p.previous; was != nil && kind != corev1.Kind_KIND_MENU; was = was.GetWithin() {
-		if was.GetKind() == kind && kind != corev1.Kind_KIND_UNSPECIFIED || was.GetKindWord() == rest.phrase() {
-			return was, true
+	for _, last := range append([]*corev1.Target{p.previous}, p.acted...) {
+		for was := last; was != nil && kind != corev1.Kind_KIND_MENU; was = was.GetWithin() {
+			if was.GetKind() == kind && kind != corev1.Kind_KIND_UNSPECIFIED || was.GetKindWord() == rest.phrase() || strings.HasSuffix(was.GetName(), " "+rest.phrase()) {
+				return was, true
+			}
 		}
+	}
+	if rest.phrase() == "line" {
+		kind = corev1.Kind_KIND_ROW
 	}
 	switch was := p.previous.GetKind(); {
 	case p.previous != nil && records[kind]:
@@ -132,12 +156,25 @@ func (p *parser) modify(target *corev1.Target, s span) bool {
 	if len(s) == 0 || everywhere[s.phrase()] {
 		return true
 	}
+	if rest, ok := s.cutPrefix(locatives); ok && len(rest) > 1 && (insides[rest[0].word] || relationPhrases[rest[0].word] || rest[0].word == "at" || rest[0].word == "next" || rest[0].word == "to") && s[0].text == s[0].word {
+		return p.modify(target, rest)
+	}
+	// The author whose country is Sweden is the one that shows "Sweden".
+	if is := slices.IndexFunc(s, func(t token) bool { return copulas[t.word] }); s[0].word == "whose" && is > 1 && is <= 3 && is < len(s)-1 && valueSlots["literal"](s[is+1:]) {
+		target.Holding = append(target.Holding, p.value(s[is+1:]).text)
+		return true
+	}
 	if rest, ok := s.cutPrefix(arrivals); ok {
 		target.Fresh = true
 		return p.modify(target, rest)
 	}
 	if rest, ok := s.cutPrefix(relationPhrases); ok {
 		anchor := p.target(rest)
+		if len(rest) == 0 && standAlone[s.phrase()] && target.GetKind() != corev1.Kind_KIND_VICINITY {
+			if anchor = p.topic; anchor == nil {
+				return true // It is under whatever was last spoken of, which may be gone.
+			}
+		}
 		// "Sort by name" and "Vote for this" are names.
 		if anchor != nil && (s[0].word != "by" || target.GetKindWord() != "") && target.GetAnchor() == nil {
 			target.Relation, target.Anchor = relations[s[:len(s)-len(rest)].phrase()], anchor
@@ -154,11 +191,16 @@ func (p *parser) modify(target *corev1.Target, s span) bool {
 			return true
 		}
 	}
-	if rest, ok := s.cutPrefix(holdingWords); ok {
+	// "At its end" is in what was last named.
+	if position, rest := cutPosition(slices.DeleteFunc(slices.Clone(s), func(t token) bool { return t.word == "its" })); position != nil && len(rest) == 0 && p.previous != nil && s.has(its) {
+		target.Position, target.Within = position, p.previous
+		return true
+	}
+	if rest, ok := s.cutPrefix(holdingWords); ok && len(rest) > 0 {
 		return p.holding(target, rest, s[0].word == "with")
 	}
 	rest, ok := s.cutPrefix(insides)
-	if !ok || target.GetWithin() != nil {
+	if !ok || len(rest) == 0 || target.GetWithin() != nil {
 		return false
 	}
 	target.Within = p.target(rest)
@@ -170,13 +212,35 @@ func (p *parser) modify(target *corev1.Target, s span) bool {
 			return true
 		}
 	}
+	// Only a badge, an icon or some text is in a control.
+	if within := target.GetWithin(); leaves[within.GetKind()] && rest[0].word != "it" && within.GetKindWord() != "editor" && !onControls[target.GetKind()] && !marks[target.GetName()] {
+		return false
+	}
+	// A message from Alice is the one that shows her name.
+	if s[0].word == "from" && target.GetWithin().GetKindWord() == "" && !determiners[rest[0].word] && (records[target.GetKind()] || target.GetKind() == corev1.Kind_KIND_MESSAGE || mailNouns[target.GetName()]) && target.GetWithin() != nil {
+		target.Holding, target.Within = append(target.Holding, target.GetWithin().GetName()), target.GetWithin().GetWithin()
+		return true
+	}
+	if s[0].word == "of" && target.GetWithin() != nil && target.GetName() == strings.ToLower(target.GetName()) {
+		return true // "The warden of tarn house"
+	}
 	return isPlace(target.GetWithin(), rest) && (s[0].word != "from" || !rest.isQuote())
 }
 
+var (
+	standAlone = setOf("underneath|below|above|beneath")
+	mailNouns  = setOf("mail|email|e-mail|comment|reply|post|review|request")
+	its        = setOf("its")
+	onControls = map[corev1.Kind]bool{corev1.Kind_KIND_BADGE: true, corev1.Kind_KIND_ICON: true}
+	marks      = setOf("count|counter|number")
+)
+
 // holding reads what follows "with" or "containing": text, or a button's icon.
 func (p *parser) holding(target *corev1.Target, s span, with bool) bool {
-	if target.GetKindWord() == "" {
-		return false // "Sign in with Google"
+	// "Sign in with Google" is a name; "the email with the subject 'Hi'" is not.
+	quote := slices.IndexFunc(s, func(t token) bool { return t.quoted })
+	if target.GetKindWord() == "" && (target.GetQuoted() || target.GetName() != strings.ToLower(target.GetName()) || quote < 0 && with) {
+		return false
 	}
 	if icon := p.target(s); with && icon.GetKind() == corev1.Kind_KIND_ICON && target.GetName() == "" && leaves[target.GetKind()] {
 		target.Kind, target.Name, target.Within, target.Position = icon.GetKind(), icon.GetName(), icon.GetWithin(), icon.GetPosition()
@@ -184,10 +248,14 @@ func (p *parser) holding(target *corev1.Target, s span, with bool) bool {
 		return true
 	}
 	end := len(s)
-	if quote := slices.IndexFunc(s, func(t token) bool { return t.quoted }); quote >= 0 {
+	if quote >= 0 {
 		end = quote + 1
 	}
 	text := quotedText(s[:end])
+	// The noun says which part of a record has the text: with the subject 'Hi'.
+	if noun, _ := s[:max(0, quote)].cutPrefix(determiners); text == nil && len(noun) == 1 && !logic[noun[0].word] && !kindPhrases[noun[0].word] {
+		text = s[quote:end]
+	}
 	if text == nil && (!with || records[target.GetKind()]) && isLiteral(s) {
 		text = s
 	}
@@ -246,7 +314,7 @@ func addSides(position *corev1.Position, word string) bool {
 
 // isPlace tells the "in" of "Save in the dialog" from that of "Sign in now".
 func isPlace(target *corev1.Target, s span) bool {
-	if target == nil || leaves[target.GetKind()] && s[0].word != "it" && target.GetKindWord() != "editor" {
+	if target == nil {
 		return false
 	}
 	first, _ := utf8.DecodeRuneInString(s[0].text)

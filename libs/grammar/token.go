@@ -53,7 +53,8 @@ func tokenizeFrom(step string, start int) (span, error) {
 		switch {
 		case isSpace(first):
 			at += size
-		case closers[first] != "":
+		// A lone « is an arrow.
+		case closers[first] != "" && (first != '«' || strings.Contains(step[at:], "»")):
 			end, endSize := closingQuote(step, at+size, closers[first])
 			if end < 0 {
 				return nil, errUnclosedQuote

@@ -6,19 +6,20 @@ import (
 )
 
 // verbs are the first words of the action and checking patterns.
-var verbs = func() set {
-	first := set{"wait": true}
+var verbs = set{"wait": true}
+
+// The rules refer to verbs, so it is filled once they exist.
+func init() {
 	for _, r := range append(slices.Clone(actions), on("@verify", nil)) {
 		for word := range r.parts[0].first {
-			first[word] = !joiners[word] && !logic[word]
+			verbs[word] = !joiners[word] && !logic[word]
 		}
 	}
 	// These start names and statements more often than actions.
 	for word := range setOf("see|expected|result|title|name|order|count|note|notice|back|record|browser|be|a|the") {
-		first[word] = false
+		verbs[word] = false
 	}
-	return first
-}()
+}
 
 // startsWithVerb keeps "Click Save is visible" from being read as a statement
 // about the text "Click Save".

@@ -101,6 +101,7 @@ func MayBeText(t *corev1.Target) bool {
 	words := t.GetWords()
 	return t.GetKind() == corev1.Kind_KIND_UNSPECIFIED && t.GetName() != "" && t.GetKindWord() == "" && strings.HasPrefix(words, t.GetName()) &&
 		t.GetAnchor() == nil && t.GetPosition() == nil && t.GetAlternatives() == nil && t.GetHolding() == nil && t.GetColour() == "" && t.GetOrdinal() == 0 &&
+		len(strings.Fields(t.GetName())) <= 3 && !slices.ContainsFunc(strings.Fields(t.GetName()), func(word string) bool { return smallWords[word] }) &&
 		t.GetState() == 0 && !pageNames[t.GetName()] && inflection.Singular(t.GetName()) == t.GetName()
 }
 

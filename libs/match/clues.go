@@ -1,6 +1,7 @@
 package match
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -23,16 +24,27 @@ func (b bag) addText(text string) {
 // addWords also adds each pair as one, for "sign in" and "tool bar".
 func (b bag) addWords(all []string) {
 	for i, word := range all {
+		if glyphs[word] != "" {
+			b.addWords(strings.Fields(glyphs[word]))
+		}
 		if b[stem(word)] = true; i > 0 {
 			b[stem(all[i-1]+word)] = true
 		}
 	}
 }
 
+// compound matches two words that an identifier writes as one: "titlebar", "userlist".
+var compound = regexp.MustCompile(`^([a-z]{4,})(bar|box|list|form|field|text|name|menu|btn|button|table|results?|panel|note|links?|tools)$`)
+
 func (b bag) addIdentifiers(node *corev1.Node) {
 	for _, id := range identifiers(node) {
 		if !modifies(id) {
 			b.addWords(id)
+			for _, word := range id {
+				if parts := compound.FindStringSubmatch(word); parts != nil {
+					b.addWords(parts[1:])
+				}
+			}
 		}
 	}
 }
@@ -191,6 +203,8 @@ func (s search) mayBeDescribed(i int, n name) bool {
 	node := s.nodes[i]
 	extra := slices.DeleteFunc(words(node.GetName()), func(word string) bool { return slices.Contains(n.words, word) })
 	switch kind := s.target.GetKind(); {
+	case s.purpose == AsPlace && (isControl(node) || s.ancestor(i, isControl) >= 0 && s.textLength(s.region(i)) == 0) && kind == corev1.Kind_KIND_UNSPECIFIED:
+		return false
 	case isField(node):
 		return !hasLabel(node) || len(extra) > 3 || !slices.ContainsFunc(extra, func(word string) bool { return distinguishers[word] })
 	case s.purpose == ToSee && kind == corev1.Kind_KIND_UNSPECIFIED && s.onlyLeadsOn(i):

@@ -2,6 +2,7 @@ package match
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -175,7 +176,7 @@ func (s search) answering(duty corev1.Duty, buttons []int) []candidate {
 			found = append(found, candidate{s.region(i), decorated})
 		}
 	}
-	if len(found) > 0 || s.target.GetWithin() == nil || duty == corev1.Duty_DUTY_CANCEL {
+	if len(found) > 0 || s.target.GetWithin() == nil || s.scopes[0].from == 0 || duty == corev1.Duty_DUTY_CANCEL {
 		return found
 	}
 	// A dialog's other button ("Delete") says yes, and a notice's only one closes it.
@@ -227,4 +228,10 @@ func (s search) submitButtons() []candidate {
 		}
 	}
 	return found
+}
+
+var question = regexp.MustCompile(`\bare you sure\b|\bdo you (?:really )?want to\b|\bplease confirm\b`)
+
+func (p *Page) asksToConfirm() bool {
+	return slices.ContainsFunc(p.Lines(p.Main()), func(line string) bool { return question.MatchString(Fold(line)) })
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/jinzhu/inflection"
 	"google.golang.org/protobuf/proto"
 
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
@@ -42,6 +43,8 @@ type search struct {
 	scopes  []Region
 	// counting is set if all that fit are wanted, so that no tie is broken.
 	counting bool
+	// retried is set while another kind is being tried.
+	retried bool
 }
 
 // Find returns the elements that target means or, if there are none, those of its first alternative that has any.
@@ -76,6 +79,11 @@ func (s search) find() Result {
 		s.target = &corev1.Target{Name: t.GetWords(), Words: t.GetWords()}
 		return s.choose(literal, 0)
 	}
+	for _, other := range s.readings() {
+		if result := s.as(other).find(); len(result.Matches) > 0 && (result.Score > implied || s.as(other).isThing()) {
+			return result
+		}
+	}
 	if t.GetVerbatim() != "" {
 		if result := s.as(verbatim(t)).find(); result.Score >= decorated*related {
 			return result
@@ -84,6 +92,16 @@ func (s search) find() Result {
 	if within := t.GetWithin(); within != nil {
 		place := s.Find(within, AsPlace)
 		if len(place.Matches) == 0 {
+			// A question may be a page of its own, where the author expects a dialog.
+			if duty := t.GetDuty(); within.GetKind() == corev1.Kind_KIND_DIALOG && within.GetName() == "" && (duty == corev1.Duty_DUTY_CONFIRM || duty == corev1.Duty_DUTY_CANCEL) && s.asksToConfirm() {
+				s.scopes = []Region{s.Main()}
+				return s.onDuty()
+			}
+			// "Terms of service" may be one name after all.
+			whole := &corev1.Target{Name: determiner.ReplaceAllString(t.GetWords(), ""), Quoted: true, Words: t.GetWords()}
+			if result := s.as(whole).find(); !t.GetQuoted() && t.GetKindWord() == "" && len(result.Matches) > 0 {
+				return result
+			}
 			return s.withoutPart(place)
 		}
 		s.scopes = place.Matches
@@ -96,6 +114,75 @@ func (s search) find() Result {
 		return result
 	}
 	return s.inScopes()
+}
+
+// readings returns what a target means first of all, where its noun is not being used as a kind.
+func (s search) readings() []*corev1.Target {
+	t := s.target
+	kind, noun := t.GetKind(), t.GetKindWord()
+	if t.GetDuty() != 0 || kind == corev1.Kind_KIND_UNSPECIFIED {
+		return nil
+	}
+	asName := withoutKind(t)
+	asName.Name, asName.KindWord, asName.Alternatives = strings.TrimSpace(t.GetName()+" "+noun), "", nil
+	switch {
+	// The Action dropdown is no button, nor is the filter that is typed in.
+	case (s.purpose == ToType || s.purpose == ToOpen) && !t.GetQuoted() && !inputKinds[kind]:
+		return []*corev1.Target{asName}
+	// "3 messages" and "the last page" are things in a list.
+	case (noun == "message" || noun == "page" || noun == "notification") && !t.GetQuoted() && !s.name().capitalised() && (s.counting || t.GetOrdinal() != 0 || t.GetHolding() != nil):
+		return []*corev1.Target{asName}
+	}
+	return nil
+}
+
+var inputKinds = map[corev1.Kind]bool{
+	corev1.Kind_KIND_FIELD: true, corev1.Kind_KIND_BOX: true, corev1.Kind_KIND_DROPDOWN: true, corev1.Kind_KIND_MENU: true, corev1.Kind_KIND_LIST: true,
+}
+
+// kindsBesides gives what else people mean by a noun.
+var kindsBesides = map[string][]corev1.Kind{
+	"header":       {corev1.Kind_KIND_COLUMN, corev1.Kind_KIND_HEADING},
+	"heading":      {corev1.Kind_KIND_COLUMN},
+	"confirmation": {corev1.Kind_KIND_MESSAGE},
+	"popup":        {corev1.Kind_KIND_MENU, corev1.Kind_KIND_MESSAGE},
+	"pop-up":       {corev1.Kind_KIND_MENU, corev1.Kind_KIND_MESSAGE},
+	"message":      {corev1.Kind_KIND_ITEM},
+	"line":         {corev1.Kind_KIND_ITEM},
+	"panel":        {corev1.Kind_KIND_DIALOG, corev1.Kind_KIND_SIDEBAR},
+	"sidebar":      {corev1.Kind_KIND_SECTION},
+	"editor":       {corev1.Kind_KIND_SECTION},
+	"box":          {corev1.Kind_KIND_SECTION},
+	"menu":         {corev1.Kind_KIND_NAVIGATION},
+}
+
+// asOtherKind is tried when nothing of the kind that the author named fits. For
+// an action, a name that the page has exactly will do whatever it is on.
+func (s search) asOtherKind() (Result, bool) {
+	t := s.target
+	others := slices.Clone(kindsBesides[t.GetKindWord()])
+	acting := s.purpose == ToClick || s.purpose == ToChoose || s.purpose == ToPoint
+	if t.GetName() != "" && acting && !kindRules[t.GetKind()].definite {
+		others = append(others, corev1.Kind_KIND_UNSPECIFIED)
+	}
+	for _, kind := range others {
+		other := proto.CloneOf(t)
+		other.Kind, other.KindWord = kind, ""
+		if t.GetName() == "" && kind != corev1.Kind_KIND_MESSAGE && kind != corev1.Kind_KIND_MENU && kind != corev1.Kind_KIND_DIALOG && t.GetAnchor() == nil && t.GetPosition() == nil && t.GetOrdinal() == 0 {
+			continue
+		}
+		if kind == corev1.Kind_KIND_UNSPECIFIED {
+			other.Quoted = true
+		} else if kind == corev1.Kind_KIND_MESSAGE {
+			other.KindWord = t.GetKindWord()
+		}
+		again := s.as(other)
+		again.retried = true
+		if result := again.inScopes(); len(result.Matches) > 0 {
+			return result, true
+		}
+	}
+	return Result{}, false
 }
 
 // as is the same search for another description.
@@ -122,6 +209,14 @@ func (s search) inScopes() Result {
 		return s.vicinity()
 	case t.GetKind() == corev1.Kind_KIND_PAGE && s.purpose != ToClick:
 		return s.findPage(t)
+	case t.GetKind() == corev1.Kind_KIND_ROW && strings.Contains(t.GetKindWord(), "head"):
+		var rows []Region
+		for _, header := range s.headers(s.scopes) {
+			if row := s.ancestor(header, isRow); row >= 0 && (len(rows) == 0 || rows[len(rows)-1].from != row) {
+				rows = append(rows, s.region(row))
+			}
+		}
+		return found(t, rows, exact)
 	case t.GetKind() == corev1.Kind_KIND_CELL || t.GetKind() == corev1.Kind_KIND_COLUMN:
 		if result := s.inTable(); len(result.Matches) > 0 {
 			return result
@@ -146,7 +241,13 @@ func (s search) inScopes() Result {
 // otherwise tries, for a name with no kind that matched nothing, what else its words could be.
 func (s search) otherwise(result Result) Result {
 	t, n := s.target, s.name()
-	if len(result.Matches) > 0 || t.GetKind() != corev1.Kind_KIND_UNSPECIFIED || result.Missing != t {
+	if len(result.Matches) > 0 || result.Missing != t || s.retried {
+		return result
+	}
+	if t.GetKind() != corev1.Kind_KIND_UNSPECIFIED {
+		if other, ok := s.asOtherKind(); ok {
+			return other
+		}
 		return result
 	}
 	var other Result
@@ -163,10 +264,20 @@ func (s search) otherwise(result Result) Result {
 	}
 	switch {
 	case len(other.Matches) > 0:
-	case s.purpose == AsPlace && (n.quoted || n.capitalised()):
+	case s.purpose == AsPlace && !n.described:
 		// "On Oslo" is in its row.
 		card := &corev1.Target{Name: t.GetName(), Quoted: t.GetQuoted(), Kind: corev1.Kind_KIND_CARD, Anchor: t.GetAnchor(), Relation: t.GetRelation(), Words: t.GetWords()}
 		other = s.as(card).inScopes()
+	case (s.purpose == AsPlace || s.purpose == ToClick) && n.described && !pageNames[n.joined] && t.GetAnchor() != nil && anyThing[n.joined]:
+		// "The record for Oslo" is its row.
+		other = s.as(&corev1.Target{Kind: corev1.Kind_KIND_ITEM, Anchor: t.GetAnchor(), Relation: t.GetRelation(), Words: t.GetWords()}).inScopes()
+	case s.purpose == AsPlace && n.described && !pageNames[n.joined] && t.GetAnchor() == nil:
+		// "The results" is their list, and "the revision" the one item of its.
+		if c, score := s.listOf(n, s.scopes[0], false); score > 0 && len(s.scopes) == 1 && (inflection.Singular(n.joined) != n.joined || len(c.items) == 1) {
+			other = found(t, []Region{c.Region}, max(score, partial+margin))
+		}
+	case titleWords[n.joined] && t.GetWithin() != nil && len(s.scopes) == 1 && s.IsRecord(s.scopes[0]):
+		other = found(t, s.titleOf(s.scopes[0]), partial+margin)
 	case (s.purpose == AsPlace || s.purpose == ToSee) && t.GetWithin() == nil && t.GetAnchor() == nil && pageNames[n.joined]:
 		return s.findPage(t)
 	}
@@ -179,6 +290,8 @@ func (s search) otherwise(result Result) Result {
 var (
 	// pageNames are pages even without the word "page".
 	pageNames = wordSet("dashboard homepage inbox checkout")
+	// titleWords are for what a record is known by.
+	titleWords = wordSet("name title subject")
 	// commonNouns may follow a name in lower case.
 	commonNouns = wordSet("folder directory file project user repository repo branch task todo page board group category product plan package table database")
 )
@@ -196,7 +309,7 @@ func withoutNoun(t *corev1.Target) (name, noun string) {
 	switch {
 	case lower(first) && !appearances[first] && (!lower(all[1]) || commonNouns[first]) && (determined || commonNouns[first] || hasDigit(all[1])):
 		return strings.Join(all[1:], " "), first
-	case determined && lower(last) && (!lower(all[len(all)-2]) || commonNouns[last]):
+	case determined && lower(last) && (!lower(all[len(all)-2]) || commonNouns[last] || len(all) > 2):
 		return strings.Join(all[:len(all)-1], " "), last
 	}
 	return "", ""
@@ -354,13 +467,18 @@ func (s search) each(visit func(i int, fit float64)) {
 
 // choose keeps the candidates that tie for best, then applies the ordinal.
 func (s search) choose(found []candidate, ordinal int32) Result {
+	// A class on what wraps the whole page says which page it is, not where on it.
+	found = slices.DeleteFunc(found, func(c candidate) bool {
+		return c.score <= hinted && s.target.GetName() != "" && !isControl(c.Node) && s.wrapsPage(c.Region)
+	})
 	named := len(found) > 0
 	found = s.inFront(s.distinct(slices.DeleteFunc(found, func(c candidate) bool { return !s.qualifies(c.Region) })))
 	top := best(found)
 	var matches []Region
 	for _, c := range found {
 		// "The second Edit link" counts those that are written a little differently too.
-		if c.score > top-margin || (ordinal != 0 || s.counting) && s.target.GetName() != "" && c.score >= top*decorated && top > hinted && hasRole(c.Node, found[slices.IndexFunc(found, func(f candidate) bool { return f.score == top })].GetRole()) {
+		// Where no place is surely the one, each that may be is searched.
+		if c.score > top-margin || s.purpose == AsPlace && top <= partial && c.score > top-2.5*margin && ordinal == 0 || (ordinal != 0 || s.counting) && s.target.GetName() != "" && c.score >= top*decorated && top > hinted && hasRole(c.Node, found[slices.IndexFunc(found, func(f candidate) bool { return f.score == top })].GetRole()) {
 			matches = append(matches, c.Region)
 		}
 	}
@@ -407,7 +525,7 @@ func (s search) distinct(found []candidate) []candidate {
 		// Of two that nest, the better fit stays; in a tie, the inner, unless
 		// the outer is the control or is wanted for all that it holds.
 		outer := &kept[len(kept)-1]
-		keepOuter := hasRole(outer.Node, pressables...) || s.purpose == AsPlace || kindRules[s.target.GetKind()].container
+		keepOuter := hasRole(outer.Node, pressables...) && !hasRole(c.Node, "link", "button") || s.purpose == AsPlace || kindRules[s.target.GetKind()].container
 		if c.score >= outer.score+margin || c.score > outer.score-margin && !keepOuter && c.from != outer.from {
 			*outer = c
 		}

@@ -3,6 +3,7 @@ package match
 import (
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -10,14 +11,16 @@ import (
 
 var (
 	stopWords = wordSet(`a an the is are was were be been being am has have had do does did will would can could should may shall it its this that these those
-		of to in on at for with by from as and or my your our their his her i you we they me us there now just please about so some any whether if yet`)
+		of to in on at for with by from as and or my your our their his her i you we they me us there now just please about so some any whether if yet
+		youre im ive youve theyre weve currently only also still really already`)
 	negators = wordSet("not no never cannot cant couldnt didnt doesnt dont isnt arent wasnt werent wont hasnt havent none nothing nobody without unable failed fail fails failure")
 	// senses gives the words that messages use for one meaning. Those after "!" deny it.
 	senses = senseTable(
-		"valid correct right ! invalid incorrect wrong bad", "match identical same equal ! mismatch differ different", "create add", "delete remove",
+		"valid correct right ! invalid incorrect wrong bad", "match identical same equal ! mismatch differ different", "create add", "confirm confirmation sure", "delete deletion", "delete remove removal",
 		"save store", "update change modify", "require mandatory need must ! optional", "allow permit authorize authorise permission ! deny forbid forbidden unauthorized",
 		"exist ! missing", "take use", "sign log", "username user", "find found", "available ! unavailable", "success successful successfully succeed ! unsuccessful")
 	opposites   = groups("creat delet", "enabl disabl", "open close", "accept reject", "approv reject", "lock unlock", "start stop", "in out")
+	numberWords = strings.Fields("one two three four five six seven eight nine ten")
 	sentenceEnd = regexp.MustCompile(`[.!?;]\s+|,\s+but\s+`)
 )
 
@@ -49,8 +52,12 @@ func gistOf(all []string) []string {
 	for i, word := range all {
 		// "Signed in" and "signed out" differ in a small word.
 		particle := (word == "in" || word == "out") && i > 0 && senses[stem(all[i-1])].word == "sign"
-		if stopWords[word] && !particle || negators[word] {
+		modal := (word == "need" || word == "needs" || word == "want") && i+1 < len(all) && all[i+1] == "to"
+		if stopWords[word] && !particle || negators[word] || modal {
 			continue
+		}
+		if n := slices.Index(numberWords, word); n >= 0 {
+			word = strconv.Itoa(n + 1)
 		}
 		if s, known := senses[stem(word)]; known {
 			gist = append(gist, s.word)

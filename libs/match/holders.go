@@ -69,10 +69,10 @@ func (p *Page) findHolder(target *corev1.Target) Result {
 		return p.withValues(field)
 	}
 	values := p.afterLabel(target)
-	if len(values.Matches) > 0 && (len(field.Matches) == 0 || values.Score > field.Score) {
+	if len(values.Matches) > 0 && (len(field.Matches) == 0 || field.Score < partial || values.Score > field.Score) {
 		return values
 	}
-	if len(field.Matches) > 0 {
+	if len(field.Matches) > 0 && field.Score >= partial {
 		return field
 	}
 	if place := p.Find(target, AsPlace); len(place.Matches) > 0 || !s.name().described {
@@ -116,7 +116,7 @@ func (p *Page) afterLabel(target *corev1.Target) Result {
 	var values []Region
 	for _, label := range labels.Matches {
 		if isField(label.Node) || n.score(p.Text(label), strictly) == 0 {
-			if label.from > 0 && p.textLength(label) > 0 || isField(label.Node) {
+			if label.from > 0 && p.textLength(label) > 0 || isField(label.Node) && !labels.Weak {
 				values = append(values, p.withoutLabel(label, n)) // It was found by its id or class, and holds the value itself.
 			}
 		} else if value, ok := p.valueAfter(label); ok {

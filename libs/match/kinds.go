@@ -3,6 +3,7 @@ package match
 import (
 	"math"
 	"slices"
+	"strings"
 
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 )
@@ -121,8 +122,10 @@ func (p *Page) fit(i int, kind corev1.Kind, purpose Purpose) float64 {
 		return max(when(node.Expanded != nil, right), seeming*p.fit(i, corev1.Kind_KIND_UNSPECIFIED, ToClick), when(isHeading(node), plain*seeming))
 	case ToOpen:
 		// What the author calls a menu may be opened, whatever it looks like.
+		href := node.GetAttributes()["href"]
 		called := kind == corev1.Kind_KIND_MENU || kind == corev1.Kind_KIND_DROPDOWN
-		return max(p.openerFit(i), when(called && !isField(node), seeming*kindFit(node, corev1.Kind_KIND_BUTTON)))
+		leaves := href != "" && !strings.HasPrefix(href, "#") && !strings.HasPrefix(href, "javascript:")
+		return max(p.openerFit(i), when(called && !isField(node) && !leaves, hinted*kindFit(node, corev1.Kind_KIND_BUTTON)))
 	case ToTick:
 		if kind == corev1.Kind_KIND_CHECKBOX || kind == corev1.Kind_KIND_RADIO {
 			return kindFit(node, kind)
@@ -135,7 +138,7 @@ func (p *Page) fit(i int, kind corev1.Kind, purpose Purpose) float64 {
 	case ToClick, ToPoint:
 		// To click a menu is to click what opens it.
 		if kind == corev1.Kind_KIND_MENU || kind == corev1.Kind_KIND_DROPDOWN {
-			return p.fit(i, kind, ToOpen)
+			return max(p.fit(i, kind, ToOpen), when(kind == corev1.Kind_KIND_MENU, hinted*kindFit(node, corev1.Kind_KIND_BUTTON)))
 		}
 		if kind == corev1.Kind_KIND_PAGE {
 			kind = corev1.Kind_KIND_LINK

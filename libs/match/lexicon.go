@@ -48,6 +48,16 @@ var (
 		"person avatar user profile":  "avatar profile account user person",
 		"account":                     "avatar profile account user",
 		"arrow arrows chevron caret":  "arrow chevron caret angle triangle",
+		"right forward":               "right next forward",
+		"left back":                   "left prev previous back",
+		"next":                        "next right forward",
+		"previous":                    "previous prev left back",
+		"sliders":                     "sliders filter tune adjust",
+		"bug":                         "bug debug",
+		"sender":                      "sender from",
+		"recipient":                   "recipient to",
+		"canvas":                      "canvas chart diagram workspace",
+		"body":                        "body text content",
 		"double":                      "double chevron angle",
 		"padlock lock":                "lock padlock",
 		"floppy disk":                 "save floppy",
@@ -80,8 +90,15 @@ var (
 		"folder directory":            "folder directory dir",
 		"login signin":                "login signin",
 	})
+	// glyphs says what the characters that serve as icons show.
+	glyphs = map[string]string{
+		"»": "double right arrow", "«": "double left arrow", "›": "right arrow", "‹": "left arrow", "❯": "right arrow", "❮": "left arrow",
+		"→": "right arrow", "←": "left arrow", "↑": "up arrow", "↓": "down arrow", "▶": "right arrow", "►": "right arrow", "◀": "left arrow",
+		"▲": "up arrow", "▴": "up arrow", "▼": "down arrow", "▾": "down arrow", "★": "star", "☆": "star", "♥": "heart", "♡": "heart",
+		"🔔": "bell", "👁": "eye", "🏠": "home", "?": "help question",
+	}
 	// iconFillers add nothing to what an icon shows.
-	iconFillers = wordSet("can sign mark three vertical horizontal symbol shaped wheel pointing")
+	iconFillers = wordSet("can sign mark three vertical horizontal symbol shaped wheel pointing trail square")
 )
 
 func wordSet(list string) map[string]bool {

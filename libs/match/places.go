@@ -70,8 +70,12 @@ func (s search) containers() []candidate {
 		}
 	}
 	if (kind == corev1.Kind_KIND_LIST || kind == corev1.Kind_KIND_TABLE) && best(found) < hinted && !n.quoted && len(s.scopes) == 1 {
+		// One that is called a list or table of such things is, whatever its rows are made of.
+		if called := s.calledListOf(n); len(called) > 0 {
+			return called
+		}
 		if c, score := s.listOf(n, s.scopes[0], false); score > 0 {
-			return []candidate{{c.Region, max(score, partial+margin)}}
+			return []candidate{{c.Region, score}}
 		}
 	}
 	if len(found) == 0 && (kind == corev1.Kind_KIND_SECTION || kind == corev1.Kind_KIND_COLUMN) {
@@ -83,6 +87,22 @@ func (s search) containers() []candidate {
 	// "The delete dialog" is the one that is open, if it speaks of that.
 	if len(found) == 0 && kind == corev1.Kind_KIND_DIALOG && !n.quoted {
 		found = slices.DeleteFunc(ofKind, func(c candidate) bool { return !s.mentions(c.Region, n) })
+	}
+	return found
+}
+
+var listWords = wordSet("list table grid listing")
+
+func (s search) calledListOf(n name) []candidate {
+	var found []candidate
+	for _, i := range s.outermost(s.scopes[0], func(i int) bool {
+		node := s.nodes[i]
+		return node.GetBlock() && s.shown(i) && s.textLength(s.region(i)) > 0 && slices.ContainsFunc(identifiers(node), func(id []string) bool {
+			have := stems(id)
+			return len(id) > 1 && listWords[id[len(id)-1]] && !slices.ContainsFunc(n.telling(), func(word string) bool { return !slices.Contains(have, stem(word)) })
+		})
+	}) {
+		found = append(found, candidate{s.region(i), hinted})
 	}
 	return found
 }
@@ -206,7 +226,7 @@ func (s search) asPlaces(found []candidate, n name) []candidate {
 		return found
 	}
 	found = slices.DeleteFunc(found, func(c candidate) bool {
-		return !isField(c.Node) && c.Expanded == nil && !hasRole(c.Node, "listbox") &&
+		return s.ancestor(c.from, isHeading) >= 0 || !isField(c.Node) && c.Expanded == nil && !hasRole(c.Node, "listbox") &&
 			(isControl(c.Node) || n.score(s.Text(c.Region), strictly) > 0 && n.identified(c.Node) == 0)
 	})
 	return append(found, s.underHeadings(n)...)

@@ -43,7 +43,7 @@ func (s search) named(i int, n name) float64 {
 	if described && s.purpose == ToSee && s.onlyLeadsOn(i) && (s.inFurniture(i) || determiner.MatchString(s.target.GetWords()) || pageNames[n.joined]) {
 		return 0
 	}
-	return max(s.labelled(i, n, lenient), s.hinted(i, n))
+	return max(s.labelled(i, n, lenient), s.hinted(i, n), when(node.Checked != nil, s.labelled(i, n, asOption)))
 }
 
 // onlyLeadsOn is true for a link or button, what is in one, and what holds nothing else.

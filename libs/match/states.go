@@ -136,7 +136,7 @@ func (p *Page) expanded(r Region) *bool {
 		return p.nodes[at].Expanded
 	}
 	for i := r.from; i < r.to && p.text.starts[i] == p.text.starts[r.from]; i++ {
-		if p.nodes[i].Expanded != nil && !p.nodes[i].GetOpensPopup() {
+		if p.nodes[i].Expanded != nil && !p.nodes[i].GetOpensPopup() && p.textLength(p.region(i)) > 0 {
 			return p.nodes[i].Expanded
 		}
 	}

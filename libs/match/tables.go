@@ -95,7 +95,7 @@ func (s search) inTable() Result {
 	t, n := s.target, s.name()
 	var headers []candidate
 	for _, i := range s.headers(s.scopes) {
-		if score := max(when(n.joined == "" && t.GetKind() == corev1.Kind_KIND_COLUMN, exact), s.labelled(i, n, asLabel)); score > 0 {
+		if score := max(when(n.joined == "" && t.GetKind() == corev1.Kind_KIND_COLUMN && s.textLength(s.region(i)) > 0, exact), s.labelled(i, n, asLabel)); score > 0 {
 			headers = append(headers, candidate{s.region(i), score})
 		}
 	}
@@ -132,6 +132,9 @@ func (s search) inTable() Result {
 		cells = append(cells, slices.DeleteFunc(s.column(header.from), func(cell Region) bool {
 			return len(rows) > 0 && !slices.Contains(rows, s.ancestor(cell.from, isRow))
 		})...)
+	}
+	if s.purpose == ToClick {
+		cells = s.handles(cells)
 	}
 	return found(t, cells, max(named.Score, decorated))
 }

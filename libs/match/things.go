@@ -120,8 +120,8 @@ func (p *Page) listOf(n name, scope Region, named bool) (c collection, score flo
 	if len(fitting) == 0 && named && len(n.telling()) == 1 {
 		fitting, score = all, implied
 	}
-	// Of a list and one inside its item, the outer is meant.
-	if c, ok := p.dominant(fitting); ok {
+	// With only the page's topic to go by, a list in a sidebar is not it.
+	if c, ok := p.dominant(fitting); ok && (score > implied || named || !p.inSidebar(c.from)) {
 		return c, score
 	}
 	return collection{}, 0

@@ -159,6 +159,16 @@ func (p *Page) inFormAtHand(matches []Region) []Region {
 	return matches
 }
 
+// titleOf returns what a record is known by: its heading, first link or first bold text, or else its first text.
+func (p *Page) titleOf(record Region) []Region {
+	for _, is := range []func(*corev1.Node) bool{isHeading, func(n *corev1.Node) bool { return hasRole(n, "link") }, (*corev1.Node).GetBold, func(n *corev1.Node) bool { return n.GetTag() == "" }} {
+		if all := p.outermost(Region{from: record.from + 1, to: record.to}, func(i int) bool { return is(p.nodes[i]) && p.textLength(p.region(i)) > 0 }); len(all) > 0 {
+			return []Region{p.region(p.ancestor(all[0], func(n *corev1.Node) bool { return n.GetTag() != "" }))}
+		}
+	}
+	return nil
+}
+
 // handles returns, for each row or card, the link that its title is; a record with none is clicked itself.
 func (p *Page) handles(records []Region) []Region {
 	for at, r := range records {

@@ -1,0 +1,107 @@
+package grammar
+
+import (
+	"regexp"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// valueSlots differ in how much unquoted text they trust.
+var valueSlots = map[string]func(span) bool{
+	"quoted": span.isQuote,
+	// Text with a word of the pattern after it, which shows where it ends.
+	"value": func(s span) bool { return s.isQuote() || isGiven(s) },
+	// Text that ends the clause, where it could swallow another.
+	"tail": func(s span) bool { return s.isQuote() || isGiven(s) && !s.has(connectors) && !bracketed(s) },
+	// Text with no pattern around it: quoted, or without a joining word.
+	"bare": func(s span) bool { return s.isQuote() || isGiven(s) && !s.has(joiners) && !bracketed(s) },
+	// Words to search for, which may well be ordinary ones.
+	"phrase": func(s span) bool {
+		return s.isQuote() || isGiven(s) && !s.has(connectors) && !s.has(insides) && !bracketed(s)
+	},
+	// What something is said to say, in the author's own words.
+	"speech": func(s span) bool {
+		return !s.isQuote() && !bracketed(s) && !s.has(breaks) && !resumes(s) && !s.has(comma) && (!s.has(expectations) || !s.has(andWord))
+	},
+	"word":  isWord,
+	"datum": isDatum,
+	"one":   func(s span) bool { return isDatum(s) || len(s) == 1 && isWord(s) && !kindPhrases[s[0].word] },
+	// Text that cannot be a description: "is Dana", but not "is correct".
+	"literal": func(s span) bool { return s.isQuote() || isLiteral(s) },
+	// A name in any letter case, with no "the" to make it a description.
+	"name": func(s span) bool {
+		return s.isQuote() || isLiteral(s) || isWord(s) && !s.has(kindPhrases) && !s.has(actors) && !s.has(finiteVerbs) && !s.has(auxiliaries) && !startsWithVerb(s)
+	},
+	"amount": func(s span) bool {
+		_, spelled := numbers[s.phrase()]
+		return spelled || len(s) <= 2 && !s.has(logic) && (strings.ContainsAny(s[0].text, "0123456789") || strings.HasPrefix(s[0].text, "${"))
+	},
+	"regexp": func(s span) bool {
+		return s.isQuote() || len(s[0].text) > 1 && strings.HasPrefix(s[0].text, "/") && strings.HasSuffix(s[len(s)-1].text, "/")
+	},
+	"url":     func(s span) bool { return len(s) == 1 && clearURL.MatchString(s[0].text) },
+	"address": func(s span) bool { return len(s) == 1 && hostOrFile.MatchString(s[0].text) },
+}
+
+// isGiven is true for unquoted text that is meant as it stands.
+func isGiven(s span) bool { return s.isPlain() && !leftOpen(s) && !s.has(logic) }
+
+// isDatum is true for one word that is plainly data, such as an address.
+func isDatum(s span) bool {
+	return s.isQuote() || len(s) == 1 && s.isPlain() && strings.ContainsAny(s[0].text, "0123456789@${")
+}
+
+// isWord is true for a word or two that may be a value, in any letter case: "is open", but not "is correct".
+func isWord(s span) bool { return len(s) <= 3 && s.isPlain() && !bracketed(s) && !s.has(notValues) }
+
+var notValues = union(logic, joiners, judgements, determiners, generalNouns, afterthoughts, classes["shown"], classes["hidden"], classes["gone"])
+
+var (
+	clearURL   = regexp.MustCompile(`^(?i:[a-z]+://|about:|file:|data:|javascript:|\.{0,2}/|[#?]|\$\{|localhost\b|www\.)`)
+	hostOrFile = regexp.MustCompile(`^[\w-]+(?:[./:][\w-]+)+(?:[/?#]\S*)?$`)
+)
+
+func (p *parser) value(s span) value {
+	if s[0].recalled {
+		return value{text: s[0].text, quoted: true}
+	}
+	if s.isQuote() {
+		_, opener := utf8.DecodeRuneInString(p.step[s[0].from:])
+		from := s[0].from + opener
+		return value{text: s[0].text, quoted: true, from: from, to: from + len(s[0].text)}
+	}
+	return value{text: p.source(s), from: s[0].from, to: s[len(s)-1].to}
+}
+
+func (p *parser) source(s span) string { return p.step[s[0].from:s[len(s)-1].to] }
+
+// leftOpen is true for "a valid address" and "some text". With a capital, as
+// in "The Hobbit", the word is taken to be part of the value.
+func leftOpen(s span) bool {
+	return openData[s[0].text] || joiners[s[0].word] || len(s) > 1 && s[len(s)-1].aside.text != "" || len(s) > 1 && lengths[s[len(s)-1].word]
+}
+
+func bracketed(s span) bool {
+	for _, t := range s {
+		if strings.HasPrefix(t.text, "(") && strings.ContainsFunc(t.text, unicode.IsLetter) {
+			return true
+		}
+	}
+	return false
+}
+
+// isLiteral is true for unquoted words that read as the page's own: they start
+// with a capital, a digit, a sign or a variable, and describe nothing.
+func isLiteral(s span) bool {
+	if !s.isPlain() || notElements[s.phrase()] || s.has(logic) || bracketed(s) || determiners[s[0].word] || joiners[s[0].word] || connectors[s[len(s)-1].word] {
+		return false
+	}
+	for i, t := range s {
+		if generalNouns[t.text] || i == 0 && generalNouns[t.word] || t.word == "and" || t.word == "." {
+			return false
+		}
+	}
+	first, _ := utf8.DecodeRuneInString(s[0].text)
+	return !unicode.IsLower(first) || strings.ContainsAny(s[0].text, "0123456789@{")
+}
