@@ -63,7 +63,7 @@ func (p *parser) sentence(s span, from carried) instructions {
 
 // clause reads one action or statement. Only a complete one may be a bare mention.
 func (p *parser) clause(s span, from carried, complete bool) (instructions, carried) {
-	if found := p.firstRule(givens, s); found != nil && !p.checksOnly {
+	if found := p.firstRule(givens, s); found != nil && !p.checksOnly && !s.has(negations) {
 		return found, carried{}
 	}
 	for trimmed := true; trimmed && len(s) > 1; {
@@ -119,7 +119,7 @@ func (p *parser) unplaced(s span, from carried, complete bool) (instructions, ca
 		}
 		return found, onward
 	}
-	if found := p.firstRule(curt, action); found != nil && (len(from.verb) == 0 || keyName(s) == "") && (s[0].from == 0 || hasActor || p.acted != nil && complete && len(from.predicate) == 0) {
+	if found := p.firstRule(curt, action); found != nil && (len(from.verb) == 0 || keyName(s) == "") && (s[0].opens && len(from.predicate) == 0 && !p.checksOnly || hasActor || p.acted != nil && complete && len(from.predicate) == 0) {
 		return placed(found, from.place, p.previous), carried{place: from.place}
 	}
 	if startsWithVerb(s) && keyName(s) == "" && !s.has(colon) {

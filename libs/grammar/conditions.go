@@ -16,8 +16,10 @@ var (
 	ifNeeded = setOf(`if needed|if necessary|if it is not already|if not already|unless it already is|unless it is already|if it is not|
 		unless they are off already|unless it is off already|unless it is on already|unless they are on already|unless it is already on|unless it is already off`)
 	otherwise = setOf("otherwise|else|or else|if not")
-	thenWords = setOf(",|then|, then")
-	pauses    = setOf(",|;|.")
+	// "If asked to log in" is so when there is a password field.
+	signInWords, askingWords = setOf("log|sign|login"), setOf("asked|asks|prompted|prompts|wants|required|requires")
+	thenWords                = setOf(",|then|, then")
+	pauses                   = setOf(",|;|.")
 )
 
 // conditional reads a whole step, which may depend on a condition:
@@ -70,6 +72,9 @@ func (p *parser) conditionFirst(s span, unless bool) instructions {
 		}
 		p.previous = before
 		read := p.sentence(s[:at], carried{})
+		if s[:at].has(signInWords) && s[:at].has(askingWords) {
+			read = check(captures{}, isShown(onDuty(corev1.Duty_DUTY_PASSWORD, "the password field")))
+		}
 		condition := checksOf(read)
 		if condition == nil {
 			continue

@@ -33,7 +33,7 @@ func (p *parser) count(s span) *corev1.CountCheck {
 	if after, more := noun.cutPrefix(orMoreWords); more && !bounded {
 		how, noun, bounded = orMore[noun[:len(noun)-len(after)].phrase()], after, true
 	}
-	if after, none := rest.cutPrefix(noMore); none && !bounded && (rest[0].text == "no" || rest[0].from == 0) && len(after) > 0 {
+	if after, none := rest.cutPrefix(noMore); none && !bounded && (rest[0].text == "no" || rest[0].opens) && len(after) > 0 {
 		noun, _ = after.cutSuffix(countEndings)
 		_, ok = singular(after[max(0, len(noun)-1)])
 	}

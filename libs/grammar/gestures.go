@@ -133,7 +133,7 @@ func reach(c captures) instructions {
 // sortBy clicks a column's header. With no such column, it looks in a Sort dropdown.
 func sortBy(c captures) instructions {
 	by := c.targets[len(c.targets)-1]
-	if by.GetWithin() != nil || by.GetAnchor() != nil {
+	if by.GetWithin() != nil || by.GetAnchor() != nil || by.GetName() == "" {
 		return nil
 	}
 	column := &corev1.Target{Name: by.GetName(), Quoted: by.GetQuoted(), Kind: corev1.Kind_KIND_COLUMN, KindWord: "column", Words: by.GetWords()}
@@ -254,7 +254,7 @@ func choose(c captures) instructions {
 	for _, v := range c.values {
 		// "The first option" and "the Oslo row" are targets, which a later rule reads.
 		words := strings.Fields(v.text)
-		if !v.quoted && (ordinalPhrases[words[0]] || kindPhrases[words[len(words)-1]] && len(c.said) > 1 && c.said[1].phrase == "the") {
+		if len(words) == 0 || !v.quoted && (ordinalPhrases[words[0]] || kindPhrases[words[len(words)-1]] && len(c.said) > 1 && c.said[1].phrase == "the") {
 			return nil
 		}
 		option := &corev1.Target{Name: v.text, Quoted: v.quoted, Kind: corev1.Kind_KIND_OPTION, Words: "the option " + v.text}

@@ -22,7 +22,7 @@ func (p *parser) head(s span) *corev1.Target {
 		return target
 	}
 	rest, determined := s.cutPrefix(owners)
-	if determined && s[0].text != s[0].word && s[0].from > 0 && !determiners[s[0].word] {
+	if determined && s[0].text != s[0].word && !s[0].opens && !determiners[s[0].word] {
 		rest, determined = s, false // "Click My account"
 	}
 	target := &corev1.Target{}
@@ -169,10 +169,10 @@ func isKind(name, noun span, determined bool) bool {
 		return determined && len(name) == 0
 	case determined && lower, name.isQuote():
 		return true
-	case len(name) == 0 && !lower && fieldNames[noun.phrase()] && noun[0].from > 0:
+	case len(name) == 0 && !lower && fieldNames[noun.phrase()] && !noun[0].opens:
 		return false
 	case len(name) == 0:
-		return determined || lower || noun[0].from == 0
+		return determined || lower || noun[0].opens
 	case kind == corev1.Kind_KIND_TEXT || kind == corev1.Kind_KIND_BADGE:
 		return !lower && determined && noun[0].word == "text" || lower && noun[0].word == "badge"
 	}
@@ -217,7 +217,7 @@ func (p *parser) name(s span, target *corev1.Target) bool {
 		target.Name, target.Quoted = s[0].text, true
 		return s[0].text != ""
 	}
-	if !s.isPlain() || len(s) > longestName || bracketed(s) || joiners[s[0].word] && (s[0].text == s[0].word || s[0].from == 0) || connectors[s[len(s)-1].word] {
+	if !s.isPlain() || len(s) > longestName || bracketed(s) || joiners[s[0].word] && (s[0].text == s[0].word || s[0].opens) || connectors[s[len(s)-1].word] {
 		return false
 	}
 	for i, t := range s {

@@ -91,8 +91,8 @@ var (
 var relations = meanings(map[corev1.Relation]string{
 	corev1.Relation_RELATION_BESIDE: `next to|beside|alongside|near|for|belonging to|right next to|just next to|adjacent to|corresponding to|that goes with|
 		associated with|in front of|by`,
-	corev1.Relation_RELATION_LEFT_OF:  "to the left of|left of|on the left of|just left of",
-	corev1.Relation_RELATION_RIGHT_OF: "to the right of|right of|on the right of|just right of",
+	corev1.Relation_RELATION_LEFT_OF:  "to the left of|at the left of|left of|on the left of|just left of",
+	corev1.Relation_RELATION_RIGHT_OF: "to the right of|at the right of|right of|on the right of|just right of",
 	corev1.Relation_RELATION_BELOW:    "under|below|beneath|underneath|just below|right below|just under|right under|directly below|directly under",
 	corev1.Relation_RELATION_ABOVE:    "above|just above|right above|directly above",
 })

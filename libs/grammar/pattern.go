@@ -146,9 +146,9 @@ func (p *parser) match(r rule, parts []part, s span, c captures) []*corev1.Instr
 			if !head.first[s[0].word] {
 				break
 			}
-			if phrase := s[:n].phrase(); head.phrases[phrase] {
+			if s[:n].in(head.phrases) {
 				next := c
-				next.said = add(c.said, said{head.class, phrase})
+				next.said = add(c.said, said{head.class, s[:n].phrase()})
 				if found := p.match(r, parts[1:], s[n:], next); found != nil {
 					return found
 				}

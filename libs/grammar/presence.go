@@ -2,6 +2,7 @@ package grammar
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -57,6 +58,13 @@ func (s subject) shown(c captures) instructions {
 		return check(c, &corev1.Check{Kind: &corev1.Check_Gist{Gist: gist}})
 	case s.pattern != nil:
 		return check(c, &corev1.Check{Kind: &corev1.Check_Pattern{Pattern: &corev1.PatternCheck{Shape: s.pattern.GetShape(), Label: s.pattern.GetLabel(), Within: c.place}}})
+	// Of "the door code 7319", the number is the page's, and the nouns may be.
+	case s.target != nil && s.target.GetKindWord() == "" && s.target.GetWithin() == nil && s.target.GetAnchor() == nil && namedDatum.MatchString(s.target.GetWords()):
+		if c.negated {
+			return check(c, textCheck(value{text: namedDatum.FindStringSubmatch(s.target.GetWords())[1], quoted: true}, c.place))
+		}
+		return anyOf(check(c, isShown(inside(s.target, c.place))),
+			check(c, &corev1.Check{Kind: &corev1.Check_Gist{Gist: &corev1.GistCheck{Text: s.target.GetName(), Source: c.place}}}))
 	case s.target != nil:
 		return check(c, isShown(inside(s.target, c.place)))
 	// "Products are shown" is about products, not about that word.
@@ -65,6 +73,8 @@ func (s subject) shown(c captures) instructions {
 	}
 	return check(c, textCheck(*s.text, c.place))
 }
+
+var namedDatum = regexp.MustCompile(`^(?:[Tt]he )?(?:[a-z]+ ){1,2}(\S*(?:\d\S*\d|@|\{)\S*)$`)
 
 // uncounted is true for "3 cards waiting", which is about a number of things but
 // could not be read as a count. It is not text to look for.
@@ -272,7 +282,8 @@ func holdsButNot(c captures) instructions {
 func inState(c captures) instructions {
 	word := states[c.phrase("state")]
 	// "The status is Active" gives a value.
-	if notElements[strings.ToLower(c.target(0).GetWords())] || isProperty(c.target(0)) && valueStates[c.phrase("state")] {
+	if notElements[strings.ToLower(c.target(0).GetWords())] || isProperty(c.target(0)) && valueStates[c.phrase("state")] ||
+		c.plural && len(c.subjects) == 0 && !c.target(0).GetQuoted() && strings.Contains(c.target(0).GetName(), " and ") {
 		return nil
 	}
 	c.negated = c.negated != word.opposite

@@ -40,7 +40,7 @@ func (p *parser) credentials(s span, c *captures) bool {
 			userTagged = true
 		case credentialFillers[t.word]:
 		// In "as the editor bea", the noun says who that is.
-		case i > 0 && len(data) == 0 && s[i-1].word == "the" && !last && !pairWords[s[i+1].word] && !t.quoted:
+		case i > 0 && len(data) == 0 && s[i-1].word == "the" && !last && !pairWords[s[i+1].word] && !t.quoted && !logic[t.word]:
 		case logic[t.word] || openData[t.word] || kindPhrases[t.word] || i > 0 && determiners[s[i-1].word] && !t.quoted || bracketed(span{t}):
 			return false
 		default:

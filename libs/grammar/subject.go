@@ -109,18 +109,25 @@ var listOpeners = setOf(":|for|named|called|labelled|labeled")
 
 // singular returns the singular of a plural noun in lower case.
 func singular(t token) (token, bool) {
+	// Inflecting is slow, so it is kept for words that look plural.
+	regular := strings.HasSuffix(t.word, "s") && !strings.HasSuffix(t.word, "ss") && !strings.HasSuffix(t.word, "us") && !strings.HasSuffix(t.word, "is")
+	if t.text != t.word || !regular && !irregularPlurals[t.word] || copulas[t.word] || onlyVerbs[t.word] {
+		return t, false
+	}
 	one := inflection.Singular(t.word)
-	plural := !t.quoted && one != t.word && t.text == t.word && !strings.HasSuffix(t.word, "ss") && !strings.HasSuffix(t.word, "us")
+	plural := one != t.word
 	t.word, t.text = one, one
 	return t, plural
 }
+
+var irregularPlurals = setOf("people|children|men|women")
 
 func (p *parser) subject(s span) (found subject, ok bool) {
 	if len(s) == 0 || notElements[s.phrase()] {
 		return found, false
 	}
 	// Only in lower case, or first in the step: "No results" may be the page's words.
-	denied := len(s) > 1 && (s[0].text == "no" || s[0].word == "no" && s[0].from == 0)
+	denied := len(s) > 1 && (s[0].text == "no" || s[0].word == "no" && s[0].opens)
 	if found.gist = p.reported(s, denied); found.gist != nil {
 		found.none = denied
 		return found, true
@@ -130,6 +137,11 @@ func (p *parser) subject(s span) (found subject, ok bool) {
 	}
 	if found.count = p.count(s); found.count != nil {
 		return found, true
+	}
+	// "No results found is shown" is about those words.
+	if denied && s[0].text != "no" && s.isPlain() && p.target(s[1:]).GetKindWord() == "" && !s.has(orSeparators) {
+		v := p.value(s)
+		return subject{text: &v}, valueSlots["value"](s[1:]) && !bracketed(s) && len(s) > 2
 	}
 	if denied || s[0].word == "neither" {
 		if found.none, s = true, s[1:]; len(s) == 0 {

@@ -48,6 +48,7 @@ func (p *parser) readTarget(s span) *corev1.Target {
 	if rest, edited := s.cutSuffix(beingEdited); focused[s.phrase()] || edited && p.head(rest) != nil {
 		return &corev1.Target{Focused: true}
 	}
+	s, _ = s.cutPrefix(middleOf)
 	// "For 2 seconds" is no anchor, and "within 5 seconds" no place.
 	if rest, _ := s.cutPrefix(determiners); len(rest) == 0 || len(s) > 1 && duration(s[len(s)-2:], &captures{}) {
 		return nil
@@ -75,7 +76,9 @@ func (p *parser) readTarget(s span) *corev1.Target {
 }
 
 var (
-	there         = setOf("there|here")
+	there = setOf("there|here")
+	// middleOf is where a pointer goes anyway.
+	middleOf      = setOf("the middle of|the centre of|the center of")
 	whose         = setOf("whose")
 	beingEdited   = setOf("being edited")
 	opensModifier = firstWords(locatives, whose, relationPhrases, insides, everywhere, positionOpeners, arrivals, holdingWords, phrasesOf(sides))
@@ -100,7 +103,7 @@ func (p *parser) reference(s span) (target *corev1.Target, is bool) {
 	if same && s[1].word == "one" {
 		return p.head(slices.Concat(span{{word: "the", text: "the", from: s[0].from, to: s[0].from}}, rest)), true
 	}
-	if !same || len(rest) == 0 || len(rest) > 2 || !kindPhrases[rest.phrase()] && (len(rest) > 1 || s[0].word == "this" || s[0].text != s[0].word && s[0].from > 0) {
+	if !same || len(rest) == 0 || len(rest) > 2 || !kindPhrases[rest.phrase()] && (len(rest) > 1 || s[0].word == "this" || s[0].text != s[0].word && !s[0].opens) {
 		return nil, false
 	}
 	kind := kinds[rest.phrase()]
@@ -164,6 +167,11 @@ func (p *parser) modify(target *corev1.Target, s span) bool {
 		target.Holding = append(target.Holding, p.value(s[is+1:]).text)
 		return true
 	}
+	if kind := target.GetKind(); s[0].word == "to" && len(s) > 1 && reasons[s[1].text] && target.GetName() == "" && (leaves[kind] || kind == corev1.Kind_KIND_OPTION) &&
+		s.isPlain() && !s.has(logic) && !s.has(connectors) && !s.has(copulas) && !s.has(insides) && !s.has(relationPhrases) && !s.has(classes["shown"]) {
+		target.Reason = p.source(s[1:])
+		return true
+	}
 	if rest, ok := s.cutPrefix(arrivals); ok {
 		target.Fresh = true
 		return p.modify(target, rest)
@@ -218,7 +226,9 @@ func (p *parser) modify(target *corev1.Target, s span) bool {
 	}
 	// A message from Alice is the one that shows her name.
 	if s[0].word == "from" && target.GetWithin().GetKindWord() == "" && !determiners[rest[0].word] && (records[target.GetKind()] || target.GetKind() == corev1.Kind_KIND_MESSAGE || mailNouns[target.GetName()]) && target.GetWithin() != nil {
-		target.Holding, target.Within = append(target.Holding, target.GetWithin().GetName()), target.GetWithin().GetWithin()
+		sender := target.GetWithin()
+		target.Holding, target.Within = append(append(target.Holding, sender.GetName()), sender.GetHolding()...), sender.GetWithin()
+		target.Anchor, target.Relation, target.Position = sender.GetAnchor(), sender.GetRelation(), sender.GetPosition()
 		return true
 	}
 	if s[0].word == "of" && target.GetWithin() != nil && target.GetName() == strings.ToLower(target.GetName()) {

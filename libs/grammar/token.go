@@ -15,6 +15,8 @@ type token struct {
 	// text is as written, without quotes.
 	text   string
 	quoted bool
+	// opens is set where a capital means nothing: at the start, or after a label or full stop.
+	opens bool
 	// from and to are byte offsets in the step, quotes included.
 	from, to int
 	// aside is the remark that followed it, once that has been taken out of the step.
@@ -67,6 +69,9 @@ func tokenizeFrom(step string, start int) (span, error) {
 			at = end
 		}
 	}
+	for i := range tokens {
+		tokens[i].opens = i == 0 || tokens[i-1].word == "." || tokens[i-1].word == ":" && i <= 3 && (labels[tokens[0].word] || tokens[0].word == "result")
+	}
 	return tokens, nil
 }
 
@@ -94,7 +99,7 @@ func wordEnd(step string, from int) int {
 	if i := strings.IndexFunc(step[from:], isSpace); i >= 0 {
 		end = from + i
 	}
-	if label, _, ok := strings.Cut(step[from:end], ":"); ok && from == 0 && labels[strings.ToLower(label)] {
+	if label, _, ok := strings.Cut(step[from:end], ":"); ok && strings.TrimFunc(step[:from], isSpace) == "" && labels[strings.ToLower(label)] {
 		return from + len(label) + 1
 	}
 	return end
@@ -135,8 +140,8 @@ func (s span) phrase() string {
 }
 
 func (s span) has(words set) bool {
-	for _, t := range s {
-		if words[t.word] {
+	for i := range s {
+		if words[s[i].word] {
 			return true
 		}
 	}
@@ -158,17 +163,29 @@ func (s span) isPlain() bool {
 // cutPrefix removes the longest phrase of the set from the span's start.
 func (s span) cutPrefix(phrases set) (rest span, found bool) {
 	for n := min(len(s), longestPhrase); n > 0; n-- {
-		if phrases[s[:n].phrase()] {
+		if s[:n].in(phrases) {
 			return s[n:], true
 		}
 	}
 	return s, false
 }
 
+// in is phrases[s.phrase()] without the allocation, which would be most of the cost of reading.
+func (s span) in(phrases set) bool {
+	phrase := make([]byte, 0, 64)
+	for i := range s {
+		if i > 0 {
+			phrase = append(phrase, ' ')
+		}
+		phrase = append(phrase, s[i].word...)
+	}
+	return phrases[string(phrase)]
+}
+
 // cutSuffix removes the longest phrase of the set from the span's end.
 func (s span) cutSuffix(phrases set) (rest span, found bool) {
 	for n := min(len(s), longestPhrase); n > 0; n-- {
-		if phrases[s[len(s)-n:].phrase()] {
+		if s[len(s)-n:].in(phrases) {
 			return s[:len(s)-n], true
 		}
 	}

@@ -130,7 +130,7 @@ var (
 	// leadIns open a clause and add nothing to it.
 	leadIns = setOf(`given|when|then|and|but|now|next|first|finally|please|also|next ,|finally ,|first ,|then ,|now ,|after that|after that ,|afterwards|
 		afterwards ,|lastly|lastly ,|just|simply|ok ,|okay ,|so|let's|go ahead and|this time|this time ,|once again|again ,|action :|step :|when done ,|
-		ok|okay|oh ,|oh , and|right ,|alright ,|good ,|great ,|well ,|actually ,|first off|first off ,|first of all|first of all ,|to begin with ,|to start ,|
+		ok so|okay so|ok now|okay now|oh ,|oh , and|right ,|alright ,|good ,|great ,|well ,|actually ,|first off|first off ,|first of all|first of all ,|to begin with ,|to start ,|
 		to start with ,|to finish ,|last ,|last of all ,|and finally ,|at this point|at this point ,|once that is done ,|from there|from there ,|
 		from here|from here ,|never mind ,|never mind -|additionally ,|meanwhile ,|for good measure ,|as a result ,|optionally ,|let us`)
 	actors = setOf(`i|we|you|the user|user|the visitor|the customer|the admin|the tester|the administrator|they|he|she|i have|the user has|we have|

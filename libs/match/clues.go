@@ -1,6 +1,7 @@
 package match
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -85,7 +86,7 @@ func (p *Page) own(i int) bag {
 		b.addText(p.Text(p.region(i)))
 	}
 	if node.GetTag() == "textarea" || node.GetEditable() && node.GetTag() != "input" {
-		b.addText("text body content editor")
+		b.addText("text body content editor editing area main")
 	}
 	p.owns[i] = b
 	return b
@@ -292,4 +293,20 @@ func aliasTarget(t *corev1.Target, alias string) *corev1.Target {
 		}
 	}
 	return other
+}
+
+// serving finds "the button to add a user": one whose label has the verb, and no word that the reason has not.
+func (s search) serving(reason string) []candidate {
+	why := bag{}
+	why.addText(reason)
+	verb, _, _ := strings.Cut(Fold(reason), " ")
+	var found []candidate
+	s.each(func(i int, fit float64) {
+		label := newName(cmp.Or(s.nodes[i].GetName(), s.Text(s.region(i))), false).telling()
+		own := s.own(i)
+		if own.bears(verb) > 0 && !slices.ContainsFunc(label, func(word string) bool { return why.bears(word) == 0 && !neutral[word] }) {
+			found = append(found, candidate{s.region(i), fit * (partial + 1.5*margin*float64(min(len(label), 3)))})
+		}
+	})
+	return found
 }

@@ -30,6 +30,19 @@ func (p *Page) standIn(i int) (int, bool) {
 	return i, false
 }
 
+// standIns finds the widgets that are drawn in place of a hidden select of that name.
+func (s search) standIns(n name) []candidate {
+	var found []candidate
+	for _, scope := range s.scopes {
+		for _, i := range s.outermost(scope, func(i int) bool { return s.nodes[i].GetTag() == "select" && area(s.nodes[i].GetBox()) < 100 }) {
+			if widget, ok := s.standIn(i); ok {
+				found = append(found, candidate{s.region(widget), n.score(s.nodes[i].GetName(), asLabel)})
+			}
+		}
+	}
+	return slices.DeleteFunc(found, func(c candidate) bool { return c.score == 0 })
+}
+
 // Offered finds the option that target names in what an opened dropdown shows:
 // inside it, in an open list anywhere, or in what has just come into view.
 func (p *Page) Offered(target *corev1.Target, dropdown Region, purpose Purpose) Result {

@@ -104,6 +104,16 @@ func (s search) find() Result {
 			}
 			return s.withoutPart(place)
 		}
+		// The rows of two tables are not added up.
+		if kind := within.GetKind(); s.counting && len(place.Matches) > 1 && kind != corev1.Kind_KIND_VICINITY && kind != corev1.Kind_KIND_COLUMN {
+			return s.countInOneOf(place.Matches)
+		}
+		// What is drawn in a text field is its neighbour in the markup.
+		for at, r := range place.Matches {
+			if r.GetTag() == "input" && s.parent[r.from] >= 0 && s.boxOf(s.parent[r.from]).GetHeight() < 2*r.GetBox().GetHeight() {
+				place.Matches[at] = s.region(s.parent[r.from])
+			}
+		}
 		s.scopes = place.Matches
 		result := s.inScopes()
 		if result.Score = min(result.Score, place.Score); len(result.Matches) == 0 && place.Weak && result.Missing == t {
@@ -114,6 +124,23 @@ func (s search) find() Result {
 		return result
 	}
 	return s.inScopes()
+}
+
+// countInOneOf counts in the one of several places that has any such things.
+func (s search) countInOneOf(places []Region) Result {
+	only := Result{Missing: s.target}
+	for _, place := range places {
+		s.scopes = []Region{place}
+		switch result := s.inScopes(); {
+		case len(result.Matches) == 0:
+			only.Unsure = only.Unsure || result.Unsure && len(only.Matches) == 0
+		case len(only.Matches) > 0:
+			return Result{Missing: s.target.GetWithin(), Unsure: true}
+		default:
+			only = result
+		}
+	}
+	return only
 }
 
 // readings returns what a target means first of all, where its noun is not being used as a kind.
@@ -241,6 +268,12 @@ func (s search) inScopes() Result {
 // otherwise tries, for a name with no kind that matched nothing, what else its words could be.
 func (s search) otherwise(result Result) Result {
 	t, n := s.target, s.name()
+	// "The bar at the bottom" is whatever is there, if nothing is surely a bar.
+	if t.GetPosition() != nil && s.purpose == AsPlace && n.described && t.GetKind() == corev1.Kind_KIND_UNSPECIFIED && t.GetAnchor() == nil && (len(result.Matches) == 0 || result.Weak) {
+		if there := s.vicinity(); len(there.Matches) > 0 && (len(result.Matches) == 0 || vagueNouns[n.joined]) {
+			return found(t, there.Matches, implied)
+		}
+	}
 	if len(result.Matches) > 0 || result.Missing != t || s.retried {
 		return result
 	}
@@ -267,7 +300,10 @@ func (s search) otherwise(result Result) Result {
 	case s.purpose == AsPlace && !n.described:
 		// "On Oslo" is in its row.
 		card := &corev1.Target{Name: t.GetName(), Quoted: t.GetQuoted(), Kind: corev1.Kind_KIND_CARD, Anchor: t.GetAnchor(), Relation: t.GetRelation(), Words: t.GetWords()}
-		other = s.as(card).inScopes()
+		if other = s.as(card).inScopes(); len(other.Matches) == 0 && t.GetKindWord() != "" {
+			s.purpose = ToPoint
+			other = s.inScopes()
+		}
 	case (s.purpose == AsPlace || s.purpose == ToClick) && n.described && !pageNames[n.joined] && t.GetAnchor() != nil && anyThing[n.joined]:
 		// "The record for Oslo" is its row.
 		other = s.as(&corev1.Target{Kind: corev1.Kind_KIND_ITEM, Anchor: t.GetAnchor(), Relation: t.GetRelation(), Words: t.GetWords()}).inScopes()
@@ -289,7 +325,8 @@ func (s search) otherwise(result Result) Result {
 
 var (
 	// pageNames are pages even without the word "page".
-	pageNames = wordSet("dashboard homepage inbox checkout")
+	pageNames  = wordSet("dashboard homepage inbox checkout")
+	vagueNouns = wordSet("bar strip side half area")
 	// titleWords are for what a record is known by.
 	titleWords = wordSet("name title subject")
 	// commonNouns may follow a name in lower case.
@@ -408,8 +445,13 @@ func (s search) candidates() []candidate {
 			found = append(found, candidate{s.region(i), score * fit})
 		}
 	})
-	if t.GetName() == "" {
+	if t.GetName() == "" && t.GetReason() != "" && (s.purpose == ToSee || len(found) > 1) {
+		return s.serving(t.GetReason())
+	} else if t.GetName() == "" {
 		return s.aliased(found)
+	}
+	if s.purpose == ToOpen || t.GetKind() == corev1.Kind_KIND_DROPDOWN || t.GetKind() == corev1.Kind_KIND_FIELD && s.purpose != ToType {
+		found = append(found, s.standIns(n)...)
 	}
 	if best(found) < hinted*seeming || s.purpose == ToOpen && best(found) < decorated*seeming {
 		found = append(found, s.besideLabel(n)...)
@@ -474,11 +516,13 @@ func (s search) choose(found []candidate, ordinal int32) Result {
 	named := len(found) > 0
 	found = s.inFront(s.distinct(slices.DeleteFunc(found, func(c candidate) bool { return !s.qualifies(c.Region) })))
 	top := best(found)
+	// "The search box" is whichever has the target beside it.
+	wide := s.purpose == asAnchor && s.target.GetKind() != corev1.Kind_KIND_UNSPECIFIED && s.name().described && !isRecord(s.target.GetKind())
 	var matches []Region
 	for _, c := range found {
 		// "The second Edit link" counts those that are written a little differently too.
 		// Where no place is surely the one, each that may be is searched.
-		if c.score > top-margin || s.purpose == AsPlace && top <= partial && c.score > top-2.5*margin && ordinal == 0 || (ordinal != 0 || s.counting) && s.target.GetName() != "" && c.score >= top*decorated && top > hinted && hasRole(c.Node, found[slices.IndexFunc(found, func(f candidate) bool { return f.score == top })].GetRole()) {
+		if c.score > top-margin || ordinal == 0 && (s.purpose == AsPlace && top <= partial && c.score > top-2.5*margin || wide && c.score >= partial) || (ordinal != 0 || s.counting) && s.target.GetName() != "" && c.score >= top*decorated && top > hinted && hasRole(c.Node, found[slices.IndexFunc(found, func(f candidate) bool { return f.score == top })].GetRole()) {
 			matches = append(matches, c.Region)
 		}
 	}
@@ -496,6 +540,10 @@ func (s search) choose(found []candidate, ordinal int32) Result {
 	}
 	if s.purpose == ToClick && isRecord(s.target.GetKind()) {
 		matches = s.handles(matches)
+	} else if s.purpose == ToClick || s.purpose == ToPoint {
+		for at, r := range matches {
+			matches[at] = s.backing(r)
+		}
 	}
 	return Result{Matches: matches, Score: min(top, exact), Exact: top >= related && ordinal >= 0, Weak: top <= partial}
 }

@@ -61,8 +61,16 @@ func (p *Page) findHolder(target *corev1.Target) Result {
 	case kind != corev1.Kind_KIND_UNSPECIFIED && kind != corev1.Kind_KIND_TEXT || target.GetFocused() || target.GetName() == "" || s.isThing():
 		return p.Find(target, ToSee)
 	}
+	if target.GetPosition() != nil && vagueNouns[s.name().joined] {
+		return p.Find(target, AsPlace)
+	}
 	if cell := p.Cell(target); len(cell.Matches) > 0 {
 		return cell
+	}
+	if s.scopes = []Region{p.Whole()}; target.GetWithin() == nil && target.GetAnchor() == nil {
+		if drawn := s.standIns(s.name()); len(drawn) == 1 && drawn[0].score >= decorated {
+			return found(target, []Region{drawn[0].Region}, drawn[0].score)
+		}
 	}
 	field := p.Find(target, ToType)
 	if len(field.Matches) > 0 && field.Exact {
@@ -112,10 +120,11 @@ func (p *Page) withValues(result Result) Result {
 // afterLabel finds the values that a name labels.
 func (p *Page) afterLabel(target *corev1.Target) Result {
 	labels := p.Find(target, ToSee)
-	n := newName(target.GetName(), target.GetQuoted())
+	n := search{target: target}.name()
+	short, _ := withoutNoun(target)
 	var values []Region
 	for _, label := range labels.Matches {
-		if isField(label.Node) || n.score(p.Text(label), strictly) == 0 {
+		if text := p.Text(label); isField(label.Node) || n.score(text, strictly) == 0 && newName(short, false).score(text, strictly) == 0 {
 			if label.from > 0 && p.textLength(label) > 0 || isField(label.Node) && !labels.Weak {
 				values = append(values, p.withoutLabel(label, n)) // It was found by its id or class, and holds the value itself.
 			}

@@ -119,6 +119,9 @@ func (p *Page) fit(i int, kind corev1.Kind, purpose Purpose) float64 {
 		// The browser host finds the file input from whatever stands for it.
 		return max(when(node.GetAttributes()["type"] == "file", right), when(isControl(node) && !isField(node), related), seeming)
 	case ToExpand:
+		if kind == corev1.Kind_KIND_MENU || kind == corev1.Kind_KIND_DROPDOWN {
+			return p.fit(i, kind, ToOpen)
+		}
 		return max(when(node.Expanded != nil, right), seeming*p.fit(i, corev1.Kind_KIND_UNSPECIFIED, ToClick), when(isHeading(node), plain*seeming))
 	case ToOpen:
 		// What the author calls a menu may be opened, whatever it looks like.
@@ -152,6 +155,8 @@ func (p *Page) fit(i int, kind corev1.Kind, purpose Purpose) float64 {
 		return when(!hasRole(node, "heading", "form", "dialog", "region") && !hasTag(node, "legend"), plain)
 	case purpose == ToInspect && !isControl(node):
 		return plain
+	case purpose == ToPoint && !isControl(node):
+		return related
 	// "Click Search" means the button, if there is one besides the field.
 	case purpose == ToClick && (isField(node) || !hasRole(node, pressables...)):
 		return related

@@ -37,14 +37,16 @@ func (p *Page) isMessage(i int) bool {
 	if node.GetTag() == "" || length == 0 || length > 1000 || isField(node) || hasRole(node, pressables...) || hasTag(node, "html", "body", "form", "label") || !p.shown(i) {
 		return false
 	}
-	// A wrapper that is marked for its field's error holds the label too.
-	if slices.ContainsFunc(p.nodes[i:p.end[i]], func(n *corev1.Node) bool {
-		return isField(n) && n.GetVisibility() == corev1.Visibility_VISIBILITY_VISIBLE
-	}) {
+	if hasRole(node, "alert", "status") {
+		return true
+	}
+	red := length > 8 && len(node.GetColours()) > 0 && isColour(node.GetColours()[0], "red") && !p.onlyLeadsOn(i) && !isHeading(node)
+	if !red && !calledWith(node, messageWords) && (markedTone(node) == anyTone || calledWith(node, badgeWords)) {
 		return false
 	}
-	return hasRole(node, "alert", "status") || calledWith(node, messageWords) || markedTone(node) != anyTone && !calledWith(node, badgeWords) ||
-		length > 8 && len(node.GetColours()) > 0 && isColour(node.GetColours()[0], "red") && !p.onlyLeadsOn(i) && !isHeading(node)
+	// A wrapper that is marked for its field's error holds the label too, and a list of mail is not one message.
+	controls := p.outermost(p.region(i), func(j int) bool { return isControl(p.nodes[j]) && p.shown(j) })
+	return len(controls) <= 4 && !slices.ContainsFunc(controls, func(j int) bool { return isField(p.nodes[j]) || len(p.Lines(p.region(j))) > 1 })
 }
 
 var badgeWords = wordSet("badge label tag chip btn button")
@@ -121,6 +123,10 @@ func (s search) messages() []candidate {
 		for _, r := range s.Messages(scope, tone) {
 			switch {
 			case n.joined == "", (n.quoted || n.capitalised()) && s.Position(r, n.text) >= 0:
+				// Of several in one holder, it is the one that says so.
+				for _, item := range s.outermost(Region{from: r.from + 1, to: r.to}, func(i int) bool { return s.record(i) == i && s.Position(s.region(i), n.text) >= 0 }) {
+					r = s.region(item)
+				}
 				found = append(found, candidate{r, related})
 			case !n.quoted && (s.mentions(r, n) || s.borneOut(r.from, n, false, false) > 0):
 				found = append(found, candidate{r, hinted})

@@ -25,12 +25,14 @@ func (s search) unsure() bool {
 	case t.GetName() == "" && (kind == corev1.Kind_KIND_MENU || kind == corev1.Kind_KIND_TOOLTIP || kind == corev1.Kind_KIND_SIDEBAR || kind == corev1.Kind_KIND_NAVIGATION):
 		return slices.ContainsFunc(s.nodes, func(n *corev1.Node) bool { return n.GetFresh() && n.GetFloating() })
 	case t.GetName() == "":
-		return !rule.definite && !s.isHidden()
+		return t.GetReason() != "" || !rule.definite && !s.isHidden()
 	case s.isHidden():
 		return false
 	// A form has fields, so with none on the page there is no form.
 	case kind == corev1.Kind_KIND_FORM && len(s.outermost(s.Main(), s.isShownField)) == 0:
 		return false
+	case t.GetName() != "" && s.name().described && n.capitalised():
+		return kind != corev1.Kind_KIND_ICON || !strings.ContainsFunc(n.joined, isLetter) || len(n.words) > 1 && !n.quoted && strings.HasSuffix(n.text, "arrow")
 	case n.quoted || n.capitalised():
 		// A part of the page may be there without a name that the rules can tie to it.
 		unmarked := rule.container && t.GetKind() != corev1.Kind_KIND_ROW && t.GetKind() != corev1.Kind_KIND_ITEM ||

@@ -99,6 +99,10 @@ func (n name) score(label string, lenient leniency) float64 {
 		return hinted
 	}
 	at := indexOf(have, n.words)
+	// The author may add a word that says nothing: "email address" for "Email".
+	if extra := len(n.words) - len(have); at < 0 && extra == 1 && lenient == asLabel && !n.quoted && slices.Equal(have, n.words[:len(have)]) && fillers[n.words[len(have)]] {
+		return hinted
+	}
 	if at < 0 {
 		return 0
 	}

@@ -200,7 +200,7 @@ func (p *Page) isBoxed(i int) bool {
 func (s search) prominence(i int) float64 {
 	kind := s.target.GetKind()
 	switch {
-	case kind == corev1.Kind_KIND_LIST && s.inFurniture(i), kind == corev1.Kind_KIND_FORM && (s.inFurniture(i) || hasRole(s.nodes[i], "search")):
+	case (kind == corev1.Kind_KIND_LIST || kind == corev1.Kind_KIND_TABLE) && s.target.GetWithin() == nil && (s.inFurniture(i) || s.inSidebar(i)), kind == corev1.Kind_KIND_FORM && (s.inFurniture(i) || hasRole(s.nodes[i], "search")):
 		return plain
 	// A card's header is not the page's.
 	case kind == corev1.Kind_KIND_HEADER && s.target.GetWithin() == nil && !s.isTopBar(i) && !hasRole(s.nodes[i], "banner"):

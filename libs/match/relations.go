@@ -51,9 +51,14 @@ func (s search) related(anchors []Region) []candidate {
 		_, is := slices.BinarySearchFunc(anchors, c.from, func(a Region, from int) int { return a.from - from })
 		return is
 	}
-	if s.target.GetName() == "" && s.target.GetRelation() == corev1.Relation_RELATION_BESIDE && slices.ContainsFunc(found, isAnchor) {
-		return slices.DeleteFunc(found, func(c candidate) bool { return !isAnchor(c) })
+	labelled := func(c candidate) bool { return isAnchor(c) && (c.Checked != nil || isField(c.Node)) }
+	if s.target.GetName() == "" && s.target.GetRelation() == corev1.Relation_RELATION_BESIDE && slices.ContainsFunc(found, labelled) {
+		return slices.DeleteFunc(found, func(c candidate) bool { return !labelled(c) })
 	}
+	// The button that says "Save" is not the one next to Save.
+	found = slices.DeleteFunc(found, func(c candidate) bool {
+		return isControl(c.Node) && slices.ContainsFunc(anchors[:min(len(anchors), 20)], func(a Region) bool { return c.holds(a.from) && s.textLength(a) == s.textLength(c.Region) })
+	})
 	return s.nearest(slices.DeleteFunc(found, isAnchor), anchors, s.target.GetRelation())
 }
 
@@ -88,6 +93,8 @@ func (p *Page) nearest(found []candidate, anchors []Region, relation corev1.Rela
 	var all []candidate
 	for _, anchor := range anchors {
 		record := p.record(anchor.from)
+		// What only repeats may be the parts of a toolbar, which a side does lead out of.
+		sideways := relation != corev1.Relation_RELATION_BESIDE && record >= 0 && !hasRole(p.nodes[record], "row", "listitem", "article")
 		for around := anchor.from; around >= 0; around = p.parent[around] {
 			first := sort.Search(len(found), func(i int) bool { return found[i].from >= around })
 			var near []candidate
@@ -95,11 +102,11 @@ func (p *Page) nearest(found []candidate, anchors []Region, relation corev1.Rela
 				if c.from >= p.end[around] {
 					break
 				}
-				if placed(c.GetBox(), p.boxOf(anchor.from), relation, record >= 0) && (record >= 0 || !p.inOtherRecord(c.from, anchor.from)) {
+				if placed(c.GetBox(), p.boxOf(anchor.from), relation, record >= 0) && (record >= 0 && around >= record || !p.inOtherRecord(c.from, anchor.from)) {
 					near = append(near, c)
 				}
 			}
-			if all = append(all, p.closest(near, anchor)...); len(near) > 0 || around == record {
+			if all = append(all, p.closest(near, anchor)...); len(near) > 0 || around == record && !sideways {
 				break
 			}
 		}
@@ -137,11 +144,20 @@ func (p *Page) closest(near []candidate, anchor Region) []candidate {
 		func(c candidate) bool { return verticalGap(c.GetBox(), box) == 0 },
 	} {
 		if kept := slices.DeleteFunc(slices.Clone(near), func(c candidate) bool { return !keep(c) }); len(kept) > 0 {
-			return kept
+			return adjoining(kept, box)
 		}
 	}
 	// Outside a row or card, a control that keeps none of them has another label.
 	return slices.DeleteFunc(near, func(c candidate) bool { return (c.Checked != nil || isField(c.Node)) && p.record(anchor.from) < 0 })
+}
+
+// adjoining keeps the one that touches the anchor, if the others that fit as well are much further off.
+func adjoining(near []candidate, anchor *corev1.Box) []candidate {
+	touching := slices.DeleteFunc(slices.Clone(near), func(c candidate) bool { return distance(c.GetBox(), anchor) > 100 })
+	if len(touching) == 1 && distance(touching[0].GetBox(), anchor) < 25 && touching[0].score > best(near)-margin {
+		return touching
+	}
+	return near
 }
 
 // record returns the row, list item or card that i is in; -1 if none.

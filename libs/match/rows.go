@@ -64,6 +64,10 @@ func (p *Page) items(collection int) []int {
 		return !p.shown(i) || p.textLength(p.region(i)) == 0 && p.end[i] <= i+2 || hasTag(p.nodes[p.parent[i]], "thead", "tfoot") ||
 			hasRole(p.nodes[i], "row") && !slices.ContainsFunc(cells, func(cell int) bool { return !hasRole(p.nodes[cell], "columnheader") })
 	})
+	// A row of one wide cell among rows of many is a caption, or a button to add one.
+	if slices.ContainsFunc(all, func(i int) bool { return isRow(p.nodes[i]) && len(p.children(i)) > 2 }) {
+		all = slices.DeleteFunc(all, func(i int) bool { return isRow(p.nodes[i]) && len(p.children(i)) == 1 })
+	}
 	if len(all) > 1 && isRow(p.nodes[all[0]]) && !p.hasHeader(collection) && p.allBold(all[0]) && !p.allBold(all[1]) {
 		all = all[1:] // A header in all but markup.
 	}

@@ -173,7 +173,7 @@ func (p *Page) styled(r Region, has func(*corev1.Node) bool) bool {
 // hasColour looks at an element, its wrappers, and the first things in it.
 func (p *Page) hasColour(i int, colour string) bool {
 	top := i
-	for p.parent[top] >= 0 && p.textLength(p.region(p.parent[top])) == p.textLength(p.region(i)) && i-top < 3 {
+	for up := 0; up < 3 && p.parent[top] >= 0 && p.textLength(p.region(p.parent[top])) == p.textLength(p.region(i)) && area(p.boxOf(p.parent[top])) < 6*area(p.boxOf(i)); up++ {
 		top = p.parent[top]
 	}
 	return slices.ContainsFunc(p.nodes[top:min(p.end[i], i+6)], func(node *corev1.Node) bool {

@@ -111,6 +111,8 @@ func (p *Page) listOf(n name, scope Region, named bool) (c collection, score flo
 	var fitting []collection
 	for _, c := range all {
 		switch fit := p.listing(c, n); {
+		// Two like blocks, with nothing else to go by, are the page's layout.
+		case fit <= implied && !isCollection(c.Node) && len(c.items) < 3 && !calledAny(c.Node, "list", "results"):
 		case fit > score+margin:
 			fitting, score = []collection{c}, fit
 		case fit > 0 && fit >= score-margin:

@@ -159,6 +159,17 @@ func (p *Page) inFormAtHand(matches []Region) []Region {
 	return matches
 }
 
+// backing returns the shape that a piece of drawn text lies on, which takes the pointer for it.
+func (p *Page) backing(r Region) Region {
+	if !hasTag(r.Node, "text", "tspan") {
+		return r
+	}
+	for p.parent[r.from] >= 0 && hasTag(p.nodes[p.parent[r.from]], "g", "text") && p.textLength(p.region(p.parent[r.from])) == p.textLength(r) && area(p.boxOf(p.parent[r.from])) < 20_000 {
+		r = p.region(p.parent[r.from])
+	}
+	return r
+}
+
 // titleOf returns what a record is known by: its heading, first link or first bold text, or else its first text.
 func (p *Page) titleOf(record Region) []Region {
 	for _, is := range []func(*corev1.Node) bool{isHeading, func(n *corev1.Node) bool { return hasRole(n, "link") }, (*corev1.Node).GetBold, func(n *corev1.Node) bool { return n.GetTag() == "" }} {

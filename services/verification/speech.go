@@ -66,7 +66,9 @@ func examineGist(page *match.Page, check *corev1.Check, gist *corev1.GistCheck) 
 		f.seen = fmt.Sprintf("Looking for %s, found that the page says %s.", outcome.Quote(report), outcome.Quote(sentence))
 	default:
 		f.seen = fmt.Sprintf("Nothing there says %s.", outcome.Quote(report))
-		if len(holders.Matches) > 0 {
+		if holders.Weak && !isMessage {
+			return unheard(page, gist, match.Result{Missing: source, Unsure: true})
+		} else if len(holders.Matches) > 0 {
 			f.seen += page.List(holders.Matches)
 		} else if holders.Missing != nil && holders.Missing != source {
 			return unheard(page, gist, holders)

@@ -120,7 +120,7 @@ function describe(element, depth, { style, box, visibility }, outer) {
   if (testId) attributes.testid = testId;
   const tooltip = attributes.title ? "" : TOOLTIPS.map((key) => element.getAttribute(key)).find(Boolean);
   if (tooltip && tooltip.length <= 300) attributes.title = tooltip;
-  const icon = box.width <= 64 && box.height <= 64 ? iconOf(element, style) : "";
+  const icon = box.width <= 64 && (box.height <= 64 || role === "button") ? iconOf(element, style) : "";
   if (icon) attributes.icon = icon;
   if (element instanceof HTMLInputElement || (element instanceof HTMLButtonElement && element.form)) attributes.type = element.type;
 

@@ -126,7 +126,7 @@ function visibleText(element, outer) {
  * @param {Element} element @param {CSSStyleDeclaration} style @param {DOMRect} box @param {Surroundings} outer
  */
 function looksOf(element, style, box, outer) {
-  const painted = [style.color !== outer.color && style.color, style.backgroundColor, style.borderLeftWidth !== "0px" && style.borderLeftColor, element.localName === "svg" && style.fill];
+  const painted = [style.color !== outer.color && style.color, style.backgroundColor, style.borderLeftWidth !== "0px" && style.borderLeftColor, /^(svg|rect|circle)$/.test(element.localName) && style.fill];
   const colours = painted.map((colour) => (colour ? rgbOf(colour) : -1)).filter((rgb) => rgb >= 0);
   const scrolls = /auto|scroll/.test(style.overflowY) && element.scrollHeight > element.clientHeight + 1;
   return {
