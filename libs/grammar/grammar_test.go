@@ -54,8 +54,12 @@ func TestReadings(t *testing.T) {
 }
 
 func TestTheManualsExamplesAreUnderstood(t *testing.T) {
-	manual, err := os.ReadFile("../../docs/steps.md")
-	require.NoError(t, err)
+	var manual []byte
+	for _, name := range []string{"steps.md", "browser.md"} {
+		text, err := os.ReadFile("../../docs/" + name)
+		require.NoError(t, err)
+		manual = append(manual, text...)
+	}
 	var steps []string
 	for _, row := range regexp.MustCompile("(?m)^\\|[^|]*\\| (`.*)").FindAllStringSubmatch(string(manual), -1) {
 		for _, example := range regexp.MustCompile("`([^`]+)`").FindAllStringSubmatch(row[1], -1) {
