@@ -83,6 +83,7 @@ var pageActions = []rule{
 	on("name|call the new? <noun> <datum>", nameIt),
 	on("give it|them|him|her <target> <datum>", fill),
 	on("make it <datum>", fillIt),
+	on("make <target> <datum>", fill),
 	on("@type <target> , <datum> ,?", fillNamed),
 	on("@type the_text|the_value|the_word|the_number <quoted>", fill),
 	on("@type <target> :? <datum>", fillNamed),
@@ -155,6 +156,6 @@ var curt = []rule{
 		c.values = []value{{text: keys[c.said[0].phrase]}}
 		return press(c)
 	}),
-	on("done|cancel|ok|apply|continue|close|next|finish", deed),
+	on("done|cancel|ok|apply|continue|close|next|finish|execute|run|update|create|add|send|search|confirm|go|delete|publish|register|upload|reset", deed),
 	on("<path>", clickEach),
 }

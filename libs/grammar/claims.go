@@ -13,6 +13,7 @@ import (
 
 var (
 	waitWords   = setOf("wait for|wait until|wait till|wait to")
+	seeThat     = setOf("can see that|should see that|will see that|now see that|should now see that|can tell that|find that|should find that|note that|can confirm that|should notice that")
 	checkedFor  = setOf("that|if|whether|for|to")
 	tickOrPress = setOf("check|confirm")
 	deadlines   = setOf("within|in under|in less than|for up to|up to")
@@ -31,6 +32,9 @@ func (p *parser) statement(s span, from carried, complete bool) instructions {
 	s, timeout := cutDeadline(s)
 	body, hasActor := s.cutPrefix(actors)
 	body = baseForm(body, hasActor)
+	if rest, seen := body.cutPrefix(seeThat); seen {
+		body = slices.Concat(span{{word: "verify", text: "verify", from: body[0].from, to: body[0].to}}, rest)
+	}
 	body, announced := body.cutPrefix(classes["verify"])
 	if rest, waiting := body.cutPrefix(waitWords); waiting {
 		body, announced, changed = rest, true, true
@@ -38,7 +42,10 @@ func (p *parser) statement(s span, from carried, complete bool) instructions {
 	var found instructions
 	if announced {
 		body, labelled := body.cutPrefix(colon)
-		body, _ = body.cutPrefix(checkedFor)
+		// In "Verify: that card is open", "that" points.
+		if len(body) < 2 || !labelled || !kindPhrases[body[1].word] {
+			body, _ = body.cutPrefix(checkedFor)
+		}
 		// "Check 'Eggs'" ticks a box, and "Confirm 'Delete'" presses a button.
 		p.awaited = true
 		found = p.claimed(body, complete && (labelled || !s[:min(2, len(s))].has(tickOrPress)))

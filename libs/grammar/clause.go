@@ -2,6 +2,7 @@ package grammar
 
 import (
 	"slices"
+	"strings"
 
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 )
@@ -77,6 +78,9 @@ func (p *parser) clause(s span, from carried, complete bool) (instructions, carr
 	if found, onward := p.unplaced(s, from, complete); found != nil {
 		return found, onward
 	}
+	if parts := s.split(comma); len(parts) > 1 && isOmission(parts[0]) {
+		return p.clause(s[len(parts[0])+1:], from, complete)
+	}
 	// A place may come first: "In the dialog, click Save".
 	s, _ = s.cutPrefix(setOf("back|down|over|up"))
 	for at := 2; at < len(s); at++ {
@@ -89,6 +93,13 @@ func (p *parser) clause(s span, from carried, complete bool) (instructions, carr
 	}
 	return nil, from
 }
+
+// isOmission is true for "without filling in a summary".
+func isOmission(s span) bool {
+	return len(s) > 1 && len(s) < 9 && s[0].word == "without" && strings.HasSuffix(s[1].word, "ing") && verbs[baseForm(s[1:], true)[0].word] && !s[1:].has(logic) && !s.has(connectors)
+}
+
+var wayWords = setOf("over|on|straight|right|across|along|down|up|ahead")
 
 var placeEnders = setOf(",|:")
 
@@ -151,9 +162,7 @@ var (
 	pairings    = setOf("with|as|in|into|to|for|from|password")
 	pressVerbs  = setOf("press|hit")
 	typingVerbs = union(classes["type"], classes["fill"], classes["set"])
-	// asItIs ends an action by saying what is not done first.
-	asItIs = setOf(`without filling in anything|without filling anything in|without entering anything|without changing anything|without typing anything|
-		without saving|without making any changes|without changes|as it is|straight away|right away`)
+	asItIs      = setOf("without changes|as it is|straight away|right away|in the browser|in a browser|on the phone|on mobile")
 	formOpeners = setOf("fill in the form with|fill out the form with|fill in the form :|fill the form with|complete the form with|fill out the form :|fill in :|enter :")
 )
 
@@ -174,7 +183,17 @@ func (p *parser) action(s span, place *corev1.Target) (instructions, carried) {
 	if rest, ok := s.cutPrefix(formOpeners); ok {
 		s = slices.Concat(span{{word: "enter", text: "enter", from: s[0].from, to: s[0].to}}, rest)
 	}
-	s, _ = s.cutSuffix(asItIs)
+	if rest, ok := s.cutSuffix(asItIs); ok && len(rest) > 1 {
+		s = rest
+	}
+	// "Without" says what is not done, which needs no doing.
+	if at := slices.IndexFunc(s, func(t token) bool { return t.word == "without" }); at > 1 && isOmission(s[at:]) {
+		s, _ = s[:at].cutSuffix(comma)
+	}
+	// Between a verb of going and its "to", small words say nothing: "jump straight over to".
+	for len(s) > 3 && travelVerbs[s[0].word] && wayWords[s[1].word] && (s[2].word == "to" || wayWords[s[2].word]) {
+		s = slices.Delete(slices.Clone(s), 1, 2)
+	}
 	found := p.optionally(s, p.purposeful)
 	if found == nil {
 		return nil, carried{}

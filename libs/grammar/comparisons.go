@@ -199,6 +199,28 @@ func propertyIs(c captures, name *corev1.Target) instructions {
 	return compareContent(c)
 }
 
+// doneBy reads "the ticket was reported by Ann": a label of those words has her name, or else the record does.
+func doneBy(c captures) instructions {
+	if !strings.HasSuffix(c.noun, "ed") && !irregularParticiples[c.noun] || judgements[c.noun] && c.noun != "created" && c.noun != "sent" || c.noun == "sorted" || c.noun == "followed" || c.noun == "redirected" {
+		return nil
+	}
+	label := c.noun + " " + c.said[len(c.said)-1].phrase
+	owner := c.target(0)
+	if owner.GetQuoted() || owner.GetOrdinal() != 0 || strings.Contains(owner.GetName(), " ") || owner.GetName() != strings.ToLower(owner.GetName()) {
+		return recordSays(c)
+	}
+	c.values = []value{{text: label + " " + c.values[0].text}}
+	c.targets = nil
+	return reports(c)
+}
+
+var irregularParticiples = setOf("made|written|sent|held|taken|given")
+
+func comparePlaced(c captures) instructions {
+	c.targets = []*corev1.Target{inside(c.target(0), c.place)}
+	return compareContent(c)
+}
+
 // hasStatus reads "lemon cake has status draft".
 func hasStatus(c captures) instructions {
 	name := c.said[len(c.said)-1].phrase

@@ -27,7 +27,7 @@ var (
 //	if statement, actions [, otherwise actions]
 //	actions if statement
 func (p *parser) conditional(s span) instructions {
-	if p.checksOnly || !s.has(conditionWords) && !s.has(setOf("when")) {
+	if p.checksOnly || !s.has(conditionWords) {
 		return p.sentence(s, carried{})
 	}
 	bare := s

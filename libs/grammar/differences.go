@@ -67,7 +67,7 @@ func (p *parser) difference(s span, c *captures) bool {
 	}
 	rest, up := s.cutPrefix(rises)
 	rest, down := rest.cutPrefix(falls)
-	if up != down {
+	if up != down && (verb > 0 || s[0].word != "up" && s[0].word != "down") {
 		by, ok := 0.0, len(rest) == 0
 		if len(rest) == 2 && rest[0].word == "by" {
 			by, ok = number(rest[1:])

@@ -101,8 +101,9 @@ type context struct {
 	// list is what "them" means, and things what was counted in it.
 	list, things *corev1.Target
 	// checked is the last instruction, if that was a check.
-	checked *corev1.Check
-	memory  []memory
+	checked   *corev1.Check
+	requested bool
+	memory    []memory
 }
 
 // after is the context that instructions leave.
@@ -114,7 +115,7 @@ func (c context) after(found instructions) context {
 		} else if instruction.GetCheck().GetText() == nil {
 			c.followed = false
 		}
-		c.checked = instruction.GetCheck()
+		c.checked, c.requested = instruction.GetCheck(), c.requested || instruction.GetRequest() != nil
 		if things := instruction.GetCheck().GetCount().GetTarget(); things != nil {
 			c.things = things
 			c.list = cmp.Or(things.GetWithin(), &corev1.Target{Kind: corev1.Kind_KIND_LIST, KindWord: "list", Words: "the list"})
@@ -141,15 +142,19 @@ type parser struct {
 func read(step string, past context, checksOnly bool) Reading {
 	// "A POST to /api succeeded" looks like a request to send, and is a check on one that the page sent.
 	request, isRequest := readRequest(step)
-	if isRequest && !checksOnly && request.Instructions != nil {
+	// Until the flow has sent one, "the response body" is something on the page.
+	onPage := !past.requested && responseBody.MatchString(step)
+	if isRequest && !checksOnly && request.Instructions != nil && !onPage {
 		return request
 	}
 	reading := readWords(step, past, checksOnly)
-	if isRequest && !checksOnly && (reading.Instructions == nil || reading.Instructions[0].GetCheck().GetBrowser() == nil) {
+	if isRequest && !checksOnly && (reading.Instructions == nil || reading.Instructions[0].GetCheck().GetBrowser() == nil && (!onPage || acts(reading.Instructions))) {
 		return request
 	}
 	return reading
 }
+
+var responseBody = regexp.MustCompile(`(?i)\bresponse (?:body|headers)\b`)
 
 func readWords(step string, past context, checksOnly bool) Reading {
 	tokens, err := tokenize(step)

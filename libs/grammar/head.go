@@ -127,7 +127,7 @@ func (p *parser) noun(s span, determined bool, target *corev1.Target) bool {
 		target.Ordinal = int32(n)
 		return setKind(s[:1])
 	}
-	if rest, ok := s.cutSuffix(pictures); ok && (determined || len(s) > 1) && s[len(s)-1].text == s[len(s)-1].word && (len(rest) == 0 || p.name(rest, &corev1.Target{}) && !rest.isQuote()) {
+	if rest, ok := s.cutSuffix(pictures); ok && (determined || len(s) > 1) && (s[len(s)-1].text == s[len(s)-1].word || s.phrase() == "x") && (len(rest) == 0 || p.name(rest, &corev1.Target{}) && !rest.isQuote()) {
 		target.Name, target.Kind, target.KindWord = p.source(s), corev1.Kind_KIND_ICON, "icon"
 		return true
 	}
@@ -184,6 +184,11 @@ var (
 	timeWords    = setOf("end|start|beginning")
 )
 
+// neverInNames, in lower case, belong to the sentence around a name.
+var neverInNames = setOf("still|also|does|already|currently|longer|anymore|ought|shall|described|itself")
+
+var signs = setOf("+|&")
+
 // discourse opens a remark, never a name.
 var discourse = setOf("since|so|counting|nothing|whether|how|what")
 
@@ -217,12 +222,14 @@ func (p *parser) name(s span, target *corev1.Target) bool {
 		target.Name, target.Quoted = s[0].text, true
 		return s[0].text != ""
 	}
-	if !s.isPlain() || len(s) > longestName || bracketed(s) || joiners[s[0].word] && (s[0].text == s[0].word || s[0].opens) || connectors[s[len(s)-1].word] {
+	if !s.isPlain() || len(s) > longestName || bracketed(s) || joiners[s[0].word] && (s[0].text == s[0].word || s[0].opens) || connectors[s[len(s)-1].word] && !signs[s[len(s)-1].word] {
 		return false
 	}
+	_, numbered := number(s[:1])
 	for i, t := range s {
 		// With a capital at the start, a word of logic is part of a name: "Not now".
-		if logic[t.word] && (i > 0 || t.text == t.word) || t.word == "." || t.word == "," || t.text == "it" || t.text == "them" || dashes[t.word] && i == len(s)-1 {
+		if logic[t.word] && (i > 0 || t.text == t.word) || t.word == "." || t.word == "," || t.text == "it" && (i == 0 || i == len(s)-1) || t.text == "them" ||
+			neverInNames[t.text] || t.word == "not" && t.text != "not" && t.text != "Not" && t.text != "NOT" || t.word == ":" && i < len(s)-1 && !kindPhrases[s[len(s)-1].word] && numbered || dashes[t.word] && i == len(s)-1 {
 			return false
 		}
 		// "The gear icon to open the panel" describes; it does not name.
@@ -234,7 +241,7 @@ func (p *parser) name(s span, target *corev1.Target) bool {
 			return false
 		}
 	}
-	if vague[s[0].text] || discourse[s[0].text] || s[0].word == "we" || s[0].text == "I" && len(s) == 1 || s.phrase() == "there" || determiners[s[len(s)-1].text] {
+	if vague[s[0].text] || s[0].text == "its" || discourse[s[0].text] || s[0].word == "we" || s[0].text == "I" && len(s) == 1 || s.phrase() == "there" || determiners[s[len(s)-1].text] {
 		return false
 	}
 	target.Name = p.source(s)

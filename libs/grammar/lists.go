@@ -28,6 +28,12 @@ func only(c captures) instructions {
 	if c.negated {
 		return nil
 	}
+	// "Only 2 rows" is a count.
+	if len(c.subjects) == 1 && c.subjects[0].count != nil {
+		c.subjects = []subject{{count: proto.CloneOf(c.subjects[0].count)}}
+		c.subjects[0].count.Text = ""
+		return shown(c)
+	}
 	var parts []instructions
 	for _, s := range c.subjects {
 		name := s.target.GetName()
@@ -81,6 +87,25 @@ func ordered(c captures) instructions {
 		order.Within = list
 	}
 	return check(c, &corev1.Check{Kind: &corev1.Check_Order{Order: order}})
+}
+
+// enumerated reads "three schemas: Book, Loan and Branch".
+func enumerated(c captures) instructions {
+	if len(c.firstSubjects) != 1 || c.firstSubjects[0].count == nil || c.negated {
+		return nil
+	}
+	c.subjects = slices.Concat(c.firstSubjects, c.subjects)
+	return shown(c)
+}
+
+// listOfThem reads "a table of 4 departments".
+func listOfThem(c captures) instructions {
+	if len(c.subjects) != 1 || c.subjects[0].count == nil {
+		return nil
+	}
+	noun := c.said[1].phrase
+	c.place = &corev1.Target{Kind: kinds[noun], KindWord: noun, Words: "the " + noun}
+	return shown(c)
 }
 
 // occurs counts the elements that say a text.

@@ -71,7 +71,7 @@ var (
 	focused   = setOf("the focused field|the focused element|the focused input|the current field|the active field")
 	// arrivals say that an element is the one that the last action brought up.
 	arrivals = setOf(`that opens|that appears|that pops up|which opens|which appears|that opened|that appeared|that just opened|that shows up|
-		that drops down|that comes up|that slides in|that slides out`)
+		that appear|that open|that pop up|that show up|that drop down|that drops down|that comes up|that slides in|that slides out`)
 	// adverbs beside a quoted name say which one or how, and may not be dropped.
 	adverbs = setOf("other|another|next|previous|last|first|top|bottom|left|right|repeatedly|disabled|enabled|hidden|selected|active|red|green|blue|yellow|grey|gray")
 	// vague starts a description that picks out no one element.
@@ -105,7 +105,7 @@ var sides = meanings(map[corev1.Direction]string{
 
 var (
 	positionOpeners = setOf("at|in|on|near|towards|toward|to|from|up in|up at|down at|over on|along|across|up|over to|over in|over at|down in|right at")
-	positionFillers = setOf("the|very|far|hand|corner|side|edge|part")
+	positionFillers = setOf("the|very|far|hand|corner|side|edge|part|in")
 	wholeScreen     = setOf("of the page|of the screen|of the window|of page")
 )
 

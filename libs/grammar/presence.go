@@ -232,6 +232,10 @@ func holds(c captures) instructions {
 	if t := c.subjects[0].target; (t.GetQuoted() || t.GetName() != strings.ToLower(t.GetName())) && t.GetKindWord() == "" && t.GetWithin().GetKind() == corev1.Kind_KIND_COLUMN {
 		return nil
 	}
+	// What a field has, or what is said to be "in it", is text in any letter case.
+	if t := c.subjects[0].target; len(c.subjects) == 1 && isBare(t) && (leaves[c.place.GetKind()] || c.place.GetKind() == corev1.Kind_KIND_BOX) && !generalNouns[t.GetName()] && t.GetKindWord() == "" {
+		c.subjects = []subject{{text: &value{text: t.GetName()}}}
+	}
 	// A field holds a value, not a placeholder or an error that is near it.
 	near := func(s subject) bool { return s.text == nil || s.message }
 	if notElements[strings.ToLower(c.place.GetWords())] {
@@ -363,4 +367,13 @@ func coloured(c captures) instructions {
 	painted.Colour = colours[c.phrase("colour")]
 	painted.Words += " in " + painted.GetColour()
 	return allOf(check(captures{}, isShown(c.target(0))), check(c, isShown(painted)))
+}
+
+// holdsWith reads "the table has 1 row, with the comment 'Hi'".
+func holdsWith(c captures) instructions {
+	if c.negated {
+		return nil
+	}
+	c.subjects = slices.Concat(c.firstSubjects, c.subjects)
+	return holds(c)
 }

@@ -30,7 +30,7 @@ func (p *parser) purposeful(s span) instructions {
 		}
 		return found
 	}
-	if rest, again := s.cutSuffix(repeats); again && len(rest) > 1 && s[len(rest)].text == s[len(rest)].word {
+	if rest, again := s.cutSuffix(repeats); again && len(rest) > 0 && s[len(rest)].text == s[len(rest)].word {
 		before := p.previous
 		if s[len(rest)].word == "again" && len(p.acted) > 0 {
 			p.previous = p.acted[0]
@@ -80,7 +80,7 @@ func (p *parser) byMeans(s span) instructions {
 	}
 	before := p.context
 	defer func() { p.context = before }()
-	for at := 1; at < len(s)-1 && !logic[s[at-1].word] && (!connectors[s[at-1].word] || at == 1); at++ {
+	for at := 1; at < len(s)-1 && (!logic[s[at-1].word] || s[at-1].word == "that") && (!connectors[s[at-1].word] || at == 1); at++ {
 		means, with := s[at:].cutPrefix(meansWords)
 		if !with && s[at].word != "by" {
 			continue

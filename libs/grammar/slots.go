@@ -132,14 +132,14 @@ var (
 )
 
 var (
-	travelVerbs = setOf("go|going|head|pop|kick|begin|start|look|fire|pull|visit|browse|open|opened|navigate|hop|jump|load|point|lives|land|get")
-	towards     = setOf("to|at|on|from|with")
+	travelVerbs = setOf("go|going|head|hop|pop|kick|begin|start|look|fire|pull|visit|browse|open|opened|navigate|jump|load|point|lives|land|get")
+	towards     = setOf("to|at|on|onto|from|with")
 )
 
 // isJourney is true for any way of saying "go to" that leads up to an address: "Kick off at", "have the editor open at".
 func isJourney(s span) bool {
 	return len(s) >= 2 && len(s) <= 9 && s.isPlain() && towards[s[len(s)-1].word] && s.has(travelVerbs) && !s.has(logic) && !s.has(andWord) &&
-		!s.has(literalVerbs) && !s.has(setOf("tab|window|request|link|field|set"))
+		!s[1:].has(literalVerbs) && (!literalVerbs[s[0].word] || s[0].word == "pop") && !s.has(setOf("tab|window|request|link|field|set"))
 }
 
 // pageName reads "the Billing page".

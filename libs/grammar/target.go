@@ -1,6 +1,7 @@
 package grammar
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -81,7 +82,7 @@ var (
 	middleOf      = setOf("the middle of|the centre of|the center of")
 	whose         = setOf("whose")
 	beingEdited   = setOf("being edited")
-	opensModifier = firstWords(locatives, whose, relationPhrases, insides, everywhere, positionOpeners, arrivals, holdingWords, phrasesOf(sides))
+	opensModifier = firstWords(comma, locatives, whose, relationPhrases, insides, everywhere, positionOpeners, arrivals, holdingWords, phrasesOf(sides))
 )
 
 // reference reads "it" and "the same field". "That card" with no card before it is "the card".
@@ -120,8 +121,12 @@ func (p *parser) reference(s span) (target *corev1.Target, is bool) {
 	switch was := p.previous.GetKind(); {
 	case p.previous != nil && records[kind]:
 		anchor := p.previous
-		if anchor.GetAnchor() != nil {
+		if text := p.checked.GetContent().GetComparison().GetText(); text != "" && !leaves[anchor.GetKind()] && anchor.GetKind() != corev1.Kind_KIND_UNSPECIFIED {
+			anchor = &corev1.Target{Name: text, Quoted: true, Words: text}
+		} else if anchor.GetAnchor() != nil {
 			anchor = anchor.GetAnchor()
+		} else if owner := anchor.GetWithin(); owner != nil && owner.GetKind() == corev1.Kind_KIND_UNSPECIFIED {
+			anchor = owner
 		}
 		return &corev1.Target{Kind: kind, KindWord: rest.phrase(), Relation: corev1.Relation_RELATION_BESIDE, Anchor: anchor}, true
 	case kind == corev1.Kind_KIND_UNSPECIFIED || leaves[kind] || kind == corev1.Kind_KIND_BOX || kind == corev1.Kind_KIND_DROPDOWN:
@@ -158,6 +163,11 @@ var eitherWord, comma = setOf("either"), setOf(",")
 func (p *parser) modify(target *corev1.Target, s span) bool {
 	if len(s) == 0 || everywhere[s.phrase()] {
 		return true
+	}
+	// "The last tab, Uplinks" is the one that says so.
+	if parts := s.split(comma); s[0].word == "," && len(parts) <= 3 && target.GetOrdinal() != 0 && len(parts[1]) > 0 && valueSlots["literal"](parts[1]) && !startsWithVerb(parts[1]) {
+		target.Holding = append(target.Holding, p.value(parts[1]).text)
+		return len(parts) == 2 || p.modify(target, parts[2])
 	}
 	if rest, ok := s.cutPrefix(locatives); ok && len(rest) > 1 && (insides[rest[0].word] || relationPhrases[rest[0].word] || rest[0].word == "at" || rest[0].word == "next" || rest[0].word == "to") && s[0].text == s[0].word {
 		return p.modify(target, rest)
@@ -221,7 +231,7 @@ func (p *parser) modify(target *corev1.Target, s span) bool {
 		}
 	}
 	// Only a badge, an icon or some text is in a control.
-	if within := target.GetWithin(); leaves[within.GetKind()] && rest[0].word != "it" && within.GetKindWord() != "editor" && !onControls[target.GetKind()] && !marks[target.GetName()] {
+	if within := target.GetWithin(); leaves[within.GetKind()] && rest[0].word != "it" && within.GetKindWord() != "editor" && within.GetKindWord() != "filter" && !onControls[target.GetKind()] && !marks[target.GetName()] {
 		return false
 	}
 	// A message from Alice is the one that shows her name.
@@ -229,6 +239,11 @@ func (p *parser) modify(target *corev1.Target, s span) bool {
 		sender := target.GetWithin()
 		target.Holding, target.Within = append(append(target.Holding, sender.GetName()), sender.GetHolding()...), sender.GetWithin()
 		target.Anchor, target.Relation, target.Position = sender.GetAnchor(), sender.GetRelation(), sender.GetPosition()
+		return true
+	}
+	// The pages of a list are not in it.
+	if s[0].word == "of" && pageNumber.MatchString(target.GetName()) && target.GetWithin() != nil {
+		target.Within = nil
 		return true
 	}
 	if s[0].word == "of" && target.GetWithin() != nil && target.GetName() == strings.ToLower(target.GetName()) {
@@ -239,6 +254,7 @@ func (p *parser) modify(target *corev1.Target, s span) bool {
 
 var (
 	standAlone = setOf("underneath|below|above|beneath")
+	pageNumber = regexp.MustCompile(`^[Pp]age \d+$`)
 	mailNouns  = setOf("mail|email|e-mail|comment|reply|post|review|request")
 	its        = setOf("its")
 	onControls = map[corev1.Kind]bool{corev1.Kind_KIND_BADGE: true, corev1.Kind_KIND_ICON: true}
@@ -289,6 +305,10 @@ func cutPosition(s span) (*corev1.Position, span) {
 		rest = rest[1:]
 	}
 	corner := position.GetVertical() != 0 && position.GetHorizontal() != 0
+	// "In the corner" says no more than that it is out of the way.
+	if proto.Size(position) == 0 && opened && len(rest) == 0 && s[len(s)-1].word == "corner" {
+		return position, rest
+	}
 	if proto.Size(position) == 0 || !opened && !corner {
 		return nil, s
 	}

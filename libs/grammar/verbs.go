@@ -11,12 +11,17 @@ var verbs = set{"wait": true}
 // The rules refer to verbs, so it is filled once they exist.
 func init() {
 	for _, r := range append(slices.Clone(actions), on("@verify", nil)) {
-		for word := range r.parts[0].first {
-			verbs[word] = !joiners[word] && !logic[word]
+		for _, part := range r.parts {
+			for word := range part.first {
+				verbs[word] = !joiners[word] && !logic[word]
+			}
+			if !part.optional {
+				break
+			}
 		}
 	}
 	// These start names and statements more often than actions.
-	for word := range setOf("see|expected|result|title|name|order|count|note|notice|back|record|browser|be|a|the") {
+	for word := range setOf("see|expected|result|title|name|order|count|note|notice|back|record|browser|be|a|the|just|full-page|full|ok|okay|yes") {
 		verbs[word] = false
 	}
 }

@@ -63,10 +63,10 @@ func firstWords(sets ...set) set {
 var classes = map[string]set{
 	"visit":  setOf("navigate to|go to|visit|browse to|head to|head over to|go over to|go on to|proceed to|jump to|go into|move to|goto|go on over to|pop over to|flip over to|flip to|hop over to|switch over to|click over to|drill into"),
 	"return": setOf("go back to|return to|navigate back to|head back to|come back to|back to"),
-	"open":   setOf("open|load|open up|launch|access|bring up|pull up|start at|start on|start from|reopen|re-open|fire up"),
+	"open":   setOf("open|load|open up|launch|access|bring up|pull up|start at|start on|start from|reopen|re-open|fire up|pop open"),
 	"home":   setOf("home page|homepage|start page|landing page|front page|site|website|app|application|base url|site root|root url"),
 	"click":  setOf("click|click on|tap|tap on|press|hit|push|follow|left-click|press on|click into|click in|click inside|click through to|activate|go for|smash"),
-	"type":   setOf("type|type in|enter|input|write|put|put in|fill in|fill|fill out|key in|insert|paste|provide|retype|re-enter|re-type|supply|specify"),
+	"type":   setOf("type|type in|enter|input|write|put|put in|fill in|fill|fill out|key in|insert|paste|provide|retype|re-enter|re-type|supply|specify|pop|stick|throw"),
 	"into":   setOf("in|into|in to|inside|as|for|on|to|under"),
 	"fill":   setOf("fill|fill in|fill out|populate|complete"),
 	"set":    setOf("set|change|update|edit|correct|switch|adjust"),
@@ -84,21 +84,21 @@ var classes = map[string]set{
 	"page": setOf("the page|page|the screen|this page|the current page|the browser|the window|the app|the site|the application|the system"),
 	"verify": setOf(`verify|check|assert|ensure|confirm|expect|validate|make sure|see|expected|expected result|result|observe|notice|double-check|
 		double check|be sure|make certain|expected outcome`),
-	"see":   setOf("see|sees|find|finds|get|gets|able to see|be able to see|be able to read|can read|can still read|spot|be left with|am left with"),
+	"see":   setOf("see|sees|find|finds|get|gets|able to see|be able to see|be able to read|can read|can still read|spot|notice|be left with|am left with"),
 	"actor": setOf("i|we|you|the user|user|the visitor|the customer|the admin|they|he|she"),
-	"shown": setOf(`visible|shown|displayed|present|listed|there|showing|back|seen|available|offered|found|rendered|included|loaded|in view|showing up|
+	"shown": setOf(`visible|shown|displayed|present|listed|there|showing|back|seen|available|offered|found|rendered|included|loaded|in view|showing up|sitting|
 		returned|mentioned|suggested|on offer|on display|in there`),
 	"hidden": setOf("hidden|absent|missing|invisible|unavailable"),
 	"gone":   setOf("gone|removed|dismissed|filtered out"),
 	"appear": setOf(`appear|appears|appeared|show up|shows up|showed up|pop up|pops up|popped up|come up|comes up|reappear|reappears|come back|comes back|
-		turn up|turns up|load|loads|show|shows|render|renders|display|displays|slides in|slides out`),
+		turn up|turns up|load|loads|show|shows|render|renders|display|displays|slides in|slides out|drop down|drops down|opens up|open up`),
 	"vanish": setOf("disappear|disappears|disappeared|go away|goes away|went away|vanish|vanishes|vanished|drops out|drops off"),
 	"show":   setOf("show|shows|display|displays|lists|list|have|has|contain|contains|include|includes|offer|offers|showing|carries|carry"),
 	"say": setOf(`say|says|read|reads|state|states|tell me|tells me|tell the user|tells the user|tells you|tell you|tells us|lets me know|lets you know|note|notes|report|reports|confirm|confirms|warn|warns|
 		explain|explains|indicate|indicates|complain|complains|ask|asks|announces|informs me|informs you|informs the user|inform me|inform you`),
-	"saying": setOf(`saying|stating|telling me|telling the user|confirming|explaining|indicating|reporting|that says|which says|that|asking|
+	"saying": setOf(`saying|stating|telling me|telling the user|confirming|explaining|indicating|reporting|that says|which says|that|asking|asking me|asking you|telling you|warning|warning me|
 		that states|complaining|informing me`),
-	"mention": setOf("mention|mentions|talk about|talks about|refer to|refers to"),
+	"mention": setOf("mention|mentions|names|talk about|talks about|refer to|refers to"),
 	"arrive": setOf(`on|at|back on|back at|back in|redirected to|taken to|sent to|returned to|brought to|directed to|navigated to|taken back to|
 		sent back to|redirected back to|viewing|looking at`),
 	"land": setOf(`redirect to|redirects to|land on|lands on|land back on|lands back on|end up on|ends up on|end up at|ends up at|end up back on|ends up back on|end up back at|arrive at|arrives at|
@@ -106,7 +106,7 @@ var classes = map[string]set{
 	"become": setOf(`changes to|change to|changed to|updates to|update to|updated to|switches to|goes to|goes up to|goes down to|drops to|drop to|rises to|
 		turns into|flips to|goes back to|resets to|reverts to|defaults to|increases to|decreases to|comes to`),
 	"url":   setOf("url|page url|current url|address bar|page address|browser url|browser address|url path|browser's url|page's url|the address in the browser"),
-	"title": setOf("page title|title|tab title|browser tab title|browser title|document title|window title|title of the page|page's title|browser tab"),
+	"title": setOf("page title|title|tab title|browser tab title|browser title|document title|window title|title of the page|page's title|browser tab|browser tab's title|tab's title|browser's title"),
 	"value": setOf("the value|value|a value of|the text|text"),
 	"of":    setOf("the text of|the text in|the value of|the value in|the contents of|the content of|text of|value of|the value shown in|what is in"),
 	"with":  setOf("with|, with|showing|, showing|containing|listing|and shows|and has|and contains|and lists"),

@@ -22,6 +22,8 @@ type Result struct {
 	Exact bool
 	// Weak is set if the matches have only part of a name or a class to go by.
 	Weak bool
+	// Whole is set if the match is the row or card that holds the target somewhere.
+	Whole bool
 	// Missing is, when there are no matches, the part of the description that
 	// was not found: the target itself, its place or its anchor.
 	Missing *corev1.Target
@@ -154,7 +156,7 @@ func (s search) readings() []*corev1.Target {
 	asName.Name, asName.KindWord, asName.Alternatives = strings.TrimSpace(t.GetName()+" "+noun), "", nil
 	switch {
 	// The Action dropdown is no button, nor is the filter that is typed in.
-	case (s.purpose == ToType || s.purpose == ToOpen) && !t.GetQuoted() && !inputKinds[kind]:
+	case (s.purpose == ToType || s.purpose == ToOpen) && !t.GetQuoted() && !inputKinds[kind], noun == "filter" && (s.purpose == AsPlace || s.purpose == asAnchor):
 		return []*corev1.Target{asName}
 	// "3 messages" and "the last page" are things in a list.
 	case (noun == "message" || noun == "page" || noun == "notification") && !t.GetQuoted() && !s.name().capitalised() && (s.counting || t.GetOrdinal() != 0 || t.GetHolding() != nil):
@@ -180,7 +182,9 @@ var kindsBesides = map[string][]corev1.Kind{
 	"sidebar":      {corev1.Kind_KIND_SECTION},
 	"editor":       {corev1.Kind_KIND_SECTION},
 	"box":          {corev1.Kind_KIND_SECTION},
-	"menu":         {corev1.Kind_KIND_NAVIGATION},
+	"filter":       {corev1.Kind_KIND_FIELD, corev1.Kind_KIND_ROW, corev1.Kind_KIND_SECTION},
+	"row":          {corev1.Kind_KIND_CARD},
+	"menu":         {corev1.Kind_KIND_NAVIGATION, corev1.Kind_KIND_HEADER},
 }
 
 // asOtherKind is tried when nothing of the kind that the author named fits. For
@@ -317,20 +321,27 @@ func (s search) otherwise(result Result) Result {
 	case (s.purpose == AsPlace || s.purpose == ToSee) && t.GetWithin() == nil && t.GetAnchor() == nil && pageNames[n.joined]:
 		return s.findPage(t)
 	}
-	if len(other.Matches) == 0 {
-		return result
+	if len(other.Matches) > 0 {
+		return other
 	}
-	return other
+	// On a page about one ticket, "the ticket" is all of it.
+	if s.purpose == AsPlace && n.described && len(n.words) == 1 && t.GetWithin() == nil && t.GetAnchor() == nil && t.GetOrdinal() == 0 && t.GetHolding() == nil && t.GetPosition() == nil &&
+		s.topic()[stem(n.joined)] && inflection.Singular(n.joined) == n.joined && !partsOfPages[n.joined] {
+		return found(t, []Region{s.Main()}, partial+margin)
+	}
+	return result
 }
 
 var (
 	// pageNames are pages even without the word "page".
 	pageNames  = wordSet("dashboard homepage inbox checkout")
 	vagueNouns = wordSet("bar strip side half area")
+	// partsOfPages are never the whole of one.
+	partsOfPages = wordSet("preview summary description search filter")
 	// titleWords are for what a record is known by.
 	titleWords = wordSet("name title subject")
 	// commonNouns may follow a name in lower case.
-	commonNouns = wordSet("folder directory file project user repository repo branch task todo page board group category product plan package table database")
+	commonNouns = wordSet("folder directory file project user repository repo branch task todo page board group category schema section operation property parameter milestone node item record product plan package table database")
 )
 
 func withoutNoun(t *corev1.Target) (name, noun string) {
@@ -517,7 +528,7 @@ func (s search) choose(found []candidate, ordinal int32) Result {
 	found = s.inFront(s.distinct(slices.DeleteFunc(found, func(c candidate) bool { return !s.qualifies(c.Region) })))
 	top := best(found)
 	// "The search box" is whichever has the target beside it.
-	wide := s.purpose == asAnchor && s.target.GetKind() != corev1.Kind_KIND_UNSPECIFIED && s.name().described && !isRecord(s.target.GetKind())
+	wide := s.purpose == asAnchor && s.target.GetKind() != corev1.Kind_KIND_UNSPECIFIED && s.name().described && !IsRecordKind(s.target.GetKind())
 	var matches []Region
 	for _, c := range found {
 		// "The second Edit link" counts those that are written a little differently too.
@@ -538,7 +549,7 @@ func (s search) choose(found []candidate, ordinal int32) Result {
 	case len(matches) > 1 && !s.counting:
 		matches = s.breakTie(matches)
 	}
-	if s.purpose == ToClick && isRecord(s.target.GetKind()) {
+	if s.purpose == ToClick && IsRecordKind(s.target.GetKind()) {
 		matches = s.handles(matches)
 	} else if s.purpose == ToClick || s.purpose == ToPoint {
 		for at, r := range matches {

@@ -86,6 +86,10 @@ func (p *Page) findHolder(target *corev1.Target) Result {
 	if place := p.Find(target, AsPlace); len(place.Matches) > 0 || !s.name().described {
 		return place
 	}
+	// A card seldom labels its parts, so what "the version" is, it may say anywhere.
+	if owner, ok := p.ownerOf(target); ok && len(p.headers([]Region{owner})) == 0 {
+		return Result{Matches: []Region{owner}, Score: implied, Weak: true, Whole: true}
+	}
 	// "The results" are a list.
 	list := withoutKind(target)
 	list.Kind = corev1.Kind_KIND_LIST
@@ -93,6 +97,20 @@ func (p *Page) findHolder(target *corev1.Target) Result {
 		return place
 	}
 	return p.Find(target, AsPlace)
+}
+
+// ownerOf returns the one row or card that a target is said to be part of.
+func (p *Page) ownerOf(target *corev1.Target) (Region, bool) {
+	var owners []Region
+	if target.GetWithin() != nil && target.GetAnchor() == nil {
+		owners = p.Find(target.GetWithin(), AsPlace).Matches
+	} else if target.GetAnchor() != nil && target.GetRelation() == corev1.Relation_RELATION_BESIDE {
+		owners = p.Find(&corev1.Target{Kind: corev1.Kind_KIND_VICINITY, Anchor: target.GetAnchor(), Relation: target.GetRelation(), Within: target.GetWithin()}, AsPlace).Matches
+	}
+	if len(owners) != 1 || !p.IsRecord(owners[0]) {
+		return Region{}, false
+	}
+	return owners[0], true
 }
 
 func withoutKind(target *corev1.Target) *corev1.Target {

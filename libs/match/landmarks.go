@@ -64,7 +64,7 @@ func (p *Page) Main() Region {
 	}); at >= 0 {
 		return p.region(at)
 	}
-	return p.Whole()
+	return p.root()
 }
 
 // wrapsPage is true for what holds nearly all that the page says and most of the screen.

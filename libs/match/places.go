@@ -6,7 +6,8 @@ import (
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 )
 
-func isRecord(kind corev1.Kind) bool {
+// IsRecordKind is true for the kinds that are known by some of the text in them.
+func IsRecordKind(kind corev1.Kind) bool {
 	return kind == corev1.Kind_KIND_ROW || kind == corev1.Kind_KIND_ITEM || kind == corev1.Kind_KIND_CARD
 }
 
@@ -37,13 +38,13 @@ func (s search) containers() []candidate {
 	// The page may call it just what the author does, whatever it is made of.
 	for _, scope := range s.scopes {
 		for _, i := range s.outermost(scope, func(i int) bool {
-			return s.nodes[i].GetBlock() && !isControl(s.nodes[i]) && !isRecord(kind) && s.shown(i) &&
+			return s.nodes[i].GetBlock() && !isControl(s.nodes[i]) && !IsRecordKind(kind) && s.shown(i) &&
 				(withNoun.score(s.nodes[i].GetName(), strictly) > 0 || withNoun.identified(s.nodes[i]) == hinted)
 		}) {
 			found = append(found, candidate{s.region(i), decorated})
 		}
 	}
-	if isRecord(kind) {
+	if IsRecordKind(kind) {
 		anchors := s.findAnchors(&corev1.Target{Name: t.GetName(), Quoted: true}, s.scopes)
 		// A card is named by its heading, not by every mention.
 		headed := slices.DeleteFunc(slices.Clone(anchors.Matches), func(r Region) bool { return s.ancestor(r.from, isHeading) < 0 })

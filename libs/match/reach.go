@@ -26,7 +26,7 @@ func (p *Page) Concealer(target *corev1.Target, purpose Purpose) (Region, bool) 
 	var near Result
 	if target.GetAnchor() != nil {
 		near = p.findAnchors(target.GetAnchor(), []Region{p.Whole()})
-	} else if isRecord(target.GetWithin().GetKind()) || target.GetWithin().GetQuoted() {
+	} else if IsRecordKind(target.GetWithin().GetKind()) || target.GetWithin().GetQuoted() {
 		near = p.Find(target.GetWithin(), AsPlace)
 	}
 	at := -1

@@ -39,7 +39,7 @@ func (p *Page) findAnchors(anchor *corev1.Target, scopes []Region) Result {
 // related finds the target by its relation to the anchors.
 func (s search) related(anchors []Region) []candidate {
 	kind := s.target.GetKind()
-	if s.target.GetName() == "" && isRecord(kind) && s.target.GetRelation() == corev1.Relation_RELATION_BESIDE {
+	if s.target.GetName() == "" && IsRecordKind(kind) && s.target.GetRelation() == corev1.Relation_RELATION_BESIDE {
 		return s.recordsOf(anchors, exact)
 	}
 	found := s.candidates()

@@ -15,7 +15,7 @@ func (p *Page) FindWithState(target *corev1.Target, state corev1.State) Result {
 		return p.Find(target, ToSee)
 	case state == corev1.State_STATE_EMPTY:
 		return p.FindHolder(target)
-	case isRecord(kind), state == corev1.State_STATE_STRUCK, state == corev1.State_STATE_BOLD:
+	case IsRecordKind(kind), state == corev1.State_STATE_STRUCK, state == corev1.State_STATE_BOLD:
 		purposes = []Purpose{ToSee}
 	case state == corev1.State_STATE_CHECKED:
 		purposes = []Purpose{ToTick, ToInspect}

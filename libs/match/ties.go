@@ -34,7 +34,7 @@ func (s search) holdsText(r Region, text string) bool {
 		return CompareText(r.GetValue(), corev1.Operator_OPERATOR_CONTAINS, text)
 	}
 	// A record is known by the whole of one of its parts: "Buy milk" is not "Buy milk chocolate".
-	if s.isThing() || isRecord(s.target.GetKind()) && s.target.GetName() == "" {
+	if s.isThing() || IsRecordKind(s.target.GetKind()) && s.target.GetName() == "" {
 		return s.HasPart(r, text)
 	}
 	return s.Position(r, text) >= 0

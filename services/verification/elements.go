@@ -75,6 +75,10 @@ var kindIsPlain = map[corev1.Kind]bool{corev1.Kind_KIND_SECTION: true, corev1.Ki
 
 // doubtAbsence returns a verdict unless finding no match proves that there is none.
 func doubtAbsence(page *match.Page, target *corev1.Target, result match.Result) *corev1.Outcome {
+	// "No row for Oslo" is true of a page with no Oslo.
+	if anchor := target.GetAnchor(); target.GetName() == "" && match.IsRecordKind(target.GetKind()) && result.Missing == anchor && anchor != nil && !result.Unsure {
+		target = anchor
+	}
 	// "No Delete button in the row for Oslo" says that there is such a row.
 	if result.Unsure || result.Missing.GetWords() != target.GetWords() {
 		return page.Miss(result, match.ToSee)

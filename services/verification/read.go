@@ -54,6 +54,9 @@ func valueOf(page *match.Page, target *corev1.Target) (value, locator string, ve
 			return found[0], "", nil
 		}
 	}
+	if result.Whole {
+		result = match.Result{Missing: target, Unsure: true}
+	}
 	holder, f := only(page, target, result)
 	switch value = page.Value(holder); {
 	case f.verdict != nil:
