@@ -166,6 +166,10 @@ func addAside(target *corev1.Target, text string) {
 	if rest, _ = rest.cutPrefix(determiners); len(rest) == 0 {
 		return
 	}
+	if colour := colours[rest[0].text]; colour != "" && (len(rest) == 1 || kindPhrases[rest[1:].phrase()]) {
+		target.Colour = colour
+		return
+	}
 	name := text[rest[0].from:rest[len(rest)-1].to]
 	if rest.isQuote() {
 		name = rest[0].text

@@ -143,6 +143,15 @@ func compareOrReport(c captures) instructions {
 
 func says(c captures) instructions { return compareContent(withOperator(c, "says")) }
 
+// marked reads "'Lamp' is tagged 'new'", which is about its row or card.
+func marked(c captures) instructions {
+	if t := proto.CloneOf(c.target(0)); t.GetKindWord() == "" && (t.GetQuoted() || !isWords(t.GetName())) {
+		t.Kind = corev1.Kind_KIND_CARD
+		c.targets = []*corev1.Target{t}
+	}
+	return says(c)
+}
+
 func reports(c captures) instructions {
 	source := c.target(0)
 	if notElements[strings.ToLower(source.GetWords())] || leaves[source.GetKind()] || judgements[c.values[0].text] {

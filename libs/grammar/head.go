@@ -241,7 +241,7 @@ func (p *parser) name(s span, target *corev1.Target) bool {
 			return false
 		}
 	}
-	if vague[s[0].text] || s[0].text == "its" || discourse[s[0].text] || s[0].word == "we" || s[0].text == "I" && len(s) == 1 || s.phrase() == "there" || determiners[s[len(s)-1].text] {
+	if vague[s[0].text] || discourse[s[0].text] || s[0].word == "we" || s[0].text == "I" && len(s) == 1 || s.phrase() == "there" || determiners[s[len(s)-1].text] {
 		return false
 	}
 	target.Name = p.source(s)

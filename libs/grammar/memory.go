@@ -219,6 +219,7 @@ func insertBeforeLastAction(readings []Reading, i int, capture *corev1.Instructi
 		}
 		if first >= 0 {
 			readings[at].Instructions = slices.Insert(found, first, capture)
+			readings[at].Defines = append(readings[at].Defines, capture.GetCapture().GetVariable())
 			return true
 		}
 	}

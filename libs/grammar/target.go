@@ -36,6 +36,9 @@ func (p *parser) target(s span) *corev1.Target {
 	if !known {
 		if target = p.readTarget(s); target != nil && target.GetWords() == "" {
 			target.Words = p.step[s[0].from:max(s[len(s)-1].to, s[len(s)-1].aside.to)]
+			if strings.Count(target.GetWords(), "(") == strings.Count(target.GetWords(), ")")+1 && !strings.Contains(target.GetName(), "(") {
+				target.Words = strings.Replace(target.GetWords(), "(", "", 1)
+			}
 		}
 		p.targets[key] = target
 	}

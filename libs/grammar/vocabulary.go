@@ -102,7 +102,7 @@ var classes = map[string]set{
 	"arrive": setOf(`on|at|back on|back at|back in|redirected to|taken to|sent to|returned to|brought to|directed to|navigated to|taken back to|
 		sent back to|redirected back to|viewing|looking at`),
 	"land": setOf(`redirect to|redirects to|land on|lands on|land back on|lands back on|end up on|ends up on|end up at|ends up at|end up back on|ends up back on|end up back at|arrive at|arrives at|
-		arrive on|arrives on|goes to|navigates to|returns to|stay on|stays on|remain on|remains on|reaches`),
+		arrive on|arrives on|stay on|stays on|remain on|remains on|reaches`),
 	"become": setOf(`changes to|change to|changed to|updates to|update to|updated to|switches to|goes to|goes up to|goes down to|drops to|drop to|rises to|
 		turns into|flips to|goes back to|resets to|reverts to|defaults to|increases to|decreases to|comes to`),
 	"url":   setOf("url|page url|current url|address bar|page address|browser url|browser address|url path|browser's url|page's url|the address in the browser"),

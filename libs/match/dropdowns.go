@@ -13,9 +13,16 @@ import (
 
 var dropdownWords = wordSet("dropdown select select2 chosen selectize multiselect combobox picker selector autocomplete")
 
+var choiceWords = wordSet("options choices menu list items dropdown")
+
 // opensList is true for what declares, or is called, a dropdown. A plain button does not count: clicking that could do anything.
 func (p *Page) opensList(i int) bool {
 	node := p.nodes[i]
+	// A box that is neither link nor button, with something hidden just after it.
+	if next := p.end[i]; node.GetClickable() && node.GetRole() == "" && hasTag(node, "div", "span") && next < len(p.nodes) && p.parent[next] == p.parent[i] &&
+		p.nodes[next].GetVisibility() == corev1.Visibility_VISIBILITY_HIDDEN && calledWith(p.nodes[next], choiceWords) {
+		return true
+	}
 	return hasRole(node, "combobox") || node.GetOpensPopup() || node.Expanded != nil && !hasRole(node, "treeitem") ||
 		calledWith(node, dropdownWords) && p.popup(i) < 0 && node.GetBox().GetHeight() < 100 && !hasRole(node, "option", "menuitem", "checkbox")
 }
@@ -132,7 +139,7 @@ func (p *Page) Holds(dropdown Region, option string) (holds, known bool, value s
 	texts := p.Lines(p.region(widget))
 	for i := widget; i < p.end[widget]; i++ {
 		texts = append(texts, p.nodes[i].GetValue())
-		known = known || dropdown.holds(i) && hasRole(p.nodes[i], "combobox")
+		known = known || dropdown.holds(i) && hasRole(p.nodes[i], "combobox") || hasTag(p.nodes[i], "label") && p.end[i] == dropdown.from
 	}
 	for _, r := range p.Lists(dropdown) {
 		if p.popup(r.from) < 0 {

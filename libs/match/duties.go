@@ -76,7 +76,8 @@ func (p *Page) userFields() []int {
 	})
 	passwords := p.passwordFields(p.Whole())
 	if len(passwords) == 0 {
-		if len(forUser) == 1 && p.topic().bears("login") > 0 && p.topic().bears("logout") == 0 && (p.topic()["login"] || p.topic()["signin"]) {
+		// A lone Email field may be a newsletter's.
+		if len(forUser) == 1 && (p.topic()["login"] || p.topic()["signin"] || len(texts) == 1 && (p.own(texts[0])[stem("username")] || p.nodes[texts[0]].GetAttributes()["autocomplete"] == "username")) {
 			return forUser
 		}
 		return nil

@@ -261,7 +261,9 @@ func (s search) inScopes() Result {
 		return s.otherwise(s.choose(s.candidates(), t.GetOrdinal()))
 	}
 	anchors := s.findAnchors(t.GetAnchor(), s.scopes)
-	if len(anchors.Matches) == 0 {
+	if len(anchors.Matches) == 0 && s.meansAccountMenu() {
+		return s.otherwise(Result{Missing: t, Unsure: true})
+	} else if len(anchors.Matches) == 0 {
 		return s.withoutPart(anchors)
 	}
 	result := s.choose(s.related(anchors.Matches), t.GetOrdinal())
@@ -280,6 +282,11 @@ func (s search) otherwise(result Result) Result {
 	}
 	if len(result.Matches) > 0 || result.Missing != t || s.retried {
 		return result
+	}
+	if s.meansAccountMenu() {
+		if menu, ok := s.signOutMenu(); ok && s.qualifies(menu) && slices.ContainsFunc(s.scopes, func(r Region) bool { return r.holds(menu.from) }) {
+			return found(t, []Region{menu}, hinted)
+		}
 	}
 	if t.GetKind() != corev1.Kind_KIND_UNSPECIFIED {
 		if other, ok := s.asOtherKind(); ok {
@@ -408,6 +415,10 @@ func (s search) withoutPart(part Result) Result {
 		if anywhere := s.otherwise(s.choose(s.candidates(), 0)); len(anywhere.Matches) == 0 {
 			return anywhere
 		}
+	}
+	// "The thing for exports" may be one description, not a thing beside another.
+	if t := s.target; part.Missing == t.GetAnchor() && t.GetKindWord() == "" && s.name().described && !s.as(t.GetAnchor()).name().capitalised() {
+		return Result{Missing: t, Unsure: true}
 	}
 	return part
 }

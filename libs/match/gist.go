@@ -21,7 +21,7 @@ var (
 		"exist ! missing", "take use", "sign log", "username user", "find found", "available ! unavailable", "success successful successfully succeed ! unsuccessful")
 	opposites   = groups("creat delet", "enabl disabl", "open close", "accept reject", "approv reject", "lock unlock", "start stop", "in out")
 	numberWords = strings.Fields("one two three four five six seven eight nine ten")
-	sentenceEnd = regexp.MustCompile(`[.!?;]\s+|,\s+but\s+`)
+	sentenceEnd = regexp.MustCompile(`[.!?;:]\s+|,\s+but\s+`)
 )
 
 type sense struct {
@@ -75,10 +75,10 @@ type Agreement int
 const (
 	// Unrelated has less than half of the report's content words.
 	Unrelated Agreement = iota
-	// Contradicts has them with the opposite meaning.
-	Contradicts
 	// Unclear has most of them, and may say the same in other words.
 	Unclear
+	// Contradicts has them all, with the opposite meaning.
+	Contradicts
 	Agrees
 )
 

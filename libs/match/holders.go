@@ -143,7 +143,7 @@ func (p *Page) afterLabel(target *corev1.Target) Result {
 	var values []Region
 	for _, label := range labels.Matches {
 		if text := p.Text(label); isField(label.Node) || n.score(text, strictly) == 0 && newName(short, false).score(text, strictly) == 0 {
-			if label.from > 0 && p.textLength(label) > 0 || isField(label.Node) && !labels.Weak {
+			if label.from > 0 && p.textLength(label) > 0 && (!hasRole(label.Node, "link") || !n.capitalised()) || isField(label.Node) && !labels.Weak {
 				values = append(values, p.withoutLabel(label, n)) // It was found by its id or class, and holds the value itself.
 			}
 		} else if value, ok := p.valueAfter(label); ok {
@@ -163,7 +163,11 @@ func (p *Page) afterLabel(target *corev1.Target) Result {
 
 // headerAt is the column header that i is in, or else the root, which has no column.
 func (p *Page) headerAt(i int) int {
-	return max(0, p.ancestor(i, func(n *corev1.Node) bool { return hasRole(n, "columnheader") }))
+	cell := p.ancestor(i, func(n *corev1.Node) bool { return hasRole(n, "columnheader", "cell") })
+	if cell < 0 || !slices.Contains(p.headers([]Region{p.region(cell)}), cell) {
+		return 0
+	}
+	return cell
 }
 
 // inlineLabels finds "Status: open", where label and value are one run of text.
@@ -182,7 +186,9 @@ func (p *Page) inlineLabels(target *corev1.Target, n name) []Region {
 			rest, ok := strings.CutPrefix(text, label)
 			if parent := p.parent[i]; ok && label != "" && rest != "" && parent >= 0 && (rest[0] == ':' || rest[0] == '#') {
 				line := Region{Node: p.nodes[parent], from: i, to: p.lineEnd(i, parent)}
-				all = append(all, p.withoutLabel(line, n))
+				if value := p.withoutLabel(line, n); value.skip < p.textLength(line) {
+					all = append(all, value)
+				}
 			}
 		}
 	}
@@ -193,7 +199,7 @@ func (p *Page) inlineLabels(target *corev1.Target, n name) []Region {
 // element: the <dd> of a <dt>, the cells after a row's header.
 func (p *Page) valueAfter(label Region) (Region, bool) {
 	if p.textLength(label) == 0 || hasDigit(p.Text(label)) || p.ancestor(label.from, func(n *corev1.Node) bool {
-		return hasRole(n, "columnheader", "link", "button") || isHeading(n)
+		return hasRole(n, "columnheader", "link", "button") || isHeading(n) || hasTag(n, "thead")
 	}) >= 0 {
 		return Region{}, false
 	}

@@ -100,6 +100,8 @@ var kindRules = map[corev1.Kind]kindRule{
 	corev1.Kind_KIND_SIDEBAR:    {roles: []string{"complementary"}, tags: []string{"aside"}, classes: []string{"sidebar"}, container: true},
 }
 
+var dialogWords = wordSet("modal dialog")
+
 func isField(node *corev1.Node) bool { return node.GetEditable() || hasRole(node, fields...) }
 
 func isControl(node *corev1.Node) bool {
@@ -189,7 +191,7 @@ func (p *Page) seemsOfKind(i int, kind corev1.Kind, purpose Purpose) float64 {
 	case corev1.Kind_KIND_SIDEBAR:
 		return when(p.isSidebar(i), right)
 	case corev1.Kind_KIND_NAVIGATION:
-		return when(p.isTopBar(i) || p.isSidebar(i), plain)
+		return when(purpose == AsPlace && (p.isTopBar(i) || p.isSidebar(i)), plain)
 	case corev1.Kind_KIND_MENU:
 		// An open menu is "the menu"; its button stands for it only by name.
 		return max(when(p.popup(i) == i, right+2*margin), when(purpose != AsPlace && (p.opensList(i) || hasRole(node, "button") && !p.showsWords(i)), plain+margin))
@@ -223,7 +225,8 @@ func kindFit(node *corev1.Node, kind corev1.Kind) float64 {
 		return related
 	case kind == corev1.Kind_KIND_HEADER && hasTag(node, "header"),
 		node.GetClickable() && slices.Contains(rule.related, "button"),
-		rule.classes != nil && calledAny(node, rule.classes...):
+		rule.classes != nil && (!rule.container || !hasRole(node, "button")) && calledAny(node, rule.classes...),
+		kind == corev1.Kind_KIND_DIALOG && node.GetFloating() && !isControl(node) && calledWith(node, dialogWords) && !calledAny(node, "backdrop", "overlay", "mask", "close"):
 		return seeming
 	}
 	return 0

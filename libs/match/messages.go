@@ -11,8 +11,9 @@ import (
 // A Tone is what kind of news a message brings.
 type Tone int
 
+// AnyTone also stands for a tone that cannot be told.
 const (
-	anyTone Tone = iota
+	AnyTone Tone = iota
 	bad
 	good
 	caution
@@ -41,7 +42,7 @@ func (p *Page) isMessage(i int) bool {
 		return true
 	}
 	red := length > 8 && len(node.GetColours()) > 0 && isColour(node.GetColours()[0], "red") && !p.onlyLeadsOn(i) && !isHeading(node)
-	if !red && !calledWith(node, messageWords) && (markedTone(node) == anyTone || calledWith(node, badgeWords)) {
+	if !red && !calledWith(node, messageWords) && (markedTone(node) == AnyTone || calledWith(node, badgeWords)) {
 		return false
 	}
 	// A wrapper that is marked for its field's error holds the label too, and a list of mail is not one message.
@@ -57,13 +58,13 @@ func markedTone(node *corev1.Node) Tone {
 			return tone
 		}
 	}
-	return anyTone
+	return AnyTone
 }
 
 // toneOf goes by a message's marks, then its colour, then its words.
 func (p *Page) toneOf(r Region) Tone {
 	for _, node := range append(slices.Clone(p.nodes[r.from:min(r.to, r.from+12)]), p.nodes[max(0, p.parent[r.from])]) {
-		if tone := markedTone(node); tone != anyTone {
+		if tone := markedTone(node); tone != AnyTone {
 			return tone
 		}
 	}
@@ -75,7 +76,7 @@ func (p *Page) toneOf(r Region) Tone {
 	case p.hasColour(r.from, "yellow"):
 		return caution
 	}
-	return anyTone
+	return AnyTone
 }
 
 // Messages returns those in a region that have the tone.
@@ -88,7 +89,7 @@ func (p *Page) Messages(scope Region, tone Tone) []Region {
 			inner = []int{i}
 		}
 		for _, j := range inner {
-			if has := p.toneOf(p.region(j)); tone == anyTone || has == tone || tone == caution && has == bad {
+			if has := p.toneOf(p.region(j)); tone == AnyTone || has == tone || tone == caution && has == bad {
 				all = append(all, p.region(j))
 			}
 		}
@@ -133,7 +134,7 @@ func (s search) messages() []candidate {
 			}
 		}
 	}
-	if len(found) > 0 || n.joined == "" || n.quoted || tone != anyTone {
+	if len(found) > 0 || n.joined == "" || n.quoted || tone != AnyTone {
 		return found
 	}
 	// One that is not marked as a message may be marked for its subject, or just say it.
@@ -162,14 +163,17 @@ func (s search) mayHaveMessage() bool {
 	tone, n := toneAsked(s.target)
 	for _, scope := range s.scopes {
 		// One of no known tone could be of any.
-		if slices.ContainsFunc(s.Messages(scope, anyTone), func(r Region) bool {
-			return n.joined == "" && s.toneOf(r) == anyTone || n.joined != "" && !n.quoted && tone == anyTone && s.toneOf(r) != bad
+		if slices.ContainsFunc(s.Messages(scope, AnyTone), func(r Region) bool {
+			return n.joined == "" && s.toneOf(r) == AnyTone || n.joined != "" && !n.quoted && tone == AnyTone && s.toneOf(r) != bad
 		}) {
 			return true
 		}
-		b := bag{}
+		b, controls := bag{}, map[string]bool{}
+		for _, i := range s.outermost(scope, func(i int) bool { return isControl(s.nodes[i]) }) {
+			controls[s.Text(s.region(i))] = true
+		}
 		for _, line := range s.Lines(scope) {
-			if text := Fold(line); n.joined == "" && (tone != good && badNews.MatchString(text) || tone != bad && tone != caution && goodNews.MatchString(text) && len(words(line)) > 1) {
+			if text := Fold(line); n.joined == "" && (tone != good && badNews.MatchString(text) || tone != bad && tone != caution && goodNews.MatchString(text) && !negated(words(text)) && !controls[line] && len(words(line)) > 1) {
 				return true
 			}
 			b.addWords(words(line))
@@ -178,7 +182,7 @@ func (s search) mayHaveMessage() bool {
 			return true
 		}
 	}
-	return n.joined == "" && slices.ContainsFunc(s.GetJournal(), func(a *corev1.Appearance) bool {
+	return n.joined == "" && len(s.Messages(s.Whole(), AnyTone)) == 0 && slices.ContainsFunc(s.GetJournal(), func(a *corev1.Appearance) bool {
 		return !a.GetNotice() && len(words(a.GetText())) > 1 && s.Position(s.Whole(), a.GetText()) >= 0 && tone != bad
 	})
 }
@@ -197,7 +201,7 @@ func (p *Page) Unmarked(target *corev1.Target) []string {
 		others := map[string]bool{}
 		for _, i := range p.outermost(scope, func(i int) bool {
 			return hasRole(p.nodes[i], pressables...) || hasTag(p.nodes[i], "label") || hasRole(p.nodes[i], "navigation") ||
-				tone != anyTone && p.isMessage(i) && p.toneOf(p.region(i)) != anyTone
+				tone != AnyTone && p.isMessage(i) && p.toneOf(p.region(i)) != AnyTone
 		}) {
 			for _, line := range p.Lines(p.region(i)) {
 				others[line] = true

@@ -57,7 +57,16 @@ func (s search) unsure() bool {
 		node := s.nodes[i]
 		nameless = nameless || rule.container || fit == right && (hasRole(node, "heading", "img") || isField(node) && !hasLabel(node) || !isField(node) && !s.hasWords(i))
 	})
-	return nameless || t.GetKind() == corev1.Kind_KIND_ICON
+	return nameless || t.GetKind() == corev1.Kind_KIND_ICON && !s.iconsAreKnown(n)
+}
+
+// iconsAreKnown is true in a row or card whose controls all say what they do, if the author asks for one by what it does.
+func (s search) iconsAreKnown(n name) bool {
+	known := (s.target.GetWithin() != nil || s.target.GetAnchor() != nil) && len(n.words) == 1 && (synonyms[n.joined] != nil || meanings[n.joined] != nil)
+	s.each(func(i int, _ float64) {
+		known = known && (s.hasWords(i) || s.nodes[i].Checked != nil || s.nodes[i].GetAttributes()["title"] != "")
+	})
+	return known
 }
 
 func (p *Page) isShownField(i int) bool { return isField(p.nodes[i]) && p.shown(i) }
@@ -134,9 +143,9 @@ func (p *Page) Miss(result Result, purpose Purpose) *corev1.Outcome {
 	var near string
 	if missing.GetKind() == corev1.Kind_KIND_PAGE && purpose != ToClick || pageNames[missing.GetName()] {
 		near = "\n" + p.Describe()
-	} else if shown := p.Messages(p.Whole(), anyTone); missing.GetKind() == corev1.Kind_KIND_MESSAGE && len(shown) > 0 {
+	} else if shown := p.Messages(p.Whole(), AnyTone); missing.GetKind() == corev1.Kind_KIND_MESSAGE && len(shown) > 0 {
 		near = "\nThe page's messages are:" + p.List(shown)
-	} else if hidden, ok := p.hidden(missing, purpose); ok {
+	} else if hidden, ok := p.hidden(missing, purpose); ok && missing.GetWithin() == nil && missing.GetAnchor() == nil {
 		near = "\nIt is there, but hidden:\n  " + p.Locator(hidden)
 	} else if nearest := p.nearestNames(missing, purpose); len(nearest) > 0 && missing.GetName() != "" {
 		near = "\nThe nearest names are:" + p.List(nearest)

@@ -226,6 +226,17 @@ func (s search) asPlaces(found []candidate, n name) []candidate {
 	if kind := s.target.GetKind(); kind != corev1.Kind_KIND_UNSPECIFIED && kind != corev1.Kind_KIND_BOX {
 		return found
 	}
+	for at, c := range found {
+		// A row's header stands for the row, and an open section's button for what it has opened.
+		if header := s.ancestor(c.from, func(n *corev1.Node) bool { return hasRole(n, "rowheader") }); header >= 0 && s.textLength(s.region(header)) == s.textLength(c.Region) && !isControl(c.Node) {
+			found[at].Region = s.region(s.parent[header])
+		} else if c.GetExpanded() && !c.GetOpensPopup() && !isField(c.Node) {
+			for s.parent[c.from] >= 0 && s.textLength(c.Region) == s.textLength(found[at].Region) {
+				c.Region = s.region(s.parent[c.from])
+			}
+			found[at].Region = c.Region
+		}
+	}
 	found = slices.DeleteFunc(found, func(c candidate) bool {
 		return s.ancestor(c.from, isHeading) >= 0 || !isField(c.Node) && c.Expanded == nil && !hasRole(c.Node, "listbox") &&
 			(isControl(c.Node) || n.score(s.Text(c.Region), strictly) > 0 && n.identified(c.Node) == 0)

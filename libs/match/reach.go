@@ -1,6 +1,7 @@
 package match
 
 import (
+	"regexp"
 	"slices"
 
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
@@ -46,22 +47,33 @@ func (p *Page) Concealer(target *corev1.Target, purpose Purpose) (Region, bool) 
 
 // AccountMenu returns the closed menu that the way to sign out is in, or is likely to be in.
 func (p *Page) AccountMenu() (Region, bool) {
-	if hidden, ok := p.hiddenSignOut(); ok {
-		for at := hidden.from; at >= 0; at = p.parent[at] {
-			if !p.shown(at) {
-				continue
-			}
-			openers := p.outermost(p.region(at), func(i int) bool { return p.shown(i) && p.opensList(i) })
-			if at := slices.IndexFunc(slices.Concat(openers, []int{len(p.nodes)}), func(i int) bool { return i > hidden.from }); at > 0 {
-				return p.region(openers[at-1]), true
-			}
-		}
+	if menu, ok := p.signOutMenu(); ok {
+		return menu, true
 	}
 	menus := p.Find(&corev1.Target{Name: "account", Kind: corev1.Kind_KIND_MENU, KindWord: "menu"}, ToOpen).Matches
 	if len(menus) != 1 {
 		return Region{}, false
 	}
 	return menus[0], true
+}
+
+// signOutMenu returns the last opener before a hidden way to sign out, of those nearest to it.
+func (p *Page) signOutMenu() (Region, bool) {
+	hidden, ok := p.hiddenSignOut()
+	for at := hidden.from; ok && at >= 0; at = p.parent[at] {
+		openers := p.outermost(Region{from: at, to: hidden.from}, func(i int) bool { return p.shown(i) && p.opensList(i) })
+		if len(openers) > 0 {
+			return p.region(openers[len(openers)-1]), true
+		}
+	}
+	return Region{}, false
+}
+
+var myself = regexp.MustCompile(`(?i)\b(?:my|your) (?:name|user ?name|avatar|initials)\b|^the (?:user|account|profile|avatar) (?:menu|dropdown|icon)\b`)
+
+// meansAccountMenu is true for "my name" and "the user menu", when they are to be opened.
+func (s search) meansAccountMenu() bool {
+	return (s.purpose == ToClick || s.purpose == ToOpen || s.purpose == ToPoint) && myself.MatchString(s.target.GetWords())
 }
 
 // Partial returns a list that draws only the rows in view, if there is one in the regions or around them.

@@ -79,6 +79,8 @@ func (p *Page) items(collection int) []int {
 	return all
 }
 
+var listItem = regexp.MustCompile(`list[-_]*(?:group-)?item(?: |$)`)
+
 var emptiness = regexp.MustCompile(`^(?:there (?:is|are) |you have )?(?:no|nothing|0) |is empty\.?$|^empty$`)
 
 // saysEmpty is true if a region has a line such as "No results".
@@ -106,7 +108,7 @@ func (p *Page) series(i int) []int {
 	case !model.GetBlock() || isHeading(model) || hasTag(model, "p") || len(children)-len(items) > 2 || 2*len(items) < len(children):
 		return nil
 	case len(items) > 1 && (p.repeats(items[0]) || p.repeats(items[1]) || isControl(model)) && (model.GetAttributes()["class"] != "" || len(items) == len(children)),
-		calledAny(model, "item", "row", "card", "result", "entry") && calledAny(p.nodes[i], "list", "results", "items", "cards", "grid", "entries"):
+		calledAny(model, "item", "row", "card", "result", "entry") && (calledAny(p.nodes[i], "list", "results", "items", "cards", "grid", "entries") || listItem.MatchString(model.GetAttributes()["class"])):
 		return items
 	}
 	return nil

@@ -41,7 +41,7 @@ func (s search) named(i int, n name) float64 {
 	described := s.target.GetKind() == corev1.Kind_KIND_UNSPECIFIED && !n.quoted && !n.capitalised()
 	// "The dashboard is shown" is not true of a link to the dashboard.
 	if described && s.purpose == ToSee && s.onlyLeadsOn(i) && (s.inFurniture(i) || determiner.MatchString(s.target.GetWords()) || pageNames[n.joined]) {
-		return 0
+		return when(s.target.GetAnchor() != nil || s.target.GetWithin() != nil, n.identified(node))
 	}
 	return max(s.labelled(i, n, lenient), s.hinted(i, n), when(node.Checked != nil, s.labelled(i, n, asOption)))
 }

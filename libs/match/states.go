@@ -3,6 +3,7 @@ package match
 import (
 	"math"
 	"slices"
+	"strings"
 
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 )
@@ -72,6 +73,9 @@ func (p *Page) State(r Region, state corev1.State) *bool {
 		}
 		return r.ReadOnly
 	case corev1.State_STATE_REQUIRED:
+		if r.Required != nil && !r.GetRequired() && p.isStarred(r) {
+			return new(true)
+		}
 		return r.Required
 	case corev1.State_STATE_EMPTY:
 		return p.empty(r)
@@ -97,6 +101,14 @@ func (p *Page) State(r Region, state corev1.State) *bool {
 		}
 	}
 	return nil
+}
+
+// isStarred is true for a field whose label has the star that marks it as required.
+func (p *Page) isStarred(r Region) bool {
+	if row := p.ancestor(r.from, isRow); row >= 0 && len(p.outermost(p.region(row), p.isShownField)) == 1 {
+		return slices.ContainsFunc(p.Lines(p.region(row)), func(line string) bool { return strings.HasSuffix(line, "*") })
+	}
+	return strings.HasSuffix(r.GetName(), "*")
 }
 
 // ticked reads a checkbox, or the one checkbox of a row.

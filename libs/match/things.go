@@ -36,10 +36,20 @@ func (p *Page) collections(scope Region) []collection {
 			all = append(all, collection{p.region(i), items})
 		}
 	}
+	// Blocks of a layout look alike too, but one of them has most of the content as a list of its own.
+	all = slices.DeleteFunc(slices.Clone(all), func(c collection) bool {
+		return !isCollection(c.Node) && !p.hasMarkedItems(c) && slices.ContainsFunc(all, func(inner collection) bool {
+			return inner.from != c.from && c.holds(inner.from) && 2*p.textLength(inner.Region) > p.textLength(c.Region) && (isCollection(inner.Node) || p.hasMarkedItems(inner))
+		})
+	})
 	if scope.from == 0 {
 		all = slices.DeleteFunc(all, func(c collection) bool { return p.inFurniture(c.from) || p.isMenu(c) })
 	}
 	return all
+}
+
+func (p *Page) hasMarkedItems(c collection) bool {
+	return len(c.items) > 0 && (calledAny(p.nodes[c.items[0]], "item", "card", "result", "entry") || hasRole(p.nodes[c.items[0]], "article"))
 }
 
 var menuWords = wordSet("menu nav navbar tabs tab toolbar breadcrumb breadcrumbs pagination pager filters actions buttons tools")
@@ -59,7 +69,7 @@ func (p *Page) weight(c collection) float64 {
 	switch {
 	case isTable(c.Node):
 		sure = 3
-	case isCollection(c.Node) || calledAny(c.Node, "list", "results"):
+	case isCollection(c.Node) || calledAny(c.Node, "list", "results") || p.hasMarkedItems(c):
 		sure = 1.5
 	}
 	return sure * (area(p.extentOf(c.Region)) + 1) * (1 - when(p.inSidebar(c.from), 0.8)) * (1 + when(p.inModal(c.from) || p.popup(c.from) >= 0, 20))
@@ -112,7 +122,7 @@ func (p *Page) listOf(n name, scope Region, named bool) (c collection, score flo
 	for _, c := range all {
 		switch fit := p.listing(c, n); {
 		// Two like blocks, with nothing else to go by, are the page's layout.
-		case fit <= implied && !isCollection(c.Node) && len(c.items) < 3 && !calledAny(c.Node, "list", "results"):
+		case fit <= implied && !isCollection(c.Node) && len(c.items) < 3 && !calledAny(c.Node, "list", "results") && !p.hasMarkedItems(c):
 		case fit > score+margin:
 			fitting, score = []collection{c}, fit
 		case fit > 0 && fit >= score-margin:
@@ -174,8 +184,19 @@ func (s search) things(n name, scope Region) ([]Region, float64) {
 		})
 		return some, when(len(some) > 0, min(score, partial))
 	}
+	// A noun that the page never uses is for its main list, unless that says it is of something else.
+	if c, ok := s.dominant(s.collections(scope)); ok && len(n.words) == 1 && len(c.items) > 0 && s.hasMarkedItems(c) && !s.inSidebar(c.from) && c.GetName() == "" &&
+		s.headingOver(c.from) < 0 && !s.identifiedAnywhere(n) {
+		return s.rowsOf(c), implied
+	}
 	// A list with nothing in it is often not drawn at all.
 	return nil, when(s.lacksList(n, scope), implied)
+}
+
+func (p *Page) identifiedAnywhere(n name) bool {
+	return slices.ContainsFunc(p.nodes, func(node *corev1.Node) bool {
+		return node.GetVisibility() == corev1.Visibility_VISIBILITY_VISIBLE && !isControl(node) && n.identified(node) > 0
+	})
 }
 
 // lacksList is true if the scope has no list, and either says so or is about such things.

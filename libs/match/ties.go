@@ -223,5 +223,6 @@ func (p *Page) IsRecord(r Region) bool {
 	if r.Node == nil || r.skip > 0 || hasRole(r.Node, "cell", "gridcell") {
 		return false
 	}
-	return p.record(r.from) == r.from || isHeading(r.Node) || kindFit(r.Node, corev1.Kind_KIND_CARD) > 0 || calledAny(r.Node, "item", "row")
+	headed := len(p.outermost(r, func(i int) bool { return isHeading(p.nodes[i]) && p.text.starts[i] == p.text.starts[r.from] })) > 0
+	return p.record(r.from) == r.from || headed && r.from > 0 || kindFit(r.Node, corev1.Kind_KIND_CARD) > 0 || calledAny(r.Node, "item", "row")
 }

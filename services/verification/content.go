@@ -93,7 +93,7 @@ func compareValue(page *match.Page, field match.Region, want *corev1.Comparison)
 	case corev1.Operator_OPERATOR_ENDS_WITH:
 		f.holds = strings.HasSuffix(have, text)
 	default:
-		f.holds = have == text || sameAmount(have, want, page.Language())
+		f.holds = have == text || want.GetOperator() == corev1.Operator_OPERATOR_SAYS && strings.TrimSpace(have) == text || sameAmount(have, want, page.Language())
 		// What an editor of many lines says, it says in part.
 		f.holds = f.holds || want.GetOperator() == corev1.Operator_OPERATOR_SAYS && field.GetTag() != "input" && field.GetTag() != "select" && match.CompareText(have, contains, text)
 	}

@@ -28,6 +28,9 @@ func (j judge) examineVisible(check *corev1.Check, target *corev1.Target) findin
 	result := page.Find(target, match.ToSee)
 	if len(result.Matches) > 0 {
 		locator := page.Locator(result.Matches[0])
+		if target.GetDuty() == corev1.Duty_DUTY_PASSWORD {
+			return finding{holds: true, seen: "The page still asks for a password." + page.List(page.Messages(page.Whole(), match.AnyTone))}
+		}
 		if target.GetKind() == corev1.Kind_KIND_PAGE || result.Matches[0].GetTag() == "html" {
 			return finding{holds: true, confidence: result.Score, seen: page.Describe()}
 		}
