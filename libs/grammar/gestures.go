@@ -120,6 +120,9 @@ func clickEach(c captures) instructions { return each(click(&corev1.Click{}))(c)
 
 // open follows the link to a page.
 func open(c captures) instructions {
+	if strings.HasSuffix(c.page.text, "'s home") && c.place == nil {
+		return move(corev1.Move_MOVE_HOME)(c)
+	}
 	link := &corev1.Target{Name: c.page.text, Quoted: c.page.quoted, Kind: corev1.Kind_KIND_LINK, KindWord: "page", Words: "a link to the " + c.page.text + " page"}
 	return instructions{clickOn(inside(link, c.place))}
 }

@@ -26,6 +26,10 @@ func (p *parser) head(s span) *corev1.Target {
 		rest, determined = s, false // "Click My account"
 	}
 	target := &corev1.Target{}
+	// "The far left sidebar"
+	if len(rest) > 2 && rest[0].text == "far" {
+		rest = rest[1:]
+	}
 	core := adjectives(rest, determined, target)
 	if len(core) == 0 || !p.noun(core, determined, target) {
 		return nil
@@ -130,6 +134,9 @@ func (p *parser) noun(s span, determined bool, target *corev1.Target) bool {
 	if rest, ok := s.cutSuffix(pictures); ok && (determined || len(s) > 1) && (s[len(s)-1].text == s[len(s)-1].word || s.phrase() == "x") && (len(rest) == 0 || p.name(rest, &corev1.Target{}) && !rest.isQuote()) {
 		target.Name, target.Kind, target.KindWord = p.source(s), corev1.Kind_KIND_ICON, "icon"
 		return true
+	}
+	if n := len(s); n > 1 && s[n-1].word == "bar" && (s[n-2].word == "search" || s[n-2].word == "filter") && p.name(s[:n-1], target) {
+		return setKind(span{{word: "field"}})
 	}
 	// "The button text" is the button's.
 	if n := len(s); n > 1 && ownText[s[n-1].text] && kindPhrases[s[n-2].word] {

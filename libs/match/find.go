@@ -478,7 +478,7 @@ func (s search) candidates() []candidate {
 	if best(found) < hinted*seeming || s.purpose == ToOpen && best(found) < decorated*seeming {
 		found = append(found, s.besideLabel(n)...)
 	}
-	if s.purpose == AsPlace && !slices.ContainsFunc(found, func(c candidate) bool { return isField(c.Node) && c.score > partial }) || t.GetKind() == corev1.Kind_KIND_BOX && s.purpose == ToSee {
+	if s.purpose == AsPlace && !slices.ContainsFunc(found, func(c candidate) bool { return isField(c.Node) && c.score > decorated }) || t.GetKind() == corev1.Kind_KIND_BOX && s.purpose == ToSee {
 		found = s.asPlaces(found, n)
 	}
 	if best(found) <= partial {

@@ -73,7 +73,12 @@ func (p *Page) stretch(top, caption int) Region {
 // another in one element, the stretch up to the next of its rank.
 func (p *Page) under(heading int) Region {
 	rival := func(i int) bool {
-		return i != heading && isHeading(p.nodes[i]) && level(p.nodes[i]) <= level(p.nodes[heading])
+		if i == heading || !isHeading(p.nodes[i]) || level(p.nodes[i]) > level(p.nodes[heading]) || !p.shown(i) {
+			return false
+		}
+		// The title of an item in a list is no rival of the heading over the list.
+		isItem := func(n *corev1.Node) bool { return hasRole(n, "listitem") }
+		return p.ancestor(i, isItem) < 0 || p.ancestor(heading, isItem) >= 0
 	}
 	top := heading
 	for parent := p.parent[top]; parent >= 0 && !hasTag(p.nodes[parent], "body"); parent = p.parent[top] {

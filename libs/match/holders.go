@@ -80,10 +80,11 @@ func (p *Page) findHolder(target *corev1.Target) Result {
 	if len(values.Matches) > 0 && (len(field.Matches) == 0 || field.Score < partial || values.Score > field.Score) {
 		return values
 	}
-	if len(field.Matches) > 0 && field.Score >= partial {
+	place := p.Find(target, AsPlace)
+	if len(field.Matches) > 0 && field.Score >= partial && (len(place.Matches) == 0 || place.Score <= partial || isField(place.Matches[0].Node) || hasLabel(field.Matches[0].Node)) {
 		return field
 	}
-	if place := p.Find(target, AsPlace); len(place.Matches) > 0 || !s.name().described {
+	if len(place.Matches) > 0 || !s.name().described {
 		return place
 	}
 	// A card seldom labels its parts, so what "the version" is, it may say anywhere.
@@ -96,7 +97,7 @@ func (p *Page) findHolder(target *corev1.Target) Result {
 	if place := p.Find(list, AsPlace); len(place.Matches) > 0 && inflection.Singular(list.GetName()) != list.GetName() {
 		return place
 	}
-	return p.Find(target, AsPlace)
+	return place
 }
 
 // ownerOf returns the one row or card that a target is said to be part of.

@@ -37,6 +37,8 @@ type Region struct {
 	from, to int
 	// skip is how many bytes of its text are a label, and not to be compared.
 	skip int
+	// item is set if it was found as one of a list.
+	item bool
 }
 
 // Index prepares a page for searching.

@@ -76,7 +76,8 @@ func (s search) hinted(i int, n name) float64 {
 	case !isControl(node):
 		return when(!n.capitalised() && (s.purpose != ToClick || s.textLength(s.region(i)) == 0), n.identified(node))
 	case s.hasWords(i):
-		return 0
+		// A name that only a screen reader gets is not what the author saw.
+		return when(!n.quoted && s.textLength(s.region(i)) == 0 && s.target.GetKindWord() != "", min(partial, n.identified(node)))
 	}
 	// An icon button is often named only by the class of the glyph inside it.
 	best := 0.0

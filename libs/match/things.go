@@ -158,6 +158,7 @@ func (s search) findThings() Result {
 	}
 	all := make([]candidate, len(things))
 	for at, r := range things {
+		r.item = true
 		all[at] = candidate{r, score}
 	}
 	result := s.choose(all, t.GetOrdinal())
@@ -220,6 +221,7 @@ func (p *Page) rowsOf(c collection) []Region {
 	rows := make([]Region, len(c.items))
 	for at, i := range c.items {
 		rows[at] = p.region(i)
+		rows[at].item = true
 	}
 	return rows
 }

@@ -224,5 +224,5 @@ func (p *Page) IsRecord(r Region) bool {
 		return false
 	}
 	headed := len(p.outermost(r, func(i int) bool { return isHeading(p.nodes[i]) && p.text.starts[i] == p.text.starts[r.from] })) > 0
-	return p.record(r.from) == r.from || headed && r.from > 0 || kindFit(r.Node, corev1.Kind_KIND_CARD) > 0 || calledAny(r.Node, "item", "row")
+	return r.item || p.record(r.from) == r.from || headed && r.from > 0 || kindFit(r.Node, corev1.Kind_KIND_CARD) > 0 || calledAny(r.Node, "item", "row")
 }

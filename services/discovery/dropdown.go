@@ -2,6 +2,7 @@ package discovery
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"google.golang.org/protobuf/proto"
@@ -24,7 +25,8 @@ func (l look) asOption(result match.Result) *corev1.Target {
 		}
 		text := l.GetGesture().GetFill()
 		option := &corev1.Target{Name: text, Quoted: true, Kind: corev1.Kind_KIND_OPTION, Within: target, Words: "the option " + text + " in " + target.GetWords()}
-		if dropdowns := l.page.Find(target, match.ToOpen); len(dropdowns.Matches) == 0 && l.GetProgress().GetOpened() == nil && !l.hasRadio(option) {
+		dropdowns := slices.DeleteFunc(l.page.Find(target, match.ToOpen).Matches, func(r match.Region) bool { return r.GetEditable() && !r.GetReadOnly() })
+		if len(dropdowns) == 0 && l.GetProgress().GetOpened() == nil && !l.hasRadio(option) {
 			return nil
 		}
 		return option

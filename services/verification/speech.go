@@ -48,7 +48,7 @@ func examineGist(page *match.Page, check *corev1.Check, gist *corev1.GistCheck) 
 	}
 	agreement, sentence := match.Agree(report, gist.GetTopic(), messages)
 	// A message need not be marked as one, unless it must be an error, say.
-	if isMessage && agreement != match.Agrees {
+	if isMessage && (agreement == match.Unrelated || agreement == match.Unclear) {
 		messages = nil
 		for _, line := range page.Unmarked(source) {
 			messages = append(messages, []string{line})
