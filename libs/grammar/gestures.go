@@ -173,7 +173,7 @@ func fill(c captures) instructions {
 // fillBoth needs "both", or a noun for each field: "Terms and Conditions" is one name.
 func fillBoth(c captures) instructions {
 	both := slices.ContainsFunc(c.said, func(s said) bool { return s.phrase == "both" })
-	if last := c.target(1); !both && (last.GetKindWord() == "" || c.target(0).GetKindWord() == "") && !(last.GetQuoted() && c.target(0).GetQuoted()) {
+	if last := c.target(1); !both && (last.GetKindWord() == "" || c.target(0).GetKindWord() == "") && (!last.GetQuoted() || !c.target(0).GetQuoted()) {
 		return nil
 	}
 	return fill(c)

@@ -74,10 +74,10 @@ func search(c captures) instructions {
 func searchIn(c captures) instructions {
 	found, where := search(c), c.target(0)
 	field := found[0].GetInteract()
-	switch kind := where.GetKind(); {
-	case kind == corev1.Kind_KIND_FIELD || kind == corev1.Kind_KIND_BOX:
+	switch where.GetKind() {
+	case corev1.Kind_KIND_FIELD, corev1.Kind_KIND_BOX:
 		field.Target = where
-	case kind == corev1.Kind_KIND_UNSPECIFIED || kind == corev1.Kind_KIND_LIST || kind == corev1.Kind_KIND_TABLE:
+	case corev1.Kind_KIND_UNSPECIFIED, corev1.Kind_KIND_LIST, corev1.Kind_KIND_TABLE:
 		field.Target.Name, field.Target.Within = where.GetName(), where.GetWithin()
 	default:
 		field.Target = inside(field.GetTarget(), where)

@@ -1,7 +1,6 @@
 package grammar
 
 import (
-	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -281,92 +280,6 @@ func holdsButNot(c captures) instructions {
 	missing := c
 	missing.negated, c.subjects = true, c.firstSubjects
 	return allOf(holds(c), holds(missing))
-}
-
-func inState(c captures) instructions {
-	word := states[c.phrase("state")]
-	// "The status is Active" gives a value.
-	if notElements[strings.ToLower(c.target(0).GetWords())] || isProperty(c.target(0)) && valueStates[c.phrase("state")] ||
-		c.plural && len(c.subjects) == 0 && !c.target(0).GetQuoted() && strings.Contains(c.target(0).GetName(), " and ") {
-		return nil
-	}
-	c.negated = c.negated != word.opposite
-	// These are open by being there.
-	if word.state == corev1.State_STATE_EXPANDED && openByShowing[c.target(0).GetKind()] {
-		return check(c, isShown(c.target(0)))
-	}
-	return check(c, &corev1.Check{Kind: &corev1.Check_State{State: &corev1.StateCheck{Target: c.target(0), State: word.state}}})
-}
-
-var (
-	valueStates = setOf("active|open|opened|closed|enabled|disabled|on|off|selected|required")
-	properties  = setOf("status|state|type|mode|value|setting|stage|resolution")
-)
-
-func isProperty(target *corev1.Target) bool {
-	words := strings.Fields(strings.ToLower(target.GetName()))
-	kind := target.GetKind()
-	return kind == corev1.Kind_KIND_CELL || kind == corev1.Kind_KIND_COLUMN && target.GetWithin() != nil || kind == corev1.Kind_KIND_BADGE ||
-		len(words) > 0 && properties[words[len(words)-1]] && (kind == corev1.Kind_KIND_UNSPECIFIED || kind == corev1.Kind_KIND_TEXT)
-}
-
-var openByShowing = map[corev1.Kind]bool{
-	corev1.Kind_KIND_DIALOG: true, corev1.Kind_KIND_PAGE: true, corev1.Kind_KIND_FORM: true, corev1.Kind_KIND_MESSAGE: true,
-	corev1.Kind_KIND_TOOLTIP: true, corev1.Kind_KIND_NAVIGATION: true, corev1.Kind_KIND_SIDEBAR: true, corev1.Kind_KIND_FIELD: true,
-}
-
-// allInState reads "'Eggs' and 'Milk' are ticked" and "2 checkboxes are ticked".
-func allInState(c captures) instructions {
-	var parts []instructions
-	for _, s := range c.subjects {
-		one := c
-		switch word := states[c.phrase("state")]; {
-		case s.count != nil && !c.negated || s.none && s.target != nil && !c.negated:
-			s.count, s.target = proto.CloneOf(s.count), proto.CloneOf(s.target)
-			things := cmp.Or(s.count.GetTarget(), s.target)
-			if word.state != corev1.State_STATE_EXPANDED || word.opposite {
-				things.State, things.NotInState = word.state, word.opposite
-			}
-			if s.count != nil {
-				s.count.Text = ""
-			}
-			parts = append(parts, s.shown(c))
-			continue
-		case s.none || len(c.subjects) == 1:
-			return nil
-		case s.target != nil:
-			one.targets = []*corev1.Target{s.target}
-		case s.text != nil:
-			one.targets = []*corev1.Target{{Name: s.text.text, Quoted: s.text.quoted, Words: s.text.text}}
-		default:
-			return nil
-		}
-		parts = append(parts, inState(one))
-	}
-	return allOf(parts...)
-}
-
-// shownInState needs one check only, since a state is read from what is shown.
-func shownInState(c captures) instructions {
-	if c.negated {
-		return nil
-	}
-	return inState(c)
-}
-
-func withState(word string) func(captures) instructions {
-	return func(c captures) instructions {
-		c.said = add(c.said, said{"state", word})
-		return inState(c)
-	}
-}
-
-// coloured says that the element is there, and then whether it has the colour.
-func coloured(c captures) instructions {
-	painted := proto.CloneOf(c.target(0))
-	painted.Colour = colours[c.phrase("colour")]
-	painted.Words += " in " + painted.GetColour()
-	return allOf(check(captures{}, isShown(c.target(0))), check(c, isShown(painted)))
 }
 
 // holdsWith reads "the table has 1 row, with the comment 'Hi'".

@@ -219,7 +219,7 @@ func (p *parser) reported(s span, denied bool) *corev1.GistCheck {
 		if speech, _ = speech.cutPrefix(thatWord); !says && !topic || len(speech) == 0 || !valueSlots["speech"](speech) {
 			continue
 		}
-		if source := p.head(s[:at]); (speaks[source.GetKind()] || source.GetKind() == corev1.Kind_KIND_HEADING) && !(says && s[at].word == "that" && len(s)-len(speech) == at+1 && arrivals[s[at:at+2].phrase()]) {
+		if source := p.head(s[:at]); (speaks[source.GetKind()] || source.GetKind() == corev1.Kind_KIND_HEADING) && !s[at:at+2].in(arrivals) {
 			source.Words = p.source(s[:at])
 			return &corev1.GistCheck{Text: p.source(speech), Source: source, Topic: topic}
 		}

@@ -88,59 +88,6 @@ var (
 	opensModifier = firstWords(comma, locatives, whose, relationPhrases, insides, everywhere, positionOpeners, arrivals, holdingWords, phrasesOf(sides))
 )
 
-// reference reads "it" and "the same field". "That card" with no card before it is "the card".
-func (p *parser) reference(s span) (target *corev1.Target, is bool) {
-	if s.phrase() == "it" {
-		return p.previous, true
-	}
-	if s.phrase() == "them" || s.phrase() == "one of them" {
-		return p.list, true
-	}
-	rest, same := s.cutPrefix(sameThing)
-	if same && len(rest) == 0 {
-		if s[0].text == s[0].word && s[0].word != "the" || len(s) == 2 && s[1].word == "one" {
-			return p.previous, true
-		}
-		return nil, false
-	}
-	// "That one search result" is the only one.
-	if same && s[1].word == "one" {
-		return p.head(slices.Concat(span{{word: "the", text: "the", from: s[0].from, to: s[0].from}}, rest)), true
-	}
-	if !same || len(rest) == 0 || len(rest) > 2 || !kindPhrases[rest.phrase()] && (len(rest) > 1 || s[0].word == "this" || s[0].text != s[0].word && !s[0].opens) {
-		return nil, false
-	}
-	kind := kinds[rest.phrase()]
-	for _, last := range append([]*corev1.Target{p.previous}, p.acted...) {
-		for was := last; was != nil && kind != corev1.Kind_KIND_MENU; was = was.GetWithin() {
-			if was.GetKind() == kind && kind != corev1.Kind_KIND_UNSPECIFIED || was.GetKindWord() == rest.phrase() || strings.HasSuffix(was.GetName(), " "+rest.phrase()) {
-				return was, true
-			}
-		}
-	}
-	if rest.phrase() == "line" {
-		kind = corev1.Kind_KIND_ROW
-	}
-	switch was := p.previous.GetKind(); {
-	case p.previous != nil && records[kind]:
-		anchor := p.previous
-		if text := p.checked.GetContent().GetComparison().GetText(); text != "" && !leaves[anchor.GetKind()] && anchor.GetKind() != corev1.Kind_KIND_UNSPECIFIED {
-			anchor = &corev1.Target{Name: text, Quoted: true, Words: text}
-		} else if anchor.GetAnchor() != nil {
-			anchor = anchor.GetAnchor()
-		} else if owner := anchor.GetWithin(); owner != nil && owner.GetKind() == corev1.Kind_KIND_UNSPECIFIED {
-			anchor = owner
-		}
-		return &corev1.Target{Kind: kind, KindWord: rest.phrase(), Relation: corev1.Relation_RELATION_BESIDE, Anchor: anchor}, true
-	case kind == corev1.Kind_KIND_UNSPECIFIED || leaves[kind] || kind == corev1.Kind_KIND_BOX || kind == corev1.Kind_KIND_DROPDOWN:
-		if was == corev1.Kind_KIND_UNSPECIFIED || was == corev1.Kind_KIND_BOX || kind == corev1.Kind_KIND_BOX && leaves[was] {
-			return p.previous, true
-		}
-		return nil, true
-	}
-	return &corev1.Target{Kind: kind, KindWord: rest.phrase()}, true
-}
-
 // either reads alternatives. What is said of the last holds for the first as
 // well: the 'Upgrade' or 'Change plan' button in the header.
 func (p *parser) either(before, after span) *corev1.Target {
@@ -298,51 +245,6 @@ func (p *parser) holding(target *corev1.Target, s span, with bool) bool {
 		target.Holding = append(target.Holding, v.text)
 	}
 	return v.text != "" && p.modify(target, s[end:])
-}
-
-// cutPosition reads "at the top", "in the bottom-right corner" and "top right".
-func cutPosition(s span) (*corev1.Position, span) {
-	rest, opened := s.cutPrefix(positionOpeners)
-	position := &corev1.Position{}
-	for len(rest) > 0 && rest[0].text == rest[0].word && !namesAPart(rest) && addSides(position, rest[0].word) {
-		rest = rest[1:]
-	}
-	corner := position.GetVertical() != 0 && position.GetHorizontal() != 0
-	// "In the corner" says no more than that it is out of the way.
-	if proto.Size(position) == 0 && opened && len(rest) == 0 && s[len(s)-1].word == "corner" {
-		return position, rest
-	}
-	if proto.Size(position) == 0 || !opened && !corner {
-		return nil, s
-	}
-	return position, rest
-}
-
-// namesAPart is true where a side only starts a longer name: "top bar", "left sidebar".
-func namesAPart(s span) bool {
-	if len(s) < 2 || sides[s[0].word] == 0 {
-		return false
-	}
-	return kindPhrases[s[:2].phrase()]
-}
-
-// addSides takes one word of a position, which may be "top-right" or "left-hand".
-func addSides(position *corev1.Position, word string) bool {
-	found := proto.CloneOf(position)
-	for part := range strings.SplitSeq(word, "-") {
-		switch side := sides[part]; side {
-		case corev1.Direction_DIRECTION_UP, corev1.Direction_DIRECTION_DOWN:
-			found.Vertical = side
-		case corev1.Direction_DIRECTION_LEFT, corev1.Direction_DIRECTION_RIGHT:
-			found.Horizontal = side
-		default:
-			if !positionFillers[part] {
-				return false
-			}
-		}
-	}
-	position.Vertical, position.Horizontal = found.GetVertical(), found.GetHorizontal()
-	return true
 }
 
 // isPlace tells the "in" of "Save in the dialog" from that of "Sign in now".

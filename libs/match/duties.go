@@ -184,8 +184,8 @@ func (s search) answering(duty corev1.Duty, buttons []int) []candidate {
 	others := slices.DeleteFunc(buttons, func(i int) bool {
 		return s.rank(i, corev1.Duty_DUTY_CANCEL) >= 0 || s.rank(i, corev1.Duty_DUTY_CLOSE) >= 0 || !s.showsWords(i) || calledWith(s.nodes[i], closeWords)
 	})
-	if real := slices.DeleteFunc(slices.Clone(others), func(i int) bool { return !hasRole(s.nodes[i], "button") }); len(real) > 0 {
-		others = real
+	if proper := slices.DeleteFunc(slices.Clone(others), func(i int) bool { return !hasRole(s.nodes[i], "button") }); len(proper) > 0 {
+		others = proper
 	}
 	for _, i := range others {
 		if duty == corev1.Duty_DUTY_CONFIRM {

@@ -271,10 +271,10 @@ func (p *Page) Count(target *corev1.Target) Result {
 
 // Items returns what a list, a column or a plural stands for.
 func (p *Page) Items(target *corev1.Target) Result {
-	switch kind := target.GetKind(); {
-	case kind == corev1.Kind_KIND_COLUMN || kind == corev1.Kind_KIND_CELL:
+	switch target.GetKind() {
+	case corev1.Kind_KIND_COLUMN, corev1.Kind_KIND_CELL:
 		return p.Find(target, AsPlace)
-	case kind == corev1.Kind_KIND_LIST || kind == corev1.Kind_KIND_TABLE:
+	case corev1.Kind_KIND_LIST, corev1.Kind_KIND_TABLE:
 		return p.Count(&corev1.Target{Kind: corev1.Kind_KIND_ITEM, Within: target, Words: target.GetWords()})
 	}
 	return p.Count(target)

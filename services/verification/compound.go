@@ -10,21 +10,21 @@ import (
 )
 
 // all answers as the first check that does not pass or, if all do, as the least sure of them.
-func (j judge) all(checks []*corev1.Check) (answer *verificationv1.VerifyResponse, final bool) {
-	answer = &verificationv1.VerifyResponse{Outcome: outcome.Error("There is nothing to check.")}
+func (j judge) all(checks []*corev1.Check) *verificationv1.VerifyResponse {
+	answer := &verificationv1.VerifyResponse{Outcome: outcome.Error("There is nothing to check.")}
 	for i, check := range checks {
 		if check.GetBrowser() != nil {
-			return &verificationv1.VerifyResponse{Outcome: outcome.Advise(outcome.Error("A check on the browser cannot be one of several options."), "give it a step of its own")}, true
+			return &verificationv1.VerifyResponse{Outcome: outcome.Advise(outcome.Error("A check on the browser cannot be one of several options."), "give it a step of its own")}
 		}
-		next, final := j.verify(check)
+		next, _ := j.verify(check)
 		if !outcome.Passed(next.GetOutcome()) {
-			return next, final
+			return next
 		}
 		if i == 0 || next.GetOutcome().GetConfidence() < answer.GetOutcome().GetConfidence() {
 			answer = next
 		}
 	}
-	return answer, true
+	return answer
 }
 
 // any fails only if every option does. If one cannot be judged, neither can the whole.
@@ -32,7 +32,7 @@ func (j judge) any(options *corev1.AnyCheck) (answer *verificationv1.VerifyRespo
 	var details []string
 	answer = &verificationv1.VerifyResponse{Outcome: outcome.Fail("")}
 	for _, option := range options.GetOptions() {
-		next, _ := j.all(option.GetChecks())
+		next := j.all(option.GetChecks())
 		switch next.GetOutcome().GetStatus() {
 		case corev1.Status_STATUS_PASS:
 			return next, true
@@ -65,7 +65,7 @@ func (j judge) every(every *corev1.EveryCheck) (answer *verificationv1.VerifyRes
 	for _, thing := range things {
 		one := j
 		one.page = j.page.Only(thing)
-		if next, _ := one.all(every.GetChecks()); !outcome.Passed(next.GetOutcome()) {
+		if next := one.all(every.GetChecks()); !outcome.Passed(next.GetOutcome()) {
 			next.Outcome.Detail = "In the " + j.page.Locator(thing) + ": " + next.GetOutcome().GetDetail()
 			return next, false
 		}

@@ -1,0 +1,191 @@
+package match
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
+)
+
+// Scoring the elements that a target could be, and keeping the best.
+
+func (s search) name() name {
+	t := s.target
+	n := newName(t.GetName(), t.GetQuoted())
+	symbol := !strings.ContainsFunc(n.joined, isLetter) && !hasDigit(n.joined) || n.joined == "x"
+	n.described = symbol || !n.quoted && (t.GetKind() == corev1.Kind_KIND_ICON || !n.capitalised() && (t.GetKindWord() != "" || determiner.MatchString(t.GetWords())))
+	n.quoted = n.quoted && !symbol
+	return n
+}
+
+// candidates scores every element in scope by kind and name.
+func (s search) candidates() []candidate {
+	t := s.target
+	switch kind := t.GetKind(); {
+	case kindRules[kind].container && s.purpose != ToType && s.purpose != ToTick && s.purpose != ToOpen && s.purpose != ToExpand && s.purpose != ToUpload:
+		return s.aliased(s.containers())
+	case kind == corev1.Kind_KIND_MESSAGE && s.purpose != ToType:
+		return s.aliased(s.messages())
+	}
+	n := s.name()
+	// The label may also hold the noun, the row or the verb: "Main menu", "Remove Buy milk", "Choose Pro".
+	var longer []name
+	for _, more := range []string{t.GetKindWord(), t.GetAnchor().GetName(), t.GetWithin().GetName(), t.GetWithin().GetAnchor().GetName()} {
+		if more != "" && t.GetName() != "" {
+			longer = append(longer, newName(t.GetName()+" "+more, true))
+		}
+	}
+	if s.purpose == ToChoose {
+		longer = append(longer, newName("choose "+t.GetName(), true), newName("select "+t.GetName(), true))
+	}
+	var found []candidate
+	s.each(func(i int, fit float64) {
+		score := exact
+		if t.GetName() != "" {
+			score = s.named(i, n)
+			for _, whole := range longer {
+				score = max(score, when(score < exact && s.labelled(i, whole, strictly) >= equivalent, exact))
+			}
+		} else if fit < right && s.purpose == ToSee && kindRules[t.GetKind()].definite && t.GetKind() != corev1.Kind_KIND_DROPDOWN || !s.fitsNoun(i) {
+			return // With no name to go by, a link is not "a button".
+		}
+		if score > 0 {
+			found = append(found, candidate{s.region(i), score * fit})
+		}
+	})
+	if t.GetName() == "" && t.GetReason() != "" && (s.purpose == ToSee || len(found) > 1) {
+		return s.serving(t.GetReason())
+	} else if t.GetName() == "" {
+		return s.aliased(found)
+	}
+	if s.purpose == ToOpen || t.GetKind() == corev1.Kind_KIND_DROPDOWN || t.GetKind() == corev1.Kind_KIND_FIELD && s.purpose != ToType {
+		found = append(found, s.standIns(n)...)
+	}
+	if best(found) < hinted*seeming || s.purpose == ToOpen && best(found) < decorated*seeming {
+		found = append(found, s.besideLabel(n)...)
+	}
+	if s.purpose == AsPlace && !slices.ContainsFunc(found, func(c candidate) bool { return isField(c.Node) && c.score > decorated }) || t.GetKind() == corev1.Kind_KIND_BOX && s.purpose == ToSee {
+		found = s.asPlaces(found, n)
+	}
+	if best(found) <= partial {
+		found = append(found, s.described(n)...)
+	}
+	return s.aliased(found)
+}
+
+func best(found []candidate) float64 {
+	top := 0.0
+	for _, c := range found {
+		top = max(top, c.score)
+	}
+	return top
+}
+
+// fitsNoun holds a target with no name to what its noun says: "the editor" is no search box.
+func (s search) fitsNoun(i int) bool {
+	node := s.nodes[i]
+	switch s.target.GetKindWord() {
+	case "editor", "text area", "textarea":
+		return node.GetTag() != "input" && node.GetTag() != "select"
+	case "slider":
+		return hasRole(node, "slider")
+	case "icon", "symbol":
+		return !s.showsWords(i)
+	}
+	return true
+}
+
+// each visits the elements in scope that are of a fitting kind and state.
+func (s search) each(visit func(i int, fit float64)) {
+	anchored := s.target.GetAnchor() != nil || s.target.GetWithin() != nil
+	// A thing is not inside itself, but a vicinity is made of things.
+	inclusive := s.target.GetWithin() == nil || s.target.GetWithin().GetKind() == corev1.Kind_KIND_VICINITY
+	done := 0
+	for _, scope := range s.scopes {
+		from := max(scope.from, done)
+		if !inclusive && from == scope.from {
+			from++
+		}
+		for i := from; i < scope.to; i++ {
+			if fit := s.fit(i, s.target.GetKind(), s.purpose); fit > 0 && s.reachable(i, s.target.GetKind(), s.purpose, anchored) {
+				visit(i, fit)
+			}
+		}
+		done = max(done, scope.to)
+	}
+}
+
+// choose keeps the candidates that tie for best, then applies the ordinal.
+func (s search) choose(found []candidate, ordinal int32) Result {
+	// A class on what wraps the whole page says which page it is, not where on it.
+	found = slices.DeleteFunc(found, func(c candidate) bool {
+		return c.score <= hinted && s.target.GetName() != "" && !isControl(c.Node) && s.wrapsPage(c.Region)
+	})
+	named := len(found) > 0
+	found = s.inFront(s.distinct(slices.DeleteFunc(found, func(c candidate) bool { return !s.qualifies(c.Region) })))
+	top := best(found)
+	// "The search box" is whichever has the target beside it.
+	wide := s.purpose == asAnchor && s.target.GetKind() != corev1.Kind_KIND_UNSPECIFIED && s.name().described && !IsRecordKind(s.target.GetKind())
+	var matches []Region
+	for _, c := range found {
+		// "The second Edit link" counts those that are written a little differently too.
+		// Where no place is surely the one, each that may be is searched.
+		if c.score > top-margin || ordinal == 0 && (s.purpose == AsPlace && top <= partial && c.score > top-2.5*margin || wide && c.score >= partial) || (ordinal != 0 || s.counting) && s.target.GetName() != "" && c.score >= top*decorated && top > hinted && hasRole(c.Node, found[slices.IndexFunc(found, func(f candidate) bool { return f.score == top })].GetRole()) {
+			matches = append(matches, c.Region)
+		}
+	}
+	switch at := int(ordinal); {
+	case len(matches) == 0:
+		return Result{Missing: s.target, Unsure: !named && s.unsure()}
+	case at > len(matches) || -at > len(matches):
+		return Result{Missing: s.target}
+	case at > 0:
+		matches = matches[at-1 : at]
+	case at < 0:
+		matches = matches[len(matches)+at:][:1]
+	case len(matches) > 1 && !s.counting:
+		matches = s.breakTie(matches)
+	}
+	if s.purpose == ToClick && IsRecordKind(s.target.GetKind()) {
+		matches = s.handles(matches)
+	} else if s.purpose == ToClick || s.purpose == ToPoint {
+		for at, r := range matches {
+			matches[at] = s.backing(r)
+		}
+	}
+	return Result{Matches: matches, Score: min(top, exact), Exact: top >= related && ordinal >= 0, Weak: top <= partial}
+}
+
+// distinct puts candidates in page order, and keeps one of those that stand for
+// the same thing: a label and its control, or a button and the text inside it.
+func (s search) distinct(found []candidate) []candidate {
+	slices.SortStableFunc(found, func(a, b candidate) int { return cmp.Or(a.from-b.from, cmp.Compare(b.score, a.score)) })
+	type key struct {
+		document string
+		id       uint32
+	}
+	present := map[key]bool{}
+	for _, c := range found {
+		present[key{c.GetDocument(), c.GetId()}] = true
+	}
+	var kept []candidate
+	for _, c := range found {
+		label := s.ancestor(c.from, func(n *corev1.Node) bool { return n.GetLabelFor() != 0 })
+		if label >= 0 && s.nodes[label].GetLabelFor() != c.GetId() && present[key{c.GetDocument(), s.nodes[label].GetLabelFor()}] {
+			continue
+		}
+		if len(kept) == 0 || !kept[len(kept)-1].holds(c.from) {
+			kept = append(kept, c)
+			continue
+		}
+		// Of two that nest, the better fit stays; in a tie, the inner, unless
+		// the outer is the control or is wanted for all that it holds.
+		outer := &kept[len(kept)-1]
+		keepOuter := hasRole(outer.Node, pressables...) && !hasRole(c.Node, "link", "button") || s.purpose == AsPlace || kindRules[s.target.GetKind()].container
+		if c.score >= outer.score+margin || c.score > outer.score-margin && !keepOuter && c.from != outer.from {
+			*outer = c
+		}
+	}
+	return kept
+}

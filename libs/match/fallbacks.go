@@ -1,0 +1,181 @@
+package match
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/jinzhu/inflection"
+	"google.golang.org/protobuf/proto"
+
+	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
+)
+
+// Other ways to take a target's words, where the plain way finds nothing.
+
+// readings returns what a target means first of all, where its noun is not being used as a kind.
+func (s search) readings() []*corev1.Target {
+	t := s.target
+	kind, noun := t.GetKind(), t.GetKindWord()
+	if t.GetDuty() != 0 || kind == corev1.Kind_KIND_UNSPECIFIED {
+		return nil
+	}
+	asName := withoutKind(t)
+	asName.Name, asName.KindWord, asName.Alternatives = strings.TrimSpace(t.GetName()+" "+noun), "", nil
+	switch {
+	// The Action dropdown is no button, nor is the filter that is typed in.
+	case (s.purpose == ToType || s.purpose == ToOpen) && !t.GetQuoted() && !inputKinds[kind], noun == "filter" && (s.purpose == AsPlace || s.purpose == asAnchor):
+		return []*corev1.Target{asName}
+	// "3 messages" and "the last page" are things in a list.
+	case (noun == "message" || noun == "page" || noun == "notification") && !t.GetQuoted() && !s.name().capitalised() && (s.counting || t.GetOrdinal() != 0 || t.GetHolding() != nil):
+		return []*corev1.Target{asName}
+	}
+	return nil
+}
+
+var inputKinds = map[corev1.Kind]bool{
+	corev1.Kind_KIND_FIELD: true, corev1.Kind_KIND_BOX: true, corev1.Kind_KIND_DROPDOWN: true, corev1.Kind_KIND_MENU: true, corev1.Kind_KIND_LIST: true,
+}
+
+// kindsBesides gives what else people mean by a noun.
+var kindsBesides = map[string][]corev1.Kind{
+	"header":       {corev1.Kind_KIND_COLUMN, corev1.Kind_KIND_HEADING},
+	"heading":      {corev1.Kind_KIND_COLUMN},
+	"confirmation": {corev1.Kind_KIND_MESSAGE},
+	"popup":        {corev1.Kind_KIND_MENU, corev1.Kind_KIND_MESSAGE},
+	"pop-up":       {corev1.Kind_KIND_MENU, corev1.Kind_KIND_MESSAGE},
+	"message":      {corev1.Kind_KIND_ITEM},
+	"line":         {corev1.Kind_KIND_ITEM},
+	"panel":        {corev1.Kind_KIND_DIALOG, corev1.Kind_KIND_SIDEBAR},
+	"sidebar":      {corev1.Kind_KIND_SECTION},
+	"editor":       {corev1.Kind_KIND_SECTION},
+	"box":          {corev1.Kind_KIND_SECTION},
+	"filter":       {corev1.Kind_KIND_FIELD, corev1.Kind_KIND_ROW, corev1.Kind_KIND_SECTION},
+	"row":          {corev1.Kind_KIND_CARD},
+	"menu":         {corev1.Kind_KIND_NAVIGATION, corev1.Kind_KIND_HEADER},
+}
+
+// asOtherKind is tried when nothing of the kind that the author named fits. For
+// an action, a name that the page has exactly will do whatever it is on.
+func (s search) asOtherKind() (Result, bool) {
+	t := s.target
+	others := slices.Clone(kindsBesides[t.GetKindWord()])
+	acting := s.purpose == ToClick || s.purpose == ToChoose || s.purpose == ToPoint
+	if t.GetName() != "" && acting && !kindRules[t.GetKind()].definite {
+		others = append(others, corev1.Kind_KIND_UNSPECIFIED)
+	}
+	for _, kind := range others {
+		other := proto.CloneOf(t)
+		other.Kind, other.KindWord = kind, ""
+		if t.GetName() == "" && kind != corev1.Kind_KIND_MESSAGE && kind != corev1.Kind_KIND_MENU && kind != corev1.Kind_KIND_DIALOG && t.GetAnchor() == nil && t.GetPosition() == nil && t.GetOrdinal() == 0 {
+			continue
+		}
+		if other.Quoted = other.GetQuoted() || kind == corev1.Kind_KIND_UNSPECIFIED; kind == corev1.Kind_KIND_MESSAGE {
+			other.KindWord = t.GetKindWord()
+		}
+		again := s.as(other)
+		again.retried = true
+		if result := again.inScopes(); len(result.Matches) > 0 {
+			return result, true
+		}
+	}
+	return Result{}, false
+}
+
+// otherwise tries, for a name with no kind that matched nothing, what else its words could be.
+func (s search) otherwise(result Result) Result {
+	t, n := s.target, s.name()
+	// "The bar at the bottom" is whatever is there, if nothing is surely a bar.
+	if t.GetPosition() != nil && s.purpose == AsPlace && n.described && t.GetKind() == corev1.Kind_KIND_UNSPECIFIED && t.GetAnchor() == nil && (len(result.Matches) == 0 || result.Weak) {
+		if there := s.vicinity(); len(there.Matches) > 0 && (len(result.Matches) == 0 || vagueNouns[n.joined]) {
+			return found(t, there.Matches, implied)
+		}
+	}
+	if len(result.Matches) > 0 || result.Missing != t || s.retried {
+		return result
+	}
+	if s.meansAccountMenu() {
+		if menu, ok := s.signOutMenu(); ok && s.qualifies(menu) && slices.ContainsFunc(s.scopes, func(r Region) bool { return r.holds(menu.from) }) {
+			return found(t, []Region{menu}, hinted)
+		}
+	}
+	if t.GetKind() != corev1.Kind_KIND_UNSPECIFIED {
+		if other, ok := s.asOtherKind(); ok {
+			return other
+		}
+		return result
+	}
+	var other Result
+	// A noun beside a name says what it is, and only the name is on the page: "order #1002", "the docs folder".
+	if name, noun := withoutNoun(t); name != "" {
+		short := proto.CloneOf(t)
+		if short.Name, short.KindWord, short.Quoted, short.Verbatim = name, noun, true, ""; s.purpose == asAnchor {
+			other = s.findAnchors(short, s.scopes)
+		} else {
+			other = s.as(short).inScopes()
+		}
+		// "The delete account" is not a Delete button.
+		other.Matches = slices.DeleteFunc(other.Matches, func(r Region) bool { return hasRole(r.Node, "button") && !newName(name, false).capitalised() })
+	}
+	switch {
+	case len(other.Matches) > 0:
+	case s.purpose == AsPlace && !n.described:
+		// "On Oslo" is in its row.
+		card := &corev1.Target{Name: t.GetName(), Quoted: t.GetQuoted(), Kind: corev1.Kind_KIND_CARD, Anchor: t.GetAnchor(), Relation: t.GetRelation(), Words: t.GetWords()}
+		if other = s.as(card).inScopes(); len(other.Matches) == 0 && t.GetKindWord() != "" {
+			s.purpose = ToPoint
+			other = s.inScopes()
+		}
+	case (s.purpose == AsPlace || s.purpose == ToClick) && n.described && !pageNames[n.joined] && t.GetAnchor() != nil && anyThing[n.joined]:
+		// "The record for Oslo" is its row.
+		other = s.as(&corev1.Target{Kind: corev1.Kind_KIND_ITEM, Anchor: t.GetAnchor(), Relation: t.GetRelation(), Words: t.GetWords()}).inScopes()
+	case s.purpose == AsPlace && n.described && !pageNames[n.joined] && t.GetAnchor() == nil:
+		// "The results" is their list, and "the revision" the one item of its.
+		if c, score := s.listOf(n, s.scopes[0], false); score > 0 && len(s.scopes) == 1 && (inflection.Singular(n.joined) != n.joined || len(c.items) == 1) {
+			other = found(t, []Region{c.Region}, max(score, partial+margin))
+		}
+	case titleWords[n.joined] && t.GetWithin() != nil && len(s.scopes) == 1 && s.IsRecord(s.scopes[0]):
+		other = found(t, s.titleOf(s.scopes[0]), partial+margin)
+	case (s.purpose == AsPlace || s.purpose == ToSee) && t.GetWithin() == nil && t.GetAnchor() == nil && pageNames[n.joined]:
+		return s.findPage(t)
+	}
+	if len(other.Matches) > 0 {
+		return other
+	}
+	// On a page about one ticket, "the ticket" is all of it.
+	if s.purpose == AsPlace && n.described && len(n.words) == 1 && t.GetWithin() == nil && t.GetAnchor() == nil && t.GetOrdinal() == 0 && t.GetHolding() == nil && t.GetPosition() == nil &&
+		s.topic()[stem(n.joined)] && inflection.Singular(n.joined) == n.joined && !partsOfPages[n.joined] {
+		return found(t, []Region{s.Main()}, partial+margin)
+	}
+	return result
+}
+
+var (
+	// pageNames are pages even without the word "page".
+	pageNames  = wordSet("dashboard homepage inbox checkout")
+	vagueNouns = wordSet("bar strip side half area")
+	// partsOfPages are never the whole of one.
+	partsOfPages = wordSet("preview summary description search filter")
+	// titleWords are for what a record is known by.
+	titleWords = wordSet("name title subject")
+	// commonNouns may follow a name in lower case.
+	commonNouns = wordSet("folder directory file project user repository repo branch task todo page board group category schema section operation property parameter milestone node item record product plan package table database")
+)
+
+func withoutNoun(t *corev1.Target) (name, noun string) {
+	all := strings.Fields(t.GetName())
+	if t.GetQuoted() || len(all) < 2 {
+		return "", ""
+	}
+	lower := func(word string) bool {
+		return word == strings.ToLower(word) && !strings.ContainsFunc(word, func(r rune) bool { return !isLetter(r) })
+	}
+	first, last := all[0], all[len(all)-1]
+	determined := determiner.MatchString(t.GetWords())
+	switch {
+	case lower(first) && !appearances[first] && (!lower(all[1]) || commonNouns[first]) && (determined || commonNouns[first] || hasDigit(all[1])):
+		return strings.Join(all[1:], " "), first
+	case determined && lower(last) && (!lower(all[len(all)-2]) || commonNouns[last] || len(all) > 2):
+		return strings.Join(all[:len(all)-1], " "), last
+	}
+	return "", ""
+}
