@@ -63,7 +63,7 @@ func TestAFailedFlowKeepsAllItsEvidence(t *testing.T) {
 	r := prepare(t, base, []flow{f}, "--timeout", "3s", "--junit", "out/junit.xml", "--html", "out/report.html")
 	got := r.wait(1)[0]
 	require.Equal(t, 5, got.FailedStep, got.Reason)
-	assert.Empty(t, got.Warnings)
+	assert.Contains(t, strings.Join(got.Warnings, "\n"), "missing is not defined")
 	assert.Equal(t, `button "Go"`, got.Steps[2].Locator)
 
 	t.Run("screenshots", func(t *testing.T) {

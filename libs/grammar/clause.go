@@ -101,6 +101,8 @@ func isOmission(s span) bool {
 
 var wayWords = setOf("over|on|straight|right|across|along|down|up|ahead")
 
+var pageWord = setOf("page")
+
 var placeEnders = setOf(",|:")
 
 func (p *parser) unplaced(s span, from carried, complete bool) (instructions, carried) {
@@ -109,6 +111,11 @@ func (p *parser) unplaced(s span, from carried, complete bool) (instructions, ca
 	}
 	if classes["keep"][s[0].word] && !p.checksOnly {
 		if found := p.firstRule(rememberings, s); found != nil {
+			return found, carried{place: from.place}
+		}
+	}
+	if s[0].word == "wait" && s.has(pageWord) && !p.checksOnly {
+		if found := p.firstRule(actions, s); found != nil {
 			return found, carried{place: from.place}
 		}
 	}

@@ -143,6 +143,17 @@ func compareOrReport(c captures) instructions {
 
 func says(c captures) instructions { return compareContent(withOperator(c, "says")) }
 
+// shownAs reads "Bob is listed as an Admin" and "the Budget is shown as 61000".
+func shownAs(c captures) instructions {
+	t := c.target(0)
+	if t.GetKindWord() != "" || isWords(t.GetName()) || t.GetWithin() != nil || t.GetAnchor() != nil || determiners[strings.ToLower(strings.Fields(t.GetWords())[0])] {
+		return nil
+	}
+	row := &corev1.Target{Name: t.GetName(), Quoted: t.GetQuoted(), Kind: corev1.Kind_KIND_CARD, Words: t.GetWords()}
+	c.targets = []*corev1.Target{row}
+	return compareContent(c)
+}
+
 // marked reads "'Lamp' is tagged 'new'", which is about its row or card.
 func marked(c captures) instructions {
 	if t := proto.CloneOf(c.target(0)); t.GetKindWord() == "" && (t.GetQuoted() || !isWords(t.GetName())) {

@@ -163,7 +163,12 @@ var pageStatements = []rule{
 	on("<target> <aux>? appear|appears|pops_up|shows_up|opens ,? saying|reading|asking|that_says <quoted>", says),
 
 	on("@of? <target> <aux>? @become <literal>", compareContent),
+	on("<target> <be> shown|listed|displayed as a|an? <literal>", shownAs),
 	on("<target> <be> @state", inState),
+	on("<target> <be> @state <place>", func(c captures) instructions {
+		c.targets = []*corev1.Target{inside(c.target(0), c.place)}
+		return inState(c)
+	}),
 	on("<subjects> <be> @state", allInState),
 	on("<target> <be> @shown and @state", shownInState),
 	on("<target> <be> @state and @shown", shownInState),

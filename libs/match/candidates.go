@@ -68,7 +68,7 @@ func (s search) candidates() []candidate {
 	if s.purpose == AsPlace && !slices.ContainsFunc(found, func(c candidate) bool { return isField(c.Node) && c.score > decorated }) || t.GetKind() == corev1.Kind_KIND_BOX && s.purpose == ToSee {
 		found = s.asPlaces(found, n)
 	}
-	if best(found) <= partial {
+	if best(found) <= partial || t.GetAnchor() != nil || t.GetPosition() != nil {
 		found = append(found, s.described(n)...)
 	}
 	return s.aliased(found)

@@ -203,6 +203,8 @@ func (s search) mayBeDescribed(i int, n name) bool {
 	node := s.nodes[i]
 	extra := slices.DeleteFunc(words(node.GetName()), func(word string) bool { return slices.Contains(n.words, word) })
 	switch kind := s.target.GetKind(); {
+	case kind == corev1.Kind_KIND_FORM && slices.Contains(synonyms["login"], n.joined):
+		return len(s.passwordFields(s.region(i))) == 1
 	case kind == corev1.Kind_KIND_FORM:
 		return len(s.outermost(s.region(i), s.isShownField)) > 0 && (s.prominence(i) == right || s.borneOut(i, n, false, false) > 0)
 	case s.purpose == AsPlace && (isControl(node) || s.ancestor(i, isControl) >= 0 && s.textLength(s.region(i)) == 0) && kind == corev1.Kind_KIND_UNSPECIFIED:

@@ -23,7 +23,7 @@ func (s search) readings() []*corev1.Target {
 	asName.Name, asName.KindWord, asName.Alternatives = strings.TrimSpace(t.GetName()+" "+noun), "", nil
 	switch {
 	// The Action dropdown is no button, nor is the filter that is typed in.
-	case (s.purpose == ToType || s.purpose == ToOpen) && !t.GetQuoted() && !inputKinds[kind], noun == "filter" && (s.purpose == AsPlace || s.purpose == asAnchor):
+	case (s.purpose == ToType || s.purpose == ToOpen) && !t.GetQuoted() && !inputKinds[kind] && (noun != "text" || t.GetName() == ""), noun == "filter" && (s.purpose == AsPlace || s.purpose == asAnchor):
 		return []*corev1.Target{asName}
 	// "3 messages" and "the last page" are things in a list.
 	case (noun == "message" || noun == "page" || noun == "notification") && !t.GetQuoted() && !s.name().capitalised() && (s.counting || t.GetOrdinal() != 0 || t.GetHolding() != nil):
@@ -106,7 +106,7 @@ func (s search) otherwise(result Result) Result {
 	}
 	var other Result
 	// A noun beside a name says what it is, and only the name is on the page: "order #1002", "the docs folder".
-	if name, noun := withoutNoun(t); name != "" {
+	if name, noun := withoutNoun(t); name != "" && (noun != "page" || s.purpose != ToSee) {
 		short := proto.CloneOf(t)
 		if short.Name, short.KindWord, short.Quoted, short.Verbatim = name, noun, true, ""; s.purpose == asAnchor {
 			other = s.findAnchors(short, s.scopes)

@@ -195,6 +195,10 @@ func (s search) inScopes() Result {
 	}
 	result := s.choose(s.related(anchors.Matches), t.GetOrdinal())
 	result.Exact, result.Score = result.Exact && anchors.Exact, min(result.Score, anchors.Score)
+	// What the rules know when they see it in other rows is not in this one.
+	if result.Unsure && t.GetName() != "" && anchors.Score >= partial && s.record(anchors.Matches[0].from) >= 0 && slices.ContainsFunc(s.candidates(), func(c candidate) bool { return s.record(c.from) >= 0 }) {
+		result.Unsure = false
+	}
 	return s.otherwise(result)
 }
 

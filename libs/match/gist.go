@@ -20,6 +20,7 @@ var (
 		"save store", "update change modify", "require mandatory need must ! optional", "allow permit authorize authorise permission ! deny forbid forbidden unauthorized",
 		"exist ! missing", "take use", "sign log", "username user", "find found", "available ! unavailable", "success successful successfully succeed ! unsuccessful")
 	opposites   = groups("creat delet", "enabl disabl", "open close", "accept reject", "approv reject", "lock unlock", "start stop", "in out")
+	hedges      = wordSet("who once until unless when whenever after before")
 	numberWords = strings.Fields("one two three four five six seven eight nine ten")
 	sentenceEnd = regexp.MustCompile(`[.!?;:]\s+|,\s+but\s+`)
 )
@@ -102,7 +103,7 @@ func Agree(report string, topic bool, messages [][]string) (best Agreement, sent
 			if at == len(sentences) && (contradicted || len(text) > longestLabel) {
 				break
 			}
-			agreement := agree(want, negated(claim), topic, words(text))
+			agreement := agree(want, claim, topic, words(text))
 			if contradicted = contradicted || agreement == Contradicts; agreement > best {
 				best, sentence = agreement, text
 			}
@@ -111,7 +112,8 @@ func Agree(report string, topic bool, messages [][]string) (best Agreement, sent
 	return best, sentence
 }
 
-func agree(want []string, denied, topic bool, said []string) Agreement {
+func agree(want, claim []string, topic bool, said []string) Agreement {
+	denied := negated(claim)
 	have := gistOf(said)
 	lacking := slices.DeleteFunc(slices.Clone(want), func(word string) bool { return slices.Contains(have, word) })
 	opposed := func(word string) bool {
@@ -119,6 +121,9 @@ func agree(want []string, denied, topic bool, said []string) Agreement {
 	}
 	switch {
 	case len(want) == 0:
+		return Unclear
+	// "Users who were added get a mail" does not say that one was.
+	case len(lacking) == 0 && !topic && slices.ContainsFunc(said, func(word string) bool { return hedges[word] && !slices.Contains(claim, word) }) && negated(said) == denied:
 		return Unclear
 	case len(lacking) == 0 && (topic || negated(said) == denied):
 		return Agrees

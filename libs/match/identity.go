@@ -90,7 +90,11 @@ func (p *Page) findPage(target *corev1.Target) Result {
 		return slices.DeleteFunc(slices.Clone(all), func(word string) bool { return b.bears(word) > 0 })
 	}
 	signIn := slices.Contains(synonyms["login"], n.joined)
+	// The page of one record is not the list of them, which the same noun is in the title of.
+	one := slices.ContainsFunc(n.words, func(word string) bool { return strings.HasPrefix(word, "detail") && self.bears(word) == 0 })
 	switch {
+	case one && !p.isOfOneRecord(all):
+		return Result{Missing: target, Unsure: len(lacking(p.topic())) < len(all) && len(p.collections(p.Main())) == 0}
 	case signIn && len(p.passwordFields(p.Whole())) != 1 && len(p.userFields()) == 0:
 		return Result{Missing: target}
 	case len(lacking(self)) == 0, len(lacking(self)) < len(all) && len(lacking(p.topic())) == 0:
@@ -105,6 +109,13 @@ func (p *Page) findPage(target *corev1.Target) Result {
 	elsewhere := len(p.passwordFields(p.Whole())) > 0 || len(p.Messages(p.Whole(), bad)) > 0 || self["error"] || n.capitalised() ||
 		slices.ContainsFunc(p.Find(link, ToSee).Matches, func(r Region) bool { return !p.isCurrent(r.from) })
 	return Result{Missing: target, Unsure: !elsewhere || len(lacking(p.topic())) < len(all) && !n.capitalised()}
+}
+
+// isOfOneRecord is true if the address goes on past the noun, as /users/12 does.
+func (p *Page) isOfOneRecord(nouns []string) bool {
+	route := p.route()
+	return len(route) > 1 && !slices.ContainsFunc(nouns, func(noun string) bool { return stem(noun) == stem(route[0]) }) && !pageFillers[route[0]] ||
+		strings.Contains(p.GetUrl(), "id=")
 }
 
 func (p *Page) root() Region {

@@ -116,7 +116,7 @@ func (p *Page) fit(i int, kind corev1.Kind, purpose Purpose) float64 {
 	}
 	switch purpose {
 	case ToType:
-		return when(isField(node), right)
+		return when(isField(node), right-when(!node.GetEditable() && hasRole(node, "combobox") && node.GetTag() != "select", right-seeming))
 	case ToUpload:
 		// The browser host finds the file input from whatever stands for it.
 		return max(when(node.GetAttributes()["type"] == "file", right), when(isControl(node) && !isField(node), related), seeming)
@@ -154,7 +154,9 @@ func (p *Page) fit(i int, kind corev1.Kind, purpose Purpose) float64 {
 	}
 	switch {
 	case purpose == ToClick && kind == corev1.Kind_KIND_UNSPECIFIED && !isControl(node):
-		return when(!hasRole(node, "heading", "form", "dialog", "region") && !hasTag(node, "legend"), plain)
+		// A heading is not a button, but it may be the title of a card that is one.
+		inert := hasRole(node, "form", "dialog", "region") || isHeading(node) && p.ancestor(i, (*corev1.Node).GetClickable) < 0
+		return when(!inert, plain)
 	case purpose == ToInspect && !isControl(node):
 		return plain
 	case purpose == ToPoint && !isControl(node):

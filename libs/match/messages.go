@@ -17,18 +17,21 @@ const (
 	bad
 	good
 	caution
+	// A standing hint or note.
+	neutralTone
 )
 
 var (
 	// toneWords are as authors and class names have them.
 	toneWords = map[Tone]map[string]bool{
-		bad:     wordSet("error errors danger negative invalid failure failed validation errorlist errornote problem problems"),
-		good:    wordSet("success positive confirmation"),
-		caution: wordSet("warning warn caution"),
+		bad:         wordSet("error errors danger negative invalid failure failed validation errorlist errornote problem problems"),
+		good:        wordSet("success positive confirmation"),
+		caution:     wordSet("warning warn caution"),
+		neutralTone: wordSet("info hint tip"),
 	}
 	messageWords = wordSet("message messages messagelist alert toast notification notice banner flash snackbar msg feedback callout")
 	badNews      = regexp.MustCompile(`\b(?:error|failed|failure|invalid|incorrect|wrong|unable|denied|cannot|can't|could not|couldn't|not (?:valid|allowed|found)|is required|must)\b`)
-	goodNews     = regexp.MustCompile(`\b(?:success|successful|successfully|saved|created|updated|added|deleted|removed|sent|thank|thanks)\b`)
+	goodNews     = regexp.MustCompile(`\b(?:success|successful|successfully|saved|created|updated|added|deleted|removed|sent|placed|submitted|published|confirmed|thank|thanks)\b`)
 )
 
 // isMessage is true for what is marked as one, and for a short line in red.
@@ -42,7 +45,7 @@ func (p *Page) isMessage(i int) bool {
 		return true
 	}
 	red := length > 8 && len(node.GetColours()) > 0 && isColour(node.GetColours()[0], "red") && !p.onlyLeadsOn(i) && !isHeading(node)
-	if !red && !calledWith(node, messageWords) && (markedTone(node) == AnyTone || calledWith(node, badgeWords)) {
+	if !red && !calledWith(node, messageWords) && (markedTone(node) == AnyTone || markedTone(node) == neutralTone || calledWith(node, badgeWords)) {
 		return false
 	}
 	// A wrapper that is marked for its field's error holds the label too, and a list of mail is not one message.
@@ -53,7 +56,7 @@ func (p *Page) isMessage(i int) bool {
 var badgeWords = wordSet("badge label tag chip btn button")
 
 func markedTone(node *corev1.Node) Tone {
-	for _, tone := range []Tone{bad, caution, good} {
+	for _, tone := range []Tone{bad, caution, good, neutralTone} {
 		if calledWith(node, toneWords[tone]) {
 			return tone
 		}
@@ -164,7 +167,7 @@ func (s search) mayHaveMessage() bool {
 	for _, scope := range s.scopes {
 		// One of no known tone could be of any.
 		if slices.ContainsFunc(s.Messages(scope, AnyTone), func(r Region) bool {
-			return n.joined == "" && s.toneOf(r) == AnyTone || n.joined != "" && !n.quoted && tone == AnyTone && s.toneOf(r) != bad
+			return n.joined == "" && s.toneOf(r) == AnyTone && (tone == good || !hasRole(r.Node, "status")) || n.joined != "" && !n.quoted && tone == AnyTone && s.toneOf(r) != bad
 		}) {
 			return true
 		}

@@ -134,7 +134,7 @@ func (s search) besideLabel(n name) []candidate {
 			control, ok := s.Referred(&corev1.ElementRef{Document: s.nodes[label].GetDocument(), Id: s.nodes[label].GetLabelFor()})
 			return ok && s.shown(control.from)
 		}
-		return isField(r.Node) || r.Checked != nil
+		return isField(r.Node) || r.Checked != nil || n.score(s.Text(r), asRecord) == 0
 	})
 	return s.nearest(controls, free, corev1.Relation_RELATION_BESIDE)
 }

@@ -62,6 +62,10 @@ func (p *Page) State(r Region, state corev1.State) *bool {
 	case corev1.State_STATE_SELECTED:
 		return p.selected(r)
 	case corev1.State_STATE_DISABLED:
+		// A pager's link is disabled by the class of its item.
+		if parent := p.parent[r.from]; parent >= 0 && p.textLength(p.region(parent)) == p.textLength(r) && slices.Contains(strings.Fields(p.nodes[parent].GetAttributes()["class"]), "disabled") {
+			return new(true)
+		}
 		return r.Disabled
 	case corev1.State_STATE_FOCUSED:
 		return new(r.GetFocused())

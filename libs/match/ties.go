@@ -3,6 +3,7 @@ package match
 import (
 	"math"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -47,12 +48,23 @@ func (p *Page) HasPart(r Region, text string) bool {
 	}
 	n := newName(text, true)
 	for i := r.from; i < r.to; i++ {
-		if part := p.region(i); p.textLength(part) <= longestLabel && n.score(p.Text(part), asRecord) >= decorated {
+		if part := p.region(i); p.textLength(part) <= longestLabel && n.score(p.Text(part), asRecord) >= decorated || p.isFirstName(part, n) {
 			return true
 		}
 	}
 	return false
 }
+
+// isFirstName is true if a part is two or three capitalised words, of which n is the first: "Carol" for "Carol Diaz".
+func (p *Page) isFirstName(part Region, n name) bool {
+	if len(n.words) != 1 || p.textLength(part) > 40 {
+		return false
+	}
+	text := p.Text(part)
+	return fullName.MatchString(text) && strings.HasPrefix(text, n.text+" ")
+}
+
+var fullName = regexp.MustCompile(`^\p{Lu}\p{Ll}+(?: \p{Lu}[\p{Ll}'’-]+){1,2}$`)
 
 // isModal also knows a dialog that does not declare itself.
 func (p *Page) isModal(i int) bool {
