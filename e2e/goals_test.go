@@ -87,8 +87,10 @@ func TestRequiredFlowsRunAgainstTheShop(t *testing.T) {
 		flow string
 		step int
 	}{
-		"signup": {"Signup", 5},
-		"login":  {"Login", 4},
+		"signup":      {"Signup", 5},
+		"login":       {"Login", 4},
+		"checkout":    {"Billing", 7},
+		"mobile-menu": {"Mobile", 4},
 	} {
 		t.Run(bug, func(t *testing.T) {
 			t.Parallel()
