@@ -64,14 +64,20 @@ var pageActions = []rule{
 	on("@hover <target>", gesture(&corev1.Gesture{Kind: &corev1.Gesture_Hover{Hover: &corev1.Hover{}}})),
 	on("drag|drag_and_drop|move <target> to|onto|into|over|on_to|over_to|and_drop_it_on|and_drop_it_onto|and_drop_it_in|and_drop_it_into <target>", drag),
 
-	on("turn|switch|toggle|set <target> back? on|to_on", setChecked(true)),
-	on("turn|switch|toggle|set <target> back? off|to_off", setChecked(false)),
+	on("turn|switch|toggle|flip|set <target> back? on|to_on", setChecked(true)),
+	on("turn|switch|toggle|flip|set <target> back? off|to_off", setChecked(false)),
 	on("toggle|flip <target>", toggle),
 
 	on("@type the_text|the_value|the_word|the_number? <value> @into both? <target> and <target>", fillBoth),
 	on("@type the_text|the_value|the_word|the_number? <value> @into both|both_of|the_two <things>", fillPair),
 	on("@type the_text|the_value|the_word|the_number? <value> @into <target>", fill),
 	on("@type the|a|an <noun> <quoted> @into <target>", fill),
+	on("@type <value> where_it_says|where_it_reads <target>", fill),
+	on("@type <target> as <literal>", fillNamedAs),
+	on("@type a|the new? <noun> , <quoted> ,? @into <target>", fill),
+	on("add the? <noun>? <quoted> in|into <target>", fillField),
+	on("@type <sentence> in|into <target>", fillField),
+	on("bump|increase|raise|decrease|reduce|lower <target> up|down? to <datum>", fill),
 	on("@fill <target> with|as|:|= the_text|the_value? <tail>", fill),
 	on("@set @of? <target> from <value> to <tail>", change),
 	on("@set @of? <target> back? to|to_read|to_say <tail>", fill),
@@ -89,7 +95,9 @@ var pageActions = []rule{
 	on("@type <target> :? <datum>", fillNamed),
 	on("type <bare>", fill),
 	on("@type <datum>", fill),
+	on("clear|reset the|all|all_the? filters|selection", clearAll),
 	on("clear|empty|erase|wipe out? @of? <target>", clearOut),
+	on("delete|remove everything_in|all_text_in|all_the_text_in|the_text_in|the_text_from|the_contents_of|the_value_in <target>", fill),
 	on("leave <target> empty|blank", fill),
 	on("leave <target> unchecked|unticked", setChecked(false)),
 	on("leave <target> checked|ticked", setChecked(true)),
@@ -106,11 +114,19 @@ var pageActions = []rule{
 	on("@untick the? checkboxes|boxes|tick_boxes for|next_to|beside|of <items>", tickEach(false)),
 	on("@tick the? checkboxes|boxes|tick_boxes for|next_to|beside|of <items>", tickEach(true)),
 	on("@select the? checkboxes|boxes|tick_boxes for|next_to|beside|of <items>", tickEach(true)),
+	on("@untick <items>", tickOneOrEach(false)),
+	on("@tick <items>", tickOneOrEach(true)),
 	on("@untick <target>", setChecked(false)),
 	on("@tick <target>", setChecked(true)),
 	on("@untick both? <target> and <target>", each(setChecked(false))),
 	on("@tick both? <target> and <target>", each(setChecked(true))),
 	on("deselect|unselect <target>", setChecked(false)),
+	on("mark <target>", func(c captures) instructions {
+		if !tickable[c.target(0).GetKind()] {
+			return nil
+		}
+		return setChecked(true)(c)
+	}),
 	on("mark <target> as? done|complete|completed|checked", setChecked(true)),
 	on("mark <target> as? not_done|undone|incomplete|unchecked", setChecked(false)),
 
@@ -135,11 +151,16 @@ var openings = []rule{
 	on("@visit <pagename> <place>?", open),
 	on("@open <pagename> <place>?", open),
 	on("@return <pagename> <place>?", open),
-	on("@visit <target>", click(&corev1.Click{})),
-	on("@return <target>", click(&corev1.Click{})),
-	on("open|open_up|reopen|bring_up|switch_to|switch_back_to|switch_over_to|change_to|use <target> view?", click(&corev1.Click{})),
+	on("@visit <target>", follow),
+	on("@return <target>", follow),
+	on("open|switch_to|switch_back_to|switch_over_to|change_to|use <target> view|mode", switchView),
+	on("open|open_up|reopen|bring_up|switch_to|switch_back_to|switch_over_to|change_to|use <target>", click(&corev1.Click{})),
+	on("sort|order <target>? by <target> ,? @sorting", sortInOrder),
 	on("sort|order <target>? by <target>", sortBy),
 	on("find|locate|look_at|look_for <target>", locate),
+	on("click|click_on|tap|tap_on|open|follow <sentence>", func(c captures) instructions {
+		return instructions{clickOn(&corev1.Target{Name: c.values[0].text, Quoted: true, Tentative: true, Words: c.values[0].text})}
+	}),
 }
 
 // labelled is a field and its value with no verb: "Username: ann".

@@ -35,9 +35,10 @@ func (p *parser) statement(s span, from carried, complete bool) instructions {
 	if rest, seen := body.cutPrefix(seeThat); seen {
 		body = slices.Concat(span{{word: "verify", text: "verify", from: body[0].from, to: body[0].to}}, rest)
 	}
+	awaited := len(body) > 0 && body[0].word == "expect"
 	body, announced := body.cutPrefix(classes["verify"])
 	if rest, waiting := body.cutPrefix(waitWords); waiting {
-		body, announced, changed = rest, true, true
+		body, announced, changed, awaited = rest, true, true, true
 	}
 	var found instructions
 	if announced {
@@ -47,7 +48,7 @@ func (p *parser) statement(s span, from carried, complete bool) instructions {
 			body, _ = body.cutPrefix(checkedFor)
 		}
 		// "Check 'Eggs'" ticks a box, and "Confirm 'Delete'" presses a button.
-		p.awaited = true
+		p.awaited = awaited
 		found = p.claimed(body, complete && (labelled || !s[:min(2, len(s))].has(tickOrPress)))
 		p.awaited = false
 	}
@@ -70,7 +71,8 @@ func (p *parser) statement(s span, from carried, complete bool) instructions {
 		found = every(compareContent)(withOperator(captures{targets: []*corev1.Target{p.things}, values: []value{p.value(rest)}}, "contains"))
 	}
 	// A terse author leaves out the subject: says 'Saved'.
-	if found == nil && len(s) > 1 && s[0].text == s[0].word && (classes["say"][s[0].word] || s[0].word == "shows") && strings.HasSuffix(s[0].word, "s") {
+	if found == nil && len(s) > 1 && (s[0].text == s[0].word && (classes["say"][s[0].word] || s[0].word == "shows") && strings.HasSuffix(s[0].word, "s") ||
+		s[0].word == "should" && (classes["say"][s[1].word] || classes["show"][s[1].word])) {
 		found = p.claimed(slices.Concat(span{{word: "page", text: "page", from: s[0].from, to: s[0].from}}, s), false)
 	}
 	for _, instruction := range found {
@@ -97,7 +99,7 @@ func (p *parser) likewise(s span, negated bool, checks []*corev1.Check) instruct
 	return shown(c)
 }
 
-var predicates = union(copulas, auxiliaries, classes["show"], classes["say"])
+var predicates = union(copulas, auxiliaries, classes["show"], classes["say"], setOf("gives"))
 
 // startsWithName tells "Save is disabled" and "Search results are shown" from orders to save and to search.
 func startsWithName(s span) bool {
@@ -112,6 +114,9 @@ func startsWithName(s span) bool {
 
 // claimed reads a statement, a question, or two statements joined by "or".
 func (p *parser) claimed(s span, mayBeBare bool) instructions {
+	if found := p.question(s); found != nil {
+		return found
+	}
 	if found := p.firstRule(statements, s); found != nil {
 		return found
 	}
@@ -128,14 +133,6 @@ func (p *parser) claimed(s span, mayBeBare bool) instructions {
 			}
 		}
 	}
-	if len(s) > 2 && (copulas[s[0].word] || s[0].word == "does" || s[0].word == "do" || s[0].word == "can") && p.asked {
-		for at := 2; at < len(s); at++ {
-			verb := token{word: s[0].word, text: s[0].word, from: s[at].from, to: s[at].from}
-			if found := p.firstRule(statements, slices.Concat(s[1:at], span{verb}, s[at:])); found != nil {
-				return found
-			}
-		}
-	}
 	if !mayBeBare {
 		return nil
 	}
@@ -143,6 +140,17 @@ func (p *parser) claimed(s span, mayBeBare bool) instructions {
 		return found
 	}
 	return p.firstRule(mentions, s)
+}
+
+// question reads "Is the total shown?" by moving its verb after its subject.
+func (p *parser) question(s span) instructions {
+	for at := 2; at < len(s) && p.asked && (copulas[s[0].word] || s[0].word == "does" || s[0].word == "do" || s[0].word == "can"); at++ {
+		verb := token{word: s[0].word, text: s[0].word, from: s[at].from, to: s[at].from}
+		if found := p.firstRule(statements, slices.Concat(s[1:at], span{verb}, s[at:])); found != nil {
+			return found
+		}
+	}
+	return nil
 }
 
 // cutDeadline takes "within 5 seconds" off a statement.

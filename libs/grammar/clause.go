@@ -34,6 +34,9 @@ func (p *parser) sentence(s span, from carried) instructions {
 	if p.hopeless[key] {
 		return nil
 	}
+	if found, is := p.afterwards(s, from); is {
+		return found
+	}
 	before := p.context
 	for at := 1; at < len(s)-1 && p.effort <= maxEffort; at++ {
 		rest, ok := s[at:].cutPrefix(connectors)
@@ -120,7 +123,8 @@ func (p *parser) unplaced(s span, from carried, complete bool) (instructions, ca
 		}
 	}
 	// After "set A to 1 and", "B to Open" is no statement.
-	if len(from.verb) > 0 && s.has(pairings) && !startsWithVerb(s) && !s.has(copulas) && !s.has(finiteVerbs) && !s.has(expectations) {
+	named := s[0].text != s[0].word && !s[0].opens && !typingVerbs[s[0].word] && !classes["click"][s[0].word] && !classes["select"][s[0].word] // "… and Login Name to 'x'"
+	if len(from.verb) > 0 && s.has(pairings) && (!startsWithVerb(s) || named && !s.isPlain()) && !s.has(copulas) && !s.has(finiteVerbs) && !s.has(expectations) {
 		if found, onward := p.borrowing(s, from); found != nil {
 			return found, onward
 		}

@@ -7,6 +7,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/jinzhu/inflection"
 	"google.golang.org/protobuf/proto"
 
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
@@ -154,6 +155,22 @@ func shownAs(c captures) instructions {
 	return compareContent(c)
 }
 
+// isTitled takes a part of the page to be known by its title, and anything else to say it.
+func isTitled(c captures) instructions {
+	named := proto.CloneOf(c.target(0))
+	if kind := named.GetKind(); named.GetName() != "" || named.GetOrdinal() != 0 || kind != corev1.Kind_KIND_DIALOG && kind != corev1.Kind_KIND_SECTION && kind != corev1.Kind_KIND_FORM {
+		return compareContent(c)
+	}
+	named.Name, named.Quoted, named.Words = c.values[0].text, true, named.GetWords()+" titled "+c.values[0].text
+	return check(c, isShown(named))
+}
+
+// inStock reads "the Oak chair is sold out", which its card must say.
+func inStock(c captures) instructions {
+	c.values = []value{{text: c.said[len(c.said)-1].phrase, quoted: true}}
+	return marked(c)
+}
+
 // marked reads "'Lamp' is tagged 'new'", which is about its row or card.
 func marked(c captures) instructions {
 	if t := proto.CloneOf(c.target(0)); t.GetKindWord() == "" && (t.GetQuoted() || !isWords(t.GetName())) {
@@ -212,7 +229,7 @@ func showsAs(c captures) instructions {
 }
 
 func propertyIs(c captures, name *corev1.Target) instructions {
-	if name.GetWithin() != nil || name.GetAnchor() != nil || name.GetName() == "" {
+	if name.GetWithin() != nil || name.GetAnchor() != nil || name.GetName() == "" || records[kinds[inflection.Singular(name.GetName())]] {
 		return nil
 	}
 	c.targets = []*corev1.Target{property(name, c.target(0))}

@@ -1,6 +1,7 @@
 package grammar
 
 import (
+	"slices"
 	"strings"
 
 	"google.golang.org/protobuf/proto"
@@ -104,6 +105,16 @@ func (p *parser) counted(s span, one bool) *corev1.Target {
 			return form
 		}
 		return nil
+	}
+	// "2 targets with the state UP"; "4 rows of books".
+	if at := slices.IndexFunc(s, func(t token) bool { return t.word == "with" || t.word == "containing" || t.word == "of" }); at > 0 && at < len(s)-1 {
+		things := p.counted(s[:at], one)
+		_, ofThings := singular(s[at+1])
+		if s[at].word == "of" && (at+2 < len(s) || !ofThings || !records[things.GetKind()]) || things == nil || s[at].word != "of" && !p.holding(things, s[at+1:], s[at].word == "with") {
+			return nil
+		}
+		things.Words = p.source(s)
+		return things
 	}
 	last, plural := singular(s[len(s)-1])
 	if !plural {

@@ -1,6 +1,7 @@
 package grammar
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -85,6 +86,26 @@ func tickEach(checked bool) func(captures) instructions {
 	}
 }
 
+// tickOneOrEach reads "tick Acme and Globex", which is two boxes unless the page has one of that name.
+func tickOneOrEach(checked bool) func(captures) instructions {
+	return func(c captures) instructions {
+		var names []string
+		for _, v := range c.values {
+			if !v.quoted && (isWords(v.text) || tokensOf(v).has(kindPhrases) || startsWithVerb(tokensOf(v)) || tokensOf(v).has(insides)) {
+				return nil
+			}
+			names, c.targets = append(names, v.text), add(c.targets, &corev1.Target{Name: v.text, Quoted: v.quoted, Words: v.text})
+		}
+		apart := each(setChecked(checked))(c)
+		if len(names) > 2 || c.values[0].quoted || c.values[1].quoted {
+			return apart
+		}
+		whole := &corev1.Target{Name: strings.Join(names, " and "), Words: strings.Join(names, " and ")}
+		c.targets = []*corev1.Target{whole}
+		return branch([]*corev1.Check{textCheck(value{text: whole.GetName(), quoted: true}, nil)}, setChecked(checked)(c), apart, false)
+	}
+}
+
 var tickable = map[corev1.Kind]bool{
 	corev1.Kind_KIND_CHECKBOX: true, corev1.Kind_KIND_RADIO: true, corev1.Kind_KIND_BOX: true, corev1.Kind_KIND_OPTION: true,
 }
@@ -144,6 +165,39 @@ func sortBy(c captures) instructions {
 	return branch([]*corev1.Check{isShown(column)}, instructions{clickOn(column)}, choose(c), false)
 }
 
+// sortInOrder clicks a column's header, and again if that sorted it the other way.
+func sortInOrder(c captures) instructions {
+	by := c.targets[len(c.targets)-1]
+	if by.GetWithin() != nil || by.GetAnchor() != nil || by.GetName() == "" {
+		return nil
+	}
+	column := &corev1.Target{Name: by.GetName(), Quoted: by.GetQuoted(), Kind: corev1.Kind_KIND_COLUMN, KindWord: "column", Words: "the " + by.GetName() + " column"}
+	c.targets = []*corev1.Target{column}
+	return slices.Concat(instructions{clickOn(column)}, branch(checksOf(sorted(c)), instructions{clickOn(column)}, nil, true), sorted(c))
+}
+
+// follow reads "go back to the list", where the list is what a link leads to.
+func follow(c captures) instructions {
+	if t := c.target(0); t.GetKind() == corev1.Kind_KIND_LIST || t.GetKind() == corev1.Kind_KIND_TABLE || t.GetKind() == corev1.Kind_KIND_FORM {
+		link := proto.CloneOf(t)
+		link.Kind, link.KindWord, link.Name, link.Words = corev1.Kind_KIND_LINK, "page", cmp.Or(t.GetName(), t.GetKindWord()), "a link to "+t.GetWords()
+		return instructions{clickOn(link)}
+	}
+	return click(&corev1.Click{})(c)
+}
+
+// switchView reads "switch to the table view", where no table is to be clicked.
+func switchView(c captures) instructions {
+	short := proto.CloneOf(c.target(0))
+	if short.GetName() == "" {
+		short.Name, short.Kind, short.KindWord = short.GetKindWord(), corev1.Kind_KIND_UNSPECIFIED, ""
+	}
+	whole := proto.CloneOf(short)
+	noun := " " + c.said[len(c.said)-1].phrase
+	whole.Name, whole.Words, whole.Alternatives = short.GetName()+noun, short.GetWords()+noun, []*corev1.Target{short}
+	return instructions{clickOn(whole)}
+}
+
 func locate(c captures) instructions { return check(c, isShown(c.target(0))) }
 
 func drag(c captures) instructions {
@@ -168,6 +222,22 @@ func fill(c captures) instructions {
 		found = append(found, interact(g, target))
 	}
 	return found
+}
+
+// fillField is for wording that only a field, called one, makes clear.
+func fillField(c captures) instructions {
+	if kind := c.target(0).GetKind(); kind != corev1.Kind_KIND_FIELD && kind != corev1.Kind_KIND_BOX {
+		return nil
+	}
+	return fill(c)
+}
+
+// fillNamedAs reads "retype the password as s3cret". In "enter Ann as Name", the value comes first.
+func fillNamedAs(c captures) instructions {
+	if first, _, _ := strings.Cut(c.target(0).GetWords(), " "); !owners[first] {
+		return nil
+	}
+	return fill(c)
 }
 
 // fillBoth needs "both", or a noun for each field: "Terms and Conditions" is one name.
@@ -218,6 +288,17 @@ func clearOut(c captures) instructions {
 		return setChecked(false)(c)
 	}
 	return fill(c)
+}
+
+// clearAll presses the button for it: "Clear filters", "Reset".
+func clearAll(c captures) instructions {
+	what := c.said[len(c.said)-1].phrase
+	var buttons []*corev1.Target
+	for _, name := range []string{"clear " + what, "reset " + what, "clear all " + what, "clear all", c.said[0].phrase} {
+		buttons = append(buttons, &corev1.Target{Name: name, Kind: corev1.Kind_KIND_BUTTON, KindWord: "button", Words: "a button to clear the " + what})
+	}
+	buttons[0].Alternatives = buttons[1:]
+	return instructions{clickOn(buttons[0])}
 }
 
 // clickBoth reads "click Tools, then Options". The second must be plainly a name.

@@ -126,6 +126,10 @@ func (p *parser) noun(s span, determined bool, target *corev1.Target) bool {
 		target.Kind, target.KindWord = kinds[words.phrase()], words.phrase()
 		return true
 	}
+	if s.phrase() == "h1" {
+		target.Name = mainHeading.GetName()
+		return setKind(span{{word: "heading"}})
+	}
 	// "Row 2" is the second row.
 	if n, ok := number(s[1:]); ok && s[0].word == "row" && n >= 1 && n <= 1000 && n == float64(int(n)) && target.GetOrdinal() == 0 {
 		target.Ordinal = int32(n)
@@ -235,12 +239,15 @@ func (p *parser) name(s span, target *corev1.Target) bool {
 	_, numbered := number(s[:1])
 	for i, t := range s {
 		// With a capital at the start, a word of logic is part of a name: "Not now".
-		if logic[t.word] && (i > 0 || t.text == t.word) || t.word == "." || t.word == "," || t.text == "it" && (i == 0 || i == len(s)-1) || t.text == "them" ||
+		if logic[t.word] && (i > 0 || t.text == t.word || t.opens && t.word == "both") || t.word == "." || t.word == "," || t.text == "it" && (i == 0 || i == len(s)-1) || t.text == "them" ||
 			neverInNames[t.text] || t.word == "not" && t.text != "not" && t.text != "Not" && t.text != "NOT" || t.word == ":" && i < len(s)-1 && !kindPhrases[s[len(s)-1].word] && numbered || dashes[t.word] && i == len(s)-1 {
 			return false
 		}
 		// "The gear icon to open the panel" describes; it does not name.
 		if finiteVerbs[t.text] && (i > 0 || len(s) > 1 && onlyVerbs[t.text]) || i+1 < len(s) && leaves[kinds[t.text]] && joiners[s[i+1].word] {
+			return false
+		}
+		if i > 0 && t.word == "from" && classes["become"][s[i-1].text+" to"] && s[i:].has(towards) && len(s)-i > 2 {
 			return false
 		}
 		// "Terms and Conditions" is a name; "Save and wave goodbye" may be two things to do.

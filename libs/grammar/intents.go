@@ -20,13 +20,15 @@ var intents = []rule{
 	on("@logout of_the_app|of_the_site|of_the_application?", signOut),
 	on("@logout from|via|using|through|in <target>", signOut),
 
-	on("search|do_a_search|run_a_search for <bare> in|using|with|via|from <target>", searchIn),
+	on("search|do_a_search|run_a_search|look for|up <bare> in|using|with|via|from <target>", searchIn),
 	on("search|do_a_search|run_a_search|look for|up <phrase>", search),
 	on("search <target> for <phrase>", searchIn),
 	on("use <target> to_search_for|to_look_for|to_find <phrase>", searchIn),
 	on("search <one>", search),
-	on("say|answer yes|ok", reply(corev1.Duty_DUTY_CONFIRM)),
-	on("say|answer no", reply(corev1.Duty_DUTY_CANCEL)),
+	on("filter <target>? by|on <noun> :|=|to? <literal>", filterBy),
+	on("filter <target>? by|for|with|on <quoted>", search),
+	on("say|answer yes|ok in_the_dialog|in_the_confirmation_dialog|in_the_popup|to_the_confirmation|to_the_prompt?", reply(corev1.Duty_DUTY_CONFIRM)),
+	on("say|answer no in_the_dialog|in_the_confirmation_dialog|in_the_popup|to_the_confirmation|to_the_prompt?", reply(corev1.Duty_DUTY_CANCEL)),
 
 	on("add|put <target> to|in|into the|my? cart|basket|bag|shopping_cart|wishlist", addToCart),
 	on("add|create a|an|another|a_new|one_more|a_second|a_third|the|new? <noun> called|named|titled|saying|: <tail>", addItem),
@@ -36,6 +38,14 @@ var intents = []rule{
 	on("submit it|the_form?", submit),
 	on("submit <target>", submit),
 	on("save it|the_form|the_changes|changes|your_changes|my_changes|the_page|the_settings?", deed),
+	on("run|execute it|the_query|the_statement|the_search|the_sql|the_script", func(c captures) instructions {
+		button := func(name string) *corev1.Target {
+			return &corev1.Target{Name: name, Kind: corev1.Kind_KIND_BUTTON, KindWord: "button", Words: "a button to " + c.said[0].phrase + " " + c.said[1].phrase}
+		}
+		run := button("run")
+		run.Alternatives = []*corev1.Target{button("execute"), button("run " + strings.TrimPrefix(c.said[1].phrase, "the ")), button("run sql")}
+		return instructions{clickOn(run)}
+	}),
 	on("close|dismiss|hide <target>", answer(corev1.Duty_DUTY_CLOSE)),
 	on("accept|allow|agree_to <target>", answer(corev1.Duty_DUTY_CONFIRM)),
 	on("decline|refuse <target>", answer(corev1.Duty_DUTY_CANCEL)),
@@ -83,6 +93,12 @@ func searchIn(c captures) instructions {
 		field.Target = inside(field.GetTarget(), where)
 	}
 	return found
+}
+
+// filterBy reads "filter by status Open".
+func filterBy(c captures) instructions {
+	c.targets = []*corev1.Target{{Name: c.noun, Words: "the " + c.noun + " filter"}}
+	return choose(c)
 }
 
 func addToCart(c captures) instructions {

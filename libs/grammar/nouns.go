@@ -75,12 +75,12 @@ var (
 	// adverbs beside a quoted name say which one or how, and may not be dropped.
 	adverbs = setOf("other|another|next|previous|last|first|top|bottom|left|right|repeatedly|disabled|enabled|hidden|selected|active|red|green|blue|yellow|grey|gray")
 	// vague starts a description that picks out no one element.
-	vague       = setOf("any|some|something|anything|another|same|this|random|hidden|visible|nothing|everything|their|his|her")
+	vague       = setOf("any|some|something|anything|anywhere|outside|another|same|this|random|hidden|visible|nothing|everything|their|his|her")
 	quantifiers = setOf("every|each|both|no")
 	// owners stand for "the".
-	owners = setOf("the|a|an|my|our|your|the only|the sole|the single|the one")
+	owners = setOf("the|a|an|my|our|your|his|her|their|the only|the sole|the single|the one")
 	// decorations say how a thing looks in ways that tell nothing apart.
-	decorations = setOf("little|tiny|round|plain|whole|entire|real|actual|newly created|newly added")
+	decorations = setOf("little|tiny|round|plain|whole|entire|real|actual|newly created|newly added|listed|displayed")
 	// reasons are the verbs that start a purpose: "Click the gear to open the settings".
 	reasons = setOf(`open|close|expand|collapse|save|see|show|hide|view|confirm|submit|go|get|start|add|create|delete|remove|edit|reveal|dismiss|
 		continue|proceed|finish|apply|search|sort|filter|select|switch|return|log|sign|send|bring|toggle|make|display|clear|reset|run|load|refresh|

@@ -59,7 +59,7 @@ func (s subject) shown(c captures) instructions {
 		return check(c, &corev1.Check{Kind: &corev1.Check_Pattern{Pattern: &corev1.PatternCheck{Shape: s.pattern.GetShape(), Label: s.pattern.GetLabel(), Within: c.place}}})
 	// Of "the door code 7319", the number is the page's, and the nouns may be.
 	case s.target != nil && s.target.GetKindWord() == "" && s.target.GetWithin() == nil && s.target.GetAnchor() == nil && namedDatum.MatchString(s.target.GetWords()):
-		if c.negated {
+		if c.negated || strings.HasSuffix(strings.Fields(s.target.GetName())[0], "version") {
 			return check(c, textCheck(value{text: namedDatum.FindStringSubmatch(s.target.GetWords())[1], quoted: true}, c.place))
 		}
 		return anyOf(check(c, isShown(inside(s.target, c.place))),
@@ -91,8 +91,22 @@ func thereIs(c captures) instructions {
 }
 
 func pageSays(c captures) instructions {
+	// "Thanks for your feedback" is all text.
+	if !c.values[0].quoted && c.place.GetAnchor() != nil && isWords(c.place.GetAnchor().GetName()) && c.place.GetAnchor().GetKindWord() == "" {
+		return nil
+	}
 	c.subjects = []subject{{text: &c.values[0]}}
 	return shown(c)
+}
+
+// showsSentence takes words that no other rule could read for the page's own.
+func showsSentence(c captures) instructions {
+	if c.negated {
+		return nil
+	}
+	k := textCheck(value{text: c.values[0].text, quoted: true}, c.target(0))
+	k.GetText().Tentative = true
+	return check(c, k)
 }
 
 // itSays is about the last thing checked, if that can say something, and otherwise about the page.
@@ -117,7 +131,7 @@ func shownButNot(c captures) instructions {
 		return nil
 	}
 	missing := c
-	missing.negated, c.subjects = true, c.firstSubjects
+	missing.negated, missing.plural, c.subjects = true, false, c.firstSubjects
 	return allOf(shown(c), shown(missing))
 }
 
@@ -270,6 +284,14 @@ func holdsAt(c captures) instructions {
 		return holds(c)
 	}
 	c.targets = []*corev1.Target{inside(c.place, c.target(0))}
+	return holds(c)
+}
+
+// backTo reads "the list is back to 5 items".
+func backTo(c captures) instructions {
+	if len(c.subjects) != 1 || c.subjects[0].count == nil {
+		return nil
+	}
 	return holds(c)
 }
 

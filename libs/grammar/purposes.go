@@ -25,7 +25,13 @@ func (p *parser) purposeful(s span) instructions {
 		if found == nil || len(why) == 1 && p.firstRule(actions, s) != nil && !reasonsAlone[why[0].word] {
 			continue
 		}
-		if in := found[len(found)-1].GetInteract(); in.GetTarget() != nil && in.GetGesture().GetClick() != nil {
+		// A purpose that quotes the page is a claim about it.
+		if s[at].word == "so" && !why.isPlain() {
+			if claims := p.claim(why, found); claims != nil {
+				return append(found, claims...)
+			}
+		}
+		if in := found[len(found)-1].GetInteract(); in.GetTarget() != nil && (in.GetGesture().GetClick() != nil || in.GetTarget().GetName() == "" && in.GetGesture().GetSetChecked()) {
 			in.Target = withReason(in.GetTarget(), p.source(why))
 		}
 		return found
@@ -157,7 +163,7 @@ func (p *parser) withComment(s span) instructions {
 		}
 		// "Click Save, it is gone" goes on to a check.
 		found := p.conditional(s[:at])
-		if found != nil && p.conditional(s) != nil {
+		if found != nil && (p.conditional(s) != nil || !s[at-1].quoted && found[len(found)-1].GetInteract().GetTarget().GetFocused()) {
 			return nil
 		}
 		// What is ruled out must be ruled out by the name already.
@@ -166,4 +172,38 @@ func (p *parser) withComment(s span) instructions {
 		}
 	}
 	return nil
+}
+
+var (
+	reloadings = setOf("reloading|refreshing|a reload|a refresh|a page reload|a page refresh|reload|refresh|reloading the page|refreshing the page")
+	loadings   = setOf("the page loads|the page has loaded|the page is loaded|the page reloads|it loads")
+)
+
+// afterwards reads a sentence that opens with what comes before it. "After
+// saving" points back at the last action; "after clicking Save" is that click, unless it has just been made.
+func (p *parser) afterwards(s span, from carried) (found instructions, is bool) {
+	end := slices.IndexFunc(s, func(t token) bool { return t.word == "," })
+	if end < 2 || s[0].word != "after" && !loadings[s[1:end].phrase()] || leadIns[s[:end+1].phrase()] || conditionWords[s[0].word] {
+		return nil, false
+	}
+	var first instructions
+	switch event := s[1:end]; {
+	case loadings[event.phrase()] && (s[0].word == "after" || leadIns[s[0].word]):
+		first = move(corev1.Move_MOVE_STAY)(captures{})
+	case s[0].word != "after":
+		return nil, false
+	case reloadings[event.phrase()]:
+		first = move(corev1.Move_MOVE_RELOAD)(captures{})
+	case len(event) == 1 && strings.HasSuffix(event[0].word, "ing") && len(p.acted) > 0:
+		first = instructions{}
+	default:
+		first = p.firstRule(actions, baseForm(event, true))
+		if len(first) == 1 && len(p.acted) > 0 && p.acted[0].GetName() != "" && strings.EqualFold(first[0].GetInteract().GetTarget().GetName(), p.acted[0].GetName()) {
+			first = instructions{}
+		}
+	}
+	if rest := p.sentence(s[end+1:], from); first != nil && rest != nil && (len(first) == 0 || !p.checksOnly) {
+		return append(first, rest...), true
+	}
+	return nil, true
 }

@@ -82,8 +82,8 @@ func (c *httpCursor) request() bool {
 		if certain = certain || c.at > len(method+" request"); c.eat("to|for|on|at") == "" && !certain {
 			return false
 		}
-	} else {
-		c.eat("to")
+	} else if c.eat("to") != "" && method == "head" && !certain {
+		return false // "Head to /orders" opens a page.
 	}
 	request := &corev1.Request{Method: strings.ToUpper(method)}
 	if c.startsJSON() {

@@ -19,14 +19,14 @@ var (
 // "as alice, password x", "with username bob and password y", ": bob / y".
 func (p *parser) credentials(s span, c *captures) bool {
 	var data []value
-	var userTagged, passwordTagged bool
+	var userTagged, passwordTagged, opened bool
 	for i, t := range s {
 		last := i == len(s)-1
-		// Brackets may hold it all: "(admin, password x)".
-		if !t.quoted && i == 0 && strings.HasPrefix(t.text, "(") {
-			t.text, t.word, t.from = t.text[1:], t.word[1:], t.from+1
+		// Brackets may hold it all, or the password: "(admin, password x)".
+		if !t.quoted && strings.HasPrefix(t.text, "(") && (i == 0 || passwordWords[t.word[1:]]) {
+			t.text, t.word, t.from, opened = t.text[1:], t.word[1:], t.from+1, true
 		}
-		if !t.quoted && last && strings.HasPrefix(s[0].text, "(") && strings.HasSuffix(t.text, ")") {
+		if !t.quoted && last && opened && strings.HasSuffix(t.text, ")") {
 			t.text, t.to = t.text[:len(t.text)-1], t.to-1
 		}
 		switch {
@@ -41,7 +41,7 @@ func (p *parser) credentials(s span, c *captures) bool {
 		case credentialFillers[t.word]:
 		// In "as the editor bea", the noun says who that is.
 		case i > 0 && len(data) == 0 && s[i-1].word == "the" && !last && !pairWords[s[i+1].word] && !t.quoted && !logic[t.word]:
-		case logic[t.word] || openData[t.word] || kindPhrases[t.word] || i > 0 && determiners[s[i-1].word] && !t.quoted || bracketed(span{t}):
+		case logic[t.word] || openData[t.word] || kindPhrases[t.word] && (i == 0 || s[i-1].word != "as") || i > 0 && determiners[s[i-1].word] && !t.quoted || bracketed(span{t}):
 			return false
 		default:
 			// Two words with nothing between them are one name, not a user and a password.

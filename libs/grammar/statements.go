@@ -2,6 +2,7 @@ package grammar
 
 import (
 	"slices"
+	"strings"
 
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 )
@@ -29,6 +30,7 @@ var locationStatements = []rule{
 	on("it <aux>? @land <url>", compareURL),
 	on("the_page|the_browser|the_app|it <aux>? goes_to|navigates_to|returns_to|go_to|navigate_to|return_to <url>", compareURL),
 	on("@actor <aux>? @land the? @home", atHome),
+	on("@actor <be> @arrive <target> at <url>", compareURL),
 	on("@actor <be> @arrive <target> @with <subjects>", onPage),
 	on("@actor? <be> @arrive <target>", onPage),
 	on("@actor <aux>? @land <target> @with <subjects>", onPage),
@@ -53,6 +55,7 @@ var locationStatements = []rule{
 var pageStatements = []rule{
 	on("every|each <target> <aux>? @show <subjects>", every(holds)),
 	on("every|each <target> <aux>? @show <subjects> as_its|for_its <noun>", every(holds)),
+	on("only <things> with|in|of|from the? <noun>? <literal> <be> @shown", every(compareContent)),
 	on("a|an table|list of <subjects> <be> @shown", listOfThem),
 	on("@actor? <aux>? @see <subjects> :|- <subjects>", enumerated),
 	on("there <be> <subjects> :|- <subjects>", enumerated),
@@ -85,11 +88,14 @@ var pageStatements = []rule{
 	on("that|this|which leaves <subjects> as_the_only <noun>", only),
 	on("that|this makes|leaves|gives|gives_you|gives_us <subjects> <place>?", thereIs),
 	on("@actor <be> back_to|down_to|up_to|left_with <subjects> <place>?", thereIs),
-	on("@actor <be> offered|given <subjects>", shown),
+	on("@actor <be> offered|given|greeted_with|greeted_by|welcomed_with <subjects>", shown),
+	on("<target> <be> back_to|down_to|up_to <subjects>", backTo),
+	on("<target> <aux>? greet|greets|welcome|welcomes me_as|me_with|the_user_as|you_as? <literal>", says),
+	on("the? login|sign-in|save|form|request|upload|attempt <aux>? fail|fails|is_rejected|is_refused|be_rejected with <subjects>", shown),
 	on("should|must be <subjects> @shown? <place>?", thereIs),
-	on("the? text|message|error? <quoted> <aux>? @appear <times> <place>?", occurs),
-	on("the? text|message|error? <quoted> <be> @shown <times> <place>?", occurs),
-	on("the? columns|column_headers|column_headings|headers <be> :? <items>", columnsAre),
+	on("the? text|message|error? <literal> <aux>? @appear exactly|only|just? <times> <place>?", occurs),
+	on("the? text|message|error? <literal> <be> @shown exactly|only|just? <times> <place>?", occurs),
+	on("the? result|results? columns|column_headers|column_headings|headers|table_headers|table_columns <be> :? <items>", columnsAre),
 	on("the <noun> <items> <be> @shown? in_that_order|in_this_order|in_order <place>?", ordered),
 	on("@actor? <aux>? @see <items> in_that_order|in_this_order|in_order|,_in_that_order <place>?", ordered),
 	on("<items> <be> @shown? in_that_order|in_this_order|in_order <place>?", ordered),
@@ -98,7 +104,7 @@ var pageStatements = []rule{
 	on("<target> <be> <items> in_that_order|in_this_order|in_order|,_in_that_order", ordered),
 	on("<target> <be> @shown? in_the_order|in_this_order|in_order|ordered :? <items>", ordered),
 	on("the? order <be> :? <items>", ordered),
-	on("<name> <aux>? come|comes|appear|appears before|above|ahead_of <name> <place>?", ordered),
+	on("the? <name> <aux>? come|comes|appear|appears before|above|ahead_of the? <name> <place>?", ordered),
 	on("<literal> <be> @shown? before|above|ahead_of <literal> <place>?", ordered),
 	on("<name> <be> @shown? before|ahead_of <name> <place>?", ordered),
 	on("<name> <aux>? come|comes|appear|appears after <name> <place>?", reversed),
@@ -132,14 +138,21 @@ var pageStatements = []rule{
 	on("@page <aux>? @say you|me|us|the_user? that? <speech>", reports),
 	on("@page <aux>? @mention <speech>", reports),
 	on("it <aux>? @say you|me|us|the_user? that? <speech>", reports),
+	on("@actor <be> told|informed|warned|asked :? <quoted>", pageSays),
 	on("@actor <be> told|informed|warned|asked that? <speech>", reports),
+	on("<target> <aux>? @say you|me|us|the_user? about|of <speech>", func(c captures) instructions {
+		c.said = add(c.said, said{"mention", "about"})
+		return reports(c)
+	}),
 
 	on("the? number_of|count_of <things> @shown? <place>? <be> @compared? <amount>", numberOf),
 	on("the? number_of|count_of <things> @shown? <place>? <difference>", numberOf),
 	on("there <be> <number>? more|fewer|less <things> <place>? than_before|than_earlier?", moreThings),
 	on("<target> <aux>? @show <number>? more|fewer|less <things> than_before|than_earlier?", moreThings),
 
-	on("<target> <be> from|by <literal>", recordSays),
+	on("<target> <aux>? @show <number> <things> more|fewer|less than_before|than_earlier?", moreThings),
+
+	on("<target> <be> from|by|for <literal>", recordSays),
 	on("<subjects> <be> @shown <place>?", shown),
 	on("<subjects> <be> @shown? <place>? but_not|,_but_not|and_not|,_not <subjects>", shownButNot),
 	on("<subjects> <be> back? <place>", shown),
@@ -156,6 +169,7 @@ var pageStatements = []rule{
 	on("<subjects> <be> @shown <place>? @with <subjects> @shown?", shownWith),
 	on("<subjects> <aux>? @appear <place>? @with <subjects> @shown?", shownWith),
 	on("<subjects> <aux>? open|opens @with <subjects> @shown?", shownWith),
+	on("<subjects> <aux>? open|opens with <subjects> in_it", shownWith),
 	on("<subjects> <be> open @with <subjects> @shown?", shownWith),
 	on("<target> <be> @shown ,? @saying that? <speech>", reports),
 	on("<target> <aux>? appear|appears|pop_up|pops_up|show_up|shows_up|open|opens ,? @saying that|if|whether? <speech>", reports),
@@ -164,6 +178,19 @@ var pageStatements = []rule{
 
 	on("@of? <target> <aux>? @become <literal>", compareContent),
 	on("<target> <be> shown|listed|displayed as a|an? <literal>", shownAs),
+	on("<literal> <be> shown|listed|displayed as <target>", func(c captures) instructions {
+		if !strings.HasPrefix(c.target(0).GetWords(), "the ") {
+			return nil
+		}
+		return compareContent(c)
+	}),
+	on("<name> <be> selected|chosen in|as|for|under <target>", func(c captures) instructions {
+		if kind := c.target(0).GetKind(); kind != corev1.Kind_KIND_UNSPECIFIED && kind != corev1.Kind_KIND_DROPDOWN && kind != corev1.Kind_KIND_FIELD && kind != corev1.Kind_KIND_BOX {
+			return nil
+		}
+		return compareContent(c)
+	}),
+	on("<target> <be> in_stock|out_of_stock|sold_out", inStock),
 	on("<target> <be> @state", inState),
 	on("<target> <be> @state <place>", func(c captures) instructions {
 		c.targets = []*corev1.Target{inside(c.target(0), c.place)}
@@ -177,15 +204,14 @@ var pageStatements = []rule{
 	on("<target> <aux>? have|has the? focus", withState("focused")),
 	on("<target> <aux>? close|closes|closed|collapse|collapses", withState("closed")),
 	on("<target> <aux>? open|opens|opened|expand|expands", withState("open")),
-	on("<name> <be> selected|chosen in|as|for|under <target>", compareContent),
 	on("<target> <aux>? have|has|show|shows the|a? @attribute <literal>", compareAttribute),
 	on("the? @attribute of|in <target> <be> <literal>", compareAttribute),
 	on("<target> <aux>? link|links|point|points|lead|leads to <url>", compareAttribute),
 	on("<target> <aux>? have|has|retains|keeps|holds|shows|contains|hold|keep @value <tail>", compareContent),
 	on("<target> <aux>? have|has|show|shows <literal> selected|as_selected", compareContent),
 	on("<target> <be> prefilled|pre-filled|filled|filled_in|populated with <tail>", compareContent),
-	on("@of? <target> <be> exactly|set_to|equal_to|back_to|shown_as|displayed_as|listed_as|the_same_as|at|sitting_at? <literal>", compareContent),
-	on("@of? <target> <be> titled|called|named|labelled|labeled <literal>", compareContent),
+	on("@of? <target> shown|listed|displayed? <be> exactly|set_to|equal_to|back_to|shown_as|displayed_as|listed_as|the_same_as|at|sitting_at? <literal>", compareContent),
+	on("@of? <target> <be> titled|called|named|labelled|labeled <literal>", isTitled),
 	on("@of? <target> <be> @compared <amount>", compareNumber),
 	on("@of? <target> <be> between <amount> and <amount>", between),
 	on("@of? <target> <difference>", compareNumber),
@@ -211,6 +237,9 @@ var pageStatements = []rule{
 	on("<target> <aux>? @operator <quoted> <place>", comparePlaced),
 	on("@of? <target> <be> set_to? <word>", compareContent),
 	on("<target> <aux>? @show <subjects> , with <subjects>", holdsWith),
+	on("@actor? <aux>? @see <sentence>", showsSentence),
+	on("@page <aux>? @show <sentence>", showsSentence),
+	on("<target> <aux>? say|says|read|reads|show|shows|contain|contains <sentence>", showsSentence),
 }
 
 // mentions may follow "verify" or "wait for" with no verb of their own: Verify 'Saved'.
@@ -218,7 +247,7 @@ var mentions = []rule{on("<subjects> <place>?", mentioned)}
 
 // fragments are statements with their "is" left out: "Save button disabled".
 var fragments = []rule{
-	on("<subjects> <not>? visible|shown|displayed|present|listed <place>? now|again|too?", shown),
+	on("<subjects> <not>? visible|shown|displayed|present|listed|found <place>? now|again|too?", shown),
 	on("<subjects> gone <place>?", vanishes),
 	on("only|just <subjects> left|remains|remaining|listed|shown", only),
 	on("<name> first|on_top", func(c captures) instructions { return rankedAt(c, 1) }),

@@ -14,7 +14,7 @@ import (
 func inState(c captures) instructions {
 	word := states[c.phrase("state")]
 	// "The status is Active" gives a value.
-	if notElements[strings.ToLower(c.target(0).GetWords())] || isProperty(c.target(0)) && valueStates[c.phrase("state")] ||
+	if notElements[strings.ToLower(c.target(0).GetWords())] || (isProperty(c.target(0)) || c.target(0).GetKindWord() == "each" && c.phrase("state") != "selected" && !strings.HasSuffix(c.phrase("state"), "abled")) && valueStates[c.phrase("state")] ||
 		c.plural && len(c.subjects) == 0 && !c.target(0).GetQuoted() && strings.Contains(c.target(0).GetName(), " and ") {
 		return nil
 	}

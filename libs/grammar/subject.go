@@ -43,6 +43,9 @@ func (p *parser) subjects(s span) []subject {
 	if one, ok := p.subject(s); ok {
 		return []subject{one}
 	}
+	if row := p.target(s); records[row.GetKind()] && len(row.GetHolding()) > 1 {
+		return []subject{{target: row}}
+	}
 	s, _ = s.cutPrefix(bothWord)
 	if shared := p.sharingNoun(s.split(nounSharers)); shared != nil {
 		return shared
@@ -50,6 +53,9 @@ func (p *parser) subjects(s span) []subject {
 	parts := s.split(listSeparators)
 	if len(parts) < 2 {
 		return nil
+	}
+	if named := p.namedAfterNoun(parts); named != nil {
+		return named
 	}
 	var all []subject
 	for _, part := range parts {
@@ -69,6 +75,25 @@ func (p *parser) subjects(s span) []subject {
 			return []subject{{text: new(p.value(s))}}
 		}
 		all = append(all, item)
+	}
+	return all
+}
+
+// namedAfterNoun reads "the collections users, posts and tags".
+func (p *parser) namedAfterNoun(parts []span) []subject {
+	first := parts[0]
+	if len(first) < 3 || first[0].word != "the" {
+		return nil
+	}
+	if _, plural := singular(first[1]); !plural {
+		return nil
+	}
+	var all []subject
+	for _, part := range append([]span{first[2:]}, parts[1:]...) {
+		if len(part) == 0 || !isLiteral(part) && (len(part) > 1 || !isWord(part)) {
+			return nil
+		}
+		all = append(all, subject{text: new(p.value(part))})
 	}
 	return all
 }
@@ -105,7 +130,7 @@ func (p *parser) sharingNoun(parts []span) []subject {
 	return all
 }
 
-var listOpeners = setOf(":|for|named|called|labelled|labeled")
+var listOpeners = setOf(":|for|to|named|called|labelled|labeled")
 
 // singular returns the singular of a plural noun in lower case.
 func singular(t token) (token, bool) {

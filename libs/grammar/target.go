@@ -66,6 +66,9 @@ func (p *parser) readTarget(s span) *corev1.Target {
 	}
 	for at := 1; at < len(s); at++ {
 		// With its capital, the "Table" of "Table of Contents" is part of a name.
+		if s[at].word == "from" && classes["become"][s[at-1].word+" to"] {
+			return nil // "Changes from A to B" is no place.
+		}
 		if s[at].word == "of" && kindPhrases[s[at-1].word] && (s[at-1].text != s[at-1].word || s[len(s)-1].word == "contents") || !opensModifier[s[at].word] {
 			continue
 		}
@@ -83,7 +86,7 @@ var (
 	there = setOf("there|here")
 	// middleOf is where a pointer goes anyway.
 	middleOf      = setOf("the middle of|the centre of|the center of")
-	whose         = setOf("whose")
+	whose         = setOf("whose|where")
 	beingEdited   = setOf("being edited")
 	opensModifier = firstWords(comma, locatives, whose, relationPhrases, insides, everywhere, positionOpeners, arrivals, holdingWords, phrasesOf(sides))
 )
@@ -123,7 +126,7 @@ func (p *parser) modify(target *corev1.Target, s span) bool {
 		return p.modify(target, rest)
 	}
 	// The author whose country is Sweden is the one that shows "Sweden".
-	if is := slices.IndexFunc(s, func(t token) bool { return copulas[t.word] }); s[0].word == "whose" && is > 1 && is <= 3 && is < len(s)-1 && valueSlots["literal"](s[is+1:]) {
+	if is := slices.IndexFunc(s, func(t token) bool { return copulas[t.word] }); whose[s[0].word] && (s[0].word == "whose" || records[target.GetKind()]) && is > 1 && is <= 4 && is < len(s)-1 && valueSlots["literal"](s[is+1:]) {
 		target.Holding = append(target.Holding, p.value(s[is+1:]).text)
 		return true
 	}
@@ -135,6 +138,10 @@ func (p *parser) modify(target *corev1.Target, s span) bool {
 	if rest, ok := s.cutPrefix(arrivals); ok {
 		target.Fresh = true
 		return p.modify(target, rest)
+	}
+	if s[0].word == "by" && len(s) > 1 && mailNouns[target.GetName()] && valueSlots["literal"](s[1:]) {
+		target.Holding = append(target.Holding, p.value(s[1:]).text)
+		return true
 	}
 	if rest, ok := s.cutPrefix(relationPhrases); ok {
 		anchor := p.target(rest)
@@ -215,13 +222,29 @@ var (
 func (p *parser) holding(target *corev1.Target, s span, with bool) bool {
 	// "Sign in with Google" is a name; "the email with the subject 'Hi'" is not.
 	quote := slices.IndexFunc(s, func(t token) bool { return t.quoted })
-	if target.GetKindWord() == "" && (target.GetQuoted() || target.GetName() != strings.ToLower(target.GetName()) || quote < 0 && with) {
+	if target.GetKindWord() == "" && (target.GetQuoted() || target.GetName() != strings.ToLower(target.GetName()) || quote < 0 && with && (len(s) < 2 || verbs[strings.Fields(target.GetName() + " x")[0]] && strings.Contains(target.GetName(), " "))) {
 		return false
 	}
 	if icon := p.target(s); with && icon.GetKind() == corev1.Kind_KIND_ICON && target.GetName() == "" && leaves[target.GetKind()] {
 		target.Kind, target.Name, target.Within, target.Position = icon.GetKind(), icon.GetName(), icon.GetWithin(), icon.GetPosition()
 		target.Anchor, target.Relation = icon.GetAnchor(), icon.GetRelation()
 		return true
+	}
+	// A row with Ann and 42 has both.
+	if all, _ := s.cutPrefix(bothWord); records[target.GetKind()] && all.has(listSeparators) {
+		var c captures
+		ok := p.items(all, &c) && !all.has(thenWord) && !slices.ContainsFunc(all.split(listSeparators), func(part span) bool { return !valueSlots["literal"](part) })
+		for _, v := range c.values {
+			target.Holding = append(target.Holding, v.text)
+		}
+		return ok
+	}
+	// So does one with the status Open, or with a count of 0.
+	if noun, _ := s.cutPrefix(determiners); with && quote < 0 && len(noun) > 1 && isWords(noun[0].text) && isWord(noun[:1]) && !kindPhrases[noun[0].word] {
+		if datum, _ := noun[1:].cutPrefix(setOf("of|:")); len(datum) > 0 && isLiteral(datum) && !datum.has(insides) {
+			target.Holding = append(target.Holding, p.source(datum))
+			return true
+		}
 	}
 	end := len(s)
 	if quote >= 0 {

@@ -2,6 +2,7 @@ package grammar
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -24,9 +25,11 @@ var valueSlots = map[string]func(span) bool{
 	"speech": func(s span) bool {
 		return !s.isQuote() && !bracketed(s) && !s.has(breaks) && !resumes(s) && !s.has(comma) && (!s.has(expectations) || !s.has(andWord))
 	},
-	"word":  isWord,
-	"datum": isDatum,
-	"one":   func(s span) bool { return isDatum(s) || len(s) == 1 && isWord(s) && !kindPhrases[s[0].word] },
+	// What may be a sentence of the page's, copied with no quotes: "VPN drops every hour".
+	"sentence": isSentence,
+	"word":     isWord,
+	"datum":    isDatum,
+	"one":      func(s span) bool { return isDatum(s) || len(s) == 1 && isWord(s) && !kindPhrases[s[0].word] },
 	// Text that cannot be a description: "is Dana", but not "is correct".
 	"literal": func(s span) bool { return s.isQuote() || isLiteral(s) },
 	// A name in any letter case, with no "the" to make it a description.
@@ -45,7 +48,28 @@ var valueSlots = map[string]func(span) bool{
 }
 
 // isGiven is true for unquoted text that is meant as it stands.
-func isGiven(s span) bool { return s.isPlain() && !leftOpen(s) && !s.has(logic) }
+func isGiven(s span) bool { return s.isPlain() && !leftOpen(s) && !s.hasLogic() }
+
+// hasLogic passes over a first word that has a capital in mid-sentence, as a page's "Never" or "Not set" has.
+func (s span) hasLogic() bool {
+	if len(s) > 0 && denials[s[0].text] && !s[0].opens {
+		s = s[1:]
+	}
+	return s.has(logic)
+}
+
+var denials = setOf("No|Not|Never")
+
+// isSentence is true for words that start with a capital, and have none that could govern the step or name an element.
+func isSentence(s span) bool {
+	first, _ := utf8.DecodeRuneInString(s[0].text)
+	return s.isPlain() && len(s) > 2 && unicode.IsUpper(first) && !bracketed(s) && !s.has(governing) && !resumes(s) &&
+		!slices.ContainsFunc(s, func(t token) bool {
+			return kindPhrases[t.text] || classes["shown"][t.text] || classes["hidden"][t.text] || judgements[t.text]
+		})
+}
+
+var governing = setOf("and|if|unless|when|while|until|then|but|or|nor|either|except|without|only|should|must|twice|times|instead|.|;|->|=>|→")
 
 // isDatum is true for one word that is plainly data, such as an address.
 func isDatum(s span) bool {
@@ -94,11 +118,11 @@ func bracketed(s span) bool {
 // isLiteral is true for unquoted words that read as the page's own: they start
 // with a capital, a digit, a sign or a variable, and describe nothing.
 func isLiteral(s span) bool {
-	if !s.isPlain() || notElements[s.phrase()] || s.has(logic) || bracketed(s) || determiners[s[0].word] || joiners[s[0].word] || connectors[s[len(s)-1].word] {
+	if !s.isPlain() || notElements[s.phrase()] || s.has(logic) && (len(s) > 1 || s.hasLogic()) || bracketed(s) || determiners[s[0].word] || joiners[s[0].word] || connectors[s[len(s)-1].word] {
 		return false
 	}
 	for i, t := range s {
-		if generalNouns[t.text] || i == 0 && generalNouns[t.word] || t.word == "and" || t.word == "." {
+		if generalNouns[t.text] || i == 0 && generalNouns[t.word] || t.word == "and" || t.word == "." || t.text == "beside" || t.text == "next" && i+1 < len(s) && s[i+1].word == "to" {
 			return false
 		}
 	}

@@ -66,7 +66,7 @@ var classes = map[string]set{
 	"open":   setOf("open|load|open up|launch|access|bring up|pull up|start at|start on|start from|reopen|re-open|fire up|pop open"),
 	"home":   setOf("home page|homepage|start page|landing page|front page|site|website|app|application|base url|site root|root url"),
 	"click":  setOf("click|click on|tap|tap on|press|hit|push|follow|left-click|press on|click into|click in|click inside|click through to|activate|go for|smash"),
-	"type":   setOf("type|type in|enter|input|write|put|put in|fill in|fill|fill out|key in|insert|paste|provide|retype|re-enter|re-type|supply|specify|pop|stick|throw"),
+	"type":   setOf("type|type in|enter|input|write|put|put in|fill in|fill|fill out|key in|insert|paste|provide|retype|re-enter|re-type|supply|specify|start typing|begin typing|pop|stick|throw"),
 	"into":   setOf("in|into|in to|inside|as|for|on|to|under"),
 	"fill":   setOf("fill|fill in|fill out|populate|complete"),
 	"set":    setOf("set|change|update|edit|correct|switch|adjust"),
@@ -92,8 +92,8 @@ var classes = map[string]set{
 	"gone":   setOf("gone|removed|dismissed|filtered out"),
 	"appear": setOf(`appear|appears|appeared|show up|shows up|showed up|pop up|pops up|popped up|come up|comes up|reappear|reappears|come back|comes back|
 		turn up|turns up|load|loads|show|shows|render|renders|display|displays|slides in|slides out|drop down|drops down|opens up|open up`),
-	"vanish": setOf("disappear|disappears|disappeared|go away|goes away|went away|vanish|vanishes|vanished|drops out|drops off"),
-	"show":   setOf("show|shows|display|displays|lists|list|have|has|contain|contains|include|includes|offer|offers|showing|carries|carry"),
+	"vanish": setOf("disappear|disappears|disappeared|go away|goes away|went away|vanish|vanishes|vanished|has gone|have gone|has now gone|drops out|drops off"),
+	"show":   setOf("show|shows|display|displays|lists|list|have|has|contain|contains|include|includes|offer|offers|showing|returns|carries|carry"),
 	"say": setOf(`say|says|read|reads|state|states|tell me|tells me|tell the user|tells the user|tells you|tell you|tells us|lets me know|lets you know|note|notes|report|reports|confirm|confirms|warn|warns|
 		explain|explains|indicate|indicates|complain|complains|ask|asks|announces|informs me|informs you|informs the user|inform me|inform you`),
 	"saying": setOf(`saying|stating|telling me|telling the user|confirming|explaining|indicating|reporting|that says|which says|that|asking|asking me|asking you|telling you|warning|warning me|
@@ -132,7 +132,7 @@ var (
 		afterwards ,|lastly|lastly ,|just|simply|ok ,|okay ,|so|let's|go ahead and|this time|this time ,|once again|again ,|action :|step :|when done ,|
 		ok so|okay so|ok now|okay now|oh ,|oh , and|right ,|alright ,|good ,|great ,|well ,|actually ,|first off|first off ,|first of all|first of all ,|to begin with ,|to start ,|
 		to start with ,|to finish ,|last ,|last of all ,|and finally ,|at this point|at this point ,|once that is done ,|from there|from there ,|
-		from here|from here ,|never mind ,|never mind -|additionally ,|meanwhile ,|for good measure ,|as a result ,|optionally ,|let us`)
+		from here|from here ,|never mind ,|never mind -|additionally ,|meanwhile ,|for good measure ,|as a result ,|optionally ,|let us|once|as soon as`)
 	actors = setOf(`i|we|you|the user|user|the visitor|the customer|the admin|the tester|the administrator|they|he|she|i have|the user has|we have|
 		i then|i also|i now|i had`)
 	// attempts open an action whose failure the author expects.

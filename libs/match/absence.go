@@ -105,6 +105,22 @@ func MayBeText(t *corev1.Target) bool {
 		t.GetState() == 0 && !pageNames[t.GetName()] && inflection.Singular(t.GetName()) == t.GetName()
 }
 
+// IsQuotedProse is true for "the comment 'Fixed in the last deploy'", with nothing else said of it but its place.
+func IsQuotedProse(t *corev1.Target) bool {
+	return t.GetKind() == corev1.Kind_KIND_UNSPECIFIED && t.GetQuoted() && proseNouns[t.GetKindWord()] && t.GetAnchor() == nil && t.GetPosition() == nil &&
+		t.GetHolding() == nil && t.GetColour() == "" && t.GetOrdinal() == 0 && t.GetState() == 0
+}
+
+var proseNouns = wordSet("comment description reply remark summary review answer greeting output explanation")
+
+// IsOnlyText is true if some cell of a table says just these words, and no element is marked as such a thing.
+func (p *Page) IsOnlyText(text string) bool {
+	n := newName(text, false)
+	return !p.identifiedAnywhere(n) && len(p.outermost(p.Whole(), func(i int) bool {
+		return hasRole(p.nodes[i], "cell", "gridcell") && p.textLength(p.region(i)) <= longestLabel && n.score(p.Text(p.region(i)), strictly) == exact
+	})) > 0
+}
+
 // OnlyLeadsTo is true if text stands nowhere but in the links of the navigation.
 func (p *Page) OnlyLeadsTo(text string) bool {
 	want := flow(text)

@@ -15,6 +15,8 @@ func (s search) name() name {
 	n := newName(t.GetName(), t.GetQuoted())
 	symbol := !strings.ContainsFunc(n.joined, isLetter) && !hasDigit(n.joined) || n.joined == "x"
 	n.described = symbol || !n.quoted && (t.GetKind() == corev1.Kind_KIND_ICON || !n.capitalised() && (t.GetKindWord() != "" || determiner.MatchString(t.GetWords())))
+	// "The SQL editor" has its capitals whatever the page calls it.
+	n.described = n.described || !n.quoted && t.GetKind() == corev1.Kind_KIND_FIELD && len(n.words) == 1 && len(n.text) > 2 && n.text == strings.ToUpper(n.text)
 	n.quoted = n.quoted && !symbol
 	return n
 }
@@ -122,16 +124,21 @@ func (s search) choose(found []candidate, ordinal int32) Result {
 	found = slices.DeleteFunc(found, func(c candidate) bool {
 		return c.score <= hinted && s.target.GetName() != "" && !isControl(c.Node) && s.wrapsPage(c.Region)
 	})
-	named := len(found) > 0
+	named := len(found) > 0 && (best(found) > partial || !s.name().described)
 	found = s.inFront(s.distinct(slices.DeleteFunc(found, func(c candidate) bool { return !s.qualifies(c.Region) })))
 	top := best(found)
 	// "The search box" is whichever has the target beside it.
 	wide := s.purpose == asAnchor && s.target.GetKind() != corev1.Kind_KIND_UNSPECIFIED && s.name().described && !IsRecordKind(s.target.GetKind())
+	if s.isLandmark() && ordinal == 0 {
+		for at, c := range found {
+			found[at].score = max(c.score, when(c.score >= seeming, top))
+		}
+	}
 	var matches []Region
 	for _, c := range found {
 		// "The second Edit link" counts those that are written a little differently too.
 		// Where no place is surely the one, each that may be is searched.
-		if c.score > top-margin || ordinal == 0 && (s.purpose == AsPlace && top <= partial && c.score > top-2.5*margin || wide && c.score >= partial) || (ordinal != 0 || s.counting) && s.target.GetName() != "" && c.score >= top*decorated && top > hinted && hasRole(c.Node, found[slices.IndexFunc(found, func(f candidate) bool { return f.score == top })].GetRole()) {
+		if c.score > top-margin || ordinal == 0 && ((s.purpose == AsPlace || s.purpose == asAnchor && s.name().described) && top <= partial && c.score > top-2.5*margin || wide && c.score >= partial) || (ordinal != 0 || s.counting) && s.target.GetName() != "" && c.score >= top*decorated && top > hinted && hasRole(c.Node, found[slices.IndexFunc(found, func(f candidate) bool { return f.score == top })].GetRole()) {
 			matches = append(matches, c.Region)
 		}
 	}
@@ -161,18 +168,14 @@ func (s search) choose(found []candidate, ordinal int32) Result {
 // the same thing: a label and its control, or a button and the text inside it.
 func (s search) distinct(found []candidate) []candidate {
 	slices.SortStableFunc(found, func(a, b candidate) int { return cmp.Or(a.from-b.from, cmp.Compare(b.score, a.score)) })
-	type key struct {
-		document string
-		id       uint32
-	}
-	present := map[key]bool{}
+	present := map[ref]bool{}
 	for _, c := range found {
-		present[key{c.GetDocument(), c.GetId()}] = true
+		present[ref{c.GetDocument(), c.GetId()}] = true
 	}
 	var kept []candidate
 	for _, c := range found {
 		label := s.ancestor(c.from, func(n *corev1.Node) bool { return n.GetLabelFor() != 0 })
-		if label >= 0 && s.nodes[label].GetLabelFor() != c.GetId() && present[key{c.GetDocument(), s.nodes[label].GetLabelFor()}] {
+		if label >= 0 && s.nodes[label].GetLabelFor() != c.GetId() && present[ref{c.GetDocument(), s.nodes[label].GetLabelFor()}] {
 			continue
 		}
 		if len(kept) == 0 || !kept[len(kept)-1].holds(c.from) {

@@ -39,7 +39,8 @@ var compound = regexp.MustCompile(`^([a-z]{4,})(bar|box|list|form|field|text|nam
 func (b bag) addIdentifiers(node *corev1.Node) {
 	for _, id := range identifiers(node) {
 		if !modifies(id) {
-			b.addWords(id)
+			// A state is not the deed that leads to it: "closed-caption" closes nothing.
+			b.addWords(slices.DeleteFunc(id, func(word string) bool { return word == "closed" && len(id) > 1 }))
 			for _, word := range id {
 				if parts := compound.FindStringSubmatch(word); parts != nil {
 					b.addWords(parts[1:])
@@ -73,6 +74,7 @@ func (p *Page) own(i int) bag {
 	node, b := p.nodes[i], bag{}
 	b.addLabels(node)
 	b.addIdentifiers(node)
+	b.addText(glyphs[node.GetAttributes()["icon"]])
 	if isControl(node) && !isField(node) || node.GetOpensPopup() {
 		for j := i + 1; j < min(p.end[i], i+12); j++ {
 			if inner := p.nodes[j]; inner.GetVisibility() == corev1.Visibility_VISIBILITY_HIDDEN && node.GetVisibility() != inner.GetVisibility() {
@@ -80,6 +82,7 @@ func (p *Page) own(i int) bag {
 			} else if inner.GetTag() != "" {
 				b.addIdentifiers(inner)
 				b.addLabels(inner)
+				b.addText(glyphs[inner.GetAttributes()["icon"]])
 			}
 		}
 		b.addText(p.Text(p.region(i)))
@@ -209,8 +212,10 @@ func (s search) mayBeDescribed(i int, n name) bool {
 		return len(s.outermost(s.region(i), s.isShownField)) > 0 && (s.prominence(i) == right || s.borneOut(i, n, false, false) > 0)
 	case s.purpose == AsPlace && (isControl(node) || s.ancestor(i, isControl) >= 0 && s.textLength(s.region(i)) == 0) && kind == corev1.Kind_KIND_UNSPECIFIED:
 		return false
+	case portraits[n.joined] && s.showsWords(i) && !s.hasPicture(i):
+		return false
 	case isField(node):
-		return !hasLabel(node) || len(extra) > 3 || !slices.ContainsFunc(extra, func(word string) bool { return distinguishers[word] })
+		return !hasLabel(node) || len(extra) > 3 || !n.modifies(node.GetName()) && !slices.ContainsFunc(extra, func(word string) bool { return distinguishers[word] })
 	case s.purpose == ToSee && kind == corev1.Kind_KIND_UNSPECIFIED && s.onlyLeadsOn(i):
 		return false
 	case kind == corev1.Kind_KIND_MENU || kind == corev1.Kind_KIND_DROPDOWN || !isControl(node):
@@ -222,6 +227,10 @@ func (s search) mayBeDescribed(i int, n name) bool {
 	}
 	// "Save changes" and, on a page about issues, "Create issue" are the save and create buttons.
 	shown := words(s.Text(s.region(i)))
+	// "The products collection" says Products; what is around it must bear out the rest.
+	if len(shown) == len(n.words)-1 && indexOf(n.words, shown) == 0 && !hasRole(node, "button") {
+		return s.surroundings(i).bears(n.words[len(shown)]) > 0
+	}
 	return indexOf(shown, n.words) >= 0 && !slices.ContainsFunc(shown, func(word string) bool {
 		return !slices.Contains(n.words, word) && !smallWords[word] && !neutral[word] && (s.topic().bears(word) == 0 || drastic[n.words[0]] || word == "draft")
 	})

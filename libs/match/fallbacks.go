@@ -98,7 +98,7 @@ func (s search) otherwise(result Result) Result {
 			return found(t, []Region{menu}, hinted)
 		}
 	}
-	if t.GetKind() != corev1.Kind_KIND_UNSPECIFIED {
+	if t.GetKind() != corev1.Kind_KIND_UNSPECIFIED && (t.GetKindWord() != "" || !IsRecordKind(t.GetKind())) {
 		if other, ok := s.asOtherKind(); ok {
 			return other
 		}
@@ -117,7 +117,7 @@ func (s search) otherwise(result Result) Result {
 		other.Matches = slices.DeleteFunc(other.Matches, func(r Region) bool { return hasRole(r.Node, "button") && !newName(name, false).capitalised() })
 	}
 	switch {
-	case len(other.Matches) > 0:
+	case len(other.Matches) > 0, t.GetKind() != corev1.Kind_KIND_UNSPECIFIED:
 	case s.purpose == AsPlace && !n.described:
 		// "On Oslo" is in its row.
 		card := &corev1.Target{Name: t.GetName(), Quoted: t.GetQuoted(), Kind: corev1.Kind_KIND_CARD, Anchor: t.GetAnchor(), Relation: t.GetRelation(), Words: t.GetWords()}
@@ -133,7 +133,12 @@ func (s search) otherwise(result Result) Result {
 		if c, score := s.listOf(n, s.scopes[0], false); score > 0 && len(s.scopes) == 1 && (inflection.Singular(n.joined) != n.joined || len(c.items) == 1) {
 			other = found(t, []Region{c.Region}, max(score, partial+margin))
 		}
-	case titleWords[n.joined] && t.GetWithin() != nil && len(s.scopes) == 1 && s.IsRecord(s.scopes[0]):
+	case s.purpose == ToClick && n.described && t.GetAnchor() == nil && len(s.scopes) == 1 && anyThing[n.words[len(n.words)-1]]:
+		// "The search result" is the only one.
+		if things, score := s.things(n, s.scopes[0]); len(things) == 1 && score > implied {
+			other = found(t, s.handles(things), min(score, hinted))
+		}
+	case titleWords[n.joined] && s.purpose != ToType && t.GetWithin() != nil && len(s.scopes) == 1 && s.IsRecord(s.scopes[0]):
 		other = found(t, s.titleOf(s.scopes[0]), partial+margin)
 	case (s.purpose == AsPlace || s.purpose == ToSee) && t.GetWithin() == nil && t.GetAnchor() == nil && pageNames[n.joined]:
 		return s.findPage(t)
@@ -142,7 +147,7 @@ func (s search) otherwise(result Result) Result {
 		return other
 	}
 	// On a page about one ticket, "the ticket" is all of it.
-	if s.purpose == AsPlace && n.described && len(n.words) == 1 && t.GetWithin() == nil && t.GetAnchor() == nil && t.GetOrdinal() == 0 && t.GetHolding() == nil && t.GetPosition() == nil &&
+	if s.purpose == AsPlace && t.GetKind() == corev1.Kind_KIND_UNSPECIFIED && n.described && len(n.words) == 1 && t.GetWithin() == nil && t.GetAnchor() == nil && t.GetOrdinal() == 0 && t.GetHolding() == nil && t.GetPosition() == nil &&
 		s.topic()[stem(n.joined)] && inflection.Singular(n.joined) == n.joined && !partsOfPages[n.joined] {
 		return found(t, []Region{s.Main()}, partial+margin)
 	}

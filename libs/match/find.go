@@ -43,6 +43,8 @@ type search struct {
 	scopes  []Region
 	// counting is set if all that fit are wanted, so that no tie is broken.
 	counting bool
+	// single is set for a place whose contents are counted, so that it must be one.
+	single bool
 	// retried is set while another kind is being tried.
 	retried bool
 }
@@ -90,7 +92,9 @@ func (s search) find() Result {
 		}
 	}
 	if within := t.GetWithin(); within != nil {
-		place := s.Find(within, AsPlace)
+		place := orAlternatives(within, func(each *corev1.Target) Result {
+			return search{Page: s.Page, target: each, purpose: AsPlace, single: s.counting || t.GetOrdinal() != 0}.find()
+		})
 		if len(place.Matches) == 0 {
 			// A question may be a page of its own, where the author expects a dialog.
 			if duty := t.GetDuty(); within.GetKind() == corev1.Kind_KIND_DIALOG && within.GetName() == "" && (duty == corev1.Duty_DUTY_CONFIRM || duty == corev1.Duty_DUTY_CANCEL) && s.asksToConfirm() {
@@ -134,7 +138,9 @@ func (s search) countInOneOf(places []Region) Result {
 		switch result := s.inScopes(); {
 		case len(result.Matches) == 0:
 			only.Unsure = only.Unsure || result.Unsure && len(only.Matches) == 0
-		case len(only.Matches) > 0:
+		// Of two tables, one may be of such things and the other only have rows.
+		case len(only.Matches) > 0 && result.Score < only.Score-margin:
+		case len(only.Matches) > 0 && result.Score <= only.Score+margin:
 			return Result{Missing: s.target.GetWithin(), Unsure: true}
 		default:
 			only = result
@@ -212,7 +218,7 @@ func (p *Page) findFocused(target *corev1.Target, purpose Purpose) Result {
 	return Result{Missing: target}
 }
 
-var determiner = regexp.MustCompile(`^(?i:the|an?|my|our|your) `)
+var determiner = regexp.MustCompile(`^(?i:the|an?|my|our|your|that one|that) `)
 
 // literally tries all the author's words as a control's name, since the grammar
 // cannot know that "Pay on delivery" or "Main menu" is one.

@@ -158,10 +158,21 @@ func (s search) vicinity() Result {
 		anchors.Matches = headed
 	}
 	for _, anchor := range anchors.Matches[:min(len(anchors.Matches), 20)] {
-		parts = append(parts, s.around(anchor, t.GetRelation())...)
+		parts = append(parts, s.beforeNextField(anchor, t.GetRelation(), s.around(anchor, t.GetRelation()))...)
 	}
 	slices.SortStableFunc(parts, func(a, b Region) int { return a.from - b.from })
 	return found(t, parts, min(decorated, anchors.Score))
+}
+
+// beforeNextField ends what is "under" a field of one line where the next field starts.
+func (p *Page) beforeNextField(anchor Region, relation corev1.Relation, parts []Region) []Region {
+	if relation != corev1.Relation_RELATION_BELOW || !isField(anchor.Node) || anchor.GetBox().GetHeight() > nextToPixels || hasRole(anchor.Node, "searchbox") || p.own(anchor.from)["search"] {
+		return parts
+	}
+	if at := slices.IndexFunc(parts, func(r Region) bool { return len(p.outermost(r, p.isShownField)) > 0 }); at >= 0 && p.ancestor(parts[at].from, isForm) == p.ancestor(anchor.from, isForm) {
+		return append(parts[:at:at], Region{Node: anchor.Node, from: anchor.to, to: anchor.to})
+	}
+	return parts
 }
 
 func found(target *corev1.Target, matches []Region, score float64) Result {
@@ -179,8 +190,10 @@ func (p *Page) around(anchor Region, relation corev1.Relation) []Region {
 	switch heading := p.ancestor(anchor.from, isHeading); {
 	case relation == corev1.Relation_RELATION_BELOW && heading >= 0:
 		limit = p.under(heading)
-	case relation == corev1.Relation_RELATION_BELOW && hasRole(anchor.Node, "columnheader"):
+	case relation == corev1.Relation_RELATION_BELOW && hasRole(anchor.Node, "columnheader") && len(p.children(p.parent[anchor.from])) > 1:
 		return p.column(anchor.from)
+	case relation == corev1.Relation_RELATION_BELOW && hasRole(anchor.Node, "columnheader"):
+		limit = p.region(max(0, p.ancestor(anchor.from, isTable)))
 	case relation == corev1.Relation_RELATION_BELOW:
 		// An entry of a tree or menu has what is nested in it, and a title what its panel holds.
 		if item := p.ancestor(anchor.from, func(n *corev1.Node) bool { return hasRole(n, "listitem", "treeitem") || hasTag(n, "details") }); item >= 0 {
@@ -209,6 +222,13 @@ func (p *Page) around(anchor Region, relation corev1.Relation) []Region {
 		return other.GetY() >= box.GetY()-line && bottom(other) <= bottom(box)+line && placed(other, box, relation, true) &&
 			(verticalGap(other, box) == 0 || overlapsAcross(other, box) && !p.inOtherRecord(i, anchor.from))
 	}) {
+		// What a caption in bold is over ends at the next one like it.
+		if relation == corev1.Relation_RELATION_BELOW && anchor.GetBold() && !isControl(anchor.Node) && p.ancestor(anchor.from, isHeading) < 0 && i > anchor.from &&
+			slices.ContainsFunc(p.nodes[i:min(p.end[i], i+6)], func(n *corev1.Node) bool {
+				return n.GetBold() && alike(n, anchor.Node) && n.GetBox().GetX() == box.GetX()
+			}) {
+			break
+		}
 		parts = append(parts, p.region(i))
 	}
 	return parts

@@ -69,16 +69,22 @@ func (p *Page) stretch(top, caption int) Region {
 	return r
 }
 
+func isTitleBar(node *corev1.Node) bool {
+	return hasTag(node, "header", "hgroup") || calledAny(node, "header", "head", "title", "heading")
+}
+
 // under is the element that a heading opens or, where headings follow one
 // another in one element, the stretch up to the next of its rank.
 func (p *Page) under(heading int) Region {
 	rival := func(i int) bool {
-		if i == heading || !isHeading(p.nodes[i]) || level(p.nodes[i]) > level(p.nodes[heading]) || !p.shown(i) {
+		if i == heading || p.parent[i] < 0 || p.parent[heading] < 0 || !isHeading(p.nodes[i]) || level(p.nodes[i]) > level(p.nodes[heading]) || !p.shown(i) {
 			return false
 		}
 		// The title of an item in a list is no rival of the heading over the list.
 		isItem := func(n *corev1.Node) bool { return hasRole(n, "listitem") }
-		return p.ancestor(i, isItem) < 0 || p.ancestor(heading, isItem) >= 0
+		// Nor is one in a panel's body a rival of that in its title bar.
+		inBody := isTitleBar(p.nodes[p.parent[heading]]) && !isTitleBar(p.nodes[p.parent[i]]) && p.nodes[i].GetDepth() > p.nodes[heading].GetDepth()
+		return (p.ancestor(i, isItem) < 0 || p.ancestor(heading, isItem) >= 0) && !inBody
 	}
 	top := heading
 	for parent := p.parent[top]; parent >= 0 && !hasTag(p.nodes[parent], "body"); parent = p.parent[top] {
@@ -86,10 +92,9 @@ func (p *Page) under(heading int) Region {
 			break
 		}
 		top = parent
-		titleBar := hasTag(p.nodes[top], "header", "hgroup") || calledAny(p.nodes[top], "header", "head", "title", "heading")
 		// What only stands beside the heading is its title bar too.
 		deep := bottom(p.nodes[top].GetBox()) > bottom(p.nodes[heading].GetBox())+15 || area(p.nodes[top].GetBox()) == 0
-		if !titleBar && p.end[top] > p.end[heading] && (deep && p.hasParts(top) || hasTag(p.nodes[top], "section", "article")) {
+		if !isTitleBar(p.nodes[top]) && p.end[top] > p.end[heading] && (deep && p.hasParts(top) || hasTag(p.nodes[top], "section", "article")) {
 			return p.region(top)
 		}
 	}

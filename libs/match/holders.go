@@ -100,6 +100,14 @@ func (p *Page) findHolder(target *corev1.Target) Result {
 	return place
 }
 
+// Vicinity returns all that a target could be part of: its row or card, if it is said to have one, or else the page.
+func (p *Page) Vicinity(target *corev1.Target) Region {
+	if owner, ok := p.ownerOf(target); ok {
+		return owner
+	}
+	return p.Whole()
+}
+
 // ownerOf returns the one row or card that a target is said to be part of.
 func (p *Page) ownerOf(target *corev1.Target) (Region, bool) {
 	var owners []Region
@@ -143,7 +151,11 @@ func (p *Page) afterLabel(target *corev1.Target) Result {
 	short, _ := withoutNoun(target)
 	var values []Region
 	for _, label := range labels.Matches {
-		if text := p.Text(label); isField(label.Node) || n.score(text, strictly) == 0 && newName(short, false).score(text, strictly) == 0 {
+		text := p.Text(label)
+		if p.ancestor(label.from, isHeading) >= 0 && n.score(text, strictly) > 0 && !hasDigit(text) {
+			continue // It stands for what is under it.
+		}
+		if isField(label.Node) || n.score(text, strictly) == 0 && newName(short, false).score(text, strictly) == 0 {
 			if label.from > 0 && p.textLength(label) > 0 && (!hasRole(label.Node, "link") || !n.capitalised()) || isField(label.Node) && !labels.Weak {
 				values = append(values, p.withoutLabel(label, n)) // It was found by its id or class, and holds the value itself.
 			}
@@ -157,6 +169,10 @@ func (p *Page) afterLabel(target *corev1.Target) Result {
 	}
 	if inline := p.inlineLabels(target, n); len(inline) > 0 && (len(values) == 0 || labels.Score < decorated) {
 		return found(target, inline, equivalent)
+	}
+	// A caption in the navigation labels no value.
+	if content := slices.DeleteFunc(slices.Clone(values), func(r Region) bool { return p.ancestor(r.from, isNavigation) >= 0 }); len(content) > 0 {
+		values = content
 	}
 	labels.Matches = values
 	return labels
@@ -205,7 +221,7 @@ func (p *Page) valueAfter(label Region) (Region, bool) {
 		return Region{}, false
 	}
 	top := label.from
-	for p.parent[top] >= 0 && p.textLength(p.region(p.parent[top])) == p.textLength(label) {
+	for p.parent[top] >= 0 && p.textLength(p.region(p.parent[top])) == p.textLength(label) && len(p.outermost(p.region(p.parent[top]), p.isShownField)) == 0 {
 		top = p.parent[top]
 	}
 	parent := p.parent[top]
@@ -213,6 +229,9 @@ func (p *Page) valueAfter(label Region) (Region, bool) {
 		return Region{}, false
 	}
 	for next := p.end[top]; next < p.end[parent]; next = p.end[next] {
+		if fields := p.outermost(p.region(next), p.isShownField); len(fields) == 1 && p.text.starts[fields[0]] == p.text.starts[next] {
+			return p.region(fields[0]), true
+		}
 		if value := p.region(next); p.textLength(value) > 0 {
 			if !value.GetBlock() {
 				value.Node, value.to = p.nodes[parent], p.lineEnd(next, parent)

@@ -70,6 +70,17 @@ var (
 func (p *Page) findPage(target *corev1.Target) Result {
 	whole := Result{Matches: []Region{p.root()}, Exact: true, Score: exact}
 	n := newName(target.GetName(), target.GetQuoted())
+	// "The page for Ann" has her name in its title or heading.
+	if owner := target.GetAnchor().GetName(); target.GetAnchor() != nil {
+		if !slices.ContainsFunc(p.titles(), func(title string) bool { return CompareText(title, corev1.Operator_OPERATOR_CONTAINS, owner) }) {
+			return Result{Missing: target, Unsure: owner == "" || p.Position(p.Main(), owner) >= 0}
+		} else if pageFillers[n.joined] {
+			return whole
+		}
+	}
+	if slices.ContainsFunc(target.GetHolding(), func(text string) bool { return p.Position(p.Whole(), text) < 0 }) {
+		return Result{Missing: target}
+	}
 	if n.joined == "" {
 		return whole
 	}

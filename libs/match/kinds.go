@@ -203,7 +203,7 @@ func (p *Page) seemsOfKind(i int, kind corev1.Kind, purpose Purpose) float64 {
 		// A box that floats over the middle of the screen, with something to press.
 		x, _ := middle(node.GetBox())
 		centred := math.Abs(x-float64(p.viewport().GetWidth())/2) < 12
-		return when(centred && p.isBoxed(i) && p.floats(i) && p.ancestor(i, (*corev1.Node).GetFresh) >= 0 && slices.ContainsFunc(p.nodes[i:p.end[i]], isControl), hinted)
+		return when(centred && p.isBoxed(i) && p.floats(i) && p.ancestor(i, (*corev1.Node).GetFresh) >= 0 && slices.ContainsFunc(p.nodes[i:p.end[i]], isControl) || p.isOverlay(i), hinted)
 	case corev1.Kind_KIND_SPINNER:
 		return when(node.GetSpins(), seeming)
 	case corev1.Kind_KIND_BADGE:

@@ -45,6 +45,14 @@ func (p *Page) inSidebar(i int) bool {
 	return false
 }
 
+// isLandmark is true for "the header" and "the left sidebar" as places, of which a page may have two.
+func (s search) isLandmark() bool {
+	kind := s.target.GetKind()
+	return s.purpose == AsPlace && !s.single && s.target.GetName() == "" && (kind == corev1.Kind_KIND_HEADER || kind == corev1.Kind_KIND_SIDEBAR)
+}
+
+func isNavigation(node *corev1.Node) bool { return hasRole(node, "navigation") }
+
 // inFurniture is true in the navigation, header and footer.
 func (p *Page) inFurniture(i int) bool {
 	return p.ancestor(i, func(n *corev1.Node) bool {

@@ -12,6 +12,11 @@ var (
 	fillers = wordSet("the a an your my now here please address enter required optional")
 	// distinguishers make a different control of the same word: "Confirm password".
 	distinguishers = wordSet("confirm confirmation repeat retype again verify new old current first last middle not no other secondary user company all")
+	// sameThing may follow a word in a label and leave it the same field: "Company name".
+	sameThing = wordSet(`name number no code id text date time type level value amount title line url term terms query list key path
+		or by with from per is if as this you again content contents details body message`)
+	// takesObject holds the verbs that start a field's label: "Search repositories".
+	takesObject = wordSet("search filter find add write sort select choose enter type show group")
 	// appearances are words for how a thing looks or where it is.
 	appearances = wordSet(`big large small little main primary secondary top bottom left right upper lower corner other next previous
 		red green blue yellow orange grey gray black white to of at with for on in the`)
@@ -45,7 +50,7 @@ var (
 		"star":                            "star favorite favourite",
 		"heart":                           "heart like favorite favourite",
 		"house home":                      "home house",
-		"person avatar user profile":      "avatar profile account user person",
+		"person avatar user profile":      "avatar profile account user person initials gravatar",
 		"account":                         "avatar profile account user",
 		"arrow arrows chevron caret":      "arrow chevron caret angle triangle",
 		"right forward":                   "right next forward",
@@ -98,6 +103,8 @@ var (
 		"▲": "up arrow", "▴": "up arrow", "▼": "down arrow", "▾": "down arrow", "★": "star", "☆": "star", "♥": "heart", "♡": "heart",
 		"🔔": "bell", "👁": "eye", "🏠": "home", "?": "help question",
 	}
+	// portraits are never mere words.
+	portraits = wordSet("avatar logo")
 	// iconFillers add nothing to what an icon shows.
 	iconFillers = wordSet("can sign mark three vertical horizontal symbol shaped wheel pointing trail square page")
 )

@@ -213,10 +213,16 @@ func (p *Page) Unmarked(target *corev1.Target) []string {
 		// A standing hint ("Passwords must match") is no error. One that has just appeared may be.
 		lines = append(lines, slices.DeleteFunc(p.Lines(scope), func(line string) bool {
 			text := Fold(line)
-			return others[line] || (tone == bad || tone == caution) && !p.justAppeared(line) && (!badNews.MatchString(text) && !negated(words(text)) || strings.Contains(text, "must"))
+			return others[line] || (tone == bad || tone == caution) && !p.justAppeared(line) && (tone == bad || !p.dialogSays(line)) && (!badNews.MatchString(text) && !negated(words(text)) || strings.Contains(text, "must"))
 		})...)
 	}
 	return lines
+}
+
+func (p *Page) dialogSays(line string) bool {
+	return slices.ContainsFunc(p.outermost(p.Whole(), p.isModal), func(i int) bool {
+		return len(p.outermost(p.region(i), p.isShownField)) == 0 && p.Position(p.region(i), line) >= 0
+	})
 }
 
 func (p *Page) justAppeared(line string) bool {
@@ -227,6 +233,9 @@ func (p *Page) justAppeared(line string) bool {
 func (p *Page) Fits(notice *corev1.Appearance, target *corev1.Target) bool {
 	tone, n := toneAsked(target)
 	text := Fold(notice.GetText())
+	if target.GetColour() != "" || target.GetPosition() != nil || target.GetAnchor() != nil || target.GetHolding() != nil {
+		return false // Only its words were kept.
+	}
 	if isBad := badNews.MatchString(text); tone == good && (isBad || !goodNews.MatchString(text) || negated(words(text))) || (tone == bad || tone == caution) && !isBad {
 		return false
 	}

@@ -16,6 +16,8 @@ func (s search) unsure() bool {
 	t := s.target
 	n, rule := newName(t.GetName(), t.GetQuoted()), kindRules[t.GetKind()]
 	switch kind := t.GetKind(); {
+	case t.GetTentative():
+		return true
 	case kind == corev1.Kind_KIND_MESSAGE:
 		return s.mayHaveMessage()
 	case kind == corev1.Kind_KIND_SPINNER:

@@ -74,6 +74,8 @@ const (
 	strictly leniency = iota
 	// Fields and headings are often called by part of their label.
 	asLabel
+	// But a field's label may go on to name another thing: "Password hint".
+	asField
 	// A record is called by the start of its name, or by its number.
 	asRecord
 	// An option may go on to describe itself: "bug – Something is broken".
@@ -100,7 +102,7 @@ func (n name) score(label string, lenient leniency) float64 {
 	}
 	at := indexOf(have, n.words)
 	// The author may add a word that says nothing: "email address" for "Email".
-	if extra := len(n.words) - len(have); at < 0 && extra == 1 && lenient == asLabel && !n.quoted && slices.Equal(have, n.words[:len(have)]) && fillers[n.words[len(have)]] {
+	if extra := len(n.words) - len(have); at < 0 && extra == 1 && (lenient == asLabel || lenient == asField) && !n.quoted && slices.Equal(have, n.words[:len(have)]) && fillers[n.words[len(have)]] {
 		return hinted
 	}
 	if at < 0 {
@@ -111,11 +113,20 @@ func (n name) score(label string, lenient leniency) float64 {
 	case !slices.ContainsFunc(extra, func(word string) bool { return !n.decoration(word, label, lenient) }):
 		return decorated
 	case lenient == asOption && at == 0 && described.MatchString(label[min(len(label), len(n.text)):]),
-		lenient == asLabel && !slices.ContainsFunc(extra, func(word string) bool { return distinguishers[word] }),
+		(lenient == asLabel || lenient == asField && !n.modifies(label)) && !slices.ContainsFunc(extra, func(word string) bool { return distinguishers[word] }),
 		lenient == asRecord && n.standsAlone(label):
 		return partial
 	}
 	return 0
+}
+
+// modifies is true if the name only says what kind of other thing a label is for.
+func (n name) modifies(label string) bool {
+	_, rest, found := strings.Cut(Fold(label), n.folded+" ")
+	next, _, _ := strings.Cut(rest, " ")
+	next = strings.TrimRight(next, ":*")
+	return found && next != "" && !strings.ContainsFunc(next, func(r rune) bool { return !isLetter(r) }) &&
+		!sameThing[next] && !smallWords[next] && !fillers[next] && !strings.HasSuffix(next, "ed") && !takesObject[n.words[len(n.words)-1]]
 }
 
 // described matches what sets an option's description apart from its name.

@@ -27,6 +27,7 @@ type Page struct {
 	owns     map[int]bag
 	about    bag
 	headings []int
+	captions map[int]string
 }
 
 // Region is a part of a page: an element with all that it holds, or a heading

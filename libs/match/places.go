@@ -23,6 +23,9 @@ func (s search) containers() []candidate {
 	withNoun := newName(t.GetName()+" "+t.GetKindWord(), false) // #todo-list
 	var found, ofKind []candidate
 	s.each(func(i int, fit float64) {
+		if isHeading(s.nodes[i]) {
+			return
+		}
 		ofKind = append(ofKind, candidate{s.region(i), fit * s.prominence(i)})
 		score := n.score(s.nodes[i].GetName(), asLabel)
 		if !n.quoted {
@@ -41,7 +44,12 @@ func (s search) containers() []candidate {
 			return s.nodes[i].GetBlock() && !isControl(s.nodes[i]) && !IsRecordKind(kind) && s.shown(i) &&
 				(withNoun.score(s.nodes[i].GetName(), strictly) > 0 || withNoun.identified(s.nodes[i]) == hinted)
 		}) {
-			found = append(found, candidate{s.region(i), decorated})
+			// An id on a heading names what is under it.
+			if isHeading(s.nodes[i]) {
+				found = append(found, candidate{s.under(i), decorated})
+			} else {
+				found = append(found, candidate{s.region(i), decorated})
+			}
 		}
 	}
 	if IsRecordKind(kind) {
@@ -98,7 +106,7 @@ func (s search) calledListOf(n name) []candidate {
 	var found []candidate
 	for _, i := range s.outermost(s.scopes[0], func(i int) bool {
 		node := s.nodes[i]
-		return node.GetBlock() && s.shown(i) && s.textLength(s.region(i)) > 0 && slices.ContainsFunc(identifiers(node), func(id []string) bool {
+		return node.GetBlock() && !isHeading(node) && s.shown(i) && s.textLength(s.region(i)) > 0 && slices.ContainsFunc(identifiers(node), func(id []string) bool {
 			have := stems(id)
 			return len(id) > 1 && listWords[id[len(id)-1]] && !slices.ContainsFunc(n.telling(), func(word string) bool { return !slices.Contains(have, stem(word)) })
 		})
@@ -142,9 +150,14 @@ func (s search) unnamed() []candidate {
 		return slices.DeleteFunc(found, func(c candidate) bool { return c.score == 0 })
 	case corev1.Kind_KIND_LIST:
 		if len(s.scopes) == 1 {
-			if c, ok := s.dominant(s.collections(s.scopes[0])); ok && !s.counting {
+			all := s.collections(s.scopes[0])
+			if c, ok := s.dominant(all); ok && !s.counting {
 				return []candidate{{c.Region, related}}
 			}
+			for _, c := range all {
+				add([]Region{c.Region}, when(s.hasMarkedItems(c) && !s.counting && !s.inSidebar(c.from), right))
+			}
+			found = slices.DeleteFunc(found, func(c candidate) bool { return c.score == 0 })
 		}
 	}
 	s.each(func(i int, fit float64) { found = append(found, candidate{s.region(i), fit * s.prominence(i)}) })
@@ -204,7 +217,8 @@ func (s search) prominence(i int) float64 {
 	case (kind == corev1.Kind_KIND_LIST || kind == corev1.Kind_KIND_TABLE) && s.target.GetWithin() == nil && (s.inFurniture(i) || s.inSidebar(i)), kind == corev1.Kind_KIND_FORM && (s.inFurniture(i) || hasRole(s.nodes[i], "search")):
 		return plain
 	// A card's header is not the page's.
-	case kind == corev1.Kind_KIND_HEADER && s.target.GetWithin() == nil && !s.isTopBar(i) && !hasRole(s.nodes[i], "banner"):
+	case kind == corev1.Kind_KIND_HEADER && s.target.GetWithin() == nil && !s.isTopBar(i) && !hasRole(s.nodes[i], "banner") &&
+		(s.pageTop(i) > 60 || s.nodes[i].GetBox().GetWidth() < 0.9*s.viewport().GetWidth()):
 		return plain
 	}
 	return right

@@ -33,7 +33,19 @@ func (p *Page) findAnchors(anchor *corev1.Target, scopes []Region) Result {
 	if result := s.choose(found, anchor.GetOrdinal()); len(result.Matches) > 0 {
 		return result
 	}
-	return s.otherwise(s.choose(nil, 0))
+	if result := s.otherwise(s.choose(nil, 0)); len(result.Matches) > 0 || len(n.words) < 2 {
+		return result
+	}
+	// A heading may go on past the words that an author knows it by.
+	found = nil
+	for _, scope := range scopes {
+		for _, i := range p.outermost(scope, func(i int) bool { return isHeading(p.nodes[i]) && p.shown(i) && p.record(i) < 0 }) {
+			if p.Compare(p.region(i), corev1.Operator_OPERATOR_STARTS_WITH, n.text) {
+				found = append(found, candidate{p.region(i), partial})
+			}
+		}
+	}
+	return s.otherwise(s.choose(found, 0))
 }
 
 // related finds the target by its relation to the anchors.

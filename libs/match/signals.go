@@ -20,6 +20,9 @@ func (p *Page) labelled(i int, n name, lenient leniency) float64 {
 		// A dropdown with no label is known by what it shows.
 		best = max(best, n.score(p.Text(p.region(i)), lenient)*(1-when(isField(node), 1-decorated)))
 	}
+	if isField(node) || node.Checked != nil || node.Expanded != nil {
+		best = max(best, n.score(p.captionOf(i), strictly))
+	}
 	// These lose a tie to a label.
 	const secondary = 0.95
 	for _, attribute := range []string{"placeholder", "title", "alt"} {
@@ -35,6 +38,8 @@ func (s search) named(i int, n name) float64 {
 	switch kind := s.target.GetKind(); {
 	case s.purpose == asAnchor:
 		lenient = asRecord
+	case isField(node) && hasLabel(node):
+		lenient = asField
 	case isField(node), (kind == corev1.Kind_KIND_HEADING || s.purpose == ToOpen || node.Checked != nil && kind != corev1.Kind_KIND_UNSPECIFIED && s.record(i) < 0) && !n.quoted:
 		lenient = asLabel
 	}
@@ -72,25 +77,30 @@ func (s search) hinted(i int, n name) float64 {
 	case isField(node) && node.GetAttributes()["type"] == n.joined && n.joined != "text" && (!hasLabel(node) || n.joined == "search"):
 		return partial
 	case isField(node):
-		return when(!hasLabel(node) || !n.quoted && !n.capitalised(), n.identified(node))
+		return when(!hasLabel(node) || !n.quoted && !n.capitalised() && !n.modifies(node.GetName()), n.identified(node))
 	case !isControl(node):
 		return when(!n.capitalised() && (s.purpose != ToClick || s.textLength(s.region(i)) == 0), n.identified(node))
 	case s.hasWords(i):
 		// A name that only a screen reader gets is not what the author saw.
-		return when(!n.quoted && s.textLength(s.region(i)) == 0 && s.target.GetKindWord() != "", min(partial, n.identified(node)))
+		return when(!n.quoted && s.textLength(s.region(i)) == 0 && s.target.GetKindWord() != "", min(partial, s.pictured(i, n)))
 	}
-	// An icon button is often named only by the class of the glyph inside it.
+	return s.pictured(i, n)
+}
+
+// pictured scores an icon button, which is often named only by the class of the glyph inside it.
+func (p *Page) pictured(i int, n name) float64 {
 	best := 0.0
-	for inner := i; inner < min(s.end[i], i+4); inner++ {
-		best = max(best, n.identified(s.nodes[inner]))
+	for inner := i; inner < min(p.end[i], i+4); inner++ {
+		// A cross may remove something, but it is no trash can.
+		if inner > i && trashWords[n.words[0]] && calledWith(p.nodes[inner], crossWords) {
+			return 0
+		}
+		best = max(best, n.identified(p.nodes[inner]))
 	}
 	return best
 }
 
-// hasLabel is true if a field is named by more than its placeholder.
-func hasLabel(node *corev1.Node) bool {
-	return node.GetName() != "" && node.GetName() != node.GetAttributes()["placeholder"]
-}
+var trashWords, crossWords = wordSet("trash trashcan bin"), wordSet("close times xmark cross")
 
 // hasWords is true if a control shows, or is named by, more than a symbol.
 func (p *Page) hasWords(i int) bool {

@@ -67,8 +67,10 @@ func (p *Page) isMenu(c collection) bool {
 func (p *Page) weight(c collection) float64 {
 	sure := 0.5
 	switch {
-	case isTable(c.Node):
+	case isTable(c.Node) && (p.hasHeader(c.from) || len(p.outermost(c.Region, p.isShownField)) == 0):
 		sure = 3
+	case isTable(c.Node):
+		// With fields and no header, it lays out a form.
 	case isCollection(c.Node) || calledAny(c.Node, "list", "results") || p.hasMarkedItems(c):
 		sure = 1.5
 	}

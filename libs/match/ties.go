@@ -69,7 +69,17 @@ var fullName = regexp.MustCompile(`^\p{Lu}\p{Ll}+(?: \p{Lu}[\p{Ll}'’-]+){1,2}$
 // isModal also knows a dialog that does not declare itself.
 func (p *Page) isModal(i int) bool {
 	node := p.nodes[i]
-	return node.GetModal() || node.GetBlock() && kindFit(node, corev1.Kind_KIND_DIALOG) > 0 && p.ancestor(i, (*corev1.Node).GetFloating) >= 0 && p.shown(i)
+	return node.GetModal() || node.GetBlock() && kindFit(node, corev1.Kind_KIND_DIALOG) > 0 && p.ancestor(i, (*corev1.Node).GetFloating) >= 0 && p.shown(i) || p.isOverlay(i)
+}
+
+// isOverlay is true for what lies over the whole screen, shades the page under it, and has something to press.
+func (p *Page) isOverlay(i int) bool {
+	covers := func(node *corev1.Node) bool {
+		return node.GetFloating() && area(node.GetBox()) > 0.95*area(p.viewport()) && area(node.GetBox()) < 1.1*area(p.viewport()) && node.GetVisibility() == corev1.Visibility_VISIBILITY_VISIBLE
+	}
+	shades := func(node *corev1.Node) bool { return covers(node) && len(node.GetColours()) > 0 }
+	return covers(p.nodes[i]) && p.text.starts[i] > 0 && p.textLength(p.region(i)) > 0 && slices.ContainsFunc(p.nodes[i:min(i+3, p.end[i])], shades) &&
+		slices.ContainsFunc(p.nodes[i:p.end[i]], isControl) && p.text.starts[i] > len(p.text.letters)-p.text.starts[p.end[i]] && p.Main().from != i && !p.region(i).holds(p.Main().from)
 }
 
 func (p *Page) inModal(i int) bool {
@@ -126,7 +136,7 @@ func (s search) breakTie(matches []Region) []Region {
 		sign := -float64(t.GetSize())
 		matches = least(matches, 0.15, func(r Region) float64 { return sign * math.Log(1+area(r.GetBox())) })
 	}
-	if t.GetPosition() != nil && s.purpose != ToSee {
+	if t.GetPosition() != nil && s.purpose != ToSee && !s.isLandmark() {
 		matches = least(matches, 8, func(r Region) float64 { pixels, _ := s.offset(r.from, t.GetPosition()); return pixels })
 	}
 	if s.purpose == ToClick || s.purpose == ToChoose {
@@ -220,7 +230,7 @@ func (s search) worthClicking(matches []Region) []Region {
 		to, err := here.Parse(href)
 		if err != nil || href == "" || href == "#" || !strings.HasPrefix(to.Scheme, "http") {
 			kept = append(kept, m)
-		} else if !seen[to.String()] && (to.Host != here.Host || to.Path != here.Path || to.Fragment != "") {
+		} else if !seen[to.String()] && (to.Host != here.Host || to.Path != here.Path || to.RawQuery != here.RawQuery && to.RawQuery != "" || to.Fragment != "") {
 			seen[to.String()], kept = true, append(kept, m)
 		}
 	}

@@ -21,7 +21,7 @@ type scan struct {
 	Facts   struct {
 		Document, URL, Title, Unrest string
 		InputAt                      int64 `json:"input_at"`
-		Cut, Sealed                  bool
+		Cut, Sealed, Deferred        bool
 	}
 	Journal []journalEntry
 	Nodes   []*scanned

@@ -21,6 +21,8 @@ const (
 	// promptWrite is how soon after an action a write must start to count as the
 	// action's own. Later ones may be telemetry, which never ends.
 	promptWrite = 500 * time.Millisecond
+	// pollGap is how soon after its answer a long poll is made again.
+	pollGap = time.Second
 	// timedOut is the failure of a page that was given up on.
 	timedOut = "net::ERR_TIMED_OUT"
 )
@@ -41,6 +43,8 @@ type network struct {
 	made map[string]int
 	// hanging holds the signatures of requests that went unanswered.
 	hanging map[string]bool
+	// answeredPolls holds, by label, when a GET that had stood open through an action was answered.
+	answeredPolls map[string]time.Time
 	// actionAt is when the last action began, and endedAt when a request last ended.
 	actionAt, endedAt time.Time
 	// settlingAt is when the last action's input was done; zero until it is.
@@ -56,6 +60,8 @@ type request struct {
 	startedAt, answeredAt time.Time
 	// trickles is set if the body is of unknown length, and not an event stream.
 	trickles bool
+	// polls is set if it takes the place of a long poll, whatever its query.
+	polls bool
 }
 
 // document is how the request for the newest top-level page since the last action ended.
@@ -68,7 +74,7 @@ type document struct {
 func newNetwork(patience time.Duration, warn func(string, ...any)) *network {
 	return &network{
 		patience: patience, warn: warn,
-		pending: map[playwright.Request]*request{}, made: map[string]int{}, hanging: map[string]bool{},
+		pending: map[playwright.Request]*request{}, made: map[string]int{}, hanging: map[string]bool{}, answeredPolls: map[string]time.Time{},
 	}
 }
 
@@ -130,6 +136,8 @@ func (n *network) started(r playwright.Request) {
 	prompt := n.settlingAt.IsZero() || time.Since(n.settlingAt) < promptWrite
 	tracked.matters = tracked.opensPage || r.Method() != http.MethodGet && prompt
 	n.made[tracked.signature]++
+	last := n.answeredPolls[tracked.label]
+	tracked.polls = !tracked.matters && last.After(n.actionAt) && time.Since(last) < pollGap
 	if tracked.opensPage {
 		n.document = document{url: r.URL()}
 	}
@@ -169,6 +177,10 @@ func (n *network) ended(r playwright.Request, failure string) {
 	}
 	delete(n.pending, r)
 	n.endedAt = time.Now()
+	// A search that the page gave up for a newer one fails; a slow one was awaited, and has only just been made.
+	if failure == "" && !tracked.matters && (tracked.polls || n.actionAt.Sub(tracked.startedAt) > settlePatience) {
+		n.answeredPolls[tracked.label] = n.endedAt
+	}
 	// An aborted navigation, such as a download, leaves the old page in place.
 	if tracked.opensPage && failure != "" && tracked.answeredAt.IsZero() && !strings.Contains(failure, "ERR_ABORTED") {
 		n.document = document{url: r.URL(), failure: failure}
@@ -196,6 +208,7 @@ func (n *network) backlog() backlog {
 		switch {
 		case late && (!tracked.trickles || overdue), tracked.frame != nil && detached(tracked.frame):
 			delete(n.pending, r)
+		case tracked.polls:
 		case overdue && !answered && tracked.opensPage:
 			delete(n.pending, r)
 			n.document = document{url: r.URL(), failure: timedOut}

@@ -81,6 +81,7 @@ func (s *session) look(ctx context.Context, after string, wait time.Duration) (*
 		case err == nil:
 			failures = 0
 			page.Unsettled = cmp.Or(page.GetUnsettled(), traffic, s.traffic())
+			page.Reacting = page.GetReacting() && page.GetUnsettled() != ""
 			page.Version += fmt.Sprint(page.GetUnsettled() == "", page.GetIncomplete())
 			if page.GetVersion() != after {
 				return page, nil
@@ -152,6 +153,7 @@ func (b *pageBuilder) add(ctx context.Context, frame playwright.Frame, found *sc
 	if found.Facts.Unrest != "" {
 		b.page.Unsettled = cmp.Or(unrests[found.Facts.Unrest], "it is busy")
 	}
+	b.page.Reacting = b.page.GetReacting() || found.Facts.Deferred
 	if found.Facts.Cut {
 		b.page.Incomplete = "the page has too many elements to read them all"
 	}

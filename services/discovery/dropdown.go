@@ -65,6 +65,9 @@ func (l look) pick(option *corev1.Target) (_ answer, final bool) {
 		switch kind := place.GetKind(); {
 		case len(dropdowns.Matches) == 0 || !mayOpen[kind]:
 			return l.outsideDropdowns(option)
+		// "The left menu" stands open; those that its entries lead to are not it.
+		case len(dropdowns.Matches) > 1 && kind == corev1.Kind_KIND_MENU && place.GetName() == "" && place.GetPosition() != nil && len(l.page.Find(place, match.AsPlace).Matches) > 0:
+			return l.outsideDropdowns(option)
 		case len(dropdowns.Matches) > 1 || !dropdowns.Exact && !l.settled:
 			return &discoveryv1.LocateResponse{Outcome: l.page.Ambiguity(place, dropdowns.Matches)}, l.settled
 		}

@@ -23,9 +23,26 @@ func examineContent(page *match.Page, check *corev1.Check, content *corev1.Conte
 	}
 	result := page.FindHolder(target)
 	f := compareHolder(page, check, target, result, want)
+	if operator := want.GetOperator(); !f.holds && (operator == contains || operator == corev1.Operator_OPERATOR_SAYS) {
+		if harboured, ok := harbour(page, target, result, want.GetText()); ok {
+			return harboured
+		}
+	}
 	// The last of a list that is still arriving is not its last.
 	f.confidence, f.provisional = result.Score, f.provisional || target.GetOrdinal() != 0
 	return f
+}
+
+// harbour looks for text in the other parts of the page that target could mean. A field that it surely means has the last word.
+func harbour(page *match.Page, target *corev1.Target, meant match.Result, text string) (finding, bool) {
+	r, ok := page.Harbouring(target, text)
+	if !ok || !meant.Weak && slices.ContainsFunc(meant.Matches, func(r match.Region) bool { return r.Node != nil && r.Value != nil }) {
+		return finding{}, false
+	}
+	return finding{
+		holds: true, old: !appeared(page, text), confidence: 0.65, locator: page.Locator(r),
+		seen: fmt.Sprintf("Looking for %s, found the text %s.", outcome.Quote(text), outcome.Quote(page.Text(r))),
+	}, true
 }
 
 func compareHolder(page *match.Page, check *corev1.Check, target *corev1.Target, result match.Result, want *corev1.Comparison) finding {
@@ -61,7 +78,11 @@ func compareHolder(page *match.Page, check *corev1.Check, target *corev1.Target,
 			return finding{verdict: page.Ambiguity(target, result.Matches), lasting: true}
 		}
 	}
-	f := textIn(page, check, result, want)
+	f := textIn(page, check, target, result, want)
+	// A dropdown that shows "Admin assistant" does not show "Admin".
+	if target.GetKind() == corev1.Kind_KIND_DROPDOWN && want.GetOperator() == corev1.Operator_OPERATOR_SAYS {
+		f.holds = f.holds && slices.ContainsFunc(result.Matches, func(r match.Region) bool { return page.HasPart(r, want.GetText()) })
+	}
 	// "The order is late" may be about more than its words.
 	if !f.holds && f.verdict == nil && want.GetLoose() && want.GetOperator() == equals && match.IsOpinion(want.GetText()) && page.Position(page.Whole(), want.GetText()) < 0 {
 		f.verdict = needsModel("%s", f.seen)
@@ -77,6 +98,10 @@ func says(page *match.Page, r match.Region, want *corev1.Comparison) bool {
 	operator := want.GetOperator()
 	if operator == equals && page.IsRecord(r) && page.HasPart(r, want.GetText()) {
 		return true
+	}
+	// A sender "is" the address after their name.
+	if operator == equals && strings.Contains(want.GetText(), "@") && strings.HasSuffix(match.Fold(page.Value(r)), "<"+match.Fold(want.GetText())+">") {
+		return strings.Count(page.Value(r), "<") == 1
 	}
 	return (operator == equals || operator == corev1.Operator_OPERATOR_SAYS) && match.IsAmount(want.GetText()) && sameAmount(page.Value(r), want, page.Language())
 }

@@ -34,7 +34,7 @@ func (j judge) examineVisible(check *corev1.Check, target *corev1.Target) findin
 		if target.GetKind() == corev1.Kind_KIND_PAGE || result.Matches[0].GetTag() == "html" {
 			return finding{holds: true, confidence: result.Score, seen: page.Describe()}
 		}
-		return finding{holds: true, locator: locator, confidence: result.Score, seen: fmt.Sprintf("The page shows %s.", locator)}
+		return finding{holds: true, old: !result.Matches[0].GetFresh(), locator: locator, confidence: result.Score, seen: fmt.Sprintf("The page shows %s.", locator)}
 	}
 	if target.GetKind() == corev1.Kind_KIND_MESSAGE && target.GetWithin() == nil {
 		came := func(check *corev1.Check) bool {
@@ -51,8 +51,14 @@ func (j judge) examineVisible(check *corev1.Check, target *corev1.Target) findin
 	// Bare words in lower case may be text, wherever in a line they stand.
 	if match.MayBeText(target) {
 		text := &corev1.TextCheck{Text: target.GetName(), Within: target.GetWithin()}
-		if f := examineText(page, check, text); f.holds && (!page.OnlyLeadsTo(target.GetName()) || target.GetWithin() != nil || check.GetNegated()) || f.verdict == nil && !f.holds && page.Traceless(target) {
+		if f := examineText(page, check, text); f.holds && (!page.OnlyLeadsTo(target.GetName()) || target.GetWithin() != nil || check.GetNegated()) || f.verdict == nil && !f.holds && (page.Traceless(target) || page.IsOnlyText(target.GetName())) {
 			f.confidence = 0.8
+			return f
+		}
+	}
+	// A comment or description may have more to it than the words that are quoted.
+	if match.IsQuotedProse(target) {
+		if f := examineText(page, check, &corev1.TextCheck{Text: target.GetName(), Quoted: true, Within: target.GetWithin()}); f.holds {
 			return f
 		}
 	}

@@ -19,7 +19,10 @@ import (
 func examineOrder(page *match.Page, order *corev1.OrderCheck) finding {
 	place := match.Result{Matches: []match.Region{page.Whole()}, Score: 1}
 	if within := order.GetWithin(); within != nil {
-		if place = page.FindHolder(within); len(place.Matches) == 0 {
+		// "The titles" are a column.
+		if column := page.Items(&corev1.Target{Name: within.GetName(), Kind: corev1.Kind_KIND_COLUMN, Within: within.GetWithin()}); within.GetKindWord() == "" && column.Exact {
+			place = column
+		} else if place = page.FindHolder(within); len(place.Matches) == 0 {
 			if place = page.Items(within); len(place.Matches) == 0 {
 				return finding{verdict: page.Miss(page.FindHolder(within), match.AsPlace)}
 			}

@@ -26,13 +26,19 @@ func examineText(page *match.Page, check *corev1.Check, text *corev1.TextCheck) 
 		}
 		f = compareHolder(page, check, &corev1.Target{Words: text.GetWithin().GetWords()}, place, &corev1.Comparison{Operator: contains, Text: want})
 		f.confidence = place.Score
+		if harboured, ok := harbour(page, text.GetWithin(), place, want); ok && !f.holds {
+			return harboured
+		}
 	case page.Compare(page.Whole(), contains, want):
-		return finding{holds: true, seen: fmt.Sprintf("The page shows %s.", quoted)}
+		return finding{holds: true, old: !appeared(page, want), seen: fmt.Sprintf("The page shows %s.", quoted)}
 	case flashed(page, check, want, false):
 		return finding{holds: true, seen: fmt.Sprintf("The page showed %s for a moment after the last action.", quoted)}
 	}
 	if !f.holds && text.GetWithin() == nil {
 		f.covers = place.Matches
+	}
+	if !f.holds && f.verdict == nil && text.GetTentative() {
+		f.verdict = needsModel("The page does not have the words %s, which may mean something else.", quoted)
 	}
 	if f.holds || f.verdict != nil || text.GetQuoted() {
 		return f
@@ -59,6 +65,11 @@ func flashed(page *match.Page, check *corev1.Check, text string, noticesOnly boo
 	})
 }
 
+// appeared is true if text came into view after the last input.
+func appeared(page *match.Page, text string) bool {
+	return flashed(page, &corev1.Check{Change: true}, text, false)
+}
+
 func counts(check *corev1.Check, appeared *corev1.Appearance, noticesOnly bool) bool {
 	if check.GetNegated() {
 		return appeared.GetNotice() && !check.GetChange()
@@ -68,7 +79,7 @@ func counts(check *corev1.Check, appeared *corev1.Appearance, noticesOnly bool) 
 
 // textIn compares the text of a place. Where several places fit ("the list"),
 // the text is there if any has it.
-func textIn(page *match.Page, check *corev1.Check, place match.Result, want *corev1.Comparison) finding {
+func textIn(page *match.Page, check *corev1.Check, target *corev1.Target, place match.Result, want *corev1.Comparison) finding {
 	quoted := outcome.Quote(want.GetText())
 	if len(place.Matches) == 0 {
 		if page.Compare(page.Whole(), contains, want.GetText()) || want.GetText() == "" || place.Unsure && want.GetLoose() && (match.IsAmount(want.GetText()) || match.IsOpinion(want.GetText())) {
@@ -82,11 +93,12 @@ func textIn(page *match.Page, check *corev1.Check, place match.Result, want *cor
 	}
 	at := slices.IndexFunc(place.Matches, func(r match.Region) bool { return says(page, r, want) })
 	r := place.Matches[max(at, 0)]
-	if at < 0 && place.Weak && !page.Compare(r, contains, want.GetText()) && page.Compare(page.Whole(), contains, want.GetText()) {
+	if at < 0 && place.Weak && !page.Compare(r, contains, want.GetText()) && page.Compare(page.Whole(), contains, want.GetText()) &&
+		(place.Whole || page.Compare(page.Vicinity(target), contains, want.GetText())) {
 		return finding{verdict: outcome.Advise(outcome.Error("%s is on the page but not in the %s, which may not be what is meant.", quoted, page.Locator(r)),
 			"name the place by its heading, or by the row that it is in")}
 	}
-	f := finding{holds: at >= 0, locator: page.Locator(r), seen: fmt.Sprintf("Looking for %s, found the text %s.", quoted, outcome.Quote(page.Text(r)))}
+	f := finding{holds: at >= 0, old: !appeared(page, want.GetText()), locator: page.Locator(r), seen: fmt.Sprintf("Looking for %s, found the text %s.", quoted, outcome.Quote(page.Text(r)))}
 	if !f.holds {
 		f.covers = place.Matches
 	}

@@ -86,7 +86,8 @@ func (j judge) verify(check *corev1.Check) (answer *verificationv1.VerifyRespons
 	}
 	answer.Outcome = outcome.Pass("%s", f.seen)
 	answer.Outcome.Warnings = f.warnings
-	return answer, true
+	// What was there before the last input says nothing yet about what that did.
+	return answer, !page.GetReacting() || !check.GetStill() && !f.old
 }
 
 // A finding is what the page shows about a check, with any "not" left aside.
@@ -102,6 +103,8 @@ type finding struct {
 	covers []match.Region
 	// provisional is set if the finding counts only on a settled page.
 	provisional bool
+	// old is set if what was found has been there since before the last input.
+	old bool
 	// verdict, if set, is the answer with or without a "not": the element to
 	// judge is missing, say, or the rules cannot tell.
 	verdict *corev1.Outcome

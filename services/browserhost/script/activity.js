@@ -12,6 +12,8 @@ const LOOP_FIRINGS = 5;
 const LEAVING_MS = 500;
 /** After this many changes in a row, an element is a clock or a spinner. */
 const RESTLESS_CHANGES = 5;
+/** How soon after an input a timer is its doing, how long such a timer may be, and how long its effects are awaited. */
+const REACTION = { withinMs: 150, longestMs: 1000, patienceMs: 2500 };
 const JOURNAL_ENTRIES = 100;
 const JOURNAL_TEXT = 1000;
 
@@ -23,6 +25,8 @@ const activity = {
   /** When the page last got input, or finished loading. */
   promptedAt: now(),
   inputAt: 0,
+  /** Whether the last input put off some of its work. */
+  deferred: false,
   leavingAt: 0,
   /** @type {Map<number, {due: number, delay: number}>} */
   timers: new Map(),
@@ -103,6 +107,7 @@ function writeJournal() {
 
 function noteInput() {
   activity.inputAt = activity.promptedAt = now();
+  activity.deferred = false;
   activity.journal = [];
   activity.fired.clear();
 }
@@ -128,6 +133,7 @@ function watchTimers() {
       const id = Reflect.apply(target, self, [run, delay, ...rest]);
       // A timer that a handler of the input sets may have its effect after the action has settled.
       if (wait > 100 && window.event?.isTrusted && window.event instanceof UIEvent) noteEffect();
+      activity.deferred ||= wait > 100 && wait <= REACTION.longestMs && now() - activity.inputAt < REACTION.withinMs;
       if ((activity.fired.get(kind) ?? 0) < LOOP_FIRINGS) activity.timers.set(id, { due, delay: wait });
       return id;
     },

@@ -24,6 +24,7 @@ async function observe({ known, waitMs }) {
     const facts = {
       document: DOCUMENT_ID, url: location.href, title: document.title, unrest: reason, input_at: activity.inputAt,
       cut: nodes.length >= MOST_NODES, sealed: hasSealedContent(),
+      deferred: activity.deferred && now() - activity.inputAt < REACTION.patienceMs,
     };
     const latest = `"facts":${stringify(facts)},"journal":[${journal}],"nodes":[${nodes.join()}]`;
     if (latest !== report) [report, reports] = [latest, reports + 1];

@@ -866,7 +866,9 @@ type TextCheck struct {
 	// Unset for the whole page.
 	Within *Target `protobuf:"bytes,2,opt,name=within,proto3" json:"within,omitempty"`
 	// The author quoted it, so it cannot be a description of something.
-	Quoted        bool `protobuf:"varint,3,opt,name=quoted,proto3" json:"quoted,omitempty"`
+	Quoted bool `protobuf:"varint,3,opt,name=quoted,proto3" json:"quoted,omitempty"`
+	// As Target.tentative.
+	Tentative     bool `protobuf:"varint,4,opt,name=tentative,proto3" json:"tentative,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -918,6 +920,13 @@ func (x *TextCheck) GetWithin() *Target {
 func (x *TextCheck) GetQuoted() bool {
 	if x != nil {
 		return x.Quoted
+	}
+	return false
+}
+
+func (x *TextCheck) GetTentative() bool {
+	if x != nil {
+		return x.Tentative
 	}
 	return false
 }
@@ -1288,11 +1297,12 @@ const file_qamesh_core_v1_check_proto_rawDesc = "" +
 	"\x04user\x18\x01 \x01(\tR\x04user\"v\n" +
 	"\vSortedCheck\x12.\n" +
 	"\x06target\x18\x01 \x01(\v2\x16.qamesh.core.v1.TargetR\x06target\x127\n" +
-	"\tdirection\x18\x02 \x01(\x0e2\x19.qamesh.core.v1.DirectionR\tdirection\"g\n" +
+	"\tdirection\x18\x02 \x01(\x0e2\x19.qamesh.core.v1.DirectionR\tdirection\"\x85\x01\n" +
 	"\tTextCheck\x12\x12\n" +
 	"\x04text\x18\x01 \x01(\tR\x04text\x12.\n" +
 	"\x06within\x18\x02 \x01(\v2\x16.qamesh.core.v1.TargetR\x06within\x12\x16\n" +
-	"\x06quoted\x18\x03 \x01(\bR\x06quoted\"\x98\x01\n" +
+	"\x06quoted\x18\x03 \x01(\bR\x06quoted\x12\x1c\n" +
+	"\ttentative\x18\x04 \x01(\bR\ttentative\"\x98\x01\n" +
 	"\fContentCheck\x12.\n" +
 	"\x06target\x18\x01 \x01(\v2\x16.qamesh.core.v1.TargetR\x06target\x12:\n" +
 	"\n" +

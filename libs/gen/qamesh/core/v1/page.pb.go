@@ -270,7 +270,10 @@ type Page struct {
 	// Text that appeared since the last input, whether or not it is still there.
 	Journal []*Appearance `protobuf:"bytes,6,rep,name=journal,proto3" json:"journal,omitempty"`
 	// Differs when the page has changed; see ObserveRequest.after_version.
-	Version       string `protobuf:"bytes,7,opt,name=version,proto3" json:"version,omitempty"`
+	Version string `protobuf:"bytes,7,opt,name=version,proto3" json:"version,omitempty"`
+	// The last input set a short timer, as a debounced field does, and the page
+	// has not settled since: what it shows may still be from before the input.
+	Reacting      bool `protobuf:"varint,8,opt,name=reacting,proto3" json:"reacting,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -352,6 +355,13 @@ func (x *Page) GetVersion() string {
 		return x.Version
 	}
 	return ""
+}
+
+func (x *Page) GetReacting() bool {
+	if x != nil {
+		return x.Reacting
+	}
+	return false
 }
 
 type Appearance struct {
@@ -826,7 +836,7 @@ const file_qamesh_core_v1_page_proto_rawDesc = "" +
 	"\n" +
 	"ElementRef\x12\x1a\n" +
 	"\bdocument\x18\x01 \x01(\tR\bdocument\x12\x0e\n" +
-	"\x02id\x18\x02 \x01(\rR\x02id\"\xe8\x01\n" +
+	"\x02id\x18\x02 \x01(\rR\x02id\"\x84\x02\n" +
 	"\x04Page\x12\x10\n" +
 	"\x03url\x18\x01 \x01(\tR\x03url\x12\x14\n" +
 	"\x05title\x18\x02 \x01(\tR\x05title\x12*\n" +
@@ -836,7 +846,8 @@ const file_qamesh_core_v1_page_proto_rawDesc = "" +
 	"incomplete\x18\x05 \x01(\tR\n" +
 	"incomplete\x124\n" +
 	"\ajournal\x18\x06 \x03(\v2\x1a.qamesh.core.v1.AppearanceR\ajournal\x12\x18\n" +
-	"\aversion\x18\a \x01(\tR\aversion\"8\n" +
+	"\aversion\x18\a \x01(\tR\aversion\x12\x1a\n" +
+	"\breacting\x18\b \x01(\bR\breacting\"8\n" +
 	"\n" +
 	"Appearance\x12\x12\n" +
 	"\x04text\x18\x01 \x01(\tR\x04text\x12\x16\n" +

@@ -504,7 +504,10 @@ type Target struct {
 	Fresh bool `protobuf:"varint,21,opt,name=fresh,proto3" json:"fresh,omitempty"`
 	// The name with the words before it that were read as ordinal, colour and so
 	// on. If the page has just that ("first name"), it is what is meant.
-	Verbatim      string `protobuf:"bytes,22,opt,name=verbatim,proto3" json:"verbatim,omitempty"`
+	Verbatim string `protobuf:"bytes,22,opt,name=verbatim,proto3" json:"verbatim,omitempty"`
+	// The name reads like a sentence, and is one only if the page has it. If the
+	// page has not, the step was not understood, and the element is not absent.
+	Tentative     bool `protobuf:"varint,23,opt,name=tentative,proto3" json:"tentative,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -693,6 +696,13 @@ func (x *Target) GetVerbatim() string {
 	return ""
 }
 
+func (x *Target) GetTentative() bool {
+	if x != nil {
+		return x.Tentative
+	}
+	return false
+}
+
 // At least one side is set.
 type Position struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -752,7 +762,7 @@ var File_qamesh_core_v1_target_proto protoreflect.FileDescriptor
 
 const file_qamesh_core_v1_target_proto_rawDesc = "" +
 	"\n" +
-	"\x1bqamesh/core/v1/target.proto\x12\x0eqamesh.core.v1\"\xf0\x05\n" +
+	"\x1bqamesh/core/v1/target.proto\x12\x0eqamesh.core.v1\"\x8e\x06\n" +
 	"\x06Target\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x16\n" +
 	"\x06quoted\x18\x02 \x01(\bR\x06quoted\x12(\n" +
@@ -777,7 +787,8 @@ const file_qamesh_core_v1_target_proto_rawDesc = "" +
 	"notInState\x12\x18\n" +
 	"\aholding\x18\x14 \x03(\tR\aholding\x12\x14\n" +
 	"\x05fresh\x18\x15 \x01(\bR\x05fresh\x12\x1a\n" +
-	"\bverbatim\x18\x16 \x01(\tR\bverbatim\"|\n" +
+	"\bverbatim\x18\x16 \x01(\tR\bverbatim\x12\x1c\n" +
+	"\ttentative\x18\x17 \x01(\bR\ttentative\"|\n" +
 	"\bPosition\x125\n" +
 	"\bvertical\x18\x01 \x01(\x0e2\x19.qamesh.core.v1.DirectionR\bvertical\x129\n" +
 	"\n" +
