@@ -99,7 +99,8 @@ func (p *parser) clause(s span, from carried, complete bool) (instructions, carr
 
 // isOmission is true for "without filling in a summary".
 func isOmission(s span) bool {
-	return len(s) > 1 && len(s) < 9 && s[0].word == "without" && strings.HasSuffix(s[1].word, "ing") && verbs[baseForm(s[1:], true)[0].word] && !s[1:].has(logic) && !s.has(connectors)
+	return len(s) > 1 && len(s) < 9 && s[0].word == "without" && strings.HasSuffix(s[1].word, "ing") && verbs[baseForm(s[1:], true)[0].word] && !s[1:].has(logic) && !s.has(connectors) &&
+		(!kindPhrases[s[len(s)-1].word] || leaves[kinds[s[len(s)-1].word]] || !s.has(insides))
 }
 
 var wayWords = setOf("over|on|straight|right|across|along|down|up|ahead")

@@ -216,13 +216,19 @@ func hasProperty(c captures) instructions {
 	if notElements[strings.ToLower(c.target(0).GetWords())] || generalNouns[c.noun] || kindPhrases[c.noun] || judgements[c.noun] || c.noun == "" || strings.ContainsAny(c.noun, "0123456789") {
 		return nil
 	}
+	// A message has no parts; it says "Total: 105".
+	if c.target(0).GetKind() == corev1.Kind_KIND_MESSAGE && !c.values[0].quoted {
+		c.values = []value{{text: c.noun + " " + c.values[0].text}}
+		return reports(c)
+	}
 	c.targets = []*corev1.Target{property(&corev1.Target{Name: c.noun, Words: "the " + c.noun}, c.target(0))}
 	return compareContent(c)
 }
 
 // showsAs reads "the Oslo row shows 40 under Desks".
 func showsAs(c captures) instructions {
-	if name := c.target(1); name.GetWithin() != nil || name.GetAnchor() != nil || !records[c.target(0).GetKind()] || !c.values[0].quoted && numberThenWords.MatchString(c.values[0].text) {
+	if name := c.target(1); name.GetWithin() != nil || name.GetAnchor() != nil || !records[c.target(0).GetKind()] && c.target(0).GetKind() != corev1.Kind_KIND_TABLE && c.target(0).GetKind() != corev1.Kind_KIND_SECTION ||
+		!c.values[0].quoted && numberThenWords.MatchString(c.values[0].text) {
 		return nil
 	}
 	return propertyIs(c, c.target(1))

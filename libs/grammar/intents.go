@@ -47,6 +47,12 @@ var intents = []rule{
 		return instructions{clickOn(run)}
 	}),
 	on("close|dismiss|hide <target>", answer(corev1.Duty_DUTY_CLOSE)),
+	on("skip <target>", func(c captures) instructions {
+		if !speaks[c.target(0).GetKind()] {
+			return deed(c)
+		}
+		return instructions{clickOn(inside(&corev1.Target{Name: "skip", Kind: corev1.Kind_KIND_BUTTON, KindWord: "button", Words: "the skip button"}, c.target(0)))}
+	}),
 	on("accept|allow|agree_to <target>", answer(corev1.Duty_DUTY_CONFIRM)),
 	on("decline|refuse <target>", answer(corev1.Duty_DUTY_CANCEL)),
 	on("@deed <target>", deed),

@@ -197,7 +197,7 @@ func signedIn(opposite bool) func(captures) instructions {
 // mentioned accepts only subjects that cannot be a sentence of some other kind.
 func mentioned(c captures) instructions {
 	for _, s := range c.subjects {
-		if s.text != nil && !s.text.quoted && c.place == nil || s.target != nil && s.target.GetKind() == corev1.Kind_KIND_UNSPECIFIED && !s.none {
+		if s.text != nil && !s.text.quoted && c.place == nil || s.target != nil && s.target.GetKind() == corev1.Kind_KIND_UNSPECIFIED && !s.none && !s.target.GetQuoted() {
 			return nil
 		}
 	}

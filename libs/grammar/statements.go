@@ -190,6 +190,10 @@ var pageStatements = []rule{
 		}
 		return compareContent(c)
 	}),
+	on("<target> <aux>? cost|costs <amount>", func(c captures) instructions {
+		c.noun = "price"
+		return hasProperty(c)
+	}),
 	on("<target> <be> in_stock|out_of_stock|sold_out", inStock),
 	on("<target> <be> @state", inState),
 	on("<target> <be> @state <place>", func(c captures) instructions {

@@ -16,7 +16,7 @@ import (
 )
 
 func read(t testing.TB, step string) *corev1.Instruction {
-	reading := grammar.Read([]string{step})[0]
+	reading := grammar.Read([]string{"GET /", step})[1]
 	require.Len(t, reading.Instructions, 1, step)
 	return reading.Instructions[0]
 }

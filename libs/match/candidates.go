@@ -46,11 +46,17 @@ func (s search) candidates() []candidate {
 		score := exact
 		if t.GetName() != "" {
 			score = s.named(i, n)
+			// "The Name search box" is the one that says Name.
+			if last := len(n.words) - 1; last > 0 && !n.quoted && takesObject[n.words[last]] && isField(s.nodes[i]) && s.own(i).bears(n.words[last]) > 0 {
+				score = max(score, decorated*s.labelled(i, newName(strings.Join(n.words[:last], " "), false), strictly))
+			}
 			for _, whole := range longer {
 				score = max(score, when(score < exact && s.labelled(i, whole, strictly) >= equivalent, exact))
 			}
 		} else if fit < right && s.purpose == ToSee && kindRules[t.GetKind()].definite && t.GetKind() != corev1.Kind_KIND_DROPDOWN || !s.fitsNoun(i) {
 			return // With no name to go by, a link is not "a button".
+		} else if fit < right && t.GetKind() == corev1.Kind_KIND_BUTTON && t.GetColour() != "" && !calledWith(s.nodes[i], badgeWords) {
+			return // Nor, for its blue letters, is it a blue one.
 		}
 		if score > 0 {
 			found = append(found, candidate{s.region(i), score * fit})
@@ -66,6 +72,9 @@ func (s search) candidates() []candidate {
 	}
 	if best(found) < hinted*seeming || s.purpose == ToOpen && best(found) < decorated*seeming {
 		found = append(found, s.besideLabel(n)...)
+	}
+	if best(found) < hinted*seeming && (t.GetWithin() != nil || t.GetAnchor() != nil) && (s.purpose == ToType || s.purpose == ToTick || s.purpose == ToOpen) {
+		found = append(found, s.inColumn()...)
 	}
 	if s.purpose == AsPlace && !slices.ContainsFunc(found, func(c candidate) bool { return isField(c.Node) && c.score > decorated }) || t.GetKind() == corev1.Kind_KIND_BOX && s.purpose == ToSee {
 		found = s.asPlaces(found, n)

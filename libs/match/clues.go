@@ -34,7 +34,7 @@ func (b bag) addWords(all []string) {
 }
 
 // compound matches two words that an identifier writes as one: "titlebar", "userlist".
-var compound = regexp.MustCompile(`^([a-z]{4,})(bar|box|list|form|field|text|name|menu|btn|button|table|results?|panel|note|links?|tools)$`)
+var compound = regexp.MustCompile(`^([a-z]{3,})(logo|bar|box|list|form|field|text|name|menu|btn|button|table|results?|panel|note|links?|tools)$`)
 
 func (b bag) addIdentifiers(node *corev1.Node) {
 	for _, id := range identifiers(node) {
@@ -159,6 +159,10 @@ func (p *Page) borneOut(i int, n name, far, sole bool) float64 {
 			}
 			score = (partial - 2*margin) * around.bears(word)
 		}
+		// In "the send arrow", a button that says what it does need not say what it shows.
+		if score == 0 && word == "arrow" && !far && len(all) == 2 && !appearances[all[0]] && meanings[all[0]] == nil && all[0] != "up" && all[0] != "down" && p.hasPicture(i) && !p.showsWords(i) {
+			score = implied
+		}
 		if score == 0 && (sole || !far) {
 			score = implied * p.topic().bears(word)
 		}
@@ -215,7 +219,7 @@ func (s search) mayBeDescribed(i int, n name) bool {
 	case portraits[n.joined] && s.showsWords(i) && !s.hasPicture(i):
 		return false
 	case isField(node):
-		return !hasLabel(node) || len(extra) > 3 || !n.modifies(node.GetName()) && !slices.ContainsFunc(extra, func(word string) bool { return distinguishers[word] })
+		return !hasLabel(node) || len(extra) > 3 || (!node.GetEditable() || !n.modifies(node.GetName())) && !slices.ContainsFunc(extra, func(word string) bool { return distinguishers[word] })
 	case s.purpose == ToSee && kind == corev1.Kind_KIND_UNSPECIFIED && s.onlyLeadsOn(i):
 		return false
 	case kind == corev1.Kind_KIND_MENU || kind == corev1.Kind_KIND_DROPDOWN || !isControl(node):

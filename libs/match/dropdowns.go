@@ -24,7 +24,7 @@ func (p *Page) opensList(i int) bool {
 		return true
 	}
 	return hasRole(node, "combobox") || node.GetOpensPopup() || node.Expanded != nil && !hasRole(node, "treeitem") ||
-		calledWith(node, dropdownWords) && p.popup(i) < 0 && node.GetBox().GetHeight() < 100 && !hasRole(node, "option", "menuitem", "checkbox", "cell", "columnheader", "gridcell")
+		calledWith(node, dropdownWords) && (isControl(node) || !calledAny(node, "icon", "arrow", "caret")) && p.popup(i) < 0 && node.GetBox().GetHeight() < 100 && !hasRole(node, "option", "menuitem", "checkbox", "cell", "columnheader", "gridcell")
 }
 
 // standIn returns the scripted widget that is drawn in place of a hidden select.

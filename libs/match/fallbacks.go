@@ -50,6 +50,7 @@ var kindsBesides = map[string][]corev1.Kind{
 	"editor":       {corev1.Kind_KIND_SECTION},
 	"box":          {corev1.Kind_KIND_SECTION},
 	"filter":       {corev1.Kind_KIND_FIELD, corev1.Kind_KIND_ROW, corev1.Kind_KIND_SECTION},
+	"table":        {corev1.Kind_KIND_ROW},
 	"row":          {corev1.Kind_KIND_CARD},
 	"menu":         {corev1.Kind_KIND_NAVIGATION, corev1.Kind_KIND_HEADER},
 }
@@ -60,10 +61,16 @@ func (s search) asOtherKind() (Result, bool) {
 	t := s.target
 	others := slices.Clone(kindsBesides[t.GetKindWord()])
 	acting := s.purpose == ToClick || s.purpose == ToChoose || s.purpose == ToPoint
-	if t.GetName() != "" && acting && !kindRules[t.GetKind()].definite {
+	if t.GetName() != "" && acting && t.GetKind() == corev1.Kind_KIND_TABLE {
+		others = []corev1.Kind{corev1.Kind_KIND_LINK}
+	} else if t.GetName() != "" && acting && !kindRules[t.GetKind()].definite {
 		others = append(others, corev1.Kind_KIND_UNSPECIFIED)
 	}
 	for _, kind := range others {
+		// A row may be about a table, as in a list of a database's, but a table that has gone is not there as a row.
+		if t.GetKind() == corev1.Kind_KIND_TABLE && kind == corev1.Kind_KIND_ROW && (s.purpose != AsPlace || t.GetName() == "" || s.name().capitalised()) {
+			continue
+		}
 		other := proto.CloneOf(t)
 		other.Kind, other.KindWord = kind, ""
 		if t.GetName() == "" && kind != corev1.Kind_KIND_MESSAGE && kind != corev1.Kind_KIND_MENU && kind != corev1.Kind_KIND_DIALOG && t.GetAnchor() == nil && t.GetPosition() == nil && t.GetOrdinal() == 0 {
@@ -92,6 +99,17 @@ func (s search) otherwise(result Result) Result {
 	}
 	if len(result.Matches) > 0 || result.Missing != t || s.retried {
 		return result
+	}
+	if t.GetKind() == corev1.Kind_KIND_FOOTER && s.purpose == AsPlace && t.GetName() == "" && t.GetAnchor() == nil {
+		if foot := s.lowest(); len(foot) > 0 {
+			return found(t, foot, implied)
+		}
+	}
+	// In "under Create new table", the noun is part of the name.
+	if (s.purpose == AsPlace || s.purpose == asAnchor) && t.GetKindWord() != "" && !t.GetQuoted() && n.capitalised() && t.GetWords() == t.GetName()+" "+t.GetKindWord() {
+		if whole := s.as(&corev1.Target{Name: t.GetWords(), Quoted: true, Words: t.GetWords()}).inScopes(); whole.Exact {
+			return whole
+		}
 	}
 	if s.meansAccountMenu() {
 		if menu, ok := s.signOutMenu(); ok && s.qualifies(menu) && slices.ContainsFunc(s.scopes, func(r Region) bool { return r.holds(menu.from) }) {

@@ -95,6 +95,12 @@ func (s search) find() Result {
 		place := orAlternatives(within, func(each *corev1.Target) Result {
 			return search{Page: s.Page, target: each, purpose: AsPlace, single: s.counting || t.GetOrdinal() != 0}.find()
 		})
+		// To press a button by its name, "the welcome dialog" is the one that is open, whatever it says.
+		if len(place.Matches) == 0 && within.GetKind() == corev1.Kind_KIND_DIALOG && s.as(within).name().described && s.purpose == ToClick && (t.GetName() != "" || t.GetDuty() == corev1.Duty_DUTY_CLOSE) {
+			if open := s.Find(&corev1.Target{Kind: corev1.Kind_KIND_DIALOG}, AsPlace); len(open.Matches) == 1 {
+				place = found(within, open.Matches, implied)
+			}
+		}
 		if len(place.Matches) == 0 {
 			// A question may be a page of its own, where the author expects a dialog.
 			if duty := t.GetDuty(); within.GetKind() == corev1.Kind_KIND_DIALOG && within.GetName() == "" && (duty == corev1.Duty_DUTY_CONFIRM || duty == corev1.Duty_DUTY_CANCEL) && s.asksToConfirm() {

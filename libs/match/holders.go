@@ -42,6 +42,11 @@ func (p *Page) fieldIn(r Region) Region {
 func (p *Page) findHolder(target *corev1.Target) Result {
 	kind := target.GetKind()
 	s := search{Page: p, target: target, purpose: ToSee}
+	if plain := asColumn(target); plain != nil {
+		if cell := p.Cell(plain); cell.Exact {
+			return cell
+		}
+	}
 	switch {
 	case kindRules[kind].container, kind == corev1.Kind_KIND_CELL, kind == corev1.Kind_KIND_PAGE, kind == corev1.Kind_KIND_VICINITY:
 		return p.Find(target, AsPlace)
@@ -98,6 +103,19 @@ func (p *Page) findHolder(target *corev1.Target) Result {
 		return place
 	}
 	return place
+}
+
+// asColumn rereads "the last run of Oslo" and "the Type of price" as a column and a row; nil for any other target.
+func asColumn(target *corev1.Target) *corev1.Target {
+	switch name, row, of := strings.Cut(target.GetName(), " of "); {
+	case target.GetKind() != corev1.Kind_KIND_UNSPECIFIED || target.GetQuoted():
+		return nil
+	case of && target.GetWithin() == nil && target.GetAnchor() == nil:
+		return &corev1.Target{Name: name, Relation: corev1.Relation_RELATION_BESIDE, Anchor: &corev1.Target{Name: row, Quoted: true}}
+	case target.GetVerbatim() != "":
+		return verbatim(target)
+	}
+	return nil
 }
 
 // Vicinity returns all that a target could be part of: its row or card, if it is said to have one, or else the page.

@@ -100,7 +100,7 @@ var kindRules = map[corev1.Kind]kindRule{
 	corev1.Kind_KIND_SIDEBAR:    {roles: []string{"complementary"}, tags: []string{"aside"}, classes: []string{"sidebar"}, container: true},
 }
 
-var dialogWords = wordSet("modal dialog")
+var dialogWords, tabWords = wordSet("modal dialog"), wordSet("nav tab tabs")
 
 func isField(node *corev1.Node) bool { return node.GetEditable() || hasRole(node, fields...) }
 
@@ -211,7 +211,9 @@ func (p *Page) seemsOfKind(i int, kind corev1.Kind, purpose Purpose) float64 {
 		return when(length > 0 && length < 60 && node.GetBox().GetHeight() < 50 && !isField(node), max(plain+margin, when(len(node.GetColours()) > 0, hinted)))
 	case corev1.Kind_KIND_TAB, corev1.Kind_KIND_OPTION, corev1.Kind_KIND_LINK:
 		// A script may handle a list item or an anchor with no address.
-		return when(purpose == ToClick && hasTag(node, "a", "li"), plain)
+		item := p.parent[i]
+		inTabs := kind == corev1.Kind_KIND_TAB && hasRole(node, "link") && item >= 0 && hasRole(p.nodes[item], "listitem") && calledAny(node, "link", "tab") && calledWith(p.nodes[item], tabWords)
+		return max(when(inTabs, right-margin/2), when(purpose == ToClick && hasTag(node, "a", "li"), plain))
 	case corev1.Kind_KIND_ICON:
 		return when(purpose != ToClick && hasTag(node, "svg", "i"), seeming)
 	}

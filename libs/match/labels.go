@@ -17,6 +17,12 @@ func (p *Page) captionOf(i int) string {
 			}
 		}
 		for j, node := range p.nodes {
+			// A group's name is that of its only field.
+			if hasRole(node, "group") && node.GetName() != "" && p.end[j]-j < longestLabel {
+				if only := p.outermost(p.region(j), p.isShownField); len(only) == 1 && p.captions[only[0]] == "" && hasRole(p.nodes[only[0]], "slider") {
+					p.captions[only[0]] = node.GetName()
+				}
+			}
 			if node.GetTag() != "label" || !p.shown(j) {
 				continue
 			}
@@ -72,6 +78,19 @@ func (p *Page) firstWords(label int) string {
 		}
 	}
 	return p.Text(r)
+}
+
+// inColumn finds the controls of a row by the header of their column: "the Value box in the title row".
+func (s search) inColumn() []candidate {
+	var found []candidate
+	s.scopes = s.Cell(s.target).Matches
+	s.target = &corev1.Target{Kind: s.target.GetKind()}
+	s.each(func(i int, fit float64) {
+		if isField(s.nodes[i]) || s.nodes[i].Checked != nil {
+			found = append(found, candidate{s.region(i), fit * decorated})
+		}
+	})
+	return found
 }
 
 // hasLabel is true if a field is named by more than its placeholder.

@@ -167,7 +167,7 @@ func (s search) mayHaveMessage() bool {
 	for _, scope := range s.scopes {
 		// One of no known tone could be of any.
 		if slices.ContainsFunc(s.Messages(scope, AnyTone), func(r Region) bool {
-			return n.joined == "" && s.toneOf(r) == AnyTone && (tone == good || !hasRole(r.Node, "status")) || n.joined != "" && !n.quoted && tone == AnyTone && s.toneOf(r) != bad
+			return n.joined == "" && s.toneOf(r) == AnyTone && !s.mentions(r, newName("cookies", false)) && (tone == good || !hasRole(r.Node, "status")) || n.joined != "" && !n.quoted && tone == AnyTone && s.toneOf(r) != bad
 		}) {
 			return true
 		}

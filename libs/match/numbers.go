@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+
+	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 )
 
 // An Amount is a number as a page or an author writes it.
@@ -62,3 +64,14 @@ func IsAmount(text string) bool {
 
 // Language is the one that the page declares; empty if none.
 func (p *Page) Language() string { return p.root().GetAttributes()["lang"] }
+
+// StandingAmounts returns the parts of a region that are an amount, less any that is struck out as an old price is.
+func (p *Page) StandingAmounts(r Region) []string {
+	var all []string
+	for _, i := range p.outermost(r, func(i int) bool { return p.textLength(p.region(i)) < 30 && IsAmount(p.Text(p.region(i))) }) {
+		if !p.styled(p.region(i), (*corev1.Node).GetStruck) {
+			all = append(all, p.Text(p.region(i)))
+		}
+	}
+	return all
+}

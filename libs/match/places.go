@@ -93,6 +93,19 @@ func (s search) containers() []candidate {
 	if len(found) == 0 {
 		found = s.described(n)
 	}
+	for at, c := range found {
+		if dialog := s.ancestor(c.from, func(n *corev1.Node) bool { return hasRole(n, "dialog", "alertdialog") }); dialog >= 0 && kind == corev1.Kind_KIND_DIALOG {
+			found[at].Region = s.region(dialog)
+		}
+	}
+	// A dialog's title need not be marked as one.
+	if len(found) == 0 && kind == corev1.Kind_KIND_DIALOG {
+		for _, c := range ofKind {
+			if lines := s.Lines(c.Region); len(lines) > 0 && n.score(lines[0], asLabel) > 0 {
+				found = append(found, candidate{c.Region, c.score * decorated})
+			}
+		}
+	}
 	// "The delete dialog" is the one that is open, if it speaks of that.
 	if len(found) == 0 && kind == corev1.Kind_KIND_DIALOG && !n.quoted {
 		found = slices.DeleteFunc(ofKind, func(c candidate) bool { return !s.mentions(c.Region, n) })

@@ -2,6 +2,7 @@ package match
 
 import (
 	"slices"
+	"strings"
 	"unicode"
 
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
@@ -38,7 +39,7 @@ func (s search) named(i int, n name) float64 {
 	switch kind := s.target.GetKind(); {
 	case s.purpose == asAnchor:
 		lenient = asRecord
-	case isField(node) && hasLabel(node):
+	case node.GetEditable() && hasLabel(node):
 		lenient = asField
 	case isField(node), (kind == corev1.Kind_KIND_HEADING || s.purpose == ToOpen || node.Checked != nil && kind != corev1.Kind_KIND_UNSPECIFIED && s.record(i) < 0) && !n.quoted:
 		lenient = asLabel
@@ -47,6 +48,10 @@ func (s search) named(i int, n name) float64 {
 	// "The dashboard is shown" is not true of a link to the dashboard.
 	if described && s.purpose == ToSee && s.onlyLeadsOn(i) && (s.inFurniture(i) || determiner.MatchString(s.target.GetWords()) || pageNames[n.joined]) {
 		return when(s.target.GetAnchor() != nil || s.target.GetWithin() != nil, n.identified(node))
+	}
+	// A button that opens a list may show what is chosen after its name: "Sort: Newest".
+	if label, _, shows := strings.Cut(node.GetName(), ": "); shows && (node.GetOpensPopup() || node.Expanded != nil) && n.score(label, strictly) >= equivalent {
+		return decorated
 	}
 	return max(s.labelled(i, n, lenient), s.hinted(i, n), when(node.Checked != nil, s.labelled(i, n, asOption)))
 }

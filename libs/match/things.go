@@ -179,6 +179,14 @@ func (s search) things(n name, scope Region) ([]Region, float64) {
 	if c, score := s.listOf(n, scope, s.target.GetWithin() != nil); score > 0 {
 		return s.rowsOf(c), score
 	}
+	// "The first customer" is the first cell of that column.
+	if !s.counting {
+		for _, header := range s.headers([]Region{scope}) {
+			if s.labelled(header, n, strictly) >= equivalent {
+				return s.column(header), decorated
+			}
+		}
+	}
 	// In "2 completed tasks", the first word may pick some of the list.
 	if len(n.words) == 2 {
 		all, score := s.things(newName(n.words[1], false), scope)

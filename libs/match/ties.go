@@ -123,7 +123,7 @@ func (s search) inFront(found []candidate) []candidate {
 		found = front
 	}
 	for at, c := range found {
-		if (s.purpose == ToClick || s.purpose == ToChoose) && s.popup(c.from) >= 0 {
+		if (s.purpose == ToClick || s.purpose == ToChoose || s.purpose == ToTick) && s.popup(c.from) >= 0 {
 			found[at].score += 3 * margin
 		}
 	}

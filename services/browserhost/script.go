@@ -18,7 +18,7 @@ var scriptFiles embed.FS
 // facts; it makes no decisions and changes no DOM.
 var pageScript = func() string {
 	var source strings.Builder
-	for _, name := range []string{"activity", "effects", "names", "sight", "elements", "editors", "fields", "states", "scan", "layout", "sealed", "main"} {
+	for _, name := range []string{"activity", "effects", "names", "sight", "icons", "grids", "elements", "editors", "fields", "states", "scan", "layout", "sealed", "main"} {
 		text, err := scriptFiles.ReadFile("script/" + name + ".js")
 		if err != nil {
 			panic(err)
@@ -30,9 +30,9 @@ var pageScript = func() string {
 
 // builtIns are the globals that the script keeps its own hold on, since a page
 // is free to have a Text of its own.
-const builtIns = `Array, Element, Error, Function, HTMLButtonElement, HTMLDetailsElement, HTMLElement, HTMLImageElement,
+const builtIns = `Array, DOMPoint, Element, Error, Function, HTMLButtonElement, HTMLDetailsElement, HTMLElement, HTMLImageElement,
 	HTMLInputElement, HTMLLabelElement, HTMLOptionElement, HTMLSelectElement, HTMLSlotElement, HTMLTextAreaElement,
-	Map, Math, Number, Object, Promise, Reflect, Set, Text, getComputedStyle, requestAnimationFrame`
+	Map, Math, Number, Object, Promise, Reflect, Set, SVGGeometryElement, SVGSVGElement, Text, getComputedStyle, requestAnimationFrame`
 
 const (
 	// selectorEngine lets Playwright act on an element that a scan reported, as "qamesh=document:id".

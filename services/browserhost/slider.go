@@ -8,6 +8,7 @@ import (
 
 	"github.com/mxschmitt/playwright-go"
 
+	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 	"github.com/qamesh/qamesh/libs/outcome"
 )
 
@@ -49,7 +50,8 @@ func (s *session) slide(slider *element, text string) error {
 	if want < at.Min || want > at.Max {
 		return refusal{outcome.Fail("The slider goes only from %s to %s.", figure(at.Min), figure(at.Max))}
 	}
-	if at.Native {
+	// One that is out of sight is a script's, which may take a value only when a key is let go.
+	if at.Native && slider.GetVisibility() == corev1.Visibility_VISIBILITY_VISIBLE {
 		// Playwright objects to a value between two steps, but only after setting the nearest.
 		if err = slider.locator().Fill(figure(want), playwright.LocatorFillOptions{Timeout: new(ms(s.timeout))}); err != nil && strings.Contains(err.Error(), "Malformed value") {
 			err = nil

@@ -65,8 +65,7 @@ func (l look) pick(option *corev1.Target) (_ answer, final bool) {
 		switch kind := place.GetKind(); {
 		case len(dropdowns.Matches) == 0 || !mayOpen[kind]:
 			return l.outsideDropdowns(option)
-		// "The left menu" stands open; those that its entries lead to are not it.
-		case len(dropdowns.Matches) > 1 && kind == corev1.Kind_KIND_MENU && place.GetName() == "" && place.GetPosition() != nil && len(l.page.Find(place, match.AsPlace).Matches) > 0:
+		case len(dropdowns.Matches) > 1 && l.standsOpen(place):
 			return l.outsideDropdowns(option)
 		case len(dropdowns.Matches) > 1 || !dropdowns.Exact && !l.settled:
 			return &discoveryv1.LocateResponse{Outcome: l.page.Ambiguity(place, dropdowns.Matches)}, l.settled
@@ -106,6 +105,14 @@ func (l look) pick(option *corev1.Target) (_ answer, final bool) {
 		return &discoveryv1.LocateResponse{Outcome: outcome.Fail("Could not find %s: it shows no options.", option.GetWords())}, false
 	}
 	return &discoveryv1.LocateResponse{Outcome: outcome.Fail("Could not find %s. It offers %s.", option.GetWords(), outcome.Quote(strings.Join(offers, ", ")))}, false
+}
+
+// standsOpen is true for "the left menu", and for "the menu" while one is open. Other things that open are not it.
+func (l look) standsOpen(place *corev1.Target) bool {
+	if place.GetKind() != corev1.Kind_KIND_MENU || place.GetName() != "" {
+		return false
+	}
+	return slices.ContainsFunc(l.page.Find(place, match.AsPlace).Matches, func(r match.Region) bool { return place.GetPosition() != nil || l.page.InPopup(r) })
 }
 
 // mayOpen holds the kinds of place that can be a closed list of options.

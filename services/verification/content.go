@@ -96,8 +96,15 @@ func says(page *match.Page, r match.Region, want *corev1.Comparison) bool {
 		return true
 	}
 	operator := want.GetOperator()
-	if operator == equals && page.IsRecord(r) && page.HasPart(r, want.GetText()) {
-		return true
+	if operator == equals && page.IsRecord(r) {
+		if wanted := match.Amounts(want.GetText(), page.Language()); match.IsAmount(want.GetText()) && wanted[0].Unit != "" {
+			return slices.ContainsFunc(page.StandingAmounts(r), func(have string) bool {
+				return match.CompareText(have, equals, want.GetText()) || sameAmount(have, want, page.Language())
+			})
+		}
+		if page.HasPart(r, want.GetText()) {
+			return true
+		}
 	}
 	// A sender "is" the address after their name.
 	if operator == equals && strings.Contains(want.GetText(), "@") && strings.HasSuffix(match.Fold(page.Value(r)), "<"+match.Fold(want.GetText())+">") {

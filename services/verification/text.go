@@ -94,7 +94,7 @@ func textIn(page *match.Page, check *corev1.Check, target *corev1.Target, place 
 	at := slices.IndexFunc(place.Matches, func(r match.Region) bool { return says(page, r, want) })
 	r := place.Matches[max(at, 0)]
 	if at < 0 && place.Weak && !page.Compare(r, contains, want.GetText()) && page.Compare(page.Whole(), contains, want.GetText()) &&
-		(place.Whole || page.Compare(page.Vicinity(target), contains, want.GetText())) {
+		(place.Whole && !match.IsAmount(want.GetText()) || page.Compare(page.Vicinity(target), contains, want.GetText())) {
 		return finding{verdict: outcome.Advise(outcome.Error("%s is on the page but not in the %s, which may not be what is meant.", quoted, page.Locator(r)),
 			"name the place by its heading, or by the row that it is in")}
 	}

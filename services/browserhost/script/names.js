@@ -42,10 +42,24 @@ function roleOf(element) {
       return around(element, SECTIONING) ? "" : "contentinfo";
     case "section":
       return is(element, "[aria-label], [aria-labelledby]") ? "region" : "";
+    case "span":
+    case "div":
+      return isDrawnCheckbox(element) ? "checkbox" : "";
     case "th":
       return element.getAttribute("scope") === "row" || element.parentElement?.querySelector("td") ? "rowheader" : "columnheader";
   }
   return ROLE_OF_TAG[element.localName] ?? "";
+}
+
+/**
+ * True for a box that only its class calls a checkbox, with no input or role near it to say more.
+ * @param {Element} element
+ */
+function isDrawnCheckbox(element) {
+  return (
+    /(?:^|[-_ ])checkbox(?: |$)/.test(element.getAttribute("class") ?? "") && element.textContent === "" &&
+    element.parentElement?.querySelector("input, [role=checkbox]") === null && around(element, "[role=checkbox], [aria-checked], [aria-selected], label") === null
+  );
 }
 
 /** @param {string} text */

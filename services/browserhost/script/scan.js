@@ -24,11 +24,23 @@ function isFresh(element) {
   return activity.inputAt > 0 && since >= activity.inputAt;
 }
 
+/**
+ * True for an input that is out of sight while its label, or the thumb of a slider, is drawn for it.
+ * @param {Element} control
+ */
+function isStoodInFor(control) {
+  if (!(control instanceof HTMLInputElement)) return false;
+  if (control.type !== "range") return labelToClick(control) !== undefined;
+  const thumb = control.parentElement?.parentElement;
+  return control.checkVisibility() && thumb != null && look(thumb).visibility === VISIBLE;
+}
+
 /** Returns each node as JSON, in document order. */
 function scan() {
   /** @type {string[]} */
   const nodes = [];
   labelsByRoot.clear();
+  piecesByGrid.clear();
   remembered.clear();
   scans++;
 
@@ -44,12 +56,15 @@ function scan() {
       const marked = !alone && is(element, "[id], [class], [role]");
       if (marked) nodes.push(stringify(describe(element, depth, { ...seen, visibility: HIDDEN }, outer)));
       for (const control of alone ? [element] : element.querySelectorAll(CONTROLS)) {
-        nodes.push(stringify(describe(control, marked ? depth + 1 : depth, { ...seen, visibility: control === element && labelToClick(control) ? USABLE : HIDDEN }, outer)));
+        const usable = (alone || element.checkVisibility()) && isStoodInFor(control);
+        nodes.push(stringify(describe(control, marked ? depth + 1 : depth, { ...seen, visibility: usable ? USABLE : HIDDEN }, outer)));
       }
       return false;
     }
     if (seen.visibility !== VISIBLE && labelToClick(element)) seen.visibility = USABLE;
     else if (outer.transparent && is(element, "input, select")) seen.visibility = HIDDEN;
+    const [first, ...rest] = piecesOf(element, element.getAttribute("role") ?? "");
+    if (first !== element) return true;
     const facts = describe(element, depth, seen, outer);
     nodes.push(stringify(facts));
 
@@ -67,13 +82,17 @@ function scan() {
     // An unlabelled tick box is named by the words beside it, so those need a place.
     const placed = readable && element.querySelector(":scope > input, :scope > select, :scope > textarea, :scope > button") !== null;
     let spaceWanted = true;
-    for (const child of childrenOf(element)) {
+    for (const child of drawnChildrenOf(element)) {
       if (child instanceof Element) {
         spaceWanted = !visit(child, depth + 1, seen.inner);
       } else if (child instanceof Text && readable && child.data !== "" && (spaceWanted || /\S/.test(child.data))) {
         nodes.push(stringify({ depth: depth + 1, text: child.data.replace(/\s+/g, " "), box: placed ? textBox(child) : undefined }));
         spaceWanted = true;
       }
+    }
+    for (const piece of rest) {
+      const { inner } = look(piece);
+      for (const cell of piece.children) visit(cell, depth + 1, inner);
     }
     return facts.block === true;
   }

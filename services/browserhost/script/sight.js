@@ -165,16 +165,3 @@ function rgbOf(colour) {
   rgbs.set(colour, rgb);
   return rgb;
 }
-
-/**
- * What a small picture is called: its file, its symbol, or the character that CSS draws for it.
- * @param {Element} element @param {CSSStyleDeclaration} style
- */
-function iconOf(element, style) {
-  const address =
-    element.getAttribute("data-icon") ?? element.getAttribute("icon") ??
-    (is(element, "img, use") ? (element.getAttribute("src") ?? element.getAttribute("href") ?? element.getAttribute("xlink:href")) : null) ??
-    /url\("?([^")]{1,300})/.exec(style.backgroundImage + style.maskImage)?.[1];
-  if (address) return address.startsWith("data:") ? "" : (/([^/#]*?)(\.\w{3,4})?(\?.*)?$/.exec(address.slice(0, 300))?.[1] ?? "");
-  return element.childNodes.length === 0 ? generated(element, "::before") + generated(element, "::after") : "";
-}

@@ -44,5 +44,7 @@ function statesOf(element, role) {
 
 /** @param {Element} element */
 function isChecked(element) {
-  return element instanceof HTMLInputElement ? element.checked : element.getAttribute("aria-checked") === "true";
+  if (element instanceof HTMLInputElement) return element.checked;
+  if (element.hasAttribute("role")) return element.getAttribute("aria-checked") === "true";
+  return /(?:^|[-_ ])(?:checked|active|selected|on)(?: |$)/.test(element.getAttribute("class") ?? "");
 }
