@@ -96,6 +96,10 @@ func best(found []candidate) float64 {
 // fitsNoun holds a target with no name to what its noun says: "the editor" is no search box.
 func (s search) fitsNoun(i int) bool {
 	node := s.nodes[i]
+	// A text field offers a list only if the author calls it a field, or has just typed in it.
+	if kind := s.target.GetKind(); s.purpose == ToOpen && node.GetEditable() && kind != corev1.Kind_KIND_FIELD && kind != corev1.Kind_KIND_BOX {
+		return node.GetFocused() && node.GetValue() != "" || kind == corev1.Kind_KIND_DROPDOWN && s.opensList(i)
+	}
 	switch s.target.GetKindWord() {
 	case "editor", "text area", "textarea":
 		return node.GetTag() != "input" && node.GetTag() != "select"

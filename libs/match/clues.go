@@ -218,6 +218,8 @@ func (s search) mayBeDescribed(i int, n name) bool {
 		return false
 	case portraits[n.joined] && s.showsWords(i) && !s.hasPicture(i):
 		return false
+	case isField(node) && titleWords[n.joined] && len(extra) > 1 && len(extra) == len(words(node.GetName())) && hasLabel(node):
+		return false // "Sender name" is no title.
 	case isField(node):
 		return !hasLabel(node) || len(extra) > 3 || (!node.GetEditable() || !n.modifies(node.GetName())) && !slices.ContainsFunc(extra, func(word string) bool { return distinguishers[word] })
 	case s.purpose == ToSee && kind == corev1.Kind_KIND_UNSPECIFIED && s.onlyLeadsOn(i):

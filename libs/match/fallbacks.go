@@ -25,6 +25,10 @@ func (s search) readings() []*corev1.Target {
 	// The Action dropdown is no button, nor is the filter that is typed in.
 	case (s.purpose == ToType || s.purpose == ToOpen) && !t.GetQuoted() && !inputKinds[kind] && (noun != "text" || t.GetName() == ""), noun == "filter" && (s.purpose == AsPlace || s.purpose == asAnchor):
 		return []*corev1.Target{asName}
+	// "Open the orders table" follows a link to it.
+	case s.purpose == ToClick && kind == corev1.Kind_KIND_TABLE && t.GetName() != "":
+		asName.Name, asName.Kind, asName.Quoted = t.GetName(), corev1.Kind_KIND_LINK, true
+		return []*corev1.Target{asName}
 	// "3 messages" and "the last page" are things in a list.
 	case (noun == "message" || noun == "page" || noun == "notification") && !t.GetQuoted() && !s.name().capitalised() && (s.counting || t.GetOrdinal() != 0 || t.GetHolding() != nil):
 		return []*corev1.Target{asName}
@@ -61,9 +65,7 @@ func (s search) asOtherKind() (Result, bool) {
 	t := s.target
 	others := slices.Clone(kindsBesides[t.GetKindWord()])
 	acting := s.purpose == ToClick || s.purpose == ToChoose || s.purpose == ToPoint
-	if t.GetName() != "" && acting && t.GetKind() == corev1.Kind_KIND_TABLE {
-		others = []corev1.Kind{corev1.Kind_KIND_LINK}
-	} else if t.GetName() != "" && acting && !kindRules[t.GetKind()].definite {
+	if t.GetName() != "" && acting && !kindRules[t.GetKind()].definite {
 		others = append(others, corev1.Kind_KIND_UNSPECIFIED)
 	}
 	for _, kind := range others {

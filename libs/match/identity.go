@@ -106,6 +106,8 @@ func (p *Page) findPage(target *corev1.Target) Result {
 	switch {
 	case one && !p.isOfOneRecord(all):
 		return Result{Missing: target, Unsure: len(lacking(p.topic())) < len(all) && len(p.collections(p.Main())) == 0}
+	case !signIn && p.isFormFor(n):
+		return Result{Missing: target, Unsure: len(lacking(self)) == 0 && !n.capitalised()}
 	case signIn && len(p.passwordFields(p.Whole())) != 1 && len(p.userFields()) == 0:
 		return Result{Missing: target}
 	case len(lacking(self)) == 0, len(lacking(self)) < len(all) && len(lacking(p.topic())) == 0:
@@ -120,6 +122,16 @@ func (p *Page) findPage(target *corev1.Target) Result {
 	elsewhere := len(p.passwordFields(p.Whole())) > 0 || len(p.Messages(p.Whole(), bad)) > 0 || self["error"] || n.capitalised() ||
 		slices.ContainsFunc(p.Find(link, ToSee).Matches, func(r Region) bool { return !p.isCurrent(r.from) })
 	return Result{Missing: target, Unsure: !elsewhere || len(lacking(p.topic())) < len(all) && !n.capitalised()}
+}
+
+var editing = wordSet("edit editing add adding create creating new delete deleting change modify update")
+
+// isFormFor is true on "Edit user", which is not the page of that name that it leads back to.
+func (p *Page) isFormFor(n name) bool {
+	titles := p.titles()
+	heading := words(titles[min(1, len(titles)-1)])
+	return len(heading) > 1 && editing[heading[0]] && !slices.ContainsFunc(n.words, func(word string) bool { return editing[word] }) &&
+		stem(heading[1]) == stem(n.words[0]) && len(p.outermost(p.Main(), func(i int) bool { return isForm(p.nodes[i]) && p.shown(i) })) > 0
 }
 
 // isOfOneRecord is true if the address goes on past the noun, as /users/12 does.

@@ -127,10 +127,11 @@ func (p *Page) fit(i int, kind corev1.Kind, purpose Purpose) float64 {
 		return max(when(node.Expanded != nil, right), seeming*p.fit(i, corev1.Kind_KIND_UNSPECIFIED, ToClick), when(isHeading(node), plain*seeming))
 	case ToOpen:
 		// What the author calls a menu may be opened, whatever it looks like.
-		href := node.GetAttributes()["href"]
 		called := kind == corev1.Kind_KIND_MENU || kind == corev1.Kind_KIND_DROPDOWN
-		leaves := href != "" && !strings.HasPrefix(href, "#") && !strings.HasPrefix(href, "javascript:")
-		return max(p.openerFit(i), when(called && !isField(node) && !leaves, hinted*kindFit(node, corev1.Kind_KIND_BUTTON)))
+		if kind == corev1.Kind_KIND_MENU && node.GetEditable() {
+			return 0
+		}
+		return max(p.openerFit(i), when(called && mayOnlyOpen(node), hinted*kindFit(node, corev1.Kind_KIND_BUTTON)))
 	case ToTick:
 		if kind == corev1.Kind_KIND_CHECKBOX || kind == corev1.Kind_KIND_RADIO {
 			return kindFit(node, kind)
@@ -143,7 +144,7 @@ func (p *Page) fit(i int, kind corev1.Kind, purpose Purpose) float64 {
 	case ToClick, ToPoint:
 		// To click a menu is to click what opens it.
 		if kind == corev1.Kind_KIND_MENU || kind == corev1.Kind_KIND_DROPDOWN {
-			return max(p.fit(i, kind, ToOpen), when(kind == corev1.Kind_KIND_MENU, hinted*kindFit(node, corev1.Kind_KIND_BUTTON)))
+			return max(p.fit(i, kind, ToOpen), when(kind == corev1.Kind_KIND_MENU && p.showsWords(i), hinted*kindFit(node, corev1.Kind_KIND_BUTTON)))
 		}
 		if kind == corev1.Kind_KIND_PAGE {
 			kind = corev1.Kind_KIND_LINK
@@ -166,6 +167,13 @@ func (p *Page) fit(i int, kind corev1.Kind, purpose Purpose) float64 {
 		return related
 	}
 	return right
+}
+
+// mayOnlyOpen is false for a control that would do something else if it were tried as a menu: leave the page, send a form, or take a tick.
+func mayOnlyOpen(node *corev1.Node) bool {
+	href := node.GetAttributes()["href"]
+	leaves := href != "" && !strings.HasPrefix(href, "#") && !strings.HasPrefix(href, "javascript:")
+	return !leaves && !isField(node) && node.Checked == nil && node.GetAttributes()["type"] != "submit"
 }
 
 // openerFit weighs i as what holds options, or opens a list of them.

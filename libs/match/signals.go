@@ -41,7 +41,7 @@ func (s search) named(i int, n name) float64 {
 		lenient = asRecord
 	case node.GetEditable() && hasLabel(node):
 		lenient = asField
-	case isField(node), (kind == corev1.Kind_KIND_HEADING || s.purpose == ToOpen || node.Checked != nil && kind != corev1.Kind_KIND_UNSPECIFIED && s.record(i) < 0) && !n.quoted:
+	case isField(node), (kind == corev1.Kind_KIND_HEADING || s.purpose == ToOpen && s.openerFit(i) > 0 || node.Checked != nil && kind != corev1.Kind_KIND_UNSPECIFIED && s.record(i) < 0) && !n.quoted:
 		lenient = asLabel
 	}
 	described := s.target.GetKind() == corev1.Kind_KIND_UNSPECIFIED && !n.quoted && !n.capitalised()
@@ -149,7 +149,7 @@ func (s search) besideLabel(n name) []candidate {
 			control, ok := s.Referred(&corev1.ElementRef{Document: s.nodes[label].GetDocument(), Id: s.nodes[label].GetLabelFor()})
 			return ok && s.shown(control.from)
 		}
-		return isField(r.Node) || r.Checked != nil || n.score(s.Text(r), asRecord) == 0
+		return isField(r.Node) || r.Checked != nil || s.headerAt(r.from) > 0 || n.score(s.Text(r), asRecord) == 0
 	})
 	return s.nearest(controls, free, corev1.Relation_RELATION_BESIDE)
 }

@@ -85,7 +85,7 @@ func (l look) pick(option *corev1.Target) (_ answer, final bool) {
 		return l.conclude(option, offered)
 	}
 	keep := func(p *discoveryv1.Progress) { p.Opened = cmp.Or(p.GetOpened(), dropdown.Ref()) }
-	if field, ok := l.page.SearchField(dropdown); ok && l.settled && !progress.GetTyped() && option.GetName() != "" {
+	if field, ok := l.page.SearchField(dropdown); ok && (progress.GetOpened() != nil || dropdown.GetRole() != "link") && l.settled && !progress.GetTyped() && option.GetName() != "" {
 		return l.first(&corev1.Gesture{Kind: &corev1.Gesture_Fill{Fill: option.GetName()}}, field, func(p *discoveryv1.Progress) { keep(p); p.Typed = true })
 	}
 	if next, ok := l.scroll(l.page.Lists(dropdown)); ok && (l.settled || progress.GetScrolls() > 0) {
