@@ -76,7 +76,7 @@ var pageActions = []rule{
 	on("@type <target> as <literal>", fillNamedAs),
 	on("@type a|the new? <noun> , <quoted> ,? @into <target>", fill),
 	on("add the? <noun>? <quoted> in|into <target>", fillField),
-	on("@type <sentence> in|into <target>", fillField),
+	on("@type <prose> in|into <target>", fillField),
 	on("bump|increase|raise|decrease|reduce|lower <target> up|down? to <datum>", fill),
 	on("@fill <target> with|as|:|= the_text|the_value? <tail>", fill),
 	on("@set @of? <target> from <value> to <tail>", change),

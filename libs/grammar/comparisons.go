@@ -109,7 +109,13 @@ func content(c captures, want *corev1.Comparison) instructions {
 	if notElements[strings.ToLower(c.target(0).GetWords())] {
 		return nil
 	}
-	return check(c, &corev1.Check{Kind: &corev1.Check_Content{Content: &corev1.ContentCheck{Target: c.target(0), Comparison: want}}})
+	target := c.target(0)
+	// A button that has changed its words is still the one with the focus.
+	if target == c.clicked && !c.pronoun && !c.negated {
+		target = proto.CloneOf(target)
+		target.Alternatives = append(target.Alternatives, &corev1.Target{Focused: true})
+	}
+	return check(c, &corev1.Check{Kind: &corev1.Check_Content{Content: &corev1.ContentCheck{Target: target, Comparison: want}}})
 }
 
 func compareContent(c captures) instructions {

@@ -124,6 +124,13 @@ func (c context) after(found instructions) context {
 	return c
 }
 
+func (c context) clicked() *corev1.Target {
+	if !c.followed {
+		return nil
+	}
+	return c.acted[0]
+}
+
 type parser struct {
 	context
 	step       string

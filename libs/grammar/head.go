@@ -137,6 +137,10 @@ func (p *parser) noun(s span, determined bool, target *corev1.Target) bool {
 	}
 	if rest, ok := s.cutSuffix(pictures); ok && (determined || len(s) > 1) && (s[len(s)-1].text == s[len(s)-1].word || s.phrase() == "x") && (len(rest) == 0 || p.name(rest, &corev1.Target{}) && !rest.isQuote()) {
 		target.Name, target.Kind, target.KindWord = p.source(s), corev1.Kind_KIND_ICON, "icon"
+		// "The Settings gear" is called Settings.
+		if len(rest) > 0 && len(rest[0].text) > 1 && rest[0].text != rest[0].word && !rest[0].opens {
+			target.Name, target.Aliases = p.source(rest), []string{p.source(s[len(rest):])}
+		}
 		return true
 	}
 	if n := len(s); n > 1 && s[n-1].word == "bar" && (s[n-2].word == "search" || s[n-2].word == "filter") && p.name(s[:n-1], target) {
@@ -145,6 +149,10 @@ func (p *parser) noun(s span, determined bool, target *corev1.Target) bool {
 	// "The button text" is the button's.
 	if n := len(s); n > 1 && ownText[s[n-1].text] && kindPhrases[s[n-2].word] {
 		s = s[:n-1]
+	}
+	// "The Active filter button" is called Active, but "the Filter button" is called Filter.
+	if n := len(s); n > 1 && (s[n-2].word == "filter" || s[n-2].word == "toggle") && (n == 2 && determined || s[n-2].text != s[n-2].word && n > 2) && controlNouns[s[n-1].word] && p.name(s[:n-1], target) {
+		return setKind(s[n-1:])
 	}
 	if rest, ok := s.cutSuffix(kindPhrases); ok && isKind(rest, s[len(rest):], determined || target.GetOrdinal() != 0) {
 		if quantifiers[rest.phrase()] || slices.ContainsFunc(rest[min(1, len(rest)):], func(t token) bool { return t.text == "the" }) && rest.has(insides) {

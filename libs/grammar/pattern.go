@@ -63,6 +63,8 @@ type captures struct {
 	difference              *corev1.Comparison
 	// topic is the element that the statement before was about; nil after an action.
 	topic *corev1.Target
+	// clicked is the element that has just been clicked; nil if none has.
+	clicked *corev1.Target
 	// place is where a statement applies; nil for the whole page.
 	place  *corev1.Target
 	number float64
@@ -114,7 +116,7 @@ func (p *parser) firstRule(rules []rule, s span) []*corev1.Instruction {
 		if !r.possible(s) {
 			continue
 		}
-		if found := p.match(r, r.parts, s, captures{topic: p.topic}); found != nil {
+		if found := p.match(r, r.parts, s, captures{topic: p.topic, clicked: p.clicked()}); found != nil {
 			return found
 		}
 	}

@@ -110,7 +110,9 @@ func (p *parser) place(s span, c *captures) bool {
 		c.place = p.list
 		return p.list != nil
 	}
-	if s[0].word == "of" || s[0].word == "by" || s[0].word == "using" || s[0].word == "through" {
+	// "Thanks for registering" and "In progress" are the page's words.
+	ownWords := s.isPlain() && len(s) > 1 && !s.has(owners) && !s.has(kindPhrases) && (s[0].text == "for" && isWords(s[1].text) || s.opensWithStatus())
+	if ownWords || s[0].word == "of" || s[0].word == "by" || s[0].word == "using" || s[0].word == "through" {
 		return false
 	}
 	vicinity := &corev1.Target{Kind: corev1.Kind_KIND_VICINITY, Words: p.source(s)}

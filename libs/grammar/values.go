@@ -27,9 +27,11 @@ var valueSlots = map[string]func(span) bool{
 	},
 	// What may be a sentence of the page's, copied with no quotes: "VPN drops every hour".
 	"sentence": isSentence,
-	"word":     isWord,
-	"datum":    isDatum,
-	"one":      func(s span) bool { return isDatum(s) || len(s) == 1 && isWord(s) && !kindPhrases[s[0].word] },
+	// What is to be typed, where a field is named after it.
+	"prose": isProse,
+	"word":  isWord,
+	"datum": isDatum,
+	"one":   func(s span) bool { return isDatum(s) || len(s) == 1 && isWord(s) && !kindPhrases[s[0].word] },
 	// Text that cannot be a description: "is Dana", but not "is correct".
 	"literal": func(s span) bool { return s.isQuote() || isLiteral(s) },
 	// A name in any letter case, with no "the" to make it a description.
@@ -60,10 +62,15 @@ func (s span) hasLogic() bool {
 
 var denials = setOf("No|Not|Never")
 
-// isSentence is true for words that start with a capital, and have none that could govern the step or name an element.
-func isSentence(s span) bool {
+// isProse is true for words that start with a capital, and have none that could govern the step.
+func isProse(s span) bool {
 	first, _ := utf8.DecodeRuneInString(s[0].text)
-	return s.isPlain() && len(s) > 2 && unicode.IsUpper(first) && !bracketed(s) && !s.has(governing) && !resumes(s) &&
+	return s.isPlain() && len(s) > 2 && unicode.IsUpper(first) && !bracketed(s) && !s.has(governing)
+}
+
+// isSentence is true for prose that does not speak of elements either.
+func isSentence(s span) bool {
+	return isProse(s) && !resumes(s) &&
 		!slices.ContainsFunc(s, func(t token) bool {
 			return kindPhrases[t.text] || classes["shown"][t.text] || classes["hidden"][t.text] || judgements[t.text]
 		})
@@ -103,8 +110,15 @@ func (p *parser) source(s span) string { return p.step[s[0].from:s[len(s)-1].to]
 // leftOpen is true for "a valid address" and "some text". With a capital, as
 // in "The Hobbit", the word is taken to be part of the value.
 func leftOpen(s span) bool {
-	return openData[s[0].text] || joiners[s[0].word] || len(s) > 1 && s[len(s)-1].aside.text != "" || len(s) > 1 && lengths[s[len(s)-1].word]
+	return openData[s[0].text] || joiners[s[0].word] && !s.opensWithStatus() || len(s) > 1 && s[len(s)-1].aside.text != "" || len(s) > 1 && lengths[s[len(s)-1].word]
 }
+
+// opensWithStatus is true for "In progress" and "On hold" in mid-sentence, where the capital shows that they name no place.
+func (s span) opensWithStatus() bool {
+	return len(s) > 1 && !s[0].opens && statusOpeners[s[0].text] && !owners[s[1].word] && !s.has(kindPhrases)
+}
+
+var statusOpeners = setOf("In|On|To|At")
 
 func bracketed(s span) bool {
 	for _, t := range s {
@@ -118,7 +132,7 @@ func bracketed(s span) bool {
 // isLiteral is true for unquoted words that read as the page's own: they start
 // with a capital, a digit, a sign or a variable, and describe nothing.
 func isLiteral(s span) bool {
-	if !s.isPlain() || notElements[s.phrase()] || s.has(logic) && (len(s) > 1 || s.hasLogic()) || bracketed(s) || determiners[s[0].word] || joiners[s[0].word] || connectors[s[len(s)-1].word] {
+	if !s.isPlain() || notElements[s.phrase()] || s.has(logic) && (len(s) > 1 || s.hasLogic()) || bracketed(s) || determiners[s[0].word] || joiners[s[0].word] && !s.opensWithStatus() || connectors[s[len(s)-1].word] {
 		return false
 	}
 	for i, t := range s {

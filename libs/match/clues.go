@@ -160,7 +160,7 @@ func (p *Page) borneOut(i int, n name, far, sole bool) float64 {
 			score = (partial - 2*margin) * around.bears(word)
 		}
 		// In "the send arrow", a button that says what it does need not say what it shows.
-		if score == 0 && word == "arrow" && !far && len(all) == 2 && !appearances[all[0]] && meanings[all[0]] == nil && all[0] != "up" && all[0] != "down" && p.hasPicture(i) && !p.showsWords(i) {
+		if score == 0 && word == "arrow" && !far && len(all) == 2 && !appearances[all[0]] && !directions[all[0]] && p.hasPicture(i) && !p.showsWords(i) {
 			score = implied
 		}
 		if score == 0 && (sole || !far) {
@@ -243,8 +243,9 @@ func (s search) mayBeDescribed(i int, n name) bool {
 }
 
 var (
-	neutral = wordSet("changes new this page form it")
-	drastic = wordSet("delete remove cancel close clear reset")
+	directions = wordSet("up down back forward double")
+	neutral    = wordSet("changes new this page form it")
+	drastic    = wordSet("delete remove cancel close clear reset")
 )
 
 // showsWords is true if a control has words that can be seen, as an icon has not.

@@ -54,6 +54,7 @@ var kindsBesides = map[string][]corev1.Kind{
 	"editor":       {corev1.Kind_KIND_SECTION},
 	"box":          {corev1.Kind_KIND_SECTION},
 	"filter":       {corev1.Kind_KIND_FIELD, corev1.Kind_KIND_ROW, corev1.Kind_KIND_SECTION},
+	"tab bar":      {corev1.Kind_KIND_NAVIGATION},
 	"table":        {corev1.Kind_KIND_ROW},
 	"row":          {corev1.Kind_KIND_CARD},
 	"menu":         {corev1.Kind_KIND_NAVIGATION, corev1.Kind_KIND_HEADER},
@@ -75,7 +76,7 @@ func (s search) asOtherKind() (Result, bool) {
 		}
 		other := proto.CloneOf(t)
 		other.Kind, other.KindWord = kind, ""
-		if t.GetName() == "" && kind != corev1.Kind_KIND_MESSAGE && kind != corev1.Kind_KIND_MENU && kind != corev1.Kind_KIND_DIALOG && t.GetAnchor() == nil && t.GetPosition() == nil && t.GetOrdinal() == 0 {
+		if t.GetName() == "" && kind != corev1.Kind_KIND_MESSAGE && kind != corev1.Kind_KIND_MENU && kind != corev1.Kind_KIND_DIALOG && t.GetKind() != corev1.Kind_KIND_TOOLBAR && t.GetAnchor() == nil && t.GetPosition() == nil && t.GetOrdinal() == 0 {
 			continue
 		}
 		if other.Quoted = other.GetQuoted() || kind == corev1.Kind_KIND_UNSPECIFIED; kind == corev1.Kind_KIND_MESSAGE {
@@ -107,9 +108,9 @@ func (s search) otherwise(result Result) Result {
 			return found(t, foot, implied)
 		}
 	}
-	// In "under Create new table", the noun is part of the name.
-	if (s.purpose == AsPlace || s.purpose == asAnchor) && t.GetKindWord() != "" && !t.GetQuoted() && n.capitalised() && t.GetWords() == t.GetName()+" "+t.GetKindWord() {
-		if whole := s.as(&corev1.Target{Name: t.GetWords(), Quoted: true, Words: t.GetWords()}).inScopes(); whole.Exact {
+	// In "under Create new table" and "Nora Field is listed", the noun is part of the name.
+	if name := t.GetName() + " " + t.GetKindWord(); t.GetKindWord() != "" && !t.GetQuoted() && n.capitalised() && t.GetAnchor() == nil && strings.HasPrefix(Fold(t.GetWords()), Fold(name)) {
+		if whole := s.as(&corev1.Target{Name: name, Quoted: true, Words: t.GetWords()}).inScopes(); whole.Exact {
 			return whole
 		}
 	}
@@ -168,7 +169,7 @@ func (s search) otherwise(result Result) Result {
 	}
 	// On a page about one ticket, "the ticket" is all of it.
 	if s.purpose == AsPlace && t.GetKind() == corev1.Kind_KIND_UNSPECIFIED && n.described && len(n.words) == 1 && t.GetWithin() == nil && t.GetAnchor() == nil && t.GetOrdinal() == 0 && t.GetHolding() == nil && t.GetPosition() == nil &&
-		s.topic()[stem(n.joined)] && inflection.Singular(n.joined) == n.joined && !partsOfPages[n.joined] {
+		(s.topic()[stem(n.joined)] || s.Main().from > 0 && n.identified(s.Main().Node) == hinted) && inflection.Singular(n.joined) == n.joined && !partsOfPages[n.joined] {
 		return found(t, []Region{s.Main()}, partial+margin)
 	}
 	return result

@@ -58,7 +58,7 @@ func (p *Page) findHolder(target *corev1.Target) Result {
 	case kind == corev1.Kind_KIND_FIELD:
 		// On a page that only shows a record, its "fields" are labels and values.
 		if result := p.Find(target, ToSee); len(result.Matches) > 0 || target.GetName() == "" {
-			return result
+			return p.withValues(result)
 		} else if shown := p.afterLabel(withoutKind(target)); len(shown.Matches) == 0 || !shown.Exact {
 			return result
 		}

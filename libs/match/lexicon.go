@@ -88,6 +88,7 @@ var (
 		"mobile":                          "mobile hamburger burger",
 		"repository repo":                 "repository repo",
 		"name title":                      "name title",
+		"send":                            "send submit",
 		"board":                           "board kanban",
 		"counter count":                   "counter count",
 		"tools":                           "tools toolbar actions",

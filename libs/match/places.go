@@ -90,6 +90,15 @@ func (s search) containers() []candidate {
 	if len(found) == 0 && (kind == corev1.Kind_KIND_SECTION || kind == corev1.Kind_KIND_COLUMN) {
 		found = s.underCaptions(n)
 	}
+	if len(found) == 0 && (kind == corev1.Kind_KIND_TABLE || kind == corev1.Kind_KIND_LIST) {
+		for _, captioned := range s.underCaptions(n) {
+			for _, c := range ofKind {
+				if captioned.holds(c.from) {
+					found = append(found, candidate{c.Region, captioned.score * c.score})
+				}
+			}
+		}
+	}
 	if len(found) == 0 {
 		found = s.described(n)
 	}

@@ -94,6 +94,9 @@ func (p *Page) listing(c collection, n name) float64 {
 	own.addIdentifiers(c.Node)
 	if len(c.items) > 0 {
 		own.addIdentifiers(p.nodes[c.items[0]])
+		if inner := p.children(c.items[0]); len(inner) == 1 {
+			own.addIdentifiers(p.nodes[inner[0]])
+		}
 	}
 	if isTable(c.Node) {
 		for _, header := range p.headers([]Region{c.Region}) {
