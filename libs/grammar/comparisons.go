@@ -111,7 +111,8 @@ func content(c captures, want *corev1.Comparison) instructions {
 	}
 	target := c.target(0)
 	// A button that has changed its words is still the one with the focus.
-	if target == c.clicked && !c.pronoun && !c.negated {
+	renamed := c.clicked != nil && target.GetKind() == corev1.Kind_KIND_BUTTON && target.GetName() != "" && strings.EqualFold(target.GetName(), c.clicked.GetName())
+	if (target == c.clicked || renamed && target.GetAnchor() == nil && target.GetWithin() == nil) && !c.pronoun && !c.negated {
 		target = proto.CloneOf(target)
 		target.Alternatives = append(target.Alternatives, &corev1.Target{Focused: true})
 	}

@@ -11,6 +11,7 @@ import (
 // intents are goals that every application meets in much the same way.
 var intents = []rule{
 	on("@login to_the_app|to_the_site|to_the_application? <credentials>", signIn),
+	on("@login with|using the|my|a? wrong|correct|incorrect? password|passphrase|passcode :? <one>", unlock),
 	on("use <credentials>", signInWithPassword),
 	on("@login", func(captures) instructions {
 		return branch([]*corev1.Check{isShown(onDuty(corev1.Duty_DUTY_PASSWORD, "the password field"))},

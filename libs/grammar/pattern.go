@@ -148,7 +148,8 @@ func (p *parser) match(r rule, parts []part, s span, c captures) []*corev1.Instr
 			if !head.first[s[0].word] {
 				break
 			}
-			if s[:n].in(head.phrases) {
+			// The "In" of "Click In Progress" is the page's.
+			if s[:n].in(head.phrases) && (head.class != "click" || s[n-1].text != "In" || !s[n-1:].opensWithStatus()) {
 				next := c
 				next.said = add(c.said, said{head.class, s[:n].phrase()})
 				if found := p.match(r, parts[1:], s[n:], next); found != nil {

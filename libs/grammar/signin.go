@@ -92,6 +92,15 @@ func signIn(c captures) instructions {
 	)
 }
 
+// unlock signs in to an application that has a password and no users.
+func unlock(c captures) instructions {
+	password := onDuty(corev1.Duty_DUTY_PASSWORD, "the password field")
+	return slices.Concat(
+		instructions{fillIn(password, c.values[0].text), clickOn(onDuty(corev1.Duty_DUTY_SUBMIT, "the button that sends the sign-in form"))},
+		check(captures{negated: true, change: true}, isShown(password)),
+	)
+}
+
 // expectRefusal takes the check off the end of a sign-in. An author who says
 // "try to", or goes straight on to a check, may be testing a wrong password.
 func expectRefusal(found instructions) instructions {

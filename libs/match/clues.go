@@ -90,6 +90,9 @@ func (p *Page) own(i int) bag {
 	if node.GetTag() == "textarea" || node.GetEditable() && node.GetTag() != "input" {
 		b.addText("text body content editor editing area main")
 	}
+	if node.GetTag() == "pre" {
+		b.addText("code snippet")
+	}
 	p.owns[i] = b
 	return b
 }

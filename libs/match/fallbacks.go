@@ -54,7 +54,6 @@ var kindsBesides = map[string][]corev1.Kind{
 	"editor":       {corev1.Kind_KIND_SECTION},
 	"box":          {corev1.Kind_KIND_SECTION},
 	"filter":       {corev1.Kind_KIND_FIELD, corev1.Kind_KIND_ROW, corev1.Kind_KIND_SECTION},
-	"tab bar":      {corev1.Kind_KIND_NAVIGATION},
 	"table":        {corev1.Kind_KIND_ROW},
 	"row":          {corev1.Kind_KIND_CARD},
 	"menu":         {corev1.Kind_KIND_NAVIGATION, corev1.Kind_KIND_HEADER},
@@ -76,7 +75,7 @@ func (s search) asOtherKind() (Result, bool) {
 		}
 		other := proto.CloneOf(t)
 		other.Kind, other.KindWord = kind, ""
-		if t.GetName() == "" && kind != corev1.Kind_KIND_MESSAGE && kind != corev1.Kind_KIND_MENU && kind != corev1.Kind_KIND_DIALOG && t.GetKind() != corev1.Kind_KIND_TOOLBAR && t.GetAnchor() == nil && t.GetPosition() == nil && t.GetOrdinal() == 0 {
+		if t.GetName() == "" && kind != corev1.Kind_KIND_MESSAGE && kind != corev1.Kind_KIND_MENU && kind != corev1.Kind_KIND_DIALOG && t.GetAnchor() == nil && t.GetPosition() == nil && t.GetOrdinal() == 0 {
 			continue
 		}
 		if other.Quoted = other.GetQuoted() || kind == corev1.Kind_KIND_UNSPECIFIED; kind == corev1.Kind_KIND_MESSAGE {
@@ -99,6 +98,9 @@ func (s search) otherwise(result Result) Result {
 		if there := s.vicinity(); len(there.Matches) > 0 && (len(result.Matches) == 0 || vagueNouns[n.joined]) {
 			return found(t, there.Matches, implied)
 		}
+	}
+	if result.Weak && s.mayBeWholePage() && s.mainIsCalled(n) {
+		return found(t, []Region{s.Main()}, partial+margin)
 	}
 	if len(result.Matches) > 0 || result.Missing != t || s.retried {
 		return result
@@ -167,12 +169,22 @@ func (s search) otherwise(result Result) Result {
 	if len(other.Matches) > 0 {
 		return other
 	}
-	// On a page about one ticket, "the ticket" is all of it.
-	if s.purpose == AsPlace && t.GetKind() == corev1.Kind_KIND_UNSPECIFIED && n.described && len(n.words) == 1 && t.GetWithin() == nil && t.GetAnchor() == nil && t.GetOrdinal() == 0 && t.GetHolding() == nil && t.GetPosition() == nil &&
-		(s.topic()[stem(n.joined)] || s.Main().from > 0 && n.identified(s.Main().Node) == hinted) && inflection.Singular(n.joined) == n.joined && !partsOfPages[n.joined] {
+	if s.mayBeWholePage() && (s.topic()[stem(n.joined)] || s.mainIsCalled(n)) {
 		return found(t, []Region{s.Main()}, partial+margin)
 	}
 	return result
+}
+
+// mayBeWholePage is true for a place such as "the ticket", which on a page about one ticket is all of it.
+func (s search) mayBeWholePage() bool {
+	t, n := s.target, s.name()
+	bare := t.GetWithin() == nil && t.GetAnchor() == nil && t.GetOrdinal() == 0 && t.GetHolding() == nil && t.GetPosition() == nil
+	return bare && s.purpose == AsPlace && t.GetKind() == corev1.Kind_KIND_UNSPECIFIED &&
+		n.described && len(n.words) == 1 && inflection.Singular(n.joined) == n.joined && !partsOfPages[n.joined]
+}
+
+func (p *Page) mainIsCalled(n name) bool {
+	return p.Main().from > 0 && n.identified(p.Main().Node) == hinted
 }
 
 var (

@@ -90,7 +90,7 @@ var kindRules = map[corev1.Kind]kindRule{
 	corev1.Kind_KIND_TABLE:      {roles: []string{"table", "grid", "treegrid"}, classes: []string{"table", "grid"}, container: true, definite: true},
 	corev1.Kind_KIND_FORM:       {roles: []string{"form", "search"}, classes: []string{"form"}, container: true},
 	corev1.Kind_KIND_DIALOG:     {roles: []string{"dialog", "alertdialog"}, classes: []string{"modal", "dialog", "popup"}, container: true, definite: true},
-	corev1.Kind_KIND_SECTION:    {roles: []string{"region", "group", "tabpanel"}, tags: []string{"section", "iframe"}, classes: []string{"section", "panel", "widget", "column", "zone", "area"}, container: true},
+	corev1.Kind_KIND_SECTION:    {roles: []string{"region", "group", "tabpanel"}, tags: []string{"section", "iframe", "pre"}, classes: []string{"section", "panel", "widget", "column", "zone", "area"}, container: true},
 	corev1.Kind_KIND_COLUMN:     {classes: []string{"column", "lane", "col"}, container: true},
 	corev1.Kind_KIND_MAIN:       {roles: []string{"main"}, container: true},
 	corev1.Kind_KIND_TOOLBAR:    {roles: []string{"toolbar", "tablist"}, classes: []string{"toolbar", "tabs", "actions", "controls", "tools", "bar"}, container: true},

@@ -2,6 +2,7 @@ package match
 
 import (
 	"slices"
+	"strings"
 
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 )
@@ -167,6 +168,15 @@ func (s search) unnamed() []candidate {
 			add(s.cards(scope), related)
 		}
 		return found
+	case corev1.Kind_KIND_TOOLBAR:
+		// Tabs that each load a page are marked as a navigation.
+		for _, scope := range s.scopes {
+			for _, i := range s.outermost(scope, func(i int) bool {
+				return strings.HasPrefix(s.target.GetKindWord(), "tab ") && isNavigation(s.nodes[i]) && s.shown(i) && !s.isTopBar(i) && !s.inSidebar(i)
+			}) {
+				add([]Region{s.region(i)}, right)
+			}
+		}
 	case corev1.Kind_KIND_MAIN:
 		add([]Region{s.Main()}, when(s.Main().from > 0, exact))
 		return slices.DeleteFunc(found, func(c candidate) bool { return c.score == 0 })
