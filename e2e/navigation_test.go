@@ -86,3 +86,21 @@ func TestUnreachableStartPageNamesTheCause(t *testing.T) {
 	assert.Equal(t, []string{"Step 1: " + base + "/missing answered 404 Not Found."}, missing.Warnings)
 	assert.Equal(t, "PASS", private.Status, private.Reason)
 }
+
+func TestALongPollKeepsNoCheckWaiting(t *testing.T) {
+	events := make(chan struct{}, 1)
+	base := site(t, map[string]any{
+		"/{$}": `<p id=log></p><button onclick="fetch('/poke', { method: 'POST' })">Poke</button>
+			<script>const listen = (n) => fetch("/events?since=" + n).then(() => { log.textContent = "event " + n; listen(n + 1) }); listen(1)</script>`,
+		"/poke": func(http.ResponseWriter, *http.Request) { events <- struct{}{} },
+		"/events": func(_ http.ResponseWriter, r *http.Request) {
+			select {
+			case <-events:
+			case <-r.Context().Done():
+			}
+		},
+	})
+	// A check that waited out the second poll would warn of it.
+	got := prepare(t, base, []flow{steps("Wait 3 seconds", "Click Poke", "I see 'event 1'", "'Error' is not shown")}, "--timeout", "30s", "--evidence", "none").wait(0)[0]
+	assert.Empty(t, got.Warnings)
+}

@@ -156,6 +156,10 @@ func (n *network) answered(response playwright.Response) {
 	headers := response.Headers()
 	tracked.answeredAt = time.Now()
 	tracked.trickles = headers["content-length"] == "" && !strings.Contains(headers["content-type"], "event-stream") && response.Status() != http.StatusNoContent
+	// A page may poll again as soon as it has the headers. A slow search is no poll: it has only just been made.
+	if !tracked.matters && (tracked.polls || n.actionAt.Sub(tracked.startedAt) > settlePatience) {
+		n.answeredPolls[tracked.label] = tracked.answeredAt
+	}
 	if !tracked.opensPage {
 		return
 	}
@@ -177,10 +181,6 @@ func (n *network) ended(r playwright.Request, failure string) {
 	}
 	delete(n.pending, r)
 	n.endedAt = time.Now()
-	// A search that the page gave up for a newer one fails; a slow one was awaited, and has only just been made.
-	if failure == "" && !tracked.matters && (tracked.polls || n.actionAt.Sub(tracked.startedAt) > settlePatience) {
-		n.answeredPolls[tracked.label] = n.endedAt
-	}
 	// An aborted navigation, such as a download, leaves the old page in place.
 	if tracked.opensPage && failure != "" && tracked.answeredAt.IsZero() && !strings.Contains(failure, "ERR_ABORTED") {
 		n.document = document{url: r.URL(), failure: failure}
