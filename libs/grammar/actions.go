@@ -16,6 +16,8 @@ var captioned = []rule{on("screenshot|take_a_screenshot : <remark>", screenshot)
 var givens = []rule{
 	on("given that? @actor <be> on|at|viewing the? page|url? <url> page?", navigate),
 	on("given that? <journey> <url>", navigate),
+	on("given that? <target> at <url> <be> open|opened|loaded", navigate),
+	on("given that? the? page? <url> page? <be> open|opened|loaded", navigate),
 	on("given|and|when? that? @actor <be> logged_in|signed_in|logged_on <credentials>", signInWithPassword),
 	on("given that? @actor <be> on|at|viewing the? @home", move(corev1.Move_MOVE_HOME)),
 	on("given that? @actor <be> on|at|viewing <pagename> at <url>", navigate),
@@ -83,7 +85,7 @@ var pageActions = []rule{
 	on("@set @of? <target> back? to|to_read|to_say <tail>", fill),
 	on("replace|overwrite <quoted> in <target> with <tail>", change),
 	on("replace|overwrite @of? <target> with <tail>", fill),
-	on("in|into|for|as <target> ,? @type <bare>", fill),
+	on("in|into|for|as <target> ,? just|simply? @type <bare>", fill),
 	on("use <value> as|for <target>", fill),
 	on("name|call|title it <tail>", nameIt),
 	on("name|call the new? <noun> <datum>", nameIt),
@@ -166,6 +168,7 @@ var openings = []rule{
 // labelled is a field and its value with no verb: "Username: ann".
 var labelled = []rule{
 	on("<target> :|= <bare>", fillLabelled),
+	on("<target> : <sentence>", fillLabelled),
 	on("username|user_name|email|password <one>", func(c captures) instructions {
 		return instructions{fillIn(&corev1.Target{Name: c.said[0].phrase, Words: c.said[0].phrase}, c.values[0].text)}
 	}),

@@ -2,10 +2,12 @@ package grammar
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
 
+	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/durationpb"
 
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
@@ -15,6 +17,7 @@ var (
 	waitWords   = setOf("wait for|wait until|wait till|wait to")
 	seeThat     = setOf("can see that|should see that|will see that|now see that|should now see that|can tell that|find that|should find that|note that|can confirm that|should notice that")
 	checkedFor  = setOf("that|if|whether|for|to")
+	switching   = setOf("turn on|turn off")
 	tickOrPress = setOf("check|confirm")
 	deadlines   = setOf("within|in under|in less than|for up to|up to")
 )
@@ -34,6 +37,9 @@ func (p *parser) statement(s span, from carried, complete bool) instructions {
 	body = baseForm(body, hasActor)
 	if rest, seen := body.cutPrefix(seeThat); seen {
 		body = slices.Concat(span{{word: "verify", text: "verify", from: body[0].from, to: body[0].to}}, rest)
+	}
+	if _, switches := body.cutPrefix(switching); switches && hasActor {
+		return nil
 	}
 	awaited := len(body) > 0 && body[0].word == "expect"
 	body, announced := body.cutPrefix(classes["verify"])
@@ -65,6 +71,9 @@ func (p *parser) statement(s span, from carried, complete bool) instructions {
 	// "… but Bob is not" borrows the rest from the clause before.
 	if rest, ok := s.cutSuffix(ellipses); found == nil && ok && len(rest) > 0 {
 		found = p.likewise(rest, s[len(s)-1].word == "not", from.predicate)
+	}
+	if found == nil {
+		found = p.gapped(s, from.predicate)
 	}
 	// "…, both from Sandbox" is about each of what was just counted.
 	if rest, ok := s.cutPrefix(eachOfThem); found == nil && ok && len(from.predicate) > 0 && from.predicate[len(from.predicate)-1].GetCount() != nil && valueSlots["literal"](rest) {
@@ -145,6 +154,10 @@ func (p *parser) claimed(s span, mayBeBare bool) instructions {
 // question reads "Is the total shown?" by moving its verb after its subject.
 func (p *parser) question(s span) instructions {
 	for at := 2; at < len(s) && p.asked && (copulas[s[0].word] || s[0].word == "does" || s[0].word == "do" || s[0].word == "can"); at++ {
+		// In "Is Dust Relay on the page?", the two capitals are one name.
+		if at < len(s)-1 && s[at-1].text != s[at-1].word && s[at].text != s[at].word && !s[at].quoted && !s[at-1].quoted && slices.ContainsFunc(s[at:], func(t token) bool { return t.text == t.word }) {
+			continue
+		}
 		verb := token{word: s[0].word, text: s[0].word, from: s[at].from, to: s[at].from}
 		if found := p.firstRule(statements, slices.Concat(s[1:at], span{verb}, s[at:])); found != nil {
 			return found
@@ -205,3 +218,21 @@ func narrow(k *corev1.Check, place *corev1.Target) bool {
 	}
 	return false
 }
+
+// gapped reads a clause that leaves out its verb, and takes that from the one before: "Rent shows 950 and Food 23".
+func (p *parser) gapped(s span, before []*corev1.Check) instructions {
+	if len(before) == 0 || len(s) < 2 {
+		return nil
+	}
+	last := before[len(before)-1]
+	name, amount := s[:len(s)-1], s[len(s)-1:]
+	was := last.GetContent()
+	if !isBare(was.GetTarget()) || last.GetNegated() || !figure.MatchString(was.GetComparison().GetText()) || !figure.MatchString(amount[0].text) || !isLiteral(name) || !isBare(p.target(name)) {
+		return nil
+	}
+	want := proto.CloneOf(was.GetComparison())
+	want.Text = amount[0].text
+	return content(captures{targets: []*corev1.Target{p.target(name)}}, want)
+}
+
+var figure = regexp.MustCompile(`^[-+]?\p{Sc}?\d[\d.,]*%?$`)

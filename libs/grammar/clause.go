@@ -88,7 +88,7 @@ func (p *parser) clause(s span, from carried, complete bool) (instructions, carr
 	s, _ = s.cutPrefix(setOf("back|down|over|up"))
 	for at := 2; at < len(s); at++ {
 		rest, marked := s[at:].cutPrefix(placeEnders)
-		if c := (captures{}); len(rest) > 0 && (marked || startsWithVerb(rest) || rest[0].word == "there") && p.place(s[:at], &c) {
+		if c := (captures{}); len(rest) > 0 && (marked || startsWithVerb(rest) || rest[0].word == "there" || pronouns[rest[0].word]) && p.place(s[:at], &c) {
 			if found, onward := p.unplaced(rest, carried{place: c.place}, complete); found != nil {
 				return found, onward
 			}
@@ -194,6 +194,12 @@ func sharedVerb(instruction *corev1.Instruction, paired bool) set {
 func (p *parser) action(s span, place *corev1.Target) (instructions, carried) {
 	if rest, ok := s.cutPrefix(formOpeners); ok {
 		s = slices.Concat(span{{word: "enter", text: "enter", from: s[0].from, to: s[0].to}}, rest)
+	}
+	// "Fill in the signup form with name 'Ann'" says where.
+	if rest, filling := s.cutPrefix(classes["fill"]); filling && place == nil {
+		if at := slices.IndexFunc(rest, func(t token) bool { return t.text == "form" }); at > 1 && at+2 < len(rest) && (rest[at+1].word == "with" || rest[at+1].word == ":") && p.target(rest[:at+1]) != nil {
+			return p.action(slices.Concat(span{{word: "enter", text: "enter", from: s[0].from, to: s[0].to}}, rest[at+2:]), p.target(rest[:at+1]))
+		}
 	}
 	if rest, ok := s.cutSuffix(asItIs); ok && len(rest) > 1 {
 		s = rest

@@ -238,7 +238,33 @@ func showsAs(c captures) instructions {
 		!c.values[0].quoted && numberThenWords.MatchString(c.values[0].text) {
 		return nil
 	}
-	return propertyIs(c, c.target(1))
+	inColumn := propertyIs(c, c.target(1))
+	// "The table lists 0.93 for March" may name a row, not a column.
+	if key := c.target(1); c.target(0).GetKind() == corev1.Kind_KIND_TABLE && c.said[len(c.said)-1].phrase == "for" && key.GetKindWord() == "" && !c.negated {
+		c.targets = []*corev1.Target{inside(rowFor(key), c.target(0))}
+		return anyOf(compareContent(c), inColumn)
+	}
+	return inColumn
+}
+
+func rowFor(key *corev1.Target) *corev1.Target {
+	return &corev1.Target{Kind: corev1.Kind_KIND_ROW, KindWord: "row", Relation: corev1.Relation_RELATION_BESIDE, Anchor: key, Words: "the row for " + key.GetWords()}
+}
+
+// amountFor reads "Chalet is listed at 800.00", which one part of its row or card must say.
+func amountFor(c captures) instructions {
+	if t := c.target(0); t.GetKindWord() == "" && (t.GetQuoted() || !isWords(t.GetName())) {
+		c.targets = []*corev1.Target{rowFor(t)}
+	}
+	return compareContent(c)
+}
+
+// isTheOne reads "the first result is the Oslo one".
+func isTheOne(c captures) instructions {
+	if c.target(0).GetOrdinal() == 0 {
+		return nil
+	}
+	return compareContent(c)
 }
 
 func propertyIs(c captures, name *corev1.Target) instructions {
@@ -248,23 +274,6 @@ func propertyIs(c captures, name *corev1.Target) instructions {
 	c.targets = []*corev1.Target{property(name, c.target(0))}
 	return compareContent(c)
 }
-
-// doneBy reads "the ticket was reported by Ann": a label of those words has her name, or else the record does.
-func doneBy(c captures) instructions {
-	if !strings.HasSuffix(c.noun, "ed") && !irregularParticiples[c.noun] || judgements[c.noun] && c.noun != "created" && c.noun != "sent" || c.noun == "sorted" || c.noun == "followed" || c.noun == "redirected" {
-		return nil
-	}
-	label := c.noun + " " + c.said[len(c.said)-1].phrase
-	owner := c.target(0)
-	if owner.GetQuoted() || owner.GetOrdinal() != 0 || strings.Contains(owner.GetName(), " ") || owner.GetName() != strings.ToLower(owner.GetName()) {
-		return recordSays(c)
-	}
-	c.values = []value{{text: label + " " + c.values[0].text}}
-	c.targets = nil
-	return reports(c)
-}
-
-var irregularParticiples = setOf("made|written|sent|held|taken|given")
 
 func comparePlaced(c captures) instructions {
 	c.targets = []*corev1.Target{inside(c.target(0), c.place)}
@@ -276,14 +285,6 @@ func hasStatus(c captures) instructions {
 	name := c.said[len(c.said)-1].phrase
 	c.targets, c.values = []*corev1.Target{{Name: c.values[0].text, Quoted: c.values[0].quoted, Words: c.values[0].text}}, c.values[1:]
 	return propertyIs(c, &corev1.Target{Name: name, Words: "the " + name})
-}
-
-// recordSays is for "the message is from Ann". Which part of the record names her cannot be told, so "not" is refused.
-func recordSays(c captures) instructions {
-	if t := c.target(0); c.negated || leaves[t.GetKind()] || t.GetOrdinal() == 0 && t.GetName() == "" {
-		return nil
-	}
-	return compareContent(withOperator(c, "contains"))
 }
 
 func amount(v value) string {

@@ -48,6 +48,13 @@ func (p *parser) head(s span) *corev1.Target {
 // owned reads "Toronto's manager" and "its Edit button".
 func (p *parser) owned(s span) *corev1.Target {
 	at := slices.IndexFunc(s, func(t token) bool { return strings.HasSuffix(t.word, "'s") || t.word == "its" })
+	// After "Olga's balance", "Pavel's" is his.
+	if was := p.topic; at >= 0 && at == len(s)-1 && s[at].word != "its" && strings.Contains(strings.ReplaceAll(was.GetWords(), "’", "'"), "'s "+was.GetName()) {
+		like := proto.CloneOf(was)
+		name := strings.TrimSuffix(strings.TrimSuffix(p.source(s), "'s"), "’s")
+		like.Anchor, like.Words = &corev1.Target{Name: name, Words: name}, p.source(s)+" "+was.GetName()
+		return like
+	}
 	if at < 0 || at == len(s)-1 {
 		return nil
 	}
@@ -155,7 +162,7 @@ func (p *parser) noun(s span, determined bool, target *corev1.Target) bool {
 		return setKind(s[n-1:])
 	}
 	if rest, ok := s.cutSuffix(kindPhrases); ok && isKind(rest, s[len(rest):], determined || target.GetOrdinal() != 0) {
-		if quantifiers[rest.phrase()] || slices.ContainsFunc(rest[min(1, len(rest)):], func(t token) bool { return t.text == "the" }) && rest.has(insides) {
+		if quantifiers[rest.phrase()] || slices.ContainsFunc(rest[min(1, len(rest)):], func(t token) bool { return t.text == "the" }) && rest.has(insides) || hasWithAn(rest) {
 			return false // "Every row"; or "Italy in the Bio field", which is part of something longer.
 		}
 		if len(rest) == 0 || p.name(rest, target) {
@@ -206,6 +213,8 @@ var (
 // neverInNames, in lower case, belong to the sentence around a name.
 var neverInNames = setOf("still|also|does|already|currently|longer|anymore|ought|shall|described|itself")
 
+var pronouns = setOf("i|we|you|he|she|they")
+
 var signs = setOf("+|&")
 
 // discourse opens a remark, never a name.
@@ -221,7 +230,7 @@ var controlNouns = setOf("button|link|field|checkbox|dropdown|tab|icon|textbox")
 // nameAndNoun finds a name that is marked as one, by quotes or by "called".
 func nameAndNoun(s span) (name, noun span) {
 	isNoun := func(s span) bool {
-		return len(s) <= 2 && s.isPlain() && !s.has(logic) && !s.has(joiners) && !s.has(afterthoughts) && !bracketed(s) && !s.has(adverbs) &&
+		return len(s) <= 2 && s.isPlain() && !s.has(logic) && !s.has(joiners) && !s.has(afterthoughts) && !bracketed(s) && !s.has(adverbs) && !s.has(pronouns) &&
 			!s.has(finiteVerbs) && !s.has(vague) && !s.has(owners) && !s.has(judgements) && !s.has(stateAdjectives) && !s.has(repeats) && !s.has(classes["shown"])
 	}
 	if s[0].quoted && isNoun(s[1:]) {
@@ -268,4 +277,10 @@ func (p *parser) name(s span, target *corev1.Target) bool {
 	}
 	target.Name = p.source(s)
 	return true
+}
+
+// hasWithAn is true for the start of "a form with a Title field", which is about two things.
+func hasWithAn(s span) bool {
+	at := slices.IndexFunc(s, func(t token) bool { return t.text == "with" })
+	return at > 0 && at+1 < len(s) && determiners[s[at+1].text] && kindPhrases[s[at-1].text]
 }

@@ -11,6 +11,8 @@ import (
 // intents are goals that every application meets in much the same way.
 var intents = []rule{
 	on("@login to_the_app|to_the_site|to_the_application? <credentials>", signIn),
+	on("get_into|get_in_to <credentials>", signInWithPassword),
+	on("@login to|into <appname> <credentials>", signIn),
 	on("@login with|using the|my|a? wrong|correct|incorrect? password|passphrase|passcode :? <one>", unlock),
 	on("use <credentials>", signInWithPassword),
 	on("@login", func(captures) instructions {
@@ -33,7 +35,7 @@ var intents = []rule{
 
 	on("add|put <target> to|in|into the|my? cart|basket|bag|shopping_cart|wishlist", addToCart),
 	on("add|create a|an|another|a_new|one_more|a_second|a_third|the|new? <noun> called|named|titled|saying|: <tail>", addItem),
-	on("add|create a|an|another|a_new|one_more|a_second|a_third|the|new? <noun> <quoted>", addItem),
+	on("add|create a|an|another|a_new|one_more|a_second|a_third|the|new? <noun> ,? <quoted>", addItem),
 	on("add <quoted> to <target>", addToList),
 
 	on("submit it|the_form?", submit),

@@ -148,6 +148,19 @@ func rankedAtEdge(c captures) instructions {
 	return rankedAt(c, -1)
 }
 
+// countedWithEnd reads "4 rows are listed, with Oslo at the top".
+func countedWithEnd(c captures) instructions {
+	if len(c.subjects) != 1 || c.subjects[0].count == nil {
+		return nil
+	}
+	end := proto.CloneOf(inside(c.subjects[0].count.GetTarget(), c.place))
+	if end.Ordinal, end.Words = 1, "that one of the "+end.GetWords(); c.said[len(c.said)-1].phrase == "at the bottom" || c.said[len(c.said)-1].phrase == "last" {
+		end.Ordinal = -1
+	}
+	c.targets = []*corev1.Target{end}
+	return allOf(shown(c), compareContent(c))
+}
+
 func rankedAt(c captures, ordinal int32) instructions {
 	item := proto.CloneOf(thing(c.noun, c.place))
 	item.Ordinal, item.Words = ordinal, "that one of "+item.GetWords()

@@ -24,6 +24,16 @@ func (p *parser) modify(target *corev1.Target, s span) bool {
 		target.Holding = append(target.Holding, p.value(parts[1]).text)
 		return len(parts) == 2 || p.modify(target, parts[2])
 	}
+	if position, rest := cutPosition(s[1:]); s[0].word == "," && position != nil && len(rest) == 0 && target.GetKindWord() != "" {
+		target.Position = position
+		return true
+	}
+	// "The button that sorts by title" is the one to sort by title.
+	if does := baseForm(s[1:], true); (s[0].word == "that" || s[0].word == "which") && len(s) > 2 && reasons[does[0].word] && does[0].word != s[1].word && !holdingWords[s[:2].phrase()] &&
+		target.GetName() == "" && leaves[target.GetKind()] && s.isPlain() && !s[1:].has(logic) && !s.has(connectors) && !s.has(determiners) {
+		target.Reason = does[0].word + " " + p.source(s[2:])
+		return true
+	}
 	if rest, ok := s.cutPrefix(locatives); ok && len(rest) > 1 && (insides[rest[0].word] || relationPhrases[rest[0].word] || rest[0].word == "at" || rest[0].word == "next" || rest[0].word == "to") && s[0].text == s[0].word {
 		return p.modify(target, rest)
 	}
@@ -56,6 +66,15 @@ func (p *parser) modify(target *corev1.Target, s span) bool {
 	if s[0].word == "by" && len(s) > 1 && mailNouns[target.GetName()] && valueSlots["literal"](s[1:]) {
 		target.Holding = append(target.Holding, p.value(s[1:]).text)
 		return true
+	}
+	// In "a row for Ann with the email 'a@b.c'", it is the row that has the email.
+	for at := 2; at < len(s)-1 && s[0].word == "for" && records[target.GetKind()] && target.GetAnchor() == nil; at++ {
+		held, has := s[at:].cutPrefix(holdingWords)
+		if row := proto.CloneOf(target); has && len(held) > 0 && valueSlots["literal"](s[1:at]) && p.modify(row, s[:at]) && p.holding(row, held, s[at].word == "with") {
+			proto.Reset(target)
+			proto.Merge(target, row)
+			return true
+		}
 	}
 	if rest, ok := s.cutPrefix(relationPhrases); ok {
 		anchor := p.target(rest)
@@ -176,7 +195,7 @@ func (p *parser) holding(target *corev1.Target, s span, with bool) bool {
 		return false
 	}
 	v := p.value(text)
-	if records[target.GetKind()] && target.GetName() == "" {
+	if records[target.GetKind()] && target.GetName() == "" && target.GetAnchor() == nil {
 		target.Relation, target.Anchor = corev1.Relation_RELATION_BESIDE, &corev1.Target{Name: v.text, Quoted: v.quoted, Words: p.source(text)}
 	} else {
 		target.Holding = append(target.Holding, v.text)

@@ -56,7 +56,7 @@ var records = map[corev1.Kind]bool{corev1.Kind_KIND_ROW: true, corev1.Kind_KIND_
 
 var (
 	// pictures end the name of an icon, with no need of the word "icon".
-	pictures = setOf(`arrow|arrows|chevron|caret|pencil|trash can|trashcan|bin|gear|cog|cogwheel|magnifier|magnifying glass|checkmark|check mark|
+	pictures = setOf(`arrow|arrows|chevron|caret|triangle|pencil|trash can|trashcan|bin|gear|cog|cogwheel|magnifier|magnifying glass|checkmark|check mark|
 		hamburger|kebab|ellipsis|three dots|plus sign|bell|padlock|x|cross|funnel`)
 	// textNouns introduce quoted text: the error 'Wrong password'.
 	textNouns = setOf(`text|words|word|phrase|message|error|error message|success message|confirmation message|warning|warning message|
@@ -64,7 +64,7 @@ var (
 	messageNouns = setOf("error|message|warning")
 	namedAs      = setOf(`called|named|labelled|labeled|titled|entitled|headed|saying|reading|that says|that reads|which says|with the text|with text|
 		with the label|with the name|with the title|with title`)
-	holdingWords = setOf("containing|that contains|which contains|showing|that shows|with|with the text|that says|saying|that has|mentioning")
+	holdingWords = setOf("containing|that contains|which contains|showing|that shows|with|with the text|that says|saying|that has|mentioning|that reads|which reads|reading|which says")
 	// locatives only lead on to where a thing is.
 	locatives = setOf("shown|displayed|listed|located|found|given|sitting|that is|which is|it is|over")
 	sameThing = setOf("the same|that|this|that same|that one")
@@ -85,7 +85,7 @@ var (
 	reasons = setOf(`open|close|expand|collapse|save|see|show|hide|view|confirm|submit|go|get|start|add|create|delete|remove|edit|reveal|dismiss|
 		continue|proceed|finish|apply|search|sort|filter|select|switch|return|log|sign|send|bring|toggle|make|display|clear|reset|run|load|refresh|
 		change|rename|mark|reach|leave|enter|cancel|discard|commit|publish|post|update|move|jump|turn|enable|disable|focus|pick|choose|complete|
-		reopen|unfold|fold|trigger|launch|download|upload|copy|undo|keep|list|narrow|check|accept|activate|reverse|deploy|execute|preview|store`)
+		flip|swap|reopen|unfold|fold|trigger|launch|download|upload|copy|undo|keep|list|narrow|check|accept|activate|reverse|deploy|execute|preview|store`)
 )
 
 var relations = meanings(map[corev1.Relation]string{

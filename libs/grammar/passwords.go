@@ -9,7 +9,7 @@ import (
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 )
 
-var passwordWord = regexp.MustCompile(`(?i)\b(password|passcode|passphrase|passwd|pwd)\b`)
+var passwordWord = regexp.MustCompile(`(?i)\b(password|passcode|passphrase|passwd|pwd|(?:private|access|secret) code)\b`)
 
 func isPassword(target *corev1.Target) bool {
 	return target.GetDuty() == corev1.Duty_DUTY_PASSWORD || passwordWord.MatchString(strings.ReplaceAll(target.GetName(), "_", " "))

@@ -283,6 +283,9 @@ func holdsAt(c captures) instructions {
 	if c.place == nil || c.place == c.target(0) {
 		return holds(c)
 	}
+	if notElements[strings.ToLower(c.target(0).GetWords())] {
+		return nil
+	}
 	c.targets = []*corev1.Target{inside(c.place, c.target(0))}
 	return holds(c)
 }

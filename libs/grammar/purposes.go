@@ -59,7 +59,7 @@ func (p *parser) purposeful(s span) instructions {
 func endsInControl(action, why span) bool {
 	last := action[len(action)-1]
 	return classes["click"][action[0].word] && len(why) > 1 && why[0].text == why[0].word && !determiners[why[0].word] && sides[why[0].word] == 0 &&
-		(last.quoted || leaves[kinds[last.text]] || pictures[last.text] || sides[last.text] != 0 && last.text != "right" || last.text == "corner")
+		(last.quoted || leaves[kinds[last.text]] || last.text == "header" || last.text == "tab" || pictures[last.text] || sides[last.text] != 0 && last.text != "right" || last.text == "corner")
 }
 
 var (

@@ -8,10 +8,10 @@ import (
 )
 
 var (
-	userWords     = setOf("username|user|email|e-mail|login|name|account|id|as|address")
-	passwordWords = setOf("password|pass|pwd|pw|passphrase")
+	userWords     = setOf("username|user|email|e-mail|login|name|account|id|as|address|identifier|project|workspace|team|tenant|organisation|organization")
+	passwordWords = setOf("password|pass|pwd|pw|passphrase|passcode|code|pin")
 	// credentialFillers are all that may stand around a user and a password.
-	credentialFillers = setOf("the|a|an|my|his|her|their|and|with|using|use|is|whose|of|,|:|/|-|credentials|correct|valid|real|wrong|incorrect|invalid|bad")
+	credentialFillers = setOf("the|a|an|my|his|her|their|and|with|using|use|is|whose|of|,|:|/|-|credentials|correct|valid|real|wrong|incorrect|invalid|bad|existing|private|access|secret")
 	colon             = setOf(":")
 )
 
@@ -23,7 +23,7 @@ func (p *parser) credentials(s span, c *captures) bool {
 	for i, t := range s {
 		last := i == len(s)-1
 		// Brackets may hold it all, or the password: "(admin, password x)".
-		if !t.quoted && strings.HasPrefix(t.text, "(") && (i == 0 || passwordWords[t.word[1:]]) {
+		if !t.quoted && strings.HasPrefix(t.text, "(") && (i == 0 || passwordWords[t.word[1:]] || determiners[t.word[1:]] && s[i:].has(passwordWords)) {
 			t.text, t.word, t.from, opened = t.text[1:], t.word[1:], t.from+1, true
 		}
 		if !t.quoted && last && opened && strings.HasSuffix(t.text, ")") {
@@ -31,6 +31,9 @@ func (p *parser) credentials(s span, c *captures) bool {
 		}
 		switch {
 		case t.text == "" && !t.quoted:
+		// "To ski-trip" names an account; "to Gitea" the application.
+		case i == 0 && towardAccount[t.word] && !last && (s[1].quoted || s[1].text == s[1].word):
+		case len(data) == 1 && !passwordTagged && accountNouns[t.word] && s[i-1].to == data[0].to:
 		case passwordWords[t.word] && len(data) == 1 && !passwordTagged:
 			passwordTagged = true
 		// A user may be called "user", and a password be "wrong".
@@ -40,8 +43,8 @@ func (p *parser) credentials(s span, c *captures) bool {
 			userTagged = true
 		case credentialFillers[t.word]:
 		// In "as the editor bea", the noun says who that is.
-		case i > 0 && len(data) == 0 && s[i-1].word == "the" && !last && !pairWords[s[i+1].word] && !t.quoted && !logic[t.word]:
-		case logic[t.word] || openData[t.word] || kindPhrases[t.word] && (i == 0 || s[i-1].word != "as") || i > 0 && determiners[s[i-1].word] && !t.quoted || bracketed(span{t}):
+		case i > 0 && len(data) == 0 && s[i-1].word == "the" && !last && !pairWords[s[i+1].word] && !accountNouns[s[i+1].word] && !t.quoted && !logic[t.word]:
+		case logic[t.word] || openData[t.word] || kindPhrases[t.word] && (i == 0 || s[i-1].word != "as") || i > 0 && determiners[s[i-1].word] && !t.quoted && (last || !accountNouns[s[i+1].word]) || bracketed(span{t}):
 			return false
 		default:
 			// Two words with nothing between them are one name, not a user and a password.
@@ -62,7 +65,11 @@ func (p *parser) credentials(s span, c *captures) bool {
 		len(data) == 1 && !passwordTagged && (userTagged || data[0].quoted || strings.Contains(data[0].text, "@"))
 }
 
-var pairWords = setOf("and|with|,|/|using")
+var (
+	pairWords     = setOf("and|with|,|/|using")
+	towardAccount = setOf("to|into")
+	accountNouns  = setOf("project|workspace|team|tenant|account")
+)
 
 // signInWithPassword is for "I am signed in as …", which without a password is a check.
 func signInWithPassword(c captures) instructions {

@@ -27,6 +27,8 @@ func (p *parser) fill(slot string, s span, c *captures) bool {
 		return p.path(s, c)
 	case "pagename":
 		return p.pageName(s, c)
+	case "appname":
+		return len(s) <= 2 && isLiteral(s) && s[0].text != s[0].word
 	case "credentials":
 		return p.credentials(s, c)
 	case "variable":

@@ -36,6 +36,8 @@ var locationStatements = []rule{
 	on("@actor <aux>? @land <target> @with <subjects>", onPage),
 	on("@actor? <aux>? @land <target>", onPage),
 	on("@page <aux>? @land <target>", onPage),
+	on("that|this|it|which <aux>? land|lands|take|takes|bring|brings|put|puts me|you|us|the_user back? on|to <url>", compareURL),
+	on("that|this|it|which <aux>? land|lands|take|takes|bring|brings|put|puts me|you|us|the_user back? on|to <target>", onPage),
 
 	on("the? @title <aux>? @operator <tail>", compareTitle),
 	on("the? @title <aux>? have|has|show|shows <literal> in_it?", titleContains),
@@ -63,6 +65,14 @@ var pageStatements = []rule{
 	on("@actor? <aux>? @see my|our|the <noun> , <subjects> ,? <place>?", shown),
 	on("@actor? <aux>? @see <name> @shown? before|ahead_of <name> <place>?", ordered),
 	on("@actor <aux> have <subjects> <place>?", shown),
+	on("he|she|the_user has <subjects> <place>?", shown),
+	on("it|that <aux>? turn_into|turns_into|become|becomes|change_into|changes_into a|an <quoted> button|link", func(c captures) instructions {
+		noun := c.said[len(c.said)-1].phrase
+		name := c.values[0].text
+		return check(c, isShown(&corev1.Target{Name: name, Quoted: true, Kind: kinds[noun], KindWord: noun, Words: "the '" + name + "' " + noun}))
+	}),
+	on("<target> <be> listed|shown|priced at <amount>", amountFor),
+	on("<target> <aux>? total|totals|adds_up_to|add_up_to <amount>", amountFor),
 	on("<subjects> <be> one_of|among <target> @shown?", movedTo),
 	on("<target> <aux>? read|reads|list|lists|show|shows|be|is|are <items> from_top_to_bottom|from_left_to_right|top_to_bottom", ordered),
 	on("all|all_the|all_of_the <things> <place>? <aux>? @show <subjects>", every(holds)),
@@ -114,6 +124,7 @@ var pageStatements = []rule{
 	on("<name> <be> @shown? the? @ordinal <noun>? <place>?", ranked),
 	on("<name> <aux>? come|comes|appear|appears @ordinal <place>?", ranked),
 	on("<name> <be> @shown? at_the @edge of <target>", rankedAtEdge),
+	on("<subjects> <be> @shown <place>? ,? with <literal> at_the_top|on_top|first|at_the_bottom|last", countedWithEnd),
 	on("<name> <be> on_top", func(c captures) instructions { return rankedAt(c, 1) }),
 	on("<target> <be> sorted|ordered|listed|in_order by <target> ,? @sorting?", sorted),
 	on("<target> <be> sorted|ordered|listed|shown? @sorting", sorted),
@@ -171,6 +182,8 @@ var pageStatements = []rule{
 	on("<subjects> <aux>? open|opens @with <subjects> @shown?", shownWith),
 	on("<subjects> <aux>? open|opens with <subjects> in_it", shownWith),
 	on("<subjects> <be> open @with <subjects> @shown?", shownWith),
+	on("<subjects> with <subjects> <aux>? @appear", shownWith),
+	on("<subjects> with <subjects> <be> @shown", shownWith),
 	on("<target> <be> @shown ,? @saying that? <speech>", reports),
 	on("<target> <aux>? appear|appears|pop_up|pops_up|show_up|shows_up|open|opens ,? @saying that|if|whether? <speech>", reports),
 	on("<target> <be> @shown ,? saying|reading|that_says <quoted>", says),
@@ -221,7 +234,9 @@ var pageStatements = []rule{
 	on("@of? <target> <difference>", compareNumber),
 	on("@of? <target> <aux>? match|matches the_pattern|the_regex|the_regular_expression? <regexp>", matches),
 	on("@of? <target> <be> a|an @shape", hasShape),
+	on("<target> <be> the <literal> one", isTheOne),
 	on("<target> <aux>? @show <literal> as|for|under <target>", showsAs),
+	on("<target> <aux>? give|gives|reports <literal> for <target>", showsAs),
 	on("<target> <aux>? have|has|show|shows the|a|an <noun> of|:? <literal>", hasProperty),
 	on("<target> <aux>? give|gives|lists|names <literal> as <target>", func(c captures) instructions { return propertyIs(c, c.target(1)) }),
 	on("<target> <aux>? give|gives|lists|shows|reports <target> as <literal>", func(c captures) instructions { return propertyIs(c, c.target(1)) }),
@@ -236,7 +251,7 @@ var pageStatements = []rule{
 	on("@of? <target> <aux>? @operator <tail>", compareOrReport),
 	on("<target> <aux>? @say you|me|us|the_user? that? <speech>", reports),
 	on("<target> <aux>? @mention <speech>", reports),
-	on("<target> <be> <noun> by|to <name>", doneBy),
+	on("<target> <be> shown_as|listed_as|marked_as? <noun> by|to <name>", doneBy),
 	on("<target> <be> <literal> <place>", comparePlaced),
 	on("<target> <aux>? @operator <quoted> <place>", comparePlaced),
 	on("@of? <target> <be> set_to? <word>", compareContent),
@@ -254,6 +269,7 @@ var fragments = []rule{
 	on("<subjects> <not>? visible|shown|displayed|present|listed|found <place>? now|again|too?", shown),
 	on("<subjects> gone <place>?", vanishes),
 	on("only|just <subjects> left|remains|remaining|listed|shown", only),
+	on("only|just? <subjects> left|remaining|listed|shown|found :|- <subjects>", enumerated),
 	on("<name> first|on_top", func(c captures) instructions { return rankedAt(c, 1) }),
 	on("<name> above|before <name>", ordered),
 	on("<target> <not>? disabled|enabled|checked|unchecked|ticked|unticked|empty", func(c captures) instructions {

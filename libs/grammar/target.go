@@ -61,6 +61,11 @@ func (p *parser) readTarget(s span) *corev1.Target {
 	if rest, ok := s.cutSuffix(there); ok && len(rest) > 1 && kindPhrases[rest[len(rest)-1].word] {
 		s = rest
 	}
+	if isOneName(s) {
+		if whole := p.head(s); whole != nil {
+			return whole
+		}
+	}
 	for at := 1; at < len(s); at++ {
 		// With its capital, the "Table" of "Table of Contents" is part of a name.
 		if s[at].word == "from" && classes["become"][s[at-1].word+" to"] {
@@ -142,4 +147,10 @@ func withReason(target *corev1.Target, why string) *corev1.Target {
 // isBare is true for a name with no quotes or other words to show where it ends.
 func isBare(target *corev1.Target) bool {
 	return target != nil && target.GetWords() == target.GetName()
+}
+
+// isOneName is true for "the Work in progress column": a place would have a "the" of its own.
+func isOneName(s span) bool {
+	rest, ok := s.cutSuffix(kindPhrases)
+	return ok && len(rest) > 3 && s[0].word == "the" && s[1].text != s[1].word && s.isPlain() && !rest[1:].has(owners) && !rest.has(kindPhrases) && rest.has(insides) && !insides[rest[len(rest)-1].word]
 }

@@ -68,6 +68,13 @@ func fillPair(c captures) instructions {
 
 // change checks the old value before it types the new.
 func change(c captures) instructions {
+	// A dropdown with no label is known by what it shows now.
+	if t := proto.CloneOf(c.target(0)); t.GetKind() == corev1.Kind_KIND_DROPDOWN && isWords(t.GetName()) && !t.GetQuoted() && t.GetAlternatives() == nil {
+		showing := proto.CloneOf(t)
+		showing.Name, showing.Quoted = c.values[0].text, true
+		t.Alternatives = []*corev1.Target{showing}
+		c.targets = []*corev1.Target{t}
+	}
 	old := c
 	if old.said = nil; c.target(0).GetKind() == corev1.Kind_KIND_UNSPECIFIED {
 		old.targets = []*corev1.Target{proto.CloneOf(c.target(0))}

@@ -59,6 +59,10 @@ func firstWords(sets ...set) set {
 	return first
 }
 
+// people are those whom a step may have do things.
+var people = setOf(`i|we|you|they|he|she|user|the user|the visitor|the customer|the admin|the guest|the shopper|the reader|
+	a user|a visitor|a customer|an admin|a guest|a shopper|a reader`)
+
 // classes are the sets that a pattern names as @class.
 var classes = map[string]set{
 	"visit":  setOf("navigate to|go to|visit|browse to|head to|head over to|go over to|go on to|proceed to|jump to|go into|move to|goto|go on over to|pop over to|flip over to|flip to|hop over to|switch over to|click over to|drill into"),
@@ -85,7 +89,7 @@ var classes = map[string]set{
 	"verify": setOf(`verify|check|assert|ensure|confirm|expect|validate|make sure|see|expected|expected result|result|observe|notice|double-check|
 		double check|be sure|make certain|expected outcome`),
 	"see":   setOf("see|sees|find|finds|get|gets|able to see|be able to see|be able to read|can read|can still read|spot|notice|be left with|am left with"),
-	"actor": setOf("i|we|you|the user|user|the visitor|the customer|the admin|they|he|she"),
+	"actor": people,
 	"shown": setOf(`visible|shown|displayed|present|listed|there|showing|back|seen|available|offered|found|rendered|included|loaded|in view|showing up|sitting|
 		returned|mentioned|suggested|on offer|on display|in there`),
 	"hidden": setOf("hidden|absent|missing|invisible|unavailable"),
@@ -93,7 +97,7 @@ var classes = map[string]set{
 	"appear": setOf(`appear|appears|appeared|show up|shows up|showed up|pop up|pops up|popped up|come up|comes up|reappear|reappears|come back|comes back|
 		turn up|turns up|load|loads|show|shows|render|renders|display|displays|slides in|slides out|drop down|drops down|opens up|open up`),
 	"vanish": setOf("disappear|disappears|disappeared|go away|goes away|went away|vanish|vanishes|vanished|has gone|have gone|has now gone|drops out|drops off"),
-	"show":   setOf("show|shows|display|displays|lists|list|have|has|contain|contains|include|includes|offer|offers|showing|returns|carries|carry"),
+	"show":   setOf("show|shows|display|displays|lists|list|have|has|contain|contains|include|includes|offer|offers|offer to|offers to|showing|returns|carries|carry"),
 	"say": setOf(`say|says|read|reads|state|states|tell me|tells me|tell the user|tells the user|tells you|tell you|tells us|lets me know|lets you know|note|notes|report|reports|confirm|confirms|warn|warns|
 		explain|explains|indicate|indicates|complain|complains|ask|asks|announces|informs me|informs you|informs the user|inform me|inform you`),
 	"saying": setOf(`saying|stating|telling me|telling the user|confirming|explaining|indicating|reporting|that says|which says|that|asking|asking me|asking you|telling you|warning|warning me|
@@ -133,8 +137,7 @@ var (
 		ok so|okay so|ok now|okay now|oh ,|oh , and|right ,|alright ,|good ,|great ,|well ,|actually ,|first off|first off ,|first of all|first of all ,|to begin with ,|to start ,|
 		to start with ,|to finish ,|last ,|last of all ,|and finally ,|at this point|at this point ,|once that is done ,|from there|from there ,|
 		from here|from here ,|never mind ,|never mind -|additionally ,|meanwhile ,|for good measure ,|as a result ,|optionally ,|let us|once|as soon as`)
-	actors = setOf(`i|we|you|the user|user|the visitor|the customer|the admin|the tester|the administrator|they|he|she|i have|the user has|we have|
-		i then|i also|i now|i had`)
+	actors = union(people, setOf("the tester|the administrator|i have|the user has|we have|i then|i also|i now|i had"))
 	// attempts open an action whose failure the author expects.
 	attempts = setOf("try to|attempt to|tries to|attempts to|try and|try")
 	// connectors join the clauses of one step.

@@ -62,12 +62,14 @@ func (s search) serving(reason string) []candidate {
 	why.addText(reason)
 	verb, _, _ := strings.Cut(Fold(reason), " ")
 	var found []candidate
+	most := 0
 	s.each(func(i int, fit float64) {
 		label := newName(cmp.Or(s.nodes[i].GetName(), s.Text(s.region(i))), false).telling()
 		own := s.own(i)
 		if own.bears(verb) > 0 && !slices.ContainsFunc(label, func(word string) bool { return why.bears(word) == 0 && !neutral[word] }) {
-			found = append(found, candidate{s.region(i), fit * (partial + 1.5*margin*float64(min(len(label), 3)))})
+			found, most = append(found, candidate{s.region(i), fit * (partial + 1.5*margin*float64(min(len(label), 3)))}), max(most, len(label))
 		}
 	})
-	return found
+	// "Sort in reverse order" has more of the reason than "Sort in order".
+	return slices.DeleteFunc(found, func(c candidate) bool { return most > 3 && len(newName(c.GetName(), false).telling()) < most })
 }

@@ -100,6 +100,10 @@ func (s search) fitsNoun(i int) bool {
 	if kind := s.target.GetKind(); s.purpose == ToOpen && node.GetEditable() && kind != corev1.Kind_KIND_FIELD && kind != corev1.Kind_KIND_BOX {
 		return node.GetFocused() && node.GetValue() != "" || kind == corev1.Kind_KIND_DROPDOWN && s.opensList(i)
 	}
+	// With no name to go by, a button that says what it does is no menu.
+	if s.purpose == ToOpen && s.target.GetName() == "" && s.openerFit(i) == 0 && s.showsWords(i) && s.own(i).bears("menu") == 0 {
+		return false
+	}
 	switch s.target.GetKindWord() {
 	case "editor", "text area", "textarea":
 		return node.GetTag() != "input" && node.GetTag() != "select"
@@ -199,6 +203,8 @@ func (s search) distinct(found []candidate) []candidate {
 		// the outer is the control or is wanted for all that it holds.
 		outer := &kept[len(kept)-1]
 		keepOuter := hasRole(outer.Node, pressables...) && !hasRole(c.Node, "link", "button") || s.purpose == AsPlace || kindRules[s.target.GetKind()].container
+		// But the list of comments is not "the comment by Tom" for holding his.
+		keepOuter = keepOuter && (s.target.GetHolding() == nil || hasRole(outer.Node, pressables...) || c.score < outer.score)
 		if c.score >= outer.score+margin || c.score > outer.score-margin && !keepOuter && c.from != outer.from {
 			*outer = c
 		}

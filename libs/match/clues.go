@@ -86,6 +86,7 @@ func (p *Page) own(i int) bag {
 			}
 		}
 		b.addText(p.Text(p.region(i)))
+		b.addText(glyphs[p.Text(p.region(i))])
 	}
 	if node.GetTag() == "textarea" || node.GetEditable() && node.GetTag() != "input" {
 		b.addText("text body content editor editing area main")
@@ -103,6 +104,9 @@ func (p *Page) surroundings(i int) bag {
 	for at, up := p.parent[i], 0; at >= 0 && up < 5 && !hasTag(p.nodes[at], "body"); at, up = p.parent[at], up+1 {
 		b.addIdentifiers(p.nodes[at])
 		b.addText(p.nodes[at].GetName())
+		if bar := at + 1; isTitleBar(p.nodes[bar]) && p.end[bar] <= i && !hasRole(p.nodes[bar], "banner") && p.textLength(p.region(bar)) < 60 {
+			b.addText(p.Text(p.region(bar)))
+		}
 	}
 	if heading := p.headingOver(i); heading >= 0 {
 		b.addText(p.Text(p.region(heading)))
@@ -219,6 +223,8 @@ func (s search) mayBeDescribed(i int, n name) bool {
 		return len(s.outermost(s.region(i), s.isShownField)) > 0 && (s.prominence(i) == right || s.borneOut(i, n, false, false) > 0)
 	case s.purpose == AsPlace && (isControl(node) || s.ancestor(i, isControl) >= 0 && s.textLength(s.region(i)) == 0) && kind == corev1.Kind_KIND_UNSPECIFIED:
 		return false
+	case s.target.GetKindWord() == "editor" && !s.fitsNoun(i):
+		return false
 	case portraits[n.joined] && s.showsWords(i) && !s.hasPicture(i):
 		return false
 	case isField(node) && titleWords[n.joined] && len(extra) > 1 && len(extra) == len(words(node.GetName())) && hasLabel(node):
@@ -232,7 +238,7 @@ func (s search) mayBeDescribed(i int, n name) bool {
 	case !s.showsWords(i):
 		return true
 	case kind == corev1.Kind_KIND_ICON && s.target.GetKindWord() != "button":
-		return s.hasPicture(i)
+		return s.hasPicture(i) && node.GetBox().GetHeight() < tallestIcon
 	}
 	// "Save changes" and, on a page about issues, "Create issue" are the save and create buttons.
 	shown := words(s.Text(s.region(i)))
@@ -244,6 +250,9 @@ func (s search) mayBeDescribed(i int, n name) bool {
 		return !slices.Contains(n.words, word) && !smallWords[word] && !neutral[word] && (s.topic().bears(word) == 0 || drastic[n.words[0]] || word == "draft")
 	})
 }
+
+// tallestIcon, in pixels, tells a button with a picture and words from a card with both.
+const tallestIcon = 60
 
 var (
 	directions = wordSet("up down back forward double")

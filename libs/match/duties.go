@@ -28,7 +28,11 @@ func (s search) onDuty() Result {
 		all = s.regions(s.userFields())
 	case corev1.Duty_DUTY_PASSWORD:
 		for _, scope := range s.scopes {
-			all = append(all, s.regions(s.passwordFields(scope))...)
+			if s.target.GetOrdinal() == 0 {
+				all = append(all, s.regions(s.signInPasswords(scope))...)
+			} else {
+				all = append(all, s.regions(s.passwordFields(scope))...)
+			}
 		}
 	case corev1.Duty_DUTY_SEARCH:
 		all = s.searchFields()
@@ -62,6 +66,19 @@ func (p *Page) passwordFields(scope Region) []int {
 	return p.outermost(scope, func(i int) bool { return p.nodes[i].GetAttributes()["type"] == "password" && p.shown(i) })
 }
 
+// signInPasswords leaves out the password of a form for signing up that stands beside the one for signing in.
+func (p *Page) signInPasswords(scope Region) []int {
+	all := p.passwordFields(scope)
+	own := slices.DeleteFunc(slices.Clone(all), func(password int) bool {
+		form := p.ancestor(password, isForm)
+		return form < 0 || len(p.outermost(p.region(form), func(i int) bool { return hasRole(p.nodes[i], "button") && p.rank(i, corev1.Duty_DUTY_SIGN_IN) >= 0 })) == 0
+	})
+	if len(own) > 0 {
+		return own
+	}
+	return all
+}
+
 func isTextField(node *corev1.Node) bool {
 	return node.GetEditable() && !node.GetReadOnly() && node.GetAttributes()["type"] != "password"
 }
@@ -74,7 +91,7 @@ func (p *Page) userFields() []int {
 	forUser := slices.DeleteFunc(slices.Clone(texts), func(i int) bool {
 		return p.nodes[i].GetAttributes()["type"] != "email" && !slices.ContainsFunc(userWords, func(word string) bool { return p.own(i)[stem(word)] })
 	})
-	passwords := p.passwordFields(p.Whole())
+	passwords := p.signInPasswords(p.Whole())
 	if len(passwords) == 0 {
 		// A lone Email field may be a newsletter's.
 		if len(forUser) == 1 && (p.topic()["login"] || p.topic()["signin"] || len(texts) == 1 && (p.own(texts[0])[stem("username")] || p.nodes[texts[0]].GetAttributes()["autocomplete"] == "username")) {

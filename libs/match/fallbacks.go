@@ -25,6 +25,11 @@ func (s search) readings() []*corev1.Target {
 	// The Action dropdown is no button, nor is the filter that is typed in.
 	case (s.purpose == ToType || s.purpose == ToOpen) && !t.GetQuoted() && !inputKinds[kind] && (noun != "text" || t.GetName() == ""), noun == "filter" && (s.purpose == AsPlace || s.purpose == asAnchor):
 		return []*corev1.Target{asName}
+	// "The left menu" is the sidebar, unless one has popped up.
+	case s.purpose == AsPlace && kind == corev1.Kind_KIND_MENU && t.GetName() == "" && t.GetPosition().GetHorizontal() != 0 && t.GetPosition().GetVertical() == 0 &&
+		len(s.outermost(s.Whole(), func(i int) bool { return s.nodes[i].GetFloating() && s.popup(i) == i && s.shown(i) })) == 0:
+		asName.Name, asName.Kind = "", corev1.Kind_KIND_SIDEBAR
+		return []*corev1.Target{asName}
 	// "Open the orders table" follows a link to it.
 	case s.purpose == ToClick && kind == corev1.Kind_KIND_TABLE && t.GetName() != "":
 		asName.Name, asName.Kind, asName.Quoted = t.GetName(), corev1.Kind_KIND_LINK, true
@@ -212,6 +217,8 @@ func withoutNoun(t *corev1.Target) (name, noun string) {
 	switch {
 	case lower(first) && !appearances[first] && (!lower(all[1]) || commonNouns[first]) && (determined || commonNouns[first] || hasDigit(all[1])):
 		return strings.Join(all[1:], " "), first
+	case determined && len(all) > 2 && lower(first) && !appearances[first] && titleWords[all[1]] && !lower(all[2]):
+		return strings.Join(all[2:], " "), first
 	case determined && lower(last) && (!lower(all[len(all)-2]) || commonNouns[last] || len(all) > 2):
 		return strings.Join(all[:len(all)-1], " "), last
 	}

@@ -125,7 +125,7 @@ func (s search) find() Result {
 			}
 		}
 		s.scopes = place.Matches
-		result := s.inScopes()
+		result := s.orInHeader(s.inScopes())
 		if result.Score = min(result.Score, place.Score); len(result.Matches) == 0 && place.Weak && result.Missing == t {
 			// The place may have been mistaken, if the target is somewhere else.
 			s.scopes = []Region{s.Whole()}

@@ -20,7 +20,7 @@ func (p *Page) Harbouring(target *corev1.Target, text string) (Region, bool) {
 	if target.GetKind() == corev1.Kind_KIND_HEADING && (len(all) == 0 || all[0] == "page" || all[0] == "main") && len(p.outermost(p.Whole(), func(i int) bool { return hasTag(p.nodes[i], "h1") && p.shown(i) })) == 0 {
 		all = []string{"page", "heading"}
 	}
-	if kind := target.GetKind(); len(all) == 0 || target.GetQuoted() || target.GetOrdinal() != 0 || target.GetAnchor() != nil && target.GetRelation() == corev1.Relation_RELATION_BESIDE ||
+	if kind := target.GetKind(); len(all) == 0 || target.GetQuoted() || target.GetOrdinal() != 0 || target.GetHolding() != nil || target.GetAnchor() != nil && target.GetRelation() == corev1.Relation_RELATION_BESIDE ||
 		kind != corev1.Kind_KIND_UNSPECIFIED && kind != corev1.Kind_KIND_SECTION && kind != corev1.Kind_KIND_BOX && kind != corev1.Kind_KIND_LIST && (kind != corev1.Kind_KIND_HEADING || all[len(all)-1] != "heading") {
 		return Region{}, false
 	}

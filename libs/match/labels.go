@@ -27,7 +27,8 @@ func (p *Page) captionOf(i int) string {
 				continue
 			}
 			control, tied := controls[ref{node.GetDocument(), node.GetLabelFor()}]
-			if node.GetLabelFor() == 0 || tied && !p.shown(control) {
+			// Where two forms use one id, both labels are tied to the first form's field.
+			if form := p.ancestor(j, isForm); node.GetLabelFor() == 0 || tied && (!p.shown(control) || form >= 0 && form != p.ancestor(control, isForm)) {
 				control = p.controlAfter(j)
 			} else if !tied {
 				continue

@@ -176,7 +176,7 @@ func adjoining(near []candidate, anchor *corev1.Box) []candidate {
 func (p *Page) record(i int) int {
 	for at := i; at >= 0; at = p.parent[at] {
 		node := p.nodes[at]
-		if hasRole(node, "row", "listitem", "article") {
+		if hasRole(node, "row", "listitem", "article") && !p.isOnlyArticle(at) {
 			return at
 		}
 		if node.GetBlock() && !hasRole(node, "cell", "gridcell", "rowheader", "columnheader") && !isControl(node) && p.repeats(at) {
@@ -184,6 +184,24 @@ func (p *Page) record(i int) int {
 		}
 	}
 	return -1
+}
+
+// isOnlyArticle is true for an article that is the page's content, and not one card of several.
+func (p *Page) isOnlyArticle(i int) bool {
+	isArticle := func(j int) bool { return hasRole(p.nodes[j], "article") }
+	return isArticle(i) && p.nodes[i].GetBox().GetHeight() > p.viewport().GetHeight()/2 && p.nodes[i].GetBox().GetWidth() > p.viewport().GetWidth()/2 &&
+		!slices.ContainsFunc(p.children(p.parent[i]), func(j int) bool { return j != i && isArticle(j) })
+}
+
+// withoutBranches cuts an item of a tree off where the items under it start.
+func (p *Page) withoutBranches(item int) Region {
+	r := p.region(item)
+	for i := item + 1; i < r.to-2 && hasRole(r.Node, "listitem", "treeitem"); i++ {
+		if hasRole(p.nodes[i], "list", "group") && alike(p.nodes[i+1], r.Node) && alike(p.nodes[i+2], p.nodes[item+1]) && p.nodes[i+2].GetTag() != "" {
+			r.to = i
+		}
+	}
+	return r
 }
 
 // repeats is true for an unmarked row: it has several parts, and a sibling of
@@ -233,7 +251,10 @@ func (s search) recordsOf(anchors []Region, score float64) []candidate {
 	var found []candidate
 	for _, anchor := range anchors {
 		at := s.ancestor(anchor.from, func(n *corev1.Node) bool { return kindFit(n, s.target.GetKind()) > 0 })
-		if record := s.record(anchor.from); at < 0 || record > at && s.target.GetKind() != corev1.Kind_KIND_ROW && kindFit(s.nodes[at], s.target.GetKind()) < right {
+		if at >= 0 && s.isOnlyArticle(at) && s.ancestor(anchor.from, isHeading) < 0 {
+			at = -1
+		}
+		if record := s.record(anchor.from); at < 0 || record > at && s.target.GetKind() != corev1.Kind_KIND_ROW && (kindFit(s.nodes[at], s.target.GetKind()) < right || s.target.GetKindWord() == "" && s.ancestor(anchor.from, isHeading) < 0) {
 			at = record
 		}
 		if at < 0 {
@@ -243,7 +264,9 @@ func (s search) recordsOf(anchors []Region, score float64) []candidate {
 		if heading := s.ancestor(anchor.from, isHeading); heading >= 0 && at >= 0 && s.target.GetKind() == corev1.Kind_KIND_CARD && kindFit(s.nodes[at], corev1.Kind_KIND_CARD) == 0 {
 			at = -1
 		}
-		if at >= 0 {
+		if noun := s.target.GetKindWord(); at >= 0 && (noun == "" || noun == "row") && s.withoutBranches(at).holds(anchor.from) {
+			found = append(found, candidate{s.withoutBranches(at), score})
+		} else if at >= 0 {
 			found = append(found, candidate{s.region(at), score})
 		} else if heading := s.ancestor(anchor.from, isHeading); heading >= 0 && s.target.GetKind() == corev1.Kind_KIND_CARD {
 			found = append(found, candidate{s.under(heading), score})

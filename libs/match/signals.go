@@ -21,6 +21,9 @@ func (p *Page) labelled(i int, n name, lenient leniency) float64 {
 		// A dropdown with no label is known by what it shows.
 		best = max(best, n.score(p.Text(p.region(i)), lenient)*(1-when(isField(node), 1-decorated)))
 	}
+	if count := p.countOn(i); count >= 0 {
+		best = max(best, min(decorated, n.score(p.Text(Region{from: i, to: count}), lenient)))
+	}
 	if isField(node) || node.Checked != nil || node.Expanded != nil {
 		best = max(best, n.score(p.captionOf(i), strictly))
 	}
@@ -31,6 +34,21 @@ func (p *Page) labelled(i int, n name, lenient leniency) float64 {
 	}
 	return best
 }
+
+// countOn returns the badge with a number that ends a link or button, as in "Room 2 [14]"; -1 if there is none.
+func (p *Page) countOn(i int) int {
+	if !hasRole(p.nodes[i], pressables...) || p.end[i]-i > 20 {
+		return -1
+	}
+	for j := i + 1; j < p.end[i]; j++ {
+		if last := p.text.starts[p.end[j]] == p.text.starts[p.end[i]]; last && p.text.starts[j] > p.text.starts[i] && calledWith(p.nodes[j], countWords) && IsAmount(p.Text(p.region(j))) {
+			return j
+		}
+	}
+	return -1
+}
+
+var countWords = wordSet("badge count counter pill")
 
 // named scores element i as the thing that the author named.
 func (s search) named(i int, n name) float64 {

@@ -56,7 +56,7 @@ func (p *Page) State(r Region, state corev1.State) *bool {
 	switch state {
 	case corev1.State_STATE_CHECKED:
 		if r.Checked == nil && hasRole(r.Node, "button") {
-			return r.Selected
+			return pressed(r.Node)
 		}
 		return p.ticked(r)
 	case corev1.State_STATE_SELECTED:
@@ -103,6 +103,21 @@ func (p *Page) State(r Region, state corev1.State) *bool {
 		if isField(r.Node) {
 			return new(r.GetAttributes()["type"] == "password")
 		}
+	}
+	return nil
+}
+
+var offWords, onWords = wordSet("inactive off"), wordSet("active on pressed selected checked")
+
+// pressed says whether a button that stays down is down, by what it declares or else by its class.
+func pressed(button *corev1.Node) *bool {
+	switch classes := strings.Fields(button.GetAttributes()["class"]); {
+	case button.Selected != nil:
+		return button.Selected
+	case slices.ContainsFunc(classes, func(class string) bool { return offWords[strings.TrimPrefix(class, "is-")] }):
+		return new(false)
+	case slices.ContainsFunc(classes, func(class string) bool { return onWords[strings.TrimPrefix(class, "is-")] }):
+		return new(true)
 	}
 	return nil
 }

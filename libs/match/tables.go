@@ -153,3 +153,17 @@ func (p *Page) Cell(target *corev1.Target) Result {
 	}
 	return s.inTable()
 }
+
+// orInHeader looks in a column's header for a control that its cells lack, or that is said to be at its top.
+func (s search) orInHeader(inCells Result) Result {
+	t, column := s.target, s.target.GetWithin()
+	atTop := t.GetPosition().GetVertical() == corev1.Direction_DIRECTION_UP
+	if column.GetKind() != corev1.Kind_KIND_COLUMN || s.purpose != ToClick && s.purpose != ToOpen && s.purpose != ToType || t.GetOrdinal() != 0 || t.GetAnchor() != nil || len(inCells.Matches) > 0 && !atTop {
+		return inCells
+	}
+	s.scopes = s.Find(column, ToSee).Matches
+	if inHeader := s.inScopes(); len(inHeader.Matches) > 0 {
+		return inHeader
+	}
+	return inCells
+}

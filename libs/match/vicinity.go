@@ -91,7 +91,9 @@ func (p *Page) around(anchor Region, relation corev1.Relation) []Region {
 	case relation == corev1.Relation_RELATION_BELOW:
 		// An entry of a tree or menu has what is nested in it, and a title what its panel holds.
 		if item := p.ancestor(anchor.from, func(n *corev1.Node) bool { return hasRole(n, "listitem", "treeitem") || hasTag(n, "details") }); item >= 0 {
-			limit = p.region(item)
+			if limit = p.region(item); p.isListCaption(item) && p.textLength(limit) == p.textLength(anchor) {
+				return p.captioned(item)
+			}
 		} else if record >= 0 && !hasRole(p.nodes[record], "row") && bottom(p.nodes[record].GetBox()) > bottom(box)+box.GetHeight() {
 			limit = p.region(record)
 		}
@@ -123,6 +125,21 @@ func (p *Page) around(anchor Region, relation corev1.Relation) []Region {
 			}) {
 			break
 		}
+		parts = append(parts, p.region(i))
+	}
+	return parts
+}
+
+// isListCaption is true for an item of plain text among items that are links.
+func (p *Page) isListCaption(item int) bool {
+	hasLink := func(i int) bool { return slices.ContainsFunc(p.nodes[i:p.end[i]], isControl) }
+	return hasRole(p.nodes[item], "listitem") && !hasLink(item) && slices.ContainsFunc(p.children(p.parent[item]), hasLink)
+}
+
+// captioned returns the items from a list's caption to its next.
+func (p *Page) captioned(caption int) []Region {
+	parts := []Region{{Node: p.nodes[caption], from: p.end[caption], to: p.end[caption]}}
+	for i := p.end[caption]; i < p.end[p.parent[caption]] && (p.textLength(p.region(i)) == 0 || !p.isListCaption(i)); i = p.end[i] {
 		parts = append(parts, p.region(i))
 	}
 	return parts

@@ -65,7 +65,7 @@ func (l look) pick(option *corev1.Target) (_ answer, final bool) {
 		switch kind := place.GetKind(); {
 		case len(dropdowns.Matches) == 0 || !mayOpen[kind]:
 			return l.outsideDropdowns(option)
-		case len(dropdowns.Matches) > 1 && l.standsOpen(place):
+		case (len(dropdowns.Matches) > 1 || !dropdowns.Exact) && l.standsOpen(place):
 			return l.outsideDropdowns(option)
 		case len(dropdowns.Matches) > 1 || !dropdowns.Exact && !l.settled:
 			return &discoveryv1.LocateResponse{Outcome: l.page.Ambiguity(place, dropdowns.Matches)}, l.settled

@@ -35,7 +35,30 @@ func locate(req *discoveryv1.LocateRequest, page *match.Page) (_ answer, final b
 	if option := l.asOption(result); option != nil {
 		return l.pick(option)
 	}
+	if len(result.Matches) == 0 && l.purpose == match.ToTick && l.settled {
+		if buttons := page.Find(target, match.ToClick); len(buttons.Matches) == 1 && buttons.Exact && buttons.Matches[0].GetRole() == "button" {
+			return l.toggle(buttons.Matches[0])
+		}
+	}
 	return l.conclude(target, result)
+}
+
+// toggle turns on or off a button that stays down. It is clicked once at most, and then read back.
+func (l look) toggle(button match.Region) (_ answer, final bool) {
+	want, on := l.GetGesture().GetSetChecked(), l.page.State(button, corev1.State_STATE_CHECKED)
+	clicked := l.GetProgress().GetOpened() != nil
+	switch {
+	// Losing the class that said "off" is all that some buttons do to say "on".
+	case clicked && (on == nil || *on == want):
+		return &discoveryv1.LocateResponse{Outcome: outcome.Pass("")}, true
+	case clicked:
+		return &discoveryv1.LocateResponse{Outcome: outcome.Fail("The %s was clicked, but did not change.", l.page.Locator(button))}, false
+	case on == nil:
+		return &discoveryv1.LocateResponse{Outcome: outcome.Advise(outcome.Error("The %s does not say whether it is on.", l.page.Locator(button)), "click it instead")}, false
+	case *on == want:
+		return l.first(hover, button, func(p *discoveryv1.Progress) { p.Opened = button.Ref() })
+	}
+	return l.first(click, button, func(p *discoveryv1.Progress) { p.Opened = button.Ref() })
 }
 
 func (l look) conclude(target *corev1.Target, result match.Result) (_ answer, final bool) {
