@@ -251,12 +251,12 @@ func rowFor(key *corev1.Target) *corev1.Target {
 	return &corev1.Target{Kind: corev1.Kind_KIND_ROW, KindWord: "row", Relation: corev1.Relation_RELATION_BESIDE, Anchor: key, Words: "the row for " + key.GetWords()}
 }
 
-// amountFor reads "Chalet is listed at 800.00", which one part of its row or card must say.
+// amountFor reads "Chalet is listed at 800.00", which its row must say.
 func amountFor(c captures) instructions {
 	if t := c.target(0); t.GetKindWord() == "" && (t.GetQuoted() || !isWords(t.GetName())) {
 		c.targets = []*corev1.Target{rowFor(t)}
 	}
-	return compareContent(c)
+	return says(c)
 }
 
 // isTheOne reads "the first result is the Oslo one".

@@ -163,7 +163,7 @@ func (s search) choose(found []candidate, ordinal int32) Result {
 	case len(matches) == 0:
 		return Result{Missing: s.target, Unsure: !named && s.unsure()}
 	case at > len(matches) || -at > len(matches):
-		return Result{Missing: s.target}
+		return Result{Missing: s.target, Unsure: top <= hinted && s.target.GetName() != "" && s.name().described && !s.isThing()}
 	case at > 0:
 		matches = matches[at-1 : at]
 	case at < 0:
@@ -172,7 +172,7 @@ func (s search) choose(found []candidate, ordinal int32) Result {
 		matches = s.breakTie(matches)
 	}
 	if s.purpose == ToClick && IsRecordKind(s.target.GetKind()) {
-		matches = s.handles(matches)
+		matches = s.handles(s.namedLinks(matches))
 	} else if s.purpose == ToClick || s.purpose == ToPoint {
 		for at, r := range matches {
 			matches[at] = s.backing(r)

@@ -34,7 +34,7 @@ func (b bag) addWords(all []string) {
 }
 
 // compound matches two words that an identifier writes as one: "titlebar", "userlist".
-var compound = regexp.MustCompile(`^([a-z]{3,})(logo|bar|box|list|form|field|text|name|menu|btn|button|table|results?|panel|note|links?|tools)$`)
+var compound = regexp.MustCompile(`^([a-z]{3,})(logo|bar|box|list|form|field|text|name|menu|btn|button|table|results?|panel|note|links?|tools|cell)$`)
 
 func (b bag) addIdentifiers(node *corev1.Node) {
 	for _, id := range identifiers(node) {
@@ -91,6 +91,9 @@ func (p *Page) own(i int) bag {
 	if node.GetTag() == "textarea" || node.GetEditable() && node.GetTag() != "input" {
 		b.addText("text body content editor editing area main")
 	}
+	if hasTag(node, "time") || hasRole(node, "link") && isoDate.MatchString(node.GetName()) {
+		b.addText("date timestamp")
+	}
 	if node.GetTag() == "pre" {
 		b.addText("code snippet")
 	}
@@ -98,13 +101,19 @@ func (p *Page) own(i int) bag {
 	return b
 }
 
+var isoDate = regexp.MustCompile(`^\d{4}-\d\d-\d\d\b`)
+
 // surroundings is what the elements around i, and the heading over it, say.
 func (p *Page) surroundings(i int) bag {
 	b := bag{}
 	for at, up := p.parent[i], 0; at >= 0 && up < 5 && !hasTag(p.nodes[at], "body"); at, up = p.parent[at], up+1 {
 		b.addIdentifiers(p.nodes[at])
 		b.addText(p.nodes[at].GetName())
-		if bar := at + 1; isTitleBar(p.nodes[bar]) && p.end[bar] <= i && !hasRole(p.nodes[bar], "banner") && p.textLength(p.region(bar)) < 60 {
+		bar := at + 1
+		for p.nodes[bar].GetTag() == "" && bar < i {
+			bar++
+		}
+		if isTitleBar(p.nodes[bar]) && p.end[bar] <= i && !hasRole(p.nodes[bar], "banner") && p.textLength(p.region(bar)) < 60 {
 			b.addText(p.Text(p.region(bar)))
 		}
 	}
@@ -167,7 +176,7 @@ func (p *Page) borneOut(i int, n name, far, sole bool) float64 {
 			score = (partial - 2*margin) * around.bears(word)
 		}
 		// In "the send arrow", a button that says what it does need not say what it shows.
-		if score == 0 && word == "arrow" && !far && len(all) == 2 && !appearances[all[0]] && !directions[all[0]] && p.hasPicture(i) && !p.showsWords(i) {
+		if score == 0 && drawings[word] && !far && len(all) == 2 && word == all[1] && !appearances[all[0]] && !directions[all[0]] && p.hasPicture(i) && !p.showsWords(i) {
 			score = implied
 		}
 		if score == 0 && (sole || !far) {
@@ -235,7 +244,7 @@ func (s search) mayBeDescribed(i int, n name) bool {
 		return false
 	case kind == corev1.Kind_KIND_MENU || kind == corev1.Kind_KIND_DROPDOWN || !isControl(node):
 		return s.purpose != ToClick || kind != corev1.Kind_KIND_UNSPECIFIED || s.textLength(s.region(i)) == 0
-	case !s.showsWords(i):
+	case !s.showsWords(i), s.own(i)["timestamp"] && n.joined == "date":
 		return true
 	case kind == corev1.Kind_KIND_ICON && s.target.GetKindWord() != "button":
 		return s.hasPicture(i) && node.GetBox().GetHeight() < tallestIcon
@@ -256,6 +265,7 @@ const tallestIcon = 60
 
 var (
 	directions = wordSet("up down back forward double")
+	drawings   = wordSet("arrow cross x triangle chevron")
 	neutral    = wordSet("changes new this page form it")
 	drastic    = wordSet("delete remove cancel close clear reset")
 )

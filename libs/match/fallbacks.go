@@ -88,7 +88,12 @@ func (s search) asOtherKind() (Result, bool) {
 		}
 		again := s.as(other)
 		again.retried = true
-		if result := again.inScopes(); len(result.Matches) > 0 {
+		result := again.inScopes()
+		// Only a menu that has popped up is a pop-up.
+		if kind == corev1.Kind_KIND_MENU {
+			result.Matches = slices.DeleteFunc(result.Matches, func(r Region) bool { return s.popup(r.from) < 0 })
+		}
+		if len(result.Matches) > 0 {
 			return result, true
 		}
 	}
@@ -104,7 +109,11 @@ func (s search) otherwise(result Result) Result {
 			return found(t, there.Matches, implied)
 		}
 	}
-	if result.Weak && s.mayBeWholePage() && s.mainIsCalled(n) {
+	aside := len(result.Matches) > 0 && !slices.ContainsFunc(result.Matches, func(r Region) bool { return !s.inFurniture(r.from) && !s.inSidebar(r.from) })
+	if s.mayBeWholePage() && (result.Weak && s.mainIsCalled(n) || aside && !result.Exact && s.topic()[stem(n.joined)]) {
+		if headed := s.underHeadings(n); len(headed) == 1 && !s.inSidebar(headed[0].from) {
+			return found(t, []Region{headed[0].Region}, partial+margin)
+		}
 		return found(t, []Region{s.Main()}, partial+margin)
 	}
 	if len(result.Matches) > 0 || result.Missing != t || s.retried {

@@ -87,7 +87,9 @@ func (s search) find() Result {
 		}
 	}
 	if t.GetVerbatim() != "" {
-		if result := s.as(verbatim(t)).find(); result.Score >= decorated*related {
+		whole := s.as(verbatim(t))
+		whole.retried = t.GetOrdinal() != 0 // The "first" of "the first Amount" is no noun to leave out.
+		if result := whole.find(); result.Score >= decorated*related {
 			return result
 		}
 	}

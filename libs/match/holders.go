@@ -82,6 +82,10 @@ func (p *Page) findHolder(target *corev1.Target) Result {
 		return p.withValues(field)
 	}
 	values := p.afterLabel(target)
+	if !values.Exact || len(values.Matches) == 0 {
+		values = p.orOfThePage(target, values)
+	}
+	field.Matches, values.Matches = s.withoutFieldsForOne(field.Matches), s.withoutFieldsForOne(values.Matches)
 	if len(values.Matches) > 0 && (len(field.Matches) == 0 || field.Score < partial || values.Score > field.Score) {
 		return values
 	}
@@ -103,6 +107,29 @@ func (p *Page) findHolder(target *corev1.Target) Result {
 		return place
 	}
 	return place
+}
+
+// withoutFieldsForOne keeps "the comments" off the field for a new comment.
+func (s search) withoutFieldsForOne(matches []Region) []Region {
+	n := s.name()
+	one := inflection.Singular(n.joined)
+	return slices.DeleteFunc(matches, func(r Region) bool {
+		return n.described && one != n.joined && isField(r.Node) && slices.Contains(words(r.GetName()), one)
+	})
+}
+
+// orOfThePage is for "the status of the task" on a page about a task, which has one value of that label.
+func (p *Page) orOfThePage(target *corev1.Target, otherwise Result) Result {
+	owner := search{Page: p, target: target.GetWithin(), purpose: AsPlace}
+	if target.GetWithin() == nil || !owner.mayBeWholePage() || p.topic().bears(owner.name().joined) == 0 || p.Find(target.GetWithin(), AsPlace).Score > hinted {
+		return otherwise
+	}
+	anywhere := proto.CloneOf(target)
+	anywhere.Within = nil
+	if values := p.afterLabel(anywhere); values.Exact && len(values.Matches) == 1 {
+		return found(target, values.Matches, hinted)
+	}
+	return otherwise
 }
 
 // asColumn rereads "the last run of Oslo" and "the Type of price" as a column and a row; nil for any other target.
@@ -252,13 +279,24 @@ func (p *Page) valueAfter(label Region) (Region, bool) {
 		}
 		if value := p.region(next); p.textLength(value) > 0 {
 			if !value.GetBlock() {
-				value.Node, value.to = p.nodes[parent], p.lineEnd(next, parent)
+				value.Node, value.to = p.nodes[parent], p.beforeOffers(next, p.lineEnd(next, parent))
 			}
 			return value, true
 		}
 	}
 	return Region{}, false
 }
+
+// beforeOffers is where a value ends that has a link after it, set apart: "Ann - Assign to me".
+func (p *Page) beforeOffers(value, end int) int {
+	mark := p.end[value]
+	if mark >= end-1 || p.onlyLeadsOn(value) || p.nodes[mark].GetTag() != "" || !offerMarks[strings.TrimSpace(p.nodes[mark].GetText())] || !p.onlyLeadsOn(mark+1) {
+		return end
+	}
+	return mark
+}
+
+var offerMarks = wordSet("- – — · | (")
 
 // lineEnd is where the inline content that starts at i ends.
 func (p *Page) lineEnd(i, parent int) int {

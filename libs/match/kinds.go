@@ -150,6 +150,10 @@ func (p *Page) fit(i int, kind corev1.Kind, purpose Purpose) float64 {
 			kind = corev1.Kind_KIND_LINK
 		}
 	}
+	// What opens a dialog is often called one.
+	if kind == corev1.Kind_KIND_DIALOG && p.ancestor(i, func(n *corev1.Node) bool { return hasRole(n, "link", "button") }) >= 0 && !hasRole(node, "dialog", "alertdialog") {
+		return 0
+	}
 	if kind != corev1.Kind_KIND_UNSPECIFIED && kind != corev1.Kind_KIND_TEXT {
 		return max(kindFit(node, kind), p.seemsOfKind(i, kind, purpose))
 	}
@@ -238,7 +242,7 @@ func kindFit(node *corev1.Node, kind corev1.Kind) float64 {
 	case kind == corev1.Kind_KIND_HEADER && hasTag(node, "header"),
 		node.GetClickable() && slices.Contains(rule.related, "button"),
 		rule.classes != nil && (!rule.container || !hasRole(node, "button")) && calledAny(node, rule.classes...),
-		kind == corev1.Kind_KIND_DIALOG && node.GetFloating() && !isControl(node) && calledWith(node, dialogWords) && !calledAny(node, "backdrop", "overlay", "mask", "close"):
+		kind == corev1.Kind_KIND_DIALOG && node.GetFloating() && !isControl(node) && !hasTag(node, "i", "span", "svg") && calledWith(node, dialogWords) && !calledAny(node, "backdrop", "overlay", "mask", "close"):
 		return seeming
 	}
 	return 0

@@ -284,7 +284,9 @@ func (s search) asPlaces(found []candidate, n name) []candidate {
 		}
 	}
 	found = slices.DeleteFunc(found, func(c candidate) bool {
-		return s.ancestor(c.from, isHeading) >= 0 || !isField(c.Node) && c.Expanded == nil && !hasRole(c.Node, "listbox") &&
+		// Nor is a picture with that name: it is in the card that is.
+		picture := n.capitalised() && s.textLength(c.Region) == 0 && slices.ContainsFunc(s.nodes[c.from:min(c.to, c.from+3)], func(node *corev1.Node) bool { return hasTag(node, "img") })
+		return picture || s.ancestor(c.from, isHeading) >= 0 || !isField(c.Node) && c.Expanded == nil && !hasRole(c.Node, "listbox") &&
 			(isControl(c.Node) || n.score(s.Text(c.Region), strictly) > 0 && n.identified(c.Node) == 0)
 	})
 	return append(found, s.underHeadings(n)...)

@@ -69,7 +69,7 @@ func (s search) related(anchors []Region) []candidate {
 	}
 	// The button that says "Save" is not the one next to Save.
 	found = slices.DeleteFunc(found, func(c candidate) bool {
-		return isControl(c.Node) && slices.ContainsFunc(anchors[:min(len(anchors), 20)], func(a Region) bool { return c.holds(a.from) && s.textLength(a) == s.textLength(c.Region) })
+		return (isControl(c.Node) || s.purpose == ToSee && s.target.GetName() != "" && !isField(c.Node)) && slices.ContainsFunc(anchors[:min(len(anchors), 20)], func(a Region) bool { return c.holds(a.from) && s.textLength(a) == s.textLength(c.Region) })
 	})
 	return s.nearest(slices.DeleteFunc(found, isAnchor), anchors, s.target.GetRelation())
 }
@@ -256,6 +256,12 @@ func (s search) recordsOf(anchors []Region, score float64) []candidate {
 		}
 		if record := s.record(anchor.from); at < 0 || record > at && s.target.GetKind() != corev1.Kind_KIND_ROW && (kindFit(s.nodes[at], s.target.GetKind()) < right || s.target.GetKindWord() == "" && s.ancestor(anchor.from, isHeading) < 0) {
 			at = record
+		}
+		// A board may be a table, with a column's cards in one cell.
+		for card := anchor.from; s.target.GetKindWord() == "card" && at >= 0 && isRow(s.nodes[at]) && card > at; card = s.parent[card] {
+			if node := s.nodes[card]; node.GetBlock() && len(node.GetColours()) > 0 && node.GetRole() == "" && node.GetBox().GetHeight() > 40 {
+				at = card
+			}
 		}
 		if at < 0 {
 			at = s.ancestor(anchor.from, func(n *corev1.Node) bool { return calledAny(n, "row", "item", "card") })

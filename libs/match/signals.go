@@ -151,7 +151,7 @@ func (s search) besideLabel(n name) []candidate {
 	s.each(func(i int, fit float64) {
 		node := s.nodes[i]
 		drawn := (s.purpose == ToOpen || kind == corev1.Kind_KIND_DROPDOWN) && !isField(node) && s.opensList(i)
-		if node.Checked != nil || isField(node) && !hasLabel(node) || drawn || node.GetAttributes()["type"] == "file" {
+		if node.Checked != nil || isField(node) && !hasLabel(node) && (s.target.GetKindWord() != "editor" || s.fitsNoun(i)) || drawn || node.GetAttributes()["type"] == "file" {
 			controls = append(controls, candidate{s.region(i), fit * decorated})
 		}
 	})

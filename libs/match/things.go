@@ -154,6 +154,10 @@ func (s search) isThing() bool {
 func (s search) findThings() Result {
 	t := s.target
 	unsure := Result{Missing: t, Unsure: true}
+	// Of several parts that the place may be, one may have such things.
+	if len(s.scopes) > 1 && len(s.scopes) < 10 {
+		s.scopes = slices.DeleteFunc(slices.Clone(s.scopes), func(r Region) bool { things, _ := s.things(s.name(), r); return len(things) == 0 })
+	}
 	if len(s.scopes) != 1 || t.GetAnchor() != nil {
 		return unsure
 	}

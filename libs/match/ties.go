@@ -216,6 +216,19 @@ func (p *Page) handles(records []Region) []Region {
 	return records
 }
 
+// namedLinks narrows each card that is not itself a control to the link in it that has the target's name.
+func (s search) namedLinks(records []Region) []Region {
+	for at, r := range records {
+		links := s.outermost(r, func(i int) bool {
+			return hasRole(s.nodes[i], "link") && s.shown(i) && s.labelled(i, s.name(), strictly) >= equivalent
+		})
+		if len(links) > 0 && s.target.GetKind() != corev1.Kind_KIND_ROW && (!isControl(r.Node) || r.GetRole() == "") {
+			records[at] = s.region(links[0])
+		}
+	}
+	return records
+}
+
 // worthClicking settles ties that make no difference: links to one address are
 // one link, and a link to this very page gives way to anything else.
 func (s search) worthClicking(matches []Region) []Region {

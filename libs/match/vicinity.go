@@ -81,7 +81,10 @@ func found(target *corev1.Target, matches []Region, score float64) Result {
 func (p *Page) around(anchor Region, relation corev1.Relation) []Region {
 	record, box := p.record(anchor.from), p.boxOf(anchor.from)
 	limit := p.Whole()
+	nested := p.outermost(anchor, func(i int) bool { return i > anchor.from && isCollection(p.nodes[i]) && p.shown(i) })
 	switch heading := p.ancestor(anchor.from, isHeading); {
+	case relation == corev1.Relation_RELATION_BELOW && hasRole(anchor.Node, "listitem", "treeitem") && len(nested) > 0:
+		return []Region{p.region(nested[0])}
 	case relation == corev1.Relation_RELATION_BELOW && heading >= 0:
 		limit = p.under(heading)
 	case relation == corev1.Relation_RELATION_BELOW && hasRole(anchor.Node, "columnheader") && len(p.children(p.parent[anchor.from])) > 1:
