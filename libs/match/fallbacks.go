@@ -89,10 +89,10 @@ func (s search) asOtherKind() (Result, bool) {
 		again := s.as(other)
 		again.retried = true
 		result := again.inScopes()
-		// Only a menu that has popped up is a pop-up.
-		if kind == corev1.Kind_KIND_MENU {
-			result.Matches = slices.DeleteFunc(result.Matches, func(r Region) bool { return s.popup(r.from) < 0 })
-		}
+		// Only a menu that has popped up is a pop-up, and a card that has a table in it is no row.
+		result.Matches = slices.DeleteFunc(result.Matches, func(r Region) bool {
+			return kind == corev1.Kind_KIND_MENU && s.popup(r.from) < 0 || t.GetKind() == corev1.Kind_KIND_ROW && slices.ContainsFunc(s.nodes[r.from:r.to], isTable)
+		})
 		if len(result.Matches) > 0 {
 			return result, true
 		}

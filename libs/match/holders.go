@@ -204,6 +204,8 @@ func (p *Page) afterLabel(target *corev1.Target) Result {
 			if label.from > 0 && p.textLength(label) > 0 && (!hasRole(label.Node, "link") || !n.capitalised()) || isField(label.Node) && !labels.Weak {
 				values = append(values, p.withoutLabel(label, n)) // It was found by its id or class, and holds the value itself.
 			}
+		} else if row := p.ancestor(label.from, isRow); row >= 0 && n.capitalised() && !determiner.MatchString(target.GetWords()) && p.isDataRow(row) {
+			values = append(values, p.region(row)) // It is the name of a record, and no label.
 		} else if value, ok := p.valueAfter(label); ok {
 			values = append(values, value)
 		} else if p.textLength(label) > len(n.joined)+1 {
@@ -221,6 +223,11 @@ func (p *Page) afterLabel(target *corev1.Target) Result {
 	}
 	labels.Matches = values
 	return labels
+}
+
+func (p *Page) isDataRow(row int) bool {
+	table := p.ancestor(row, isTable)
+	return table >= 0 && p.hasHeader(table) && len(p.children(row)) > 2 && !p.hasHeader(row) && !hasTag(p.nodes[p.parent[row]], "tfoot")
 }
 
 // headerAt is the column header that i is in, or else the root, which has no column.

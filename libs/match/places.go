@@ -160,6 +160,9 @@ func (s search) unnamed() []candidate {
 	case corev1.Kind_KIND_ROW, corev1.Kind_KIND_ITEM:
 		for _, scope := range s.scopes {
 			rows, _ := s.rowsIn(scope, kind)
+			if s.target.GetHolding() != nil {
+				rows = s.unnested(rows)
+			}
 			add(rows, exact)
 		}
 		return found
@@ -192,8 +195,42 @@ func (s search) unnamed() []candidate {
 			found = slices.DeleteFunc(found, func(c candidate) bool { return c.score == 0 })
 		}
 	}
-	s.each(func(i int, fit float64) { found = append(found, candidate{s.region(i), fit * s.prominence(i)}) })
+	s.each(func(i int, fit float64) {
+		r := s.region(i)
+		if s.target.GetKind() == corev1.Kind_KIND_SECTION && s.target.GetHolding() != nil && s.qualifies(r) {
+			r = s.headedPart(r)
+		}
+		found = append(found, candidate{r, fit * s.prominence(i)})
+	})
 	return found
+}
+
+// unnested makes a row of each level of a tree.
+func (p *Page) unnested(rows []Region) []Region {
+	var all []Region
+	for _, row := range rows {
+		own := p.withoutBranches(row.from)
+		if isCollection(row.Node) {
+			all = append(all, p.unnested(p.rowsOf(collection{items: p.items(row.from)}))...)
+			continue
+		}
+		if own.to >= row.to {
+			all = append(all, row)
+			continue
+		}
+		all = append(append(all, own), p.unnested(p.rowsOf(collection{items: p.items(own.to)}))...)
+	}
+	return all
+}
+
+// headedPart narrows "the section containing 'Oslo'" to the heading that is over that text.
+func (s search) headedPart(section Region) Region {
+	if held := s.findAnchors(&corev1.Target{Name: s.target.GetHolding()[0], Quoted: true}, []Region{section}).Matches; len(held) == 1 {
+		if heading := s.headingOver(held[0].to - 1); heading >= 0 && section.holds(s.under(heading).from) && s.qualifies(s.under(heading)) {
+			return s.under(heading)
+		}
+	}
+	return section
 }
 
 // rowsIn is Rows, but where a scope has several lists it takes the only table, or the list that outweighs the rest.
@@ -218,7 +255,7 @@ func (p *Page) rowsIn(scope Region, kind corev1.Kind) ([]Region, bool) {
 // cards returns those marked as cards or, with none, the boxes that each have a heading.
 func (p *Page) cards(scope Region) []Region {
 	all := p.outermost(scope, func(i int) bool {
-		return i > scope.from && p.nodes[i].GetBlock() && p.shown(i) && kindFit(p.nodes[i], corev1.Kind_KIND_CARD) > 0
+		return i > scope.from && p.nodes[i].GetBlock() && p.shown(i) && kindFit(p.nodes[i], corev1.Kind_KIND_CARD) > 0 && !p.isOnlyArticle(i)
 	})
 	if len(all) == 0 {
 		all = p.outermost(scope, func(i int) bool {

@@ -174,7 +174,7 @@ func adjoining(near []candidate, anchor *corev1.Box) []candidate {
 
 // record returns the row, list item or card that i is in; -1 if none.
 func (p *Page) record(i int) int {
-	for at := i; at >= 0; at = p.parent[at] {
+	for at := i; at >= 0 && !isNavigation(p.nodes[at]); at = p.parent[at] {
 		node := p.nodes[at]
 		if hasRole(node, "row", "listitem", "article") && !p.isOnlyArticle(at) {
 			return at
@@ -196,9 +196,19 @@ func (p *Page) isOnlyArticle(i int) bool {
 // withoutBranches cuts an item of a tree off where the items under it start.
 func (p *Page) withoutBranches(item int) Region {
 	r := p.region(item)
-	for i := item + 1; i < r.to-2 && hasRole(r.Node, "listitem", "treeitem"); i++ {
-		if hasRole(p.nodes[i], "list", "group") && alike(p.nodes[i+1], r.Node) && alike(p.nodes[i+2], p.nodes[item+1]) && p.nodes[i+2].GetTag() != "" {
-			r.to = i
+	if !hasRole(r.Node, "listitem", "treeitem") {
+		return r
+	}
+	first := func(i int) *corev1.Node {
+		if children := p.children(i); len(children) > 0 {
+			return p.nodes[children[0]]
+		}
+		return nil
+	}
+	for _, list := range p.outermost(r, func(i int) bool { return i > item && hasRole(p.nodes[i], "list", "group") }) {
+		if branches := p.children(list); len(branches) > 0 && alike(p.nodes[branches[0]], r.Node) && first(item) != nil && alike(first(branches[0]), first(item)) {
+			r.to = list
+			break
 		}
 	}
 	return r
@@ -251,7 +261,7 @@ func (s search) recordsOf(anchors []Region, score float64) []candidate {
 	var found []candidate
 	for _, anchor := range anchors {
 		at := s.ancestor(anchor.from, func(n *corev1.Node) bool { return kindFit(n, s.target.GetKind()) > 0 })
-		if at >= 0 && s.isOnlyArticle(at) && s.ancestor(anchor.from, isHeading) < 0 {
+		if at >= 0 && s.isOnlyArticle(at) {
 			at = -1
 		}
 		if record := s.record(anchor.from); at < 0 || record > at && s.target.GetKind() != corev1.Kind_KIND_ROW && (kindFit(s.nodes[at], s.target.GetKind()) < right || s.target.GetKindWord() == "" && s.ancestor(anchor.from, isHeading) < 0) {

@@ -14,7 +14,7 @@ func isCollection(node *corev1.Node) bool {
 // holdsCards is true for a list in all but markup: its children are all articles.
 func (p *Page) holdsCards(i int) bool {
 	children := slices.DeleteFunc(p.children(i), func(child int) bool { return !p.shown(child) })
-	return len(children) > 0 && !hasRole(p.nodes[i], "main") &&
+	return len(children) > 0 && !hasRole(p.nodes[i], "main") && !p.isOnlyArticle(children[0]) &&
 		!slices.ContainsFunc(children, func(child int) bool { return !hasRole(p.nodes[child], "article") })
 }
 

@@ -104,6 +104,9 @@ func (p *Page) around(anchor Region, relation corev1.Relation) []Region {
 		if limit = p.region(record); relation == corev1.Relation_RELATION_BESIDE {
 			return []Region{limit}
 		}
+	// In a grid of tall cards, what is on the same line is the neighbour's.
+	case relation == corev1.Relation_RELATION_BESIDE && record >= 0 && record != anchor.from:
+		limit = p.region(record)
 	}
 	var parts []Region
 	for _, i := range p.outermost(limit, func(i int) bool {
