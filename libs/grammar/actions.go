@@ -17,6 +17,8 @@ var givens = []rule{
 	on("given that? @actor <be> on|at|viewing the? page|url? <url> page?", navigate),
 	on("given that? <journey> <url>", navigate),
 	on("given that? <target> at <url> <be> open|opened|loaded", navigate),
+	on("given that? <target> <be> open|opened|loaded|running at|on <url>", navigate),
+	on("given that? @actor <be> on|at|in|viewing <target> at <url>", navigate),
 	on("given that? the? page? <url> page? <be> open|opened|loaded", navigate),
 	on("given|and|when? that? @actor <be> logged_in|signed_in|logged_on <credentials>", signInWithPassword),
 	on("given that? @actor <be> on|at|viewing the? @home", move(corev1.Move_MOVE_HOME)),
@@ -31,8 +33,8 @@ var actions = slices.Concat(browserActions, rememberings, pageActions, intents, 
 var pageActions = []rule{
 	on("@visit the? url|page|address|path|link? <url> page|directly?", navigate),
 	on("@open the? url|page|address|path? <url> page|directly?", navigate),
-	on("@visit <target> at|: <url>", navigate),
-	on("@open <target> at|: <url>", navigate),
+	on("@visit <target> at|:|, <url>", navigate),
+	on("@open <target> at|:|, <url>", navigate),
 	on("@return the? <url> page?", navigate),
 	on("@return the? @home", move(corev1.Move_MOVE_HOME)),
 	on("@visit <address>", navigate),
@@ -86,7 +88,13 @@ var pageActions = []rule{
 	on("replace|overwrite <quoted> in <target> with <tail>", change),
 	on("replace|overwrite @of? <target> with <tail>", fill),
 	on("in|into|for|as <target> ,? just|simply? @type <bare>", fill),
+	on("for|as <target> ,? just|simply? use <one>", fill),
 	on("use <value> as|for <target>", fill),
+	on("give <datum> as <target>", fill),
+	on("choose|pick the|a username|user_name|password|nickname <datum>", fillSaid),
+	on("describe it|the_issue|the_problem as <quoted>", func(c captures) instructions {
+		return instructions{fillIn(&corev1.Target{Name: "description", Words: "the description"}, c.values[0].text)}
+	}),
 	on("name|call|title it <tail>", nameIt),
 	on("name|call the new? <noun> <datum>", nameIt),
 	on("give it|them|him|her <target> <datum>", fill),
@@ -159,6 +167,12 @@ var openings = []rule{
 	on("open|open_up|reopen|bring_up|switch_to|switch_back_to|switch_over_to|change_to|use <target>", click(&corev1.Click{})),
 	on("sort|order <target>? by <target> ,? @sorting", sortInOrder),
 	on("sort|order <target>? by <target>", sortBy),
+	on("have_a_look_at|take_a_look_at|look_at|check_out <target>", func(c captures) instructions {
+		if c.target(0).GetKind() != corev1.Kind_KIND_TAB {
+			return nil
+		}
+		return click(&corev1.Click{})(c)
+	}),
 	on("find|locate|look_at|look_for <target>", locate),
 	on("click|click_on|tap|tap_on|open|follow <sentence>", func(c captures) instructions {
 		return instructions{clickOn(&corev1.Target{Name: c.values[0].text, Quoted: true, Tentative: true, Words: c.values[0].text})}
@@ -167,11 +181,11 @@ var openings = []rule{
 
 // labelled is a field and its value with no verb: "Username: ann".
 var labelled = []rule{
+	on("<target> : type|enter|put <tail>", fillLabelled),
+	on("<target> : select|choose|pick <tail>", fillLabelled),
 	on("<target> :|= <bare>", fillLabelled),
 	on("<target> : <sentence>", fillLabelled),
-	on("username|user_name|email|password <one>", func(c captures) instructions {
-		return instructions{fillIn(&corev1.Target{Name: c.said[0].phrase, Words: c.said[0].phrase}, c.values[0].text)}
-	}),
+	on("username|user_name|email|password <one>", fillSaid),
 }
 
 // curt steps are only a key, a button's name, or the way through some menus.

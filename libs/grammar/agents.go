@@ -1,6 +1,7 @@
 package grammar
 
 import (
+	"cmp"
 	"strings"
 
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
@@ -11,7 +12,7 @@ import (
 // agents gives what a page may call the person of a participle or preposition.
 var agents = map[string]string{
 	"assigned to": "assignee", "created by": "creator|author", "reported by": "reporter", "opened by": "author|reporter", "owned by": "owner",
-	"written by": "author", "posted by": "author", "sent by": "sender|from", "sent to": "recipient|to", "paid by": "payer", "approved by": "approver",
+	"written by": "author", "posted by": "author", "sent by": "sender|from", "sent to": "recipient|to", "addressed to": "recipient|to", "paid by": "payer", "approved by": "approver",
 	"reviewed by": "reviewer", "requested by": "requester", "published by": "publisher", "managed by": "manager",
 	"from": "sender", "by": "author",
 }
@@ -34,9 +35,20 @@ func doneBy(c captures) instructions {
 	if agents[label] == "" || c.negated {
 		return reports(said)
 	}
-	noun, _, _ := strings.Cut(agents[label], "|")
-	c.targets = []*corev1.Target{{Name: noun, Words: "the " + noun}}
+	who := &corev1.Target{Name: label, Quoted: true, Words: "the label '" + label + "'"}
+	for noun := range strings.SplitSeq(agents[label], "|") {
+		who.Alternatives = append(who.Alternatives, &corev1.Target{Name: noun, Words: "the " + noun})
+	}
+	c.targets = []*corev1.Target{who}
 	return anyOf(reports(said), compareContent(c))
+}
+
+// agentOf returns the record whose person a target is, since that is what "it" then means; nil for any other target.
+func agentOf(t *corev1.Target) *corev1.Target {
+	if !strings.HasPrefix(t.GetWords(), "the '"+t.GetName()+"' of ") || t.GetQuoted() {
+		return nil
+	}
+	return cmp.Or(t.GetWithin(), t.GetAnchor())
 }
 
 // recordSays is for "the message is from Ann".
@@ -46,7 +58,7 @@ func recordSays(c captures) instructions { return agentIs(c, c.said[len(c.said)-
 // Which part of that names the person cannot be told, so "not" is refused.
 func agentIs(c captures, label string) instructions {
 	owner := c.target(0)
-	if c.negated || leaves[owner.GetKind()] || owner.GetOrdinal() == 0 && owner.GetName() == "" {
+	if c.negated || leaves[owner.GetKind()] || owner.GetOrdinal() == 0 && owner.GetName() == "" && owner.GetKind() != corev1.Kind_KIND_MAIN {
 		return nil
 	}
 	if label != "for" {

@@ -22,7 +22,7 @@ var (
 	dashes = setOf("-|–|—|--")
 	// remarks start an aside that is for the reader only.
 	remarks = setOf(`because|since|as|see|note|nb|e.g|eg|for example|was|previously|it was|used to|this|that|these|we|i|so|per|ticket|ref|bug|todo|
-		do not|don't|no need|it may|it might|it can|may|might|takes|it takes|required by|otherwise|sanity check|just|case-insensitive|the default|default|
+		do not|don't|leave|no need|it may|it might|it can|may|might|takes|it takes|required by|otherwise|sanity check|just|case-insensitive|the default|default|
 		it will|it'll|we'll|you'll|wrong on purpose|on purpose|deliberately|intentionally`)
 	ticket = regexp.MustCompile(`^(?:[A-Z][A-Z0-9]+-\d+|#\d+|https?://\S+)$`)
 	// aliasLeads stand before another name for a target.

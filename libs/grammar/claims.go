@@ -17,7 +17,7 @@ var (
 	waitWords   = setOf("wait for|wait until|wait till|wait to")
 	seeThat     = setOf("can see that|should see that|will see that|now see that|should now see that|can tell that|find that|should find that|note that|can confirm that|should notice that")
 	checkedFor  = setOf("that|if|whether|for|to")
-	switching   = setOf("turn on|turn off")
+	handling    = setOf("turn on|turn off|click|tap|press|hit|enter|select|choose|pick|tick|untick|fill|follow")
 	tickOrPress = setOf("check|confirm")
 	deadlines   = setOf("within|in under|in less than|for up to|up to")
 )
@@ -28,7 +28,7 @@ func (p *parser) statement(s span, from carried, complete bool) instructions {
 	s, _ = s.cutSuffix(afterthoughts)
 	s, _ = s.cutSuffix(afterthoughts)
 	// "There" is where the flow has just gone.
-	if n := len(s); n > 3 && s[n-1].word == "there" && (s[n-2].quoted || s[n-2].word == "in" && s[0].word == "there") {
+	if n := len(s); n > 3 && s[n-1].word == "there" && (s[n-2].quoted || s[n-2].word == "in" && (s[0].word == "there" || s[:n-3].has(classes["see"]) && !copulas[s[n-3].word])) {
 		s, _ = s.cutSuffix(setOf("there|in there"))
 	}
 	s, changed := s.cutSuffix(anyMore)
@@ -38,7 +38,8 @@ func (p *parser) statement(s span, from carried, complete bool) instructions {
 	if rest, seen := body.cutPrefix(seeThat); seen {
 		body = slices.Concat(span{{word: "verify", text: "verify", from: body[0].from, to: body[0].to}}, rest)
 	}
-	if _, switches := body.cutPrefix(switching); switches && hasActor {
+	// "I click Cancel Changes" is not about something called "I click Cancel" that changes.
+	if _, acts := body.cutPrefix(handling); acts && hasActor && (len(body) < 2 || !predicates[body[1].word]) {
 		return nil
 	}
 	awaited := len(body) > 0 && body[0].word == "expect"
@@ -55,7 +56,7 @@ func (p *parser) statement(s span, from carried, complete bool) instructions {
 		}
 		// "Check 'Eggs'" ticks a box, and "Confirm 'Delete'" presses a button.
 		p.awaited = awaited
-		found = p.claimed(body, complete && (labelled || !s[:min(2, len(s))].has(tickOrPress)))
+		found = p.claimed(body, complete && (labelled || !s[:min(2, len(s))].has(tickOrPress) || s[:min(2, len(s))].phrase() == "check for"))
 		p.awaited = false
 	}
 	if found == nil && (!startsWithVerb(s) || len(s) > 2 && startsWithName(s)) {

@@ -103,6 +103,9 @@ func isOmission(s span) bool {
 		(!kindPhrases[s[len(s)-1].word] || leaves[kinds[s[len(s)-1].word]] || !s.has(insides))
 }
 
+// onlyDone are verbs that, with no subject, can only be the user's: "And logs in as ann". A page may "open" or "go to".
+var onlyDone = setOf("logs|signs|clicks|taps|presses|types|enters|fills|picks|chooses|ticks|unticks|hits|visits")
+
 var wayWords = setOf("over|on|straight|right|across|along|down|up|ahead")
 
 var pageWord = setOf("page")
@@ -135,7 +138,7 @@ func (p *parser) unplaced(s span, from carried, complete bool) (instructions, ca
 	}
 	action, hasActor := s.cutPrefix(actors)
 	action, attempted := action.cutPrefix(attempts)
-	action = baseForm(action, hasActor || attempted || len(from.verb) > 0 || p.inflected)
+	action = baseForm(action, hasActor || attempted || len(from.verb) > 0 || p.inflected || len(action) > 1 && onlyDone[action[0].word])
 	if found, onward := p.action(action, from.place); found != nil {
 		if p.inflected = p.inflected || hasActor; attempted {
 			found = expectRefusal(found)

@@ -242,7 +242,7 @@ func topicOf(found instructions) *corev1.Target {
 	if k.GetNegated() && k.GetVisible() != nil {
 		return nil
 	}
-	return cmp.Or(k.GetVisible(), k.GetContent().GetTarget(), k.GetState().GetTarget(), k.GetGist().GetSource())
+	return cmp.Or(k.GetVisible(), agentOf(k.GetContent().GetTarget()), k.GetContent().GetTarget(), k.GetState().GetTarget(), k.GetGist().GetSource())
 }
 
 func lastTarget(found instructions, otherwise *corev1.Target) *corev1.Target {

@@ -137,6 +137,9 @@ func (p *parser) noun(s span, determined bool, target *corev1.Target) bool {
 		target.Name = mainHeading.GetName()
 		return setKind(span{{word: "heading"}})
 	}
+	if len(s) == 2 && s[0].text == "main" && (s[1].text == "list" || s[1].text == "table") {
+		return setKind(s[1:])
+	}
 	// "Row 2" is the second row.
 	if n, ok := number(s[1:]); ok && s[0].word == "row" && n >= 1 && n <= 1000 && n == float64(int(n)) && target.GetOrdinal() == 0 {
 		target.Ordinal = int32(n)
@@ -256,7 +259,7 @@ func (p *parser) name(s span, target *corev1.Target) bool {
 	_, numbered := number(s[:1])
 	for i, t := range s {
 		// With a capital at the start, a word of logic is part of a name: "Not now".
-		if logic[t.word] && (i > 0 || t.text == t.word || t.opens && t.word == "both") || t.word == "." || t.word == "," || t.text == "it" && (i == 0 || i == len(s)-1) || t.text == "them" ||
+		if s.governs(i) && (i > 0 || t.text == t.word || t.opens && t.word == "both") || t.word == "." || t.word == "," || t.text == "it" && (i == 0 || i == len(s)-1) || t.text == "them" ||
 			neverInNames[t.text] || t.word == "not" && t.text != "not" && t.text != "Not" && t.text != "NOT" || t.word == ":" && i < len(s)-1 && !kindPhrases[s[len(s)-1].word] && numbered || dashes[t.word] && i == len(s)-1 {
 			return false
 		}

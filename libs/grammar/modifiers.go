@@ -59,6 +59,10 @@ func (p *parser) modify(target *corev1.Target, s span) bool {
 		target.Name = strings.ToLower(target.GetName())
 		return true
 	}
+	if topic := s[1:]; s[0].word == "about" && records[target.GetKind()] && target.GetName() == "" && len(topic) > 0 && valueSlots["tail"](topic) && !topic.has(determiners) {
+		target.Relation, target.Anchor = corev1.Relation_RELATION_BESIDE, &corev1.Target{Name: p.value(topic).text, Quoted: true, Tentative: !topic.isQuote(), Words: p.source(topic)}
+		return true
+	}
 	if rest, ok := s.cutPrefix(arrivals); ok {
 		target.Fresh = true
 		return p.modify(target, rest)
@@ -82,6 +86,10 @@ func (p *parser) modify(target *corev1.Target, s span) bool {
 			if anchor = p.topic; anchor == nil {
 				return true // It is under whatever was last spoken of, which may be gone.
 			}
+		}
+		// A row's title may be a sentence.
+		if anchor == nil && s[0].word == "for" && records[target.GetKind()] && len(rest) > 0 && isSentence(rest) && !rest.has(comma) {
+			anchor = &corev1.Target{Name: p.source(rest), Quoted: true, Tentative: true, Words: p.source(rest)}
 		}
 		// "Sort by name" and "Vote for this" are names.
 		if anchor != nil && (s[0].word != "by" || target.GetKindWord() != "") && target.GetAnchor() == nil {

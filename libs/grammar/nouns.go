@@ -37,7 +37,7 @@ var kinds = meanings(map[corev1.Kind]string{
 	corev1.Kind_KIND_HEADER:     "header|top bar|header bar|page header|site header|app bar|masthead|title bar",
 	corev1.Kind_KIND_FOOTER:     "footer|page footer|bottom bar|status bar",
 	corev1.Kind_KIND_SIDEBAR:    "sidebar|side bar|side panel|side menu|side navigation|side nav|sidebar menu|drawer",
-	corev1.Kind_KIND_MAIN:       "main area|main content|content area|main pane|main panel|page body|page content|main content area",
+	corev1.Kind_KIND_MAIN:       "main area|main content|content area|main pane|main panel|page body|page content|main content area|main column|main section|open message|open email|open mail|opened message|opened email|reading pane",
 	corev1.Kind_KIND_PAGE:       "page|screen",
 	corev1.Kind_KIND_TOOLTIP:    "tooltip|tool tip",
 	corev1.Kind_KIND_SPINNER:    "spinner|loader|loading spinner|loading indicator|progress indicator|loading animation",
@@ -89,7 +89,7 @@ var (
 )
 
 var relations = meanings(map[corev1.Relation]string{
-	corev1.Relation_RELATION_BESIDE: `next to|beside|alongside|near|for|belonging to|right next to|just next to|adjacent to|corresponding to|that goes with|
+	corev1.Relation_RELATION_BESIDE: `next to|beside|alongside|near|for|belonging to|that belongs to|which belongs to|right next to|just next to|adjacent to|corresponding to|that goes with|
 		associated with|in front of|by`,
 	corev1.Relation_RELATION_LEFT_OF:  "to the left of|at the left of|left of|on the left of|just left of",
 	corev1.Relation_RELATION_RIGHT_OF: "to the right of|at the right of|right of|on the right of|just right of",

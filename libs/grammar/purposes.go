@@ -118,8 +118,9 @@ func (p *parser) byMeans(s span) instructions {
 
 var (
 	// causes open a reason that ends a step, and soWords follow one that opens it.
-	causes  = setOf(", since|, because|because|, as|, seeing as|, not counting the header|, not counting the header row|, excluding the header|, besides the header")
-	soWords = setOf(", so|; so|- so")
+	causes    = setOf(", since|, because|because|, as|, seeing as|, not counting the header|, not counting the header row|, excluding the header|, besides the header")
+	preambles = setOf("since|because|as it|as this|as we|seeing as|let's|let us")
+	soWords   = setOf(", so|; so|- so")
 )
 
 // withoutReasons takes off why a step is so: "…, since this one is plain text",
@@ -128,6 +129,15 @@ func (p *parser) withoutReasons(s span) span {
 	concrete := func(reason span) bool {
 		found := p.sentence(reason, carried{})
 		return found != nil && (!reason.isPlain() || acts(found) && startsWithVerb(reason) || reason.has(expectations) || topicOf(found).GetKindWord() != "")
+	}
+	// "Since it is plain text, …" and "Let's try a bad name: …" only lead up to the step.
+	if _, leads := s.cutPrefix(preambles); leads {
+		at := slices.IndexFunc(s, func(t token) bool {
+			return t.word == "," && s[0].word != "let's" && s[0].word != "let" || t.word == ":"
+		})
+		if at > 2 && at < len(s)-1 && s[:at].isPlain() && !s[:at].has(expectations) && !s[:at].has(breaks) && !acts(p.sentence(s[:at], carried{})) && !concrete(s[:at]) {
+			return p.withoutReasons(s[at+1:])
+		}
 	}
 	for at := 1; at < len(s)-1; at++ {
 		if rest, ok := s[at:].cutPrefix(soWords); ok && len(rest) > 0 && rest[0].word != "that" {

@@ -11,7 +11,7 @@ var (
 	userWords     = setOf("username|user|email|e-mail|login|name|account|id|as|address|identifier|project|workspace|team|tenant|organisation|organization")
 	passwordWords = setOf("password|pass|pwd|pw|passphrase|passcode|code|pin")
 	// credentialFillers are all that may stand around a user and a password.
-	credentialFillers = setOf("the|a|an|my|his|her|their|and|with|using|use|is|whose|of|,|:|/|-|credentials|correct|valid|real|wrong|incorrect|invalid|bad|existing|private|access|secret")
+	credentialFillers = setOf("the|a|an|my|his|her|their|and|with|using|use|is|whose|of|,|:|/|-|credentials|correct|valid|real|wrong|incorrect|invalid|bad|this|time|existing|private|access|secret")
 	colon             = setOf(":")
 )
 

@@ -60,7 +60,9 @@ var pageStatements = []rule{
 	on("only <things> with|in|of|from the? <noun>? <literal> <be> @shown", every(compareContent)),
 	on("a|an table|list of <subjects> <be> @shown", listOfThem),
 	on("@actor? <aux>? @see <subjects> :|- <subjects>", enumerated),
-	on("there <be> <subjects> :|- <subjects>", enumerated),
+	on("there <be> <subjects> here? :|- <subjects>", enumerated),
+	on("there <be> <subjects> here , <subjects>", enumerated),
+	on("@actor? <aux>? @see <subjects> <place> :|-|, <subjects>", enumerated),
 	on("a_single|one|exactly_one|just_one|only_one <noun> , <subjects> ,? <be> @shown <place>?", only),
 	on("@actor? <aux>? @see my|our|the <noun> , <subjects> ,? <place>?", shown),
 	on("@actor? <aux>? @see <name> @shown? before|ahead_of <name> <place>?", ordered),
@@ -71,6 +73,14 @@ var pageStatements = []rule{
 		name := c.values[0].text
 		return check(c, isShown(&corev1.Target{Name: name, Quoted: true, Kind: kinds[noun], KindWord: noun, Words: "the '" + name + "' " + noun}))
 	}),
+	on("<target> <be> marked|labelled|labeled|tagged|flagged as? <literal> <place>", func(c captures) instructions {
+		if c.place.GetKindWord() == "" {
+			return nil // "Labelled Made in Italy"
+		}
+		c.targets = []*corev1.Target{inside(c.target(0), c.place)}
+		return marked(c)
+	}),
+	on("<target> <be> dated <literal>", marked),
 	on("<target> <be> listed|shown|priced at <amount>", amountFor),
 	on("<target> <aux>? total|totals|adds_up_to|add_up_to <amount>", amountFor),
 	on("<subjects> <be> one_of|among <target> @shown?", movedTo),
@@ -151,6 +161,7 @@ var pageStatements = []rule{
 	on("it <aux>? @say you|me|us|the_user? that? <speech>", reports),
 	on("@actor <be> told|informed|warned|asked :? <quoted>", pageSays),
 	on("@actor <be> told|informed|warned|asked that? <speech>", reports),
+	on("@actor <aux>? read that <speech>", reports),
 	on("<target> <aux>? @say you|me|us|the_user? about|of <speech>", func(c captures) instructions {
 		c.said = add(c.said, said{"mention", "about"})
 		return reports(c)

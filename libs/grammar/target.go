@@ -71,6 +71,10 @@ func (p *parser) readTarget(s span) *corev1.Target {
 		if s[at].word == "from" && classes["become"][s[at-1].word+" to"] {
 			return nil // "Changes from A to B" is no place.
 		}
+		// "The Log in page"
+		if phrasal[s[at-1:at+1].phrase()] && at == len(s)-2 && kindPhrases[s[at+1].word] {
+			continue
+		}
 		if s[at].word == "of" && kindPhrases[s[at-1].word] && (s[at-1].text != s[at-1].word || s[len(s)-1].word == "contents") || !opensModifier[s[at].word] {
 			continue
 		}
@@ -85,7 +89,8 @@ func (p *parser) readTarget(s span) *corev1.Target {
 }
 
 var (
-	there = setOf("there|here")
+	phrasal = setOf("log in|sign in|log on|check in|opt in|add on")
+	there   = setOf("there|here")
 	// middleOf is where a pointer goes anyway.
 	middleOf      = setOf("the middle of|the centre of|the center of")
 	whose         = setOf("whose|where")

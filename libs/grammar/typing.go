@@ -113,6 +113,12 @@ func clearAll(c captures) instructions {
 	return instructions{clickOn(buttons[0])}
 }
 
+// fillSaid types into the field that the pattern's last word names.
+func fillSaid(c captures) instructions {
+	name := c.said[len(c.said)-1].phrase
+	return instructions{fillIn(&corev1.Target{Name: name, Words: name}, c.values[0].text)}
+}
+
 func nameIt(c captures) instructions {
 	name := &corev1.Target{Name: "name", Words: "a name or title field", Alternatives: []*corev1.Target{{Name: "title", Words: "the title field"}}}
 	return instructions{fillIn(name, c.values[0].text)}

@@ -57,7 +57,27 @@ func (s span) hasLogic() bool {
 	if len(s) > 0 && denials[s[0].text] && !s[0].opens {
 		s = s[1:]
 	}
-	return s.has(logic)
+	return s.hasGoverning()
+}
+
+// governs is true if the i-th word is one of logic. The "times" of "Opening times" is not.
+func (s span) governs(i int) bool {
+	if s[i].word == "times" && i > 0 {
+		_, counted := number(s[i-1 : i])
+		return counted || severalWords[s[i-1].word] || strings.HasPrefix(s[i-1].text, "${")
+	}
+	return logic[s[i].word]
+}
+
+var severalWords = setOf("few|several|many|multiple|more|of|all|hundred|thousand|dozen")
+
+func (s span) hasGoverning() bool {
+	for i := range s {
+		if s.governs(i) {
+			return true
+		}
+	}
+	return false
 }
 
 var denials = setOf("No|Not|Never")
@@ -132,7 +152,7 @@ func bracketed(s span) bool {
 // isLiteral is true for unquoted words that read as the page's own: they start
 // with a capital, a digit, a sign or a variable, and describe nothing.
 func isLiteral(s span) bool {
-	if !s.isPlain() || notElements[s.phrase()] || s.has(logic) && (len(s) > 1 || s.hasLogic()) || bracketed(s) || determiners[s[0].word] || joiners[s[0].word] && !s.opensWithStatus() || connectors[s[len(s)-1].word] {
+	if !s.isPlain() || notElements[s.phrase()] || s.hasGoverning() && (len(s) > 1 || s.hasLogic()) || bracketed(s) || determiners[s[0].word] || joiners[s[0].word] && !s.opensWithStatus() || connectors[s[len(s)-1].word] {
 		return false
 	}
 	for i, t := range s {

@@ -94,6 +94,9 @@ func (p *Page) own(i int) bag {
 	if hasTag(node, "time") || hasRole(node, "link") && isoDate.MatchString(node.GetName()) {
 		b.addText("date timestamp")
 	}
+	if node.GetTag() == "iframe" {
+		b.addText("body preview frame iframe")
+	}
 	if node.GetTag() == "pre" {
 		b.addText("code snippet")
 	}

@@ -3,6 +3,7 @@ package match
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"google.golang.org/protobuf/proto"
 
@@ -155,3 +156,19 @@ func (p *Page) Holds(dropdown Region, option string) (holds, known bool, value s
 
 // InPopup is true for what is in an open menu or list.
 func (p *Page) InPopup(r Region) bool { return p.popup(r.from) >= 0 }
+
+// radioOfGroup finds "Resolved as the new status" among radio buttons whose group is named only by their name attribute.
+func (s search) radioOfGroup() Result {
+	t, group := s.target, s.target.GetWithin()
+	if s.purpose != ToChoose || group.GetName() == "" || group.GetKind() != corev1.Kind_KIND_UNSPECIFIED || group.GetWithin() != nil || group.GetAnchor() != nil || t.GetAnchor() != nil {
+		return Result{}
+	}
+	called, n := s.as(group).name(), s.name()
+	var radios []Region
+	for _, i := range s.outermost(s.Whole(), func(i int) bool { return hasRole(s.nodes[i], "radio") && s.shown(i) }) {
+		if strings.Join(identifierWords(s.nodes[i].GetAttributes()["name"]), "") == called.joined && s.labelled(i, n, strictly) >= equivalent {
+			radios = append(radios, s.region(i))
+		}
+	}
+	return found(t, radios, related)
+}

@@ -89,9 +89,9 @@ func (s search) asOtherKind() (Result, bool) {
 		again := s.as(other)
 		again.retried = true
 		result := again.inScopes()
-		// Only a menu that has popped up is a pop-up, and a card that has a table in it is no row.
+		// Part of a field's label is no name. Only a menu that has popped up is a pop-up, and a card that has a table in it is no row.
 		result.Matches = slices.DeleteFunc(result.Matches, func(r Region) bool {
-			return kind == corev1.Kind_KIND_MENU && s.popup(r.from) < 0 || t.GetKind() == corev1.Kind_KIND_ROW && slices.ContainsFunc(s.nodes[r.from:r.to], isTable)
+			return kind == corev1.Kind_KIND_UNSPECIFIED && isField(r.Node) && result.Score < decorated*related || kind == corev1.Kind_KIND_MENU && s.popup(r.from) < 0 || t.GetKind() == corev1.Kind_KIND_ROW && slices.ContainsFunc(s.nodes[r.from:r.to], isTable)
 		})
 		if len(result.Matches) > 0 {
 			return result, true
@@ -126,9 +126,22 @@ func (s search) otherwise(result Result) Result {
 	}
 	// In "under Create new table" and "Nora Field is listed", the noun is part of the name.
 	if name := t.GetName() + " " + t.GetKindWord(); t.GetKindWord() != "" && !t.GetQuoted() && n.capitalised() && t.GetAnchor() == nil && strings.HasPrefix(Fold(t.GetWords()), Fold(name)) {
+		if strings.HasPrefix(Fold(t.GetWords()), Fold(name)+"s") {
+			name += "s"
+		}
 		if whole := s.as(&corev1.Target{Name: name, Quoted: true, Words: t.GetWords()}).inScopes(); whole.Exact {
 			return whole
 		}
+	}
+	// "The size dropdown (it shows 100%)" may be a plain button that says so.
+	if kind := t.GetKind(); (kind == corev1.Kind_KIND_DROPDOWN || kind == corev1.Kind_KIND_MENU) && n.described && len(t.GetHolding()) == 1 && s.purpose == ToClick {
+		if button := s.as(&corev1.Target{Name: t.GetHolding()[0], Quoted: true, Kind: corev1.Kind_KIND_BUTTON, Words: t.GetWords()}).inScopes(); button.Exact {
+			return button
+		}
+	}
+	// In a program for mail, "the message" is the one that is open.
+	if t.GetKindWord() == "message" && t.GetName() == "" && t.GetHolding() == nil && t.GetOrdinal() == 0 && !s.counting && strings.HasPrefix(Fold(t.GetWords()), "the ") && s.Main().from > 0 && calledWith(s.Main().Node, mailWords) {
+		return found(t, []Region{s.Main()}, partial+margin)
 	}
 	if s.meansAccountMenu() {
 		if menu, ok := s.signOutMenu(); ok && s.qualifies(menu) && slices.ContainsFunc(s.scopes, func(r Region) bool { return r.holds(menu.from) }) {
@@ -204,6 +217,7 @@ func (p *Page) mainIsCalled(n name) bool {
 var (
 	// pageNames are pages even without the word "page".
 	pageNames  = wordSet("dashboard homepage inbox checkout")
+	mailWords  = wordSet("mail email")
 	vagueNouns = wordSet("bar strip side half area")
 	// partsOfPages are never the whole of one.
 	partsOfPages = wordSet("preview summary description search filter")

@@ -93,6 +93,9 @@ func (s search) find() Result {
 			return result
 		}
 	}
+	if radio := s.radioOfGroup(); len(radio.Matches) > 0 {
+		return radio
+	}
 	if within := t.GetWithin(); within != nil {
 		place := orAlternatives(within, func(each *corev1.Target) Result {
 			return search{Page: s.Page, target: each, purpose: AsPlace, single: s.counting || t.GetOrdinal() != 0}.find()
@@ -202,6 +205,9 @@ func (s search) inScopes() Result {
 		return s.otherwise(s.choose(s.candidates(), t.GetOrdinal()))
 	}
 	anchors := s.findAnchors(t.GetAnchor(), s.scopes)
+	if len(anchors.Matches) == 0 && t.GetKind() == corev1.Kind_KIND_ROW {
+		anchors.Matches, anchors.Score = s.cellsSaying(t.GetAnchor().GetName()), decorated
+	}
 	if len(anchors.Matches) == 0 && s.meansAccountMenu() {
 		return s.otherwise(Result{Missing: t, Unsure: true})
 	} else if len(anchors.Matches) == 0 {

@@ -1,6 +1,8 @@
 package match
 
 import (
+	"slices"
+
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 )
 
@@ -34,6 +36,36 @@ func (s search) underHeadings(n name) []candidate {
 		}
 	}
 	return found
+}
+
+// titlesIn returns the titles of a list whose entries have no element each: headings of one rank, with links, among other children.
+func (p *Page) titlesIn(list int) []int {
+	children := p.children(list)
+	titles := slices.DeleteFunc(slices.Clone(children), func(i int) bool {
+		return !hasRole(p.nodes[i], "heading") || !p.shown(i) || !slices.ContainsFunc(p.nodes[i:p.end[i]], func(n *corev1.Node) bool { return hasRole(n, "link") && len(n.GetName()) > 2 })
+	})
+	top := 8
+	for _, i := range titles {
+		top = min(top, level(p.nodes[i]))
+	}
+	titles = slices.DeleteFunc(titles, func(i int) bool { return level(p.nodes[i]) != top })
+	if len(titles) == len(children) || len(titles) == 1 && !calledAny(p.nodes[list], "results", "list") {
+		return nil
+	}
+	return titles
+}
+
+// flatEntry returns the entry of such a list whose title i is in.
+func (p *Page) flatEntry(i int) (Region, bool) {
+	title := p.ancestor(i, isHeading)
+	if title < 0 || !slices.Contains(p.titlesIn(p.parent[title]), title) {
+		return Region{}, false
+	}
+	entry := p.region(title)
+	for entry.to < p.end[p.parent[title]] && (!isHeading(p.nodes[entry.to]) || level(p.nodes[entry.to]) > level(entry.Node)) {
+		entry.to = p.end[entry.to]
+	}
+	return entry, true
 }
 
 // owners may start a description and be missing from the heading.

@@ -153,6 +153,13 @@ func (p *Page) Vicinity(target *corev1.Target) Region {
 	return p.Whole()
 }
 
+// NeighbourHas is true if a row or card like r, in the same list, shows text.
+func (p *Page) NeighbourHas(r Region, text string) bool {
+	return p.parent[r.from] >= 0 && slices.ContainsFunc(p.children(p.parent[r.from]), func(i int) bool {
+		return i != r.from && alike(p.nodes[i], r.Node) && p.Position(p.entry(i), text) >= 0
+	})
+}
+
 // ownerOf returns the one row or card that a target is said to be part of.
 func (p *Page) ownerOf(target *corev1.Target) (Region, bool) {
 	var owners []Region

@@ -113,7 +113,7 @@ func (p *Page) findPage(target *corev1.Target) Result {
 	case len(lacking(self)) == 0, len(lacking(self)) < len(all) && len(lacking(p.topic())) == 0:
 		whole.Score = decorated
 		return whole
-	case signIn && len(p.passwordFields(p.Whole())) == 1, (n.joined == "home" || n.joined == "start") && len(route) == 0:
+	case signIn && len(p.passwordFields(p.Whole())) == 1, n.joined == "confirmation" && p.asksToConfirm(), (n.joined == "home" || n.joined == "start") && len(route) == 0:
 		whole.Score = hinted
 		return whole
 	}

@@ -1,6 +1,7 @@
 package match
 
 import (
+	"cmp"
 	"slices"
 
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
@@ -34,6 +35,16 @@ func (p *Page) isSidebar(i int) bool {
 		other := p.nodes[sibling].GetBox()
 		return other.GetWidth() > max(2*box.GetWidth(), 0.45*view.GetWidth()) && verticalGap(box, other) == 0 && (!overlapsAcross(box, other) || box.GetHeight() > 0.8*view.GetHeight())
 	})
+}
+
+// besideSidebar returns the widest neighbour of the page's first sidebar.
+func (p *Page) besideSidebar() (Region, bool) {
+	sidebars := p.outermost(p.Whole(), func(i int) bool { return p.shown(i) && p.isSidebar(i) })
+	if len(sidebars) == 0 {
+		return Region{}, false
+	}
+	widest := slices.MaxFunc(p.children(p.parent[sidebars[0]]), func(a, b int) int { return cmp.Compare(p.boxOf(a).GetWidth(), p.boxOf(b).GetWidth()) })
+	return p.region(widest), widest != sidebars[0]
 }
 
 func (p *Page) inSidebar(i int) bool {

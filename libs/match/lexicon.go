@@ -69,6 +69,7 @@ var (
 		"funnel":                              "filter funnel",
 		"paperclip clip":                      "attach attachment paperclip",
 		"mail email":                          "message",
+		"message":                             "email mail",
 		"envelope":                            "mail email envelope",
 		"question":                            "help question",
 		"info i":                              "info information",

@@ -100,6 +100,12 @@ func (n name) score(label string, lenient leniency) float64 {
 	if (n.described || !n.quoted && utf8.RuneCountInString(joined) == 1 || utf8.RuneCountInString(joined+n.joined) == 2) && slices.Contains(synonyms[n.joined], joined) {
 		return hinted
 	}
+	// A list's own numbering is not part of a name.
+	if number := numbering.FindString(label); number != "" && !numbering.MatchString(n.text) {
+		if score := n.score(label[len(number):], lenient); score >= equivalent {
+			return decorated
+		}
+	}
 	at := indexOf(have, n.words)
 	// The author may add a word that says nothing: "email address" for "Email".
 	if extra := len(n.words) - len(have); at < 0 && extra == 1 && (lenient == asLabel || lenient == asField) && !n.quoted && slices.Equal(have, n.words[:len(have)]) && fillers[n.words[len(have)]] {
@@ -114,6 +120,8 @@ func (n name) score(label string, lenient leniency) float64 {
 		return decorated
 	case lenient == asOption && at == 0 && described.MatchString(label[min(len(label), len(n.text)):]),
 		(lenient == asLabel || lenient == asField && !n.modifies(label)) && !slices.ContainsFunc(extra, func(word string) bool { return distinguishers[word] }),
+		// Three words, and then a dash, are a name and a gloss on it.
+		len(n.words) > 2 && at == 0 && glossed.MatchString(label[min(len(label), len(n.text)):]),
 		lenient == asRecord && n.standsAlone(label):
 		return partial
 	}
@@ -128,6 +136,8 @@ func (n name) modifies(label string) bool {
 	return found && next != "" && !strings.ContainsFunc(next, func(r rune) bool { return !isLetter(r) }) &&
 		!sameThing[next] && !smallWords[next] && !fillers[next] && !strings.HasSuffix(next, "ed") && !takesObject[n.words[len(n.words)-1]]
 }
+
+var numbering, glossed = regexp.MustCompile(`^\s*(?:\d+\s?[.)]|#\d+:?)\s+`), regexp.MustCompile(`^ [-–—] \p{Lu}`)
 
 // described matches what sets an option's description apart from its name.
 var described = regexp.MustCompile(`^\s*[(<:,|·—–]|^ - `)

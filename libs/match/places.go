@@ -21,6 +21,9 @@ func (s search) containers() []candidate {
 		return s.unnamed()
 	}
 	n := s.name()
+	if all := s.ofTheNoun(n); all != nil {
+		return all
+	}
 	withNoun := newName(t.GetName()+" "+t.GetKindWord(), false) // #todo-list
 	var found, ofKind []candidate
 	s.each(func(i int, fit float64) {
@@ -123,6 +126,34 @@ func (s search) containers() []candidate {
 	return found
 }
 
+// ofTheNoun is for "7 trial rows" and "the first study card", where the word says what all of them are, and picks none out.
+func (s search) ofTheNoun(n name) []candidate {
+	t := s.target
+	if !IsRecordKind(t.GetKind()) || !s.counting && t.GetOrdinal() == 0 || !n.described || len(n.words) != 1 || strings.HasSuffix(n.joined, "ed") {
+		return nil
+	}
+	all := s.as(&corev1.Target{Kind: t.GetKind(), KindWord: t.GetKindWord()}).unnamed()
+	saysIt := func(c candidate) bool { return s.Position(c.Region, n.text) >= 0 }
+	lacksIt := func(c candidate) bool {
+		b := bag{}
+		for _, node := range s.nodes[c.from:min(c.to, c.from+100)] {
+			b.addLabels(node)
+			b.addIdentifiers(node)
+			b.addWords(identifierWords(node.GetAttributes()["href"]))
+		}
+		return !b[stem(n.joined)]
+	}
+	if marked := slices.DeleteFunc(slices.Clone(all), lacksIt); slices.ContainsFunc(all, saysIt) || len(marked) == 0 && !s.topic()[stem(n.joined)] {
+		return nil
+	} else if len(marked) > 0 {
+		all = marked
+	}
+	for at := range all {
+		all[at].score = hinted
+	}
+	return all
+}
+
 var listWords = wordSet("list table grid listing")
 
 func (s search) calledListOf(n name) []candidate {
@@ -182,6 +213,9 @@ func (s search) unnamed() []candidate {
 		}
 	case corev1.Kind_KIND_MAIN:
 		add([]Region{s.Main()}, when(s.Main().from > 0, exact))
+		if column, ok := s.besideSidebar(); ok && s.Main().from == 0 {
+			add([]Region{column}, decorated)
+		}
 		return slices.DeleteFunc(found, func(c candidate) bool { return c.score == 0 })
 	case corev1.Kind_KIND_LIST:
 		if len(s.scopes) == 1 {

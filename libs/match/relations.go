@@ -105,6 +105,11 @@ func (p *Page) nearest(found []candidate, anchors []Region, relation corev1.Rela
 	var all []candidate
 	for _, anchor := range anchors {
 		record := p.record(anchor.from)
+		if entry, ok := p.flatEntry(anchor.from); ok && relation == corev1.Relation_RELATION_BESIDE {
+			own := slices.DeleteFunc(slices.Clone(found), func(c candidate) bool { return !entry.holds(c.from) })
+			all = append(all, p.closest(own, anchor)...)
+			continue
+		}
 		// What only repeats may be the parts of a toolbar, which a side does lead out of.
 		sideways := relation != corev1.Relation_RELATION_BESIDE && record >= 0 && !hasRole(p.nodes[record], "row", "listitem", "article")
 		for around := anchor.from; around >= 0; around = p.parent[around] {

@@ -46,9 +46,19 @@ func (p *Page) Rows(r Region) (rows []Region, ok bool) {
 		}
 	}
 	for _, i := range items {
-		rows = append(rows, p.region(i))
+		rows = append(rows, p.entry(i))
 	}
 	return rows, unmarked || len(collections) == 1
+}
+
+// entry is the region of a list's item, which may be only its title.
+func (p *Page) entry(item int) Region {
+	if isHeading(p.nodes[item]) {
+		if whole, ok := p.flatEntry(item); ok {
+			return whole
+		}
+	}
+	return p.region(item)
 }
 
 // oneSeries is true if the elements are alike and are all of their parent's kind of child.
@@ -83,9 +93,12 @@ var listItem = regexp.MustCompile(`list[-_]*(?:group-)?item(?: |$)`)
 
 var emptiness = regexp.MustCompile(`^(?:there (?:is|are) |you have )?(?:no|nothing|0) |is empty\.?$|^empty$`)
 
+// MeansEmpty is true for words such as "No results".
+func MeansEmpty(text string) bool { return emptiness.MatchString(Fold(text)) }
+
 // saysEmpty is true if a region has a line such as "No results".
 func (p *Page) saysEmpty(r Region) bool {
-	return slices.ContainsFunc(p.Lines(r), func(line string) bool { return emptiness.MatchString(Fold(line)) })
+	return slices.ContainsFunc(p.Lines(r), MeansEmpty)
 }
 
 // series returns the items of a list that is not marked up as one: children
@@ -100,6 +113,9 @@ func (p *Page) series(i int) []int {
 	}
 	if terms := slices.DeleteFunc(slices.Clone(children), func(child int) bool { return !hasTag(p.nodes[child], "dt") }); len(terms) > 0 {
 		return terms
+	}
+	if titles := p.titlesIn(i); len(titles) > 0 {
+		return titles
 	}
 	// A heading or a toolbar may come before the items, and a footer after.
 	model := p.nodes[children[len(children)/2]]

@@ -2,6 +2,7 @@ package match
 
 import (
 	"slices"
+	"strings"
 
 	"google.golang.org/protobuf/proto"
 
@@ -166,4 +167,19 @@ func (s search) orInHeader(inCells Result) Result {
 		return inHeader
 	}
 	return inCells
+}
+
+// cellsSaying reads "Number 2" as a column and what a row has in it.
+func (s search) cellsSaying(phrase string) []Region {
+	var cells []Region
+	for _, header := range s.headers(s.scopes) {
+		for column, value, more := "", phrase, true; more; {
+			var word string
+			word, value, more = strings.Cut(value, " ")
+			if column = strings.TrimSpace(column + " " + word); more && s.labelled(header, newName(column, false), strictly) >= decorated || more && s.Compare(s.region(header), corev1.Operator_OPERATOR_STARTS_WITH, column+" sorted") {
+				cells = append(cells, slices.DeleteFunc(s.column(header), func(cell Region) bool { return !s.Compare(cell, corev1.Operator_OPERATOR_EQUALS, value) })...)
+			}
+		}
+	}
+	return cells
 }

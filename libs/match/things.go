@@ -49,7 +49,7 @@ func (p *Page) collections(scope Region) []collection {
 }
 
 func (p *Page) hasMarkedItems(c collection) bool {
-	return len(c.items) > 0 && (calledAny(p.nodes[c.items[0]], "item", "card", "result", "entry") || hasRole(p.nodes[c.items[0]], "article"))
+	return len(c.items) > 0 && (calledAny(p.nodes[c.items[0]], "item", "card", "result", "entry") || hasRole(p.nodes[c.items[0]], "article", "heading"))
 }
 
 var menuWords = wordSet("menu nav navbar tabs tab toolbar breadcrumb breadcrumbs pagination pager filters actions buttons tools")
@@ -237,7 +237,7 @@ func (p *Page) lacksList(n name, scope Region) bool {
 func (p *Page) rowsOf(c collection) []Region {
 	rows := make([]Region, len(c.items))
 	for at, i := range c.items {
-		rows[at] = p.region(i)
+		rows[at] = p.entry(i)
 		rows[at].item = true
 	}
 	return rows
@@ -251,7 +251,7 @@ func (p *Page) markedAs(n name, scope Region) []Region {
 	for _, i := range p.outermost(scope, func(i int) bool {
 		return i > scope.from && slices.ContainsFunc(identifiers(p.nodes[i]), func(id []string) bool {
 			noun, ok := strings.CutPrefix(strings.Join(id, ""), one)
-			return ok && slices.Contains([]string{"", "item", "card", "row", "tile"}, noun)
+			return ok && slices.Contains([]string{"", "item", "listitem", "card", "row", "tile"}, noun)
 		}) && p.shown(i) && !isField(p.nodes[i]) && p.textLength(p.region(i)) > 0
 	}) {
 		if len(marked) > 0 && marked[0].GetTag() != p.nodes[i].GetTag() {

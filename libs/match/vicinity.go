@@ -82,6 +82,9 @@ func (p *Page) around(anchor Region, relation corev1.Relation) []Region {
 	record, box := p.record(anchor.from), p.boxOf(anchor.from)
 	limit := p.Whole()
 	nested := p.outermost(anchor, func(i int) bool { return i > anchor.from && isCollection(p.nodes[i]) && p.shown(i) })
+	if entry, ok := p.flatEntry(anchor.from); ok && relation == corev1.Relation_RELATION_BESIDE {
+		return []Region{entry}
+	}
 	switch heading := p.ancestor(anchor.from, isHeading); {
 	case relation == corev1.Relation_RELATION_BELOW && hasRole(anchor.Node, "listitem", "treeitem") && len(nested) > 0:
 		return []Region{p.region(nested[0])}

@@ -81,6 +81,10 @@ func counts(check *corev1.Check, appeared *corev1.Appearance, noticesOnly bool) 
 // the text is there if any has it.
 func textIn(page *match.Page, check *corev1.Check, target *corev1.Target, place match.Result, want *corev1.Comparison) finding {
 	quoted := outcome.Quote(want.GetText())
+	// A list with nothing in it is often only a line that says so.
+	if len(place.Matches) == 0 && target.GetKind() == corev1.Kind_KIND_LIST && target.GetName() == "" && match.MeansEmpty(want.GetText()) && page.Compare(page.Whole(), contains, want.GetText()) {
+		return finding{holds: true, seen: fmt.Sprintf("In place of a list, the page shows %s.", quoted)}
+	}
 	if len(place.Matches) == 0 {
 		if page.Compare(page.Whole(), contains, want.GetText()) || want.GetText() == "" || place.Unsure && want.GetLoose() && (match.IsAmount(want.GetText()) || match.IsOpinion(want.GetText())) {
 			return finding{verdict: page.Miss(place, match.AsPlace)}
@@ -94,7 +98,7 @@ func textIn(page *match.Page, check *corev1.Check, target *corev1.Target, place 
 	at := slices.IndexFunc(place.Matches, func(r match.Region) bool { return says(page, r, want) })
 	r := place.Matches[max(at, 0)]
 	if at < 0 && place.Weak && !page.Compare(r, contains, want.GetText()) && page.Compare(page.Whole(), contains, want.GetText()) &&
-		(place.Whole && !match.IsAmount(want.GetText()) || page.Compare(page.Vicinity(target), contains, want.GetText())) {
+		(place.Whole && !match.IsAmount(want.GetText()) && !page.NeighbourHas(r, want.GetText()) || page.Compare(page.Vicinity(target), contains, want.GetText())) {
 		return finding{verdict: outcome.Advise(outcome.Error("%s is on the page but not in the %s, which may not be what is meant.", quoted, page.Locator(r)),
 			"name the place by its heading, or by the row that it is in")}
 	}
