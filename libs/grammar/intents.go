@@ -14,6 +14,12 @@ var intents = []rule{
 	on("get_into|get_in_to <credentials>", signInWithPassword),
 	on("@login to|into <appname> <credentials>", signIn),
 	on("@login with|using the|my|a? wrong|correct|incorrect? password|passphrase|passcode :? <one>", unlock),
+	on("@type <datum> and the password <one>", func(c captures) instructions {
+		return instructions{
+			fillIn(onDuty(corev1.Duty_DUTY_USER_NAME, "the user name field"), c.values[0].text),
+			fillIn(onDuty(corev1.Duty_DUTY_PASSWORD, "the password field"), c.values[1].text),
+		}
+	}),
 	on("use <credentials>", signInWithPassword),
 	on("@login", func(captures) instructions {
 		return branch([]*corev1.Check{isShown(onDuty(corev1.Duty_DUTY_PASSWORD, "the password field"))},

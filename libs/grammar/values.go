@@ -140,9 +140,12 @@ func (s span) opensWithStatus() bool {
 
 var statusOpeners = setOf("In|On|To|At")
 
+// setting matches brackets that hold data, not an aside: "(id=1)".
+var setting = regexp.MustCompile(`^\(\w+=\w+\)$`)
+
 func bracketed(s span) bool {
 	for _, t := range s {
-		if strings.HasPrefix(t.text, "(") && strings.ContainsFunc(t.text, unicode.IsLetter) {
+		if strings.HasPrefix(t.text, "(") && strings.ContainsFunc(t.text, unicode.IsLetter) && !setting.MatchString(t.text) {
 			return true
 		}
 	}

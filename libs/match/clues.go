@@ -96,6 +96,7 @@ func (p *Page) own(i int) bag {
 	}
 	if node.GetTag() == "iframe" {
 		b.addText("body preview frame iframe")
+		b.addIdentifiers(p.Main().Node)
 	}
 	if node.GetTag() == "pre" {
 		b.addText("code snippet")

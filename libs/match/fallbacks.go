@@ -116,6 +116,12 @@ func (s search) otherwise(result Result) Result {
 		}
 		return found(t, []Region{s.Main()}, partial+margin)
 	}
+	// Many things that only seem to be "the delivery-routes study" give way to one that is called delivery-routes.
+	if name, _ := withoutNoun(t); name != "" && result.Weak && len(result.Matches) > 1 && s.purpose == ToClick && !s.retried && t.GetKind() == corev1.Kind_KIND_UNSPECIFIED {
+		if named := s.otherwise(Result{Missing: t}); len(named.Matches) == 1 {
+			return named
+		}
+	}
 	if len(result.Matches) > 0 || result.Missing != t || s.retried {
 		return result
 	}
@@ -224,7 +230,7 @@ var (
 	// titleWords are for what a record is known by.
 	titleWords = wordSet("name title subject")
 	// commonNouns may follow a name in lower case.
-	commonNouns = wordSet("folder directory file project user repository repo branch task todo page board group category schema section operation property parameter milestone node item record product plan package table database")
+	commonNouns = wordSet("folder directory file project user repository repo branch task todo page board group category schema section operation property parameter milestone node item record product plan package table database username account ticket post article tag label channel course book")
 )
 
 func withoutNoun(t *corev1.Target) (name, noun string) {

@@ -53,6 +53,10 @@ func (s search) unsure() bool {
 	case !rule.definite && s.purpose != ToType && s.purpose != ToTick:
 		return true
 	}
+	// A scripted dropdown may be a plain button that shows only its value.
+	if t.GetKind() == corev1.Kind_KIND_DROPDOWN && !s.Traceless(t) && s.purpose == ToSee {
+		return true
+	}
 	// A name in lower case may describe one of the kind that has no name of its own.
 	nameless := false
 	s.each(func(i int, fit float64) {

@@ -141,7 +141,7 @@ func (s search) ofTheNoun(n name) []candidate {
 			b.addIdentifiers(node)
 			b.addWords(identifierWords(node.GetAttributes()["href"]))
 		}
-		return !b[stem(n.joined)]
+		return !b[stem(n.joined)] || len(s.outermost(c.Region, func(i int) bool { return s.isShownField(i) && s.own(i)["search"] })) > 0
 	}
 	if marked := slices.DeleteFunc(slices.Clone(all), lacksIt); slices.ContainsFunc(all, saysIt) || len(marked) == 0 && !s.topic()[stem(n.joined)] {
 		return nil

@@ -79,6 +79,10 @@ func (s search) stacked(found []candidate, anchors []Region) []candidate {
 	var kept []candidate
 	for _, anchor := range anchors[:min(len(anchors), 20)] {
 		parts := s.around(anchor, s.target.GetRelation())
+		// "The button under the form" is the one at its foot.
+		if s.target.GetRelation() == corev1.Relation_RELATION_BELOW && isForm(anchor.Node) && s.purpose == ToClick {
+			parts = append(parts, anchor)
+		}
 		var there []Region
 		for _, c := range found {
 			if slices.ContainsFunc(parts, func(r Region) bool { return r.holds(c.from) }) {

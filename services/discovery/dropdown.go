@@ -20,11 +20,17 @@ func (l look) asOption(result match.Result) *corev1.Target {
 	switch kind := target.GetWithin().GetKind(); {
 	// "Set Priority to High" does not say whether that is typed or chosen.
 	case l.GetGesture().GetFill() != "":
+		text := l.GetGesture().GetFill()
+		option := &corev1.Target{Name: text, Quoted: true, Kind: corev1.Kind_KIND_OPTION, Within: target, Words: "the option " + text + " in " + target.GetWords()}
+		// The host knows a select's options letter for letter, but "High" may be "2. High".
+		if len(result.Matches) == 1 && result.Matches[0].GetTag() == "select" {
+			if offered := l.page.Offered(option, result.Matches[0], match.ToChoose); len(offered.Matches) == 1 && !offered.Exact {
+				return option
+			}
+		}
 		if len(result.Matches) > 0 && (typable(result.Matches[0]) || len(result.Matches) > 1) && l.GetProgress().GetOpened() == nil || target.GetFocused() || target.GetDuty() != 0 {
 			return nil
 		}
-		text := l.GetGesture().GetFill()
-		option := &corev1.Target{Name: text, Quoted: true, Kind: corev1.Kind_KIND_OPTION, Within: target, Words: "the option " + text + " in " + target.GetWords()}
 		dropdowns := slices.DeleteFunc(l.page.Find(target, match.ToOpen).Matches, func(r match.Region) bool { return r.GetEditable() && !r.GetReadOnly() })
 		if len(dropdowns) == 0 && l.GetProgress().GetOpened() == nil && !l.hasRadio(option) {
 			return nil
