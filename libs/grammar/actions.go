@@ -34,6 +34,7 @@ var pageActions = []rule{
 	on("@visit the? url|page|address|path|link? <url> page|directly?", navigate),
 	on("@open the? url|page|address|path? <url> page|directly?", navigate),
 	on("@visit <target> at|:|, <url>", navigate),
+	on("@open the <noun> page <url>", navigate),
 	on("@open <target> at|:|, <url>", navigate),
 	on("@return the? <url> page?", navigate),
 	on("@return the? @home", move(corev1.Move_MOVE_HOME)),
@@ -65,6 +66,7 @@ var pageActions = []rule{
 	on("@click <path>", clickEach),
 	on("@click <target>", click(&corev1.Click{})),
 	on("@click <target> <times>", clickRepeatedly),
+	on("@click <target> ,? rather_than|instead_of <literal>", click(&corev1.Click{})),
 	on("@hover <target>", gesture(&corev1.Gesture{Kind: &corev1.Gesture_Hover{Hover: &corev1.Hover{}}})),
 	on("drag|drag_and_drop|move <target> to|onto|into|over|on_to|over_to|and_drop_it_on|and_drop_it_onto|and_drop_it_in|and_drop_it_into <target>", drag),
 
@@ -98,6 +100,16 @@ var pageActions = []rule{
 	on("name|call|title it <tail>", nameIt),
 	on("name|call the new? <noun> <datum>", nameIt),
 	on("give it|them|him|her <target> <datum>", fill),
+	on("give the <noun> the|a title|name|description <datum>", fillSaid),
+	on("@type a|an <noun> of <datum>", func(c captures) instructions {
+		return instructions{fillIn(&corev1.Target{Name: c.noun, Words: "the " + c.noun}, c.values[0].text)}
+	}),
+	on("@type <datum> followed_by <key>", func(c captures) instructions {
+		key := captures{values: c.values[1:]}
+		return append(fill(c), press(key)...)
+	}),
+	on("tab_out|tab_away", func(captures) instructions { return press(captures{values: []value{{text: "Tab"}}}) }),
+	on("submit the_form with <value> in|as <target>", func(c captures) instructions { return append(fill(c), submit(captures{})...) }),
 	on("make it <datum>", fillIt),
 	on("make <target> <datum>", fill),
 	on("@type <target> , <datum> ,?", fillNamed),
@@ -117,13 +129,13 @@ var pageActions = []rule{
 	on("@select the? option|value? <value> option? from|in|as|for|under <target>", choose),
 	on("@select <quoted> and <quoted> from|in|as|for <target>", choose),
 	on("in|from|for|under <target> ,? @select <tail>", choose),
+	on("@select the? checkboxes|boxes|tick_boxes for|next_to|beside|of <items>", tickEach(true)),
 	on("@select <target>", gesture(chooseGesture)),
 	on("@select both? <target> and|and_then|then|,_then <target>", each(gesture(chooseGesture))),
 	on("@click <target> and_then|then|,_then|,_and_then|followed_by <target>", clickBoth),
 
 	on("@untick the? checkboxes|boxes|tick_boxes for|next_to|beside|of <items>", tickEach(false)),
 	on("@tick the? checkboxes|boxes|tick_boxes for|next_to|beside|of <items>", tickEach(true)),
-	on("@select the? checkboxes|boxes|tick_boxes for|next_to|beside|of <items>", tickEach(true)),
 	on("@untick <items>", tickOneOrEach(false)),
 	on("@tick <items>", tickOneOrEach(true)),
 	on("@untick <target>", setChecked(false)),
@@ -142,6 +154,11 @@ var pageActions = []rule{
 
 	on("scroll @page? @direction by? <number> px|pixels", scroll),
 	on("scroll @page? @direction the_page|a_bit|a_little?", scroll),
+	on("scroll @page? all_the_way @direction", func(c captures) instructions {
+		found := scroll(c)
+		found[0].GetInteract().GetGesture().GetScroll().ToEnd = true
+		return found
+	}),
 	on("scroll @page? back|all_the_way? @direction? to the? @edge of_the_page?", scroll),
 	on("scroll back? @direction? to the? @edge of <target>", scroll),
 	on("scroll <target> @direction? to the|its @edge", scroll),
@@ -195,5 +212,6 @@ var curt = []rule{
 		return press(c)
 	}),
 	on("done|cancel|ok|apply|continue|close|next|finish|execute|run|update|create|add|send|search|confirm|go|delete|publish|register|upload|reset", deed),
+	on("add_to_cart|add_to_basket|add_to_bag", deed),
 	on("<path>", clickEach),
 }

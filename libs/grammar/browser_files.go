@@ -10,7 +10,7 @@ import (
 const fileNouns = "file|files|image|images|photo|photos|picture|document|documents|attachment|pdf|csv"
 
 var fileActions = []rule{
-	on("upload|attach the|a? "+fileNouns+"? named|called? <files> "+fileNouns+"? to|in|into|as|for|using|via|with|through|on|onto|by_clicking <target>", upload),
+	on("upload|attach the|a? "+fileNouns+"? named|called? <files> "+fileNouns+"? to|in|into|as|for|using|via|with|under|through|on|onto|by_clicking <target>", upload),
 	on("upload|attach the|a? "+fileNouns+"? named|called? <files> "+fileNouns+"?", upload),
 	on("choose|select|pick|add the|a? file|files named|called? <files> to|in|into|as|for|using|via <target>", upload),
 	on("choose|select|pick the|a? file|files named|called? <files> in_the_file_chooser|in_the_file_picker|in_the_file_dialog?", upload),

@@ -17,7 +17,7 @@ var (
 	waitWords   = setOf("wait for|wait until|wait till|wait to")
 	seeThat     = setOf("can see that|should see that|will see that|now see that|should now see that|can tell that|find that|should find that|note that|can confirm that|should notice that")
 	checkedFor  = setOf("that|if|whether|for|to")
-	handling    = setOf("turn on|turn off|click|tap|press|hit|enter|select|choose|pick|tick|untick|fill|follow")
+	handling    = setOf("turn on|turn off|click|tap|press|hit|enter|select|choose|pick|tick|untick|fill|follow|open")
 	tickOrPress = setOf("check|confirm")
 	deadlines   = setOf("within|in under|in less than|for up to|up to")
 )
@@ -39,7 +39,7 @@ func (p *parser) statement(s span, from carried, complete bool) instructions {
 		body = slices.Concat(span{{word: "verify", text: "verify", from: body[0].from, to: body[0].to}}, rest)
 	}
 	// "I click Cancel Changes" is not about something called "I click Cancel" that changes.
-	if _, acts := body.cutPrefix(handling); acts && hasActor && (len(body) < 2 || !predicates[body[1].word]) {
+	if _, acts := body.cutPrefix(handling); acts && hasActor && (len(body) < 2 || !predicates[body[1].word]) && (pronouns[s[0].word] || body[0].text != body[0].word && body[0].text == strings.ToLower(body[0].text)) {
 		return nil
 	}
 	awaited := len(body) > 0 && body[0].word == "expect"

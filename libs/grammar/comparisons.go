@@ -220,7 +220,7 @@ func property(name, owner *corev1.Target) *corev1.Target {
 
 // hasProperty reads "Order 12 has the status Paid".
 func hasProperty(c captures) instructions {
-	if notElements[strings.ToLower(c.target(0).GetWords())] || generalNouns[c.noun] || kindPhrases[c.noun] || strings.HasPrefix(c.noun, "heading ") || strings.HasPrefix(c.noun, "title ") || judgements[c.noun] || c.noun == "" || strings.ContainsAny(c.noun, "0123456789") {
+	if notElements[strings.ToLower(c.target(0).GetWords())] || generalNouns[c.noun] || kindPhrases[c.noun] || judgements[c.noun] || c.noun == "" || strings.ContainsAny(c.noun, "0123456789") {
 		return nil
 	}
 	// A message has no parts; it says "Total: 105".

@@ -107,7 +107,13 @@ func choose(c captures) instructions {
 			return nil
 		}
 		option := &corev1.Target{Name: v.text, Quoted: v.quoted, Kind: corev1.Kind_KIND_OPTION, Words: "the option " + v.text}
-		found = append(found, interact(chooseGesture, inside(option, proto.CloneOf(c.target(0)))))
+		option = inside(option, proto.CloneOf(c.target(0)))
+		// "Remove from playlist" may be the option's whole name.
+		if from := c.target(0); len(c.values) == 1 && !v.quoted && !isWords(v.text) && isBare(from) && isWords(from.GetName()) && from.GetKindWord() == "" {
+			whole := v.text + " " + c.said[len(c.said)-1].phrase + " " + from.GetName()
+			option.Alternatives = []*corev1.Target{{Name: whole, Quoted: true, Words: whole}}
+		}
+		found = append(found, interact(chooseGesture, option))
 	}
 	return found
 }

@@ -98,6 +98,7 @@ type context struct {
 	// if the newest was clicked, with no check since.
 	acted    []*corev1.Target
 	followed bool
+	typedIn  *corev1.Target
 	// list is what "them" means, and things what was counted in it.
 	list, things *corev1.Target
 	// checked is the last instruction, if that was a check.
@@ -114,6 +115,9 @@ func (c context) after(found instructions) context {
 			c.acted, c.followed = append([]*corev1.Target{in.GetTarget()}, c.acted[:min(len(c.acted), 8)]...), in.GetGesture().GetClick() != nil
 		} else if instruction.GetCheck().GetText() == nil {
 			c.followed = false
+		}
+		if in := instruction.GetInteract(); in.GetGesture().GetFill() != "" {
+			c.typedIn = in.GetTarget()
 		}
 		c.checked, c.requested = instruction.GetCheck(), c.requested || instruction.GetRequest() != nil
 		if things := instruction.GetCheck().GetCount().GetTarget(); things != nil {
@@ -191,18 +195,11 @@ func newParser(step string, past context, checksOnly bool) *parser {
 	}
 }
 
-var (
-	fullStops = setOf(".|!|;")
-	numbering = regexp.MustCompile(`^(?:\d{1,3}\)|[-*•])$`)
-)
+var fullStops = setOf(".|!|;")
 
 func (p *parser) whole(s span) instructions {
 	s, _ = s.cutSuffix(fullStops)
-	if len(s) > 2 && numbering.MatchString(s[0].word) {
-		s = s[1:]
-	} else if _, numbered := number(s[:min(1, len(s))]); numbered && len(s) > 3 && s[1].word == "." {
-		s = s[2:]
-	}
+	s = withoutHeading(s)
 	if n := len(s) - 1; n > 0 && copulas[s[0].word] || n > 0 && auxiliaries[s[0].word] {
 		if p.asked = strings.HasSuffix(s[n].word, "?"); s[n].word == "?" {
 			s = s[:n]

@@ -22,6 +22,9 @@ func (p *parser) head(s span) *corev1.Target {
 		return target
 	}
 	rest, determined := s.cutPrefix(owners)
+	if len(s)-len(rest) == 2 && s[1].text != s[1].word {
+		rest = s[1:] // "The One way option"
+	}
 	if determined && s[0].text != s[0].word && !s[0].opens && !determiners[s[0].word] {
 		rest, determined = s, false // "Click My account"
 	}
@@ -89,7 +92,7 @@ func (p *parser) owned(s span) *corev1.Target {
 // adjectives takes the words that say which one off the front of s. With a
 // capital they are a name: "First name", "Green tea".
 func adjectives(s span, determined bool, target *corev1.Target) span {
-	for len(s) > 1 && s[0].text == s[0].word {
+	for len(s) > 1 && (s[0].text == s[0].word || s[0].opens && ordinalPhrases[s[0].word] && len(s) == 2 && records[kinds[s[1].text]]) {
 		word := s[0].word
 		if rest, ok := s.cutPrefix(ordinalPhrases); ok && len(rest) > 0 && target.GetOrdinal() == 0 {
 			target.Ordinal, s = ordinals[s[:len(s)-len(rest)].phrase()], rest
@@ -221,7 +224,7 @@ var pronouns = setOf("i|we|you|he|she|they")
 var signs = setOf("+|&")
 
 // discourse opens a remark, never a name.
-var discourse = setOf("since|so|counting|nothing|whether|how|what")
+var discourse = setOf("none|since|so|counting|nothing|whether|how|what")
 
 // fieldNames are kinds that, with a capital, are a label.
 var fieldNames = setOf("action|filter|control|label|tag|note|message|text|line|entry|item|choice|caption|hint|region|area|zone|part|block|image|photo")
@@ -253,7 +256,7 @@ func (p *parser) name(s span, target *corev1.Target) bool {
 		target.Name, target.Quoted = s[0].text, true
 		return s[0].text != ""
 	}
-	if !s.isPlain() || len(s) > longestName || bracketed(s) || joiners[s[0].word] && (s[0].text == s[0].word || s[0].opens) || connectors[s[len(s)-1].word] && !signs[s[len(s)-1].word] {
+	if !s.isPlain() || len(s) > longestName || bracketed(s) || joiners[s[0].word] && (s[0].text == s[0].word || s[0].opens && s.phrase() != "to do") || connectors[s[len(s)-1].word] && !signs[s[len(s)-1].word] {
 		return false
 	}
 	_, numbered := number(s[:1])

@@ -3,6 +3,7 @@ package grammar
 import (
 	"strings"
 
+	"github.com/jinzhu/inflection"
 	"google.golang.org/protobuf/proto"
 
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
@@ -35,6 +36,12 @@ var intents = []rule{
 	on("use <target> to_search_for|to_look_for|to_find <phrase>", searchIn),
 	on("search <one>", search),
 	on("filter <target>? by|on <noun> :|=|to? <literal>", filterBy),
+	on("filter <noun> by <literal>", func(c captures) instructions {
+		if inflection.Singular(c.noun) != c.noun || c.values[0].quoted {
+			return nil // "Filter orders by 'Oslo'" searches.
+		}
+		return filterBy(c)
+	}),
 	on("filter <target>? by|for|with|on <quoted>", search),
 	on("say|answer yes|ok in_the_dialog|in_the_confirmation_dialog|in_the_popup|to_the_confirmation|to_the_prompt?", reply(corev1.Duty_DUTY_CONFIRM)),
 	on("say|answer no in_the_dialog|in_the_confirmation_dialog|in_the_popup|to_the_confirmation|to_the_prompt?", reply(corev1.Duty_DUTY_CANCEL)),

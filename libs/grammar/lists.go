@@ -117,6 +117,11 @@ func occurs(c captures) instructions {
 	return check(c, &corev1.Check{Kind: &corev1.Check_Count{Count: countOf(inside(text, c.place), corev1.Operator_OPERATOR_SAME_NUMBER, uint32(c.number))}})
 }
 
+func rowCount(c captures) instructions {
+	c.targets = []*corev1.Target{thing("row", nil)}
+	return numberOf(c)
+}
+
 // columnsAre wants those columns and no other that has a name.
 func columnsAre(c captures) instructions {
 	if c.negated {

@@ -42,6 +42,10 @@ func (p *parser) modify(target *corev1.Target, s span) bool {
 		target.Holding = append(target.Holding, p.value(s[is+1:]).text)
 		return true
 	}
+	// "The link to Quiz 3" says so.
+	if s[0].word == "to" && len(s) > 1 && target.GetKind() == corev1.Kind_KIND_LINK && target.GetName() == "" && valueSlots["literal"](s[1:]) && !valueSlots["url"](s[1:]) && !s[1:].has(determiners) {
+		return p.name(s[1:], target)
+	}
 	if kind := target.GetKind(); s[0].word == "to" && len(s) > 1 && reasons[s[1].text] && target.GetName() == "" && (leaves[kind] || kind == corev1.Kind_KIND_OPTION) &&
 		s.isPlain() && !s.has(logic) && !s.has(connectors) && !s.has(copulas) && !s.has(insides) && !s.has(relationPhrases) && !s.has(classes["shown"]) {
 		target.Reason = p.source(s[1:])
@@ -119,6 +123,10 @@ func (p *parser) modify(target *corev1.Target, s span) bool {
 	if !ok || len(rest) == 0 || target.GetWithin() != nil {
 		return false
 	}
+	// "In the HR portal" is where everything is.
+	if n := len(rest); n > 1 && n < 5 && rest[0].word == "the" && applications[rest[n-1].text] && rest.isPlain() && !rest[1:].has(joiners) && !rest.has(logic) {
+		return true
+	}
 	target.Within = p.target(rest)
 	// "The list of labels" is the label list.
 	if list := target.GetKind() == corev1.Kind_KIND_LIST || target.GetKind() == corev1.Kind_KIND_TABLE; list && s[0].word == "of" && target.GetName() == "" {
@@ -151,12 +159,13 @@ func (p *parser) modify(target *corev1.Target, s span) bool {
 }
 
 var (
-	standAlone = setOf("underneath|below|above|beneath")
-	pageNumber = regexp.MustCompile(`^[Pp]age \d+$`)
-	mailNouns  = setOf("mail|email|e-mail|comment|reply|post|review|request")
-	its        = setOf("its")
-	onControls = map[corev1.Kind]bool{corev1.Kind_KIND_BADGE: true, corev1.Kind_KIND_ICON: true}
-	marks      = setOf("count|counter|number")
+	applications = setOf("app|application|site|website|portal")
+	standAlone   = setOf("underneath|below|above|beneath")
+	pageNumber   = regexp.MustCompile(`^[Pp]age \d+$`)
+	mailNouns    = setOf("mail|email|e-mail|comment|reply|post|review|request")
+	its          = setOf("its")
+	onControls   = map[corev1.Kind]bool{corev1.Kind_KIND_BADGE: true, corev1.Kind_KIND_ICON: true}
+	marks        = setOf("count|counter|number")
 )
 
 // holding reads what follows "with" or "containing": text, or a button's icon.

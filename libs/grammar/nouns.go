@@ -63,7 +63,7 @@ var (
 		confirmation|label|validation message|validation error|sentence|line|string|notice|hint|note|value`)
 	messageNouns = setOf("error|message|warning")
 	namedAs      = setOf(`called|named|labelled|labeled|titled|entitled|headed|saying|reading|that says|that reads|which says|with the text|with text|
-		with the label|with the name|with the title|with title`)
+		with the words|with the label|with the name|with the title|with title`)
 	holdingWords = setOf("containing|that contains|which contains|showing|that shows|with|with the text|that says|saying|that has|mentioning|that reads|which reads|reading|which says")
 	// locatives only lead on to where a thing is.
 	locatives = setOf("shown|displayed|listed|located|found|given|sitting|that is|which is|it is|over")

@@ -44,6 +44,11 @@ func sortInOrder(c captures) instructions {
 	if by.GetWithin() != nil || by.GetAnchor() != nil || by.GetName() == "" {
 		return nil
 	}
+	// "Price: low to high" is how a dropdown puts it.
+	if strings.HasSuffix(by.GetName(), ":") {
+		c.targets = []*corev1.Target{{Name: by.GetName() + " " + c.phrase("sorting"), Quoted: true, Words: by.GetWords() + " " + c.phrase("sorting")}}
+		return sortBy(c)
+	}
 	column := &corev1.Target{Name: by.GetName(), Quoted: by.GetQuoted(), Kind: corev1.Kind_KIND_COLUMN, KindWord: "column", Words: "the " + by.GetName() + " column"}
 	c.targets = []*corev1.Target{column}
 	return slices.Concat(instructions{clickOn(column)}, branch(checksOf(sorted(c)), instructions{clickOn(column)}, nil, true), sorted(c))

@@ -65,6 +65,8 @@ type captures struct {
 	topic *corev1.Target
 	// clicked is the element that has just been clicked; nil if none has.
 	clicked *corev1.Target
+	// typedIn is the field that was last typed in; nil if none was.
+	typedIn *corev1.Target
 	// place is where a statement applies; nil for the whole page.
 	place  *corev1.Target
 	number float64
@@ -116,7 +118,7 @@ func (p *parser) firstRule(rules []rule, s span) []*corev1.Instruction {
 		if !r.possible(s) {
 			continue
 		}
-		if found := p.match(r, r.parts, s, captures{topic: p.topic, clicked: p.clicked()}); found != nil {
+		if found := p.match(r, r.parts, s, captures{topic: p.topic, clicked: p.clicked(), typedIn: p.typedIn}); found != nil {
 			return found
 		}
 	}

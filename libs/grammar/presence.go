@@ -292,7 +292,7 @@ func holdsAt(c captures) instructions {
 
 // backTo reads "the list is back to 5 items".
 func backTo(c captures) instructions {
-	if len(c.subjects) != 1 || c.subjects[0].count == nil {
+	if len(c.subjects) != 1 || c.subjects[0].count == nil || leaves[c.target(0).GetKind()] || c.target(0).GetKind() == corev1.Kind_KIND_BOX {
 		return nil
 	}
 	return holds(c)

@@ -32,6 +32,9 @@ func (p *parser) reference(s span) (target *corev1.Target, is bool) {
 		return nil, false
 	}
 	kind := kinds[rest.phrase()]
+	if rest.phrase() == "text" && p.checked.GetText() != nil {
+		return p.previous, true
+	}
 	for _, last := range append([]*corev1.Target{p.previous}, p.acted...) {
 		for was := last; was != nil && kind != corev1.Kind_KIND_MENU; was = was.GetWithin() {
 			if was.GetKind() == kind && kind != corev1.Kind_KIND_UNSPECIFIED || was.GetKindWord() == rest.phrase() || strings.HasSuffix(was.GetName(), " "+rest.phrase()) {

@@ -38,7 +38,8 @@ func (p *parser) fill(slot string, s span, c *captures) bool {
 		return naming(s, c)
 	case "noun":
 		c.noun = s.phrase()
-		return len(s) <= 2 && s.isPlain() && !s.has(logic) && !s.has(joiners) && !s.has(determiners) && !s.has(namedAs)
+		return len(s) <= 2 && s.isPlain() && !s.has(logic) && !s.has(joiners) && !s.has(determiners) && !s.has(namedAs) &&
+			(len(s) == 1 || s[1].text == s[1].word || s[0].text != s[0].word) // In "the heading Hello Dana", the noun has one word.
 	case "items":
 		return p.items(s, c)
 	case "place":
@@ -114,7 +115,8 @@ func (p *parser) place(s span, c *captures) bool {
 	}
 	// "Thanks for registering" and "In progress" are the page's words.
 	ownWords := s.isPlain() && len(s) > 1 && !s.has(owners) && !s.has(kindPhrases) && (s[0].text == "for" && isWords(s[1].text) || s.opensWithStatus())
-	if ownWords || s[0].word == "of" || s[0].word == "by" || s[0].word == "using" || s[0].word == "through" {
+	// "Changes from Pending to Paid" names no place.
+	if ownWords || s[0].word == "from" && s.has(toWord) && !s.has(determiners) || s[0].word == "of" || s[0].word == "by" || s[0].word == "using" || s[0].word == "through" {
 		return false
 	}
 	vicinity := &corev1.Target{Kind: corev1.Kind_KIND_VICINITY, Words: p.source(s)}
@@ -132,6 +134,7 @@ func (p *parser) place(s span, c *captures) bool {
 var (
 	pageNouns = setOf("page|screen|view")
 	pathMarks = setOf(">|->|→|»|›|>>")
+	toWord    = setOf("to")
 	thenWord  = setOf("then")
 )
 

@@ -50,6 +50,9 @@ func allInState(c captures) instructions {
 		one := c
 		switch word := states[c.phrase("state")]; {
 		case s.count != nil && !c.negated || s.none && s.target != nil && !c.negated:
+			if s.someOf {
+				parts = append(parts, check(c, isShown(s.target)))
+			}
 			s.count, s.target = proto.CloneOf(s.count), proto.CloneOf(s.target)
 			things := cmp.Or(s.count.GetTarget(), s.target)
 			if word.state != corev1.State_STATE_EXPANDED || word.opposite {

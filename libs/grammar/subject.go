@@ -22,6 +22,8 @@ type subject struct {
 	any []subject
 	// none is the "no" of "there is no Admin link".
 	none bool
+	// someOf is set for "none of the boxes", which says that there are some.
+	someOf bool
 	// message is set for text that the author calls a message or an error.
 	message bool
 }
@@ -30,6 +32,7 @@ var (
 	listSeparators = setOf(",|and|, and")
 	nounSharers    = setOf(",|and|, and|/")
 	orSeparators   = setOf("or|, or|nor")
+	noneOf         = setOf("none of the")
 	bothWord       = setOf("both|all of")
 	aboutWords     = setOf("about|mentioning|regarding|that mentions")
 )
@@ -159,6 +162,10 @@ func (p *parser) subject(s span) (found subject, ok bool) {
 	}
 	if s.has(andWord) {
 		return found, false
+	}
+	if rest, none := s.cutPrefix(noneOf); none && len(rest) > 0 {
+		found.none, found.someOf, found.target = true, true, p.counted(rest, false)
+		return found, found.target != nil
 	}
 	if found.count = p.count(s); found.count != nil {
 		return found, true

@@ -42,6 +42,7 @@ var contractions = map[string][2]string{
 	"isn't": {"is", "not"}, "aren't": {"are", "not"}, "wasn't": {"was", "not"}, "doesn't": {"does", "not"},
 	"don't": {"do", "not"}, "shouldn't": {"should", "not"}, "mustn't": {"must", "not"}, "can't": {"can", "not"},
 	"cannot": {"can", "not"}, "hasn't": {"has", "not"}, "won't": {"will", "not"}, "i'm": {"i", "am"},
+	"you'll":  {"you", "will"},
 	"there's": {"there", "is"}, "it's": {"it", "is"}, "that's": {"that", "is"}, "i've": {"i", "have"}, "we're": {"we", "are"},
 	"you're": {"you", "are"}, "didn't": {"did", "not"}, "weren't": {"were", "not"}, "haven't": {"have", "not"},
 }
@@ -70,7 +71,7 @@ func tokenizeFrom(step string, start int) (span, error) {
 		}
 	}
 	for i := range tokens {
-		tokens[i].opens = i == 0 || tokens[i-1].word == "." || tokens[i-1].word == ":" && i <= 3 && (labels[tokens[0].word] || tokens[0].word == "result")
+		tokens[i].opens = i == 0 || tokens[i-1].word == "." || (tokens[i-1].word == ":" || dashes[tokens[i-1].word]) && i <= 3 && (labels[tokens[0].word] || tokens[0].word == "result")
 	}
 	return tokens, nil
 }
@@ -105,10 +106,16 @@ func wordEnd(step string, from int) int {
 	return end
 }
 
+// titles have a full stop that ends no sentence.
+var titles = setOf("Dr|Mr|Mrs|Ms|Prof|St")
+
 func appendWord(tokens []token, step string, from, to int) []token {
 	core := from + len(strings.TrimRight(step[from:to], trailingMarks))
 	if strings.HasSuffix(step[from:to], "...") {
 		core = to // "Loading..." is one word.
+	}
+	if core < to && step[core] == '.' && titles[step[from:core]] && to < len(step) {
+		core++
 	}
 	if text := step[from:core]; text != "" {
 		word := strings.ToLower(strings.ReplaceAll(text, "’", "'"))

@@ -22,6 +22,13 @@ func fill(c captures) instructions {
 	if len(targets) == 0 {
 		targets = []*corev1.Target{{Focused: true, Words: "the focused field"}}
 	}
+	// After a check on a message, "replace it" is still about the field.
+	if c.pronoun && len(targets) == 1 && targets[0] == c.topic && speaks[c.topic.GetKind()] {
+		if c.typedIn == nil {
+			return nil
+		}
+		targets = []*corev1.Target{c.typedIn}
+	}
 	var found instructions
 	for _, target := range targets {
 		found = append(found, interact(g, target))
@@ -127,6 +134,10 @@ func nameIt(c captures) instructions {
 func fillLabelled(c captures) instructions {
 	if t := c.target(0); t.GetWithin() != nil || t.GetAnchor() != nil || headings[strings.ToLower(t.GetWords())] {
 		return nil
+	}
+	// Nothing is typed into "Error text: …".
+	if kind := c.target(0).GetKind(); kind == corev1.Kind_KIND_MESSAGE && strings.Contains(strings.ToLower(c.target(0).GetWords()), "error") {
+		return says(c)
 	}
 	return fill(c)
 }

@@ -140,12 +140,13 @@ func (s span) opensWithStatus() bool {
 
 var statusOpeners = setOf("In|On|To|At")
 
-// setting matches brackets that hold data, not an aside: "(id=1)".
-var setting = regexp.MustCompile(`^\(\w+=\w+\)$`)
+// These brackets hold data, not an aside: "(id=1)", "Dublin (DUB)".
+var setting, abbreviation = regexp.MustCompile(`^\(\w+=\w+\)$`), regexp.MustCompile(`^\([A-Z]{3,4}\)$`)
 
 func bracketed(s span) bool {
-	for _, t := range s {
-		if strings.HasPrefix(t.text, "(") && strings.ContainsFunc(t.text, unicode.IsLetter) && !setting.MatchString(t.text) {
+	for i, t := range s {
+		code := i > 0 && s[i-1].text != s[i-1].word && !s[i-1].quoted && abbreviation.MatchString(t.text)
+		if strings.HasPrefix(t.text, "(") && strings.ContainsFunc(t.text, unicode.IsLetter) && !setting.MatchString(t.text) && !code {
 			return true
 		}
 	}

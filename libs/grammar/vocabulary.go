@@ -60,8 +60,16 @@ func firstWords(sets ...set) set {
 }
 
 // people are those whom a step may have do things.
-var people = setOf(`i|we|you|they|he|she|user|the user|the visitor|the customer|the admin|the guest|the shopper|the reader|
-	a user|a visitor|a customer|an admin|a guest|a shopper|a reader`)
+var people = union(setOf("i|we|you|they|he|she|user|tester"), withArticles(`user|visitor|customer|admin|administrator|guest|shopper|reader|tester|student|teacher|member|
+	manager|operator|agent|buyer|seller|client|patient|employee|donor|diner|author|applicant|candidate|traveller|traveler|subscriber|player|learner`))
+
+func withArticles(nouns string) set {
+	all := set{}
+	for noun := range setOf(nouns) {
+		all["the "+noun], all["a "+noun], all["an "+noun] = true, true, true
+	}
+	return all
+}
 
 // classes are the sets that a pattern names as @class.
 var classes = map[string]set{
@@ -73,7 +81,7 @@ var classes = map[string]set{
 	"type":   setOf("type|type in|enter|input|write|put|put in|fill in|fill|fill out|key in|insert|paste|provide|retype|re-enter|re-type|supply|specify|start typing|begin typing|pop|stick|throw"),
 	"into":   setOf("in|into|in to|inside|as|for|on|to|under"),
 	"fill":   setOf("fill|fill in|fill out|populate|complete"),
-	"set":    setOf("set|change|update|edit|correct|switch|adjust"),
+	"set":    setOf("set|change|update|edit|amend|correct|switch|adjust"),
 	"select": setOf("select|choose|pick|go with|opt for|highlight"),
 	"tick":   setOf("tick|check|enable|turn on|switch on|toggle on|tick off|check off|cross off"),
 	"untick": setOf("untick|uncheck|disable|turn off|switch off|toggle off|un-tick|un-check"),
@@ -85,7 +93,7 @@ var classes = map[string]set{
 	"deed": setOf(`delete|remove|edit|archive|approve|reject|duplicate|star|unstar|pin|unpin|download|restore|publish|view|preview|save|apply|
 		cancel|reset|discard|send|copy|share`),
 
-	"page": setOf("the page|page|the screen|this page|the current page|the browser|the window|the app|the site|the application|the system"),
+	"page": setOf("the page|page|the screen|this page|the current page|the browser|the window|the app|the site|the application|the system|system"),
 	"verify": setOf(`verify|check|assert|ensure|confirm|expect|validate|make sure|see|expected|expected result|result|observe|notice|double-check|
 		double check|be sure|make certain|expected outcome`),
 	"see":   setOf("see|sees|find|finds|get|gets|able to see|be able to see|be able to read|can read|can still read|spot|notice|be left with|am left with"),
@@ -108,7 +116,8 @@ var classes = map[string]set{
 	"land": setOf(`redirect to|redirects to|land on|lands on|land back on|lands back on|end up on|ends up on|end up at|ends up at|end up back on|ends up back on|end up back at|arrive at|arrives at|
 		arrive on|arrives on|stay on|stays on|remain on|remains on|reaches`),
 	"become": setOf(`changes to|change to|changed to|updates to|update to|updated to|switches to|goes to|goes up to|goes down to|drops to|drop to|rises to|
-		turns into|flips to|goes back to|resets to|reverts to|defaults to|increases to|decreases to|comes to`),
+		turns into|flips to|goes back to|resets to|reverts to|defaults to|increases to|decreases to|comes to|stands at|
+		dropped to|risen to|gone up to|gone down to|increased to|decreased to`),
 	"url":   setOf("url|page url|current url|address bar|page address|browser url|browser address|url path|browser's url|page's url|the address in the browser"),
 	"title": setOf("page title|title|tab title|browser tab title|browser title|document title|window title|title of the page|page's title|browser tab|browser tab's title|tab's title|browser's title"),
 	"value": setOf("the value|value|a value of|the text|text"),
@@ -136,8 +145,8 @@ var (
 		afterwards ,|lastly|lastly ,|just|simply|ok ,|okay ,|so|let's|go ahead and|this time|this time ,|once again|again ,|action :|step :|when done ,|
 		ok so|okay so|ok now|okay now|oh ,|oh , and|right ,|alright ,|good ,|great ,|well ,|actually ,|first off|first off ,|first of all|first of all ,|to begin with ,|to start ,|
 		to start with ,|to finish ,|last ,|last of all ,|and finally ,|at this point|at this point ,|once that is done ,|from there|from there ,|
-		from here|from here ,|never mind ,|never mind -|additionally ,|meanwhile ,|for good measure ,|as a result ,|optionally ,|let us|once|as soon as`)
-	actors = union(people, setOf("the tester|the administrator|i have|the user has|we have|i then|i also|i now|i had"))
+		from here|from here ,|never mind ,|never mind -|additionally ,|meanwhile ,|for good measure ,|as a result ,|optionally ,|let us|so ,|once|as soon as`)
+	actors = union(people, setOf("i have|the user has|we have|i then|i also|i now|i had"))
 	// attempts open an action whose failure the author expects.
 	attempts = setOf("try to|attempt to|tries to|attempts to|try and|try")
 	// connectors join the clauses of one step.
@@ -152,7 +161,7 @@ var (
 	// afterthoughts close a statement without changing what must be true now.
 	afterthoughts = setOf(`again|now|yet|too|as well|still|automatically|by default|immediately|straight away|right away|once more|this time|
 		afterwards|initially|to begin with|at first|already|for now|as before|as expected|either|though|, though|, too|, good|, great|, as expected|
-		after all|right now|at this point|at the moment`)
+		after all|right now|so far|at this point|at the moment`)
 	// anyMore closes a statement about something that has gone.
 	anyMore = setOf("anymore|any more|any longer")
 	// repeats close an action without changing it.
