@@ -16,6 +16,7 @@ var captioned = []rule{on("screenshot|take_a_screenshot : <remark>", screenshot)
 var givens = []rule{
 	on("given that? @actor <be> on|at|viewing the? page|url? <url> page?", navigate),
 	on("given that? <journey> <url>", navigate),
+	on("given that? the <appname>? @home is_open|is_loaded?", move(corev1.Move_MOVE_HOME)),
 	on("given that? <target> at <url> <be> open|opened|loaded", navigate),
 	on("given that? <target> <be> open|opened|loaded|running at|on <url>", navigate),
 	on("given that? @actor <be> on|at|in|viewing <target> at <url>", navigate),
@@ -100,7 +101,9 @@ var pageActions = []rule{
 	on("name|call|title it <tail>", nameIt),
 	on("name|call the new? <noun> <datum>", nameIt),
 	on("give it|them|him|her <target> <datum>", fill),
-	on("give the <noun> the|a title|name|description <datum>", fillSaid),
+	on("give the <noun> the|a title|name|description <tail>", fillSaid),
+	on("give it the|a title|name|description <tail>", fillSaid),
+	on("rename it to <quoted>", nameIt),
 	on("@type a|an <noun> of <datum>", func(c captures) instructions {
 		return instructions{fillIn(&corev1.Target{Name: c.noun, Words: "the " + c.noun}, c.values[0].text)}
 	}),
@@ -178,12 +181,14 @@ var openings = []rule{
 	on("@visit <pagename> <place>?", open),
 	on("@open <pagename> <place>?", open),
 	on("@return <pagename> <place>?", open),
+	on("@visit <target> and_then|,_then|then <target>", clickBoth),
 	on("@visit <target>", follow),
+	on("open <target> up", click(&corev1.Click{})),
 	on("@return <target>", follow),
 	on("open|switch_to|switch_back_to|switch_over_to|change_to|use <target> view|mode", switchView),
-	on("open|open_up|reopen|bring_up|switch_to|switch_back_to|switch_over_to|change_to|use <target>", click(&corev1.Click{})),
+	on("open|open_up|reopen|bring_up|pull_up|switch_to|switch_back_to|switch_over_to|change_to|use <target>", click(&corev1.Click{})),
 	on("sort|order <target>? by <target> ,? @sorting", sortInOrder),
-	on("sort|order <target>? by <target>", sortBy),
+	on("sort|order <target>? by|on <target>", sortBy),
 	on("have_a_look_at|take_a_look_at|look_at|check_out <target>", func(c captures) instructions {
 		if c.target(0).GetKind() != corev1.Kind_KIND_TAB {
 			return nil

@@ -15,9 +15,10 @@ import (
 
 var (
 	waitWords   = setOf("wait for|wait until|wait till|wait to")
-	seeThat     = setOf("can see that|should see that|will see that|now see that|should now see that|can tell that|find that|should find that|note that|can confirm that|should notice that")
+	seeThat     = setOf("can see that|can tell|should see that|will see that|now see that|should now see that|can tell that|find that|should find that|note that|can confirm that|should notice that")
 	checkedFor  = setOf("that|if|whether|for|to")
 	handling    = setOf("turn on|turn off|click|tap|press|hit|enter|select|choose|pick|tick|untick|fill|follow|open")
+	presenceOf  = setOf("the presence of")
 	tickOrPress = setOf("check|confirm")
 	deadlines   = setOf("within|in under|in less than|for up to|up to")
 )
@@ -28,7 +29,7 @@ func (p *parser) statement(s span, from carried, complete bool) instructions {
 	s, _ = s.cutSuffix(afterthoughts)
 	s, _ = s.cutSuffix(afterthoughts)
 	// "There" is where the flow has just gone.
-	if n := len(s); n > 3 && s[n-1].word == "there" && (s[n-2].quoted || s[n-2].word == "in" && (s[0].word == "there" || s[:n-3].has(classes["see"]) && !copulas[s[n-3].word])) {
+	if n := len(s); n > 3 && s[n-1].word == "there" && (s[n-2].quoted || s[n-3].text == "no" && s.has(classes["see"]) || s[n-2].word == "in" && (s[0].word == "there" || s[:n-3].has(classes["see"]) && !copulas[s[n-3].word])) {
 		s, _ = s.cutSuffix(setOf("there|in there"))
 	}
 	s, changed := s.cutSuffix(anyMore)
@@ -55,8 +56,9 @@ func (p *parser) statement(s span, from carried, complete bool) instructions {
 			body, _ = body.cutPrefix(checkedFor)
 		}
 		// "Check 'Eggs'" ticks a box, and "Confirm 'Delete'" presses a button.
+		body, _ = body.cutPrefix(presenceOf)
 		p.awaited = awaited
-		found = p.claimed(body, complete && (labelled || !s[:min(2, len(s))].has(tickOrPress) || s[:min(2, len(s))].phrase() == "check for"))
+		found = p.claimed(body, complete && (labelled || !s[:min(2, len(s))].has(tickOrPress) || s[:min(2, len(s))].phrase() == "check for" || len(s) > 2 && s[2].word == "presence"))
 		p.awaited = false
 	}
 	if found == nil && (!startsWithVerb(s) || len(s) > 2 && startsWithName(s)) {

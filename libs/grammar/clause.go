@@ -106,6 +106,8 @@ func isOmission(s span) bool {
 // onlyDone are verbs that, with no subject, can only be the user's: "And logs in as ann". A page may "open" or "go to".
 var onlyDone = setOf("logs|signs|clicks|taps|presses|types|enters|fills|picks|chooses|ticks|unticks|hits|visits")
 
+var obligations = setOf("shall|will|must")
+
 var wayWords = setOf("over|on|straight|right|across|along|down|up|ahead")
 
 var pageWord = setOf("page")
@@ -137,6 +139,9 @@ func (p *parser) unplaced(s span, from carried, complete bool) (instructions, ca
 		return found, carried{place: from.place, subject: topicOf(found), predicate: checksOf(found)}
 	}
 	action, hasActor := s.cutPrefix(actors)
+	if hasActor && len(action) > 1 && startsWithVerb(action[1:]) {
+		action, _ = action.cutPrefix(obligations)
+	}
 	action, attempted := action.cutPrefix(attempts)
 	action = baseForm(action, hasActor || attempted || len(from.verb) > 0 || p.inflected || len(action) > 1 && onlyDone[action[0].word])
 	if found, onward := p.action(action, from.place); found != nil {
@@ -148,7 +153,8 @@ func (p *parser) unplaced(s span, from carried, complete bool) (instructions, ca
 	if found := p.firstRule(curt, action); found != nil && (len(from.verb) == 0 || keyName(s) == "") && (s[0].opens && len(from.predicate) == 0 && !p.checksOnly || hasActor || p.acted != nil && complete && len(from.predicate) == 0) {
 		return placed(found, from.place, p.previous), carried{place: from.place}
 	}
-	if startsWithVerb(s) && keyName(s) == "" && !s.has(colon) {
+	// "Create button disabled" starts with a name.
+	if startsWithVerb(s) && keyName(s) == "" && !s.has(colon) && (len(s) != 3 || !controlNouns[s[1].text] || !classes["state"][s[2].text] || classes["click"][s[0].word]) {
 		return nil, from
 	}
 	if found := p.firstRule(labelled, s); found != nil {
@@ -212,7 +218,7 @@ func (p *parser) action(s span, place *corev1.Target) (instructions, carried) {
 		s, _ = s[:at].cutSuffix(comma)
 	}
 	// Between a verb of going and its "to", small words say nothing: "jump straight over to".
-	for len(s) > 3 && travelVerbs[s[0].word] && wayWords[s[1].word] && (s[2].word == "to" || wayWords[s[2].word]) {
+	for len(s) > 3 && (travelVerbs[s[0].word] || s[0].word == "switch" && s[1].word == "over") && wayWords[s[1].word] && (s[2].word == "to" || wayWords[s[2].word]) {
 		s = slices.Delete(slices.Clone(s), 1, 2)
 	}
 	found := p.optionally(s, p.purposeful)
@@ -225,6 +231,9 @@ func (p *parser) action(s span, place *corev1.Target) (instructions, carried) {
 
 // placed limits the targets of actions to a place. "It" is already in the place, and a key press has no target.
 func placed(found instructions, place, it *corev1.Target) instructions {
+	if !acts(found) {
+		return narrowed(found, place)
+	}
 	for _, instruction := range found {
 		if in := instruction.GetInteract(); in.GetTarget() != nil && in.GetTarget() != it && !in.GetTarget().GetFocused() {
 			in.Target = inside(in.GetTarget(), place)

@@ -158,6 +158,10 @@ func shownAs(c captures) instructions {
 		return nil
 	}
 	row := &corev1.Target{Name: t.GetName(), Quoted: t.GetQuoted(), Kind: corev1.Kind_KIND_CARD, Words: t.GetWords()}
+	// "Status is shown as Active" is about a label.
+	if c.said[0].phrase != "listed" && c.said[len(c.said)-1].phrase == "as" && (properties[strings.ToLower(t.GetName())] || figure.MatchString(c.values[0].text)) {
+		return nil
+	}
 	c.targets = []*corev1.Target{row}
 	return compareContent(c)
 }

@@ -12,7 +12,7 @@ import (
 var (
 	boundPhrases = phrasesOf(bounds)
 	// countEndings add nothing to a count.
-	countEndings = setOf("in total|altogether|in all|total|open|only|in it")
+	countEndings = setOf("in total|altogether|in all|total|open|only|back|in it")
 	orMore       = meanings(map[corev1.Operator]string{corev1.Operator_OPERATOR_AT_LEAST: "or more", corev1.Operator_OPERATOR_AT_MOST: "or fewer|or less"})
 	orMoreWords  = phrasesOf(orMore)
 	noMore       = setOf("no|no more")
@@ -36,6 +36,9 @@ func (p *parser) count(s span) *corev1.CountCheck {
 	}
 	if after, none := rest.cutPrefix(noMore); none && !bounded && (rest[0].text == "no" || rest[0].opens) && len(after) > 0 {
 		noun, _ = after.cutSuffix(countEndings)
+		if len(noun) > 1 && noun[len(noun)-1].word == "left" && kindPhrases[strings.TrimSuffix(noun[len(noun)-2].word, "s")] {
+			noun = noun[:len(noun)-1]
+		}
 		_, ok = singular(after[max(0, len(noun)-1)])
 	}
 	if len(noun) == 0 {

@@ -92,7 +92,7 @@ func (p *parser) owned(s span) *corev1.Target {
 // adjectives takes the words that say which one off the front of s. With a
 // capital they are a name: "First name", "Green tea".
 func adjectives(s span, determined bool, target *corev1.Target) span {
-	for len(s) > 1 && (s[0].text == s[0].word || s[0].opens && ordinalPhrases[s[0].word] && len(s) == 2 && records[kinds[s[1].text]]) {
+	for len(s) > 1 && (s[0].text == s[0].word || s[0].opens && (ordinalPhrases[s[0].word] || s[0].word == "top" || s[0].word == "bottom") && len(s) == 2 && records[kinds[s[1].text]]) {
 		word := s[0].word
 		if rest, ok := s.cutPrefix(ordinalPhrases); ok && len(rest) > 0 && target.GetOrdinal() == 0 {
 			target.Ordinal, s = ordinals[s[:len(s)-len(rest)].phrase()], rest
@@ -142,6 +142,10 @@ func (p *parser) noun(s span, determined bool, target *corev1.Target) bool {
 	}
 	if len(s) == 2 && s[0].text == "main" && (s[1].text == "list" || s[1].text == "table") {
 		return setKind(s[1:])
+	}
+	if s.phrase() == "date picker" {
+		target.Name = "date"
+		return setKind(s)
 	}
 	// "Row 2" is the second row.
 	if n, ok := number(s[1:]); ok && s[0].word == "row" && n >= 1 && n <= 1000 && n == float64(int(n)) && target.GetOrdinal() == 0 {
@@ -224,7 +228,7 @@ var pronouns = setOf("i|we|you|he|she|they")
 var signs = setOf("+|&")
 
 // discourse opens a remark, never a name.
-var discourse = setOf("none|since|so|counting|nothing|whether|how|what")
+var discourse = setOf("since|so|counting|nothing|whether|how|what")
 
 // fieldNames are kinds that, with a capital, are a label.
 var fieldNames = setOf("action|filter|control|label|tag|note|message|text|line|entry|item|choice|caption|hint|region|area|zone|part|block|image|photo")

@@ -14,6 +14,7 @@ var intents = []rule{
 	on("@login to_the_app|to_the_site|to_the_application? <credentials>", signIn),
 	on("get_into|get_in_to <credentials>", signInWithPassword),
 	on("@login to|into <appname> <credentials>", signIn),
+	on("log_into|sign_into <appname>? <credentials>", signIn),
 	on("@login with|using the|my|a? wrong|correct|incorrect? password|passphrase|passcode :? <one>", unlock),
 	on("@type <datum> and the password <one>", func(c captures) instructions {
 		return instructions{
@@ -30,8 +31,17 @@ var intents = []rule{
 	on("@logout of_the_app|of_the_site|of_the_application?", signOut),
 	on("@logout from|via|using|through|in <target>", signOut),
 
-	on("search|do_a_search|run_a_search|look for|up <bare> in|using|with|via|from <target>", searchIn),
-	on("search|do_a_search|run_a_search|look for|up <phrase>", search),
+	on("search_for|do_a_search_for|run_a_search_for|look_up <bare> in|using|with|via|from <target>", searchIn),
+	on("look_for <bare> in|using|with|via <target>", func(c captures) instructions {
+		if kind := c.target(0).GetKind(); kind == corev1.Kind_KIND_FIELD || kind == corev1.Kind_KIND_BOX {
+			return searchIn(c)
+		}
+		return nil
+	}),
+	// To "look for" a text is to check that it is there.
+	on("look_for <quoted> <place>?", pageSays),
+	on("search_for|do_a_search_for|run_a_search_for|look_up <phrase>", search),
+	on("search_for|look_up <title>", search),
 	on("search <target> for <phrase>", searchIn),
 	on("use <target> to_search_for|to_look_for|to_find <phrase>", searchIn),
 	on("search <one>", search),
@@ -53,7 +63,19 @@ var intents = []rule{
 
 	on("submit it|the_form?", submit),
 	on("submit <target>", submit),
-	on("save it|the_form|the_changes|changes|your_changes|my_changes|the_page|the_settings?", deed),
+	on("save it|that|the_item|the_entry|the_form|the_changes|changes|your_changes|my_changes|the_page|the_settings?", deed),
+	on("save it? as a? draft", func(captures) instructions {
+		draft := &corev1.Target{Name: "save draft", Words: "a button to save a draft", Alternatives: []*corev1.Target{{Name: "save as draft", Words: "a button to save a draft"}}}
+		return instructions{clickOn(draft)}
+	}),
+	on("apply the? filter|filters", func(c captures) instructions {
+		found := deed(c)
+		apply := found[0].GetInteract().GetTarget()
+		for _, name := range []string{"apply filters", "filter"} {
+			apply.Alternatives = append(apply.Alternatives, &corev1.Target{Name: name, Kind: apply.GetKind(), KindWord: "button", Words: apply.GetWords()})
+		}
+		return found
+	}),
 	on("run|execute it|the_query|the_statement|the_search|the_sql|the_script", func(c captures) instructions {
 		button := func(name string) *corev1.Target {
 			return &corev1.Target{Name: name, Kind: corev1.Kind_KIND_BUTTON, KindWord: "button", Words: "a button to " + c.said[0].phrase + " " + c.said[1].phrase}

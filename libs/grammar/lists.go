@@ -75,6 +75,25 @@ func every(build func(captures) instructions) func(captures) instructions {
 	}
 }
 
+// noneHas reads "no row contains 'Closed'" as: each of the rows lacks it.
+func noneHas(build func(captures) instructions) func(captures) instructions {
+	return func(c captures) instructions {
+		things, mayBeNone := c.target(0), c.said[0].phrase == "no"
+		// The absence of something that is only described would prove nothing.
+		if len(c.subjects) > 1 || len(c.subjects) == 1 && isWords(c.subjects[0].target.GetName()) || mayBeNone && !records[things.GetKind()] {
+			return nil
+		}
+		lacks := every(func(each captures) instructions {
+			each.negated = true
+			return build(each)
+		})(c)
+		if !mayBeNone {
+			return lacks
+		}
+		return anyOf(check(c, &corev1.Check{Kind: &corev1.Check_Count{Count: countOf(things, corev1.Operator_OPERATOR_SAME_NUMBER, 0)}}), lacks)
+	}
+}
+
 func ordered(c captures) instructions {
 	order := &corev1.OrderCheck{Within: c.place}
 	for _, v := range c.values {
@@ -122,8 +141,7 @@ func rowCount(c captures) instructions {
 	return numberOf(c)
 }
 
-// columnsAre wants those columns and no other that has a name.
-func columnsAre(c captures) instructions {
+func columnsInclude(c captures) instructions {
 	if c.negated {
 		return nil
 	}
@@ -131,8 +149,13 @@ func columnsAre(c captures) instructions {
 	for _, v := range c.values {
 		found = append(found, check(c, isShown(&corev1.Target{Name: v.text, Quoted: v.quoted, Kind: corev1.Kind_KIND_COLUMN, KindWord: "column", Words: "the " + v.text + " column"}))...)
 	}
+	return found
+}
+
+// columnsAre wants those columns and no other that has a name.
+func columnsAre(c captures) instructions {
 	columns := &corev1.Target{Kind: corev1.Kind_KIND_COLUMN, KindWord: "column", Words: "the columns"}
-	return append(found, check(c, &corev1.Check{Kind: &corev1.Check_Count{Count: countOf(columns, corev1.Operator_OPERATOR_SAME_NUMBER, uint32(len(c.values)))}})...)
+	return allOf(columnsInclude(c), check(c, &corev1.Check{Kind: &corev1.Check_Count{Count: countOf(columns, corev1.Operator_OPERATOR_SAME_NUMBER, uint32(len(c.values)))}}))
 }
 
 func reversed(c captures) instructions {

@@ -31,7 +31,7 @@ var operators = meanings(map[corev1.Operator]string{
 	corev1.Operator_OPERATOR_CONTAINS:    "contain|contains|include|includes|mention|mentions",
 	corev1.Operator_OPERATOR_STARTS_WITH: "start with|starts with|begin with|begins with",
 	corev1.Operator_OPERATOR_ENDS_WITH:   "end with|ends with|end in|ends in",
-	corev1.Operator_OPERATOR_SAYS:        "say|says|read|reads|hold|holds|ask|asks|states|reports|keeps|retains|complain with|complains with",
+	corev1.Operator_OPERATOR_SAYS:        "say|says|read|reads|hold|holds|ask|asks|state|states|announces|reports|keeps|retains|complain with|complains with",
 })
 
 var directions = meanings(map[corev1.Direction]string{

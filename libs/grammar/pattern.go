@@ -150,8 +150,7 @@ func (p *parser) match(r rule, parts []part, s span, c captures) []*corev1.Instr
 			if !head.first[s[0].word] {
 				break
 			}
-			// The "In" of "Click In Progress" is the page's.
-			if s[:n].in(head.phrases) && (head.class != "click" || s[n-1].text != "In" || !s[n-1:].opensWithStatus()) {
+			if s[:n].in(head.phrases) && !isPagesWord(head.class, s[n-1:]) {
 				next := c
 				next.said = add(c.said, said{head.class, s[:n].phrase()})
 				if found := p.match(r, parts[1:], s[n:], next); found != nil {
@@ -174,4 +173,9 @@ func (p *parser) match(r rule, parts []part, s span, c captures) []*corev1.Instr
 		return p.match(r, parts[1:], s, c)
 	}
 	return nil
+}
+
+// isPagesWord is true if what s starts with only looks like the end of a verb: "Click In Progress", "its State is running".
+func isPagesWord(class string, s span) bool {
+	return class == "click" && s[0].text == "In" && s.opensWithStatus() || (class == "say" || class == "operator") && len(s) > 1 && s[1].text == "is"
 }

@@ -135,7 +135,7 @@ func (p *parser) withoutReasons(s span) span {
 		at := slices.IndexFunc(s, func(t token) bool {
 			return t.word == "," && s[0].word != "let's" && s[0].word != "let" || t.word == ":"
 		})
-		if at > 2 && at < len(s)-1 && s[:at].isPlain() && !s[:at].has(expectations) && !s[:at].has(breaks) && !acts(p.sentence(s[:at], carried{})) && !concrete(s[:at]) {
+		if at > 2 && at < len(s)-1 && s[:at].isPlain() && !s[:at].has(expectations) && !s[:at].has(negations) && !s[:at].has(conditionWords) && !s[:at].has(breaks) && !acts(p.sentence(s[:at], carried{})) && !concrete(s[:at]) {
 			return p.withoutReasons(s[at+1:])
 		}
 	}

@@ -93,6 +93,13 @@ func verbGroup(s span, needCopula bool, c *captures) bool {
 				c.change = true
 				i++
 			}
+		// The "all" of "Show all is ticked" is the page's.
+		case word == "all" && i == 0 && len(s) > 1 && s[1].word == "is":
+			return false
+		// "Is expected to contain" and "is to include" have no verb "to be" of their own.
+		case copulas[word] && i+1 < len(s) && (s[i+1].word == "to" || s[i+1].word == "expected" && i+2 < len(s)):
+		case word == "expected" && (i+1 == len(s) || s[i+1].word != "to"):
+			return false
 		case word == "never" && !c.negated:
 			c.negated = true
 		case copulas[word] && needCopula && !hasCopula:

@@ -43,7 +43,7 @@ var locationStatements = []rule{
 
 	on("the? @title <aux>? @operator <tail>", compareTitle),
 	on("the? @title <aux>? have|has|show|shows <literal> in_it?", titleContains),
-	on("the? @title <be> exactly? <literal>", compareTitle),
+	on("the? @title <be> exactly|titled? <literal>", compareTitle),
 	on("the? @title <aux>? @become <literal>", compareTitle),
 	on("the? @title <be> empty|blank", func(c captures) instructions {
 		c.values = []value{{}}
@@ -82,6 +82,8 @@ var pageStatements = []rule{
 		c.targets = []*corev1.Target{inside(c.target(0), c.place)}
 		return marked(c)
 	}),
+	on("<target> <be> down_to|up_to <amount>", compareContent),
+	on("<target> <be> showing <literal>", says),
 	on("<target> <be> dated <literal>", marked),
 	on("<target> <be> listed|shown|priced at <amount>", amountFor),
 	on("<target> <aux>? total|totals|adds_up_to|add_up_to <amount>", amountFor),
@@ -121,6 +123,12 @@ var pageStatements = []rule{
 	on("the? text|message|error? <literal> <aux>? @appear <place> exactly|only|just? <times>", occurs),
 	on("the? row_count <be> <amount>", rowCount),
 	on("the? row_count <aux>? equal|equals <amount>", rowCount),
+	on("the? columns|column_headers <aux>? include <items>", columnsInclude),
+	on("no <target> <aux>? have|has|show|shows the|a <noun> <literal>", noneHas(says)),
+	on("no <target> <aux>? @show <subjects>", noneHas(holds)),
+	on("none_of_the <things> <place>? <aux>? @show <subjects>", noneHas(holds)),
+	on("<name> <aux>? precede|precedes <name> <place>?", ordered),
+	on("<subjects> <aux>? belong|belongs to <target>", movedTo),
 	on("the? result|results? columns|column_headers|column_headings|headers|table_headers|table_columns <be> :? <items>", columnsAre),
 	on("the <noun> <items> <be> @shown? in_that_order|in_this_order|in_order <place>?", ordered),
 	on("@actor? <aux>? @see <items> in_that_order|in_this_order|in_order|,_in_that_order <place>?", ordered),
@@ -168,6 +176,7 @@ var pageStatements = []rule{
 	on("@actor <be> told|informed|warned|asked :? <quoted>", pageSays),
 	on("@actor <be> told|informed|warned|asked that? <speech>", reports),
 	on("@actor <aux>? read that <speech>", reports),
+	on("i|we <aux>? read <quoted>", pageSays),
 	on("<target> <aux>? @say you|me|us|the_user? about|of <speech>", func(c captures) instructions {
 		c.said = add(c.said, said{"mention", "about"})
 		return reports(c)
@@ -245,7 +254,7 @@ var pageStatements = []rule{
 	on("<target> <aux>? have|has|retains|keeps|holds|shows|contains|hold|keep @value <tail>", compareContent),
 	on("<target> <aux>? have|has|show|shows <literal> selected|as_selected", compareContent),
 	on("<target> <be> prefilled|pre-filled|filled|filled_in|populated with <tail>", compareContent),
-	on("@of? <target> shown|listed|displayed? <be> exactly|set_to|equal_to|updated_to|changed_to|back_to|shown_as|displayed_as|listed_as|the_same_as|at|sitting_at? <literal>", compareContent),
+	on("@of? <target> shown|listed|displayed? <be> exactly|set_to|preset_to|given_as|equal_to|updated_to|changed_to|back_to|shown_as|displayed_as|listed_as|the_same_as|at|sitting_at? <literal>", compareContent),
 	on("@of? <target> <be> titled|called|named|labelled|labeled <literal>", isTitled),
 	on("@of? <target> <be> @compared <amount>", compareNumber),
 	on("@of? <target> <be> between <amount> and <amount>", between),
@@ -284,7 +293,7 @@ var mentions = []rule{on("<subjects> <place>?", mentioned)}
 
 // fragments are statements with their "is" left out: "Save button disabled".
 var fragments = []rule{
-	on("<subjects> <not>? visible|shown|displayed|present|listed|found <place>? now|again|too?", shown),
+	on("<subjects> <not>? visible|shown|displayed|present|listed|found|still_there <place>? now|again|too?", shown),
 	on("<subjects> gone <place>?", vanishes),
 	on("only|just <subjects> left|remains|remaining|listed|shown", only),
 	on("only|just? <subjects> left|remaining|listed|shown|found :|- <subjects>", enumerated),

@@ -49,6 +49,9 @@ func (p *parser) readTarget(s span) *corev1.Target {
 	if rest, edited := s.cutSuffix(beingEdited); focused[s.phrase()] || edited && p.head(rest) != nil {
 		return &corev1.Target{Focused: true}
 	}
+	if rest, none := s.cutPrefix(noneOf); none && (s[0].opens || s[0].text == s[0].word) && rest.phrase() != "above" {
+		return nil
+	}
 	s, _ = s.cutPrefix(middleOf)
 	// "For 2 seconds" is no anchor, and "within 5 seconds" no place.
 	if rest, _ := s.cutPrefix(determiners); len(rest) == 0 || len(s) > 1 && duration(s[len(s)-2:], &captures{}) {

@@ -21,6 +21,10 @@ var valueSlots = map[string]func(span) bool{
 	"phrase": func(s span) bool {
 		return s.isQuote() || isGiven(s) && !s.has(connectors) && !s.has(insides) && !bracketed(s)
 	},
+	// A name with small words in it: "Kind of Blue".
+	"title": func(s span) bool {
+		return isLiteral(s) && s[len(s)-1].text != s[len(s)-1].word && !s.has(connectors) && !s[1:].has(placeWords)
+	},
 	// What something is said to say, in the author's own words.
 	"speech": func(s span) bool {
 		return !s.isQuote() && !bracketed(s) && !s.has(breaks) && !resumes(s) && !s.has(comma) && (!s.has(expectations) || !s.has(andWord))
@@ -79,6 +83,8 @@ func (s span) hasGoverning() bool {
 	}
 	return false
 }
+
+var placeWords = setOf("in|inside|within|on|from|among|via|through|using")
 
 var denials = setOf("No|Not|Never")
 
@@ -156,7 +162,7 @@ func bracketed(s span) bool {
 // isLiteral is true for unquoted words that read as the page's own: they start
 // with a capital, a digit, a sign or a variable, and describe nothing.
 func isLiteral(s span) bool {
-	if !s.isPlain() || notElements[s.phrase()] || s.hasGoverning() && (len(s) > 1 || s.hasLogic()) || bracketed(s) || determiners[s[0].word] || joiners[s[0].word] && !s.opensWithStatus() || connectors[s[len(s)-1].word] {
+	if !s.isPlain() || notElements[s.phrase()] || s.phrase() == "it" && s[0].opens || s.hasGoverning() && (len(s) > 1 || s.hasLogic()) || bracketed(s) || determiners[s[0].word] || joiners[s[0].word] && !s.opensWithStatus() || connectors[s[len(s)-1].word] {
 		return false
 	}
 	for i, t := range s {

@@ -73,7 +73,7 @@ func withArticles(nouns string) set {
 
 // classes are the sets that a pattern names as @class.
 var classes = map[string]set{
-	"visit":  setOf("navigate to|go to|visit|browse to|head to|head over to|go over to|go on to|proceed to|jump to|go into|move to|goto|go on over to|pop over to|flip over to|flip to|hop over to|switch over to|click over to|drill into"),
+	"visit":  setOf("navigate to|go to|visit|browse to|head to|head over to|go over to|go on to|proceed to|jump to|go into|head into|hop into|hop to|pop to|move to|goto|go on over to|pop over to|flip over to|flip to|hop over to|switch over to|click over to|drill into"),
 	"return": setOf("go back to|return to|navigate back to|head back to|come back to|back to"),
 	"open":   setOf("open|load|open up|launch|access|bring up|pull up|start at|start on|start from|reopen|re-open|fire up|pop open"),
 	"home":   setOf("home page|homepage|start page|landing page|front page|site|website|app|application|base url|site root|root url"),
@@ -86,7 +86,7 @@ var classes = map[string]set{
 	"tick":   setOf("tick|check|enable|turn on|switch on|toggle on|tick off|check off|cross off"),
 	"untick": setOf("untick|uncheck|disable|turn off|switch off|toggle off|un-tick|un-check"),
 	"hover": setOf(`hover|hover over|hover on|mouse over|move the mouse over|move the mouse to|point at|hover the mouse over|move the pointer over|
-		move the cursor over`),
+		move the cursor over|move my mouse over|move my mouse to|move my cursor over`),
 	"login":  setOf("log in|login|log on|sign in|signin|sign on|log back in|sign back in|log-in|sign-in|authenticate|log in again|sign in again|log yourself in|sign yourself in|get signed in|get logged in"),
 	"logout": setOf("log out|logout|log off|sign out|signout|sign off|log back out|sign back out"),
 	"keep":   setOf("remember|note|note down|store|save|capture|record|read|get|keep|make a note of|take note of|write down|memorize|memorise|grab|jot down|make note of|take a note of"),
@@ -96,7 +96,7 @@ var classes = map[string]set{
 	"page": setOf("the page|page|the screen|this page|the current page|the browser|the window|the app|the site|the application|the system|system"),
 	"verify": setOf(`verify|check|assert|ensure|confirm|expect|validate|make sure|see|expected|expected result|result|observe|notice|double-check|
 		double check|be sure|make certain|expected outcome`),
-	"see":   setOf("see|sees|find|finds|get|gets|able to see|be able to see|be able to read|can read|can still read|spot|notice|be left with|am left with"),
+	"see":   setOf("see|sees|find|finds|get|gets|able to see|be able to see|be able to read|can read|count|can still read|spot|notice|be left with|am left with"),
 	"actor": people,
 	"shown": setOf(`visible|shown|displayed|present|listed|there|showing|back|seen|available|offered|found|rendered|included|loaded|in view|showing up|sitting|
 		returned|mentioned|suggested|on offer|on display|in there`),
@@ -116,7 +116,7 @@ var classes = map[string]set{
 	"land": setOf(`redirect to|redirects to|land on|lands on|land back on|lands back on|end up on|ends up on|end up at|ends up at|end up back on|ends up back on|end up back at|arrive at|arrives at|
 		arrive on|arrives on|stay on|stays on|remain on|remains on|reaches`),
 	"become": setOf(`changes to|change to|changed to|updates to|update to|updated to|switches to|goes to|goes up to|goes down to|drops to|drop to|rises to|
-		turns into|flips to|goes back to|resets to|reverts to|defaults to|increases to|decreases to|comes to|stands at|
+		turns into|flips to|goes back to|resets to|reverts to|defaults to|default to|turns to|increases to|decreases to|comes to|stands at|
 		dropped to|risen to|gone up to|gone down to|increased to|decreased to`),
 	"url":   setOf("url|page url|current url|address bar|page address|browser url|browser address|url path|browser's url|page's url|the address in the browser"),
 	"title": setOf("page title|title|tab title|browser tab title|browser title|document title|window title|title of the page|page's title|browser tab|browser tab's title|tab's title|browser's title"),
@@ -169,7 +169,7 @@ var (
 
 	copulas     = setOf("is|are|be|was|were|been|am|got|gets|get|remains|remain|stays|stay|becomes|become|turns|turn")
 	auxiliaries = setOf(`should|must|will|shall|does|do|did|can|has|have|to|still|now|also|already|currently|then|again|both|all|automatically|
-		immediately|initially|clearly|ought|just|happens|happen|simply|really|actually|definitely`)
+		immediately|initially|clearly|ought|just|happens|happen|simply|really|actually|definitely|expected`)
 	persisting = setOf("still|remains|remain|stays|stay")
 
 	// logic holds words that change a step's meaning. An unquoted name or value
@@ -177,7 +177,7 @@ var (
 	logic = setOf(`not|no|never|only|if|unless|when|while|until|then|but|or|nor|neither|either|except|without|because|that|which|
 		where|whose|should|must|is|are|was|were|twice|times|every|each|both|after|before|above|below|under|than|instead|rather|;|->|=>|→`)
 	// finiteVerbs show that words in lower case are a sentence, not a name.
-	finiteVerbs = setOf(`has|have|contains|includes|shows|displays|loads|says|reads|opens|appears|gets|got|works|looks|matches|can|will|does|
+	finiteVerbs = setOf(`equals|has|have|contains|includes|shows|displays|loads|says|reads|opens|appears|gets|got|works|looks|matches|can|will|does|
 		called|named|titled|labelled|labeled|mentions|redirects|closes|remain|remains|disappears|saying|showing|containing|listed|shown|displayed|visible`)
 	// onlyVerbs do not even start one.
 	onlyVerbs = setOf("has|have|contains|includes|shows|displays|says|reads|redirects|opens|appears|gets|mentions|loads")

@@ -1,0 +1,129 @@
+package match
+
+import (
+	"slices"
+	"strings"
+
+	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
+)
+
+// Rows, items and cards, whether or not they are marked up as such.
+
+// record returns the row, list item or card that i is in; -1 if none.
+func (p *Page) record(i int) int {
+	for at := i; at >= 0 && !isNavigation(p.nodes[at]); at = p.parent[at] {
+		node := p.nodes[at]
+		if hasRole(node, "row", "listitem", "article") && !p.isOnlyArticle(at) {
+			return at
+		}
+		if node.GetBlock() && !hasRole(node, "cell", "gridcell", "rowheader", "columnheader") && !isControl(node) && p.repeats(at) {
+			return at
+		}
+	}
+	return -1
+}
+
+// isOnlyArticle is true for an article that is the page's content, and not one card of several.
+func (p *Page) isOnlyArticle(i int) bool {
+	isArticle := func(j int) bool { return hasRole(p.nodes[j], "article") }
+	return isArticle(i) && p.nodes[i].GetBox().GetHeight() > p.viewport().GetHeight()/2 && p.nodes[i].GetBox().GetWidth() > p.viewport().GetWidth()/2 &&
+		!slices.ContainsFunc(p.children(p.parent[i]), func(j int) bool { return j != i && isArticle(j) })
+}
+
+// withoutBranches cuts an item of a tree off where the items under it start.
+func (p *Page) withoutBranches(item int) Region {
+	r := p.region(item)
+	if !hasRole(r.Node, "listitem", "treeitem") {
+		return r
+	}
+	first := func(i int) *corev1.Node {
+		if children := p.children(i); len(children) > 0 {
+			return p.nodes[children[0]]
+		}
+		return nil
+	}
+	for _, list := range p.outermost(r, func(i int) bool { return i > item && hasRole(p.nodes[i], "list", "group") }) {
+		if branches := p.children(list); len(branches) > 0 && alike(p.nodes[branches[0]], r.Node) && first(item) != nil && alike(first(branches[0]), first(item)) {
+			r.to = list
+			break
+		}
+	}
+	return r
+}
+
+// repeats is true for an unmarked row: it has several parts, and a sibling of
+// the same tag and class that starts with the same part.
+func (p *Page) repeats(i int) bool {
+	parent := p.parent[i]
+	if parent < 0 || p.textLength(p.region(i)) == 0 || hasRole(p.nodes[parent], "row") {
+		return false
+	}
+	previous := i - 1
+	for previous > parent && (p.parent[previous] != parent || p.nodes[previous].GetTag() == "") {
+		previous--
+	}
+	next := p.end[i]
+	for next < p.end[parent] && p.nodes[next].GetTag() == "" {
+		next++
+	}
+	for _, sibling := range []int{previous, next} {
+		if sibling > parent && sibling < p.end[parent] && alike(p.nodes[i], p.nodes[sibling]) && p.textLength(p.region(sibling)) > 0 &&
+			p.end[sibling] > sibling+1 && p.nodes[i+1].GetTag() == p.nodes[sibling+1].GetTag() && (p.hasParts(i) || p.hasParts(sibling)) {
+			return true
+		}
+	}
+	return false
+}
+
+// hasParts is true if, below any wrappers, an element has more than one child.
+func (p *Page) hasParts(i int) bool {
+	for at := i + 1; at < p.end[i]; at++ {
+		if node := p.nodes[at]; p.end[at] < p.end[i] && (node.GetTag() != "" || strings.TrimSpace(node.GetText()) != "") {
+			return true
+		}
+	}
+	return false
+}
+
+func alike(a, b *corev1.Node) bool {
+	first := func(n *corev1.Node) string {
+		class, _, _ := strings.Cut(n.GetAttributes()["class"], " ")
+		return class
+	}
+	return a.GetTag() == b.GetTag() && first(a) == first(b)
+}
+
+// recordsOf returns the row, item or card around each anchor.
+func (s search) recordsOf(anchors []Region, score float64) []candidate {
+	var found []candidate
+	for _, anchor := range anchors {
+		at := s.ancestor(anchor.from, func(n *corev1.Node) bool { return kindFit(n, s.target.GetKind()) > 0 })
+		if at >= 0 && s.isOnlyArticle(at) {
+			at = -1
+		}
+		if record := s.record(anchor.from); at < 0 || record > at && s.target.GetKind() != corev1.Kind_KIND_ROW && (kindFit(s.nodes[at], s.target.GetKind()) < right || s.target.GetKindWord() == "" && s.ancestor(anchor.from, isHeading) < 0) {
+			at = record
+		}
+		// A board may be a table, with a column's cards in one cell.
+		for card := anchor.from; s.target.GetKindWord() == "card" && at >= 0 && isRow(s.nodes[at]) && card > at; card = s.parent[card] {
+			if node := s.nodes[card]; node.GetBlock() && len(node.GetColours()) > 0 && node.GetRole() == "" && node.GetBox().GetHeight() > 40 {
+				at = card
+			}
+		}
+		if at < 0 {
+			at = s.ancestor(anchor.from, func(n *corev1.Node) bool { return calledAny(n, "row", "item", "card") })
+		}
+		// A row of a layout may hold a whole page, and a card's own parts may repeat.
+		if heading := s.ancestor(anchor.from, isHeading); heading >= 0 && at >= 0 && s.target.GetKind() == corev1.Kind_KIND_CARD && kindFit(s.nodes[at], corev1.Kind_KIND_CARD) == 0 {
+			at = -1
+		}
+		if noun := s.target.GetKindWord(); at >= 0 && (noun == "" || noun == "row") && s.withoutBranches(at).holds(anchor.from) {
+			found = append(found, candidate{s.withoutBranches(at), score})
+		} else if at >= 0 {
+			found = append(found, candidate{s.region(at), score})
+		} else if heading := s.ancestor(anchor.from, isHeading); heading >= 0 && s.target.GetKind() == corev1.Kind_KIND_CARD {
+			found = append(found, candidate{s.under(heading), score})
+		}
+	}
+	return found
+}
