@@ -32,6 +32,9 @@ func (p *parser) statement(s span, from carried, complete bool) instructions {
 	if n := len(s); n > 3 && s[n-1].word == "there" && (s[n-2].quoted || s[n-3].text == "no" && s.has(classes["see"]) || s[n-2].word == "in" && (s[0].word == "there" || s[:n-3].has(classes["see"]) && !copulas[s[n-3].word])) {
 		s, _ = s.cutSuffix(setOf("there|in there"))
 	}
+	if n := len(s); n > 3 && s[n-1].word == "first" && s[n-2].quoted && classes["say"][s[n-3].word] {
+		s = s[:n-1]
+	}
 	s, changed := s.cutSuffix(anyMore)
 	s, timeout := cutDeadline(s)
 	body, hasActor := s.cutPrefix(actors)

@@ -182,7 +182,7 @@ func (p *parser) borrowing(s span, from carried) (instructions, carried) {
 var (
 	pairings    = setOf("with|as|in|into|to|for|from|password")
 	pressVerbs  = setOf("press|hit")
-	typingVerbs = union(classes["type"], classes["fill"], classes["set"])
+	typingVerbs = union(classes["type"], classes["fill"], classes["set"], setOf("use"))
 	asItIs      = setOf("without changes|as it is|straight away|right away|in the browser|in a browser|on the phone|on mobile")
 	formOpeners = setOf("fill in the form with|fill out the form with|fill in the form :|fill the form with|complete the form with|fill out the form :|fill in :|enter :")
 )

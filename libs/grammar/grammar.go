@@ -120,6 +120,9 @@ func (c context) after(found instructions) context {
 			c.typedIn = in.GetTarget()
 		}
 		c.checked, c.requested = instruction.GetCheck(), c.requested || instruction.GetRequest() != nil
+		if content := instruction.GetCheck().GetContent(); content.GetComparison().GetOperator() == corev1.Operator_OPERATOR_CONTAINS && strings.HasSuffix(content.GetTarget().GetWords(), "s") {
+			c.list = content.GetTarget()
+		}
 		if things := instruction.GetCheck().GetCount().GetTarget(); things != nil {
 			c.things = things
 			c.list = cmp.Or(things.GetWithin(), &corev1.Target{Kind: corev1.Kind_KIND_LIST, KindWord: "list", Words: "the list"})

@@ -3,6 +3,7 @@ package grammar
 import (
 	"slices"
 	"strings"
+	"unicode"
 
 	"google.golang.org/protobuf/proto"
 
@@ -154,6 +155,9 @@ func (p *parser) noun(s span, determined bool, target *corev1.Target) bool {
 	}
 	if rest, ok := s.cutSuffix(pictures); ok && (determined || len(s) > 1) && (s[len(s)-1].text == s[len(s)-1].word || s.phrase() == "x") && (len(rest) == 0 || p.name(rest, &corev1.Target{}) && !rest.isQuote()) {
 		target.Name, target.Kind, target.KindWord = p.source(s), corev1.Kind_KIND_ICON, "icon"
+		if len(rest) == 1 && !strings.ContainsFunc(rest[0].text, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }) {
+			target.Name = rest[0].text // "The › arrow"
+		}
 		// "The Settings gear" is called Settings.
 		if len(rest) > 0 && len(rest[0].text) > 1 && rest[0].text != rest[0].word && !rest[0].opens {
 			target.Name, target.Aliases = p.source(rest), []string{p.source(s[len(rest):])}
@@ -203,6 +207,8 @@ func isKind(name, noun span, determined bool) bool {
 	switch {
 	case noun[0].word == "one":
 		return determined && len(name) == 0
+	case noun.phrase() == "confirmation" && confirmed[name.phrase()]:
+		return false
 	case determined && lower, name.isQuote():
 		return true
 	case len(name) == 0 && !lower && fieldNames[noun.phrase()] && !noun[0].opens:
@@ -216,6 +222,7 @@ func isKind(name, noun span, determined bool) bool {
 }
 
 var (
+	confirmed    = setOf("password|new password|email|e-mail")
 	currentWords = setOf("active|current|selected")
 	timeWords    = setOf("end|start|beginning")
 )

@@ -54,6 +54,7 @@ var intents = []rule{
 	}),
 	on("filter <target>? by|for|with|on <quoted>", search),
 	on("say|answer yes|ok in_the_dialog|in_the_confirmation_dialog|in_the_popup|to_the_confirmation|to_the_prompt?", reply(corev1.Duty_DUTY_CONFIRM)),
+	on("confirm in_the_dialog|in_the_popup|in_the_modal", reply(corev1.Duty_DUTY_CONFIRM)),
 	on("say|answer no in_the_dialog|in_the_confirmation_dialog|in_the_popup|to_the_confirmation|to_the_prompt?", reply(corev1.Duty_DUTY_CANCEL)),
 
 	on("add|put <target> to|in|into the|my? cart|basket|bag|shopping_cart|wishlist", addToCart),

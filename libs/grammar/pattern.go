@@ -78,8 +78,8 @@ type captures struct {
 	awaited bool
 	// pronoun is set if the last target was "it".
 	pronoun bool
-	// negated, change and plural come from a statement's verb.
-	negated, change, plural bool
+	// These come from a statement's verb, which may be neither plural nor singular.
+	negated, change, plural, singular bool
 }
 
 type said struct{ class, phrase string }

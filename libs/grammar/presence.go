@@ -57,6 +57,9 @@ func (s subject) shown(c captures) instructions {
 		return check(c, &corev1.Check{Kind: &corev1.Check_Gist{Gist: gist}})
 	case s.pattern != nil:
 		return check(c, &corev1.Check{Kind: &corev1.Check_Pattern{Pattern: &corev1.PatternCheck{Shape: s.pattern.GetShape(), Label: s.pattern.GetLabel(), Within: c.place}}})
+	// With "is", "suppliers" is the name of one thing.
+	case c.singular && onePlural.MatchString(s.target.GetWords()):
+		return check(c, textCheck(value{text: s.target.GetWords()}, c.place))
 	// Of "the door code 7319", the number is the page's, and the nouns may be.
 	case s.target != nil && s.target.GetKindWord() == "" && s.target.GetWithin() == nil && s.target.GetAnchor() == nil && namedDatum.MatchString(s.target.GetWords()):
 		if c.negated || strings.HasSuffix(strings.Fields(s.target.GetName())[0], "version") {
@@ -72,6 +75,8 @@ func (s subject) shown(c captures) instructions {
 	}
 	return check(c, textCheck(*s.text, c.place))
 }
+
+var onePlural = regexp.MustCompile(`^[a-z]{2,}[^sui\W]s$`)
 
 var namedDatum = regexp.MustCompile(`^(?:[Tt]he )?(?:[a-z]+ ){1,2}(\S*(?:\d\S*\d|@|\{)\S*)$`)
 

@@ -21,7 +21,11 @@ func (p *parser) purposeful(s span) instructions {
 			continue
 		}
 		// Without an object, "to search" may end a name: "Click Add to search".
-		found := p.firstRule(actions, s[:at])
+		action := s[:at]
+		if rest, again := action.cutSuffix(repeats); again && len(rest) > 1 && kindPhrases[rest[len(rest)-1].text] {
+			action = rest
+		}
+		found := p.firstRule(actions, action)
 		if found == nil || len(why) == 1 && p.firstRule(actions, s) != nil && !reasonsAlone[why[0].word] {
 			continue
 		}
@@ -58,7 +62,7 @@ func (p *parser) purposeful(s span) instructions {
 // endsInControl is true where "to" can only start a purpose, whatever its verb: after "the … button".
 func endsInControl(action, why span) bool {
 	last := action[len(action)-1]
-	return classes["click"][action[0].word] && len(why) > 1 && why[0].text == why[0].word && !determiners[why[0].word] && sides[why[0].word] == 0 &&
+	return (classes["click"][action[0].word] || last.quoted && (action[0].word == "tick" || action[0].word == "untick")) && len(why) > 1 && why[0].text == why[0].word && !determiners[why[0].word] && sides[why[0].word] == 0 &&
 		(last.quoted || leaves[kinds[last.text]] || last.text == "header" || last.text == "tab" || pictures[last.text] || sides[last.text] != 0 && last.text != "right" || last.text == "corner")
 }
 

@@ -37,7 +37,7 @@ func (p *parser) reference(s span) (target *corev1.Target, is bool) {
 	}
 	for _, last := range append([]*corev1.Target{p.previous}, p.acted...) {
 		for was := last; was != nil && kind != corev1.Kind_KIND_MENU; was = was.GetWithin() {
-			if was.GetKind() == kind && kind != corev1.Kind_KIND_UNSPECIFIED || was.GetKindWord() == rest.phrase() || strings.HasSuffix(was.GetName(), " "+rest.phrase()) {
+			if was.GetKind() == kind && kind != corev1.Kind_KIND_UNSPECIFIED || strings.HasSuffix(" "+was.GetKindWord(), " "+rest.phrase()) || strings.HasSuffix(was.GetName(), " "+rest.phrase()) {
 				return was, true
 			}
 		}

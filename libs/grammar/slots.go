@@ -103,7 +103,7 @@ func verbGroup(s span, needCopula bool, c *captures) bool {
 		case word == "never" && !c.negated:
 			c.negated = true
 		case copulas[word] && needCopula && !hasCopula:
-			hasCopula, c.plural = true, word == "are" || word == "were"
+			hasCopula, c.plural, c.singular = true, word == "are" || word == "were", word == "is"
 		case !auxiliaries[word], word == "to" && i == len(s)-1 && i == 0 && !c.awaited:
 			return false
 		}

@@ -171,7 +171,7 @@ func isLiteral(s span) bool {
 		}
 	}
 	first, _ := utf8.DecodeRuneInString(s[0].text)
-	return !unicode.IsLower(first) || strings.ContainsAny(s[0].text, "0123456789@{") || len(s) == 1 && slug.MatchString(s[0].text) && !kindPhrases[s[0].word] && !classes["state"][s[0].word]
+	return !unicode.IsLower(first) || strings.ContainsAny(s[0].text, "0123456789@{=") || len(s) == 1 && slug.MatchString(s[0].text) && !kindPhrases[s[0].word] && !classes["state"][s[0].word]
 }
 
 // slug matches a name that a person would not say: "price-model", "read_me.txt".

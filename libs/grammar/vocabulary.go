@@ -106,7 +106,7 @@ var classes = map[string]set{
 		turn up|turns up|load|loads|show|shows|render|renders|display|displays|slides in|slides out|drop down|drops down|opens up|open up`),
 	"vanish": setOf("disappear|disappears|disappeared|go away|goes away|went away|vanish|vanishes|vanished|has gone|have gone|has now gone|drops out|drops off"),
 	"show":   setOf("show|shows|display|displays|lists|list|have|has|contain|contains|include|includes|offer|offers|offer to|offers to|showing|returns|carries|carry"),
-	"say": setOf(`say|says|read|reads|state|states|tell me|tells me|tell the user|tells the user|tells you|tell you|tells us|lets me know|lets you know|note|notes|report|reports|confirm|confirms|warn|warns|
+	"say": setOf(`say|says|read|reads|state|states|tell me|tells me|tell the user|tells the user|tells you|tell you|tell us|tells us|lets me know|lets you know|note|notes|report|reports|confirm|confirms|warn|warns|
 		explain|explains|indicate|indicates|complain|complains|ask|asks|announces|informs me|informs you|informs the user|inform me|inform you`),
 	"saying": setOf(`saying|stating|telling me|telling the user|confirming|explaining|indicating|reporting|that says|which says|that|asking|asking me|asking you|telling you|warning|warning me|
 		that states|complaining|informing me`),
@@ -121,7 +121,7 @@ var classes = map[string]set{
 	"url":   setOf("url|page url|current url|address bar|page address|browser url|browser address|url path|browser's url|page's url|the address in the browser"),
 	"title": setOf("page title|title|tab title|browser tab title|browser title|document title|window title|title of the page|page's title|browser tab|browser tab's title|tab's title|browser's title"),
 	"value": setOf("the value|value|a value of|the text|text"),
-	"of":    setOf("the text of|the text in|the value of|the value in|the contents of|the content of|text of|value of|the value shown in|what is in"),
+	"of":    setOf("the text of|the text in|the value of|the value in|the contents of|the content of|text of|value of|the value shown in|what is in|whatever is in|everything in"),
 	"with":  setOf("with|, with|showing|, showing|containing|listing|and shows|and has|and contains|and lists"),
 
 	"direction": phrasesOf(directions),

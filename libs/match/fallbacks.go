@@ -30,6 +30,11 @@ func (s search) readings() []*corev1.Target {
 		len(s.outermost(s.Whole(), func(i int) bool { return s.nodes[i].GetFloating() && s.popup(i) == i && s.shown(i) })) == 0:
 		asName.Name, asName.Kind = "", corev1.Kind_KIND_SIDEBAR
 		return []*corev1.Target{asName}
+	// "The list on the left" is in the sidebar, if that has one, however much larger the page's other lists are.
+	case s.purpose == AsPlace && kind == corev1.Kind_KIND_LIST && t.GetWithin() == nil && t.GetPosition().GetHorizontal() != 0 && t.GetPosition().GetVertical() == 0:
+		aside := proto.CloneOf(t)
+		aside.Position, aside.Within = nil, &corev1.Target{Kind: corev1.Kind_KIND_SIDEBAR, Position: t.GetPosition()}
+		return []*corev1.Target{aside}
 	// "Open the orders table" follows a link to it.
 	case s.purpose == ToClick && kind == corev1.Kind_KIND_TABLE && t.GetName() != "":
 		asName.Name, asName.Kind, asName.Quoted = t.GetName(), corev1.Kind_KIND_LINK, true
@@ -201,6 +206,12 @@ func (s search) otherwise(result Result) Result {
 	}
 	if len(other.Matches) > 0 {
 		return other
+	}
+	// "The floor lamp" may be a row's name, letter for letter.
+	if s.purpose == AsPlace && t.GetKind() == corev1.Kind_KIND_UNSPECIFIED && n.described && len(n.words) > 1 && t.GetAnchor() == nil {
+		if row := s.as(&corev1.Target{Name: t.GetName(), Quoted: true, Kind: corev1.Kind_KIND_ROW, Words: t.GetWords()}).inScopes(); row.Exact {
+			return row
+		}
 	}
 	if s.mayBeWholePage() && (s.topic()[stem(n.joined)] || s.mainIsCalled(n)) {
 		return found(t, []Region{s.Main()}, partial+margin)

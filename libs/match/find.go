@@ -251,7 +251,7 @@ func (s search) literally() []candidate {
 			continue
 		}
 		if fit := s.fit(i, corev1.Kind_KIND_UNSPECIFIED, s.purpose); fit > 0 && s.reachable(i, 0, s.purpose, false) {
-			if score := s.labelled(i, n, strictly); score >= equivalent {
+			if score := s.labelled(i, n, strictly); score >= equivalent || score >= decorated && len(n.words) > 1 && t.GetOrdinal() == 0 && !hasDigit(node.GetName()) {
 				found = append(found, candidate{s.region(i), score * fit})
 			}
 		}

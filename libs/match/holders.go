@@ -77,6 +77,12 @@ func (p *Page) findHolder(target *corev1.Target) Result {
 			return found(target, []Region{drawn[0].Region}, drawn[0].score)
 		}
 	}
+	// "The archive-logs job" is the card of that name, not something with "job" in its class.
+	if name, _ := withoutNoun(target); name != "" && target.GetWithin() == nil && target.GetAnchor() == nil && strings.ContainsAny(name, "-_0123456789") && len(p.cards(p.Whole())) > 1 {
+		if card := p.Find(&corev1.Target{Name: name, Quoted: true, Kind: corev1.Kind_KIND_CARD, Words: target.GetWords()}, AsPlace); card.Exact && len(card.Matches) == 1 {
+			return card
+		}
+	}
 	field := p.Find(target, ToType)
 	if len(field.Matches) > 0 && field.Exact {
 		return p.withValues(field)
@@ -86,6 +92,12 @@ func (p *Page) findHolder(target *corev1.Target) Result {
 		values = p.orOfThePage(target, values)
 	}
 	field.Matches, values.Matches = s.withoutFieldsForOne(field.Matches), s.withoutFieldsForOne(values.Matches)
+	// "The results" are what is under "Results (2)".
+	for at, r := range values.Matches {
+		if noun := s.name().joined; isHeading(r.Node) && s.name().described && inflection.Singular(noun) != noun {
+			values.Matches[at] = p.under(r.from)
+		}
+	}
 	if len(values.Matches) > 0 && (len(field.Matches) == 0 || field.Score < partial || values.Score > field.Score) {
 		return values
 	}

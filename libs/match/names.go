@@ -181,10 +181,35 @@ func identifiers(node *corev1.Node) [][]string {
 	var all [][]string
 	for _, id := range append(strings.Fields(attributes["class"]), attributes["testid"], attributes["id"], attributes["name"], attributes["icon"]) {
 		if id != "" {
-			all = append(all, identifierWords(id))
+			all = append(all, identifierWords(withoutHash(id)))
 		}
 	}
 	return all
+}
+
+// withoutHash takes off what a bundler adds to a class: "card-xqyZlH", "Nav_link__a1B2c".
+func withoutHash(id string) string {
+	for _, length := range []int{6, 5} {
+		at := len(id) - length
+		if at < 3 || id[at-1] != '-' && id[at-1] != '_' {
+			continue
+		}
+		var capitals, small, digits int
+		for _, r := range id[at:] {
+			switch {
+			case unicode.IsUpper(r):
+				capitals++
+			case unicode.IsLower(r):
+				small++
+			case unicode.IsDigit(r):
+				digits++
+			}
+		}
+		if small > 0 && capitals > 1 || capitals > 0 && digits > 0 {
+			return id[:at-1]
+		}
+	}
+	return id
 }
 
 func identifierWords(id string) []string {

@@ -134,15 +134,7 @@ func (s search) ofTheNoun(n name) []candidate {
 	}
 	all := s.as(&corev1.Target{Kind: t.GetKind(), KindWord: t.GetKindWord()}).unnamed()
 	saysIt := func(c candidate) bool { return s.Position(c.Region, n.text) >= 0 }
-	lacksIt := func(c candidate) bool {
-		b := bag{}
-		for _, node := range s.nodes[c.from:min(c.to, c.from+100)] {
-			b.addLabels(node)
-			b.addIdentifiers(node)
-			b.addWords(identifierWords(node.GetAttributes()["href"]))
-		}
-		return !b[stem(n.joined)] || len(s.outermost(c.Region, func(i int) bool { return s.isShownField(i) && s.own(i)["search"] })) > 0
-	}
+	lacksIt := func(c candidate) bool { return !s.markupHas(c.Region, n.joined) }
 	if marked := slices.DeleteFunc(slices.Clone(all), lacksIt); slices.ContainsFunc(all, saysIt) || len(marked) == 0 && !s.topic()[stem(n.joined)] {
 		return nil
 	} else if len(marked) > 0 {
@@ -152,6 +144,17 @@ func (s search) ofTheNoun(n name) []candidate {
 		all[at].score = hinted
 	}
 	return all
+}
+
+// markupHas is true if the labels, classes or links of a card have a word, and it is not the card to search by.
+func (p *Page) markupHas(r Region, word string) bool {
+	b := bag{}
+	for _, node := range p.nodes[r.from:min(r.to, r.from+100)] {
+		b.addLabels(node)
+		b.addIdentifiers(node)
+		b.addWords(identifierWords(node.GetAttributes()["href"]))
+	}
+	return b[stem(word)] && len(p.outermost(r, func(i int) bool { return p.isShownField(i) && p.own(i)["search"] })) == 0
 }
 
 var listWords = wordSet("list table grid listing")

@@ -183,7 +183,13 @@ func (s search) things(n name, scope Region) ([]Region, float64) {
 	if marked := s.markedAs(n, scope); marked != nil {
 		return marked, decorated
 	}
-	if c, score := s.listOf(n, scope, s.target.GetWithin() != nil); score > 0 {
+	c, score := s.listOf(n, scope, s.target.GetWithin() != nil)
+	if score <= implied && len(n.words) == 1 && !anyThing[inflection.Singular(n.joined)] && (score == 0 || !isTable(c.Node) || s.target.GetWithin() == nil) {
+		if cards := slices.DeleteFunc(s.cards(scope), func(r Region) bool { return !s.markupHas(r, n.joined) }); len(cards) > 1 {
+			return cards, partial
+		}
+	}
+	if score > 0 {
 		return s.rowsOf(c), score
 	}
 	// "The first customer" is the first cell of that column.
