@@ -84,6 +84,13 @@ var pageStatements = []rule{
 	}),
 	on("<target> <be> down_to|up_to <amount>", compareContent),
 	on("<target> <be> showing <literal>", says),
+	on("<target> <be> <literal> , with a|the? <noun> of? <literal>", func(c captures) instructions {
+		second := c
+		if second.values = c.values[1:]; c.negated || !records[c.target(0).GetKind()] {
+			return nil
+		}
+		return allOf(compareContent(c), hasProperty(second))
+	}),
 	on("<target> <be> dated <literal>", marked),
 	on("<target> <be> listed|shown|priced at <amount>", amountFor),
 	on("<target> <aux>? total|totals|adds_up_to|add_up_to <amount>", amountFor),

@@ -141,6 +141,9 @@ func (s search) choose(found []candidate, ordinal int32) Result {
 	found = slices.DeleteFunc(found, func(c candidate) bool {
 		return c.score <= hinted && s.target.GetName() != "" && !isControl(c.Node) && s.wrapsPage(c.Region)
 	})
+	for at, c := range found {
+		found[at].Region = s.narrowest(c.Region)
+	}
 	named := len(found) > 0 && (best(found) > partial || !s.name().described)
 	found = s.inFront(s.distinct(slices.DeleteFunc(found, func(c candidate) bool { return !s.qualifies(c.Region) })))
 	top := best(found)

@@ -127,3 +127,23 @@ func (s search) recordsOf(anchors []Region, score float64) []candidate {
 	}
 	return found
 }
+
+// narrowest is for "the comment by Ann" and "a row with 'A' and 'B'". Where r is only a panel
+// taken for such a thing, it returns the record in r that has the text.
+func (s search) narrowest(r Region) Region {
+	t := s.target
+	guessed := s.isThing() && s.name().identified(r.Node) == 0 || IsRecordKind(t.GetKind()) && t.GetName() == "" && (t.GetKind() != corev1.Kind_KIND_CARD || s.retried)
+	if t.GetHolding() == nil || t.GetAnchor() != nil || !guessed || hasRole(r.Node, "row", "listitem", "article") || isControl(r.Node) || s.Position(r, t.GetHolding()[0]) < 0 {
+		return r
+	}
+	held := s.findAnchors(&corev1.Target{Name: t.GetHolding()[0], Quoted: true}, []Region{r}).Matches
+	if len(held) == 0 {
+		return r
+	}
+	if inner := s.record(held[0].from); inner > r.from && s.textLength(s.region(inner)) > s.textLength(held[0]) {
+		narrow := s.region(inner)
+		narrow.item = r.item
+		return narrow
+	}
+	return r
+}
