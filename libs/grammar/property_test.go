@@ -59,7 +59,7 @@ func TestNoWordOfLogicIsDropped(t *testing.T) {
 			continue
 		}
 		at := pick(r, tokens).from
-		changed := step[:at] + pick(r, []string{"not", "never", "except", "without", "unless"}) + " " + step[at:]
+		changed := step[:at] + " " + pick(r, []string{"not", "never", "except", "without", "unless"}) + " " + step[at:]
 		if got := readOne(changed); got.Instructions != nil {
 			assert.NotEqual(t, described(readOne(step)), described(got), changed)
 		}
