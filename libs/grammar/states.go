@@ -23,7 +23,8 @@ func inState(c captures) instructions {
 	if word.state == corev1.State_STATE_EXPANDED && openByShowing[c.target(0).GetKind()] {
 		return check(c, isShown(c.target(0)))
 	}
-	return check(c, &corev1.Check{Kind: &corev1.Check_State{State: &corev1.StateCheck{Target: c.target(0), State: word.state}}})
+	want := &corev1.StateCheck{Target: c.target(0), State: word.state, MayMeanSetting: strings.HasSuffix(c.phrase("state"), "abled") && !strings.HasSuffix(c.target(0).GetKindWord(), "box")}
+	return check(c, &corev1.Check{Kind: &corev1.Check_State{State: want}})
 }
 
 var (

@@ -18,13 +18,16 @@ import (
 func (p *Page) Resembling(target *corev1.Target) string {
 	kind := target.GetKind()
 	definite := kindRules[kind].definite
-	if target.GetName() == "" || kind == corev1.Kind_KIND_PAGE || kind == corev1.Kind_KIND_MESSAGE || target.GetColour() != "" || target.GetState() != 0 ||
+	if target.GetName() == "" && target.GetKindWord() == "" || kind == corev1.Kind_KIND_PAGE || kind == corev1.Kind_KIND_MESSAGE || target.GetColour() != "" || target.GetState() != 0 ||
 		target.GetHolding() != nil || target.GetPosition() != nil || target.GetQuoted() && definite || target.GetAnchor() != nil || target.GetOrdinal() != 0 {
 		return ""
 	}
 	s := search{Page: p, target: target, purpose: ToSee, scopes: []Region{p.Whole()}}
 	if within := target.GetWithin(); within != nil {
 		s.scopes = p.Find(within, AsPlace).Matches
+	}
+	if target.GetName() == "" {
+		return s.cellSaying(target.GetKindWord())
 	}
 	n := newName(target.GetName(), target.GetQuoted())
 	if definite {
@@ -38,6 +41,19 @@ func (p *Page) Resembling(target *corev1.Target) string {
 		parts = slices.DeleteFunc(n.words, func(word string) bool { return fillers[word] || appearances[word] })
 	}
 	return p.firstShown(s.scopes, parts)
+}
+
+// cellSaying is for a noun that is also a value in a table: "no editors", where Editor is a role.
+func (s search) cellSaying(noun string) string {
+	n := newName(noun, false)
+	for _, scope := range s.scopes {
+		if cells := s.outermost(scope, func(i int) bool {
+			return hasRole(s.nodes[i], "cell", "gridcell") && s.textLength(s.region(i)) <= longestLabel && n.score(s.Text(s.region(i)), strictly) >= equivalent
+		}); len(cells) > 0 {
+			return "the cell " + outcome.Quote(s.Text(s.region(cells[0])))
+		}
+	}
+	return ""
 }
 
 // resemblingControl finds one whose label has all the name's words ("Download

@@ -67,6 +67,7 @@ func (s search) candidates() []candidate {
 	} else if t.GetName() == "" {
 		return s.aliased(found)
 	}
+	found = s.inSameNumber(found, n)
 	if s.purpose == ToOpen || t.GetKind() == corev1.Kind_KIND_DROPDOWN || t.GetKind() == corev1.Kind_KIND_FIELD && s.purpose != ToType {
 		found = append(found, s.standIns(n)...)
 	}
@@ -83,6 +84,20 @@ func (s search) candidates() []candidate {
 		found = append(found, s.described(n)...)
 	}
 	return s.aliased(found)
+}
+
+// inSameNumber keeps "Comments" off the Comment button where there is a "Comments 2" tab.
+func (s search) inSameNumber(found []candidate, n name) []candidate {
+	asWritten := n
+	asWritten.plural = n.joined
+	if !slices.ContainsFunc(found, func(c candidate) bool {
+		return isControl(c.Node) && hasDigit(c.GetName()) && asWritten.score(c.GetName(), strictly) == decorated
+	}) {
+		return found
+	}
+	return slices.DeleteFunc(found, func(c candidate) bool {
+		return s.labelled(c.from, asWritten, strictly) == 0 && s.labelled(c.from, n, strictly) > 0
+	})
 }
 
 func best(found []candidate) float64 {

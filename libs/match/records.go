@@ -117,6 +117,9 @@ func (s search) recordsOf(anchors []Region, score float64) []candidate {
 		if heading := s.ancestor(anchor.from, isHeading); heading >= 0 && at >= 0 && s.target.GetKind() == corev1.Kind_KIND_CARD && kindFit(s.nodes[at], corev1.Kind_KIND_CARD) == 0 {
 			at = -1
 		}
+		if tab := s.tabAround(anchor.from); tab >= 0 && tab > at && at >= 0 && s.target.GetKindWord() == "" && !hasRole(s.nodes[at], "row", "listitem") {
+			at = tab
+		}
 		if noun := s.target.GetKindWord(); at >= 0 && (noun == "" || noun == "row") && s.withoutBranches(at).holds(anchor.from) {
 			found = append(found, candidate{s.withoutBranches(at), score})
 		} else if at >= 0 {
@@ -126,6 +129,21 @@ func (s search) recordsOf(anchors []Region, score float64) []candidate {
 		}
 	}
 	return found
+}
+
+// tabAround returns the entry that i is in, of a bar of like links; -1 if none. Such an entry does not name the block around the bar.
+func (p *Page) tabAround(i int) int {
+	tab := p.ancestor(i, isControl)
+	for tab > 0 && p.textLength(p.region(p.parent[tab])) == p.textLength(p.region(tab)) {
+		tab = p.parent[tab]
+	}
+	if tab <= 0 || !calledWith(p.nodes[p.parent[tab]], menuWords) && !hasRole(p.nodes[p.parent[tab]], "tablist", "menubar", "menu") {
+		return -1
+	}
+	if !slices.ContainsFunc(p.children(p.parent[tab]), func(j int) bool { return j != tab && alike(p.nodes[j], p.nodes[tab]) }) {
+		return -1
+	}
+	return tab
 }
 
 // narrowest is for "the comment by Ann" and "a row with 'A' and 'B'". Where r is only a panel

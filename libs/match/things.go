@@ -162,7 +162,7 @@ func (s search) findThings() Result {
 		return unsure
 	}
 	things, score := s.things(s.name(), s.scopes[0])
-	if score == 0 {
+	if score == 0 || score <= implied && s.mayPickSome(things) {
 		return unsure
 	}
 	all := make([]candidate, len(things))
@@ -176,6 +176,20 @@ func (s search) findThings() Result {
 	}
 	result.Score = score
 	return result
+}
+
+// troubles are nouns that are seldom true of all of a list.
+var troubles = wordSet("failure error warning duplicate conflict problem violation exception success mismatch rejection cancellation refund")
+
+// mayPickSome is true for "3 admins" or "2 failures" where the page does not say that the whole list is of those.
+func (s search) mayPickSome(things []Region) bool {
+	n := s.name()
+	noun := inflection.Singular(n.joined)
+	if len(n.words) != 1 || anyThing[noun] || s.topic().bears(noun) > 0 {
+		return false
+	}
+	others := slices.DeleteFunc(slices.Clone(things), func(r Region) bool { return s.HasPart(r, noun) })
+	return len(others) > 0 && (troubles[noun] || len(others) < len(things))
 }
 
 // things returns a score of 0 if it cannot tell which they are.

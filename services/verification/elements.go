@@ -1,6 +1,7 @@
 package verification
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -94,7 +95,7 @@ func doubtAbsence(page *match.Page, target *corev1.Target, result match.Result) 
 	}
 	for _, each := range append([]*corev1.Target{target}, target.GetAlternatives()...) {
 		if alike := page.Resembling(each); alike != "" {
-			return mayBeMeant(each.GetName(), alike)
+			return mayBeMeant(cmp.Or(each.GetName(), each.GetKindWord()), alike)
 		}
 	}
 	return nil
@@ -121,6 +122,14 @@ func examineState(page *match.Page, check *corev1.Check, want *corev1.StateCheck
 	if is == nil && state == corev1.State_STATE_EXPANDED && page.OpenByShowing(element, target) {
 		is = new(true)
 	}
+	// Of a setting, "disabled" means off. Of its switch, that may also mean greyed out.
+	if want.GetMayMeanSetting() && is != nil && element.Checked != nil && element.GetRole() != "radio" && *is == element.GetChecked() {
+		if *is || target.GetKind() == corev1.Kind_KIND_CHECKBOX {
+			f.verdict = outcome.Advise(outcome.Error("The %s is %s, so it is enabled in one sense and disabled in another.", f.locator, twoSenses[*is]), `say that it "is on", "is off", "is clickable" or "is greyed out"`)
+			return f
+		}
+		word, is = "switched off", new(true)
+	}
 	switch {
 	case state == corev1.State_STATE_CHECKED && element.GetMixed():
 		f.verdict = outcome.Fail("The %s is partly checked.", f.locator)
@@ -135,6 +144,9 @@ func examineState(page *match.Page, check *corev1.Check, want *corev1.StateCheck
 	}
 	return f
 }
+
+// twoSenses describes a switch, by whether it is greyed out.
+var twoSenses = map[bool]string{true: "on but greyed out", false: "off but can be used"}
 
 // count returns a finding with a verdict if the number cannot be known.
 func count(page *match.Page, target *corev1.Target) (int, finding) {

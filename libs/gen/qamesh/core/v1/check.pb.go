@@ -1065,11 +1065,13 @@ func (x *Comparison) GetOffset() float64 {
 }
 
 type StateCheck struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Target        *Target                `protobuf:"bytes,1,opt,name=target,proto3" json:"target,omitempty"`
-	State         State                  `protobuf:"varint,2,opt,name=state,proto3,enum=qamesh.core.v1.State" json:"state,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Target *Target                `protobuf:"bytes,1,opt,name=target,proto3" json:"target,omitempty"`
+	State  State                  `protobuf:"varint,2,opt,name=state,proto3,enum=qamesh.core.v1.State" json:"state,omitempty"`
+	// The word was "enabled" or "disabled", which of a setting means on or off.
+	MayMeanSetting bool `protobuf:"varint,3,opt,name=may_mean_setting,json=mayMeanSetting,proto3" json:"may_mean_setting,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *StateCheck) Reset() {
@@ -1114,6 +1116,13 @@ func (x *StateCheck) GetState() State {
 		return x.State
 	}
 	return State_STATE_UNSPECIFIED
+}
+
+func (x *StateCheck) GetMayMeanSetting() bool {
+	if x != nil {
+		return x.MayMeanSetting
+	}
+	return false
 }
 
 type CountCheck struct {
@@ -1314,11 +1323,12 @@ const file_qamesh_core_v1_check_proto_rawDesc = "" +
 	"\boperator\x18\x01 \x01(\x0e2\x18.qamesh.core.v1.OperatorR\boperator\x12\x12\n" +
 	"\x04text\x18\x02 \x01(\tR\x04text\x12\x14\n" +
 	"\x05loose\x18\x03 \x01(\bR\x05loose\x12\x16\n" +
-	"\x06offset\x18\x04 \x01(\x01R\x06offset\"i\n" +
+	"\x06offset\x18\x04 \x01(\x01R\x06offset\"\x93\x01\n" +
 	"\n" +
 	"StateCheck\x12.\n" +
 	"\x06target\x18\x01 \x01(\v2\x16.qamesh.core.v1.TargetR\x06target\x12+\n" +
-	"\x05state\x18\x02 \x01(\x0e2\x15.qamesh.core.v1.StateR\x05state\"\xbd\x01\n" +
+	"\x05state\x18\x02 \x01(\x0e2\x15.qamesh.core.v1.StateR\x05state\x12(\n" +
+	"\x10may_mean_setting\x18\x03 \x01(\bR\x0emayMeanSetting\"\xbd\x01\n" +
 	"\n" +
 	"CountCheck\x12.\n" +
 	"\x06target\x18\x01 \x01(\v2\x16.qamesh.core.v1.TargetR\x06target\x12\x10\n" +
