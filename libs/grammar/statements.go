@@ -331,6 +331,7 @@ func asCheck(k *corev1.Check) *corev1.Instruction {
 
 func check(c captures, k *corev1.Check) instructions {
 	k.Negated, k.Change = c.negated, c.change
+	k.Available = (c.phrase("shown") == "available" || c.phrase("hidden") == "unavailable") && (k.GetText() != nil || k.GetVisible() != nil)
 	return instructions{asCheck(k)}
 }
 

@@ -41,11 +41,20 @@ func (p *Page) Names(user string) bool {
 			continue
 		}
 		line := Fold(p.Text(p.region(max(0, p.ancestor(i, (*corev1.Node).GetBlock)))))
-		if p.inFurniture(i) || p.inSidebar(i) || p.pageTop(i) < 100 && area(p.boxOf(i)) > 0 || greeting.MatchString(line) {
+		if (p.inFurniture(i) || p.inSidebar(i) || p.pageTop(i) < 100 && area(p.boxOf(i)) > 0) && !p.namesOther(i) || greeting.MatchString(line) {
 			return true
 		}
 	}
 	return false
 }
+
+// namesOther is true where a name is that of someone whom the page is about: its title, or its assignee.
+func (p *Page) namesOther(i int) bool {
+	before := p.text.letters[max(0, p.text.starts[i]-20):p.text.starts[i]]
+	return otherPerson.MatchString(before) || p.ancestor(i, func(n *corev1.Node) bool { return hasTag(n, "h1", "dd") || calledAny(n, "breadcrumb", "breadcrumbs") }) >= 0
+}
+
+// otherPerson matches text without its spaces.
+var otherPerson = regexp.MustCompile(`(?:assignees?|assignedto|reporter|authors?|owners?|reviewers?|participants|watchers|(?:ed|written)by):?$`)
 
 var greeting = regexp.MustCompile(`\b(?:(?:signed|logged) in as|welcome|hello|hi|howdy)\b`)

@@ -202,7 +202,7 @@ func (s search) inScopes() Result {
 		}
 	}
 	if t.GetAnchor() == nil {
-		return s.otherwise(s.choose(s.candidates(), t.GetOrdinal()))
+		return s.withoutSuggestions(s.otherwise(s.choose(s.candidates(), t.GetOrdinal())))
 	}
 	anchors := s.findAnchors(t.GetAnchor(), s.scopes)
 	if len(anchors.Matches) == 0 && t.GetKind() == corev1.Kind_KIND_ROW {

@@ -35,7 +35,7 @@ func (p *Page) Harbouring(target *corev1.Target, text string) (Region, bool) {
 		for at := p.text.find(want, p.text.starts[scope.from], p.text.starts[scope.to]); at >= 0; at = p.text.find(want, at+1, p.text.starts[scope.to]) {
 			after, _ := slices.BinarySearch(p.text.starts, at+1)
 			for i := after - 1; i >= scope.from && !p.wrapsPage(p.region(i)) && !hasTag(p.nodes[i], "body", "main"); i = p.parent[i] {
-				if r := p.region(i); p.text.starts[r.to] >= at+len(want.letters) && !isControl(r.Node) && p.answersTo(i, all) && s.qualifies(r) {
+				if r := p.region(i); p.text.starts[r.to] >= at+len(want.letters) && !isControl(r.Node) && p.answersTo(i, all) && s.qualifies(r) && p.text.starts[p.beforeSuggestions(r).to] > at {
 					return r, true
 				}
 			}

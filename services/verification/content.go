@@ -92,10 +92,13 @@ func compareHolder(page *match.Page, check *corev1.Check, target *corev1.Target,
 
 // says compares a region's text. A row or card "is" what any one of its parts is, and so is what has more than one line.
 func says(page *match.Page, r match.Region, want *corev1.Comparison) bool {
-	if page.Compare(r, want.GetOperator(), want.GetText()) {
+	operator := want.GetOperator()
+	if operator == equals && page.IsPassedOver(r, want.GetText()) {
+		return false
+	}
+	if page.Compare(r, operator, want.GetText()) {
 		return true
 	}
-	operator := want.GetOperator()
 	if operator == equals && page.IsRecord(r) {
 		if wanted := match.Amounts(want.GetText(), page.Language()); match.IsAmount(want.GetText()) && wanted[0].Unit != "" {
 			return slices.ContainsFunc(page.StandingAmounts(r), func(have string) bool {

@@ -80,6 +80,23 @@ func (j judge) examineVisible(check *corev1.Check, target *corev1.Target) findin
 	return absent
 }
 
+// unlessWithheld takes back a finding that something is available, if it is only shown.
+func unlessWithheld(page *match.Page, check *corev1.Check, shown finding) finding {
+	target := check.GetVisible()
+	if text := check.GetText(); text != nil {
+		target = &corev1.Target{Name: text.GetText(), Quoted: true, Within: text.GetWithin(), Words: outcome.Quote(text.GetText())}
+	}
+	why, sure := page.Withheld(target)
+	if why == "" {
+		return shown
+	}
+	f := finding{locator: shown.locator, seen: fmt.Sprintf("The page shows %s, but it %s.", target.GetWords(), why)}
+	if !sure {
+		f.verdict = needsModel("%s That may be about something else in its row.", f.seen)
+	}
+	return f
+}
+
 // kindIsPlain holds the kinds that are surely absent if no word of their description is on the page.
 var kindIsPlain = map[corev1.Kind]bool{corev1.Kind_KIND_SECTION: true, corev1.Kind_KIND_BADGE: true}
 

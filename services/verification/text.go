@@ -106,5 +106,8 @@ func textIn(page *match.Page, check *corev1.Check, target *corev1.Target, place 
 	if !f.holds {
 		f.covers = place.Matches
 	}
+	if !f.holds && want.GetOperator() == equals && page.IsPassedOver(r, want.GetText()) {
+		f.seen = fmt.Sprintf("%s is offered, but is not the one that is chosen.", quoted)
+	}
 	return f
 }

@@ -54,6 +54,9 @@ func (j judge) verify(check *corev1.Check) (answer *verificationv1.VerifyRespons
 		return j.every(kind.Every)
 	}
 	page, f := j.page, j.examine(check)
+	if check.GetAvailable() && f.holds && f.verdict == nil {
+		f = unlessWithheld(page, check, f)
+	}
 	answer = &verificationv1.VerifyResponse{Locator: f.locator}
 	settled := page.GetUnsettled() == ""
 	// These would also hold on a page that is still arriving.

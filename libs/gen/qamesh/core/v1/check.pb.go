@@ -190,6 +190,8 @@ type Check struct {
 	Change bool `protobuf:"varint,10,opt,name=change,proto3" json:"change,omitempty"`
 	// The author says "still", so what has come and gone does not count.
 	Still bool `protobuf:"varint,11,opt,name=still,proto3" json:"still,omitempty"`
+	// The author says "available", so what is shown but greyed out or sold out does not count.
+	Available bool `protobuf:"varint,21,opt,name=available,proto3" json:"available,omitempty"`
 	// How long the author gives it to hold; unset for the run's timeout.
 	Timeout       *durationpb.Duration `protobuf:"bytes,13,opt,name=timeout,proto3" json:"timeout,omitempty"`
 	unknownFields protoimpl.UnknownFields
@@ -385,6 +387,13 @@ func (x *Check) GetChange() bool {
 func (x *Check) GetStill() bool {
 	if x != nil {
 		return x.Still
+	}
+	return false
+}
+
+func (x *Check) GetAvailable() bool {
+	if x != nil {
+		return x.Available
 	}
 	return false
 }
@@ -1263,7 +1272,7 @@ var File_qamesh_core_v1_check_proto protoreflect.FileDescriptor
 
 const file_qamesh_core_v1_check_proto_rawDesc = "" +
 	"\n" +
-	"\x1aqamesh/core/v1/check.proto\x12\x0eqamesh.core.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1cqamesh/core/v1/browser.proto\x1a\x1bqamesh/core/v1/target.proto\"\xa7\a\n" +
+	"\x1aqamesh/core/v1/check.proto\x12\x0eqamesh.core.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1cqamesh/core/v1/browser.proto\x1a\x1bqamesh/core/v1/target.proto\"\xc5\a\n" +
 	"\x05Check\x12/\n" +
 	"\x04text\x18\x01 \x01(\v2\x19.qamesh.core.v1.TextCheckH\x00R\x04text\x122\n" +
 	"\avisible\x18\x02 \x01(\v2\x16.qamesh.core.v1.TargetH\x00R\avisible\x128\n" +
@@ -1283,7 +1292,8 @@ const file_qamesh_core_v1_check_proto_rawDesc = "" +
 	"\anegated\x18\t \x01(\bR\anegated\x12\x16\n" +
 	"\x06change\x18\n" +
 	" \x01(\bR\x06change\x12\x14\n" +
-	"\x05still\x18\v \x01(\bR\x05still\x123\n" +
+	"\x05still\x18\v \x01(\bR\x05still\x12\x1c\n" +
+	"\tavailable\x18\x15 \x01(\bR\tavailable\x123\n" +
 	"\atimeout\x18\r \x01(\v2\x19.google.protobuf.DurationR\atimeoutB\x06\n" +
 	"\x04kind\"?\n" +
 	"\bAnyCheck\x123\n" +
