@@ -55,6 +55,10 @@ func (s search) related(anchors []Region) []candidate {
 		return s.recordsOf(anchors, exact)
 	}
 	found := s.candidates()
+	// The heading "Builds" is not "a build for main", however near it stands.
+	if n := s.name(); s.purpose == ToSee && kind == corev1.Kind_KIND_UNSPECIFIED && n.described {
+		found = slices.DeleteFunc(found, func(c candidate) bool { return isHeading(c.Node) && Fold(s.Text(c.Region)) == n.plural })
+	}
 	if relation := s.target.GetRelation(); relation == corev1.Relation_RELATION_BELOW || relation == corev1.Relation_RELATION_ABOVE {
 		return s.stacked(found, anchors)
 	}

@@ -213,11 +213,13 @@ func (t flowText) wordBefore(at int) (word string, start int) {
 // the "refundable" of "non-refundable". None of them shows what it denies.
 func (t flowText) deniedAt(at int) bool {
 	word, start := t.wordBefore(at)
-	for word == "be" || word == "been" || word == "yet" {
+	for word == "be" || word == "been" || word == "yet" || word == "longer" {
 		word, start = t.wordBefore(start)
 	}
 	return word == "not" || word == "no" || word == "never" || word == "cannot" || strings.HasSuffix(word, "n't") ||
-		t.gaps[at] == joined && strings.HasSuffix(t.letters[:at], "non-") && t.boundary(at-len("non-"))
+		t.gaps[at] == joined && slices.ContainsFunc([]string{"non-", "un-"}, func(prefix string) bool {
+			return strings.HasSuffix(t.letters[:at], prefix) && t.boundary(at-len(prefix))
+		})
 }
 
 // continuesAddress is true if letters[from:to] is only part of a mail address.

@@ -26,7 +26,7 @@ var comparisons = map[corev1.Operator]func(have, want float64) bool{
 
 // compareAmounts needs one number on each side, and in one currency if both name one.
 func compareAmounts(text string, want *corev1.Comparison, language string) finding {
-	have, wanted := match.Amounts(text, language), match.Amounts(want.GetText(), language)
+	have, wanted := measures(text, language), measures(want.GetText(), language)
 	switch {
 	case len(wanted) != 1:
 		return finding{verdict: outcome.Error("%s is not one number, so it cannot be compared.", outcome.Quote(want.GetText())), lasting: true}
@@ -36,14 +36,20 @@ func compareAmounts(text string, want *corev1.Comparison, language string) findi
 		return finding{verdict: outcome.Advise(outcome.Error("%s has more than one number.", outcome.Quote(text)), "name the part that has the one you mean")}
 	case have[0].Unit != wanted[0].Unit && have[0].Unit != "" && wanted[0].Unit != "":
 		return finding{verdict: outcome.Fail("%s and %s are in different units.", outcome.Quote(text), outcome.Quote(want.GetText()))}
+	case mayBeLoss.MatchString(text):
+		return finding{verdict: outcome.Advise(outcome.Error("%s may or may not be a negative number.", outcome.Quote(text)), "check for that text, in quotes")}
+	}
+	value, ok := have[0].in(wanted[0])
+	if !ok {
+		return finding{verdict: outcome.Error("%s and %s do not measure the same thing.", outcome.Quote(text), outcome.Quote(want.GetText()))}
 	}
 	seen := fmt.Sprintf("Comparing with %s, found %s.", outcome.Quote(want.GetText()), outcome.Quote(text))
-	return finding{holds: comparisons[want.GetOperator()](have[0].Value, wanted[0].Value+want.GetOffset()), seen: seen, provisional: true}
+	return finding{holds: comparisons[want.GetOperator()](value, wanted[0].Value+want.GetOffset()), seen: seen, provisional: true}
 }
 
 // sameAmount is true if an unquoted number is all that a text says, written another way: 1234.5 and $1,234.50.
 func sameAmount(text string, want *corev1.Comparison, language string) bool {
-	if !want.GetLoose() || !match.IsAmount(want.GetText()) || !match.IsAmount(text) {
+	if !want.GetLoose() || !match.IsAmount(want.GetText()) || !match.IsAmount(text) || mayBeLoss.MatchString(text) {
 		return false
 	}
 	have, wanted := match.Amounts(text, language), match.Amounts(want.GetText(), language)
@@ -53,6 +59,9 @@ func sameAmount(text string, want *corev1.Comparison, language string) bool {
 }
 
 var leadingZero = regexp.MustCompile(`^\D*0\d`)
+
+// mayBeLoss matches a loss as accounts write it, but also a rating in brackets.
+var mayBeLoss = regexp.MustCompile(`^\([\d ,.']+[.,]\d\d\)$`)
 
 func comparePattern(text string, want *corev1.Comparison) finding {
 	pattern, err := regexp.Compile(want.GetText())
