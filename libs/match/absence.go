@@ -18,6 +18,11 @@ import (
 func (p *Page) Resembling(target *corev1.Target) string {
 	kind := target.GetKind()
 	definite := kindRules[kind].definite
+	if kind == corev1.Kind_KIND_DIALOG && target.GetName() == "" && target.GetHolding() == nil {
+		if box := p.unmarkedDialog(); box != "" {
+			return box
+		}
+	}
 	if target.GetName() == "" && target.GetKindWord() == "" || kind == corev1.Kind_KIND_PAGE || kind == corev1.Kind_KIND_MESSAGE || target.GetColour() != "" || target.GetState() != 0 ||
 		target.GetHolding() != nil || target.GetPosition() != nil || target.GetQuoted() && definite || target.GetAnchor() != nil || target.GetOrdinal() != 0 {
 		return ""
@@ -41,6 +46,23 @@ func (p *Page) Resembling(target *corev1.Target) string {
 		parts = slices.DeleteFunc(n.words, func(word string) bool { return fillers[word] || appearances[word] })
 	}
 	return p.firstShown(s.scopes, parts)
+}
+
+// unmarkedDialog names a painted box with a button that floats clear of the screen's edges, over its middle; "" if none.
+func (p *Page) unmarkedDialog() string {
+	screen := p.viewport()
+	for _, i := range p.outermost(p.Whole(), func(i int) bool {
+		node, box := p.nodes[i], p.nodes[i].GetBox()
+		left, right := box.GetX(), box.GetX()+box.GetWidth()
+		return node.GetFloating() && len(node.GetColours()) > 0 && p.shown(i) && box.GetHeight() > 60 && box.GetY() > 0 && bottom(box) < screen.GetHeight() &&
+			left > 0.1*screen.GetWidth() && left < 0.5*screen.GetWidth() && right > 0.5*screen.GetWidth() && right < 0.9*screen.GetWidth() &&
+			p.record(i) != i && slices.ContainsFunc(p.nodes[i:p.end[i]], func(n *corev1.Node) bool { return hasRole(n, "button") })
+	}) {
+		if lines := p.Lines(p.region(i)); len(lines) > 0 {
+			return "the box " + outcome.Quote(lines[0])
+		}
+	}
+	return ""
 }
 
 // cellSaying is for a noun that is also a value in a table: "no editors", where Editor is a role.
