@@ -134,10 +134,10 @@ func (s search) recordsOf(anchors []Region, score float64) []candidate {
 // tabAround returns the entry that i is in, of a bar of like links; -1 if none. Such an entry does not name the block around the bar.
 func (p *Page) tabAround(i int) int {
 	tab := p.ancestor(i, isControl)
-	for tab > 0 && p.textLength(p.region(p.parent[tab])) == p.textLength(p.region(tab)) {
+	for tab >= 0 && p.parent[tab] >= 0 && p.textLength(p.region(p.parent[tab])) == p.textLength(p.region(tab)) {
 		tab = p.parent[tab]
 	}
-	if tab <= 0 || !calledWith(p.nodes[p.parent[tab]], menuWords) && !hasRole(p.nodes[p.parent[tab]], "tablist", "menubar", "menu") {
+	if tab < 0 || p.parent[tab] < 0 || !calledWith(p.nodes[p.parent[tab]], menuWords) && !hasRole(p.nodes[p.parent[tab]], "tablist", "menubar", "menu") {
 		return -1
 	}
 	if !slices.ContainsFunc(p.children(p.parent[tab]), func(j int) bool { return j != tab && alike(p.nodes[j], p.nodes[tab]) }) {
