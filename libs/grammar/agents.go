@@ -24,7 +24,7 @@ func doneBy(c captures) instructions {
 	if !strings.HasSuffix(c.noun, "ed") && !irregularParticiples[c.noun] || judgements[c.noun] && c.noun != "created" && c.noun != "sent" || c.noun == "sorted" || c.noun == "followed" || c.noun == "redirected" {
 		return nil
 	}
-	label := c.noun + " " + c.said[len(c.said)-1].phrase
+	label := c.noun + " " + c.lastPhrase()
 	owner := c.target(0)
 	if owner.GetQuoted() || owner.GetOrdinal() != 0 || strings.Contains(owner.GetName(), " ") || owner.GetName() != strings.ToLower(owner.GetName()) {
 		return agentIs(c, label)
@@ -52,7 +52,7 @@ func agentOf(t *corev1.Target) *corev1.Target {
 }
 
 // recordSays is for "the message is from Ann".
-func recordSays(c captures) instructions { return agentIs(c, c.said[len(c.said)-1].phrase) }
+func recordSays(c captures) instructions { return agentIs(c, c.lastPhrase()) }
 
 // agentIs looks in the column that label names or, in a record with no columns, anywhere.
 // Which part of that names the person cannot be told, so "not" is refused.

@@ -159,7 +159,7 @@ func shownAs(c captures) instructions {
 	}
 	row := &corev1.Target{Name: t.GetName(), Quoted: t.GetQuoted(), Kind: corev1.Kind_KIND_CARD, Words: t.GetWords()}
 	// "Status is shown as Active" is about a label.
-	if c.said[0].phrase != "listed" && c.said[len(c.said)-1].phrase == "as" && (properties[strings.ToLower(t.GetName())] || figure.MatchString(c.values[0].text)) {
+	if c.said[0].phrase != "listed" && c.lastPhrase() == "as" && (properties[strings.ToLower(t.GetName())] || figure.MatchString(c.values[0].text)) {
 		return nil
 	}
 	c.targets = []*corev1.Target{row}
@@ -178,7 +178,7 @@ func isTitled(c captures) instructions {
 
 // inStock reads "the Oak chair is sold out", which its card must say.
 func inStock(c captures) instructions {
-	c.values = []value{{text: c.said[len(c.said)-1].phrase, quoted: true}}
+	c.values = []value{{text: c.lastPhrase(), quoted: true}}
 	return marked(c)
 }
 
@@ -244,7 +244,7 @@ func showsAs(c captures) instructions {
 	}
 	inColumn := propertyIs(c, c.target(1))
 	// "The table lists 0.93 for March" may name a row, not a column.
-	if key := c.target(1); c.target(0).GetKind() == corev1.Kind_KIND_TABLE && c.said[len(c.said)-1].phrase == "for" && key.GetKindWord() == "" && !c.negated {
+	if key := c.target(1); c.target(0).GetKind() == corev1.Kind_KIND_TABLE && c.lastPhrase() == "for" && key.GetKindWord() == "" && !c.negated {
 		c.targets = []*corev1.Target{inside(rowFor(key), c.target(0))}
 		return anyOf(compareContent(c), inColumn)
 	}
@@ -286,7 +286,7 @@ func comparePlaced(c captures) instructions {
 
 // hasStatus reads "lemon cake has status draft".
 func hasStatus(c captures) instructions {
-	name := c.said[len(c.said)-1].phrase
+	name := c.lastPhrase()
 	c.targets, c.values = []*corev1.Target{{Name: c.values[0].text, Quoted: c.values[0].quoted, Words: c.values[0].text}}, c.values[1:]
 	return propertyIs(c, &corev1.Target{Name: name, Words: "the " + name})
 }

@@ -110,7 +110,7 @@ func choose(c captures) instructions {
 		option = inside(option, proto.CloneOf(c.target(0)))
 		// "Remove from playlist" may be the option's whole name.
 		if from := c.target(0); len(c.values) == 1 && !v.quoted && !isWords(v.text) && isBare(from) && isWords(from.GetName()) && from.GetKindWord() == "" {
-			whole := v.text + " " + c.said[len(c.said)-1].phrase + " " + from.GetName()
+			whole := v.text + " " + c.lastPhrase() + " " + from.GetName()
 			option.Alternatives = []*corev1.Target{{Name: whole, Quoted: true, Words: whole}}
 		}
 		found = append(found, interact(chooseGesture, option))

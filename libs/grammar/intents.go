@@ -147,7 +147,7 @@ func filterBy(c captures) instructions {
 }
 
 func addToCart(c captures) instructions {
-	cart := c.said[len(c.said)-1].phrase
+	cart := c.lastPhrase()
 	return instructions{clickOn(beside("Add to "+strings.TrimPrefix(cart, "shopping "), c.target(0)))}
 }
 

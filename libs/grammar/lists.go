@@ -182,7 +182,7 @@ func countedWithEnd(c captures) instructions {
 		return nil
 	}
 	end := proto.CloneOf(inside(c.subjects[0].count.GetTarget(), c.place))
-	if end.Ordinal, end.Words = 1, "that one of the "+end.GetWords(); c.said[len(c.said)-1].phrase == "at the bottom" || c.said[len(c.said)-1].phrase == "last" {
+	if end.Ordinal, end.Words = 1, "that one of the "+end.GetWords(); c.lastPhrase() == "at the bottom" || c.lastPhrase() == "last" {
 		end.Ordinal = -1
 	}
 	c.targets = []*corev1.Target{end}

@@ -71,7 +71,7 @@ func switchView(c captures) instructions {
 		short.Name, short.Kind, short.KindWord = short.GetKindWord(), corev1.Kind_KIND_UNSPECIFIED, ""
 	}
 	whole := proto.CloneOf(short)
-	noun := " " + c.said[len(c.said)-1].phrase
+	noun := " " + c.lastPhrase()
 	whole.Name, whole.Words, whole.Alternatives = short.GetName()+noun, short.GetWords()+noun, []*corev1.Target{short}
 	return instructions{clickOn(whole)}
 }

@@ -104,6 +104,9 @@ func (c captures) phrase(class string) string {
 	return ""
 }
 
+// lastPhrase is the last of the pattern's own words that the step used.
+func (c captures) lastPhrase() string { return c.said[len(c.said)-1].phrase }
+
 // target is the i-th target, or nil if an optional one was left out.
 func (c captures) target(i int) *corev1.Target {
 	if i < len(c.targets) {

@@ -71,7 +71,7 @@ var pageStatements = []rule{
 	on("@actor <aux> have <subjects> <place>?", shown),
 	on("he|she|the_user has <subjects> <place>?", shown),
 	on("it|that <aux>? turn_into|turns_into|become|becomes|change_into|changes_into a|an <quoted> button|link", func(c captures) instructions {
-		noun := c.said[len(c.said)-1].phrase
+		noun := c.lastPhrase()
 		name := c.values[0].text
 		return check(c, isShown(&corev1.Target{Name: name, Quoted: true, Kind: kinds[noun], KindWord: noun, Words: "the '" + name + "' " + noun}))
 	}),
@@ -311,7 +311,7 @@ var fragments = []rule{
 		if c.target(0).GetKindWord() == "" && !c.target(0).GetQuoted() {
 			return nil
 		}
-		return withState(c.said[len(c.said)-1].phrase)(c)
+		return withState(c.lastPhrase())(c)
 	}),
 	on("<subjects> not_in|not_on <target>", func(c captures) instructions {
 		c.place = c.target(0)

@@ -111,7 +111,7 @@ func clearOut(c captures) instructions {
 
 // clearAll presses the button for it: "Clear filters", "Reset".
 func clearAll(c captures) instructions {
-	what := c.said[len(c.said)-1].phrase
+	what := c.lastPhrase()
 	var buttons []*corev1.Target
 	for _, name := range []string{"clear " + what, "reset " + what, "clear all " + what, "clear all", c.said[0].phrase} {
 		buttons = append(buttons, &corev1.Target{Name: name, Kind: corev1.Kind_KIND_BUTTON, KindWord: "button", Words: "a button to clear the " + what})
@@ -122,7 +122,7 @@ func clearAll(c captures) instructions {
 
 // fillSaid types into the field that the pattern's last word names.
 func fillSaid(c captures) instructions {
-	name := c.said[len(c.said)-1].phrase
+	name := c.lastPhrase()
 	return instructions{fillIn(&corev1.Target{Name: name, Words: name}, c.values[0].text)}
 }
 

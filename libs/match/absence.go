@@ -32,7 +32,7 @@ func (p *Page) Resembling(target *corev1.Target) string {
 		s.scopes = p.Find(within, AsPlace).Matches
 	}
 	if target.GetName() == "" {
-		return s.cellSaying(target.GetKindWord())
+		return s.resemblingCell(target.GetKindWord())
 	}
 	n := newName(target.GetName(), target.GetQuoted())
 	if definite {
@@ -65,13 +65,11 @@ func (p *Page) unmarkedDialog() string {
 	return ""
 }
 
-// cellSaying is for a noun that is also a value in a table: "no editors", where Editor is a role.
-func (s search) cellSaying(noun string) string {
+// resemblingCell is for a noun that is also a value in a table: "no editors", where Editor is a role.
+func (s search) resemblingCell(noun string) string {
 	n := newName(noun, false)
 	for _, scope := range s.scopes {
-		if cells := s.outermost(scope, func(i int) bool {
-			return hasRole(s.nodes[i], "cell", "gridcell") && s.textLength(s.region(i)) <= longestLabel && n.score(s.Text(s.region(i)), strictly) >= equivalent
-		}); len(cells) > 0 {
+		if cells := s.cellsCalled(scope, n, equivalent); len(cells) > 0 {
 			return "the cell " + outcome.Quote(s.Text(s.region(cells[0])))
 		}
 	}
@@ -154,9 +152,14 @@ var proseNouns = wordSet("comment description reply remark summary review answer
 // IsOnlyText is true if some cell of a table says just these words, and no element is marked as such a thing.
 func (p *Page) IsOnlyText(text string) bool {
 	n := newName(text, false)
-	return !p.identifiedAnywhere(n) && len(p.outermost(p.Whole(), func(i int) bool {
-		return hasRole(p.nodes[i], "cell", "gridcell") && p.textLength(p.region(i)) <= longestLabel && n.score(p.Text(p.region(i)), strictly) == exact
-	})) > 0
+	return !p.identifiedAnywhere(n) && len(p.cellsCalled(p.Whole(), n, exact)) > 0
+}
+
+// cellsCalled returns the cells whose whole text fits a name at least that well.
+func (p *Page) cellsCalled(scope Region, n name, least float64) []int {
+	return p.outermost(scope, func(i int) bool {
+		return hasRole(p.nodes[i], "cell", "gridcell") && p.textLength(p.region(i)) <= longestLabel && n.score(p.Text(p.region(i)), strictly) >= least
+	})
 }
 
 // OnlyLeadsTo is true if text stands nowhere but in the links of the navigation.

@@ -150,8 +150,11 @@ func (p *Page) tabAround(i int) int {
 // taken for such a thing, it returns the record in r that has the text.
 func (s search) narrowest(r Region) Region {
 	t := s.target
+	if t.GetHolding() == nil || t.GetAnchor() != nil {
+		return r
+	}
 	guessed := s.isThing() && s.name().identified(r.Node) == 0 || IsRecordKind(t.GetKind()) && t.GetName() == "" && (t.GetKind() != corev1.Kind_KIND_CARD || s.retried)
-	if t.GetHolding() == nil || t.GetAnchor() != nil || !guessed || hasRole(r.Node, "row", "listitem", "article") || isControl(r.Node) || s.Position(r, t.GetHolding()[0]) < 0 {
+	if !guessed || hasRole(r.Node, "row", "listitem", "article") || isControl(r.Node) || s.Position(r, t.GetHolding()[0]) < 0 {
 		return r
 	}
 	held := s.findAnchors(&corev1.Target{Name: t.GetHolding()[0], Quoted: true}, []Region{r}).Matches

@@ -101,10 +101,13 @@ func (s search) inTable() Result {
 		}
 	}
 	// A column of statuses often has no heading.
-	if blank := slices.DeleteFunc(s.headers(s.scopes), func(i int) bool {
-		return n.joined != "status" && n.joined != "state" || s.textLength(s.region(i)) > 0 || !slices.ContainsFunc(s.column(i), func(cell Region) bool { return statuses[Fold(s.Text(cell))] })
-	}); len(headers) == 0 && len(blank) == 1 {
-		headers = []candidate{{s.region(blank[0]), hinted}}
+	if len(headers) == 0 && (n.joined == "status" || n.joined == "state") {
+		blank := slices.DeleteFunc(s.headers(s.scopes), func(i int) bool {
+			return s.textLength(s.region(i)) > 0 || !slices.ContainsFunc(s.column(i), func(cell Region) bool { return statuses[Fold(s.Text(cell))] })
+		})
+		if len(blank) == 1 {
+			headers = []candidate{{s.region(blank[0]), hinted}}
+		}
 	}
 	if len(headers) == 0 {
 		return Result{Missing: t}

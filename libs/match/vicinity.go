@@ -81,13 +81,15 @@ func found(target *corev1.Target, matches []Region, score float64) Result {
 func (p *Page) around(anchor Region, relation corev1.Relation) []Region {
 	record, box := p.record(anchor.from), p.boxOf(anchor.from)
 	limit := p.Whole()
-	nested := p.outermost(anchor, func(i int) bool { return i > anchor.from && isCollection(p.nodes[i]) && p.shown(i) })
+	if relation == corev1.Relation_RELATION_BELOW && hasRole(anchor.Node, "listitem", "treeitem") {
+		if nested := p.outermost(anchor, func(i int) bool { return i > anchor.from && isCollection(p.nodes[i]) && p.shown(i) }); len(nested) > 0 {
+			return []Region{p.region(nested[0])}
+		}
+	}
 	if entry, ok := p.flatEntry(anchor.from); ok && relation == corev1.Relation_RELATION_BESIDE {
 		return []Region{entry}
 	}
 	switch heading := p.ancestor(anchor.from, isHeading); {
-	case relation == corev1.Relation_RELATION_BELOW && hasRole(anchor.Node, "listitem", "treeitem") && len(nested) > 0:
-		return []Region{p.region(nested[0])}
 	case relation == corev1.Relation_RELATION_BELOW && heading >= 0:
 		limit = p.under(heading)
 	case relation == corev1.Relation_RELATION_BELOW && hasRole(anchor.Node, "columnheader") && len(p.children(p.parent[anchor.from])) > 1:

@@ -77,7 +77,7 @@ func examineSorted(page *match.Page, sorted *corev1.SortedCheck) finding {
 // dateLayouts are those that leave no doubt about which is the day.
 var dateLayouts = []string{"2006-01-02", "2 Jan 2006", "2 January 2006", "Jan 2, 2006", "January 2, 2006", "Jan. 2, 2006", "02.01.2006"}
 
-// comparerFor orders values as dates, amounts, measures or words; nil if they are times or sizes that it cannot read.
+// comparerFor orders values as dates, numbers with any unit, or words; nil if they are times or sizes that it cannot read.
 func comparerFor(values []string, lang string) func(a, b string) int {
 	all := func(is func(string) bool) bool {
 		return !slices.ContainsFunc(values, func(v string) bool { return !is(v) })
@@ -93,10 +93,6 @@ func comparerFor(values []string, lang string) func(a, b string) int {
 	switch {
 	case all(func(v string) bool { _, ok := date(v); return ok }):
 		return func(a, b string) int { x, _ := date(a); y, _ := date(b); return x.Compare(y) }
-	case all(match.IsAmount):
-		return func(a, b string) int {
-			return cmp.Compare(match.Amounts(a, lang)[0].Value, match.Amounts(b, lang)[0].Value)
-		}
 	case all(func(v string) bool {
 		return isMeasure(v, lang) && measures(v, lang)[0].of == measures(values[0], lang)[0].of
 	}):
