@@ -131,6 +131,63 @@ func (EvidenceMode) EnumDescriptor() ([]byte, []int) {
 	return file_qamesh_core_v1_flow_proto_rawDescGZIP(), []int{1}
 }
 
+// What happens when a remembered element is lost.
+type HealMode int32
+
+const (
+	// The same as AUTO.
+	HealMode_HEAL_MODE_UNSPECIFIED HealMode = 0
+	// A heal that is sure enough is applied.
+	HealMode_HEAL_MODE_AUTO HealMode = 1
+	// The step fails and leaves a suggestion. Only approved heals are followed.
+	HealMode_HEAL_MODE_SUGGEST HealMode = 2
+	// The step fails, and no heal is followed.
+	HealMode_HEAL_MODE_OFF HealMode = 3
+)
+
+// Enum value maps for HealMode.
+var (
+	HealMode_name = map[int32]string{
+		0: "HEAL_MODE_UNSPECIFIED",
+		1: "HEAL_MODE_AUTO",
+		2: "HEAL_MODE_SUGGEST",
+		3: "HEAL_MODE_OFF",
+	}
+	HealMode_value = map[string]int32{
+		"HEAL_MODE_UNSPECIFIED": 0,
+		"HEAL_MODE_AUTO":        1,
+		"HEAL_MODE_SUGGEST":     2,
+		"HEAL_MODE_OFF":         3,
+	}
+)
+
+func (x HealMode) Enum() *HealMode {
+	p := new(HealMode)
+	*p = x
+	return p
+}
+
+func (x HealMode) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (HealMode) Descriptor() protoreflect.EnumDescriptor {
+	return file_qamesh_core_v1_flow_proto_enumTypes[2].Descriptor()
+}
+
+func (HealMode) Type() protoreflect.EnumType {
+	return &file_qamesh_core_v1_flow_proto_enumTypes[2]
+}
+
+func (x HealMode) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use HealMode.Descriptor instead.
+func (HealMode) EnumDescriptor() ([]byte, []int) {
+	return file_qamesh_core_v1_flow_proto_rawDescGZIP(), []int{2}
+}
+
 // A browser test, as its author wrote it.
 type Flow struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -157,7 +214,9 @@ type Flow struct {
 	// plain text. Intake moves them into the run's options.
 	Row map[string]string `protobuf:"bytes,11,rep,name=row,proto3" json:"row,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// Unset if the flow starts with an empty browser.
-	Login         *FlowLogin `protobuf:"bytes,12,opt,name=login,proto3" json:"login,omitempty"`
+	Login *FlowLogin `protobuf:"bytes,12,opt,name=login,proto3" json:"login,omitempty"`
+	// The name that the rows of a data table share; empty if it is name.
+	TemplateName  string `protobuf:"bytes,13,opt,name=template_name,json=templateName,proto3" json:"template_name,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -274,6 +333,13 @@ func (x *Flow) GetLogin() *FlowLogin {
 		return x.Login
 	}
 	return nil
+}
+
+func (x *Flow) GetTemplateName() string {
+	if x != nil {
+		return x.TemplateName
+	}
+	return ""
 }
 
 // The flow whose cookies and storage another flow starts with.
@@ -825,6 +891,7 @@ type RunOptions struct {
 	Strict        bool              `protobuf:"varint,4,opt,name=strict,proto3" json:"strict,omitempty"`
 	Variables     map[string]string `protobuf:"bytes,5,rep,name=variables,proto3" json:"variables,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	Secrets       []*Secret         `protobuf:"bytes,6,rep,name=secrets,proto3" json:"secrets,omitempty"`
+	Heal          HealMode          `protobuf:"varint,7,opt,name=heal,proto3,enum=qamesh.core.v1.HealMode" json:"heal,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -901,11 +968,18 @@ func (x *RunOptions) GetSecrets() []*Secret {
 	return nil
 }
 
+func (x *RunOptions) GetHeal() HealMode {
+	if x != nil {
+		return x.Heal
+	}
+	return HealMode_HEAL_MODE_UNSPECIFIED
+}
+
 var File_qamesh_core_v1_flow_proto protoreflect.FileDescriptor
 
 const file_qamesh_core_v1_flow_proto_rawDesc = "" +
 	"\n" +
-	"\x19qamesh/core/v1/flow.proto\x12\x0eqamesh.core.v1\x1a\x1egoogle/protobuf/duration.proto\"\xdd\x04\n" +
+	"\x19qamesh/core/v1/flow.proto\x12\x0eqamesh.core.v1\x1a\x1egoogle/protobuf/duration.proto\"\x82\x05\n" +
 	"\x04Flow\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x19\n" +
 	"\bbase_url\x18\x02 \x01(\tR\abaseUrl\x12*\n" +
@@ -919,7 +993,8 @@ const file_qamesh_core_v1_flow_proto_rawDesc = "" +
 	"\tvariables\x18\n" +
 	" \x03(\v2\x1c.qamesh.core.v1.FlowVariableR\tvariables\x12/\n" +
 	"\x03row\x18\v \x03(\v2\x1d.qamesh.core.v1.Flow.RowEntryR\x03row\x12/\n" +
-	"\x05login\x18\f \x01(\v2\x19.qamesh.core.v1.FlowLoginR\x05login\x1a>\n" +
+	"\x05login\x18\f \x01(\v2\x19.qamesh.core.v1.FlowLoginR\x05login\x12#\n" +
+	"\rtemplate_name\x18\r \x01(\tR\ftemplateName\x1a>\n" +
 	"\x10AttachmentsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1a6\n" +
@@ -961,7 +1036,7 @@ const file_qamesh_core_v1_flow_proto_rawDesc = "" +
 	"\x06height\x18\x02 \x01(\rR\x06height\"4\n" +
 	"\x06Secret\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x16\n" +
-	"\x06sealed\x18\x02 \x01(\fR\x06sealed\"\xe6\x02\n" +
+	"\x06sealed\x18\x02 \x01(\fR\x06sealed\"\x94\x03\n" +
 	"\n" +
 	"RunOptions\x123\n" +
 	"\atimeout\x18\x01 \x01(\v2\x19.google.protobuf.DurationR\atimeout\x12\x18\n" +
@@ -969,7 +1044,8 @@ const file_qamesh_core_v1_flow_proto_rawDesc = "" +
 	"\bevidence\x18\x03 \x01(\x0e2\x1c.qamesh.core.v1.EvidenceModeR\bevidence\x12\x16\n" +
 	"\x06strict\x18\x04 \x01(\bR\x06strict\x12G\n" +
 	"\tvariables\x18\x05 \x03(\v2).qamesh.core.v1.RunOptions.VariablesEntryR\tvariables\x120\n" +
-	"\asecrets\x18\x06 \x03(\v2\x16.qamesh.core.v1.SecretR\asecrets\x1a<\n" +
+	"\asecrets\x18\x06 \x03(\v2\x16.qamesh.core.v1.SecretR\asecrets\x12,\n" +
+	"\x04heal\x18\a \x01(\x0e2\x18.qamesh.core.v1.HealModeR\x04heal\x1a<\n" +
 	"\x0eVariablesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01*\x92\x01\n" +
@@ -982,7 +1058,12 @@ const file_qamesh_core_v1_flow_proto_rawDesc = "" +
 	"\x19EVIDENCE_MODE_UNSPECIFIED\x10\x00\x12\x16\n" +
 	"\x12EVIDENCE_MODE_FULL\x10\x01\x12\x1a\n" +
 	"\x16EVIDENCE_MODE_FAILURES\x10\x02\x12\x16\n" +
-	"\x12EVIDENCE_MODE_NONE\x10\x03B\xb2\x01\n" +
+	"\x12EVIDENCE_MODE_NONE\x10\x03*c\n" +
+	"\bHealMode\x12\x19\n" +
+	"\x15HEAL_MODE_UNSPECIFIED\x10\x00\x12\x12\n" +
+	"\x0eHEAL_MODE_AUTO\x10\x01\x12\x15\n" +
+	"\x11HEAL_MODE_SUGGEST\x10\x02\x12\x11\n" +
+	"\rHEAL_MODE_OFF\x10\x03B\xb2\x01\n" +
 	"\x12com.qamesh.core.v1B\tFlowProtoP\x01Z7github.com/qamesh/qamesh/libs/gen/qamesh/core/v1;corev1\xa2\x02\x03QCX\xaa\x02\x0eQamesh.Core.V1\xca\x02\x0eQamesh\\Core\\V1\xe2\x02\x1aQamesh\\Core\\V1\\GPBMetadata\xea\x02\x10Qamesh::Core::V1b\x06proto3"
 
 var (
@@ -997,53 +1078,55 @@ func file_qamesh_core_v1_flow_proto_rawDescGZIP() []byte {
 	return file_qamesh_core_v1_flow_proto_rawDescData
 }
 
-var file_qamesh_core_v1_flow_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
+var file_qamesh_core_v1_flow_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
 var file_qamesh_core_v1_flow_proto_msgTypes = make([]protoimpl.MessageInfo, 13)
 var file_qamesh_core_v1_flow_proto_goTypes = []any{
 	(ScreenshotPolicy)(0),       // 0: qamesh.core.v1.ScreenshotPolicy
 	(EvidenceMode)(0),           // 1: qamesh.core.v1.EvidenceMode
-	(*Flow)(nil),                // 2: qamesh.core.v1.Flow
-	(*FlowLogin)(nil),           // 3: qamesh.core.v1.FlowLogin
-	(*FlowVariable)(nil),        // 4: qamesh.core.v1.FlowVariable
-	(*Step)(nil),                // 5: qamesh.core.v1.Step
-	(*StepGroup)(nil),           // 6: qamesh.core.v1.StepGroup
-	(*StepBranch)(nil),          // 7: qamesh.core.v1.StepBranch
-	(*StepLoop)(nil),            // 8: qamesh.core.v1.StepLoop
-	(*Viewport)(nil),            // 9: qamesh.core.v1.Viewport
-	(*Secret)(nil),              // 10: qamesh.core.v1.Secret
-	(*RunOptions)(nil),          // 11: qamesh.core.v1.RunOptions
-	nil,                         // 12: qamesh.core.v1.Flow.AttachmentsEntry
-	nil,                         // 13: qamesh.core.v1.Flow.RowEntry
-	nil,                         // 14: qamesh.core.v1.RunOptions.VariablesEntry
-	(*durationpb.Duration)(nil), // 15: google.protobuf.Duration
+	(HealMode)(0),               // 2: qamesh.core.v1.HealMode
+	(*Flow)(nil),                // 3: qamesh.core.v1.Flow
+	(*FlowLogin)(nil),           // 4: qamesh.core.v1.FlowLogin
+	(*FlowVariable)(nil),        // 5: qamesh.core.v1.FlowVariable
+	(*Step)(nil),                // 6: qamesh.core.v1.Step
+	(*StepGroup)(nil),           // 7: qamesh.core.v1.StepGroup
+	(*StepBranch)(nil),          // 8: qamesh.core.v1.StepBranch
+	(*StepLoop)(nil),            // 9: qamesh.core.v1.StepLoop
+	(*Viewport)(nil),            // 10: qamesh.core.v1.Viewport
+	(*Secret)(nil),              // 11: qamesh.core.v1.Secret
+	(*RunOptions)(nil),          // 12: qamesh.core.v1.RunOptions
+	nil,                         // 13: qamesh.core.v1.Flow.AttachmentsEntry
+	nil,                         // 14: qamesh.core.v1.Flow.RowEntry
+	nil,                         // 15: qamesh.core.v1.RunOptions.VariablesEntry
+	(*durationpb.Duration)(nil), // 16: google.protobuf.Duration
 }
 var file_qamesh_core_v1_flow_proto_depIdxs = []int32{
-	5,  // 0: qamesh.core.v1.Flow.steps:type_name -> qamesh.core.v1.Step
-	9,  // 1: qamesh.core.v1.Flow.viewport:type_name -> qamesh.core.v1.Viewport
-	12, // 2: qamesh.core.v1.Flow.attachments:type_name -> qamesh.core.v1.Flow.AttachmentsEntry
-	4,  // 3: qamesh.core.v1.Flow.variables:type_name -> qamesh.core.v1.FlowVariable
-	13, // 4: qamesh.core.v1.Flow.row:type_name -> qamesh.core.v1.Flow.RowEntry
-	3,  // 5: qamesh.core.v1.Flow.login:type_name -> qamesh.core.v1.FlowLogin
+	6,  // 0: qamesh.core.v1.Flow.steps:type_name -> qamesh.core.v1.Step
+	10, // 1: qamesh.core.v1.Flow.viewport:type_name -> qamesh.core.v1.Viewport
+	13, // 2: qamesh.core.v1.Flow.attachments:type_name -> qamesh.core.v1.Flow.AttachmentsEntry
+	5,  // 3: qamesh.core.v1.Flow.variables:type_name -> qamesh.core.v1.FlowVariable
+	14, // 4: qamesh.core.v1.Flow.row:type_name -> qamesh.core.v1.Flow.RowEntry
+	4,  // 5: qamesh.core.v1.Flow.login:type_name -> qamesh.core.v1.FlowLogin
 	0,  // 6: qamesh.core.v1.Step.screenshot:type_name -> qamesh.core.v1.ScreenshotPolicy
-	6,  // 7: qamesh.core.v1.Step.group:type_name -> qamesh.core.v1.StepGroup
-	7,  // 8: qamesh.core.v1.Step.branch:type_name -> qamesh.core.v1.StepBranch
-	8,  // 9: qamesh.core.v1.Step.loop:type_name -> qamesh.core.v1.StepLoop
-	5,  // 10: qamesh.core.v1.StepGroup.steps:type_name -> qamesh.core.v1.Step
-	4,  // 11: qamesh.core.v1.StepGroup.arguments:type_name -> qamesh.core.v1.FlowVariable
-	5,  // 12: qamesh.core.v1.StepBranch.condition:type_name -> qamesh.core.v1.Step
-	5,  // 13: qamesh.core.v1.StepBranch.then:type_name -> qamesh.core.v1.Step
-	5,  // 14: qamesh.core.v1.StepBranch.otherwise:type_name -> qamesh.core.v1.Step
-	5,  // 15: qamesh.core.v1.StepLoop.steps:type_name -> qamesh.core.v1.Step
-	5,  // 16: qamesh.core.v1.StepLoop.until:type_name -> qamesh.core.v1.Step
-	15, // 17: qamesh.core.v1.RunOptions.timeout:type_name -> google.protobuf.Duration
+	7,  // 7: qamesh.core.v1.Step.group:type_name -> qamesh.core.v1.StepGroup
+	8,  // 8: qamesh.core.v1.Step.branch:type_name -> qamesh.core.v1.StepBranch
+	9,  // 9: qamesh.core.v1.Step.loop:type_name -> qamesh.core.v1.StepLoop
+	6,  // 10: qamesh.core.v1.StepGroup.steps:type_name -> qamesh.core.v1.Step
+	5,  // 11: qamesh.core.v1.StepGroup.arguments:type_name -> qamesh.core.v1.FlowVariable
+	6,  // 12: qamesh.core.v1.StepBranch.condition:type_name -> qamesh.core.v1.Step
+	6,  // 13: qamesh.core.v1.StepBranch.then:type_name -> qamesh.core.v1.Step
+	6,  // 14: qamesh.core.v1.StepBranch.otherwise:type_name -> qamesh.core.v1.Step
+	6,  // 15: qamesh.core.v1.StepLoop.steps:type_name -> qamesh.core.v1.Step
+	6,  // 16: qamesh.core.v1.StepLoop.until:type_name -> qamesh.core.v1.Step
+	16, // 17: qamesh.core.v1.RunOptions.timeout:type_name -> google.protobuf.Duration
 	1,  // 18: qamesh.core.v1.RunOptions.evidence:type_name -> qamesh.core.v1.EvidenceMode
-	14, // 19: qamesh.core.v1.RunOptions.variables:type_name -> qamesh.core.v1.RunOptions.VariablesEntry
-	10, // 20: qamesh.core.v1.RunOptions.secrets:type_name -> qamesh.core.v1.Secret
-	21, // [21:21] is the sub-list for method output_type
-	21, // [21:21] is the sub-list for method input_type
-	21, // [21:21] is the sub-list for extension type_name
-	21, // [21:21] is the sub-list for extension extendee
-	0,  // [0:21] is the sub-list for field type_name
+	15, // 19: qamesh.core.v1.RunOptions.variables:type_name -> qamesh.core.v1.RunOptions.VariablesEntry
+	11, // 20: qamesh.core.v1.RunOptions.secrets:type_name -> qamesh.core.v1.Secret
+	2,  // 21: qamesh.core.v1.RunOptions.heal:type_name -> qamesh.core.v1.HealMode
+	22, // [22:22] is the sub-list for method output_type
+	22, // [22:22] is the sub-list for method input_type
+	22, // [22:22] is the sub-list for extension type_name
+	22, // [22:22] is the sub-list for extension extendee
+	0,  // [0:22] is the sub-list for field type_name
 }
 
 func init() { file_qamesh_core_v1_flow_proto_init() }
@@ -1061,7 +1144,7 @@ func file_qamesh_core_v1_flow_proto_init() {
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_qamesh_core_v1_flow_proto_rawDesc), len(file_qamesh_core_v1_flow_proto_rawDesc)),
-			NumEnums:      2,
+			NumEnums:      3,
 			NumMessages:   13,
 			NumExtensions: 0,
 			NumServices:   0,

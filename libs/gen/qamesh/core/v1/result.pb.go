@@ -184,7 +184,11 @@ type StepResult struct {
 	// earlier turns, only those that failed or have a screenshot are kept.
 	Steps []*StepResult `protobuf:"bytes,7,rep,name=steps,proto3" json:"steps,omitempty"`
 	// The step failed, and the flow went on.
-	Soft          bool `protobuf:"varint,8,opt,name=soft,proto3" json:"soft,omitempty"`
+	Soft bool `protobuf:"varint,8,opt,name=soft,proto3" json:"soft,omitempty"`
+	// The heals that the step made, followed or left as suggestions.
+	Heals []*Heal `protobuf:"bytes,9,rep,name=heals,proto3" json:"heals,omitempty"`
+	// Each element that the step acted on was the one that is remembered for it.
+	Remembered    bool `protobuf:"varint,10,opt,name=remembered,proto3" json:"remembered,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -271,6 +275,20 @@ func (x *StepResult) GetSteps() []*StepResult {
 func (x *StepResult) GetSoft() bool {
 	if x != nil {
 		return x.Soft
+	}
+	return false
+}
+
+func (x *StepResult) GetHeals() []*Heal {
+	if x != nil {
+		return x.Heals
+	}
+	return nil
+}
+
+func (x *StepResult) GetRemembered() bool {
+	if x != nil {
+		return x.Remembered
 	}
 	return false
 }
@@ -614,7 +632,7 @@ var File_qamesh_core_v1_result_proto protoreflect.FileDescriptor
 
 const file_qamesh_core_v1_result_proto_rawDesc = "" +
 	"\n" +
-	"\x1bqamesh/core/v1/result.proto\x12\x0eqamesh.core.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x19qamesh/core/v1/flow.proto\"\xa5\x01\n" +
+	"\x1bqamesh/core/v1/result.proto\x12\x0eqamesh.core.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x19qamesh/core/v1/flow.proto\x1a\x1bqamesh/core/v1/memory.proto\"\xa5\x01\n" +
 	"\aOutcome\x12.\n" +
 	"\x06status\x18\x01 \x01(\x0e2\x16.qamesh.core.v1.StatusR\x06status\x12\x16\n" +
 	"\x06detail\x18\x02 \x01(\tR\x06detail\x12\x16\n" +
@@ -622,7 +640,7 @@ const file_qamesh_core_v1_result_proto_rawDesc = "" +
 	"\bwarnings\x18\x04 \x03(\tR\bwarnings\x12\x1e\n" +
 	"\n" +
 	"confidence\x18\x05 \x01(\x02R\n" +
-	"confidence\"\xa2\x02\n" +
+	"confidence\"\xee\x02\n" +
 	"\n" +
 	"StepResult\x12\x14\n" +
 	"\x05index\x18\x01 \x01(\rR\x05index\x12\x12\n" +
@@ -634,7 +652,12 @@ const file_qamesh_core_v1_result_proto_rawDesc = "" +
 	"screenshot\x18\x06 \x01(\tR\n" +
 	"screenshot\x120\n" +
 	"\x05steps\x18\a \x03(\v2\x1a.qamesh.core.v1.StepResultR\x05steps\x12\x12\n" +
-	"\x04soft\x18\b \x01(\bR\x04soft\"|\n" +
+	"\x04soft\x18\b \x01(\bR\x04soft\x12*\n" +
+	"\x05heals\x18\t \x03(\v2\x14.qamesh.core.v1.HealR\x05heals\x12\x1e\n" +
+	"\n" +
+	"remembered\x18\n" +
+	" \x01(\bR\n" +
+	"remembered\"|\n" +
 	"\bEvidence\x12\x10\n" +
 	"\x03har\x18\x01 \x01(\tR\x03har\x12\x18\n" +
 	"\aconsole\x18\x02 \x01(\tR\aconsole\x12\x14\n" +
@@ -696,31 +719,33 @@ var file_qamesh_core_v1_result_proto_goTypes = []any{
 	(*Attempt)(nil),               // 5: qamesh.core.v1.Attempt
 	(*Execution)(nil),             // 6: qamesh.core.v1.Execution
 	(*durationpb.Duration)(nil),   // 7: google.protobuf.Duration
-	(*Viewport)(nil),              // 8: qamesh.core.v1.Viewport
-	(*timestamppb.Timestamp)(nil), // 9: google.protobuf.Timestamp
-	(*Flow)(nil),                  // 10: qamesh.core.v1.Flow
+	(*Heal)(nil),                  // 8: qamesh.core.v1.Heal
+	(*Viewport)(nil),              // 9: qamesh.core.v1.Viewport
+	(*timestamppb.Timestamp)(nil), // 10: google.protobuf.Timestamp
+	(*Flow)(nil),                  // 11: qamesh.core.v1.Flow
 }
 var file_qamesh_core_v1_result_proto_depIdxs = []int32{
 	0,  // 0: qamesh.core.v1.Outcome.status:type_name -> qamesh.core.v1.Status
 	1,  // 1: qamesh.core.v1.StepResult.outcome:type_name -> qamesh.core.v1.Outcome
 	7,  // 2: qamesh.core.v1.StepResult.duration:type_name -> google.protobuf.Duration
 	2,  // 3: qamesh.core.v1.StepResult.steps:type_name -> qamesh.core.v1.StepResult
-	8,  // 4: qamesh.core.v1.Browser.viewport:type_name -> qamesh.core.v1.Viewport
-	1,  // 5: qamesh.core.v1.Attempt.outcome:type_name -> qamesh.core.v1.Outcome
-	9,  // 6: qamesh.core.v1.Attempt.start_time:type_name -> google.protobuf.Timestamp
-	7,  // 7: qamesh.core.v1.Attempt.duration:type_name -> google.protobuf.Duration
-	2,  // 8: qamesh.core.v1.Attempt.steps:type_name -> qamesh.core.v1.StepResult
-	2,  // 9: qamesh.core.v1.Attempt.success_criteria:type_name -> qamesh.core.v1.StepResult
-	3,  // 10: qamesh.core.v1.Attempt.evidence:type_name -> qamesh.core.v1.Evidence
-	4,  // 11: qamesh.core.v1.Attempt.browser:type_name -> qamesh.core.v1.Browser
-	10, // 12: qamesh.core.v1.Execution.flow:type_name -> qamesh.core.v1.Flow
-	0,  // 13: qamesh.core.v1.Execution.status:type_name -> qamesh.core.v1.Status
-	5,  // 14: qamesh.core.v1.Execution.attempts:type_name -> qamesh.core.v1.Attempt
-	15, // [15:15] is the sub-list for method output_type
-	15, // [15:15] is the sub-list for method input_type
-	15, // [15:15] is the sub-list for extension type_name
-	15, // [15:15] is the sub-list for extension extendee
-	0,  // [0:15] is the sub-list for field type_name
+	8,  // 4: qamesh.core.v1.StepResult.heals:type_name -> qamesh.core.v1.Heal
+	9,  // 5: qamesh.core.v1.Browser.viewport:type_name -> qamesh.core.v1.Viewport
+	1,  // 6: qamesh.core.v1.Attempt.outcome:type_name -> qamesh.core.v1.Outcome
+	10, // 7: qamesh.core.v1.Attempt.start_time:type_name -> google.protobuf.Timestamp
+	7,  // 8: qamesh.core.v1.Attempt.duration:type_name -> google.protobuf.Duration
+	2,  // 9: qamesh.core.v1.Attempt.steps:type_name -> qamesh.core.v1.StepResult
+	2,  // 10: qamesh.core.v1.Attempt.success_criteria:type_name -> qamesh.core.v1.StepResult
+	3,  // 11: qamesh.core.v1.Attempt.evidence:type_name -> qamesh.core.v1.Evidence
+	4,  // 12: qamesh.core.v1.Attempt.browser:type_name -> qamesh.core.v1.Browser
+	11, // 13: qamesh.core.v1.Execution.flow:type_name -> qamesh.core.v1.Flow
+	0,  // 14: qamesh.core.v1.Execution.status:type_name -> qamesh.core.v1.Status
+	5,  // 15: qamesh.core.v1.Execution.attempts:type_name -> qamesh.core.v1.Attempt
+	16, // [16:16] is the sub-list for method output_type
+	16, // [16:16] is the sub-list for method input_type
+	16, // [16:16] is the sub-list for extension type_name
+	16, // [16:16] is the sub-list for extension extendee
+	0,  // [0:16] is the sub-list for field type_name
 }
 
 func init() { file_qamesh_core_v1_result_proto_init() }
@@ -729,6 +754,7 @@ func file_qamesh_core_v1_result_proto_init() {
 		return
 	}
 	file_qamesh_core_v1_flow_proto_init()
+	file_qamesh_core_v1_memory_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
