@@ -106,9 +106,12 @@ type OpenRequest struct {
 	// Bounds each wait for readiness, a load or settling.
 	Timeout *durationpb.Duration `protobuf:"bytes,9,opt,name=timeout,proto3" json:"timeout,omitempty"`
 	// As in Flow.
-	Attachments   map[string]string `protobuf:"bytes,10,rep,name=attachments,proto3" json:"attachments,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Attachments map[string]string `protobuf:"bytes,10,rep,name=attachments,proto3" json:"attachments,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// Leaves the values of cookies and of authorization headers in the evidence.
+	// Secrets and passwords are taken out all the same.
+	KeepCredentials bool `protobuf:"varint,11,opt,name=keep_credentials,json=keepCredentials,proto3" json:"keep_credentials,omitempty"`
+	unknownFields   protoimpl.UnknownFields
+	sizeCache       protoimpl.SizeCache
 }
 
 func (x *OpenRequest) Reset() {
@@ -209,6 +212,13 @@ func (x *OpenRequest) GetAttachments() map[string]string {
 		return x.Attachments
 	}
 	return nil
+}
+
+func (x *OpenRequest) GetKeepCredentials() bool {
+	if x != nil {
+		return x.KeepCredentials
+	}
+	return false
 }
 
 type OpenResponse struct {
@@ -1423,7 +1433,7 @@ var File_qamesh_browserhost_v1_browserhost_proto protoreflect.FileDescriptor
 
 const file_qamesh_browserhost_v1_browserhost_proto_rawDesc = "" +
 	"\n" +
-	"'qamesh/browserhost/v1/browserhost.proto\x12\x15qamesh.browserhost.v1\x1a\x1egoogle/protobuf/duration.proto\x1a!qamesh/browserhost/v1/facts.proto\x1a qamesh/browserhost/v1/send.proto\x1a!qamesh/browserhost/v1/state.proto\x1a\x1cqamesh/core/v1/browser.proto\x1a\x19qamesh/core/v1/flow.proto\x1a\x1cqamesh/core/v1/gesture.proto\x1a qamesh/core/v1/instruction.proto\x1a\x19qamesh/core/v1/page.proto\x1a\x1bqamesh/core/v1/result.proto\"\x82\x04\n" +
+	"'qamesh/browserhost/v1/browserhost.proto\x12\x15qamesh.browserhost.v1\x1a\x1egoogle/protobuf/duration.proto\x1a!qamesh/browserhost/v1/facts.proto\x1a qamesh/browserhost/v1/send.proto\x1a!qamesh/browserhost/v1/state.proto\x1a\x1cqamesh/core/v1/browser.proto\x1a\x19qamesh/core/v1/flow.proto\x1a\x1cqamesh/core/v1/gesture.proto\x1a qamesh/core/v1/instruction.proto\x1a\x19qamesh/core/v1/page.proto\x1a\x1bqamesh/core/v1/result.proto\"\xad\x04\n" +
 	"\vOpenRequest\x12\x1c\n" +
 	"\tworkspace\x18\x01 \x01(\tR\tworkspace\x12!\n" +
 	"\fexecution_id\x18\x02 \x01(\tR\vexecutionId\x12\x18\n" +
@@ -1435,7 +1445,8 @@ const file_qamesh_browserhost_v1_browserhost_proto_rawDesc = "" +
 	"\asecrets\x18\b \x03(\v2\x16.qamesh.core.v1.SecretR\asecrets\x123\n" +
 	"\atimeout\x18\t \x01(\v2\x19.google.protobuf.DurationR\atimeout\x12U\n" +
 	"\vattachments\x18\n" +
-	" \x03(\v23.qamesh.browserhost.v1.OpenRequest.AttachmentsEntryR\vattachments\x1a>\n" +
+	" \x03(\v23.qamesh.browserhost.v1.OpenRequest.AttachmentsEntryR\vattachments\x12)\n" +
+	"\x10keep_credentials\x18\v \x01(\bR\x0fkeepCredentials\x1a>\n" +
 	"\x10AttachmentsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"A\n" +
