@@ -38,7 +38,7 @@ func (l *loader) build(src *source, d *draft) ([]*corev1.Flow, error) {
 	}
 	for _, r := range d.rows {
 		f := withSteps()
-		f.Name, f.Row = fmt.Sprintf("%s (row %d)", f.GetName(), r.number), r.values
+		f.TemplateName, f.Name, f.Row = f.GetName(), fmt.Sprintf("%s (row %d)", f.GetName(), r.number), r.values
 		d.built = append(d.built, f)
 	}
 	if d.rows == nil {

@@ -315,6 +315,297 @@ func (*CancelResponse) Descriptor() ([]byte, []int) {
 	return file_qamesh_coordinator_v1_coordinator_proto_rawDescGZIP(), []int{5}
 }
 
+type ListMemoriesRequest struct {
+	state     protoimpl.MessageState `protogen:"open.v1"`
+	Workspace string                 `protobuf:"bytes,1,opt,name=workspace,proto3" json:"workspace,omitempty"`
+	// The key of the last memory of the page before; unset for the first page.
+	After         *v1.MemoryKey `protobuf:"bytes,2,opt,name=after,proto3" json:"after,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListMemoriesRequest) Reset() {
+	*x = ListMemoriesRequest{}
+	mi := &file_qamesh_coordinator_v1_coordinator_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListMemoriesRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListMemoriesRequest) ProtoMessage() {}
+
+func (x *ListMemoriesRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_qamesh_coordinator_v1_coordinator_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListMemoriesRequest.ProtoReflect.Descriptor instead.
+func (*ListMemoriesRequest) Descriptor() ([]byte, []int) {
+	return file_qamesh_coordinator_v1_coordinator_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *ListMemoriesRequest) GetWorkspace() string {
+	if x != nil {
+		return x.Workspace
+	}
+	return ""
+}
+
+func (x *ListMemoriesRequest) GetAfter() *v1.MemoryKey {
+	if x != nil {
+		return x.After
+	}
+	return nil
+}
+
+type ListMemoriesResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// In the order of their keys; empty after the last page.
+	Memories      []*v1.Memory `protobuf:"bytes,1,rep,name=memories,proto3" json:"memories,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListMemoriesResponse) Reset() {
+	*x = ListMemoriesResponse{}
+	mi := &file_qamesh_coordinator_v1_coordinator_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListMemoriesResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListMemoriesResponse) ProtoMessage() {}
+
+func (x *ListMemoriesResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_qamesh_coordinator_v1_coordinator_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListMemoriesResponse.ProtoReflect.Descriptor instead.
+func (*ListMemoriesResponse) Descriptor() ([]byte, []int) {
+	return file_qamesh_coordinator_v1_coordinator_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *ListMemoriesResponse) GetMemories() []*v1.Memory {
+	if x != nil {
+		return x.Memories
+	}
+	return nil
+}
+
+type ImportMemoriesRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Workspace     string                 `protobuf:"bytes,1,opt,name=workspace,proto3" json:"workspace,omitempty"`
+	Memories      []*v1.Memory           `protobuf:"bytes,2,rep,name=memories,proto3" json:"memories,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ImportMemoriesRequest) Reset() {
+	*x = ImportMemoriesRequest{}
+	mi := &file_qamesh_coordinator_v1_coordinator_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ImportMemoriesRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ImportMemoriesRequest) ProtoMessage() {}
+
+func (x *ImportMemoriesRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_qamesh_coordinator_v1_coordinator_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ImportMemoriesRequest.ProtoReflect.Descriptor instead.
+func (*ImportMemoriesRequest) Descriptor() ([]byte, []int) {
+	return file_qamesh_coordinator_v1_coordinator_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *ImportMemoriesRequest) GetWorkspace() string {
+	if x != nil {
+		return x.Workspace
+	}
+	return ""
+}
+
+func (x *ImportMemoriesRequest) GetMemories() []*v1.Memory {
+	if x != nil {
+		return x.Memories
+	}
+	return nil
+}
+
+type ImportMemoriesResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ImportMemoriesResponse) Reset() {
+	*x = ImportMemoriesResponse{}
+	mi := &file_qamesh_coordinator_v1_coordinator_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ImportMemoriesResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ImportMemoriesResponse) ProtoMessage() {}
+
+func (x *ImportMemoriesResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_qamesh_coordinator_v1_coordinator_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ImportMemoriesResponse.ProtoReflect.Descriptor instead.
+func (*ImportMemoriesResponse) Descriptor() ([]byte, []int) {
+	return file_qamesh_coordinator_v1_coordinator_proto_rawDescGZIP(), []int{9}
+}
+
+type ReviewHealRequest struct {
+	state     protoimpl.MessageState `protogen:"open.v1"`
+	Workspace string                 `protobuf:"bytes,1,opt,name=workspace,proto3" json:"workspace,omitempty"`
+	Key       *v1.MemoryKey          `protobuf:"bytes,2,opt,name=key,proto3" json:"key,omitempty"`
+	HealId    string                 `protobuf:"bytes,3,opt,name=heal_id,json=healId,proto3" json:"heal_id,omitempty"`
+	// APPROVED, REJECTED or UNDONE.
+	State         v1.HealState `protobuf:"varint,4,opt,name=state,proto3,enum=qamesh.core.v1.HealState" json:"state,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ReviewHealRequest) Reset() {
+	*x = ReviewHealRequest{}
+	mi := &file_qamesh_coordinator_v1_coordinator_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ReviewHealRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ReviewHealRequest) ProtoMessage() {}
+
+func (x *ReviewHealRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_qamesh_coordinator_v1_coordinator_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ReviewHealRequest.ProtoReflect.Descriptor instead.
+func (*ReviewHealRequest) Descriptor() ([]byte, []int) {
+	return file_qamesh_coordinator_v1_coordinator_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *ReviewHealRequest) GetWorkspace() string {
+	if x != nil {
+		return x.Workspace
+	}
+	return ""
+}
+
+func (x *ReviewHealRequest) GetKey() *v1.MemoryKey {
+	if x != nil {
+		return x.Key
+	}
+	return nil
+}
+
+func (x *ReviewHealRequest) GetHealId() string {
+	if x != nil {
+		return x.HealId
+	}
+	return ""
+}
+
+func (x *ReviewHealRequest) GetState() v1.HealState {
+	if x != nil {
+		return x.State
+	}
+	return v1.HealState(0)
+}
+
+type ReviewHealResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ReviewHealResponse) Reset() {
+	*x = ReviewHealResponse{}
+	mi := &file_qamesh_coordinator_v1_coordinator_proto_msgTypes[11]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ReviewHealResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ReviewHealResponse) ProtoMessage() {}
+
+func (x *ReviewHealResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_qamesh_coordinator_v1_coordinator_proto_msgTypes[11]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ReviewHealResponse.ProtoReflect.Descriptor instead.
+func (*ReviewHealResponse) Descriptor() ([]byte, []int) {
+	return file_qamesh_coordinator_v1_coordinator_proto_rawDescGZIP(), []int{11}
+}
+
 // Published to qamesh.execution.event.<workspace>.<execution id> once it is
 // stored. One may be missed; GetExecution has the record.
 type Event struct {
@@ -337,7 +628,7 @@ type Event struct {
 
 func (x *Event) Reset() {
 	*x = Event{}
-	mi := &file_qamesh_coordinator_v1_coordinator_proto_msgTypes[6]
+	mi := &file_qamesh_coordinator_v1_coordinator_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -349,7 +640,7 @@ func (x *Event) String() string {
 func (*Event) ProtoMessage() {}
 
 func (x *Event) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_coordinator_v1_coordinator_proto_msgTypes[6]
+	mi := &file_qamesh_coordinator_v1_coordinator_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -362,7 +653,7 @@ func (x *Event) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Event.ProtoReflect.Descriptor instead.
 func (*Event) Descriptor() ([]byte, []int) {
-	return file_qamesh_coordinator_v1_coordinator_proto_rawDescGZIP(), []int{6}
+	return file_qamesh_coordinator_v1_coordinator_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Event) GetExecutionId() string {
@@ -474,7 +765,7 @@ type AttemptStarted struct {
 
 func (x *AttemptStarted) Reset() {
 	*x = AttemptStarted{}
-	mi := &file_qamesh_coordinator_v1_coordinator_proto_msgTypes[7]
+	mi := &file_qamesh_coordinator_v1_coordinator_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -486,7 +777,7 @@ func (x *AttemptStarted) String() string {
 func (*AttemptStarted) ProtoMessage() {}
 
 func (x *AttemptStarted) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_coordinator_v1_coordinator_proto_msgTypes[7]
+	mi := &file_qamesh_coordinator_v1_coordinator_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -499,14 +790,14 @@ func (x *AttemptStarted) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AttemptStarted.ProtoReflect.Descriptor instead.
 func (*AttemptStarted) Descriptor() ([]byte, []int) {
-	return file_qamesh_coordinator_v1_coordinator_proto_rawDescGZIP(), []int{7}
+	return file_qamesh_coordinator_v1_coordinator_proto_rawDescGZIP(), []int{13}
 }
 
 var File_qamesh_coordinator_v1_coordinator_proto protoreflect.FileDescriptor
 
 const file_qamesh_coordinator_v1_coordinator_proto_rawDesc = "" +
 	"\n" +
-	"'qamesh/coordinator/v1/coordinator.proto\x12\x15qamesh.coordinator.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x19qamesh/core/v1/flow.proto\x1a\x1bqamesh/core/v1/result.proto\"\xf9\x01\n" +
+	"'qamesh/coordinator/v1/coordinator.proto\x12\x15qamesh.coordinator.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x19qamesh/core/v1/flow.proto\x1a\x1bqamesh/core/v1/memory.proto\x1a\x1bqamesh/core/v1/result.proto\"\xf9\x01\n" +
 	"\rSubmitRequest\x12!\n" +
 	"\fexecution_id\x18\x01 \x01(\tR\vexecutionId\x12\x1c\n" +
 	"\tworkspace\x18\x02 \x01(\tR\tworkspace\x12(\n" +
@@ -521,7 +812,22 @@ const file_qamesh_coordinator_v1_coordinator_proto_rawDesc = "" +
 	"\texecution\x18\x01 \x01(\v2\x19.qamesh.core.v1.ExecutionR\texecution\"4\n" +
 	"\rCancelRequest\x12#\n" +
 	"\rexecution_ids\x18\x01 \x03(\tR\fexecutionIds\"\x10\n" +
-	"\x0eCancelResponse\"\xa9\x03\n" +
+	"\x0eCancelResponse\"d\n" +
+	"\x13ListMemoriesRequest\x12\x1c\n" +
+	"\tworkspace\x18\x01 \x01(\tR\tworkspace\x12/\n" +
+	"\x05after\x18\x02 \x01(\v2\x19.qamesh.core.v1.MemoryKeyR\x05after\"J\n" +
+	"\x14ListMemoriesResponse\x122\n" +
+	"\bmemories\x18\x01 \x03(\v2\x16.qamesh.core.v1.MemoryR\bmemories\"i\n" +
+	"\x15ImportMemoriesRequest\x12\x1c\n" +
+	"\tworkspace\x18\x01 \x01(\tR\tworkspace\x122\n" +
+	"\bmemories\x18\x02 \x03(\v2\x16.qamesh.core.v1.MemoryR\bmemories\"\x18\n" +
+	"\x16ImportMemoriesResponse\"\xa8\x01\n" +
+	"\x11ReviewHealRequest\x12\x1c\n" +
+	"\tworkspace\x18\x01 \x01(\tR\tworkspace\x12+\n" +
+	"\x03key\x18\x02 \x01(\v2\x19.qamesh.core.v1.MemoryKeyR\x03key\x12\x17\n" +
+	"\aheal_id\x18\x03 \x01(\tR\x06healId\x12/\n" +
+	"\x05state\x18\x04 \x01(\x0e2\x19.qamesh.core.v1.HealStateR\x05state\"\x14\n" +
+	"\x12ReviewHealResponse\"\xa9\x03\n" +
 	"\x05Event\x12!\n" +
 	"\fexecution_id\x18\x01 \x01(\tR\vexecutionId\x12\x1a\n" +
 	"\bsequence\x18\x02 \x01(\x04R\bsequence\x12.\n" +
@@ -532,11 +838,15 @@ const file_qamesh_coordinator_v1_coordinator_proto_rawDesc = "" +
 	"\x10attempt_finished\x18\a \x01(\v2\x17.qamesh.core.v1.OutcomeH\x00R\x0fattemptFinished\x124\n" +
 	"\bfinished\x18\b \x01(\x0e2\x16.qamesh.core.v1.StatusH\x00R\bfinishedB\x06\n" +
 	"\x04kind\"\x10\n" +
-	"\x0eAttemptStarted2\xba\x02\n" +
+	"\x0eAttemptStarted2\x84\x05\n" +
 	"\x12CoordinatorService\x12Z\n" +
 	"\x06Submit\x12$.qamesh.coordinator.v1.SubmitRequest\x1a%.qamesh.coordinator.v1.SubmitResponse\"\x03\x90\x02\x02\x12l\n" +
 	"\fGetExecution\x12*.qamesh.coordinator.v1.GetExecutionRequest\x1a+.qamesh.coordinator.v1.GetExecutionResponse\"\x03\x90\x02\x01\x12Z\n" +
-	"\x06Cancel\x12$.qamesh.coordinator.v1.CancelRequest\x1a%.qamesh.coordinator.v1.CancelResponse\"\x03\x90\x02\x02B\xea\x01\n" +
+	"\x06Cancel\x12$.qamesh.coordinator.v1.CancelRequest\x1a%.qamesh.coordinator.v1.CancelResponse\"\x03\x90\x02\x02\x12l\n" +
+	"\fListMemories\x12*.qamesh.coordinator.v1.ListMemoriesRequest\x1a+.qamesh.coordinator.v1.ListMemoriesResponse\"\x03\x90\x02\x01\x12r\n" +
+	"\x0eImportMemories\x12,.qamesh.coordinator.v1.ImportMemoriesRequest\x1a-.qamesh.coordinator.v1.ImportMemoriesResponse\"\x03\x90\x02\x02\x12f\n" +
+	"\n" +
+	"ReviewHeal\x12(.qamesh.coordinator.v1.ReviewHealRequest\x1a).qamesh.coordinator.v1.ReviewHealResponse\"\x03\x90\x02\x02B\xea\x01\n" +
 	"\x19com.qamesh.coordinator.v1B\x10CoordinatorProtoP\x01ZEgithub.com/qamesh/qamesh/libs/gen/qamesh/coordinator/v1;coordinatorv1\xa2\x02\x03QCX\xaa\x02\x15Qamesh.Coordinator.V1\xca\x02\x15Qamesh\\Coordinator\\V1\xe2\x02!Qamesh\\Coordinator\\V1\\GPBMetadata\xea\x02\x17Qamesh::Coordinator::V1b\x06proto3"
 
 var (
@@ -551,44 +861,64 @@ func file_qamesh_coordinator_v1_coordinator_proto_rawDescGZIP() []byte {
 	return file_qamesh_coordinator_v1_coordinator_proto_rawDescData
 }
 
-var file_qamesh_coordinator_v1_coordinator_proto_msgTypes = make([]protoimpl.MessageInfo, 8)
+var file_qamesh_coordinator_v1_coordinator_proto_msgTypes = make([]protoimpl.MessageInfo, 14)
 var file_qamesh_coordinator_v1_coordinator_proto_goTypes = []any{
-	(*SubmitRequest)(nil),         // 0: qamesh.coordinator.v1.SubmitRequest
-	(*SubmitResponse)(nil),        // 1: qamesh.coordinator.v1.SubmitResponse
-	(*GetExecutionRequest)(nil),   // 2: qamesh.coordinator.v1.GetExecutionRequest
-	(*GetExecutionResponse)(nil),  // 3: qamesh.coordinator.v1.GetExecutionResponse
-	(*CancelRequest)(nil),         // 4: qamesh.coordinator.v1.CancelRequest
-	(*CancelResponse)(nil),        // 5: qamesh.coordinator.v1.CancelResponse
-	(*Event)(nil),                 // 6: qamesh.coordinator.v1.Event
-	(*AttemptStarted)(nil),        // 7: qamesh.coordinator.v1.AttemptStarted
-	(*v1.Flow)(nil),               // 8: qamesh.core.v1.Flow
-	(*v1.RunOptions)(nil),         // 9: qamesh.core.v1.RunOptions
-	(*v1.Execution)(nil),          // 10: qamesh.core.v1.Execution
-	(*timestamppb.Timestamp)(nil), // 11: google.protobuf.Timestamp
-	(*v1.StepResult)(nil),         // 12: qamesh.core.v1.StepResult
-	(*v1.Outcome)(nil),            // 13: qamesh.core.v1.Outcome
-	(v1.Status)(0),                // 14: qamesh.core.v1.Status
+	(*SubmitRequest)(nil),          // 0: qamesh.coordinator.v1.SubmitRequest
+	(*SubmitResponse)(nil),         // 1: qamesh.coordinator.v1.SubmitResponse
+	(*GetExecutionRequest)(nil),    // 2: qamesh.coordinator.v1.GetExecutionRequest
+	(*GetExecutionResponse)(nil),   // 3: qamesh.coordinator.v1.GetExecutionResponse
+	(*CancelRequest)(nil),          // 4: qamesh.coordinator.v1.CancelRequest
+	(*CancelResponse)(nil),         // 5: qamesh.coordinator.v1.CancelResponse
+	(*ListMemoriesRequest)(nil),    // 6: qamesh.coordinator.v1.ListMemoriesRequest
+	(*ListMemoriesResponse)(nil),   // 7: qamesh.coordinator.v1.ListMemoriesResponse
+	(*ImportMemoriesRequest)(nil),  // 8: qamesh.coordinator.v1.ImportMemoriesRequest
+	(*ImportMemoriesResponse)(nil), // 9: qamesh.coordinator.v1.ImportMemoriesResponse
+	(*ReviewHealRequest)(nil),      // 10: qamesh.coordinator.v1.ReviewHealRequest
+	(*ReviewHealResponse)(nil),     // 11: qamesh.coordinator.v1.ReviewHealResponse
+	(*Event)(nil),                  // 12: qamesh.coordinator.v1.Event
+	(*AttemptStarted)(nil),         // 13: qamesh.coordinator.v1.AttemptStarted
+	(*v1.Flow)(nil),                // 14: qamesh.core.v1.Flow
+	(*v1.RunOptions)(nil),          // 15: qamesh.core.v1.RunOptions
+	(*v1.Execution)(nil),           // 16: qamesh.core.v1.Execution
+	(*v1.MemoryKey)(nil),           // 17: qamesh.core.v1.MemoryKey
+	(*v1.Memory)(nil),              // 18: qamesh.core.v1.Memory
+	(v1.HealState)(0),              // 19: qamesh.core.v1.HealState
+	(*timestamppb.Timestamp)(nil),  // 20: google.protobuf.Timestamp
+	(*v1.StepResult)(nil),          // 21: qamesh.core.v1.StepResult
+	(*v1.Outcome)(nil),             // 22: qamesh.core.v1.Outcome
+	(v1.Status)(0),                 // 23: qamesh.core.v1.Status
 }
 var file_qamesh_coordinator_v1_coordinator_proto_depIdxs = []int32{
-	8,  // 0: qamesh.coordinator.v1.SubmitRequest.flow:type_name -> qamesh.core.v1.Flow
-	9,  // 1: qamesh.coordinator.v1.SubmitRequest.options:type_name -> qamesh.core.v1.RunOptions
-	10, // 2: qamesh.coordinator.v1.GetExecutionResponse.execution:type_name -> qamesh.core.v1.Execution
-	11, // 3: qamesh.coordinator.v1.Event.time:type_name -> google.protobuf.Timestamp
-	7,  // 4: qamesh.coordinator.v1.Event.attempt_started:type_name -> qamesh.coordinator.v1.AttemptStarted
-	12, // 5: qamesh.coordinator.v1.Event.step_finished:type_name -> qamesh.core.v1.StepResult
-	13, // 6: qamesh.coordinator.v1.Event.attempt_finished:type_name -> qamesh.core.v1.Outcome
-	14, // 7: qamesh.coordinator.v1.Event.finished:type_name -> qamesh.core.v1.Status
-	0,  // 8: qamesh.coordinator.v1.CoordinatorService.Submit:input_type -> qamesh.coordinator.v1.SubmitRequest
-	2,  // 9: qamesh.coordinator.v1.CoordinatorService.GetExecution:input_type -> qamesh.coordinator.v1.GetExecutionRequest
-	4,  // 10: qamesh.coordinator.v1.CoordinatorService.Cancel:input_type -> qamesh.coordinator.v1.CancelRequest
-	1,  // 11: qamesh.coordinator.v1.CoordinatorService.Submit:output_type -> qamesh.coordinator.v1.SubmitResponse
-	3,  // 12: qamesh.coordinator.v1.CoordinatorService.GetExecution:output_type -> qamesh.coordinator.v1.GetExecutionResponse
-	5,  // 13: qamesh.coordinator.v1.CoordinatorService.Cancel:output_type -> qamesh.coordinator.v1.CancelResponse
-	11, // [11:14] is the sub-list for method output_type
-	8,  // [8:11] is the sub-list for method input_type
-	8,  // [8:8] is the sub-list for extension type_name
-	8,  // [8:8] is the sub-list for extension extendee
-	0,  // [0:8] is the sub-list for field type_name
+	14, // 0: qamesh.coordinator.v1.SubmitRequest.flow:type_name -> qamesh.core.v1.Flow
+	15, // 1: qamesh.coordinator.v1.SubmitRequest.options:type_name -> qamesh.core.v1.RunOptions
+	16, // 2: qamesh.coordinator.v1.GetExecutionResponse.execution:type_name -> qamesh.core.v1.Execution
+	17, // 3: qamesh.coordinator.v1.ListMemoriesRequest.after:type_name -> qamesh.core.v1.MemoryKey
+	18, // 4: qamesh.coordinator.v1.ListMemoriesResponse.memories:type_name -> qamesh.core.v1.Memory
+	18, // 5: qamesh.coordinator.v1.ImportMemoriesRequest.memories:type_name -> qamesh.core.v1.Memory
+	17, // 6: qamesh.coordinator.v1.ReviewHealRequest.key:type_name -> qamesh.core.v1.MemoryKey
+	19, // 7: qamesh.coordinator.v1.ReviewHealRequest.state:type_name -> qamesh.core.v1.HealState
+	20, // 8: qamesh.coordinator.v1.Event.time:type_name -> google.protobuf.Timestamp
+	13, // 9: qamesh.coordinator.v1.Event.attempt_started:type_name -> qamesh.coordinator.v1.AttemptStarted
+	21, // 10: qamesh.coordinator.v1.Event.step_finished:type_name -> qamesh.core.v1.StepResult
+	22, // 11: qamesh.coordinator.v1.Event.attempt_finished:type_name -> qamesh.core.v1.Outcome
+	23, // 12: qamesh.coordinator.v1.Event.finished:type_name -> qamesh.core.v1.Status
+	0,  // 13: qamesh.coordinator.v1.CoordinatorService.Submit:input_type -> qamesh.coordinator.v1.SubmitRequest
+	2,  // 14: qamesh.coordinator.v1.CoordinatorService.GetExecution:input_type -> qamesh.coordinator.v1.GetExecutionRequest
+	4,  // 15: qamesh.coordinator.v1.CoordinatorService.Cancel:input_type -> qamesh.coordinator.v1.CancelRequest
+	6,  // 16: qamesh.coordinator.v1.CoordinatorService.ListMemories:input_type -> qamesh.coordinator.v1.ListMemoriesRequest
+	8,  // 17: qamesh.coordinator.v1.CoordinatorService.ImportMemories:input_type -> qamesh.coordinator.v1.ImportMemoriesRequest
+	10, // 18: qamesh.coordinator.v1.CoordinatorService.ReviewHeal:input_type -> qamesh.coordinator.v1.ReviewHealRequest
+	1,  // 19: qamesh.coordinator.v1.CoordinatorService.Submit:output_type -> qamesh.coordinator.v1.SubmitResponse
+	3,  // 20: qamesh.coordinator.v1.CoordinatorService.GetExecution:output_type -> qamesh.coordinator.v1.GetExecutionResponse
+	5,  // 21: qamesh.coordinator.v1.CoordinatorService.Cancel:output_type -> qamesh.coordinator.v1.CancelResponse
+	7,  // 22: qamesh.coordinator.v1.CoordinatorService.ListMemories:output_type -> qamesh.coordinator.v1.ListMemoriesResponse
+	9,  // 23: qamesh.coordinator.v1.CoordinatorService.ImportMemories:output_type -> qamesh.coordinator.v1.ImportMemoriesResponse
+	11, // 24: qamesh.coordinator.v1.CoordinatorService.ReviewHeal:output_type -> qamesh.coordinator.v1.ReviewHealResponse
+	19, // [19:25] is the sub-list for method output_type
+	13, // [13:19] is the sub-list for method input_type
+	13, // [13:13] is the sub-list for extension type_name
+	13, // [13:13] is the sub-list for extension extendee
+	0,  // [0:13] is the sub-list for field type_name
 }
 
 func init() { file_qamesh_coordinator_v1_coordinator_proto_init() }
@@ -596,7 +926,7 @@ func file_qamesh_coordinator_v1_coordinator_proto_init() {
 	if File_qamesh_coordinator_v1_coordinator_proto != nil {
 		return
 	}
-	file_qamesh_coordinator_v1_coordinator_proto_msgTypes[6].OneofWrappers = []any{
+	file_qamesh_coordinator_v1_coordinator_proto_msgTypes[12].OneofWrappers = []any{
 		(*Event_AttemptStarted)(nil),
 		(*Event_StepFinished)(nil),
 		(*Event_AttemptFinished)(nil),
@@ -608,7 +938,7 @@ func file_qamesh_coordinator_v1_coordinator_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_qamesh_coordinator_v1_coordinator_proto_rawDesc), len(file_qamesh_coordinator_v1_coordinator_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   8,
+			NumMessages:   14,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -19,9 +19,12 @@ import (
 const _ = grpc.SupportPackageIsVersion9
 
 const (
-	CoordinatorService_Submit_FullMethodName       = "/qamesh.coordinator.v1.CoordinatorService/Submit"
-	CoordinatorService_GetExecution_FullMethodName = "/qamesh.coordinator.v1.CoordinatorService/GetExecution"
-	CoordinatorService_Cancel_FullMethodName       = "/qamesh.coordinator.v1.CoordinatorService/Cancel"
+	CoordinatorService_Submit_FullMethodName         = "/qamesh.coordinator.v1.CoordinatorService/Submit"
+	CoordinatorService_GetExecution_FullMethodName   = "/qamesh.coordinator.v1.CoordinatorService/GetExecution"
+	CoordinatorService_Cancel_FullMethodName         = "/qamesh.coordinator.v1.CoordinatorService/Cancel"
+	CoordinatorService_ListMemories_FullMethodName   = "/qamesh.coordinator.v1.CoordinatorService/ListMemories"
+	CoordinatorService_ImportMemories_FullMethodName = "/qamesh.coordinator.v1.CoordinatorService/ImportMemories"
+	CoordinatorService_ReviewHeal_FullMethodName     = "/qamesh.coordinator.v1.CoordinatorService/ReviewHeal"
 )
 
 // CoordinatorServiceClient is the client API for CoordinatorService service.
@@ -38,6 +41,13 @@ type CoordinatorServiceClient interface {
 	// Ends executions as ERROR, keeping their results and evidence so far. Those
 	// that have ended, or are not known, are left alone.
 	Cancel(ctx context.Context, in *CancelRequest, opts ...grpc.CallOption) (*CancelResponse, error)
+	// Returns what a workspace remembers of its flows' elements, with their heals.
+	ListMemories(ctx context.Context, in *ListMemoriesRequest, opts ...grpc.CallOption) (*ListMemoriesResponse, error)
+	// Takes in memories from elsewhere, such as a lock file. Each one's element
+	// replaces the one that is known; of two states of a heal, the later stays.
+	ImportMemories(ctx context.Context, in *ImportMemoriesRequest, opts ...grpc.CallOption) (*ImportMemoriesResponse, error)
+	// Approves, rejects or undoes a heal. One that is in that state stays as it is.
+	ReviewHeal(ctx context.Context, in *ReviewHealRequest, opts ...grpc.CallOption) (*ReviewHealResponse, error)
 }
 
 type coordinatorServiceClient struct {
@@ -78,6 +88,36 @@ func (c *coordinatorServiceClient) Cancel(ctx context.Context, in *CancelRequest
 	return out, nil
 }
 
+func (c *coordinatorServiceClient) ListMemories(ctx context.Context, in *ListMemoriesRequest, opts ...grpc.CallOption) (*ListMemoriesResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ListMemoriesResponse)
+	err := c.cc.Invoke(ctx, CoordinatorService_ListMemories_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *coordinatorServiceClient) ImportMemories(ctx context.Context, in *ImportMemoriesRequest, opts ...grpc.CallOption) (*ImportMemoriesResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ImportMemoriesResponse)
+	err := c.cc.Invoke(ctx, CoordinatorService_ImportMemories_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *coordinatorServiceClient) ReviewHeal(ctx context.Context, in *ReviewHealRequest, opts ...grpc.CallOption) (*ReviewHealResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ReviewHealResponse)
+	err := c.cc.Invoke(ctx, CoordinatorService_ReviewHeal_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 // CoordinatorServiceServer is the server API for CoordinatorService service.
 // All implementations must embed UnimplementedCoordinatorServiceServer
 // for forward compatibility.
@@ -92,6 +132,13 @@ type CoordinatorServiceServer interface {
 	// Ends executions as ERROR, keeping their results and evidence so far. Those
 	// that have ended, or are not known, are left alone.
 	Cancel(context.Context, *CancelRequest) (*CancelResponse, error)
+	// Returns what a workspace remembers of its flows' elements, with their heals.
+	ListMemories(context.Context, *ListMemoriesRequest) (*ListMemoriesResponse, error)
+	// Takes in memories from elsewhere, such as a lock file. Each one's element
+	// replaces the one that is known; of two states of a heal, the later stays.
+	ImportMemories(context.Context, *ImportMemoriesRequest) (*ImportMemoriesResponse, error)
+	// Approves, rejects or undoes a heal. One that is in that state stays as it is.
+	ReviewHeal(context.Context, *ReviewHealRequest) (*ReviewHealResponse, error)
 	mustEmbedUnimplementedCoordinatorServiceServer()
 }
 
@@ -110,6 +157,15 @@ func (UnimplementedCoordinatorServiceServer) GetExecution(context.Context, *GetE
 }
 func (UnimplementedCoordinatorServiceServer) Cancel(context.Context, *CancelRequest) (*CancelResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Cancel not implemented")
+}
+func (UnimplementedCoordinatorServiceServer) ListMemories(context.Context, *ListMemoriesRequest) (*ListMemoriesResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method ListMemories not implemented")
+}
+func (UnimplementedCoordinatorServiceServer) ImportMemories(context.Context, *ImportMemoriesRequest) (*ImportMemoriesResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method ImportMemories not implemented")
+}
+func (UnimplementedCoordinatorServiceServer) ReviewHeal(context.Context, *ReviewHealRequest) (*ReviewHealResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method ReviewHeal not implemented")
 }
 func (UnimplementedCoordinatorServiceServer) mustEmbedUnimplementedCoordinatorServiceServer() {}
 func (UnimplementedCoordinatorServiceServer) testEmbeddedByValue()                            {}
@@ -186,6 +242,60 @@ func _CoordinatorService_Cancel_Handler(srv interface{}, ctx context.Context, de
 	return interceptor(ctx, in, info, handler)
 }
 
+func _CoordinatorService_ListMemories_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ListMemoriesRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(CoordinatorServiceServer).ListMemories(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: CoordinatorService_ListMemories_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(CoordinatorServiceServer).ListMemories(ctx, req.(*ListMemoriesRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _CoordinatorService_ImportMemories_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ImportMemoriesRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(CoordinatorServiceServer).ImportMemories(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: CoordinatorService_ImportMemories_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(CoordinatorServiceServer).ImportMemories(ctx, req.(*ImportMemoriesRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _CoordinatorService_ReviewHeal_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ReviewHealRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(CoordinatorServiceServer).ReviewHeal(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: CoordinatorService_ReviewHeal_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(CoordinatorServiceServer).ReviewHeal(ctx, req.(*ReviewHealRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 // CoordinatorService_ServiceDesc is the grpc.ServiceDesc for CoordinatorService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -204,6 +314,18 @@ var CoordinatorService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "Cancel",
 			Handler:    _CoordinatorService_Cancel_Handler,
+		},
+		{
+			MethodName: "ListMemories",
+			Handler:    _CoordinatorService_ListMemories_Handler,
+		},
+		{
+			MethodName: "ImportMemories",
+			Handler:    _CoordinatorService_ImportMemories_Handler,
+		},
+		{
+			MethodName: "ReviewHeal",
+			Handler:    _CoordinatorService_ReviewHeal_Handler,
 		},
 	},
 	Streams:  []grpc.StreamDesc{},

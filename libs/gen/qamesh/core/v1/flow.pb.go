@@ -888,12 +888,14 @@ type RunOptions struct {
 	Retries  uint32       `protobuf:"varint,2,opt,name=retries,proto3" json:"retries,omitempty"`
 	Evidence EvidenceMode `protobuf:"varint,3,opt,name=evidence,proto3,enum=qamesh.core.v1.EvidenceMode" json:"evidence,omitempty"`
 	// Makes success criteria that cannot be checked an ERROR, not a warning.
-	Strict        bool              `protobuf:"varint,4,opt,name=strict,proto3" json:"strict,omitempty"`
-	Variables     map[string]string `protobuf:"bytes,5,rep,name=variables,proto3" json:"variables,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
-	Secrets       []*Secret         `protobuf:"bytes,6,rep,name=secrets,proto3" json:"secrets,omitempty"`
-	Heal          HealMode          `protobuf:"varint,7,opt,name=heal,proto3,enum=qamesh.core.v1.HealMode" json:"heal,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Strict    bool              `protobuf:"varint,4,opt,name=strict,proto3" json:"strict,omitempty"`
+	Variables map[string]string `protobuf:"bytes,5,rep,name=variables,proto3" json:"variables,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	Secrets   []*Secret         `protobuf:"bytes,6,rep,name=secrets,proto3" json:"secrets,omitempty"`
+	Heal      HealMode          `protobuf:"varint,7,opt,name=heal,proto3,enum=qamesh.core.v1.HealMode" json:"heal,omitempty"`
+	// Leaves cookies and authorization headers in the HAR and trace.
+	KeepCredentials bool `protobuf:"varint,8,opt,name=keep_credentials,json=keepCredentials,proto3" json:"keep_credentials,omitempty"`
+	unknownFields   protoimpl.UnknownFields
+	sizeCache       protoimpl.SizeCache
 }
 
 func (x *RunOptions) Reset() {
@@ -975,6 +977,13 @@ func (x *RunOptions) GetHeal() HealMode {
 	return HealMode_HEAL_MODE_UNSPECIFIED
 }
 
+func (x *RunOptions) GetKeepCredentials() bool {
+	if x != nil {
+		return x.KeepCredentials
+	}
+	return false
+}
+
 var File_qamesh_core_v1_flow_proto protoreflect.FileDescriptor
 
 const file_qamesh_core_v1_flow_proto_rawDesc = "" +
@@ -1036,7 +1045,7 @@ const file_qamesh_core_v1_flow_proto_rawDesc = "" +
 	"\x06height\x18\x02 \x01(\rR\x06height\"4\n" +
 	"\x06Secret\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x16\n" +
-	"\x06sealed\x18\x02 \x01(\fR\x06sealed\"\x94\x03\n" +
+	"\x06sealed\x18\x02 \x01(\fR\x06sealed\"\xbf\x03\n" +
 	"\n" +
 	"RunOptions\x123\n" +
 	"\atimeout\x18\x01 \x01(\v2\x19.google.protobuf.DurationR\atimeout\x12\x18\n" +
@@ -1045,7 +1054,8 @@ const file_qamesh_core_v1_flow_proto_rawDesc = "" +
 	"\x06strict\x18\x04 \x01(\bR\x06strict\x12G\n" +
 	"\tvariables\x18\x05 \x03(\v2).qamesh.core.v1.RunOptions.VariablesEntryR\tvariables\x120\n" +
 	"\asecrets\x18\x06 \x03(\v2\x16.qamesh.core.v1.SecretR\asecrets\x12,\n" +
-	"\x04heal\x18\a \x01(\x0e2\x18.qamesh.core.v1.HealModeR\x04heal\x1a<\n" +
+	"\x04heal\x18\a \x01(\x0e2\x18.qamesh.core.v1.HealModeR\x04heal\x12)\n" +
+	"\x10keep_credentials\x18\b \x01(\bR\x0fkeepCredentials\x1a<\n" +
 	"\x0eVariablesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01*\x92\x01\n" +

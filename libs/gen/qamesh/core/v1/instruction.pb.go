@@ -622,7 +622,9 @@ type Interact struct {
 	// If the settled page has no such target, do nothing.
 	Optional bool `protobuf:"varint,4,opt,name=optional,proto3" json:"optional,omitempty"`
 	// The step gives no password: fill in the secret that is this user's.
-	PasswordOf    *string `protobuf:"bytes,5,opt,name=password_of,json=passwordOf,proto3,oneof" json:"password_of,omitempty"`
+	PasswordOf *string `protobuf:"bytes,5,opt,name=password_of,json=passwordOf,proto3,oneof" json:"password_of,omitempty"`
+	// Set by the coordinator: which of the flow's remembered targets this is, from 1; 0 for none.
+	Slot          uint32 `protobuf:"varint,6,opt,name=slot,proto3" json:"slot,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -692,6 +694,13 @@ func (x *Interact) GetPasswordOf() string {
 	return ""
 }
 
+func (x *Interact) GetSlot() uint32 {
+	if x != nil {
+		return x.Slot
+	}
+	return 0
+}
+
 var File_qamesh_core_v1_instruction_proto protoreflect.FileDescriptor
 
 const file_qamesh_core_v1_instruction_proto_rawDesc = "" +
@@ -729,14 +738,15 @@ const file_qamesh_core_v1_instruction_proto_rawDesc = "" +
 	"\x04move\x18\x02 \x01(\x0e2\x14.qamesh.core.v1.MoveH\x00R\x04moveB\x04\n" +
 	"\x02to\"\f\n" +
 	"\n" +
-	"Screenshot\"\xf9\x01\n" +
+	"Screenshot\"\x8d\x02\n" +
 	"\bInteract\x121\n" +
 	"\agesture\x18\x01 \x01(\v2\x17.qamesh.core.v1.GestureR\agesture\x12.\n" +
 	"\x06target\x18\x02 \x01(\v2\x16.qamesh.core.v1.TargetR\x06target\x128\n" +
 	"\vdestination\x18\x03 \x01(\v2\x16.qamesh.core.v1.TargetR\vdestination\x12\x1a\n" +
 	"\boptional\x18\x04 \x01(\bR\boptional\x12$\n" +
 	"\vpassword_of\x18\x05 \x01(\tH\x00R\n" +
-	"passwordOf\x88\x01\x01B\x0e\n" +
+	"passwordOf\x88\x01\x01\x12\x12\n" +
+	"\x04slot\x18\x06 \x01(\rR\x04slotB\x0e\n" +
 	"\f_password_of*l\n" +
 	"\x04Move\x12\x14\n" +
 	"\x10MOVE_UNSPECIFIED\x10\x00\x12\r\n" +

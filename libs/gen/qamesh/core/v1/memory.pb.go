@@ -259,8 +259,14 @@ type Sighting struct {
 	// been aimed at, nearest first; there is a limit to how many.
 	Others []string `protobuf:"bytes,3,rep,name=others,proto3" json:"others,omitempty"`
 	// The page's path, and its main heading or else its title.
-	Page          string `protobuf:"bytes,4,opt,name=page,proto3" json:"page,omitempty"`
-	PageHeading   string `protobuf:"bytes,5,opt,name=page_heading,json=pageHeading,proto3" json:"page_heading,omitempty"`
+	Page        string `protobuf:"bytes,4,opt,name=page,proto3" json:"page,omitempty"`
+	PageHeading string `protobuf:"bytes,5,opt,name=page_heading,json=pageHeading,proto3" json:"page_heading,omitempty"`
+	// The page was showing an error even then.
+	AmidError bool `protobuf:"varint,6,opt,name=amid_error,json=amidError,proto3" json:"amid_error,omitempty"`
+	// The element is not the target, but the dropdown or menu that the target was picked from.
+	Opens bool `protobuf:"varint,7,opt,name=opens,proto3" json:"opens,omitempty"`
+	// The step's words were the element's very name, not a description or a variable's value.
+	Named         bool `protobuf:"varint,8,opt,name=named,proto3" json:"named,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -330,17 +336,37 @@ func (x *Sighting) GetPageHeading() string {
 	return ""
 }
 
+func (x *Sighting) GetAmidError() bool {
+	if x != nil {
+		return x.AmidError
+	}
+	return false
+}
+
+func (x *Sighting) GetOpens() bool {
+	if x != nil {
+		return x.Opens
+	}
+	return false
+}
+
+func (x *Sighting) GetNamed() bool {
+	if x != nil {
+		return x.Named
+	}
+	return false
+}
+
 // Names one target of one step.
 type MemoryKey struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The flow's name as written, without the row of a data table.
 	Flow string `protobuf:"bytes,1,opt,name=flow,proto3" json:"flow,omitempty"`
-	// The step as written, with its variables unfilled and without typed values.
+	// The gesture and the author's words for its target, with variables unfilled
+	// and without what is typed or chosen: "type in the Email field".
 	Step string `protobuf:"bytes,2,opt,name=step,proto3" json:"step,omitempty"`
-	// Counts the flow's steps that read the same, from 0.
-	Repeat uint32 `protobuf:"varint,3,opt,name=repeat,proto3" json:"repeat,omitempty"`
-	// The step's words for the element.
-	Target        string `protobuf:"bytes,4,opt,name=target,proto3" json:"target,omitempty"`
+	// Counts the flow's gestures that read the same, from 0.
+	Repeat        uint32 `protobuf:"varint,3,opt,name=repeat,proto3" json:"repeat,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -396,14 +422,8 @@ func (x *MemoryKey) GetRepeat() uint32 {
 	return 0
 }
 
-func (x *MemoryKey) GetTarget() string {
-	if x != nil {
-		return x.Target
-	}
-	return ""
-}
-
-// All that is remembered of one target.
+// All that is remembered of one target. As it is stored, ${NAME} stands in its
+// texts for the value that a variable had.
 type Memory struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Key   *MemoryKey             `protobuf:"bytes,1,opt,name=key,proto3" json:"key,omitempty"`
@@ -669,19 +689,22 @@ const file_qamesh_core_v1_memory_proto_rawDesc = "" +
 	"\asubmits\x18\r \x01(\bR\asubmits\x1a=\n" +
 	"\x0fAttributesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xc6\x01\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\x91\x02\n" +
 	"\bSighting\x121\n" +
 	"\aelement\x18\x01 \x01(\v2\x17.qamesh.core.v1.SignalsR\aelement\x128\n" +
 	"\vlook_alikes\x18\x02 \x03(\v2\x17.qamesh.core.v1.SignalsR\n" +
 	"lookAlikes\x12\x16\n" +
 	"\x06others\x18\x03 \x03(\tR\x06others\x12\x12\n" +
 	"\x04page\x18\x04 \x01(\tR\x04page\x12!\n" +
-	"\fpage_heading\x18\x05 \x01(\tR\vpageHeading\"c\n" +
+	"\fpage_heading\x18\x05 \x01(\tR\vpageHeading\x12\x1d\n" +
+	"\n" +
+	"amid_error\x18\x06 \x01(\bR\tamidError\x12\x14\n" +
+	"\x05opens\x18\a \x01(\bR\x05opens\x12\x14\n" +
+	"\x05named\x18\b \x01(\bR\x05named\"K\n" +
 	"\tMemoryKey\x12\x12\n" +
 	"\x04flow\x18\x01 \x01(\tR\x04flow\x12\x12\n" +
 	"\x04step\x18\x02 \x01(\tR\x04step\x12\x16\n" +
-	"\x06repeat\x18\x03 \x01(\rR\x06repeat\x12\x16\n" +
-	"\x06target\x18\x04 \x01(\tR\x06target\"\xa3\x01\n" +
+	"\x06repeat\x18\x03 \x01(\rR\x06repeat\"\xa3\x01\n" +
 	"\x06Memory\x12+\n" +
 	"\x03key\x18\x01 \x01(\v2\x19.qamesh.core.v1.MemoryKeyR\x03key\x12\x12\n" +
 	"\x04file\x18\x02 \x01(\tR\x04file\x12,\n" +

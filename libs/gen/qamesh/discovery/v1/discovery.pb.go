@@ -35,7 +35,10 @@ type LocateRequest struct {
 	// From the last answer for this target; unset at first.
 	Progress *Progress `protobuf:"bytes,5,opt,name=progress,proto3" json:"progress,omitempty"`
 	// Answer as soon as the settled page is known to have no such element.
-	Optional      bool `protobuf:"varint,6,opt,name=optional,proto3" json:"optional,omitempty"`
+	Optional bool `protobuf:"varint,6,opt,name=optional,proto3" json:"optional,omitempty"`
+	// What is remembered of the target, with variables filled in; may be unset. Of
+	// its heals, those that are not rejected are followed if the words find nothing.
+	Memory        *v1.Memory `protobuf:"bytes,7,opt,name=memory,proto3" json:"memory,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -110,6 +113,13 @@ func (x *LocateRequest) GetOptional() bool {
 		return x.Optional
 	}
 	return false
+}
+
+func (x *LocateRequest) GetMemory() *v1.Memory {
+	if x != nil {
+		return x.Memory
+	}
+	return nil
 }
 
 // What has been done so far to bring a target into reach. The agent holds no
@@ -215,7 +225,15 @@ type LocateResponse struct {
 	// If set, ask again with it after acting. A pass with no element ends that.
 	Progress *Progress `protobuf:"bytes,5,opt,name=progress,proto3" json:"progress,omitempty"`
 	// The target was optional and is not there.
-	Absent        bool `protobuf:"varint,6,opt,name=absent,proto3" json:"absent,omitempty"`
+	Absent bool `protobuf:"varint,6,opt,name=absent,proto3" json:"absent,omitempty"`
+	// What to remember. Unset if the memory is still true, or a heal was followed.
+	Seen *v1.Sighting `protobuf:"bytes,7,opt,name=seen,proto3" json:"seen,omitempty"`
+	// The element is the one in the memory, or in one of its heals.
+	Remembered bool `protobuf:"varint,8,opt,name=remembered,proto3" json:"remembered,omitempty"`
+	// The index of that heal.
+	Followed *uint32 `protobuf:"varint,9,opt,name=followed,proto3,oneof" json:"followed,omitempty"`
+	// The page has settled, and neither the words nor a heal find the remembered element.
+	Lost          bool `protobuf:"varint,10,opt,name=lost,proto3" json:"lost,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -292,32 +310,69 @@ func (x *LocateResponse) GetAbsent() bool {
 	return false
 }
 
+func (x *LocateResponse) GetSeen() *v1.Sighting {
+	if x != nil {
+		return x.Seen
+	}
+	return nil
+}
+
+func (x *LocateResponse) GetRemembered() bool {
+	if x != nil {
+		return x.Remembered
+	}
+	return false
+}
+
+func (x *LocateResponse) GetFollowed() uint32 {
+	if x != nil && x.Followed != nil {
+		return *x.Followed
+	}
+	return 0
+}
+
+func (x *LocateResponse) GetLost() bool {
+	if x != nil {
+		return x.Lost
+	}
+	return false
+}
+
 var File_qamesh_discovery_v1_discovery_proto protoreflect.FileDescriptor
 
 const file_qamesh_discovery_v1_discovery_proto_rawDesc = "" +
 	"\n" +
-	"#qamesh/discovery/v1/discovery.proto\x12\x13qamesh.discovery.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1cqamesh/core/v1/gesture.proto\x1a\x19qamesh/core/v1/page.proto\x1a\x1bqamesh/core/v1/result.proto\x1a\x1bqamesh/core/v1/target.proto\"\xb1\x02\n" +
+	"#qamesh/discovery/v1/discovery.proto\x12\x13qamesh.discovery.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1cqamesh/core/v1/gesture.proto\x1a\x1bqamesh/core/v1/memory.proto\x1a\x19qamesh/core/v1/page.proto\x1a\x1bqamesh/core/v1/result.proto\x1a\x1bqamesh/core/v1/target.proto\"\xe1\x02\n" +
 	"\rLocateRequest\x121\n" +
 	"\asession\x18\x01 \x01(\v2\x17.qamesh.core.v1.SessionR\asession\x12.\n" +
 	"\x06target\x18\x02 \x01(\v2\x16.qamesh.core.v1.TargetR\x06target\x121\n" +
 	"\agesture\x18\x03 \x01(\v2\x17.qamesh.core.v1.GestureR\agesture\x123\n" +
 	"\atimeout\x18\x04 \x01(\v2\x19.google.protobuf.DurationR\atimeout\x129\n" +
 	"\bprogress\x18\x05 \x01(\v2\x1d.qamesh.discovery.v1.ProgressR\bprogress\x12\x1a\n" +
-	"\boptional\x18\x06 \x01(\bR\boptional\"\xbd\x01\n" +
+	"\boptional\x18\x06 \x01(\bR\boptional\x12.\n" +
+	"\x06memory\x18\a \x01(\v2\x16.qamesh.core.v1.MemoryR\x06memory\"\xbd\x01\n" +
 	"\bProgress\x122\n" +
 	"\x06opened\x18\x01 \x01(\v2\x1a.qamesh.core.v1.ElementRefR\x06opened\x12\x14\n" +
 	"\x05typed\x18\x02 \x01(\bR\x05typed\x12\x18\n" +
 	"\ahovered\x18\x03 \x01(\bR\ahovered\x12\x18\n" +
 	"\ascrolls\x18\x04 \x01(\rR\ascrolls\x12\x16\n" +
 	"\x06picked\x18\x05 \x01(\tR\x06picked\x12\x1b\n" +
-	"\tpicked_at\x18\x06 \x01(\tR\bpickedAt\"\x99\x02\n" +
+	"\tpicked_at\x18\x06 \x01(\tR\bpickedAt\"\xa9\x03\n" +
 	"\x0eLocateResponse\x121\n" +
 	"\aoutcome\x18\x01 \x01(\v2\x17.qamesh.core.v1.OutcomeR\aoutcome\x124\n" +
 	"\aelement\x18\x02 \x01(\v2\x1a.qamesh.core.v1.ElementRefR\aelement\x12\x18\n" +
 	"\alocator\x18\x03 \x01(\tR\alocator\x121\n" +
 	"\agesture\x18\x04 \x01(\v2\x17.qamesh.core.v1.GestureR\agesture\x129\n" +
 	"\bprogress\x18\x05 \x01(\v2\x1d.qamesh.discovery.v1.ProgressR\bprogress\x12\x16\n" +
-	"\x06absent\x18\x06 \x01(\bR\x06absent2j\n" +
+	"\x06absent\x18\x06 \x01(\bR\x06absent\x12,\n" +
+	"\x04seen\x18\a \x01(\v2\x18.qamesh.core.v1.SightingR\x04seen\x12\x1e\n" +
+	"\n" +
+	"remembered\x18\b \x01(\bR\n" +
+	"remembered\x12\x1f\n" +
+	"\bfollowed\x18\t \x01(\rH\x00R\bfollowed\x88\x01\x01\x12\x12\n" +
+	"\x04lost\x18\n" +
+	" \x01(\bR\x04lostB\v\n" +
+	"\t_followed2j\n" +
 	"\x10DiscoveryService\x12V\n" +
 	"\x06Locate\x12\".qamesh.discovery.v1.LocateRequest\x1a#.qamesh.discovery.v1.LocateResponse\"\x03\x90\x02\x01B\xda\x01\n" +
 	"\x17com.qamesh.discovery.v1B\x0eDiscoveryProtoP\x01ZAgithub.com/qamesh/qamesh/libs/gen/qamesh/discovery/v1;discoveryv1\xa2\x02\x03QDX\xaa\x02\x13Qamesh.Discovery.V1\xca\x02\x13Qamesh\\Discovery\\V1\xe2\x02\x1fQamesh\\Discovery\\V1\\GPBMetadata\xea\x02\x15Qamesh::Discovery::V1b\x06proto3"
@@ -343,8 +398,10 @@ var file_qamesh_discovery_v1_discovery_proto_goTypes = []any{
 	(*v1.Target)(nil),           // 4: qamesh.core.v1.Target
 	(*v1.Gesture)(nil),          // 5: qamesh.core.v1.Gesture
 	(*durationpb.Duration)(nil), // 6: google.protobuf.Duration
-	(*v1.ElementRef)(nil),       // 7: qamesh.core.v1.ElementRef
-	(*v1.Outcome)(nil),          // 8: qamesh.core.v1.Outcome
+	(*v1.Memory)(nil),           // 7: qamesh.core.v1.Memory
+	(*v1.ElementRef)(nil),       // 8: qamesh.core.v1.ElementRef
+	(*v1.Outcome)(nil),          // 9: qamesh.core.v1.Outcome
+	(*v1.Sighting)(nil),         // 10: qamesh.core.v1.Sighting
 }
 var file_qamesh_discovery_v1_discovery_proto_depIdxs = []int32{
 	3,  // 0: qamesh.discovery.v1.LocateRequest.session:type_name -> qamesh.core.v1.Session
@@ -352,18 +409,20 @@ var file_qamesh_discovery_v1_discovery_proto_depIdxs = []int32{
 	5,  // 2: qamesh.discovery.v1.LocateRequest.gesture:type_name -> qamesh.core.v1.Gesture
 	6,  // 3: qamesh.discovery.v1.LocateRequest.timeout:type_name -> google.protobuf.Duration
 	1,  // 4: qamesh.discovery.v1.LocateRequest.progress:type_name -> qamesh.discovery.v1.Progress
-	7,  // 5: qamesh.discovery.v1.Progress.opened:type_name -> qamesh.core.v1.ElementRef
-	8,  // 6: qamesh.discovery.v1.LocateResponse.outcome:type_name -> qamesh.core.v1.Outcome
-	7,  // 7: qamesh.discovery.v1.LocateResponse.element:type_name -> qamesh.core.v1.ElementRef
-	5,  // 8: qamesh.discovery.v1.LocateResponse.gesture:type_name -> qamesh.core.v1.Gesture
-	1,  // 9: qamesh.discovery.v1.LocateResponse.progress:type_name -> qamesh.discovery.v1.Progress
-	0,  // 10: qamesh.discovery.v1.DiscoveryService.Locate:input_type -> qamesh.discovery.v1.LocateRequest
-	2,  // 11: qamesh.discovery.v1.DiscoveryService.Locate:output_type -> qamesh.discovery.v1.LocateResponse
-	11, // [11:12] is the sub-list for method output_type
-	10, // [10:11] is the sub-list for method input_type
-	10, // [10:10] is the sub-list for extension type_name
-	10, // [10:10] is the sub-list for extension extendee
-	0,  // [0:10] is the sub-list for field type_name
+	7,  // 5: qamesh.discovery.v1.LocateRequest.memory:type_name -> qamesh.core.v1.Memory
+	8,  // 6: qamesh.discovery.v1.Progress.opened:type_name -> qamesh.core.v1.ElementRef
+	9,  // 7: qamesh.discovery.v1.LocateResponse.outcome:type_name -> qamesh.core.v1.Outcome
+	8,  // 8: qamesh.discovery.v1.LocateResponse.element:type_name -> qamesh.core.v1.ElementRef
+	5,  // 9: qamesh.discovery.v1.LocateResponse.gesture:type_name -> qamesh.core.v1.Gesture
+	1,  // 10: qamesh.discovery.v1.LocateResponse.progress:type_name -> qamesh.discovery.v1.Progress
+	10, // 11: qamesh.discovery.v1.LocateResponse.seen:type_name -> qamesh.core.v1.Sighting
+	0,  // 12: qamesh.discovery.v1.DiscoveryService.Locate:input_type -> qamesh.discovery.v1.LocateRequest
+	2,  // 13: qamesh.discovery.v1.DiscoveryService.Locate:output_type -> qamesh.discovery.v1.LocateResponse
+	13, // [13:14] is the sub-list for method output_type
+	12, // [12:13] is the sub-list for method input_type
+	12, // [12:12] is the sub-list for extension type_name
+	12, // [12:12] is the sub-list for extension extendee
+	0,  // [0:12] is the sub-list for field type_name
 }
 
 func init() { file_qamesh_discovery_v1_discovery_proto_init() }
@@ -371,6 +430,7 @@ func file_qamesh_discovery_v1_discovery_proto_init() {
 	if File_qamesh_discovery_v1_discovery_proto != nil {
 		return
 	}
+	file_qamesh_discovery_v1_discovery_proto_msgTypes[2].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
