@@ -29,6 +29,12 @@ func Advise(o *corev1.Outcome, advice string) *corev1.Outcome {
 	return o
 }
 
+// Because adds the kind of trouble and what it is about, and returns o.
+func Because(o *corev1.Outcome, reason corev1.Reason, subject string) *corev1.Outcome {
+	o.Reason, o.Subject = reason, subject
+	return o
+}
+
 // Passed is true only for an explicit pass: a missing outcome is not one.
 func Passed(o *corev1.Outcome) bool { return o.GetStatus() == corev1.Status_STATUS_PASS }
 

@@ -50,6 +50,7 @@ type attempt struct {
 	readings map[*corev1.Step]*interpretationv1.Reading
 	criteria *interpretationv1.Reading
 	troubles troubles
+	trail    trail
 
 	host     browserhostv1.BrowserHostServiceClient
 	session  *corev1.Session
@@ -99,6 +100,7 @@ func (a *attempt) run(ctx context.Context) (*corev1.Attempt, error) {
 		err = a.runSteps(ctx)
 	}
 	a.result.Duration = durationpb.New(time.Since(a.result.GetStartTime().AsTime()))
+	a.diagnose(ctx)
 	a.collectEvidence(ctx)
 	a.result.Outcome.Warnings = a.warnings
 	return a.result, err
@@ -270,10 +272,10 @@ func (a *attempt) forStep(ctx context.Context, step uint32) context.Context {
 func fault(ctx context.Context, err error) *corev1.Outcome {
 	switch {
 	case ctx.Err() != nil:
-		return outcome.Error("The run was interrupted.")
+		return outcome.Because(outcome.Error("The run was interrupted."), corev1.Reason_REASON_INTERRUPTED, "")
 	case status.Code(err) == codes.DeadlineExceeded:
-		return outcome.Error("qamesh could not finish the step in time.")
+		return outcome.Because(outcome.Error("qamesh could not finish the step in time."), corev1.Reason_REASON_FAULT, "")
 	default:
-		return outcome.Error("qamesh could not go on: %s", status.Convert(err).Message())
+		return outcome.Because(outcome.Error("qamesh could not go on: %s", status.Convert(err).Message()), corev1.Reason_REASON_FAULT, "")
 	}
 }

@@ -23,6 +23,7 @@ import (
 	discoveryv1 "github.com/qamesh/qamesh/libs/gen/qamesh/discovery/v1"
 	interpretationv1 "github.com/qamesh/qamesh/libs/gen/qamesh/interpretation/v1"
 	navigationv1 "github.com/qamesh/qamesh/libs/gen/qamesh/navigation/v1"
+	rcav1 "github.com/qamesh/qamesh/libs/gen/qamesh/rca/v1"
 	verificationv1 "github.com/qamesh/qamesh/libs/gen/qamesh/verification/v1"
 	"github.com/qamesh/qamesh/libs/hosts"
 	"github.com/qamesh/qamesh/libs/service"
@@ -63,6 +64,7 @@ type server struct {
 	navigation     navigationv1.NavigationServiceClient
 	discovery      discoveryv1.DiscoveryServiceClient
 	verification   verificationv1.VerificationServiceClient
+	rca            rcav1.RcaServiceClient
 
 	// wake says that there may be work and a worker for it.
 	wake chan struct{}
@@ -80,6 +82,7 @@ func New(cfg Config) service.Spec {
 		navigation:     navigationv1.NewNavigationServiceClient(cfg.Bus.Agent("navigation")),
 		discovery:      discoveryv1.NewDiscoveryServiceClient(cfg.Bus.Agent("discovery")),
 		verification:   verificationv1.NewVerificationServiceClient(cfg.Bus.Agent("verification")),
+		rca:            rcav1.NewRcaServiceClient(cfg.Bus.Agent("rca")),
 		wake:           make(chan struct{}, 1),
 		running:        map[string]context.CancelFunc{},
 	}

@@ -23,13 +23,13 @@ func (t *troubles) add(where string, verdict *corev1.Outcome) {
 	*t = append(*t, trouble{where, verdict})
 }
 
-// verdict has the status of the first trouble, so that a false check is never
-// hidden by a later ERROR, and the reasons of all. It is nil if there are none.
+// verdict has the status and kind of the first trouble, so that a false check is never
+// hidden by a later ERROR, and the details of all. It is nil if there are none.
 func (t troubles) verdict() *corev1.Outcome {
 	if len(t) == 0 {
 		return nil
 	}
-	all := &corev1.Outcome{Status: t[0].verdict.GetStatus(), Confidence: t[0].verdict.GetConfidence()}
+	all := &corev1.Outcome{Status: t[0].verdict.GetStatus(), Confidence: t[0].verdict.GetConfidence(), Reason: t[0].verdict.GetReason(), Subject: t[0].verdict.GetSubject()}
 	var lines []string
 	for i, each := range t[:min(len(t), mostTroubles)] {
 		detail := each.verdict.GetDetail()

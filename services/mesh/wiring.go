@@ -9,6 +9,7 @@ import (
 	"github.com/qamesh/qamesh/services/discovery"
 	"github.com/qamesh/qamesh/services/interpretation"
 	"github.com/qamesh/qamesh/services/navigation"
+	"github.com/qamesh/qamesh/services/rca"
 	"github.com/qamesh/qamesh/services/verification"
 )
 
@@ -38,6 +39,7 @@ var targets = []target{
 	{name: "navigation", agent: true, build: func(m *Mesh) service.Spec { return navigation.New(m.network.Dial) }},
 	{name: "discovery", agent: true, build: func(m *Mesh) service.Spec { return discovery.New(m.network.Dial) }},
 	{name: "verification", agent: true, build: func(m *Mesh) service.Spec { return verification.New(m.network.Dial) }},
+	{name: "rca", agent: true, build: func(*Mesh) service.Spec { return rca.New() }},
 	{name: coordinatorName, build: func(m *Mesh) service.Spec {
 		spec := coordinator.New(coordinator.Config{
 			Store: m.data.Store, Queue: m.data.Queue, Workers: m.cfg.Workers, Bus: m.bus, Hosts: m.network.Dial, Host: hostName,

@@ -31,6 +31,9 @@ const (
 	Topic_TOPIC_TRAFFIC     Topic = 3
 	Topic_TOPIC_CONSOLE     Topic = 4
 	Topic_TOPIC_LAYOUT      Topic = 5
+	// A short, redacted account of the session: its inputs, requests and console
+	// errors, without repeats. The page is not asked, so it may have hung or crashed.
+	Topic_TOPIC_ACCOUNT Topic = 6
 )
 
 // Enum value maps for Topic.
@@ -42,6 +45,7 @@ var (
 		3: "TOPIC_TRAFFIC",
 		4: "TOPIC_CONSOLE",
 		5: "TOPIC_LAYOUT",
+		6: "TOPIC_ACCOUNT",
 	}
 	Topic_value = map[string]int32{
 		"TOPIC_UNSPECIFIED": 0,
@@ -50,6 +54,7 @@ var (
 		"TOPIC_TRAFFIC":     3,
 		"TOPIC_CONSOLE":     4,
 		"TOPIC_LAYOUT":      5,
+		"TOPIC_ACCOUNT":     6,
 	}
 )
 
@@ -80,13 +85,81 @@ func (Topic) EnumDescriptor() ([]byte, []int) {
 	return file_qamesh_browserhost_v1_facts_proto_rawDescGZIP(), []int{0}
 }
 
+// What a request is for.
+type Resource int32
+
+const (
+	// A picture, a font, a beacon, a stream and so on.
+	Resource_RESOURCE_UNSPECIFIED Resource = 0
+	// A tab's own document.
+	Resource_RESOURCE_PAGE  Resource = 1
+	Resource_RESOURCE_FRAME Resource = 2
+	// A script's fetch or XMLHttpRequest.
+	Resource_RESOURCE_DATA   Resource = 3
+	Resource_RESOURCE_SCRIPT Resource = 4
+	Resource_RESOURCE_STYLE  Resource = 5
+	// A step sent it itself.
+	Resource_RESOURCE_STEP Resource = 6
+)
+
+// Enum value maps for Resource.
+var (
+	Resource_name = map[int32]string{
+		0: "RESOURCE_UNSPECIFIED",
+		1: "RESOURCE_PAGE",
+		2: "RESOURCE_FRAME",
+		3: "RESOURCE_DATA",
+		4: "RESOURCE_SCRIPT",
+		5: "RESOURCE_STYLE",
+		6: "RESOURCE_STEP",
+	}
+	Resource_value = map[string]int32{
+		"RESOURCE_UNSPECIFIED": 0,
+		"RESOURCE_PAGE":        1,
+		"RESOURCE_FRAME":       2,
+		"RESOURCE_DATA":        3,
+		"RESOURCE_SCRIPT":      4,
+		"RESOURCE_STYLE":       5,
+		"RESOURCE_STEP":        6,
+	}
+)
+
+func (x Resource) Enum() *Resource {
+	p := new(Resource)
+	*p = x
+	return p
+}
+
+func (x Resource) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (Resource) Descriptor() protoreflect.EnumDescriptor {
+	return file_qamesh_browserhost_v1_facts_proto_enumTypes[1].Descriptor()
+}
+
+func (Resource) Type() protoreflect.EnumType {
+	return &file_qamesh_browserhost_v1_facts_proto_enumTypes[1]
+}
+
+func (x Resource) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use Resource.Descriptor instead.
+func (Resource) EnumDescriptor() ([]byte, []int) {
+	return file_qamesh_browserhost_v1_facts_proto_rawDescGZIP(), []int{1}
+}
+
 // What decides how the next instruction is taken.
 type Standing struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The native dialog that awaits an answer; unset if none does.
 	Dialog *v1.Dialog `protobuf:"bytes,1,opt,name=dialog,proto3" json:"dialog,omitempty"`
 	// How many tabs are open.
-	Tabs          uint32 `protobuf:"varint,2,opt,name=tabs,proto3" json:"tabs,omitempty"`
+	Tabs uint32 `protobuf:"varint,2,opt,name=tabs,proto3" json:"tabs,omitempty"`
+	// The current tab's address, without its query.
+	Url           string `protobuf:"bytes,3,opt,name=url,proto3" json:"url,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -135,6 +208,13 @@ func (x *Standing) GetTabs() uint32 {
 	return 0
 }
 
+func (x *Standing) GetUrl() string {
+	if x != nil {
+		return x.Url
+	}
+	return ""
+}
+
 // What the browser has seen on one topic. Lists are oldest first, and each
 // "action" is the sequence number of the last action before the event.
 type Facts struct {
@@ -152,7 +232,8 @@ type Facts struct {
 	// request that failed, the first is listed.
 	CompleteFrom uint32 `protobuf:"varint,8,opt,name=complete_from,json=completeFrom,proto3" json:"complete_from,omitempty"`
 	// The sequence number of the last action.
-	Action        uint32 `protobuf:"varint,9,opt,name=action,proto3" json:"action,omitempty"`
+	Action        uint32   `protobuf:"varint,9,opt,name=action,proto3" json:"action,omitempty"`
+	Inputs        []*Input `protobuf:"bytes,10,rep,name=inputs,proto3" json:"inputs,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -250,6 +331,110 @@ func (x *Facts) GetAction() uint32 {
 	return 0
 }
 
+func (x *Facts) GetInputs() []*Input {
+	if x != nil {
+		return x.Inputs
+	}
+	return nil
+}
+
+// A gesture that was carried out.
+type Input struct {
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Step   uint32                 `protobuf:"varint,1,opt,name=step,proto3" json:"step,omitempty"`
+	Action uint32                 `protobuf:"varint,2,opt,name=action,proto3" json:"action,omitempty"`
+	// Its element's role and name; both empty if it had none.
+	Role string `protobuf:"bytes,3,opt,name=role,proto3" json:"role,omitempty"`
+	Name string `protobuf:"bytes,4,opt,name=name,proto3" json:"name,omitempty"`
+	// It is done for what the page does next, as a click is and typing is not.
+	Stirs bool `protobuf:"varint,5,opt,name=stirs,proto3" json:"stirs,omitempty"`
+	// And nothing came of it.
+	Idle bool `protobuf:"varint,6,opt,name=idle,proto3" json:"idle,omitempty"`
+	// It typed in a password field.
+	Password      bool `protobuf:"varint,7,opt,name=password,proto3" json:"password,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Input) Reset() {
+	*x = Input{}
+	mi := &file_qamesh_browserhost_v1_facts_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Input) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Input) ProtoMessage() {}
+
+func (x *Input) ProtoReflect() protoreflect.Message {
+	mi := &file_qamesh_browserhost_v1_facts_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Input.ProtoReflect.Descriptor instead.
+func (*Input) Descriptor() ([]byte, []int) {
+	return file_qamesh_browserhost_v1_facts_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *Input) GetStep() uint32 {
+	if x != nil {
+		return x.Step
+	}
+	return 0
+}
+
+func (x *Input) GetAction() uint32 {
+	if x != nil {
+		return x.Action
+	}
+	return 0
+}
+
+func (x *Input) GetRole() string {
+	if x != nil {
+		return x.Role
+	}
+	return ""
+}
+
+func (x *Input) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *Input) GetStirs() bool {
+	if x != nil {
+		return x.Stirs
+	}
+	return false
+}
+
+func (x *Input) GetIdle() bool {
+	if x != nil {
+		return x.Idle
+	}
+	return false
+}
+
+func (x *Input) GetPassword() bool {
+	if x != nil {
+		return x.Password
+	}
+	return false
+}
+
 type Tab struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Url   string                 `protobuf:"bytes,1,opt,name=url,proto3" json:"url,omitempty"`
@@ -262,7 +447,7 @@ type Tab struct {
 
 func (x *Tab) Reset() {
 	*x = Tab{}
-	mi := &file_qamesh_browserhost_v1_facts_proto_msgTypes[2]
+	mi := &file_qamesh_browserhost_v1_facts_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -274,7 +459,7 @@ func (x *Tab) String() string {
 func (*Tab) ProtoMessage() {}
 
 func (x *Tab) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_browserhost_v1_facts_proto_msgTypes[2]
+	mi := &file_qamesh_browserhost_v1_facts_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -287,7 +472,7 @@ func (x *Tab) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Tab.ProtoReflect.Descriptor instead.
 func (*Tab) Descriptor() ([]byte, []int) {
-	return file_qamesh_browserhost_v1_facts_proto_rawDescGZIP(), []int{2}
+	return file_qamesh_browserhost_v1_facts_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *Tab) GetUrl() string {
@@ -331,7 +516,7 @@ type Download struct {
 
 func (x *Download) Reset() {
 	*x = Download{}
-	mi := &file_qamesh_browserhost_v1_facts_proto_msgTypes[3]
+	mi := &file_qamesh_browserhost_v1_facts_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -343,7 +528,7 @@ func (x *Download) String() string {
 func (*Download) ProtoMessage() {}
 
 func (x *Download) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_browserhost_v1_facts_proto_msgTypes[3]
+	mi := &file_qamesh_browserhost_v1_facts_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -356,7 +541,7 @@ func (x *Download) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Download.ProtoReflect.Descriptor instead.
 func (*Download) Descriptor() ([]byte, []int) {
-	return file_qamesh_browserhost_v1_facts_proto_rawDescGZIP(), []int{3}
+	return file_qamesh_browserhost_v1_facts_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Download) GetName() string {
@@ -426,14 +611,16 @@ type Exchange struct {
 	// The browser's name for why none will come.
 	Failure string `protobuf:"bytes,5,opt,name=failure,proto3" json:"failure,omitempty"`
 	// The page gave it up, or was left.
-	Cancelled     bool `protobuf:"varint,6,opt,name=cancelled,proto3" json:"cancelled,omitempty"`
+	Cancelled     bool     `protobuf:"varint,6,opt,name=cancelled,proto3" json:"cancelled,omitempty"`
+	Step          uint32   `protobuf:"varint,7,opt,name=step,proto3" json:"step,omitempty"`
+	Resource      Resource `protobuf:"varint,8,opt,name=resource,proto3,enum=qamesh.browserhost.v1.Resource" json:"resource,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Exchange) Reset() {
 	*x = Exchange{}
-	mi := &file_qamesh_browserhost_v1_facts_proto_msgTypes[4]
+	mi := &file_qamesh_browserhost_v1_facts_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -445,7 +632,7 @@ func (x *Exchange) String() string {
 func (*Exchange) ProtoMessage() {}
 
 func (x *Exchange) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_browserhost_v1_facts_proto_msgTypes[4]
+	mi := &file_qamesh_browserhost_v1_facts_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -458,7 +645,7 @@ func (x *Exchange) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Exchange.ProtoReflect.Descriptor instead.
 func (*Exchange) Descriptor() ([]byte, []int) {
-	return file_qamesh_browserhost_v1_facts_proto_rawDescGZIP(), []int{4}
+	return file_qamesh_browserhost_v1_facts_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Exchange) GetMethod() string {
@@ -503,18 +690,35 @@ func (x *Exchange) GetCancelled() bool {
 	return false
 }
 
+func (x *Exchange) GetStep() uint32 {
+	if x != nil {
+		return x.Step
+	}
+	return 0
+}
+
+func (x *Exchange) GetResource() Resource {
+	if x != nil {
+		return x.Resource
+	}
+	return Resource_RESOURCE_UNSPECIFIED
+}
+
 type ConsoleError struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Text  string                 `protobuf:"bytes,1,opt,name=text,proto3" json:"text,omitempty"`
 	// It was thrown and not caught, rather than logged.
-	Exception     bool `protobuf:"varint,2,opt,name=exception,proto3" json:"exception,omitempty"`
+	Exception bool `protobuf:"varint,2,opt,name=exception,proto3" json:"exception,omitempty"`
+	// These are set for TOPIC_ACCOUNT. The source is a script and a line, or empty.
+	Step          uint32 `protobuf:"varint,3,opt,name=step,proto3" json:"step,omitempty"`
+	Source        string `protobuf:"bytes,4,opt,name=source,proto3" json:"source,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *ConsoleError) Reset() {
 	*x = ConsoleError{}
-	mi := &file_qamesh_browserhost_v1_facts_proto_msgTypes[5]
+	mi := &file_qamesh_browserhost_v1_facts_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -526,7 +730,7 @@ func (x *ConsoleError) String() string {
 func (*ConsoleError) ProtoMessage() {}
 
 func (x *ConsoleError) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_browserhost_v1_facts_proto_msgTypes[5]
+	mi := &file_qamesh_browserhost_v1_facts_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -539,7 +743,7 @@ func (x *ConsoleError) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ConsoleError.ProtoReflect.Descriptor instead.
 func (*ConsoleError) Descriptor() ([]byte, []int) {
-	return file_qamesh_browserhost_v1_facts_proto_rawDescGZIP(), []int{5}
+	return file_qamesh_browserhost_v1_facts_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *ConsoleError) GetText() string {
@@ -554,6 +758,20 @@ func (x *ConsoleError) GetException() bool {
 		return x.Exception
 	}
 	return false
+}
+
+func (x *ConsoleError) GetStep() uint32 {
+	if x != nil {
+		return x.Step
+	}
+	return 0
+}
+
+func (x *ConsoleError) GetSource() string {
+	if x != nil {
+		return x.Source
+	}
+	return ""
 }
 
 // Widths are in CSS pixels.
@@ -574,7 +792,7 @@ type Layout struct {
 
 func (x *Layout) Reset() {
 	*x = Layout{}
-	mi := &file_qamesh_browserhost_v1_facts_proto_msgTypes[6]
+	mi := &file_qamesh_browserhost_v1_facts_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -586,7 +804,7 @@ func (x *Layout) String() string {
 func (*Layout) ProtoMessage() {}
 
 func (x *Layout) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_browserhost_v1_facts_proto_msgTypes[6]
+	mi := &file_qamesh_browserhost_v1_facts_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -599,7 +817,7 @@ func (x *Layout) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Layout.ProtoReflect.Descriptor instead.
 func (*Layout) Descriptor() ([]byte, []int) {
-	return file_qamesh_browserhost_v1_facts_proto_rawDescGZIP(), []int{6}
+	return file_qamesh_browserhost_v1_facts_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Layout) GetViewportWidth() uint32 {
@@ -650,7 +868,7 @@ type Flaw struct {
 
 func (x *Flaw) Reset() {
 	*x = Flaw{}
-	mi := &file_qamesh_browserhost_v1_facts_proto_msgTypes[7]
+	mi := &file_qamesh_browserhost_v1_facts_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -662,7 +880,7 @@ func (x *Flaw) String() string {
 func (*Flaw) ProtoMessage() {}
 
 func (x *Flaw) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_browserhost_v1_facts_proto_msgTypes[7]
+	mi := &file_qamesh_browserhost_v1_facts_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -675,7 +893,7 @@ func (x *Flaw) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Flaw.ProtoReflect.Descriptor instead.
 func (*Flaw) Descriptor() ([]byte, []int) {
-	return file_qamesh_browserhost_v1_facts_proto_rawDescGZIP(), []int{7}
+	return file_qamesh_browserhost_v1_facts_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Flaw) GetElement() string {
@@ -696,10 +914,11 @@ var File_qamesh_browserhost_v1_facts_proto protoreflect.FileDescriptor
 
 const file_qamesh_browserhost_v1_facts_proto_rawDesc = "" +
 	"\n" +
-	"!qamesh/browserhost/v1/facts.proto\x12\x15qamesh.browserhost.v1\x1a\x1cqamesh/core/v1/browser.proto\"N\n" +
+	"!qamesh/browserhost/v1/facts.proto\x12\x15qamesh.browserhost.v1\x1a\x1cqamesh/core/v1/browser.proto\"`\n" +
 	"\bStanding\x12.\n" +
 	"\x06dialog\x18\x01 \x01(\v2\x16.qamesh.core.v1.DialogR\x06dialog\x12\x12\n" +
-	"\x04tabs\x18\x02 \x01(\rR\x04tabs\"\xad\x03\n" +
+	"\x04tabs\x18\x02 \x01(\rR\x04tabs\x12\x10\n" +
+	"\x03url\x18\x03 \x01(\tR\x03url\"\xe3\x03\n" +
 	"\x05Facts\x12.\n" +
 	"\x04tabs\x18\x01 \x03(\v2\x1a.qamesh.browserhost.v1.TabR\x04tabs\x12=\n" +
 	"\tdownloads\x18\x02 \x03(\v2\x1f.qamesh.browserhost.v1.DownloadR\tdownloads\x12=\n" +
@@ -709,7 +928,17 @@ const file_qamesh_browserhost_v1_facts_proto_rawDesc = "" +
 	"\tunsettled\x18\x06 \x01(\tR\tunsettled\x12\x18\n" +
 	"\aversion\x18\a \x01(\tR\aversion\x12#\n" +
 	"\rcomplete_from\x18\b \x01(\rR\fcompleteFrom\x12\x16\n" +
-	"\x06action\x18\t \x01(\rR\x06action\"G\n" +
+	"\x06action\x18\t \x01(\rR\x06action\x124\n" +
+	"\x06inputs\x18\n" +
+	" \x03(\v2\x1c.qamesh.browserhost.v1.InputR\x06inputs\"\xa1\x01\n" +
+	"\x05Input\x12\x12\n" +
+	"\x04step\x18\x01 \x01(\rR\x04step\x12\x16\n" +
+	"\x06action\x18\x02 \x01(\rR\x06action\x12\x12\n" +
+	"\x04role\x18\x03 \x01(\tR\x04role\x12\x12\n" +
+	"\x04name\x18\x04 \x01(\tR\x04name\x12\x14\n" +
+	"\x05stirs\x18\x05 \x01(\bR\x05stirs\x12\x12\n" +
+	"\x04idle\x18\x06 \x01(\bR\x04idle\x12\x1a\n" +
+	"\bpassword\x18\a \x01(\bR\bpassword\"G\n" +
 	"\x03Tab\x12\x10\n" +
 	"\x03url\x18\x01 \x01(\tR\x03url\x12\x16\n" +
 	"\x06action\x18\x02 \x01(\rR\x06action\x12\x16\n" +
@@ -724,17 +953,21 @@ const file_qamesh_browserhost_v1_facts_proto_rawDesc = "" +
 	"media_type\x18\x06 \x01(\tR\tmediaType\x12\x17\n" +
 	"\x04text\x18\a \x01(\tH\x00R\x04text\x88\x01\x01\x12\x10\n" +
 	"\x03cut\x18\b \x01(\bR\x03cutB\a\n" +
-	"\x05_text\"\x9c\x01\n" +
+	"\x05_text\"\xed\x01\n" +
 	"\bExchange\x12\x16\n" +
 	"\x06method\x18\x01 \x01(\tR\x06method\x12\x10\n" +
 	"\x03url\x18\x02 \x01(\tR\x03url\x12\x16\n" +
 	"\x06action\x18\x03 \x01(\rR\x06action\x12\x16\n" +
 	"\x06status\x18\x04 \x01(\rR\x06status\x12\x18\n" +
 	"\afailure\x18\x05 \x01(\tR\afailure\x12\x1c\n" +
-	"\tcancelled\x18\x06 \x01(\bR\tcancelled\"@\n" +
+	"\tcancelled\x18\x06 \x01(\bR\tcancelled\x12\x12\n" +
+	"\x04step\x18\a \x01(\rR\x04step\x12;\n" +
+	"\bresource\x18\b \x01(\x0e2\x1f.qamesh.browserhost.v1.ResourceR\bresource\"l\n" +
 	"\fConsoleError\x12\x12\n" +
 	"\x04text\x18\x01 \x01(\tR\x04text\x12\x1c\n" +
-	"\texception\x18\x02 \x01(\bR\texception\"\xb5\x01\n" +
+	"\texception\x18\x02 \x01(\bR\texception\x12\x12\n" +
+	"\x04step\x18\x03 \x01(\rR\x04step\x12\x16\n" +
+	"\x06source\x18\x04 \x01(\tR\x06source\"\xb5\x01\n" +
 	"\x06Layout\x12%\n" +
 	"\x0eviewport_width\x18\x01 \x01(\rR\rviewportWidth\x12\x1d\n" +
 	"\n" +
@@ -744,7 +977,7 @@ const file_qamesh_browserhost_v1_facts_proto_rawDesc = "" +
 	"\x05flaws\x18\x05 \x03(\v2\x1b.qamesh.browserhost.v1.FlawR\x05flaws\"4\n" +
 	"\x04Flaw\x12\x18\n" +
 	"\aelement\x18\x01 \x01(\tR\aelement\x12\x12\n" +
-	"\x04code\x18\x02 \x01(\tR\x04code*{\n" +
+	"\x04code\x18\x02 \x01(\tR\x04code*\x8e\x01\n" +
 	"\x05Topic\x12\x15\n" +
 	"\x11TOPIC_UNSPECIFIED\x10\x00\x12\x0e\n" +
 	"\n" +
@@ -752,7 +985,16 @@ const file_qamesh_browserhost_v1_facts_proto_rawDesc = "" +
 	"\x0fTOPIC_DOWNLOADS\x10\x02\x12\x11\n" +
 	"\rTOPIC_TRAFFIC\x10\x03\x12\x11\n" +
 	"\rTOPIC_CONSOLE\x10\x04\x12\x10\n" +
-	"\fTOPIC_LAYOUT\x10\x05B\xe4\x01\n" +
+	"\fTOPIC_LAYOUT\x10\x05\x12\x11\n" +
+	"\rTOPIC_ACCOUNT\x10\x06*\x9a\x01\n" +
+	"\bResource\x12\x18\n" +
+	"\x14RESOURCE_UNSPECIFIED\x10\x00\x12\x11\n" +
+	"\rRESOURCE_PAGE\x10\x01\x12\x12\n" +
+	"\x0eRESOURCE_FRAME\x10\x02\x12\x11\n" +
+	"\rRESOURCE_DATA\x10\x03\x12\x13\n" +
+	"\x0fRESOURCE_SCRIPT\x10\x04\x12\x12\n" +
+	"\x0eRESOURCE_STYLE\x10\x05\x12\x11\n" +
+	"\rRESOURCE_STEP\x10\x06B\xe4\x01\n" +
 	"\x19com.qamesh.browserhost.v1B\n" +
 	"FactsProtoP\x01ZEgithub.com/qamesh/qamesh/libs/gen/qamesh/browserhost/v1;browserhostv1\xa2\x02\x03QBX\xaa\x02\x15Qamesh.Browserhost.V1\xca\x02\x15Qamesh\\Browserhost\\V1\xe2\x02!Qamesh\\Browserhost\\V1\\GPBMetadata\xea\x02\x17Qamesh::Browserhost::V1b\x06proto3"
 
@@ -768,33 +1010,37 @@ func file_qamesh_browserhost_v1_facts_proto_rawDescGZIP() []byte {
 	return file_qamesh_browserhost_v1_facts_proto_rawDescData
 }
 
-var file_qamesh_browserhost_v1_facts_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_qamesh_browserhost_v1_facts_proto_msgTypes = make([]protoimpl.MessageInfo, 8)
+var file_qamesh_browserhost_v1_facts_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
+var file_qamesh_browserhost_v1_facts_proto_msgTypes = make([]protoimpl.MessageInfo, 9)
 var file_qamesh_browserhost_v1_facts_proto_goTypes = []any{
 	(Topic)(0),           // 0: qamesh.browserhost.v1.Topic
-	(*Standing)(nil),     // 1: qamesh.browserhost.v1.Standing
-	(*Facts)(nil),        // 2: qamesh.browserhost.v1.Facts
-	(*Tab)(nil),          // 3: qamesh.browserhost.v1.Tab
-	(*Download)(nil),     // 4: qamesh.browserhost.v1.Download
-	(*Exchange)(nil),     // 5: qamesh.browserhost.v1.Exchange
-	(*ConsoleError)(nil), // 6: qamesh.browserhost.v1.ConsoleError
-	(*Layout)(nil),       // 7: qamesh.browserhost.v1.Layout
-	(*Flaw)(nil),         // 8: qamesh.browserhost.v1.Flaw
-	(*v1.Dialog)(nil),    // 9: qamesh.core.v1.Dialog
+	(Resource)(0),        // 1: qamesh.browserhost.v1.Resource
+	(*Standing)(nil),     // 2: qamesh.browserhost.v1.Standing
+	(*Facts)(nil),        // 3: qamesh.browserhost.v1.Facts
+	(*Input)(nil),        // 4: qamesh.browserhost.v1.Input
+	(*Tab)(nil),          // 5: qamesh.browserhost.v1.Tab
+	(*Download)(nil),     // 6: qamesh.browserhost.v1.Download
+	(*Exchange)(nil),     // 7: qamesh.browserhost.v1.Exchange
+	(*ConsoleError)(nil), // 8: qamesh.browserhost.v1.ConsoleError
+	(*Layout)(nil),       // 9: qamesh.browserhost.v1.Layout
+	(*Flaw)(nil),         // 10: qamesh.browserhost.v1.Flaw
+	(*v1.Dialog)(nil),    // 11: qamesh.core.v1.Dialog
 }
 var file_qamesh_browserhost_v1_facts_proto_depIdxs = []int32{
-	9, // 0: qamesh.browserhost.v1.Standing.dialog:type_name -> qamesh.core.v1.Dialog
-	3, // 1: qamesh.browserhost.v1.Facts.tabs:type_name -> qamesh.browserhost.v1.Tab
-	4, // 2: qamesh.browserhost.v1.Facts.downloads:type_name -> qamesh.browserhost.v1.Download
-	5, // 3: qamesh.browserhost.v1.Facts.exchanges:type_name -> qamesh.browserhost.v1.Exchange
-	6, // 4: qamesh.browserhost.v1.Facts.console_errors:type_name -> qamesh.browserhost.v1.ConsoleError
-	7, // 5: qamesh.browserhost.v1.Facts.layout:type_name -> qamesh.browserhost.v1.Layout
-	8, // 6: qamesh.browserhost.v1.Layout.flaws:type_name -> qamesh.browserhost.v1.Flaw
-	7, // [7:7] is the sub-list for method output_type
-	7, // [7:7] is the sub-list for method input_type
-	7, // [7:7] is the sub-list for extension type_name
-	7, // [7:7] is the sub-list for extension extendee
-	0, // [0:7] is the sub-list for field type_name
+	11, // 0: qamesh.browserhost.v1.Standing.dialog:type_name -> qamesh.core.v1.Dialog
+	5,  // 1: qamesh.browserhost.v1.Facts.tabs:type_name -> qamesh.browserhost.v1.Tab
+	6,  // 2: qamesh.browserhost.v1.Facts.downloads:type_name -> qamesh.browserhost.v1.Download
+	7,  // 3: qamesh.browserhost.v1.Facts.exchanges:type_name -> qamesh.browserhost.v1.Exchange
+	8,  // 4: qamesh.browserhost.v1.Facts.console_errors:type_name -> qamesh.browserhost.v1.ConsoleError
+	9,  // 5: qamesh.browserhost.v1.Facts.layout:type_name -> qamesh.browserhost.v1.Layout
+	4,  // 6: qamesh.browserhost.v1.Facts.inputs:type_name -> qamesh.browserhost.v1.Input
+	1,  // 7: qamesh.browserhost.v1.Exchange.resource:type_name -> qamesh.browserhost.v1.Resource
+	10, // 8: qamesh.browserhost.v1.Layout.flaws:type_name -> qamesh.browserhost.v1.Flaw
+	9,  // [9:9] is the sub-list for method output_type
+	9,  // [9:9] is the sub-list for method input_type
+	9,  // [9:9] is the sub-list for extension type_name
+	9,  // [9:9] is the sub-list for extension extendee
+	0,  // [0:9] is the sub-list for field type_name
 }
 
 func init() { file_qamesh_browserhost_v1_facts_proto_init() }
@@ -802,14 +1048,14 @@ func file_qamesh_browserhost_v1_facts_proto_init() {
 	if File_qamesh_browserhost_v1_facts_proto != nil {
 		return
 	}
-	file_qamesh_browserhost_v1_facts_proto_msgTypes[3].OneofWrappers = []any{}
+	file_qamesh_browserhost_v1_facts_proto_msgTypes[4].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_qamesh_browserhost_v1_facts_proto_rawDesc), len(file_qamesh_browserhost_v1_facts_proto_rawDesc)),
-			NumEnums:      1,
-			NumMessages:   8,
+			NumEnums:      2,
+			NumMessages:   9,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

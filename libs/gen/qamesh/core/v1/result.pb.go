@@ -88,6 +88,105 @@ func (Status) EnumDescriptor() ([]byte, []int) {
 	return file_qamesh_core_v1_result_proto_rawDescGZIP(), []int{0}
 }
 
+// The kind of trouble behind a FAIL or an ERROR.
+type Reason int32
+
+const (
+	// None of these: a check is false, say, or a field did not keep its value.
+	Reason_REASON_UNSPECIFIED    Reason = 0
+	Reason_REASON_NOT_UNDERSTOOD Reason = 1
+	// Several elements fit. The subject is the author's words.
+	Reason_REASON_AMBIGUOUS Reason = 2
+	// No element fits. The subject is the name that was looked for.
+	Reason_REASON_ABSENT Reason = 3
+	// The same, but the rules might not know it if they saw it.
+	Reason_REASON_UNRECOGNISED Reason = 4
+	// The element is not shown. The subject, if set, is its name.
+	Reason_REASON_HIDDEN Reason = 5
+	// The subject is the element in the way.
+	Reason_REASON_COVERED Reason = 6
+	// Or read-only.
+	Reason_REASON_DISABLED Reason = 7
+	// The page or the element never came to rest.
+	Reason_REASON_UNSETTLED Reason = 8
+	// A page or a request step got no answer. The subject is the browser's name for why.
+	Reason_REASON_UNREACHABLE Reason = 9
+	// A page or a request step got an error for an answer.
+	Reason_REASON_ERROR_ANSWER Reason = 10
+	// The step held, but a strict run saw a 5xx or an exception.
+	Reason_REASON_STRICT Reason = 11
+	// The subject is the login flow's name.
+	Reason_REASON_LOGIN_FAILED Reason = 12
+	Reason_REASON_INTERRUPTED  Reason = 13
+	// Of qamesh's own, or of the browser's.
+	Reason_REASON_FAULT Reason = 14
+)
+
+// Enum value maps for Reason.
+var (
+	Reason_name = map[int32]string{
+		0:  "REASON_UNSPECIFIED",
+		1:  "REASON_NOT_UNDERSTOOD",
+		2:  "REASON_AMBIGUOUS",
+		3:  "REASON_ABSENT",
+		4:  "REASON_UNRECOGNISED",
+		5:  "REASON_HIDDEN",
+		6:  "REASON_COVERED",
+		7:  "REASON_DISABLED",
+		8:  "REASON_UNSETTLED",
+		9:  "REASON_UNREACHABLE",
+		10: "REASON_ERROR_ANSWER",
+		11: "REASON_STRICT",
+		12: "REASON_LOGIN_FAILED",
+		13: "REASON_INTERRUPTED",
+		14: "REASON_FAULT",
+	}
+	Reason_value = map[string]int32{
+		"REASON_UNSPECIFIED":    0,
+		"REASON_NOT_UNDERSTOOD": 1,
+		"REASON_AMBIGUOUS":      2,
+		"REASON_ABSENT":         3,
+		"REASON_UNRECOGNISED":   4,
+		"REASON_HIDDEN":         5,
+		"REASON_COVERED":        6,
+		"REASON_DISABLED":       7,
+		"REASON_UNSETTLED":      8,
+		"REASON_UNREACHABLE":    9,
+		"REASON_ERROR_ANSWER":   10,
+		"REASON_STRICT":         11,
+		"REASON_LOGIN_FAILED":   12,
+		"REASON_INTERRUPTED":    13,
+		"REASON_FAULT":          14,
+	}
+)
+
+func (x Reason) Enum() *Reason {
+	p := new(Reason)
+	*p = x
+	return p
+}
+
+func (x Reason) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (Reason) Descriptor() protoreflect.EnumDescriptor {
+	return file_qamesh_core_v1_result_proto_enumTypes[1].Descriptor()
+}
+
+func (Reason) Type() protoreflect.EnumType {
+	return &file_qamesh_core_v1_result_proto_enumTypes[1]
+}
+
+func (x Reason) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use Reason.Descriptor instead.
+func (Reason) EnumDescriptor() ([]byte, []int) {
+	return file_qamesh_core_v1_result_proto_rawDescGZIP(), []int{1}
+}
+
 // How one piece of work ended. A failed test is an Outcome, never a gRPC error.
 type Outcome struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
@@ -99,7 +198,10 @@ type Outcome struct {
 	Warnings []string `protobuf:"bytes,4,rep,name=warnings,proto3" json:"warnings,omitempty"`
 	// For a check that got a verdict: from 0 to 1, how surely what was judged is
 	// what the author meant. 0 for anything else.
-	Confidence    float32 `protobuf:"fixed32,5,opt,name=confidence,proto3" json:"confidence,omitempty"`
+	Confidence float32 `protobuf:"fixed32,5,opt,name=confidence,proto3" json:"confidence,omitempty"`
+	Reason     Reason  `protobuf:"varint,6,opt,name=reason,proto3,enum=qamesh.core.v1.Reason" json:"reason,omitempty"`
+	// What the reason is about, where it says so. Results leave it out.
+	Subject       string `protobuf:"bytes,7,opt,name=subject,proto3" json:"subject,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -167,6 +269,20 @@ func (x *Outcome) GetConfidence() float32 {
 		return x.Confidence
 	}
 	return 0
+}
+
+func (x *Outcome) GetReason() Reason {
+	if x != nil {
+		return x.Reason
+	}
+	return Reason_REASON_UNSPECIFIED
+}
+
+func (x *Outcome) GetSubject() string {
+	if x != nil {
+		return x.Subject
+	}
+	return ""
 }
 
 type StepResult struct {
@@ -451,7 +567,11 @@ type Attempt struct {
 	SuccessCriteria *StepResult `protobuf:"bytes,7,opt,name=success_criteria,json=successCriteria,proto3" json:"success_criteria,omitempty"`
 	Evidence        *Evidence   `protobuf:"bytes,8,opt,name=evidence,proto3" json:"evidence,omitempty"`
 	// Unset if none opened.
-	Browser       *Browser `protobuf:"bytes,9,opt,name=browser,proto3" json:"browser,omitempty"`
+	Browser *Browser `protobuf:"bytes,9,opt,name=browser,proto3" json:"browser,omitempty"`
+	// Unset for a pass at the first attempt, or if none could be found.
+	RootCause *RootCause `protobuf:"bytes,10,opt,name=root_cause,json=rootCause,proto3" json:"root_cause,omitempty"`
+	// Set for an execution's last attempt, unless that was interrupted.
+	History       *History `protobuf:"bytes,11,opt,name=history,proto3" json:"history,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -549,6 +669,20 @@ func (x *Attempt) GetBrowser() *Browser {
 	return nil
 }
 
+func (x *Attempt) GetRootCause() *RootCause {
+	if x != nil {
+		return x.RootCause
+	}
+	return nil
+}
+
+func (x *Attempt) GetHistory() *History {
+	if x != nil {
+		return x.History
+	}
+	return nil
+}
+
 // The record of one requested flow.
 type Execution struct {
 	state     protoimpl.MessageState `protogen:"open.v1"`
@@ -632,7 +766,7 @@ var File_qamesh_core_v1_result_proto protoreflect.FileDescriptor
 
 const file_qamesh_core_v1_result_proto_rawDesc = "" +
 	"\n" +
-	"\x1bqamesh/core/v1/result.proto\x12\x0eqamesh.core.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x19qamesh/core/v1/flow.proto\x1a\x1bqamesh/core/v1/memory.proto\"\xa5\x01\n" +
+	"\x1bqamesh/core/v1/result.proto\x12\x0eqamesh.core.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1aqamesh/core/v1/cause.proto\x1a\x19qamesh/core/v1/flow.proto\x1a\x1bqamesh/core/v1/memory.proto\"\xef\x01\n" +
 	"\aOutcome\x12.\n" +
 	"\x06status\x18\x01 \x01(\x0e2\x16.qamesh.core.v1.StatusR\x06status\x12\x16\n" +
 	"\x06detail\x18\x02 \x01(\tR\x06detail\x12\x16\n" +
@@ -640,7 +774,9 @@ const file_qamesh_core_v1_result_proto_rawDesc = "" +
 	"\bwarnings\x18\x04 \x03(\tR\bwarnings\x12\x1e\n" +
 	"\n" +
 	"confidence\x18\x05 \x01(\x02R\n" +
-	"confidence\"\xee\x02\n" +
+	"confidence\x12.\n" +
+	"\x06reason\x18\x06 \x01(\x0e2\x16.qamesh.core.v1.ReasonR\x06reason\x12\x18\n" +
+	"\asubject\x18\a \x01(\tR\asubject\"\xee\x02\n" +
 	"\n" +
 	"StepResult\x12\x14\n" +
 	"\x05index\x18\x01 \x01(\rR\x05index\x12\x12\n" +
@@ -667,7 +803,7 @@ const file_qamesh_core_v1_result_proto_rawDesc = "" +
 	"\aBrowser\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x1a\n" +
 	"\bplatform\x18\x02 \x01(\tR\bplatform\x124\n" +
-	"\bviewport\x18\x03 \x01(\v2\x18.qamesh.core.v1.ViewportR\bviewport\"\xc9\x03\n" +
+	"\bviewport\x18\x03 \x01(\v2\x18.qamesh.core.v1.ViewportR\bviewport\"\xb6\x04\n" +
 	"\aAttempt\x12\x16\n" +
 	"\x06number\x18\x01 \x01(\rR\x06number\x121\n" +
 	"\aoutcome\x18\x02 \x01(\v2\x17.qamesh.core.v1.OutcomeR\aoutcome\x12\x1f\n" +
@@ -679,7 +815,11 @@ const file_qamesh_core_v1_result_proto_rawDesc = "" +
 	"\x05steps\x18\x06 \x03(\v2\x1a.qamesh.core.v1.StepResultR\x05steps\x12E\n" +
 	"\x10success_criteria\x18\a \x01(\v2\x1a.qamesh.core.v1.StepResultR\x0fsuccessCriteria\x124\n" +
 	"\bevidence\x18\b \x01(\v2\x18.qamesh.core.v1.EvidenceR\bevidence\x121\n" +
-	"\abrowser\x18\t \x01(\v2\x17.qamesh.core.v1.BrowserR\abrowser\"\xc8\x01\n" +
+	"\abrowser\x18\t \x01(\v2\x17.qamesh.core.v1.BrowserR\abrowser\x128\n" +
+	"\n" +
+	"root_cause\x18\n" +
+	" \x01(\v2\x19.qamesh.core.v1.RootCauseR\trootCause\x121\n" +
+	"\ahistory\x18\v \x01(\v2\x17.qamesh.core.v1.HistoryR\ahistory\"\xc8\x01\n" +
 	"\tExecution\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x1c\n" +
 	"\tworkspace\x18\x02 \x01(\tR\tworkspace\x12(\n" +
@@ -693,7 +833,24 @@ const file_qamesh_core_v1_result_proto_rawDesc = "" +
 	"\fSTATUS_ERROR\x10\x03\x12\x12\n" +
 	"\x0eSTATUS_SKIPPED\x10\x04\x12\x11\n" +
 	"\rSTATUS_QUEUED\x10\x05\x12\x12\n" +
-	"\x0eSTATUS_RUNNING\x10\x06B\xb4\x01\n" +
+	"\x0eSTATUS_RUNNING\x10\x06*\xd6\x02\n" +
+	"\x06Reason\x12\x16\n" +
+	"\x12REASON_UNSPECIFIED\x10\x00\x12\x19\n" +
+	"\x15REASON_NOT_UNDERSTOOD\x10\x01\x12\x14\n" +
+	"\x10REASON_AMBIGUOUS\x10\x02\x12\x11\n" +
+	"\rREASON_ABSENT\x10\x03\x12\x17\n" +
+	"\x13REASON_UNRECOGNISED\x10\x04\x12\x11\n" +
+	"\rREASON_HIDDEN\x10\x05\x12\x12\n" +
+	"\x0eREASON_COVERED\x10\x06\x12\x13\n" +
+	"\x0fREASON_DISABLED\x10\a\x12\x14\n" +
+	"\x10REASON_UNSETTLED\x10\b\x12\x16\n" +
+	"\x12REASON_UNREACHABLE\x10\t\x12\x17\n" +
+	"\x13REASON_ERROR_ANSWER\x10\n" +
+	"\x12\x11\n" +
+	"\rREASON_STRICT\x10\v\x12\x17\n" +
+	"\x13REASON_LOGIN_FAILED\x10\f\x12\x16\n" +
+	"\x12REASON_INTERRUPTED\x10\r\x12\x10\n" +
+	"\fREASON_FAULT\x10\x0eB\xb4\x01\n" +
 	"\x12com.qamesh.core.v1B\vResultProtoP\x01Z7github.com/qamesh/qamesh/libs/gen/qamesh/core/v1;corev1\xa2\x02\x03QCX\xaa\x02\x0eQamesh.Core.V1\xca\x02\x0eQamesh\\Core\\V1\xe2\x02\x1aQamesh\\Core\\V1\\GPBMetadata\xea\x02\x10Qamesh::Core::V1b\x06proto3"
 
 var (
@@ -708,44 +865,50 @@ func file_qamesh_core_v1_result_proto_rawDescGZIP() []byte {
 	return file_qamesh_core_v1_result_proto_rawDescData
 }
 
-var file_qamesh_core_v1_result_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
+var file_qamesh_core_v1_result_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
 var file_qamesh_core_v1_result_proto_msgTypes = make([]protoimpl.MessageInfo, 6)
 var file_qamesh_core_v1_result_proto_goTypes = []any{
 	(Status)(0),                   // 0: qamesh.core.v1.Status
-	(*Outcome)(nil),               // 1: qamesh.core.v1.Outcome
-	(*StepResult)(nil),            // 2: qamesh.core.v1.StepResult
-	(*Evidence)(nil),              // 3: qamesh.core.v1.Evidence
-	(*Browser)(nil),               // 4: qamesh.core.v1.Browser
-	(*Attempt)(nil),               // 5: qamesh.core.v1.Attempt
-	(*Execution)(nil),             // 6: qamesh.core.v1.Execution
-	(*durationpb.Duration)(nil),   // 7: google.protobuf.Duration
-	(*Heal)(nil),                  // 8: qamesh.core.v1.Heal
-	(*Viewport)(nil),              // 9: qamesh.core.v1.Viewport
-	(*timestamppb.Timestamp)(nil), // 10: google.protobuf.Timestamp
-	(*Flow)(nil),                  // 11: qamesh.core.v1.Flow
+	(Reason)(0),                   // 1: qamesh.core.v1.Reason
+	(*Outcome)(nil),               // 2: qamesh.core.v1.Outcome
+	(*StepResult)(nil),            // 3: qamesh.core.v1.StepResult
+	(*Evidence)(nil),              // 4: qamesh.core.v1.Evidence
+	(*Browser)(nil),               // 5: qamesh.core.v1.Browser
+	(*Attempt)(nil),               // 6: qamesh.core.v1.Attempt
+	(*Execution)(nil),             // 7: qamesh.core.v1.Execution
+	(*durationpb.Duration)(nil),   // 8: google.protobuf.Duration
+	(*Heal)(nil),                  // 9: qamesh.core.v1.Heal
+	(*Viewport)(nil),              // 10: qamesh.core.v1.Viewport
+	(*timestamppb.Timestamp)(nil), // 11: google.protobuf.Timestamp
+	(*RootCause)(nil),             // 12: qamesh.core.v1.RootCause
+	(*History)(nil),               // 13: qamesh.core.v1.History
+	(*Flow)(nil),                  // 14: qamesh.core.v1.Flow
 }
 var file_qamesh_core_v1_result_proto_depIdxs = []int32{
 	0,  // 0: qamesh.core.v1.Outcome.status:type_name -> qamesh.core.v1.Status
-	1,  // 1: qamesh.core.v1.StepResult.outcome:type_name -> qamesh.core.v1.Outcome
-	7,  // 2: qamesh.core.v1.StepResult.duration:type_name -> google.protobuf.Duration
-	2,  // 3: qamesh.core.v1.StepResult.steps:type_name -> qamesh.core.v1.StepResult
-	8,  // 4: qamesh.core.v1.StepResult.heals:type_name -> qamesh.core.v1.Heal
-	9,  // 5: qamesh.core.v1.Browser.viewport:type_name -> qamesh.core.v1.Viewport
-	1,  // 6: qamesh.core.v1.Attempt.outcome:type_name -> qamesh.core.v1.Outcome
-	10, // 7: qamesh.core.v1.Attempt.start_time:type_name -> google.protobuf.Timestamp
-	7,  // 8: qamesh.core.v1.Attempt.duration:type_name -> google.protobuf.Duration
-	2,  // 9: qamesh.core.v1.Attempt.steps:type_name -> qamesh.core.v1.StepResult
-	2,  // 10: qamesh.core.v1.Attempt.success_criteria:type_name -> qamesh.core.v1.StepResult
-	3,  // 11: qamesh.core.v1.Attempt.evidence:type_name -> qamesh.core.v1.Evidence
-	4,  // 12: qamesh.core.v1.Attempt.browser:type_name -> qamesh.core.v1.Browser
-	11, // 13: qamesh.core.v1.Execution.flow:type_name -> qamesh.core.v1.Flow
-	0,  // 14: qamesh.core.v1.Execution.status:type_name -> qamesh.core.v1.Status
-	5,  // 15: qamesh.core.v1.Execution.attempts:type_name -> qamesh.core.v1.Attempt
-	16, // [16:16] is the sub-list for method output_type
-	16, // [16:16] is the sub-list for method input_type
-	16, // [16:16] is the sub-list for extension type_name
-	16, // [16:16] is the sub-list for extension extendee
-	0,  // [0:16] is the sub-list for field type_name
+	1,  // 1: qamesh.core.v1.Outcome.reason:type_name -> qamesh.core.v1.Reason
+	2,  // 2: qamesh.core.v1.StepResult.outcome:type_name -> qamesh.core.v1.Outcome
+	8,  // 3: qamesh.core.v1.StepResult.duration:type_name -> google.protobuf.Duration
+	3,  // 4: qamesh.core.v1.StepResult.steps:type_name -> qamesh.core.v1.StepResult
+	9,  // 5: qamesh.core.v1.StepResult.heals:type_name -> qamesh.core.v1.Heal
+	10, // 6: qamesh.core.v1.Browser.viewport:type_name -> qamesh.core.v1.Viewport
+	2,  // 7: qamesh.core.v1.Attempt.outcome:type_name -> qamesh.core.v1.Outcome
+	11, // 8: qamesh.core.v1.Attempt.start_time:type_name -> google.protobuf.Timestamp
+	8,  // 9: qamesh.core.v1.Attempt.duration:type_name -> google.protobuf.Duration
+	3,  // 10: qamesh.core.v1.Attempt.steps:type_name -> qamesh.core.v1.StepResult
+	3,  // 11: qamesh.core.v1.Attempt.success_criteria:type_name -> qamesh.core.v1.StepResult
+	4,  // 12: qamesh.core.v1.Attempt.evidence:type_name -> qamesh.core.v1.Evidence
+	5,  // 13: qamesh.core.v1.Attempt.browser:type_name -> qamesh.core.v1.Browser
+	12, // 14: qamesh.core.v1.Attempt.root_cause:type_name -> qamesh.core.v1.RootCause
+	13, // 15: qamesh.core.v1.Attempt.history:type_name -> qamesh.core.v1.History
+	14, // 16: qamesh.core.v1.Execution.flow:type_name -> qamesh.core.v1.Flow
+	0,  // 17: qamesh.core.v1.Execution.status:type_name -> qamesh.core.v1.Status
+	6,  // 18: qamesh.core.v1.Execution.attempts:type_name -> qamesh.core.v1.Attempt
+	19, // [19:19] is the sub-list for method output_type
+	19, // [19:19] is the sub-list for method input_type
+	19, // [19:19] is the sub-list for extension type_name
+	19, // [19:19] is the sub-list for extension extendee
+	0,  // [0:19] is the sub-list for field type_name
 }
 
 func init() { file_qamesh_core_v1_result_proto_init() }
@@ -753,6 +916,7 @@ func file_qamesh_core_v1_result_proto_init() {
 	if File_qamesh_core_v1_result_proto != nil {
 		return
 	}
+	file_qamesh_core_v1_cause_proto_init()
 	file_qamesh_core_v1_flow_proto_init()
 	file_qamesh_core_v1_memory_proto_init()
 	type x struct{}
@@ -760,7 +924,7 @@ func file_qamesh_core_v1_result_proto_init() {
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_qamesh_core_v1_result_proto_rawDesc), len(file_qamesh_core_v1_result_proto_rawDesc)),
-			NumEnums:      1,
+			NumEnums:      2,
 			NumMessages:   6,
 			NumExtensions: 0,
 			NumServices:   0,
