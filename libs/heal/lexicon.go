@@ -1,0 +1,135 @@
+package heal
+
+import (
+	"strings"
+
+	"github.com/kljensen/snowball/english"
+)
+
+// The words that healing knows the meaning of. In a list of synonyms, the first
+// stands for them all, and the other tables use that one.
+
+var (
+	// actions say what pressing a control does. The commonest are also there in
+	// German, French and Spanish, so that a translation cannot hide an opposite.
+	actions = []string{
+		"submit, send, place, confirm, complete, finish, finalize, finalise, absenden, senden, envoyer, enviar",
+		"save, update, speichern, enregistrer, guardar", "ok, okay, done, got it", "apply, redeem", "yes, ja, oui, sí",
+		"next, continue, proceed, next step, weiter, suivant, continuer, siguiente, continuar",
+		"back, previous, prev, go back, zurück, retour, précédent, atrás, volver",
+		"cancel, abort, never mind, abbrechen, annuler, cancelar", "close, dismiss, ×, ✕, ✖, schließen, fermer, cerrar",
+		"delete, remove, erase, trash, destroy, purge, wipe, 🗑, löschen, entfernen, supprimer, eliminar, borrar",
+		"discard, abandon, verwerfen", "reset, clear, start over, zurücksetzen", "undo, revert", "redo", "skip, later, not now",
+		"accept, agree, approve, allow, akzeptieren, accepter, aceptar", "reject, decline, deny, refuse, disagree, no thanks, ablehnen, refuser, rechazar",
+		"login, log in, sign in, signin, log on, logon, sign on, anmelden, se connecter, iniciar sesión",
+		"logout, log out, sign out, signout, log off, sign off, abmelden, se déconnecter, déconnexion, cerrar sesión",
+		"signup, sign up, register, registration, create account, create an account, create your account, registrieren",
+		"enable, activate, turn on, switch on", "disable, deactivate, turn off, switch off, suspend",
+		"subscribe, opt in", "unsubscribe, opt out", "add, create, +", "edit, modify, change, pencil, ✎, bearbeiten, modifier, editar",
+		"search, find, look up, suchen, rechercher, buscar", "view, show, see, open, display", "hide", "expand", "collapse",
+		"buy", "pay, make payment", "checkout, check out", "refund", "revoke", "terminate", "block, ban", "leave, quit, exit", "join",
+		"download, export", "upload, attach", "import", "print", "share", "copy, duplicate, clone", "move", "rename", "archive", "restore",
+		"publish", "preview", "review", "schedule", "start, begin, get started", "stop", "pause", "resume", "refresh, reload", "retry, try again",
+		"invite", "reply", "forward", "filter", "sort", "select, choose, pick", "compare", "switch", "upgrade", "downgrade",
+		"increase, increment", "decrease, decrement", "deposit", "withdraw", "sell", "transfer", "book, reserve",
+	}
+	things = []string{
+		"cart, basket, bag, trolley, shopping cart, shopping bag, shopping basket", "wishlist, wish list, favourites, favorites", "order, purchase",
+		"email, e mail, email address, e mail address", "phone, telephone, tel, mobile, phone number, telephone number, mobile number",
+		"firstname, first name, given name, forename", "lastname, last name, surname, family name", "middlename, middle name", "name, full name",
+		"username, user name, user id", "password, passphrase", "zip, zip code, postcode, post code, postal code", "city, town",
+		"company, organisation, organization", "birthday, date of birth, birth date, birthdate, dob", "quantity, qty",
+		"coupon, voucher, promo, coupon code, promo code, discount code, voucher code", "cvc, cvv, security code",
+		"shipping, delivery", "settings, preferences, options, gear, cog, ⚙", "help, support", "comment, note, remarks",
+		"photo, picture, image", "colour, color", "grey, gray", "minimum, min", "maximum, max", "yearly, annual",
+		"remember me, keep me signed in, stay signed in, keep me logged in, stay logged in", "learn more, read more, find out more",
+	}
+	// meanings gives, for the stems of each phrase, the word that stands for it.
+	meanings = synonyms(append(actions, things...))
+	isAction = leaders(actions)
+
+	// fillers add nothing to a name.
+	fillers = stemSet("the a an your my our me us i s now here please enter required optional to of for and or with this it go changes")
+	denials = stemSet("not no never don dont doesn won without non nicht")
+	// harmful actions destroy something, or give up what was under way.
+	harmful = stemSet("delete discard reset cancel reject logout disable unsubscribe revoke terminate block refund undo stop leave")
+	// retreats are all ways out of a dialog, so one may be another reworded.
+	retreats = stemSet("cancel close back skip reject")
+	// commits send a form, and vague ones may be a rewording of any of them.
+	commits = stemSet("submit ok next save apply add buy pay checkout login signup search subscribe accept yes book start join invite")
+	vague   = stemSet("submit ok next")
+	// selfEvident actions need no object to say what they act on.
+	selfEvident = stemSet("login logout signup checkout pay buy")
+	// repeats make a second field for the same value.
+	repeats = stemSet("confirm repeat retype again verify reenter")
+	// narrowers make another thing of the name they are added to: "Company name".
+	narrowers = stemSet(`company billing shipping new old current other second secondary alternative backup emergency recovery
+		parent partner recipient card draft copy template history guest plus pro premium only later first last`)
+	// sweeping words widen what an action does.
+	sweeping = stemSet("all everything everyone permanently forever")
+	// commonplaces are not anybody's name, even with a capital letter.
+	commonplaces = stemSet("settings profile account details item entry record form page order cart message request file user password data info information")
+
+	// contrasts are sets in which each word excludes the others.
+	contrasts = stemSets(
+		"next back", "submit back", "save back", "save close", "submit close", "accept close", "yes no", "ok no", "accept no", "on off", "in out", "up down", "left right",
+		"login signup logout", "open close", "view close", "view hide", "expand collapse", "start stop pause", "pause resume", "undo redo",
+		"submit preview", "publish preview", "save preview", "submit review", "submit draft", "publish draft", "archive restore", "view edit", "add edit",
+		"download upload", "download import", "upgrade downgrade", "increase decrease", "deposit withdraw", "buy sell", "reply forward",
+		"cart wishlist compare", "buy wishlist", "buy cart", "more less", "more fewer", "minimum maximum", "ascending descending", "newest oldest",
+		"firstname lastname middlename username", "first last", "first second third", "billing shipping", "old new", "current new", "start end", "from until",
+		"departure arrival return", "sender recipient", "home work", "public private", "email phone password", "username password", "city country zip street",
+		"debit credit", "daily weekly monthly yearly", "day month year", "small medium large", "standard express", "male female", "men women", "light dark",
+		"free basic pro premium enterprise", "pdf csv excel json xml", "google facebook apple github microsoft twitter",
+		"red green blue yellow orange purple pink brown black white grey silver gold",
+		"monday tuesday wednesday thursday friday saturday sunday",
+		"january february march april may june july august september october november december")
+
+	// plumbing is what ids are made of when they say nothing of a purpose.
+	plumbing = wordSet("btn button input field link item control ctl ctrl action cta primary secondary main form el element text txt row col cell option opt tab menu nav id js ui")
+)
+
+func wordSet(list string) map[string]bool {
+	set := map[string]bool{}
+	for word := range strings.FieldsSeq(list) {
+		set[word] = true
+	}
+	return set
+}
+
+func stemSet(list string) map[string]bool { return wordSet(stemPhrase(list)) }
+
+func stemSets(lists ...string) []map[string]bool {
+	sets := make([]map[string]bool, len(lists))
+	for i, list := range lists {
+		sets[i] = stemSet(list)
+	}
+	return sets
+}
+
+func synonyms(lists []string) map[string]string {
+	all := map[string]string{}
+	for _, list := range lists {
+		phrases := strings.Split(list, ", ")
+		for _, phrase := range phrases {
+			all[stemPhrase(phrase)] = stemPhrase(phrases[0])
+		}
+	}
+	return all
+}
+
+func leaders(lists []string) map[string]bool {
+	set := map[string]bool{}
+	for _, word := range synonyms(lists) {
+		set[word] = true
+	}
+	return set
+}
+
+func stemPhrase(phrase string) string {
+	words := strings.Fields(phrase)
+	for i, word := range words {
+		words[i] = english.Stem(word, true)
+	}
+	return strings.Join(words, " ")
+}

@@ -1,0 +1,136 @@
+package heal
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/kljensen/snowball/english"
+
+	"github.com/qamesh/qamesh/libs/match"
+)
+
+// How many bytes are read of a name, and of any other text.
+const longestName, longestText = 160, 1000
+
+// A wording is a name, read for what it means.
+type wording struct {
+	text string
+	// letters is the same for names that differ only in case, spacing or punctuation.
+	letters string
+	stems   []string
+	// terms has one word for each meaning in it, in order, without fillers.
+	terms []string
+	// proper holds the terms that may be somebody's name.
+	proper []string
+}
+
+var wordPattern = regexp.MustCompile(`[\pL\pM]+|\pN+|[×✕✖🗑✎⚙+]`)
+
+func readWording(text string) wording {
+	w := wording{text: clip(text, longestName)}
+	written := wordPattern.FindAllString(w.text, -1)
+	for _, word := range written {
+		word = match.Fold(word)
+		w.letters += word
+		w.stems = append(w.stems, english.Stem(word, true))
+	}
+	for i := 0; i < len(w.stems); {
+		term, length := meaningOf(w.stems[i:])
+		if !fillers[w.stems[i]] || length > 1 {
+			w.terms = append(w.terms, term)
+			if _, known := meanings[term]; i > 0 && !known && !commonplaces[term] && unicode.IsUpper([]rune(written[i])[0]) {
+				w.proper = append(w.proper, term)
+			}
+		}
+		i += length
+	}
+	return w
+}
+
+// meaningOf reads the longest known phrase that stems starts with, or else one stem.
+func meaningOf(stems []string) (term string, length int) {
+	for length = min(4, len(stems)); length > 0; length-- {
+		if term, ok := meanings[strings.Join(stems[:length], " ")]; ok {
+			return term, length
+		}
+	}
+	return stems[0], 1
+}
+
+func (w wording) empty() bool { return w.letters == "" }
+
+func (w wording) same(other wording) bool { return !w.empty() && w.letters == other.letters }
+
+// denies is true of "approve" in "Don't approve".
+func (w wording) denies(term string) bool {
+	at := slices.Index(w.terms, term)
+	return at > 0 && (denials[w.terms[at-1]] || at > 1 && w.terms[at-1] == "t" && denials[w.terms[at-2]])
+}
+
+// A change is how one list of words became another.
+type change struct{ kept, dropped, added []string }
+
+func changeOf(before, after []string) change {
+	var c change
+	for _, word := range before {
+		if slices.Contains(after, word) {
+			c.kept = append(c.kept, word)
+		} else {
+			c.dropped = append(c.dropped, word)
+		}
+	}
+	c.added = where(after, func(word string) bool { return !slices.Contains(before, word) })
+	return c
+}
+
+// swaps is true if something took the place of something else.
+func (c change) swaps() bool { return len(c.dropped) > 0 && len(c.added) > 0 }
+
+// extends is true if one list is all of the other, and perhaps more.
+func (c change) extends() bool { return len(c.kept) > 0 && !c.swaps() }
+
+func (c change) synonymous() bool { return len(c.kept) > 0 && len(c.dropped)+len(c.added) == 0 }
+
+// overlap is the share of the words of both lists that are in both.
+func (c change) overlap() float64 {
+	return ratio(float64(2*len(c.kept)), float64(2*len(c.kept)+len(c.dropped)+len(c.added)))
+}
+
+// words returns the first few dozen words of text, in lower case.
+func words(text string) []string {
+	all := strings.FieldsFunc(strings.ToLower(clip(text, longestText)), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	return all[:min(len(all), 60)]
+}
+
+func clip(text string, bytes int) string {
+	if len(text) <= bytes {
+		return text
+	}
+	return strings.ToValidUTF8(text[:bytes], "")
+}
+
+func where(words []string, keep func(string) bool) []string {
+	return slices.DeleteFunc(slices.Clone(words), func(word string) bool { return !keep(word) })
+}
+
+func in(set map[string]bool) func(string) bool { return func(word string) bool { return set[word] } }
+
+func has(words []string, set map[string]bool) bool { return slices.ContainsFunc(words, in(set)) }
+
+func hasDigit(word string) bool { return strings.ContainsAny(word, "0123456789") }
+
+func ratio(part, whole float64) float64 {
+	if whole == 0 {
+		return 0
+	}
+	return part / whole
+}
+
+func one(holds bool) float64 {
+	if holds {
+		return 1
+	}
+	return 0
+}
