@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	flows "github.com/qamesh/qamesh/libs/flow"
@@ -19,7 +20,9 @@ func FromExecution(execution *corev1.Execution, locate func(key string) string) 
 			f.Earlier = append(f.Earlier, f.Attempt)
 		}
 		f.Attempt = fromAttempt(execution.GetFlow(), attempt, locate)
+		f.History = fromHistory(attempt.GetHistory())
 	}
+	f.Flaky = f.Status == Pass && len(f.Earlier) > 0
 	return f
 }
 
@@ -28,7 +31,7 @@ func fromAttempt(flow *corev1.Flow, attempt *corev1.Attempt, locate func(string)
 	a := Attempt{
 		Status: statusOf(attempt.GetOutcome()), FailedStep: int(attempt.GetFailedStep()), Reason: reasonOf(attempt.GetOutcome()),
 		DurationMS: attempt.GetDuration().AsDuration().Milliseconds(), Number: int(attempt.GetNumber()),
-		Summary: summaryOf(flow, attempt), Warnings: attempt.GetOutcome().GetWarnings(),
+		Summary: summaryOf(flow, attempt), Warnings: attempt.GetOutcome().GetWarnings(), RootCause: fromCause(attempt.GetRootCause()),
 		Evidence: Evidence{
 			HAR: locate(kept.GetHar()), Console: locate(kept.GetConsole()), Video: locate(kept.GetVideo()),
 			Trace: locate(kept.GetTrace()), Summary: locate(kept.GetSummary()),
@@ -70,11 +73,15 @@ func FromStep(result *corev1.StepResult) Step {
 	step := Step{
 		Index: int(result.GetIndex()), Text: result.GetText(), Status: statusOf(result.GetOutcome()), Reason: reasonOf(result.GetOutcome()),
 		DurationMS: result.GetDuration().AsDuration().Milliseconds(), LocatorUsed: strings.Join(result.GetLocators(), "; "),
-		Confidence: result.GetOutcome().GetConfidence(), Soft: result.GetSoft(),
+		Confidence: result.GetOutcome().GetConfidence(), Soft: result.GetSoft(), Remembered: result.GetRemembered(),
 	}
 	for _, inner := range result.GetSteps() {
 		step.Steps = append(step.Steps, FromStep(inner))
 	}
+	for _, heal := range result.GetHeals() {
+		step.Heals = append(step.Heals, fromHeal(heal))
+	}
+	step.HealingTriggered = slices.ContainsFunc(step.allHeals(), Heal.triggered)
 	if step.Status == Pass {
 		step.Seen = result.GetOutcome().GetDetail()
 	}
@@ -83,6 +90,10 @@ func FromStep(result *corev1.StepResult) Step {
 
 func statusOf(o *corev1.Outcome) Status {
 	return Status(strings.TrimPrefix(o.GetStatus().String(), "STATUS_")).verdict()
+}
+
+func lowerName(value fmt.Stringer, prefix string) string {
+	return strings.ToLower(strings.TrimPrefix(value.String(), prefix))
 }
 
 func reasonOf(o *corev1.Outcome) string {
@@ -121,8 +132,12 @@ func WriteSummary(w io.Writer, flow *corev1.Flow, attempt *corev1.Attempt) error
 		Reason     string `json:"reason,omitempty"`
 		DurationMS int64  `json:"duration_ms"`
 		Summary
+		Flaky     bool       `json:"flaky,omitempty"`
+		RootCause *RootCause `json:"root_cause,omitempty"`
+		History   *History   `json:"history,omitempty"`
 	}{
 		flow.GetName(), statusOf(attempt.GetOutcome()), attempt.GetNumber(), attempt.GetFailedStep(), reasonOf(attempt.GetOutcome()),
 		attempt.GetDuration().AsDuration().Milliseconds(), summaryOf(flow, attempt),
+		statusOf(attempt.GetOutcome()) == Pass && attempt.GetNumber() > 1, fromCause(attempt.GetRootCause()), fromHistory(attempt.GetHistory()),
 	})
 }

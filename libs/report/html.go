@@ -48,6 +48,8 @@ func writePage(w io.Writer, dir string, flows []Flow, budget int64) error {
 		"verdict":    Status.verdict,
 		"duration":   shortDuration,
 		"counted":    counted,
+		"change":     Heal.change,
+		"fate":       Heal.fate,
 		"shellQuote": shellQuote,
 	}).Parse(pageSource)
 	if err != nil {

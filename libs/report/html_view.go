@@ -8,15 +8,26 @@ import (
 
 // pageView and the types below it are what page.html is rendered from.
 type pageView struct {
-	Tally tally
-	Flows []flowView
+	Tally  tally
+	Flows  []flowView
+	Groups []groupView
 	// Linked counts the screenshots and videos that did not fit the budget.
 	Linked    int
 	BudgetMiB int64
 }
 
+type groupView struct {
+	causeGroup
+	Flows []flowView
+}
+
 type flowView struct {
 	ID, Name, File string
+	Flaky          bool
+	// History is empty unless the flow has been flaky.
+	History string
+	// Heals counts those that nobody has approved.
+	Heals int
 	attemptView
 	Earlier []attemptView
 }
@@ -24,6 +35,7 @@ type flowView struct {
 type attemptView struct {
 	Attempt
 	EndedAt, Cause string
+	Advice         string
 	Failing        *pictureView
 	Rows           []stepView
 	// Other holds the console entries and pictures that belong to no step.
@@ -51,10 +63,18 @@ func pageViewOf(dir string, flows []Flow, budget int64) pageView {
 	page := pageView{Tally: tallyOf(flows), BudgetMiB: budget >> 20}
 	for i, f := range flows {
 		v := flowView{ID: fmt.Sprintf("flow-%d", i+1), Name: f.Name, File: f.File, attemptView: attemptViewOf(f.Attempt, files)}
+		v.Flaky, v.History, v.Heals = f.Flaky, f.History.String(), len(openHeals(flows[i:i+1]))
 		for _, a := range f.Earlier {
 			v.Earlier = append(v.Earlier, attemptViewOf(a, files))
 		}
 		page.Flows = append(page.Flows, v)
+	}
+	for _, g := range causeGroups(flows) {
+		v := groupView{causeGroup: g}
+		for _, i := range g.members {
+			v.Flows = append(v.Flows, page.Flows[i])
+		}
+		page.Groups = append(page.Groups, v)
 	}
 	page.Linked = files.embed(mediaByImportance(flows), budget)
 	return page
@@ -62,7 +82,7 @@ func pageViewOf(dir string, flows []Flow, budget int64) pageView {
 
 func attemptViewOf(a Attempt, files *evidenceFiles) attemptView {
 	v := attemptView{
-		Attempt: a, EndedAt: a.endedAt(), Cause: a.cause(),
+		Attempt: a, EndedAt: a.endedAt(), Cause: a.cause(), Advice: a.freshAdvice(),
 		Video: files.get(a.Evidence.Video), HAR: files.get(a.Evidence.HAR), Console: files.get(a.Evidence.Console),
 		Trace: files.get(a.Evidence.Trace), SummaryFile: files.get(a.Evidence.Summary),
 	}

@@ -4,6 +4,7 @@ import (
 	"encoding/xml"
 	"fmt"
 	"io"
+	"math"
 	"strings"
 )
 
@@ -65,12 +66,35 @@ type junitCase struct {
 	Failure   *junitProblem `xml:"failure"`
 	Error     *junitProblem `xml:"error"`
 	Skipped   *junitProblem `xml:"skipped"`
-	SystemOut string        `xml:"system-out,omitempty"`
+	// Each earlier attempt is one of these, as in Maven Surefire's reports: flaky
+	// if the flow went on to pass, and a rerun if it did not.
+	RerunFailures []junitRerun `xml:"rerunFailure"`
+	FlakyFailures []junitRerun `xml:"flakyFailure"`
+	RerunErrors   []junitRerun `xml:"rerunError"`
+	FlakyErrors   []junitRerun `xml:"flakyError"`
+	SystemOut     string       `xml:"system-out,omitempty"`
 }
 
 type junitProblem struct {
 	Message string `xml:"message,attr"`
-	Detail  string `xml:",chardata"`
+	// Type is the root cause's class.
+	Type   string `xml:"type,attr,omitempty"`
+	Detail string `xml:",chardata"`
+}
+
+type junitRerun struct {
+	Message string `xml:"message,attr"`
+	Type    string `xml:"type,attr"`
+	Detail  string `xml:"stackTrace"`
+}
+
+func junitProblemOf(a Attempt) *junitProblem {
+	lines := append([]string{a.endedAt(), a.Reason}, a.causeLines(math.MaxInt)...)
+	problem := &junitProblem{Message: defuse(a.cause()), Detail: defuse(strings.TrimSpace(strings.Join(lines, "\n")))}
+	if a.RootCause != nil {
+		problem.Type = a.RootCause.Class
+	}
+	return problem
 }
 
 func junitTotalsOf(name string, flows []Flow) junitTotals {
@@ -86,7 +110,18 @@ func junitTime(ms int64) string { return fmt.Sprintf("%.3f", float64(ms)/1000) }
 
 func junitCaseOf(f Flow) junitCase {
 	c := junitCase{Name: f.Name, Classname: f.File, File: f.File, Time: junitTime(f.DurationMS), SystemOut: junitOutput(f)}
-	problem := &junitProblem{Message: defuse(f.cause()), Detail: defuse(strings.TrimSpace(f.endedAt() + "\n" + f.Reason))}
+	failures, errs := &c.RerunFailures, &c.RerunErrors
+	if f.Flaky {
+		failures, errs = &c.FlakyFailures, &c.FlakyErrors
+	}
+	for _, a := range f.Earlier {
+		list := errs
+		if a.Status == Fail {
+			list = failures
+		}
+		*list = append(*list, junitRerun(*junitProblemOf(a)))
+	}
+	problem := junitProblemOf(f.Attempt)
 	switch f.Status.verdict() {
 	case Fail:
 		c.Failure = problem
@@ -104,6 +139,12 @@ func junitOutput(f Flow) string {
 	for _, a := range f.Earlier {
 		say("Attempt %d: %s %s", a.Number, a.Status.verdict(), a.cause())
 	}
+	if f.Flaky && f.RootCause != nil {
+		say("%s", f.RootCause.line())
+	}
+	if history := f.History.String(); history != "" {
+		say("History: %s", history)
+	}
 	var sayInner func(steps []Step, indent string)
 	sayInner = func(steps []Step, indent string) {
 		for _, s := range steps {
@@ -114,6 +155,9 @@ func junitOutput(f Flow) string {
 	for _, s := range f.Steps {
 		say("%d. %s %s (%s)", s.Index, s.Status.verdict(), s.Text, shortDuration(s.DurationMS))
 		sayInner(s.Steps, "   ")
+		for _, h := range s.allHeals() {
+			say("   Heal: %s. %s", h.change(), h.fate())
+		}
 	}
 	if c := f.Criteria; c != nil {
 		say("Success criteria (%s): %s", criteriaLabel(c.Status), c.Text)

@@ -60,15 +60,21 @@ func (p *Progress) StepDone(id string, step Step) {
 	f := p.running[i]
 	f.done = max(f.done, step.Index)
 	f.stopped = f.stopped || step.Status.verdict() == Fail && !step.Soft || step.Status.verdict() == Error
+	var heals string
+	for _, h := range step.allHeals() {
+		if h.State != healApproved {
+			heals += Harmless(fmt.Sprintf("[%s] step %d heal: %s. %s", f.name, step.Index, h.change(), h.fate())) + "\n"
+		}
+	}
 	if p.live() {
-		p.show("")
+		p.show(heals)
 		return
 	}
 	what := fmt.Sprintf("step %d/%d %s", step.Index, len(f.steps), step.Status.verdict())
 	if step.Index > len(f.steps) {
 		what = "success criteria " + criteriaLabel(step.Status)
 	}
-	p.show(fmt.Sprintf("[%s] %s: %s (%s)\n", Harmless(f.name), what, Harmless(step.Text), shortDuration(step.DurationMS)))
+	p.show(fmt.Sprintf("[%s] %s: %s (%s)\n", Harmless(f.name), what, Harmless(step.Text), shortDuration(step.DurationMS)) + heals)
 }
 
 // Finished leaves a permanent line for a flow, which need not have started.
@@ -80,6 +86,9 @@ func (p *Progress) Finished(id string, flow Flow) {
 	note := shortDuration(flow.DurationMS)
 	if flow.Number > 1 {
 		note += fmt.Sprintf(", attempt %d", flow.Number)
+	}
+	if flow.Flaky {
+		note += ", flaky"
 	}
 	p.show(fmt.Sprintf("%s  %s %s\n", p.term.status(flow.Status), Harmless(flow.Name), p.term.paint(ansiDim, "("+note+")")))
 }

@@ -27,6 +27,9 @@ type Flow struct {
 	Tags        []string `json:"tags,omitempty"`
 	// Login names the flow whose browser state this one starts with.
 	Login string `json:"login,omitempty"`
+	// Flaky is set if the flow passed, but only on a retry.
+	Flaky   bool     `json:"flaky,omitempty"`
+	History *History `json:"history,omitempty"`
 	// Earlier holds the attempts that did not pass and were tried again.
 	Earlier []Attempt `json:"earlier_attempts,omitempty"`
 }
@@ -47,7 +50,42 @@ type Attempt struct {
 	Screenshots []Screenshot `json:"screenshots"`
 	Evidence    Evidence     `json:"evidence"`
 	Summary     Summary      `json:"summary"`
-	Warnings    []string     `json:"warnings"`
+	// RootCause is absent for a pass at the first attempt.
+	RootCause *RootCause `json:"root_cause,omitempty"`
+	Warnings  []string   `json:"warnings"`
+}
+
+// RootCause is the likely reason why an attempt did not pass, or needed a retry.
+type RootCause struct {
+	// Class is "application", "test", "environment" or "flaky".
+	Class    string `json:"class"`
+	Summary  string `json:"summary"`
+	Evidence []Clue `json:"evidence"`
+	Advice   string `json:"advice"`
+	// Group is the same for flows that share the cause, and Title is true of them all.
+	Group string `json:"group"`
+	Title string `json:"title"`
+}
+
+// Clue is one fact behind a root cause.
+type Clue struct {
+	// Kind is "request", "console", "element", "message", "change" or "history".
+	Kind string `json:"kind"`
+	// Text is the whole fact; the other fields repeat its parts.
+	Text    string `json:"text"`
+	Step    int    `json:"step,omitempty"`
+	Method  string `json:"method,omitempty"`
+	URL     string `json:"url,omitempty"`
+	Status  int    `json:"status,omitempty"`
+	Failure string `json:"failure,omitempty"`
+	Source  string `json:"source,omitempty"`
+}
+
+// History counts a flow's latest executions, this one included.
+type History struct {
+	Runs      int     `json:"runs"`
+	Flaky     int     `json:"flaky"`
+	FlakeRate float64 `json:"flake_rate"`
 }
 
 // Step is the result of one of the author's steps.
@@ -69,6 +107,24 @@ type Step struct {
 	Soft bool `json:"soft,omitempty"`
 	// Steps holds those that ran inside a block. They share its index.
 	Steps []Step `json:"steps,omitempty"`
+	// Heals holds those that the step made, followed or left as suggestions.
+	Heals []Heal `json:"heals,omitempty"`
+	// Remembered is set if each element that it acted on was the one remembered for it.
+	Remembered bool `json:"remembered,omitempty"`
+}
+
+// Heal is another element in place of one that was lost.
+type Heal struct {
+	ID string `json:"id"`
+	// State is "suggested", "applied", "kept", "discarded" or "approved".
+	State      string  `json:"state"`
+	Before     string  `json:"before"`
+	After      string  `json:"after"`
+	Confidence float32 `json:"confidence"`
+	// Doubt says why a suggestion was not applied.
+	Doubt string `json:"doubt"`
+	// Earlier is set if an earlier run made the heal, and this one only followed it.
+	Earlier bool `json:"earlier"`
 }
 
 // Screenshot is the picture taken at the end of a step.

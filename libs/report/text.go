@@ -9,18 +9,39 @@ import (
 	"strings"
 )
 
+// mostClues is how much of a root cause's evidence a terminal shows.
+const mostClues = 3
+
 // WriteText writes the closing results: a block for each flow that did not
-// pass, the warnings, and the counts. It uses colour only if w is a terminal.
+// pass or was flaky, the causes that flows share, the heals, the warnings, and
+// the counts. It uses colour only if w is a terminal.
 func WriteText(w io.Writer, flows []Flow) error {
 	return terminalOf(w).writeResults(w, flows)
 }
 
 func (t terminal) writeResults(w io.Writer, flows []Flow) error {
 	var blocks []string
-	for _, f := range flows {
-		if f.Status != Pass {
-			blocks = append(blocks, t.problemBlock(f))
+	groups := causeGroups(flows)
+	for i, f := range flows {
+		cause := f.causeLines(mostClues)
+		if slices.ContainsFunc(groups, func(g causeGroup) bool { return slices.Contains(g.members[1:], i) }) {
+			cause = cause[:1] // The first of its group gives the rest.
 		}
+		if history := f.History.String(); history != "" {
+			cause = append(cause, "History: "+history)
+		}
+		if f.Flaky {
+			blocks = append(blocks, textBlock(t.paint(ansiYellow, "FLAKY"), f.Name, append(reasonLines(strings.Join(f.Warnings, "\n")), cause...)))
+		} else if f.Status != Pass {
+			blocks = append(blocks, t.problemBlock(f, cause))
+		}
+	}
+	for _, g := range groups {
+		blocks = append(blocks, t.groupBlock(g, flows))
+	}
+	for _, h := range openHeals(flows) {
+		title := fmt.Sprintf("%s, step %d: %s", h.flow, h.step.Index, h.step.Text)
+		blocks = append(blocks, textBlock(t.paint(ansiYellow, "HEAL"), title, []string{h.change(), h.fate()}))
 	}
 	blocks = append(blocks, t.warningBlocks(flows)...)
 	code := ansiGreen
@@ -34,12 +55,12 @@ func (t terminal) writeResults(w io.Writer, flows []Flow) error {
 	return nil
 }
 
-func (t terminal) problemBlock(f Flow) string {
+func (t terminal) problemBlock(f Flow, cause []string) string {
 	title := f.Name
 	if at := f.endedAt(); at != "" {
 		title += ", " + at
 	}
-	lines := reasonLines(f.Reason)
+	lines := append(reasonLines(f.Reason), cause...)
 	if path := f.failingScreenshot(); path != "" {
 		lines = append(lines, "Screenshot: "+belowWorkDir(path))
 	}
@@ -47,6 +68,18 @@ func (t terminal) problemBlock(f Flow) string {
 		lines = append(lines, "Trace: "+belowWorkDir(path))
 	}
 	return textBlock(t.status(f.Status), title, lines)
+}
+
+func (t terminal) groupBlock(g causeGroup, flows []Flow) string {
+	const most = 10
+	var lines []string
+	for _, i := range g.members[:min(most, len(g.members))] {
+		lines = append(lines, flows[i].Name)
+	}
+	if more := len(g.members) - most; more > 0 {
+		lines = append(lines, fmt.Sprintf("and %d more", more))
+	}
+	return textBlock(t.paint(ansiYellow, "CAUSE"), fmt.Sprintf("%s (%s)", g.Heading(), g.Class), lines)
 }
 
 func (t terminal) warningBlocks(flows []Flow) []string {
@@ -66,7 +99,9 @@ func (t terminal) warningBlocks(flows []Flow) []string {
 	}
 	add("Every flow", shared)
 	for _, f := range flows {
-		add(f.Name, slices.DeleteFunc(slices.Clone(f.Warnings), func(s string) bool { return slices.Contains(shared, s) }))
+		if !f.Flaky { // Its own block has them.
+			add(f.Name, slices.DeleteFunc(slices.Clone(f.Warnings), func(s string) bool { return slices.Contains(shared, s) }))
+		}
 	}
 	return blocks
 }

@@ -29,11 +29,21 @@ func (s Status) lower() string { return strings.ToLower(string(s.verdict())) }
 
 type tally struct {
 	Total, Passed, Failed, Errors, Skipped int
+	// Flaky counts those of Passed that needed a retry.
+	Flaky int
+	// Heals counts those that nobody has approved, by state.
+	Heals map[string]int
 }
 
 func tallyOf(flows []Flow) tally {
-	t := tally{Total: len(flows)}
+	t := tally{Total: len(flows), Heals: map[string]int{}}
+	for _, h := range openHeals(flows) {
+		t.Heals[h.State]++
+	}
 	for _, f := range flows {
+		if f.Flaky {
+			t.Flaky++
+		}
 		switch f.Status.verdict() {
 		case Pass:
 			t.Passed++

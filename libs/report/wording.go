@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// String reads like "4 passed, 1 failed, 1 error".
+// String reads like "4 passed, 1 failed, 1 error (1 flaky, 2 heals kept)".
 func (t tally) String() string {
 	s := fmt.Sprintf("%d passed, %d failed", t.Passed, t.Failed)
 	if t.Errors > 0 {
@@ -13,6 +13,18 @@ func (t tally) String() string {
 	}
 	if t.Skipped > 0 {
 		s += fmt.Sprintf(", %d skipped", t.Skipped)
+	}
+	var notes []string
+	if t.Flaky > 0 {
+		notes = append(notes, fmt.Sprintf("%d flaky", t.Flaky))
+	}
+	for _, state := range []string{healKept, healSuggested, healDiscarded} {
+		if n := t.Heals[state]; n > 0 {
+			notes = append(notes, counted(n, "heal")+" "+state)
+		}
+	}
+	if len(notes) > 0 {
+		s += " (" + strings.Join(notes, ", ") + ")"
 	}
 	return s
 }
