@@ -182,10 +182,8 @@ func (s search) choose(found []candidate, ordinal int32) Result {
 		return Result{Missing: s.target, Unsure: !named && s.unsure()}
 	case at > len(matches) || -at > len(matches):
 		return Result{Missing: s.target, Unsure: top <= hinted && s.target.GetName() != "" && s.name().described && !s.isThing()}
-	case at > 0:
-		matches = matches[at-1 : at]
-	case at < 0:
-		matches = matches[len(matches)+at:][:1]
+	case at != 0:
+		matches = Nth(matches, ordinal)
 	case len(matches) > 1 && !s.counting:
 		matches = s.breakTie(matches)
 	}
@@ -197,6 +195,18 @@ func (s search) choose(found []candidate, ordinal int32) Result {
 		}
 	}
 	return Result{Matches: matches, Score: min(top, exact), Exact: top >= related && ordinal >= 0, Weak: top <= partial}
+}
+
+// Nth returns the one region that an ordinal picks, counting from the end if it is negative; none if there are too few.
+func Nth(regions []Region, ordinal int32) []Region {
+	at := int(ordinal) - 1
+	if ordinal < 0 {
+		at = len(regions) + int(ordinal)
+	}
+	if at < 0 || at >= len(regions) {
+		return nil
+	}
+	return regions[at : at+1]
 }
 
 // distinct puts candidates in page order, and keeps one of those that stand for

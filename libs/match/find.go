@@ -73,6 +73,9 @@ func orAlternatives(target *corev1.Target, find func(*corev1.Target) Result) Res
 
 func (s search) find() Result {
 	t := s.target
+	if t == s.pinned && t != nil && s.fit(s.pin.from, corev1.Kind_KIND_UNSPECIFIED, s.purpose) > 0 {
+		return found(t, []Region{s.pin}, exact)
+	}
 	if t.GetFocused() {
 		return s.findFocused(t, s.purpose)
 	}

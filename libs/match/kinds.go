@@ -34,6 +34,29 @@ const (
 	asAnchor
 )
 
+// PurposeOf says why a gesture wants its element.
+func PurposeOf(gesture *corev1.Gesture) Purpose {
+	switch kind := gesture.GetKind().(type) {
+	case *corev1.Gesture_Click:
+		if kind.Click.GetDouble() || kind.Click.GetRight() {
+			return ToPoint
+		}
+		return ToClick
+	case *corev1.Gesture_SetExpanded:
+		return ToExpand
+	case *corev1.Gesture_Fill:
+		return ToType
+	case *corev1.Gesture_Choose:
+		return ToChoose
+	case *corev1.Gesture_Upload:
+		return ToUpload
+	case *corev1.Gesture_SetChecked:
+		return ToTick
+	default:
+		return ToPoint
+	}
+}
+
 // How well an element is of the kind that the author named. The kind is a
 // hint: people call a link a button.
 const (

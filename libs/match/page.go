@@ -22,6 +22,9 @@ type Page struct {
 	parent []int // -1 for the root
 	end    []int // one past each node's last descendant
 	text   flowText
+	// pin is what the target pinned means, whatever its words.
+	pinned *corev1.Target
+	pin    Region
 
 	// These are worked out when first needed.
 	owns     map[int]bag

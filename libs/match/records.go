@@ -168,3 +168,9 @@ func (s search) narrowest(r Region) Region {
 	}
 	return r
 }
+
+// InRecord is true for what is in a row, list item or card that says more than it does.
+func (p *Page) InRecord(r Region) bool {
+	at := p.record(r.from)
+	return at >= 0 && (hasRole(p.nodes[at], "row", "listitem", "article") || p.recordText(r.from) != "")
+}

@@ -40,7 +40,7 @@ func OpenSQLite(ctx context.Context, path string) (*Store, error) {
 		Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"),
 		// A transaction takes the write lock at once: upgrading to it later
 		// would fail without waiting if another process had written meanwhile.
-		RawQuery: "_txlock=immediate&_pragma=busy_timeout(30000)&_pragma=journal_mode(WAL)&_pragma=synchronous(NORMAL)&_pragma=foreign_keys(1)",
+		RawQuery: "_txlock=immediate&_pragma=busy_timeout(30000)&_pragma=journal_mode(WAL)&_pragma=synchronous(NORMAL)&_pragma=foreign_keys(1)&_pragma=secure_delete(1)",
 	}
 	db, err := sql.Open("sqlite", source.String())
 	if err != nil {

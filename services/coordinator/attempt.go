@@ -51,6 +51,11 @@ type attempt struct {
 	criteria *interpretationv1.Reading
 	troubles troubles
 	trail    trail
+	slots    []*slot
+	// applied holds the heals, as results show them, whose fate is that of the attempt.
+	applied []*corev1.Heal
+	// typed holds the actions on record that could hold a password.
+	typed []*browserhostv1.ActRequest
 
 	host     browserhostv1.BrowserHostServiceClient
 	session  *corev1.Session
@@ -100,6 +105,7 @@ func (a *attempt) run(ctx context.Context) (*corev1.Attempt, error) {
 		err = a.runSteps(ctx)
 	}
 	a.result.Duration = durationpb.New(time.Since(a.result.GetStartTime().AsTime()))
+	a.remember(ctx)
 	a.diagnose(ctx)
 	a.collectEvidence(ctx)
 	a.result.Outcome.Warnings = a.warnings
@@ -112,6 +118,9 @@ func (a *attempt) prepare(ctx context.Context) (*corev1.Outcome, error) {
 	ctx, cancel := context.WithTimeout(ctx, callMargin)
 	defer cancel()
 	err := errors.Join(a.setVariables(), a.interpret(ctx))
+	if err == nil {
+		err = a.recall(ctx)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -121,7 +130,7 @@ func (a *attempt) prepare(ctx context.Context) (*corev1.Outcome, error) {
 	opened, err := a.host.Open(ctx, &browserhostv1.OpenRequest{
 		Workspace: a.claim.Request.GetWorkspace(), ExecutionId: a.claim.Request.GetExecutionId(), Attempt: a.result.GetNumber(), Epoch: a.claim.Epoch,
 		Title: a.flow.GetName(), Viewport: a.flow.GetViewport(), Evidence: a.options.GetEvidence(), Secrets: a.options.GetSecrets(),
-		Timeout: durationpb.New(a.timeout), Attachments: a.flow.GetAttachments(),
+		Timeout: durationpb.New(a.timeout), Attachments: a.flow.GetAttachments(), KeepCredentials: a.options.GetKeepCredentials(),
 	})
 	if err != nil {
 		return nil, err
@@ -197,9 +206,7 @@ func (a *attempt) runSteps(ctx context.Context) error {
 
 // finishStep records a step. The first that does not pass gives the attempt its verdict.
 func (a *attempt) finishStep(ctx context.Context, result *corev1.StepResult) error {
-	if a.mustRedact {
-		a.redact(ctx, result)
-	}
+	a.redact(ctx, result)
 	verdict := result.GetOutcome()
 	for _, warning := range verdict.GetWarnings() {
 		a.warn("Step %d: %s", result.GetIndex(), warning)

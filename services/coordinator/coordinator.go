@@ -21,6 +21,7 @@ import (
 	"github.com/qamesh/qamesh/libs/flow"
 	coordinatorv1 "github.com/qamesh/qamesh/libs/gen/qamesh/coordinator/v1"
 	discoveryv1 "github.com/qamesh/qamesh/libs/gen/qamesh/discovery/v1"
+	healingv1 "github.com/qamesh/qamesh/libs/gen/qamesh/healing/v1"
 	interpretationv1 "github.com/qamesh/qamesh/libs/gen/qamesh/interpretation/v1"
 	navigationv1 "github.com/qamesh/qamesh/libs/gen/qamesh/navigation/v1"
 	rcav1 "github.com/qamesh/qamesh/libs/gen/qamesh/rca/v1"
@@ -64,6 +65,7 @@ type server struct {
 	navigation     navigationv1.NavigationServiceClient
 	discovery      discoveryv1.DiscoveryServiceClient
 	verification   verificationv1.VerificationServiceClient
+	healing        healingv1.HealingServiceClient
 	rca            rcav1.RcaServiceClient
 
 	// wake says that there may be work and a worker for it.
@@ -82,6 +84,7 @@ func New(cfg Config) service.Spec {
 		navigation:     navigationv1.NewNavigationServiceClient(cfg.Bus.Agent("navigation")),
 		discovery:      discoveryv1.NewDiscoveryServiceClient(cfg.Bus.Agent("discovery")),
 		verification:   verificationv1.NewVerificationServiceClient(cfg.Bus.Agent("verification")),
+		healing:        healingv1.NewHealingServiceClient(cfg.Bus.Agent("healing")),
 		rca:            rcav1.NewRcaServiceClient(cfg.Bus.Agent("rca")),
 		wake:           make(chan struct{}, 1),
 		running:        map[string]context.CancelFunc{},

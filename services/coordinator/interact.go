@@ -16,13 +16,10 @@ import (
 	"github.com/qamesh/qamesh/libs/outcome"
 )
 
-// interact finds the target and acts on it. It looks again if the page replaced
-// the element in between, or if discovery had something done first, such as
-// opening a dropdown.
+// interact finds the target and acts on it, and notes what there is to remember of that.
 func (r *stepRun) interact(ctx context.Context, in *corev1.Interact) (*corev1.Outcome, error) {
-	// A lapse is tried again a few times however short the timeout is.
-	const leastTries = 3
-	req := &discoveryv1.LocateRequest{Target: in.GetTarget(), Gesture: in.GetGesture(), Optional: in.GetOptional()}
+	s := r.slotOf(in)
+	req := &discoveryv1.LocateRequest{Target: in.GetTarget(), Gesture: in.GetGesture(), Optional: in.GetOptional(), Memory: r.forAgents(s)}
 	if in.PasswordOf != nil {
 		password, problem := r.passwordOf(in.GetPasswordOf())
 		if problem != nil {
@@ -30,11 +27,58 @@ func (r *stepRun) interact(ctx context.Context, in *corev1.Interact) (*corev1.Ou
 		}
 		req.Gesture = &corev1.Gesture{Kind: &corev1.Gesture_Fill{Fill: password}}
 	}
+	var met encounter
+	verdict, err := r.pursue(ctx, in, req, &met)
+	if met.lost && err == nil {
+		var healed bool
+		if healed, err = r.heal(ctx, s, req, verdict); healed {
+			req.Memory, req.Progress = r.forAgents(s), nil
+			verdict, err = r.pursue(ctx, in, req, &met)
+		}
+	}
+	if h := met.followed; h != nil {
+		r.show(h, h.GetState() != corev1.HealState_HEAL_STATE_APPLIED)
+	}
+	if outcome.Passed(verdict) && err == nil {
+		r.learn(s, met.seen)
+		verdict.Warnings = append(verdict.Warnings, met.warnings...)
+	}
+	if met.remembered {
+		r.familiar++
+	} else if in.GetTarget() != nil {
+		r.unfamiliar++
+	}
+	return verdict, err
+}
+
+// An encounter is what discovery has said of a target's memory, over all the times that it was asked.
+type encounter struct {
+	seen             *corev1.Sighting
+	followed         *corev1.Heal
+	remembered, lost bool
+	warnings         []string
+}
+
+func (e *encounter) add(req *discoveryv1.LocateRequest, found *discoveryv1.LocateResponse) {
+	e.seen, e.remembered, e.lost = cmp.Or(found.GetSeen(), e.seen), e.remembered || found.GetRemembered(), found.GetLost()
+	if heals := req.GetMemory().GetHeals(); found != nil && found.Followed != nil && int(found.GetFollowed()) < len(heals) {
+		e.followed = heals[found.GetFollowed()]
+	}
+	if warnings := found.GetOutcome().GetWarnings(); warnings != nil {
+		e.warnings = warnings
+	}
+}
+
+// pursue looks again if the page replaced the element before it was used, or if
+// discovery had something done first, such as opening a dropdown.
+func (r *stepRun) pursue(ctx context.Context, in *corev1.Interact, req *discoveryv1.LocateRequest, met *encounter) (*corev1.Outcome, error) {
+	// A lapse is tried again a few times however short the timeout is.
+	const leastTries = 3
 	verdict := outcome.Pass("")
 	giveUp := time.Now().Add(r.timeout)
 	for try := 1; try <= leastTries || time.Now().Before(giveUp); try++ {
 		target, err := r.locate(ctx, req)
-		switch {
+		switch met.add(req, target); {
 		case !outcome.Passed(target.GetOutcome()):
 			return target.GetOutcome(), err
 		case target.GetAbsent():
@@ -51,6 +95,9 @@ func (r *stepRun) interact(ctx context.Context, in *corev1.Interact) (*corev1.Ou
 			act.Destination = destination.GetElement()
 		}
 		acted, err := r.act(ctx, act)
+		if act.GetGesture().GetFill() != "" {
+			r.typed = append(r.typed, act)
+		}
 		if acted.GetLapsed() {
 			continue
 		}

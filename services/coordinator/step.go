@@ -19,6 +19,9 @@ import (
 type stepRun struct {
 	*attempt
 	locators []string
+	heals    []*corev1.Heal
+	// familiar and unfamiliar count the elements that were acted on, by whether they were remembered.
+	familiar, unfamiliar int
 	// wantsScreenshot is set by a screenshot instruction.
 	wantsScreenshot bool
 	// needsJudgement is set if the step ended on a check that rules cannot judge.
@@ -79,7 +82,7 @@ func opensPage(instruction *corev1.Instruction) bool {
 }
 
 func notUnderstood(reading *interpretationv1.Reading) *corev1.Outcome {
-	return outcome.Advise(outcome.Error("%s", reading.GetProblem().GetDetail()), reading.GetProblem().GetAdvice())
+	return outcome.Because(outcome.Advise(outcome.Error("%s", reading.GetProblem().GetDetail()), reading.GetProblem().GetAdvice()), corev1.Reason_REASON_NOT_UNDERSTOOD, "")
 }
 
 // checkCriteria runs the success criteria as a last check. Where they need
@@ -181,6 +184,7 @@ func (r *stepRun) perform(ctx context.Context, index uint32, text string, instru
 		result.Outcome = falseChecks.verdict()
 	}
 	result.Outcome.Warnings, result.Locators, result.Duration = warnings, r.locators, durationpb.New(time.Since(start))
+	result.Heals, result.Remembered = r.heals, r.familiar > 0 && r.unfamiliar == 0
 	r.review(ctx, result)
 	return result
 }
@@ -218,34 +222,4 @@ func (r *stepRun) photograph(ctx context.Context, result *corev1.StepResult, pol
 	case ctx.Err() == nil:
 		result.Outcome.Warnings = append(result.Outcome.Warnings, "There is no screenshot: "+status.Convert(err).Message())
 	}
-}
-
-// redact has the host go over a result's texts. If it cannot, they are withheld.
-func (a *attempt) redact(ctx context.Context, result *corev1.StepResult) {
-	fields := textsOf(result)
-	req := &browserhostv1.RedactRequest{Session: a.session}
-	for _, field := range fields {
-		req.Texts = append(req.Texts, *field)
-	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), callMargin)
-	defer cancel()
-	response, _ := a.host.Redact(ctx, req)
-	for i, field := range fields {
-		if *field = "(withheld: it could not be checked for passwords)"; i < len(response.GetTexts()) {
-			*field = response.GetTexts()[i]
-		}
-	}
-}
-
-func textsOf(result *corev1.StepResult) []*string {
-	fields := []*string{&result.Text, &result.Outcome.Detail}
-	for _, list := range [][]string{result.GetLocators(), result.GetOutcome().GetWarnings()} {
-		for i := range list {
-			fields = append(fields, &list[i])
-		}
-	}
-	for _, inner := range result.GetSteps() {
-		fields = append(fields, textsOf(inner)...)
-	}
-	return fields
 }

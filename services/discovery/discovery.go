@@ -22,10 +22,17 @@ func New(dial hosts.Dial) service.Spec {
 }
 
 func (s server) Locate(ctx context.Context, req *discoveryv1.LocateRequest) (*discoveryv1.LocateResponse, error) {
-	var answer *discoveryv1.LocateResponse
+	var last look
+	var recalled recollection
+	var found answer
 	err := s.hosts.Watch(ctx, req.GetSession(), req.GetTimeout().AsDuration(), func(page *match.Page) (final bool) {
-		answer, final = locate(req, page)
+		last = newLook(req, page)
+		recalled = last.recall()
+		found, final = last.locate(recalled)
 		return final
 	})
-	return answer, err
+	if err == nil {
+		last.remember(recalled, found)
+	}
+	return found, err
 }

@@ -22,16 +22,25 @@ type look struct {
 	settled bool
 }
 
+func newLook(req *discoveryv1.LocateRequest, page *match.Page) look {
+	return look{LocateRequest: req, page: page, purpose: match.PurposeOf(req.GetGesture()), settled: page.GetUnsettled() == ""}
+}
+
 // locate answers for one state of the page. final is false while waiting could
 // give a better answer: an absent element may arrive, and on a page that has
 // not settled so may a better match.
-func locate(req *discoveryv1.LocateRequest, page *match.Page) (_ answer, final bool) {
-	l := look{LocateRequest: req, page: page, purpose: purposeOf(req.GetGesture()), settled: page.GetUnsettled() == ""}
-	if req.GetProgress().GetPicked() != "" {
+func (l look) locate(recalled recollection) (_ answer, final bool) {
+	page, target, result := l.page, l.GetTarget(), recalled.result
+	switch {
+	case l.GetProgress().GetPicked() != "":
 		return l.readBack()
+	case recalled.refusal != nil && l.GetOptional():
+		return &discoveryv1.LocateResponse{Outcome: outcome.Pass(""), Absent: true}, l.settled
+	case recalled.refusal != nil:
+		return &discoveryv1.LocateResponse{Outcome: recalled.refusal}, false
+	case recalled.subject != target || recalled.purpose != l.purpose:
+		result = page.Find(target, l.purpose)
 	}
-	target := req.GetTarget()
-	result := page.Find(target, l.purpose)
 	if option := l.asOption(result); option != nil {
 		return l.pick(option)
 	}
@@ -136,26 +145,4 @@ func (l look) scroll(regions []match.Region) (next answer, ok bool) {
 			outcome.Error("Did not find %s in the first %d screens of the list.", l.GetTarget().GetWords(), mostScrolls), "filter the list first")}, true
 	}
 	return l.first(&corev1.Gesture{Kind: &corev1.Gesture_Scroll{Scroll: how}}, list, func(p *discoveryv1.Progress) { p.Scrolls++ })
-}
-
-func purposeOf(gesture *corev1.Gesture) match.Purpose {
-	switch kind := gesture.GetKind().(type) {
-	case *corev1.Gesture_Click:
-		if kind.Click.GetDouble() || kind.Click.GetRight() {
-			return match.ToPoint
-		}
-		return match.ToClick
-	case *corev1.Gesture_SetExpanded:
-		return match.ToExpand
-	case *corev1.Gesture_Fill:
-		return match.ToType
-	case *corev1.Gesture_Choose:
-		return match.ToChoose
-	case *corev1.Gesture_Upload:
-		return match.ToUpload
-	case *corev1.Gesture_SetChecked:
-		return match.ToTick
-	default:
-		return match.ToPoint
-	}
 }

@@ -29,8 +29,10 @@ const grace = 200 * time.Millisecond
 type Config struct {
 	// Workers is how many flows run at once.
 	Workers int
-	Tools   toolchain.Tools
-	Headed  bool
+	// RecordsOnly starts no agent and no browser: the mesh can read and change records, but run nothing.
+	RecordsOnly bool
+	Tools       toolchain.Tools
+	Headed      bool
 	// Key opens the secrets of the requests that the mesh will get.
 	Key     secret.Key
 	Log     *slog.Logger
@@ -62,7 +64,9 @@ func Start(ctx context.Context, data *datadir.Dir, cfg Config) (*Mesh, error) {
 	}
 	m.stops = append(m.stops, m.network.Close)
 	for _, t := range targets {
-		m.start(t)
+		if !cfg.RecordsOnly || t.name == coordinatorName {
+			m.start(t)
+		}
 	}
 	return m, nil
 }

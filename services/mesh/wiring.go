@@ -7,6 +7,7 @@ import (
 	"github.com/qamesh/qamesh/services/browserhost"
 	"github.com/qamesh/qamesh/services/coordinator"
 	"github.com/qamesh/qamesh/services/discovery"
+	"github.com/qamesh/qamesh/services/healing"
 	"github.com/qamesh/qamesh/services/interpretation"
 	"github.com/qamesh/qamesh/services/navigation"
 	"github.com/qamesh/qamesh/services/rca"
@@ -38,6 +39,7 @@ var targets = []target{
 	{name: "interpretation", agent: true, build: func(*Mesh) service.Spec { return interpretation.New() }},
 	{name: "navigation", agent: true, build: func(m *Mesh) service.Spec { return navigation.New(m.network.Dial) }},
 	{name: "discovery", agent: true, build: func(m *Mesh) service.Spec { return discovery.New(m.network.Dial) }},
+	{name: "healing", agent: true, build: func(m *Mesh) service.Spec { return healing.New(m.network.Dial) }},
 	{name: "verification", agent: true, build: func(m *Mesh) service.Spec { return verification.New(m.network.Dial) }},
 	{name: "rca", agent: true, build: func(*Mesh) service.Spec { return rca.New() }},
 	{name: coordinatorName, build: func(m *Mesh) service.Spec {

@@ -1,0 +1,76 @@
+package memory
+
+import (
+	"cmp"
+	"strings"
+
+	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
+)
+
+// A Slot is one target of a flow, as its step was read.
+type Slot struct {
+	Key      *corev1.MemoryKey
+	Interact *corev1.Interact
+}
+
+// FlowName is the name that a flow's memories are kept under.
+func FlowName(f *corev1.Flow) string { return cmp.Or(f.GetTemplateName(), f.GetName()) }
+
+// Slots returns the targets of a flow's instructions, which are given in the
+// order they are written, and numbers each Interact by its place in the result.
+func Slots(f *corev1.Flow, instructions []*corev1.Instruction) []Slot {
+	var slots []Slot
+	repeats := map[string]uint32{}
+	var visit func([]*corev1.Instruction)
+	visit = func(instructions []*corev1.Instruction) {
+		for _, instruction := range instructions {
+			visit(instruction.GetConditional().GetThen())
+			visit(instruction.GetConditional().GetOtherwise())
+			in := instruction.GetInteract()
+			if step := describe(in); step != "" {
+				slots = append(slots, Slot{Key: &corev1.MemoryKey{Flow: FlowName(f), Step: step, Repeat: repeats[step]}, Interact: in})
+				repeats[step]++
+				in.Slot = uint32(len(slots))
+			}
+		}
+	}
+	visit(instructions)
+	return slots
+}
+
+// describe returns "" for a gesture whose element is not remembered. To scroll
+// to something is to check that it is there.
+func describe(in *corev1.Interact) string {
+	target, verb := in.GetTarget(), ""
+	switch in.GetGesture().GetKind().(type) {
+	case *corev1.Gesture_Click:
+		verb = "click"
+	case *corev1.Gesture_Fill:
+		verb = "type in"
+	case *corev1.Gesture_Choose:
+		if verb = "choose"; target.GetWithin() != nil {
+			verb, target = "choose from", target.GetWithin()
+		}
+	case *corev1.Gesture_SetChecked:
+		verb = "tick or clear"
+	case *corev1.Gesture_SetExpanded:
+		verb = "open or close"
+	case *corev1.Gesture_Press:
+		verb = "press a key in"
+	case *corev1.Gesture_Hover:
+		verb = "point at"
+	case *corev1.Gesture_Drag:
+		verb = "drag"
+	case *corev1.Gesture_Upload:
+		verb = "upload to"
+	}
+	if verb == "" || target.GetWords() == "" || target.GetFocused() {
+		return ""
+	}
+	return verb + " " + strings.TrimSpace(target.GetWords())
+}
+
+// CompareKeys orders keys as the store and the lock file do.
+func CompareKeys(a, b *corev1.MemoryKey) int {
+	return cmp.Or(strings.Compare(a.GetFlow(), b.GetFlow()), strings.Compare(a.GetStep(), b.GetStep()), cmp.Compare(a.GetRepeat(), b.GetRepeat()))
+}
