@@ -32,7 +32,7 @@ func newDemoCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "demo", Short: "Run example flows against a bundled shop", Long: long, Args: cobra.NoArgs, RunE: flags.demo}
 	flags.declareForDemo(cmd.Flags())
 	// A project's settings pick its own flows and name its own files, not the demo's.
-	for _, name := range []string{"grep", "tag", "skip-tag", "var", "secret", "json", "junit", "html"} {
+	for _, name := range []string{"grep", "tag", "skip-tag", "var", "secret", "json", "junit", "html", "lock"} {
 		cmd.Flags().Lookup(name).Annotations = map[string][]string{notASetting: {}}
 	}
 	cmd.Flags().StringSliceVar(&flags.shop.Bugs, "bug", nil, "plant the bug of that `NAME`; repeatable")

@@ -23,11 +23,12 @@ const maxWorkers = 64
 // runFlags are the flags of "run", and so the settings.
 type runFlags struct {
 	baseURL, grep, dataDir, browserPath string
-	json, junit, html                   string
+	json, junit, html, lock             string
 	vars, secrets, tags, skipTags       []string
 	workers, retries                    int
 	timeout                             time.Duration
-	headed, strict                      bool
+	headed, strict, keepCredentials     bool
+	heal                                corev1.HealMode
 	evidence                            corev1.EvidenceMode
 	logLevel                            slog.Level
 }
@@ -41,14 +42,17 @@ func (f *runFlags) declare(flags *pflag.FlagSet) {
 func (f *runFlags) declareForDemo(flags *pflag.FlagSet) {
 	f.workers, f.timeout = min(max(2, runtime.NumCPU()/2), 8), flow.DefaultTimeout
 	f.evidence, f.logLevel = corev1.EvidenceMode_EVIDENCE_MODE_FULL, slog.LevelError
+	f.heal = corev1.HealMode_HEAL_MODE_AUTO
 	f.declareSelection(flags)
+	f.declareMemory(flags)
 	flags.Var(wholeNumber(&f.workers, 1, maxWorkers), "workers", "run up to `N` flows at once")
 	flags.Var(wholeNumber(&f.retries, 0, flow.MaxRetries), "retries", "try a flow that does not pass up to `N` more times")
 	flags.Var(timeoutValue(&f.timeout), "timeout", "let a step wait this `long` for the page")
 	flags.BoolVar(&f.headed, "headed", false, "show the browser")
 	flags.BoolVar(&f.strict, "strict", false, "make success criteria that cannot be checked an ERROR, and a same-site 5xx or an uncaught exception a FAIL")
 	flags.Var(oneOf(&f.evidence, evidenceModes), "evidence", "what to keep: `full|failures|none`")
-	flags.StringVar(&f.dataDir, "data-dir", ".qamesh", "keep records and evidence in `DIR`")
+	flags.BoolVar(&f.keepCredentials, "keep-credentials", false, "leave cookies and authorization headers in the HAR and trace")
+	flags.Var(oneOf(&f.heal, healModes), "heal", "what to do when a remembered element is lost: `auto|suggest|off`")
 	flags.StringVar(&f.json, "json", "", "write the results as JSON to `FILE`")
 	flags.StringVar(&f.junit, "junit", "", "write the results as JUnit XML to `FILE`")
 	flags.StringVar(&f.html, "html", "", "write a report with screenshots and video to `FILE`")
@@ -64,6 +68,11 @@ func (f *runFlags) declareSelection(flags *pflag.FlagSet) {
 	flags.StringArrayVar(&f.secrets, "secret", nil, "set ${`NAME`} from the environment variable NAME, and keep it out of all output; repeatable")
 }
 
+func (f *runFlags) declareMemory(flags *pflag.FlagSet) {
+	flags.StringVar(&f.dataDir, "data-dir", ".qamesh", "keep records and evidence in `DIR`")
+	flags.StringVar(&f.lock, "lock", "", "read and write the remembered elements and their heals in `FILE`")
+}
+
 func (f *runFlags) declareBrowser(flags *pflag.FlagSet) {
 	flags.StringVar(&f.browserPath, "browser-path", "", "use the Chromium or Chrome at `PATH`")
 }
@@ -71,6 +80,9 @@ func (f *runFlags) declareBrowser(flags *pflag.FlagSet) {
 var (
 	evidenceModes = map[string]corev1.EvidenceMode{
 		"full": corev1.EvidenceMode_EVIDENCE_MODE_FULL, "failures": corev1.EvidenceMode_EVIDENCE_MODE_FAILURES, "none": corev1.EvidenceMode_EVIDENCE_MODE_NONE,
+	}
+	healModes = map[string]corev1.HealMode{
+		"auto": corev1.HealMode_HEAL_MODE_AUTO, "suggest": corev1.HealMode_HEAL_MODE_SUGGEST, "off": corev1.HealMode_HEAL_MODE_OFF,
 	}
 	logLevels = map[string]slog.Level{"error": slog.LevelError, "warn": slog.LevelWarn, "debug": slog.LevelDebug}
 )

@@ -32,6 +32,7 @@ type batch struct {
 func (f *runFlags) intake() (run intake.Run, err error) {
 	run = intake.Run{Workspace: workspace, BaseURL: f.baseURL, Attachments: intake.NewAttachments(workspace), Options: &corev1.RunOptions{
 		Timeout: durationpb.New(f.timeout), Retries: uint32(f.retries), Evidence: f.evidence, Strict: f.strict,
+		Heal: f.heal, KeepCredentials: f.keepCredentials,
 	}}
 	if f.baseURL != "" {
 		if err := address.CheckBase(f.baseURL); err != nil {

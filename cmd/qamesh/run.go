@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 	"go.opentelemetry.io/otel/trace/noop"
 
+	"github.com/qamesh/qamesh/libs/client"
 	"github.com/qamesh/qamesh/libs/datadir"
 	"github.com/qamesh/qamesh/libs/flowfile"
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
@@ -53,12 +54,19 @@ func (f *runFlags) run(cmd *cobra.Command, suite flowfile.Suite) error {
 	if err != nil {
 		return err
 	}
+	lock, err := f.readLock()
+	if err != nil {
+		return err
+	}
 	outputs := f.outputs()
 	if err := checkOutputs(outputs); err != nil {
 		return err
 	}
 	tools, err := f.findTools(ctx, stderr)
 	if err != nil {
+		return err
+	}
+	if err := lock.create(ctx); err != nil {
 		return err
 	}
 	data, err := datadir.Open(ctx, f.dataDir)
@@ -73,9 +81,15 @@ func (f *runFlags) run(cmd *cobra.Command, suite flowfile.Suite) error {
 	}
 
 	watcher := newWatcher(work, data.Evidence.Path, report.NewProgress(stderr, len(suite.Flows)))
-	fault := runOnMesh(ctx, data, watcher, mesh.Config{
+	cfg := mesh.Config{
 		Workers: f.workers, Tools: tools, Headed: f.headed, Key: key, Tracing: noop.NewTracerProvider(),
 		Log: slog.New(slog.NewJSONHandler(stderr, &slog.HandlerOptions{Level: f.logLevel})),
+	}
+	fault := onMesh(ctx, data, cfg, lock, func(c client.Client) error {
+		if err := c.Run(ctx, work.requests, watcher); err != nil {
+			return err
+		}
+		return lock.saveRun(ctx, c, work.requests)
 	})
 	results := watcher.finish(fault)
 	fault = errors.Join(fault, data.Close(), writeOutputs(outputs, results))
@@ -89,14 +103,18 @@ func (f *runFlags) run(cmd *cobra.Command, suite flowfile.Suite) error {
 	return exit{code, fault}
 }
 
-func runOnMesh(ctx context.Context, data *datadir.Dir, w *watcher, cfg mesh.Config) error {
+// onMesh does work on a mesh that has taken in the lock file.
+func onMesh(ctx context.Context, data *datadir.Dir, cfg mesh.Config, l lock, work func(client.Client) error) error {
 	m, err := mesh.Start(ctx, data, cfg)
 	if err != nil {
 		return err
 	}
-	client, err := m.Client()
+	c, err := m.Client()
 	if err == nil {
-		err = client.Run(ctx, w.requests, w)
+		err = c.Import(context.WithoutCancel(ctx), workspace, l.memories)
+	}
+	if err == nil {
+		err = work(c)
 	}
 	return errors.Join(err, m.Stop())
 }

@@ -15,7 +15,7 @@ import (
 // selectFlows loads the flows at paths and applies --grep, --tag and
 // --skip-tag. A flow brings its login, whatever those say of it.
 func (f *runFlags) selectFlows(paths []string, notices io.Writer) (flowfile.Suite, error) {
-	suite, err := flowfile.Load(paths, []string{f.json, f.junit, f.dataDir})
+	suite, err := flowfile.Load(paths, []string{f.json, f.junit, f.lock, f.dataDir})
 	for _, notice := range suite.Notices {
 		fmt.Fprintln(notices, "qamesh:", report.Harmless(notice))
 	}

@@ -64,18 +64,21 @@ func Read(path string) (*Node, error) {
 }
 
 // ReadText returns a file's text as UTF-8, with no byte-order mark.
-func ReadText(path string) ([]byte, error) {
+func ReadText(path string) ([]byte, error) { return ReadTextUpTo(path, MaxSize) }
+
+// ReadTextUpTo is ReadText for a file of up to that many bytes.
+func ReadTextUpTo(path string, most int) ([]byte, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, FileError(path, err)
 	}
 	defer file.Close()
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), MaxSize+1))
+	text, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), int64(most)+1))
 	if err != nil {
 		return nil, FileError(path, err)
 	}
-	if len(text) > MaxSize {
-		return nil, &Error{File: path, Problem: fmt.Sprintf("the file is larger than %d MiB", MaxSize>>20), Fix: "split it into several"}
+	if len(text) > most {
+		return nil, &Error{File: path, Problem: fmt.Sprintf("the file is larger than %d MiB", most>>20), Fix: "split it into several"}
 	}
 	for i, line := range bytes.Split(text, []byte("\n")) {
 		if !utf8.Valid(line) || bytes.IndexByte(line, 0) >= 0 {

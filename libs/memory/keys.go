@@ -2,8 +2,10 @@ package memory
 
 import (
 	"cmp"
+	"path/filepath"
 	"strings"
 
+	"github.com/qamesh/qamesh/libs/flow"
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 )
 
@@ -16,9 +18,16 @@ type Slot struct {
 // FlowName is the name that a flow's memories are kept under.
 func FlowName(f *corev1.Flow) string { return cmp.Or(f.GetTemplateName(), f.GetName()) }
 
-// Slots returns the targets of a flow's instructions, which are given in the
-// order they are written, and numbers each Interact by its place in the result.
-func Slots(f *corev1.Flow, instructions []*corev1.Instruction) []Slot {
+// FileName is that of a flow's file, without the folder, which differs between machines.
+func FileName(f *corev1.Flow) string {
+	if f.GetFile() == "" {
+		return ""
+	}
+	return filepath.Base(f.GetFile())
+}
+
+// Slots returns a flow's targets, given how each step is read. It numbers each Interact by its place in the result.
+func Slots(f *corev1.Flow, read func(*corev1.Step) []*corev1.Instruction) []Slot {
 	var slots []Slot
 	repeats := map[string]uint32{}
 	var visit func([]*corev1.Instruction)
@@ -34,7 +43,10 @@ func Slots(f *corev1.Flow, instructions []*corev1.Instruction) []Slot {
 			}
 		}
 	}
-	visit(instructions)
+	plain, _ := flow.Wording(f)
+	for _, step := range plain {
+		visit(read(step))
+	}
 	return slots
 }
 
@@ -69,6 +81,15 @@ func describe(in *corev1.Interact) string {
 	}
 	return verb + " " + strings.TrimSpace(target.GetWords())
 }
+
+// An ID is a key as a map takes it.
+type ID struct {
+	flow, step string
+	repeat     uint32
+}
+
+// IDOf returns a key's ID.
+func IDOf(key *corev1.MemoryKey) ID { return ID{key.GetFlow(), key.GetStep(), key.GetRepeat()} }
 
 // CompareKeys orders keys as the store and the lock file do.
 func CompareKeys(a, b *corev1.MemoryKey) int {

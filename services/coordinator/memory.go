@@ -3,9 +3,6 @@ package coordinator
 import (
 	"context"
 	"fmt"
-	"path"
-	"path/filepath"
-	"slices"
 	"time"
 
 	"google.golang.org/protobuf/proto"
@@ -45,18 +42,12 @@ func (a *attempt) recall(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("read the memory: %w", err)
 	}
-	slices.SortFunc(known, func(x, y *corev1.Memory) int { return memory.CompareKeys(x.GetKey(), y.GetKey()) })
-	var instructions []*corev1.Instruction
-	plain, _ := flow.Wording(a.flow)
-	for _, step := range plain {
-		instructions = append(instructions, a.readings[step].GetInstructions()...)
+	byKey := map[memory.ID]*corev1.Memory{}
+	for _, m := range known {
+		byKey[memory.IDOf(m.GetKey())] = m
 	}
-	for _, each := range memory.Slots(a.flow, instructions) {
-		s := &slot{Slot: each}
-		if at, found := slices.BinarySearchFunc(known, each.Key, func(m *corev1.Memory, key *corev1.MemoryKey) int { return memory.CompareKeys(m.GetKey(), key) }); found {
-			s.known = known[at]
-		}
-		a.slots = append(a.slots, s)
+	for _, each := range memory.Slots(a.flow, func(step *corev1.Step) []*corev1.Instruction { return a.readings[step].GetInstructions() }) {
+		a.slots = append(a.slots, &slot{Slot: each, known: byKey[memory.IDOf(each.Key)]})
 	}
 	return nil
 }
@@ -117,7 +108,7 @@ func (a *attempt) remember(ctx context.Context) {
 				return nil // The step's own words hold a password.
 			}
 			if news.GetSeen() != nil {
-				m.Seen, m.File = news.GetSeen(), fileName(a.flow)
+				m.Seen, m.File = news.GetSeen(), memory.FileName(a.flow)
 			}
 			for _, h := range news.GetHeals() {
 				if h.GetState() == corev1.HealState_HEAL_STATE_APPLIED {
@@ -149,11 +140,4 @@ func (a *attempt) remember(ctx context.Context) {
 	if err != nil {
 		a.warn("The flow's elements and heals were not remembered: %v", err)
 	}
-}
-
-func fileName(f *corev1.Flow) string {
-	if f.GetFile() == "" {
-		return ""
-	}
-	return path.Base(filepath.ToSlash(f.GetFile()))
 }

@@ -1,0 +1,135 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"go.opentelemetry.io/otel/trace/noop"
+	"google.golang.org/grpc/status"
+
+	"github.com/qamesh/qamesh/libs/client"
+	"github.com/qamesh/qamesh/libs/datadir"
+	coordinatorv1 "github.com/qamesh/qamesh/libs/gen/qamesh/coordinator/v1"
+	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
+	"github.com/qamesh/qamesh/libs/memory"
+	"github.com/qamesh/qamesh/libs/report"
+	"github.com/qamesh/qamesh/services/mesh"
+)
+
+func newHealsCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "heals", Short: "Review the elements that were used in place of lost ones",
+		Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+	}
+	cmd.AddCommand(newListCommand(),
+		newReviewCommand("approve", "Use a heal from now on, even one that was only suggested", corev1.HealState_HEAL_STATE_APPROVED),
+		newReviewCommand("reject", "Never use a heal's element for its step again", corev1.HealState_HEAL_STATE_REJECTED),
+		newReviewCommand("undo", "Take back a heal, or a decision on it; a later run may make it again", corev1.HealState_HEAL_STATE_UNDONE))
+	return cmd
+}
+
+func newListCommand() *cobra.Command {
+	var flags runFlags
+	cmd := &cobra.Command{Use: "list", Short: "Show each heal with its history, those that await review last", Args: cobra.NoArgs}
+	flags.declareMemory(cmd.Flags())
+	cmd.Flags().StringVar(&flags.json, "json", "", "write the heals as JSON to `FILE`")
+	cmd.Flags().Lookup("json").Annotations = map[string][]string{notASetting: {}}
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		return flags.withHeals(cmd, func(_ client.Client, _ lock, heals []storedHeal) error {
+			printHeals(cmd.OutOrStdout(), heals)
+			for _, o := range flags.outputs() {
+				if err := o.save(func(w io.Writer) error { return report.Encode(w, listingOf(heals)) }); err != nil {
+					return exit{exitError, err}
+				}
+			}
+			return nil
+		})
+	}
+	return cmd
+}
+
+func newReviewCommand(verb, short string, state corev1.HealState) *cobra.Command {
+	var flags runFlags
+	cmd := &cobra.Command{Use: verb + " ID...", Short: short, Args: func(_ *cobra.Command, ids []string) error {
+		if len(ids) == 0 {
+			return errors.New("no heal was named\n  Try: qamesh heals list, for their ids")
+		}
+		return nil
+	}}
+	flags.declareMemory(cmd.Flags())
+	cmd.RunE = func(cmd *cobra.Command, ids []string) error {
+		return flags.withHeals(cmd, func(c client.Client, l lock, heals []storedHeal) error {
+			chosen, err := choose(heals, ids)
+			if err != nil {
+				return err
+			}
+			return review(cmd.Context(), cmd.OutOrStdout(), c, l, chosen, state)
+		})
+	}
+	return cmd
+}
+
+// choose refuses all the ids if one is not known.
+func choose(heals []storedHeal, ids []string) (chosen []storedHeal, err error) {
+	for _, id := range ids {
+		at := slices.IndexFunc(heals, func(h storedHeal) bool { return strings.EqualFold(h.GetId(), id) })
+		if at < 0 {
+			return nil, fmt.Errorf("there is no heal %q\n  Try: qamesh heals list, with the --data-dir or --lock of the run", id)
+		}
+		chosen = append(chosen, heals[at])
+	}
+	return chosen, nil
+}
+
+func review(ctx context.Context, out io.Writer, c client.Client, l lock, heals []storedHeal, state corev1.HealState) error {
+	var errs []error
+	reviewed := map[memory.ID]bool{}
+	for _, h := range heals {
+		_, err := c.Coordinator.ReviewHeal(ctx, &coordinatorv1.ReviewHealRequest{Workspace: workspace, Key: h.key, HealId: h.GetId(), State: state})
+		if err != nil {
+			errs = append(errs, errors.New(status.Convert(err).Message()))
+			continue
+		}
+		reviewed[memory.IDOf(h.key)] = true
+		fmt.Fprintln(out, report.Harmless(fmt.Sprintf("%s %s: %s → %s", h.GetId(), memory.StateName(state), h.GetBefore(), h.GetAfter())))
+	}
+	wanted := func(m *corev1.Memory) bool { return reviewed[memory.IDOf(m.GetKey())] }
+	if err := l.save(ctx, c, wanted, func(*corev1.Memory) bool { return false }); err != nil {
+		return exit{exitError, err}
+	}
+	return errors.Join(errs...)
+}
+
+// withHeals gives work the heals of the data directory, once that has taken in the lock file.
+func (f *runFlags) withHeals(cmd *cobra.Command, work func(client.Client, lock, []storedHeal) error) error {
+	ctx := cmd.Context()
+	l, err := f.readLock()
+	if err != nil {
+		return err
+	}
+	if err := checkOutputs(f.outputs()); err != nil {
+		return err
+	}
+	if _, err := os.Stat(f.dataDir); errors.Is(err, os.ErrNotExist) && l.memories == nil {
+		return work(client.Client{}, lock{}, nil)
+	}
+	data, err := datadir.Open(ctx, f.dataDir)
+	if err != nil {
+		return err
+	}
+	cfg := mesh.Config{RecordsOnly: true, Tracing: noop.NewTracerProvider(), Log: slog.New(slog.DiscardHandler)}
+	return errors.Join(onMesh(ctx, data, cfg, l, func(c client.Client) error {
+		memories, err := c.Memories(ctx, workspace)
+		if err != nil {
+			return exit{exitError, err}
+		}
+		return work(c, l, healsOf(memories))
+	}), data.Close())
+}

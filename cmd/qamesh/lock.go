@@ -1,0 +1,88 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/qamesh/qamesh/libs/client"
+	coordinatorv1 "github.com/qamesh/qamesh/libs/gen/qamesh/coordinator/v1"
+	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
+	"github.com/qamesh/qamesh/libs/intake"
+	"github.com/qamesh/qamesh/libs/lockfile"
+	"github.com/qamesh/qamesh/libs/memory"
+)
+
+// A lock is the file that --lock names. With no path, it holds and saves nothing.
+type lock struct {
+	path     string
+	memories []*corev1.Memory
+}
+
+func (f *runFlags) readLock() (l lock, err error) {
+	if l.path = f.lock; l.path == "" {
+		return l, nil
+	}
+	for _, o := range f.outputs() {
+		if filepath.Clean(o.path) == filepath.Clean(l.path) || sameFile(o.path, l.path) {
+			return l, fmt.Errorf("--lock and %s name the same file\n  Try: give each its own", o.flag)
+		}
+	}
+	l.memories, err = lockfile.Read(l.path)
+	return l, err
+}
+
+// create makes sure now, and not after the run, that a new file can be written.
+func (l lock) create(ctx context.Context) error {
+	if l.path == "" || l.memories != nil {
+		return nil
+	}
+	return lockfile.Update(ctx, l.path, func(all []*corev1.Memory) []*corev1.Memory { return all })
+}
+
+// save writes the memories that are wanted, and drops those that are stale. The
+// rest of the file stays as it is, since another process may have written it.
+func (l lock) save(ctx context.Context, c client.Client, wanted, stale func(*corev1.Memory) bool) error {
+	if l.path == "" {
+		return nil
+	}
+	ctx = context.WithoutCancel(ctx)
+	known, err := c.Memories(ctx, workspace)
+	if err != nil {
+		return err
+	}
+	return lockfile.Update(ctx, l.path, func(all []*corev1.Memory) []*corev1.Memory {
+		written := map[memory.ID]*corev1.Memory{}
+		for _, m := range all {
+			written[memory.IDOf(m.GetKey())] = m
+		}
+		for _, m := range known {
+			if old := written[memory.IDOf(m.GetKey())]; wanted(m) && old != nil {
+				memory.Merge(old, m, time.Now())
+			} else if wanted(m) {
+				all = append(all, m)
+			}
+		}
+		return slices.DeleteFunc(all, stale)
+	})
+}
+
+// saveRun saves the targets of a run's flows, and drops those of steps that they no longer have.
+func (l lock) saveRun(ctx context.Context, c client.Client, requests []*coordinatorv1.SubmitRequest) error {
+	if l.path == "" {
+		return nil
+	}
+	targets, flows := map[memory.ID]bool{}, map[[2]string]bool{}
+	for _, req := range requests {
+		f := req.GetFlow()
+		flows[[2]string{memory.FlowName(f), memory.FileName(f)}] = true
+		readings := intake.Read(f)
+		for _, slot := range memory.Slots(f, func(step *corev1.Step) []*corev1.Instruction { return readings[step].Instructions }) {
+			targets[memory.IDOf(slot.Key)] = true
+		}
+	}
+	wanted := func(m *corev1.Memory) bool { return targets[memory.IDOf(m.GetKey())] }
+	return l.save(ctx, c, wanted, func(m *corev1.Memory) bool { return !wanted(m) && flows[[2]string{m.GetKey().GetFlow(), m.GetFile()}] })
+}
