@@ -71,6 +71,9 @@ type stepResult struct {
 	Index        int
 	Text, Status string
 	Locator      string `json:"locator_used"`
+	Healed       bool   `json:"healing_triggered"`
+	Remembered   bool
+	Heals        []struct{ ID, State, Before, After string }
 }
 
 func (r result) shotSteps() []int {

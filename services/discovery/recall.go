@@ -2,6 +2,7 @@ package discovery
 
 import (
 	"slices"
+	"strings"
 
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 	discoveryv1 "github.com/qamesh/qamesh/libs/gen/qamesh/discovery/v1"
@@ -94,7 +95,8 @@ func (l look) refuse(seen *corev1.Sighting, subject *corev1.Target, element matc
 		corev1.Reason_REASON_ABSENT, subject.GetName())
 }
 
-// settleTie returns the one of several matches that is surely the remembered element. Rows are data, so it picks none of theirs.
+// settleTie returns the one of several matches that is surely the remembered element. Rows are
+// data, so it picks a control of theirs only by an id that is not a row's number.
 func (l look) settleTie(seen *corev1.Sighting, matches []match.Region) (match.Region, bool) {
 	const most = 10
 	if !l.settled || !seen.GetNamed() || len(matches) > most || !memory.OnPage(seen, l.page) {
@@ -104,7 +106,8 @@ func (l look) settleTie(seen *corev1.Sighting, matches []match.Region) (match.Re
 		now := l.page.Signals(r)
 		return !memory.Alike(seen.GetElement(), now) || !memory.InSameSetting(seen.GetElement(), now)
 	})
-	if len(same) != 1 || l.page.InRecord(same[0]) {
+	id := seen.GetElement().GetAttributes()["id"]
+	if len(same) != 1 || l.page.InRecord(same[0]) && (id == "" || strings.ContainsAny(id, "0123456789")) {
 		return match.Region{}, false
 	}
 	return same[0], true
