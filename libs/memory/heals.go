@@ -149,6 +149,8 @@ func overrules(a, b *corev1.Heal) bool {
 		return false
 	} else if at, bt := reviewedAt(a), reviewedAt(b); !at.Equal(bt) {
 		return at.After(bt)
+	} else if kept := corev1.HealState_HEAL_STATE_KEPT; (a.GetState() == kept) != (b.GetState() == kept) {
+		return a.GetState() == kept
 	}
 	return changedAt(a).After(changedAt(b))
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/qamesh/qamesh/libs/flow"
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
+	"github.com/qamesh/qamesh/libs/grammar"
 )
 
 // A Slot is one target of a flow, as its step was read.
@@ -30,22 +31,16 @@ func FileName(f *corev1.Flow) string {
 func Slots(f *corev1.Flow, read func(*corev1.Step) []*corev1.Instruction) []Slot {
 	var slots []Slot
 	repeats := map[string]uint32{}
-	var visit func([]*corev1.Instruction)
-	visit = func(instructions []*corev1.Instruction) {
-		for _, instruction := range instructions {
-			visit(instruction.GetConditional().GetThen())
-			visit(instruction.GetConditional().GetOtherwise())
+	plain, _ := flow.Wording(f)
+	for _, step := range plain {
+		for instruction := range grammar.All(read(step)) {
 			in := instruction.GetInteract()
-			if step := describe(in); step != "" {
-				slots = append(slots, Slot{Key: &corev1.MemoryKey{Flow: FlowName(f), Step: step, Repeat: repeats[step]}, Interact: in})
-				repeats[step]++
+			if words := describe(in); words != "" {
+				slots = append(slots, Slot{Key: &corev1.MemoryKey{Flow: FlowName(f), Step: words, Repeat: repeats[words]}, Interact: in})
+				repeats[words]++
 				in.Slot = uint32(len(slots))
 			}
 		}
-	}
-	plain, _ := flow.Wording(f)
-	for _, step := range plain {
-		visit(read(step))
 	}
 	return slots
 }

@@ -97,7 +97,12 @@ func Recall(m *corev1.Memory, values map[string]string, follows func(*corev1.Hea
 	}
 	m = proto.CloneOf(m)
 	m.Heals = slices.DeleteFunc(m.Heals, func(h *corev1.Heal) bool { return !IsRejected(h) && !follows(h) })
-	expand := func(text string) string { return flow.Expand(text, values) }
+	// Not flow.Expand, which would fill in a page's own "{uuid}".
+	pairs := []string{"$${", "${"}
+	for name, value := range values {
+		pairs = append(pairs, "${"+name+"}", value)
+	}
+	expand := strings.NewReplacer(pairs...).Replace
 	Texts(m.GetSeen(), expand)
 	for _, h := range m.GetHeals() {
 		Texts(h.GetSeen(), expand)
