@@ -76,6 +76,9 @@ func TestCtrlCWritesTheResultsSoFar(t *testing.T) {
 	}
 	assert.Equal(t, "ERROR", results[2].Status)
 	assert.Contains(t, results[2].Reason, "before this flow started")
+	for _, stopped := range r.explain(3)[1:] {
+		assert.Equal(t, "environment", stopped.Cause.Class, stopped.Reason)
+	}
 }
 
 func TestSIGKILLLeavesNoBrowser(t *testing.T) {
@@ -108,6 +111,7 @@ func TestALostBrowserOrDriverIsAnErrorAndTheNextFlowRuns(t *testing.T) {
 			results := r.wait(3)
 			assert.Equal(t, "ERROR", results[1].Status)
 			assert.Contains(t, results[1].Reason, "browser")
+			assert.Equal(t, "environment", r.explain(3)[1].Cause.Class, results[1].Reason)
 			assert.Equal(t, "PASS", results[2].Status, results[2].Reason)
 		})
 	}

@@ -147,26 +147,28 @@ func (p *Page) Miss(result Result, purpose Purpose) *corev1.Outcome {
 		return outcome.Advise(outcome.Fail("No field has the keyboard focus."), "name the field: Type 'Ann' in the 'First name' field")
 	}
 	var near string
+	reason := corev1.Reason_REASON_ABSENT
 	if missing.GetKind() == corev1.Kind_KIND_PAGE && purpose != ToClick || pageNames[missing.GetName()] {
 		near = "\n" + p.Describe()
 	} else if shown := p.Messages(p.Whole(), AnyTone); missing.GetKind() == corev1.Kind_KIND_MESSAGE && len(shown) > 0 {
 		near = "\nThe page's messages are:" + p.List(shown)
 	} else if hidden, ok := p.hidden(missing, purpose); ok && missing.GetWithin() == nil && missing.GetAnchor() == nil {
-		near = "\nIt is there, but hidden:\n  " + p.Locator(hidden)
+		near, reason = "\nIt is there, but hidden:\n  "+p.Locator(hidden), corev1.Reason_REASON_HIDDEN
 	} else if nearest := p.nearestNames(missing, purpose); len(nearest) > 0 && missing.GetName() != "" {
 		near = "\nThe nearest names are:" + p.List(nearest)
 	}
+	name := cmp.Or(missing.GetName(), missing.GetWords())
 	switch {
 	case p.GetIncomplete() != "":
-		return outcome.Error("Did not find %s, but %s.", missing.GetWords(), p.GetIncomplete())
+		return outcome.Because(outcome.Error("Did not find %s, but %s.", missing.GetWords(), p.GetIncomplete()), corev1.Reason_REASON_UNRECOGNISED, name)
 	case result.Unsure:
-		return outcome.Advise(outcome.Error("Could not tell what on the page is %s: that needs a model.%s", outcome.Quote(missing.GetWords()), near),
-			"use the words that the page shows, in quotes")
+		verdict := outcome.Error("Could not tell what on the page is %s: that needs a model.%s", outcome.Quote(missing.GetWords()), near)
+		return outcome.Advise(outcome.Because(verdict, corev1.Reason_REASON_UNRECOGNISED, name), "use the words that the page shows, in quotes")
 	}
 	if list, partial := p.Partial([]Region{p.Whole()}); partial && purpose == ToSee {
 		return p.Unseen(list)
 	}
-	return outcome.Fail("Could not find %s on the page.%s", missing.GetWords(), near)
+	return outcome.Because(outcome.Fail("Could not find %s on the page.%s", missing.GetWords(), near), reason, name)
 }
 
 // Unseen explains why a list that draws only some of its rows proves nothing about the rest.
@@ -177,6 +179,7 @@ func (p *Page) Unseen(list Region) *corev1.Outcome {
 
 // Ambiguity explains a result with several matches.
 func (p *Page) Ambiguity(target *corev1.Target, matches []Region) *corev1.Outcome {
-	return outcome.Advise(outcome.Error("%d elements fit %s:%s", len(matches), target.GetWords(), p.List(matches)),
+	verdict := outcome.Error("%d elements fit %s:%s", len(matches), target.GetWords(), p.List(matches))
+	return outcome.Advise(outcome.Because(verdict, corev1.Reason_REASON_AMBIGUOUS, target.GetWords()),
 		"say which: the first …, … next to 'Oslo', or … in the footer")
 }

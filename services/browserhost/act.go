@@ -1,6 +1,7 @@
 package browserhost
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -63,7 +64,10 @@ func (s *session) act(req *browserhostv1.ActRequest) (*browserhostv1.ActResponse
 	} else if err != nil {
 		return nil, err
 	}
-	verdict = &corev1.Outcome{Status: verdict.GetStatus(), Detail: s.vault.hide(verdict.GetDetail()), Advice: verdict.GetAdvice(), Warnings: s.takeWarnings()}
+	verdict = &corev1.Outcome{
+		Status: verdict.GetStatus(), Detail: s.vault.hide(verdict.GetDetail()), Advice: verdict.GetAdvice(), Warnings: s.takeWarnings(),
+		Reason: verdict.GetReason(), Subject: s.vault.hide(verdict.GetSubject()),
+	}
 	return &browserhostv1.ActResponse{Outcome: verdict, MustRedact: s.vault.hasLearned(), Standing: s.standing()}, nil
 }
 
@@ -97,7 +101,16 @@ func (s *session) carryOut(req *browserhostv1.ActRequest) (*corev1.Outcome, erro
 		}
 		return s.perform(page, req.GetGesture(), target, destination)
 	}))
-	if outcome.Passed(verdict) && shouldStir(req.GetGesture()) && s.current() == page && s.hadNoEffect(page) {
+	if !outcome.Passed(verdict) && s.network.lastDocument().url == "" {
+		return verdict, err
+	}
+	input := &browserhostv1.Input{Step: s.step.Load(), Action: s.action.Load(), Stirs: shouldStir(req.GetGesture())}
+	if target != nil {
+		input.Role, input.Name = cmp.Or(target.GetRole(), target.GetTag()), s.clip(target.GetName(), longestURL)
+		input.Password = target.GetAttributes()["type"] == "password"
+	}
+	input.Idle = outcome.Passed(verdict) && input.GetStirs() && s.current() == page && s.hadNoEffect(page)
+	if s.exchanges.noteInput(input); input.GetIdle() {
 		s.warn("The action changed nothing: no content, value, focus or address changed, and no request, dialog or download followed.")
 	}
 	return verdict, err
@@ -155,7 +168,7 @@ func (s *session) conclude(e *effort) (*corev1.Outcome, error) {
 	}
 	switch opened := s.network.lastDocument(); {
 	case opened.failure != "":
-		return outcome.Fail("That led to %s, which could not be opened (%s).", opened.url, opened.failure), nil
+		return outcome.Because(outcome.Fail("That led to %s, which could not be opened (%s).", opened.url, opened.failure), corev1.Reason_REASON_UNREACHABLE, opened.failure), nil
 	case confirm == nil || s.objected.Load():
 		return outcome.Pass(""), nil
 	case ctx.Err() != nil:
@@ -184,7 +197,7 @@ func (s *session) judgeInput(e *effort) (*corev1.Outcome, error) {
 	case errors.Is(err, playwright.ErrTargetClosed):
 		// A pop-up's own button may close it. If the browser has gone, settling says so.
 		if e.target != nil && !inputSent(err) {
-			return outcome.Error("The tab or the browser closed before the action was done."), nil
+			return outcome.Because(outcome.Error("The tab or the browser closed before the action was done."), corev1.Reason_REASON_FAULT, ""), nil
 		}
 	case errors.Is(err, playwright.ErrTimeout):
 		// A click also waits for a dialog's answer, and for the page that it opens, which is judged later.
@@ -210,13 +223,13 @@ func inputSent(err error) bool {
 // obstacle says why Playwright gave up waiting for an element to be ready.
 func (s *session) obstacle(target *element) *corev1.Outcome {
 	if target == nil {
-		return outcome.Error("The browser did not finish the action in %s.", s.timeout)
+		return outcome.Because(outcome.Error("The browser did not finish the action in %s.", s.timeout), corev1.Reason_REASON_UNSETTLED, "")
 	}
 	ctx, done := s.dialogs.unblocked(s.alive)
 	defer done()
 	answer, err := call(ctx, target.frame, 0, "obstacle", target.ref)
 	if err != nil {
-		return outcome.Error("The element could not be used in %s: %s", s.timeout, s.explain(err))
+		return outcome.Because(outcome.Error("The element could not be used in %s: %s", s.timeout, s.explain(err)), corev1.Reason_REASON_UNSETTLED, "")
 	}
 	facts, _ := answer.(map[string]any)
 	switch code := fmt.Sprint(facts["code"]); code {
@@ -225,11 +238,14 @@ func (s *session) obstacle(target *element) *corev1.Outcome {
 		if name := s.vault.hide(fmt.Sprint(facts["name"])); name != "" {
 			cover += " " + outcome.Quote(name)
 		}
-		return outcome.Advise(outcome.Fail("The element was found, but %s covered it for %s.", cover, s.timeout), "close that in an earlier step")
-	case "disabled", "read-only", "hidden", "out of view":
-		return outcome.Fail("The element was found, but it stayed %s for %s.", code, s.timeout)
+		covered := outcome.Fail("The element was found, but %s covered it for %s.", cover, s.timeout)
+		return outcome.Advise(outcome.Because(covered, corev1.Reason_REASON_COVERED, cover), "close that in an earlier step")
+	case "disabled", "read-only":
+		return outcome.Because(outcome.Fail("The element was found, but it stayed %s for %s.", code, s.timeout), corev1.Reason_REASON_DISABLED, "")
+	case "hidden", "out of view":
+		return outcome.Because(outcome.Fail("The element was found, but it stayed %s for %s.", code, s.timeout), corev1.Reason_REASON_HIDDEN, "")
 	default:
-		return outcome.Advise(outcome.Error("The element was found, but was not ready to use within %s: it kept moving, or the browser was too busy.", s.timeout),
-			"raise --timeout")
+		restless := outcome.Error("The element was found, but was not ready to use within %s: it kept moving, or the browser was too busy.", s.timeout)
+		return outcome.Advise(outcome.Because(restless, corev1.Reason_REASON_UNSETTLED, ""), "raise --timeout")
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -27,6 +28,8 @@ const (
 type console struct {
 	mu      sync.Mutex
 	entries []report.ConsoleEntry
+	// actions holds, for each entry, the last action before it.
+	actions []uint32
 	// counts is indexed by whether an entry is an error.
 	counts  map[bool]int
 	dropped int
@@ -75,7 +78,7 @@ func (s *session) noteConsole(level, text, url string, line int) {
 		c.dropped++
 		return
 	}
-	c.entries = append(c.entries, entry)
+	c.entries, c.actions = append(c.entries, entry), append(c.actions, s.action.Load())
 }
 
 // reportConsole lists the errors, but for the browser's own search for an icon.
@@ -95,6 +98,30 @@ func (s *session) reportConsole(facts *browserhostv1.Facts) {
 	}
 }
 
+// accountForConsole lists the first lines of the latest errors and exceptions.
+// Chromium's own notes of failed requests are left to the list of requests.
+func (s *session) accountForConsole(facts *browserhostv1.Facts) {
+	const most, longest = 50, 500
+	counts, listed := map[string]int{}, map[string]bool{}
+	s.console.mu.Lock()
+	defer s.console.mu.Unlock()
+	for i, entry := range slices.Backward(s.console.entries) {
+		key := fmt.Sprint(s.console.actions[i], entry.Text)
+		if entry.Level != "error" && entry.Level != "exception" || counts[entry.Level] == most || listed[key] || strings.HasPrefix(entry.Text, "Failed to load resource:") {
+			continue
+		}
+		listed[key] = true
+		counts[entry.Level]++
+		text, _, _ := strings.Cut(s.vault.hide(entry.Text), "\n")
+		logged := &browserhostv1.ConsoleError{Text: s.clip(text, longest), Exception: entry.Level == "exception", Step: uint32(entry.Step), Action: s.console.actions[i]}
+		if line := strings.LastIndex(entry.Location, ":"); line >= 0 {
+			logged.Source = s.bare(entry.Location[:line]) + entry.Location[line:]
+		}
+		facts.ConsoleErrors = append(facts.ConsoleErrors, logged)
+	}
+	slices.Reverse(facts.GetConsoleErrors())
+}
+
 // write writes the entries as a JSON array. It returns how many were not kept.
 func (c *console) write(w io.Writer, r redact.Redactor) (dropped int, err error) {
 	c.mu.Lock()
@@ -110,5 +137,5 @@ func (c *console) write(w io.Writer, r redact.Redactor) (dropped int, err error)
 func (c *console) forget() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.entries = nil
+	c.entries, c.actions = nil, nil
 }

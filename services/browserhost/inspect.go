@@ -21,6 +21,12 @@ const factsPause = 30 * time.Millisecond
 
 // inspect is to a topic's facts what observe is to a page.
 func (s *session) inspect(ctx context.Context, req *browserhostv1.InspectRequest) (*browserhostv1.Facts, error) {
+	if req.GetTopic() == browserhostv1.Topic_TOPIC_ACCOUNT {
+		facts := &browserhostv1.Facts{Action: s.action.Load()}
+		s.accountForTraffic(facts)
+		s.accountForConsole(facts)
+		return facts, nil
+	}
 	deadline := time.Now().Add(req.GetWait().AsDuration())
 	for failures := 0; ; {
 		if err := s.clearDialogs(); err != nil {

@@ -49,6 +49,9 @@ func (s *session) review(last bool) *browserhostv1.ReviewResponse {
 func (s *session) standing() *browserhostv1.Standing {
 	_, open := s.tabs.list()
 	standing := &browserhostv1.Standing{Tabs: uint32(len(open))}
+	if page := s.current(); page != nil && webAddress.MatchString(page.URL()) {
+		standing.Url = s.bare(page.URL())
+	}
 	if first := s.dialogs.first(); first != nil {
 		standing.Dialog = &corev1.Dialog{Kind: first.kind(), Message: s.vault.hide(first.Message())}
 	}

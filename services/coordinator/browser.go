@@ -32,6 +32,7 @@ type window struct{ from, to uint32 }
 // browse carries out an instruction that is about the browser, not the page.
 // It is offered each one first, and returns no outcome for the others.
 func (r *stepRun) browse(ctx context.Context, instruction *corev1.Instruction) (*corev1.Outcome, error) {
+	r.trail.followed = append(r.trail.followed, instruction)
 	checks := instruction.GetConditional().GetCondition()
 	if check := instruction.GetCheck(); check != nil {
 		checks = []*corev1.Check{check}
@@ -105,6 +106,7 @@ func (r *stepRun) switchByName(ctx context.Context, in *corev1.Interact) (*corev
 
 // review adds to a finished step what went wrong out of sight while it ran.
 func (r *stepRun) review(ctx context.Context, result *corev1.StepResult) {
+	defer r.track(ctx, result)
 	if ctx.Err() != nil {
 		return
 	}
@@ -124,11 +126,13 @@ func (r *stepRun) review(ctx context.Context, result *corev1.StepResult) {
 		warnings = append(warnings, troubles...)
 	case err != nil:
 		verdict = outcome.Error("qamesh could not find out how the step ended: %s", status.Convert(err).Message())
+		verdict.Reason = corev1.Reason_REASON_FAULT
 	case seen.GetSetback() != nil:
 		verdict, warnings = seen.GetSetback(), append(warnings, troubles...)
 		verdict.Detail = "The action that a dialog interrupted did not succeed. " + verdict.GetDetail()
 	case len(troubles) > 0 && r.options.GetStrict():
 		verdict = outcome.Advise(outcome.Fail("%s", strings.Join(troubles, " ")), "run without --strict to make this a warning")
+		verdict.Reason = corev1.Reason_REASON_STRICT
 	default:
 		warnings = append(warnings, troubles...)
 	}

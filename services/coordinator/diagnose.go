@@ -1,30 +1,159 @@
 package coordinator
 
 import (
+	"cmp"
 	"context"
+	"fmt"
+	"hash/crc32"
+	"slices"
+	"time"
 
 	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/proto"
 
+	"github.com/qamesh/qamesh/libs/flow"
+	"github.com/qamesh/qamesh/libs/footprint"
+	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 	rcav1 "github.com/qamesh/qamesh/libs/gen/qamesh/rca/v1"
 	"github.com/qamesh/qamesh/libs/outcome"
 )
 
-// A trail is what an attempt notes as it goes, to explain a failure by.
-type trail struct {
-	failure *rcav1.Failure
-}
+// explainPatience bounds each call that is made for a root cause. None waits on a page.
+const explainPatience = 20 * time.Second
 
-// diagnose gives the attempt its root cause. It needs the session still open.
+// diagnose gives the attempt its root cause, and adds the last attempt to its
+// flow's history. It needs the session still open, and never changes the verdict.
 func (a *attempt) diagnose(ctx context.Context) {
-	if verdict := a.result.GetOutcome(); !outcome.Passed(verdict) {
-		a.trail.failure = &rcav1.Failure{Step: a.result.GetFailedStep(), Outcome: verdict}
-	} else if a.result.GetNumber() == 1 {
+	interrupted := ctx.Err() != nil
+	ctx = context.WithoutCancel(ctx)
+	req := a.gather(ctx)
+	if req.GetFailure() != nil || a.result.GetNumber() > 1 {
+		if err := a.addHistory(ctx, req); err != nil {
+			a.warn("The flow's history could not be read: %v", err)
+		}
+		cause, warnings := a.explain(ctx, req)
+		a.result.RootCause, a.warnings = cause, append(a.warnings, warnings...)
+	}
+	// A flow that never ran says nothing about how steady it is.
+	if !a.isLast() || interrupted || req.GetFailure().GetOutcome().GetReason() == corev1.Reason_REASON_LOGIN_FAILED {
 		return
 	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), callMargin)
-	defer cancel()
-	explained, err := a.rca.Explain(ctx, &rcav1.ExplainRequest{Failure: a.trail.failure})
-	if a.result.RootCause = explained.GetRootCause(); err != nil {
-		a.warn("No root cause was found: %s", status.Convert(err).Message())
+	history, err := a.Store.RecordRun(ctx, a.claim, a.site(), a.runOf(req))
+	if err != nil {
+		a.warn("The run was not added to the flow's history: %v", err)
+		return
 	}
+	a.result.History = history
+}
+
+// explain returns a warning in place of a cause if the agent does not answer.
+func (s *server) explain(ctx context.Context, req *rcav1.ExplainRequest) (cause *corev1.RootCause, warnings []string) {
+	ctx, cancel := context.WithTimeout(ctx, explainPatience)
+	defer cancel()
+	explained, err := s.rca.Explain(ctx, req)
+	if err != nil {
+		return nil, []string{"No root cause was found: " + status.Convert(err).Message()}
+	}
+	return explained.GetRootCause(), nil
+}
+
+// gather returns what the attempt itself shows, redacted.
+func (a *attempt) gather(ctx context.Context) *rcav1.ExplainRequest {
+	req, verdict := a.trail.found, a.result.GetOutcome()
+	// The trail has no failure for a block's own, or for one before the first step.
+	if outcome.Passed(verdict) || req.GetFailure().GetStep() != a.result.GetFailedStep() {
+		req = &rcav1.ExplainRequest{Facts: a.account(ctx), Url: a.browser.standing.GetUrl()}
+		if !outcome.Passed(verdict) {
+			req.Failure = &rcav1.Failure{Step: a.result.GetFailedStep(), Outcome: verdict}
+			if i := int(a.result.GetFailedStep()) - 1; i < len(a.result.GetSteps()) {
+				req.Failure.Text = a.result.GetSteps()[i].GetText()
+			}
+		}
+	} else {
+		// The step's outcome may have been put better since it was tracked.
+		ended, subject := a.trail.failed.GetOutcome(), req.GetFailure().GetOutcome().GetSubject()
+		req.Failure.Outcome = &corev1.Outcome{Status: ended.GetStatus(), Reason: ended.GetReason(), Advice: ended.GetAdvice(), Subject: subject}
+		req.Failure.Heals = a.trail.failed.GetHeals()
+	}
+	req.Footprint, req.Flow, req.Template = a.strides(req.GetFailure()), a.flow.GetName(), a.flow.GetTemplateName()
+	req = proto.CloneOf(req)
+	// If they cannot be redacted the texts are withheld, and the cause rests on the other facts.
+	_ = a.rewrite(ctx, func(visit func(string) string) { visitTexts(req, visit) })
+	visitTexts(req, shorten) // Only now, since a cut could leave half a secret.
+	footprint.Add(req.GetFootprint(), req.GetFacts())
+	req.Retried, req.HasLogin, req.Version = !a.isLast(), a.claim.Request.GetLoginExecutionId() != "", a.version()
+	return req
+}
+
+func (a *attempt) addHistory(ctx context.Context, req *rcav1.ExplainRequest) error {
+	workspace := a.claim.Request.GetWorkspace()
+	execution, err := a.Store.Execution(ctx, a.claim.Request.GetExecutionId())
+	if err != nil {
+		return err
+	}
+	for _, earlier := range execution.GetAttempts() {
+		req.Earlier = append(req.Earlier, cmp.Or(earlier.GetRootCause(), &corev1.RootCause{}))
+	}
+	if req.GetFailure().GetOutcome().GetReason() == corev1.Reason_REASON_LOGIN_FAILED {
+		login, err := a.Store.Execution(ctx, a.claim.Request.GetLoginExecutionId())
+		if n := len(login.GetAttempts()); n > 0 && login.GetWorkspace() == workspace {
+			req.Login = login.GetAttempts()[n-1].GetRootCause()
+		}
+		return err
+	}
+
+	// Only so much fits in a task.
+	const mostPasses, mostNoise = 3, 500
+	own, others, err := a.Store.Runs(ctx, workspace, req.GetFlow(), a.site())
+	passes := 0
+	for _, run := range own {
+		if run.GetFootprint() == nil {
+			continue
+		}
+		if passes++; passes > mostPasses {
+			run.Footprint = nil
+		} else if passes > 1 {
+			run.Footprint = &rcav1.Footprint{Noise: run.GetFootprint().GetNoise()}
+		}
+	}
+	req.History = own
+	for _, run := range others {
+		if req.GetSibling() == nil && run.GetTemplate() != "" && run.GetTemplate() == req.GetTemplate() {
+			req.Sibling = &rcav1.Footprint{Requests: run.GetFootprint().GetRequests()}
+		}
+		for _, noise := range run.GetFootprint().GetNoise() {
+			if len(req.GetNeighboursNoise()) < mostNoise && !slices.Contains(req.GetNeighboursNoise(), noise) {
+				req.NeighboursNoise = append(req.NeighboursNoise, noise)
+			}
+		}
+	}
+	return err
+}
+
+func (a *attempt) runOf(req *rcav1.ExplainRequest) *rcav1.Run {
+	cause := a.result.GetRootCause()
+	run := &rcav1.Run{Flow: req.GetFlow(), Template: req.GetTemplate(), Version: req.GetVersion(), Passed: req.GetFailure() == nil}
+	for _, earlier := range req.GetEarlier() {
+		run.Groups = append(run.Groups, earlier.GetGroup())
+	}
+	if run.GetPassed() {
+		run.Flaky, run.Footprint = a.result.GetNumber() > 1, req.GetFootprint()
+	} else {
+		run.Flaky, run.Groups = cause.GetClass() == corev1.CauseClass_CAUSE_CLASS_FLAKY, append(run.Groups, cause.GetGroup())
+	}
+	return run
+}
+
+func (a *attempt) site() string {
+	host, _, _ := footprint.Split(a.flow.GetBaseUrl())
+	return host
+}
+
+// version leaves out the ports in addresses, which may be new in each run.
+func (a *attempt) version() uint32 {
+	texts := []string{a.site(), footprint.Page(a.flow.GetBaseUrl()), a.flow.GetSuccessCriteria(), fmt.Sprint(a.givenValues())}
+	for step := range flow.All(a.flow.GetSteps()) {
+		texts = append(texts, flow.Title(step))
+	}
+	return crc32.ChecksumIEEE([]byte(footprint.Portless(fmt.Sprintf("%q", texts))))
 }

@@ -11,6 +11,7 @@ import (
 
 	coordinatorv1 "github.com/qamesh/qamesh/libs/gen/qamesh/coordinator/v1"
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
+	rcav1 "github.com/qamesh/qamesh/libs/gen/qamesh/rca/v1"
 	"github.com/qamesh/qamesh/libs/outcome"
 	"github.com/qamesh/qamesh/libs/store"
 )
@@ -33,15 +34,23 @@ func (s *server) execute(ctx context.Context, claim *store.Claim) error {
 		if passed && number > 1 {
 			result.Outcome.Warnings = append(result.Outcome.Warnings, fmt.Sprintf("The flow passed only on attempt %d.", number))
 		}
-		last := passed || a.hopeless || ctx.Err() != nil || number > claim.Request.GetOptions().GetRetries()
+		last := a.isLast() || ctx.Err() != nil
 		if err := s.endAttempt(context.WithoutCancel(ctx), claim, result, last); err != nil || last {
 			return err
 		}
 	}
 }
 
+// isLast is true of an attempt that has ended, if no other is due.
+func (a *attempt) isLast() bool {
+	return outcome.Passed(a.result.GetOutcome()) || a.hopeless || a.result.GetNumber() > a.options.GetRetries()
+}
+
 func (s *server) endUnstarted(ctx context.Context, claim *store.Claim) error {
-	return s.endAttempt(ctx, claim, &corev1.Attempt{Number: 1, FailedStep: 1, Outcome: outcome.Error("The run was interrupted before this flow started.")}, true)
+	verdict := outcome.Because(outcome.Error("The run was interrupted before this flow started."), corev1.Reason_REASON_INTERRUPTED, "")
+	result := &corev1.Attempt{Number: 1, FailedStep: 1, Outcome: verdict}
+	result.RootCause, verdict.Warnings = s.explain(ctx, &rcav1.ExplainRequest{Failure: &rcav1.Failure{Outcome: verdict}})
+	return s.endAttempt(ctx, claim, result, true)
 }
 
 func (s *server) endAttempt(ctx context.Context, claim *store.Claim, result *corev1.Attempt, last bool) error {

@@ -21,7 +21,8 @@ func (a *attempt) restoreLogin(ctx context.Context) (*corev1.Outcome, error) {
 	state, err := a.Store.Login(ctx, a.claim.Request.GetWorkspace(), id)
 	if errors.Is(err, store.ErrNotFound) {
 		a.hopeless = true
-		return outcome.Error("The flow did not run, because its login, %s, did not pass.", outcome.Quote(a.flow.GetLogin().GetName())), nil
+		verdict := outcome.Error("The flow did not run, because its login, %s, did not pass.", outcome.Quote(a.flow.GetLogin().GetName()))
+		return outcome.Because(verdict, corev1.Reason_REASON_LOGIN_FAILED, a.flow.GetLogin().GetName()), nil
 	} else if err != nil {
 		return nil, fmt.Errorf("read the login: %w", err)
 	}

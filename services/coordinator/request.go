@@ -1,16 +1,20 @@
 package coordinator
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net/http"
 	"slices"
+	"strings"
 
+	"github.com/qamesh/qamesh/libs/address"
 	"github.com/qamesh/qamesh/libs/flow"
 	browserhostv1 "github.com/qamesh/qamesh/libs/gen/qamesh/browserhost/v1"
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 	"github.com/qamesh/qamesh/libs/httpstep"
 	"github.com/qamesh/qamesh/libs/outcome"
+	"github.com/qamesh/qamesh/libs/rpc"
 )
 
 // request carries out a Request or a ResponseCheck.
@@ -47,11 +51,25 @@ func (r *stepRun) send(ctx context.Context, instruction *corev1.Instruction) (*c
 	}
 	sent, err := r.host.Send(ctx, req)
 	r.answer, r.mustRedact = sent.GetAnswer(), r.mustRedact || sent.GetMustRedact()
+	r.trail.sent = append(r.trail.sent, exchangeOf(req, rpc.Origin(ctx).GetStep(), r.answer))
+	if r.answer == nil && sent.GetOutcome().GetStatus() == corev1.Status_STATUS_FAIL {
+		return outcome.Because(sent.GetOutcome(), corev1.Reason_REASON_UNREACHABLE, ""), nil
+	}
 	if r.answer.GetStatus() >= http.StatusBadRequest && !r.statusIsChecked {
-		return outcome.Advise(outcome.Fail("%s", sent.GetOutcome().GetDetail()),
+		return outcome.Advise(outcome.Because(outcome.Fail("%s", sent.GetOutcome().GetDetail()), corev1.Reason_REASON_ERROR_ANSWER, ""),
 			fmt.Sprintf("if that is expected, say so in the next step: The response status is %d", r.answer.GetStatus())), nil
 	}
 	return sent.GetOutcome(), err
+}
+
+// exchangeOf leaves the variables in a request's address unfilled, and its query out.
+func exchangeOf(req *browserhostv1.SendRequest, step uint32, answer *corev1.HttpAnswer) *browserhostv1.Exchange {
+	written, _, _ := strings.Cut(req.GetRequest().GetUrl(), "?")
+	resolved, _ := address.Resolve(req.GetBaseUrl(), written) // One that cannot be resolved is shown as it was written.
+	return &browserhostv1.Exchange{
+		Method: req.GetRequest().GetMethod(), Url: cmp.Or(resolved, written), Status: answer.GetStatus(),
+		Step: step, Action: req.GetActionId().GetSequence(), Resource: browserhostv1.Resource_RESOURCE_STEP,
+	}
 }
 
 // checksStatus looks ahead from a request, through the rest of its step and the

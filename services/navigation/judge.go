@@ -39,7 +39,8 @@ func judge(asked string, loaded *browserhostv1.LoadResponse) *corev1.Outcome {
 		return outcome.Error("The browser would not open %s as a page (%s).", page, loaded.GetFailureDetail())
 	default:
 		known := failures[failure]
-		return outcome.Advise(outcome.Fail("Could not open %s: %s (%s).", page, cmp.Or(known.cause, "the connection failed"), loaded.GetFailureDetail()), known.advice)
+		verdict := outcome.Fail("Could not open %s: %s (%s).", page, cmp.Or(known.cause, "the connection failed"), loaded.GetFailureDetail())
+		return outcome.Advise(outcome.Because(verdict, corev1.Reason_REASON_UNREACHABLE, loaded.GetFailureDetail()), known.advice)
 	}
 
 	code := int(loaded.GetHttpStatus())
@@ -47,9 +48,10 @@ func judge(asked string, loaded *browserhostv1.LoadResponse) *corev1.Outcome {
 	moved := redirected(asked, loaded.GetUrl())
 	switch {
 	case moved && (code >= http.StatusInternalServerError || isErrorPage(loaded)):
-		return outcome.Fail("%s redirected to an error page: %s (%s, titled %s).", asked, loaded.GetUrl(), status, outcome.Quote(loaded.GetTitle()))
+		verdict := outcome.Fail("%s redirected to an error page: %s (%s, titled %s).", asked, loaded.GetUrl(), status, outcome.Quote(loaded.GetTitle()))
+		return outcome.Because(verdict, corev1.Reason_REASON_ERROR_ANSWER, "")
 	case code >= http.StatusInternalServerError:
-		return outcome.Fail("%s answered %s.", page, status)
+		return outcome.Because(outcome.Fail("%s answered %s.", page, status), corev1.Reason_REASON_ERROR_ANSWER, "")
 	}
 	verdict := outcome.Pass("%s", loaded.GetUrl())
 	if code >= http.StatusBadRequest {

@@ -61,7 +61,7 @@ func (s server) judgeFacts(ctx context.Context, req *verificationv1.VerifyReques
 		case found.holds == req.GetCheck().GetNegated():
 			verdict = outcome.Fail("%s", found.seen)
 		case !found.firm && !settled:
-			verdict = outcome.Advise(outcome.Error("%s But the page never settled: %s.", found.seen, facts.GetUnsettled()), "raise --timeout")
+			verdict = outcome.Advise(unsettled("%s But the page never settled: %s.", found.seen, facts.GetUnsettled()), "raise --timeout")
 		default:
 			verdict = outcome.Pass("%s", found.seen)
 		}

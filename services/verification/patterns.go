@@ -95,5 +95,6 @@ func enumWord(value fmt.Stringer) string {
 }
 
 func needsModel(format string, args ...any) *corev1.Outcome {
-	return outcome.Advise(outcome.Error(format+" Judging that needs a model.", args...), "use the words that the page shows, in quotes")
+	verdict := outcome.Because(outcome.Error(format+" Judging that needs a model.", args...), corev1.Reason_REASON_UNRECOGNISED, "")
+	return outcome.Advise(verdict, "use the words that the page shows, in quotes")
 }

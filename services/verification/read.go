@@ -18,7 +18,7 @@ func (s server) Read(ctx context.Context, req *verificationv1.ReadRequest) (*ver
 	err := s.hosts.Watch(ctx, req.GetSession(), req.GetTimeout().AsDuration(), func(page *match.Page) (final bool) {
 		answer = read(page, req.GetCapture())
 		if unsettled := page.GetUnsettled(); unsettled != "" {
-			answer.Outcome = outcome.Error("The value was not read, because the page never settled: %s.", unsettled)
+			answer.Outcome = outcome.Because(outcome.Error("The value was not read, because the page never settled: %s.", unsettled), corev1.Reason_REASON_UNSETTLED, "")
 			return false
 		}
 		return outcome.Passed(answer.GetOutcome()) || req.GetCapture().GetImplied()

@@ -83,7 +83,7 @@ func (j judge) verify(check *corev1.Check) (answer *verificationv1.VerifyRespons
 		answer.Outcome = outcome.Error("%s But that proves nothing, because %s.", f.seen, page.GetIncomplete())
 		return answer, false
 	case needsWholePage && !settled:
-		answer.Outcome = outcome.Advise(outcome.Error("%s But the page never settled: %s.", f.seen, page.GetUnsettled()),
+		answer.Outcome = outcome.Advise(unsettled("%s But the page never settled: %s.", f.seen, page.GetUnsettled()),
 			"check for something that is there instead, or raise --timeout")
 		return answer, false
 	}
@@ -91,6 +91,10 @@ func (j judge) verify(check *corev1.Check) (answer *verificationv1.VerifyRespons
 	answer.Outcome.Warnings = f.warnings
 	// What was there before the last input says nothing yet about what that did.
 	return answer, !page.GetReacting() || !check.GetStill() && !f.old
+}
+
+func unsettled(format string, args ...any) *corev1.Outcome {
+	return outcome.Because(outcome.Error(format, args...), corev1.Reason_REASON_UNSETTLED, "")
 }
 
 // A finding is what the page shows about a check, with any "not" left aside.

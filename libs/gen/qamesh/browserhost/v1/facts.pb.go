@@ -712,6 +712,7 @@ type ConsoleError struct {
 	// These are set for TOPIC_ACCOUNT. The source is a script and a line, or empty.
 	Step          uint32 `protobuf:"varint,3,opt,name=step,proto3" json:"step,omitempty"`
 	Source        string `protobuf:"bytes,4,opt,name=source,proto3" json:"source,omitempty"`
+	Action        uint32 `protobuf:"varint,5,opt,name=action,proto3" json:"action,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -772,6 +773,13 @@ func (x *ConsoleError) GetSource() string {
 		return x.Source
 	}
 	return ""
+}
+
+func (x *ConsoleError) GetAction() uint32 {
+	if x != nil {
+		return x.Action
+	}
+	return 0
 }
 
 // Widths are in CSS pixels.
@@ -962,12 +970,13 @@ const file_qamesh_browserhost_v1_facts_proto_rawDesc = "" +
 	"\afailure\x18\x05 \x01(\tR\afailure\x12\x1c\n" +
 	"\tcancelled\x18\x06 \x01(\bR\tcancelled\x12\x12\n" +
 	"\x04step\x18\a \x01(\rR\x04step\x12;\n" +
-	"\bresource\x18\b \x01(\x0e2\x1f.qamesh.browserhost.v1.ResourceR\bresource\"l\n" +
+	"\bresource\x18\b \x01(\x0e2\x1f.qamesh.browserhost.v1.ResourceR\bresource\"\x84\x01\n" +
 	"\fConsoleError\x12\x12\n" +
 	"\x04text\x18\x01 \x01(\tR\x04text\x12\x1c\n" +
 	"\texception\x18\x02 \x01(\bR\texception\x12\x12\n" +
 	"\x04step\x18\x03 \x01(\rR\x04step\x12\x16\n" +
-	"\x06source\x18\x04 \x01(\tR\x06source\"\xb5\x01\n" +
+	"\x06source\x18\x04 \x01(\tR\x06source\x12\x16\n" +
+	"\x06action\x18\x05 \x01(\rR\x06action\"\xb5\x01\n" +
 	"\x06Layout\x12%\n" +
 	"\x0eviewport_width\x18\x01 \x01(\rR\rviewportWidth\x12\x1d\n" +
 	"\n" +

@@ -109,7 +109,7 @@ const (
 	Reason_REASON_DISABLED Reason = 7
 	// The page or the element never came to rest.
 	Reason_REASON_UNSETTLED Reason = 8
-	// A page or a request step got no answer. The subject is the browser's name for why.
+	// A page or a request step got no answer. The subject, if set, is the browser's name for why.
 	Reason_REASON_UNREACHABLE Reason = 9
 	// A page or a request step got an error for an answer.
 	Reason_REASON_ERROR_ANSWER Reason = 10

@@ -39,10 +39,20 @@ type ExplainRequest struct {
 	Retried bool `protobuf:"varint,6,opt,name=retried,proto3" json:"retried,omitempty"`
 	// The flow's earlier executions, newest first.
 	History []*Run `protobuf:"bytes,7,rep,name=history,proto3" json:"history,omitempty"`
-	// The last passes of other flows on the same site, newest first.
-	Neighbours []*Run `protobuf:"bytes,8,rep,name=neighbours,proto3" json:"neighbours,omitempty"`
+	// The noise that other flows on the same site had in their last passes.
+	NeighboursNoise []string `protobuf:"bytes,8,rep,name=neighbours_noise,json=neighboursNoise,proto3" json:"neighbours_noise,omitempty"`
 	// Why the flow's login did not pass, if it did not.
-	Login         *v11.RootCause `protobuf:"bytes,9,opt,name=login,proto3" json:"login,omitempty"`
+	Login *v11.RootCause `protobuf:"bytes,9,opt,name=login,proto3" json:"login,omitempty"`
+	// The flow starts with the browser state of a login flow.
+	HasLogin bool `protobuf:"varint,10,opt,name=has_login,json=hasLogin,proto3" json:"has_login,omitempty"`
+	// The address of the page that it failed on, without its query; may be empty.
+	Url string `protobuf:"bytes,11,opt,name=url,proto3" json:"url,omitempty"`
+	// The last pass of another row of the flow's data table; unset if there is none.
+	Sibling *Footprint `protobuf:"bytes,12,opt,name=sibling,proto3" json:"sibling,omitempty"`
+	// As in Run.
+	Flow          string `protobuf:"bytes,13,opt,name=flow,proto3" json:"flow,omitempty"`
+	Template      string `protobuf:"bytes,14,opt,name=template,proto3" json:"template,omitempty"`
+	Version       uint32 `protobuf:"varint,15,opt,name=version,proto3" json:"version,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -126,9 +136,9 @@ func (x *ExplainRequest) GetHistory() []*Run {
 	return nil
 }
 
-func (x *ExplainRequest) GetNeighbours() []*Run {
+func (x *ExplainRequest) GetNeighboursNoise() []string {
 	if x != nil {
-		return x.Neighbours
+		return x.NeighboursNoise
 	}
 	return nil
 }
@@ -138,6 +148,48 @@ func (x *ExplainRequest) GetLogin() *v11.RootCause {
 		return x.Login
 	}
 	return nil
+}
+
+func (x *ExplainRequest) GetHasLogin() bool {
+	if x != nil {
+		return x.HasLogin
+	}
+	return false
+}
+
+func (x *ExplainRequest) GetUrl() string {
+	if x != nil {
+		return x.Url
+	}
+	return ""
+}
+
+func (x *ExplainRequest) GetSibling() *Footprint {
+	if x != nil {
+		return x.Sibling
+	}
+	return nil
+}
+
+func (x *ExplainRequest) GetFlow() string {
+	if x != nil {
+		return x.Flow
+	}
+	return ""
+}
+
+func (x *ExplainRequest) GetTemplate() string {
+	if x != nil {
+		return x.Template
+	}
+	return ""
+}
+
+func (x *ExplainRequest) GetVersion() uint32 {
+	if x != nil {
+		return x.Version
+	}
+	return 0
 }
 
 type ExplainResponse struct {
@@ -284,10 +336,12 @@ type Scene struct {
 	Complaints []string `protobuf:"bytes,4,rep,name=complaints,proto3" json:"complaints,omitempty"`
 	// The first controls that it shows.
 	Controls []*Control `protobuf:"bytes,5,rep,name=controls,proto3" json:"controls,omitempty"`
-	// What an open modal dialog says; empty if there is none.
+	// What an open dialog says; empty if there is none.
 	Dialog string `protobuf:"bytes,6,opt,name=dialog,proto3" json:"dialog,omitempty"`
 	// It has not settled, or shows a spinner.
-	Busy          bool `protobuf:"varint,7,opt,name=busy,proto3" json:"busy,omitempty"`
+	Busy bool `protobuf:"varint,7,opt,name=busy,proto3" json:"busy,omitempty"`
+	// What else it said after the last input: its notices, or all that appeared if that was little.
+	Notices       []string `protobuf:"bytes,8,rep,name=notices,proto3" json:"notices,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -371,17 +425,26 @@ func (x *Scene) GetBusy() bool {
 	return false
 }
 
+func (x *Scene) GetNotices() []string {
+	if x != nil {
+		return x.Notices
+	}
+	return nil
+}
+
 type Control struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Role  string                 `protobuf:"bytes,1,opt,name=role,proto3" json:"role,omitempty"`
 	Name  string                 `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
 	// It is a field with nothing in it, or an unticked checkbox.
-	Empty         bool `protobuf:"varint,3,opt,name=empty,proto3" json:"empty,omitempty"`
-	Required      bool `protobuf:"varint,4,opt,name=required,proto3" json:"required,omitempty"`
-	Invalid       bool `protobuf:"varint,5,opt,name=invalid,proto3" json:"invalid,omitempty"`
-	Password      bool `protobuf:"varint,6,opt,name=password,proto3" json:"password,omitempty"`
-	Disabled      bool `protobuf:"varint,7,opt,name=disabled,proto3" json:"disabled,omitempty"`
-	Focused       bool `protobuf:"varint,8,opt,name=focused,proto3" json:"focused,omitempty"`
+	Empty    bool `protobuf:"varint,3,opt,name=empty,proto3" json:"empty,omitempty"`
+	Required bool `protobuf:"varint,4,opt,name=required,proto3" json:"required,omitempty"`
+	Invalid  bool `protobuf:"varint,5,opt,name=invalid,proto3" json:"invalid,omitempty"`
+	Password bool `protobuf:"varint,6,opt,name=password,proto3" json:"password,omitempty"`
+	Disabled bool `protobuf:"varint,7,opt,name=disabled,proto3" json:"disabled,omitempty"`
+	Focused  bool `protobuf:"varint,8,opt,name=focused,proto3" json:"focused,omitempty"`
+	// It opens a menu, section or tab that is not open.
+	Closed        bool `protobuf:"varint,9,opt,name=closed,proto3" json:"closed,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -468,6 +531,13 @@ func (x *Control) GetDisabled() bool {
 func (x *Control) GetFocused() bool {
 	if x != nil {
 		return x.Focused
+	}
+	return false
+}
+
+func (x *Control) GetClosed() bool {
+	if x != nil {
+		return x.Closed
 	}
 	return false
 }
@@ -561,7 +631,9 @@ type Stride struct {
 	// The elements that it used.
 	Elements []string `protobuf:"bytes,3,rep,name=elements,proto3" json:"elements,omitempty"`
 	// The path of the page that it ended on, folded.
-	Page          string `protobuf:"bytes,4,opt,name=page,proto3" json:"page,omitempty"`
+	Page string `protobuf:"bytes,4,opt,name=page,proto3" json:"page,omitempty"`
+	// It, or its block, gave the page an input or sent a request of its own.
+	Acted         bool `protobuf:"varint,5,opt,name=acted,proto3" json:"acted,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -622,6 +694,13 @@ func (x *Stride) GetPage() string {
 		return x.Page
 	}
 	return ""
+}
+
+func (x *Stride) GetActed() bool {
+	if x != nil {
+		return x.Acted
+	}
+	return false
 }
 
 // What is kept of one execution.
@@ -726,7 +805,7 @@ var File_qamesh_rca_v1_rca_proto protoreflect.FileDescriptor
 
 const file_qamesh_rca_v1_rca_proto_rawDesc = "" +
 	"\n" +
-	"\x17qamesh/rca/v1/rca.proto\x12\rqamesh.rca.v1\x1a!qamesh/browserhost/v1/facts.proto\x1a\x1aqamesh/core/v1/cause.proto\x1a qamesh/core/v1/instruction.proto\x1a\x1bqamesh/core/v1/memory.proto\x1a\x1bqamesh/core/v1/result.proto\"\xbc\x03\n" +
+	"\x17qamesh/rca/v1/rca.proto\x12\rqamesh.rca.v1\x1a!qamesh/browserhost/v1/facts.proto\x1a\x1aqamesh/core/v1/cause.proto\x1a qamesh/core/v1/instruction.proto\x1a\x1bqamesh/core/v1/memory.proto\x1a\x1bqamesh/core/v1/result.proto\"\xe0\x04\n" +
 	"\x0eExplainRequest\x120\n" +
 	"\afailure\x18\x01 \x01(\v2\x16.qamesh.rca.v1.FailureR\afailure\x122\n" +
 	"\x05facts\x18\x02 \x01(\v2\x1c.qamesh.browserhost.v1.FactsR\x05facts\x12*\n" +
@@ -734,11 +813,16 @@ const file_qamesh_rca_v1_rca_proto_rawDesc = "" +
 	"\tfootprint\x18\x04 \x01(\v2\x18.qamesh.rca.v1.FootprintR\tfootprint\x123\n" +
 	"\aearlier\x18\x05 \x03(\v2\x19.qamesh.core.v1.RootCauseR\aearlier\x12\x18\n" +
 	"\aretried\x18\x06 \x01(\bR\aretried\x12,\n" +
-	"\ahistory\x18\a \x03(\v2\x12.qamesh.rca.v1.RunR\ahistory\x122\n" +
-	"\n" +
-	"neighbours\x18\b \x03(\v2\x12.qamesh.rca.v1.RunR\n" +
-	"neighbours\x12/\n" +
-	"\x05login\x18\t \x01(\v2\x19.qamesh.core.v1.RootCauseR\x05login\"K\n" +
+	"\ahistory\x18\a \x03(\v2\x12.qamesh.rca.v1.RunR\ahistory\x12)\n" +
+	"\x10neighbours_noise\x18\b \x03(\tR\x0fneighboursNoise\x12/\n" +
+	"\x05login\x18\t \x01(\v2\x19.qamesh.core.v1.RootCauseR\x05login\x12\x1b\n" +
+	"\thas_login\x18\n" +
+	" \x01(\bR\bhasLogin\x12\x10\n" +
+	"\x03url\x18\v \x01(\tR\x03url\x122\n" +
+	"\asibling\x18\f \x01(\v2\x18.qamesh.rca.v1.FootprintR\asibling\x12\x12\n" +
+	"\x04flow\x18\r \x01(\tR\x04flow\x12\x1a\n" +
+	"\btemplate\x18\x0e \x01(\tR\btemplate\x12\x18\n" +
+	"\aversion\x18\x0f \x01(\rR\aversion\"K\n" +
 	"\x0fExplainResponse\x128\n" +
 	"\n" +
 	"root_cause\x18\x01 \x01(\v2\x19.qamesh.core.v1.RootCauseR\trootCause\"\xe9\x01\n" +
@@ -748,7 +832,7 @@ const file_qamesh_rca_v1_rca_proto_rawDesc = "" +
 	"\aoutcome\x18\x03 \x01(\v2\x17.qamesh.core.v1.OutcomeR\aoutcome\x12=\n" +
 	"\vinstruction\x18\x04 \x01(\v2\x1b.qamesh.core.v1.InstructionR\vinstruction\x12\x18\n" +
 	"\aelement\x18\x05 \x01(\tR\aelement\x12*\n" +
-	"\x05heals\x18\x06 \x03(\v2\x14.qamesh.core.v1.HealR\x05heals\"\xcd\x01\n" +
+	"\x05heals\x18\x06 \x03(\v2\x14.qamesh.core.v1.HealR\x05heals\"\xe7\x01\n" +
 	"\x05Scene\x12\x14\n" +
 	"\x05title\x18\x01 \x01(\tR\x05title\x12\x18\n" +
 	"\aheading\x18\x02 \x01(\tR\aheading\x12\x14\n" +
@@ -758,7 +842,8 @@ const file_qamesh_rca_v1_rca_proto_rawDesc = "" +
 	"complaints\x122\n" +
 	"\bcontrols\x18\x05 \x03(\v2\x16.qamesh.rca.v1.ControlR\bcontrols\x12\x16\n" +
 	"\x06dialog\x18\x06 \x01(\tR\x06dialog\x12\x12\n" +
-	"\x04busy\x18\a \x01(\bR\x04busy\"\xcf\x01\n" +
+	"\x04busy\x18\a \x01(\bR\x04busy\x12\x18\n" +
+	"\anotices\x18\b \x03(\tR\anotices\"\xe7\x01\n" +
 	"\aControl\x12\x12\n" +
 	"\x04role\x18\x01 \x01(\tR\x04role\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12\x14\n" +
@@ -767,7 +852,8 @@ const file_qamesh_rca_v1_rca_proto_rawDesc = "" +
 	"\ainvalid\x18\x05 \x01(\bR\ainvalid\x12\x1a\n" +
 	"\bpassword\x18\x06 \x01(\bR\bpassword\x12\x1a\n" +
 	"\bdisabled\x18\a \x01(\bR\bdisabled\x12\x18\n" +
-	"\afocused\x18\b \x01(\bR\afocused\"\xef\x02\n" +
+	"\afocused\x18\b \x01(\bR\afocused\x12\x16\n" +
+	"\x06closed\x18\t \x01(\bR\x06closed\"\xef\x02\n" +
 	"\tFootprint\x12\x19\n" +
 	"\bbase_url\x18\x01 \x01(\tR\abaseUrl\x12+\n" +
 	"\x05steps\x18\x02 \x03(\v2\x15.qamesh.rca.v1.StrideR\x05steps\x12E\n" +
@@ -779,12 +865,13 @@ const file_qamesh_rca_v1_rca_proto_rawDesc = "" +
 	"\x05value\x18\x02 \x01(\rR\x05value:\x028\x01\x1a;\n" +
 	"\rRequestsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\rR\x05value:\x028\x01\"b\n" +
+	"\x05value\x18\x02 \x01(\rR\x05value:\x028\x01\"x\n" +
 	"\x06Stride\x12\x14\n" +
 	"\x05index\x18\x01 \x01(\rR\x05index\x12\x12\n" +
 	"\x04text\x18\x02 \x01(\tR\x04text\x12\x1a\n" +
 	"\belements\x18\x03 \x03(\tR\belements\x12\x12\n" +
-	"\x04page\x18\x04 \x01(\tR\x04page\"\xcd\x01\n" +
+	"\x04page\x18\x04 \x01(\tR\x04page\x12\x14\n" +
+	"\x05acted\x18\x05 \x01(\bR\x05acted\"\xcd\x01\n" +
 	"\x03Run\x12\x12\n" +
 	"\x04flow\x18\x01 \x01(\tR\x04flow\x12\x1a\n" +
 	"\btemplate\x18\x02 \x01(\tR\btemplate\x12\x18\n" +
@@ -835,8 +922,8 @@ var file_qamesh_rca_v1_rca_proto_depIdxs = []int32{
 	5,  // 3: qamesh.rca.v1.ExplainRequest.footprint:type_name -> qamesh.rca.v1.Footprint
 	11, // 4: qamesh.rca.v1.ExplainRequest.earlier:type_name -> qamesh.core.v1.RootCause
 	7,  // 5: qamesh.rca.v1.ExplainRequest.history:type_name -> qamesh.rca.v1.Run
-	7,  // 6: qamesh.rca.v1.ExplainRequest.neighbours:type_name -> qamesh.rca.v1.Run
-	11, // 7: qamesh.rca.v1.ExplainRequest.login:type_name -> qamesh.core.v1.RootCause
+	11, // 6: qamesh.rca.v1.ExplainRequest.login:type_name -> qamesh.core.v1.RootCause
+	5,  // 7: qamesh.rca.v1.ExplainRequest.sibling:type_name -> qamesh.rca.v1.Footprint
 	11, // 8: qamesh.rca.v1.ExplainResponse.root_cause:type_name -> qamesh.core.v1.RootCause
 	12, // 9: qamesh.rca.v1.Failure.outcome:type_name -> qamesh.core.v1.Outcome
 	13, // 10: qamesh.rca.v1.Failure.instruction:type_name -> qamesh.core.v1.Instruction

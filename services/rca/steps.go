@@ -1,0 +1,174 @@
+package rca
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/qamesh/qamesh/libs/footprint"
+	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
+	"github.com/qamesh/qamesh/libs/match"
+)
+
+func (q *inquiry) ownFault() *finding {
+	switch q.reason {
+	case corev1.Reason_REASON_INTERRUPTED:
+		return &finding{class: environment, title: "The run was stopped from outside", advice: "run it again", steady: true}
+	case corev1.Reason_REASON_FAULT:
+		return &finding{
+			class: environment, title: "The browser, or qamesh itself, failed", steady: true,
+			advice: "run it again; if it recurs, run qamesh doctor and check the machine's memory",
+		}
+	}
+	return nil
+}
+
+func (q *inquiry) badStep() *finding {
+	switch q.reason {
+	case corev1.Reason_REASON_NOT_UNDERSTOOD:
+		return &finding{
+			class: test, title: "No rule reads the step " + quote(q.GetFailure().GetText()), steady: true,
+			advice: "reword it; qamesh check shows how each step is read",
+		}
+	case corev1.Reason_REASON_AMBIGUOUS:
+		f := &finding{class: test, title: fmt.Sprintf("The words %s fit more than one element", quote(q.subject)), advice: "say which one is meant", steady: true}
+		if q.proven {
+			f.more, f.advice = ", though they fitted one in the last pass", "say which one is meant or, if there should be only one, mend the page"
+		}
+		return f
+	}
+	return nil
+}
+
+func (q *inquiry) suggestedHeal() *finding {
+	for _, heal := range q.GetFailure().GetHeals() {
+		if heal.GetState() == corev1.HealState_HEAL_STATE_SUGGESTED {
+			return &finding{
+				class: test, title: fmt.Sprintf("The %s seems to be the %s now", heal.GetBefore(), heal.GetAfter()), steady: true,
+				advice: "if it is the same control, reword the step or run: qamesh heals approve " + heal.GetId(),
+				clues:  []*corev1.Clue{clue(corev1.ClueKind_CLUE_KIND_ELEMENT, q.step, "The page has the %s, and no %s", heal.GetAfter(), heal.GetBefore())},
+			}
+		}
+	}
+	return nil
+}
+
+// offered returns the page's text that what the step sought is like, if it has one and not the text itself.
+func (q *inquiry) offered(like func(sought, shown string) bool) string {
+	var shown []string
+	// A control that an earlier step used is not this one under another name.
+	for _, control := range q.GetScene().GetControls() {
+		if !q.wasUsed(control.GetName()) {
+			shown = append(shown, control.GetName())
+		}
+	}
+	if q.GetFailure().GetInstruction().GetInteract() == nil {
+		shown = slices.Concat(q.GetScene().GetLines(), []string{q.GetScene().GetTitle()})
+	}
+	if q.sought == "" || q.reason == corev1.Reason_REASON_HIDDEN || slices.ContainsFunc(shown, func(text string) bool { return match.Fold(text) == match.Fold(q.sought) }) {
+		return ""
+	}
+	if i := slices.IndexFunc(shown, func(text string) bool { return like(q.sought, text) }); i >= 0 {
+		return shown[i]
+	}
+	return ""
+}
+
+func (q *inquiry) wasUsed(name string) bool {
+	for _, input := range q.GetFacts().GetInputs() {
+		if input.GetName() == name {
+			return true
+		}
+	}
+	return false
+}
+
+func (q *inquiry) reworded(shown, more string) *finding {
+	return &finding{
+		class: test, title: fmt.Sprintf("The step says %s where the page says %s", quote(q.sought), quote(shown)), more: more,
+		advice: "use the page's words in the step, unless it is the page that is wrong",
+	}
+}
+
+// misspelling is not for a step that has passed: then it is the page that has changed.
+func (q *inquiry) misspelling() *finding {
+	if shown := q.offered(misspelt); shown != "" && !q.proven {
+		return q.reworded(shown, ", which looks like a typo")
+	}
+	return nil
+}
+
+func (q *inquiry) otherWording() *finding {
+	like := paraphrases
+	if q.GetFailure().GetInstruction().GetInteract() != nil {
+		// Beside a control that has gone, there is often one with part of its name.
+		like = func(sought, shown string) bool {
+			return renames(sought, shown) && (!q.proven || len(meanings(sought)) == len(meanings(shown)))
+		}
+	}
+	if shown := q.offered(like); shown != "" {
+		return q.reworded(shown, ", so its wording is probably out of date")
+	}
+	return nil
+}
+
+// otherValue returns the line that has the sought text with another value in it.
+func (q *inquiry) otherValue() string {
+	if q.check() == nil {
+		return ""
+	}
+	return q.offered(differsInValue)
+}
+
+// unjudgeable is true if qamesh could not tell whether the step holds, for a reason in its words.
+func (q *inquiry) unjudgeable() bool {
+	return q.GetFailure().GetOutcome().GetStatus() == corev1.Status_STATUS_ERROR && q.reason != corev1.Reason_REASON_UNSETTLED
+}
+
+func (q *inquiry) unjudged() *finding {
+	switch {
+	case q.reason == corev1.Reason_REASON_UNSETTLED:
+		return &finding{
+			class: environment, title: capital(q.here()) + " did not come to rest in time", more: ", perhaps because the machine or the server is slow",
+			advice: "raise --timeout, or run with fewer --workers",
+		}
+	case q.unjudgeable() && !q.proven:
+		return &finding{
+			class: test, title: "The step " + quote(q.GetFailure().GetText()) + " cannot be judged as it is written",
+			advice: cmp.Or(q.GetFailure().GetOutcome().GetAdvice(), "reword it; qamesh check shows how each step is read"),
+		}
+	}
+	return nil
+}
+
+// plainFailure is for a page that is simply not as the step expects.
+func (q *inquiry) plainFailure() *finding {
+	f := &finding{class: application, advice: "if the application is meant to be so, change the step"}
+	here, other := capital(q.here()), q.otherValue()
+	switch complaints := q.GetScene().GetComplaints(); {
+	case other != "":
+		f.title = fmt.Sprintf("%s shows %s where %s is expected", here, quote(other), quote(q.sought))
+	case len(complaints) > 0 && q.lastInput != nil:
+		f.title = fmt.Sprintf("%s shows the error %s", here, quote(complaints[0]))
+	case q.reason == corev1.Reason_REASON_HIDDEN:
+		f.title = fmt.Sprintf("%s keeps %s hidden", here, cmp.Or(q.GetFailure().GetElement(), quote(q.sought)))
+	case q.check().GetUrl() != nil && q.sought != "":
+		f.title = fmt.Sprintf("The flow came to %s, not to %s", q.here(), quote(q.sought))
+	case q.sought != "" && q.GetFailure().GetElement() != "":
+		f.title = fmt.Sprintf("The %s does not show %s", q.GetFailure().GetElement(), quote(q.sought))
+	case q.sought != "" && q.proven:
+		f.title = fmt.Sprintf("%s no longer has %s", here, quote(q.sought))
+	case q.sought != "":
+		f.title = fmt.Sprintf("%s does not have %s", here, quote(q.sought))
+	default:
+		f.title = fmt.Sprintf("%s is not as this step says: %s", here, quote(cmp.Or(q.GetFailure().GetText(), "the step")))
+	}
+	f.key = footprint.Page(q.GetUrl()) + cmp.Or(q.sought, q.GetFailure().GetText())
+	if element := q.GetFailure().GetElement(); element != "" {
+		f.clues = append(f.clues, clue(corev1.ClueKind_CLUE_KIND_ELEMENT, q.step, "The step was about the %s", element))
+	}
+	if !q.proven {
+		f.more = "; with no earlier pass to go by, the step could be what is wrong"
+	}
+	return f
+}
