@@ -11,7 +11,7 @@ GOLANGCI  := $(TOOLS)/github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.
 
 export CGO_ENABLED := 0
 
-.PHONY: build setup demo test race lint generate
+.PHONY: build setup demo test race lint generate bench-healing fit-healing
 
 build:
 	GOWORK=off go build -o bin/qamesh ./cmd/qamesh
@@ -29,6 +29,13 @@ test: setup
 # The race detector needs a C compiler, which the tests themselves do not.
 race: setup
 	CGO_ENABLED=1 go test -race -count=1 -p 1 ./libs/service ./services/browserhost ./services/mesh
+
+# DATA is a file of labelled pages: see docs/healing-accuracy.md.
+bench-healing:
+	@go run ./e2e/bench/healing bench "$(DATA)"
+
+fit-healing:
+	@go run ./e2e/bench/healing fit "$(DATA)"
 
 generate: $(BUF) $(GEN_GO) $(GEN_GRPC)
 	PATH="$(GEN_GO):$(GEN_GRPC):$$PATH" $(BUF)/buf generate

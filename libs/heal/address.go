@@ -16,7 +16,7 @@ var tracking = regexp.MustCompile(`^(utm_|ref|source$|src$|from|return|redirect|
 
 func readAddress(href string) address {
 	u, err := url.Parse(strings.ToLower(clip(href, longestText)))
-	if err != nil || u.Scheme == "javascript" {
+	if err != nil || u.Scheme == "javascript" || strings.HasSuffix(href, "#") {
 		return nil
 	}
 	var pairs []string

@@ -19,8 +19,8 @@ type element struct {
 	pictured bool
 	address  address
 	// keys holds those of its test id, id and name attribute that somebody chose for its purpose.
-	keys                                           [3]string
-	keyWords, classes, neighbours, record, pathway []string
+	keys                                                           [3]string
+	keyWords, classes, neighbours, record, pathway, steps, idSteps []string
 }
 
 const nameKey = 2
@@ -34,30 +34,47 @@ func read(s *corev1.Signals) *element {
 		section:    readWording(s.GetSection()),
 		address:    readAddress(attributes["href"]),
 		classes:    words(attributes["class"]),
-		neighbours: words(s.GetNeighbours()),
-		record:     words(passing.ReplaceAllString(clip(s.GetRecord(), longestText), " ")),
+		neighbours: distinct(words(s.GetNeighbours())),
+		record:     readRecord(s.GetRecord()),
+		steps:      steps(strings.TrimPrefix(s.GetPath(), "/html[1]/body[1]")),
+		idSteps:    steps(s.GetIdPath()),
 		pathway:    words(s.GetPath()),
 	}
 	if e.pictured = len([]rune(e.name.letters)) < 2 && !hasDigit(e.name.letters) && e.kind != choice; e.name.empty() {
 		e.name = readWording(attributes["icon"])
 	}
+	if e.kind == pressable && len(e.name.terms) > 1 && e.name.terms[0] == "new" {
+		e.name.terms[0], e.name.verbs = "add", []string{"add"}
+	}
 	for i, attribute := range []string{"testid", "id", "name"} {
 		value := clip(attributes[attribute], longestName)
 		telling := where(words(hump.ReplaceAllString(value, "$1$3 $2$4")), func(word string) bool { return !plumbing[word] && !hasDigit(word) })
-		// Radio buttons share their name.
-		if len(telling) > 0 && !generated.MatchString(value) && (i != nameKey || e.kind != choice) {
+		// A field's name may well be "address2". Radio buttons share theirs.
+		stable := !generated.MatchString(value) || i == nameKey && e.kind.isField() && numbered.MatchString(value)
+		if len(telling) > 0 && stable && (i != nameKey || e.kind != choice) {
 			e.keys[i], e.keyWords = value, append(e.keyWords, telling...)
 		}
 	}
 	return e
 }
 
+func steps(path string) []string {
+	return strings.FieldsFunc(clip(path, longestText), func(r rune) bool { return r == '/' })
+}
+
+func readAll(signals []*corev1.Signals) []*element {
+	all := make([]*element, len(signals))
+	for i, s := range signals {
+		all[i] = read(s)
+	}
+	return all
+}
+
 var (
-	hump = regexp.MustCompile(`(\p{Ll})(\p{Lu})|(\pL)(\d)`)
+	hump     = regexp.MustCompile(`(\p{Ll})(\p{Lu})|(\pL)(\d)`)
+	numbered = regexp.MustCompile(`^\D{4,}\d$`)
 	// generated finds the ids that frameworks and loops hand out: they end in a count, or hold a hash.
 	generated = regexp.MustCompile(`\d\W*$|\d[a-zA-Z]+\d|\d{3}|[-_\[.]\d+[-_\].]|^[:«_]r|^(radix|headlessui|mui|react-aria|ember|css|sc)[-:_]`)
-	// passing finds what changes in a record while it stays the same record: prices, dates and times.
-	passing = regexp.MustCompile(`\p{Sc} ?\d[\d.,]*|\d[\d.,]* ?[€%]|\d+:\d\d(:\d\d)?|\d+ \pL+ ago|just now`)
 )
 
 func (e *element) String() string {
@@ -93,60 +110,13 @@ func (e *element) tiedTo(other *element) bool {
 	return e.sharesKey(other) || e.address.same(other.address)
 }
 
-// Nested is true if one of the two is inside the other, which makes them one widget.
-func Nested(a, b *corev1.Signals) bool {
+// oneWidget is true if one of the two only wraps the other. A button inside a linked card is a control of its own.
+func oneWidget(a, b *element) bool {
 	outer, inner := a.GetPath(), b.GetPath()
 	if len(outer) > len(inner) {
 		outer, inner = inner, outer
 	}
 	rest, inside := strings.CutPrefix(inner, outer)
-	return inside && outer != "" && strings.HasPrefix(rest, "/") && slices.Equal(a.GetFrames(), b.GetFrames())
+	return inside && outer != "" && strings.HasPrefix(rest, "/") && slices.Equal(a.GetFrames(), b.GetFrames()) &&
+		(a.kind == unknown || b.kind == unknown || a.name.same(b.name))
 }
-
-// A kind is what can be done with a control.
-type kind int
-
-const (
-	unknown kind = iota
-	pressable
-	textField
-	passwordField
-	dropdown
-	checkbox
-	// choice is one of several: a radio button, an option or an item.
-	choice
-	slider
-	fileField
-)
-
-func kindOf(s *corev1.Signals) kind {
-	switch s.GetAttributes()["type"] {
-	case "password":
-		return passwordField
-	case "file":
-		return fileField
-	}
-	switch s.GetRole() {
-	case "button", "link", "tab", "menuitem":
-		return pressable
-	case "textbox", "searchbox", "spinbutton":
-		return textField
-	case "combobox", "listbox":
-		return dropdown
-	case "checkbox", "switch", "menuitemcheckbox":
-		return checkbox
-	case "radio", "menuitemradio", "option", "treeitem", "listitem", "row", "gridcell":
-		return choice
-	case "slider":
-		return slider
-	}
-	return unknown
-}
-
-// mayBecome allows for the many ways to build a dropdown, and for an element that does not say what it is.
-func (k kind) mayBecome(other kind) bool {
-	low, high := min(k, other), max(k, other)
-	return low == high || low == unknown || high == dropdown && low != passwordField || low == pressable && high == choice
-}
-
-func (k kind) isField() bool { return k == textField || k == passwordField || k == dropdown }

@@ -14,35 +14,6 @@ func Forbidden(lost *corev1.Sighting, candidate *corev1.Signals) string {
 	return recall(lost).forbids(read(candidate))
 }
 
-// A memory is a Sighting, read.
-type memory struct {
-	*element
-	lookAlikes []*element
-	// names holds the letters of the names of all else that was on the page.
-	names map[string]bool
-}
-
-func recall(lost *corev1.Sighting) memory {
-	m := memory{element: read(lost.GetElement()), names: map[string]bool{}}
-	for _, signals := range lost.GetLookAlikes() {
-		if Nested(signals, m.Signals) {
-			continue
-		}
-		other := read(signals)
-		m.lookAlikes, m.names[other.name.letters] = append(m.lookAlikes, other), true
-		// What a differently named control had too does not identify this one.
-		for i, key := range other.keys {
-			if key == m.keys[i] && !other.name.same(m.name) {
-				m.keys[i] = ""
-			}
-		}
-	}
-	for _, name := range lost.GetOthers() {
-		m.names[readWording(name).letters] = true
-	}
-	return m
-}
-
 func (m memory) forbids(now *element) string {
 	switch {
 	case m.stoodBeside(now):
@@ -58,8 +29,9 @@ func clash(old, now *element) string {
 	switch {
 	case !old.kind.mayBecome(now.kind):
 		return fmt.Sprintf("%s is another kind of control", now)
-	case old.pictured == now.pictured && opposed(old.name, now.name), old.kind.isField() && has(old.name.stems, repeats) != has(now.name.stems, repeats) && sharedMeaning(old, now) > 0:
-		return fmt.Sprintf("%s means something else than %q", now, old.name.text)
+	case old.pictured == now.pictured && opposed(old.name, now.name),
+		old.kind.isField() && has(old.name.stems, repeats) != has(now.name.stems, repeats) && sharedMeaning(old, now) > 0:
+		return fmt.Sprintf("%s does not mean the same as %q", now, old.name.text)
 	case otherRecord(old, now):
 		return fmt.Sprintf("%s belongs to another row, record or section", now)
 	}
@@ -68,7 +40,7 @@ func clash(old, now *element) string {
 
 // stoodBeside is true if now has the name, key or address of something else that was on the page.
 func (m memory) stoodBeside(now *element) bool {
-	if m.hasNamesake(now) && !m.tiedTo(now) && !m.namesakeWasNoButton(now) {
+	if m.hasNamesake(now) && !m.sharesKey(now) && !m.namesakeWasNoButton(now) {
 		return true
 	}
 	return slices.ContainsFunc(m.lookAlikes, func(other *element) bool {
@@ -78,8 +50,7 @@ func (m memory) stoodBeside(now *element) bool {
 		if other.tiedTo(now) && !m.tiedTo(now) && !other.sharesKey(m.element) {
 			return true
 		}
-		mine, theirs := changeOf(m.name.terms, now.name.terms), changeOf(other.name.terms, now.name.terms)
-		return theirs.extends() && theirs.overlap() > mine.overlap() && !mine.extends() && !m.name.empty() && !m.tiedTo(now)
+		return !m.name.empty() && !m.tiedTo(now) && sharedMeaning(m.element, now) == 0 && changeOf(other.name.terms, now.name.terms).synonymous()
 	})
 }
 

@@ -19,8 +19,8 @@ type Decision struct {
 	// Best is the candidate to heal to or to suggest. It is -1 if none is
 	// plausible, if the plausible ones are forbidden, or if they tie.
 	Best int
-	// Confidence is the estimated chance that Best is the lost element, from
-	// likeness alone: it can be high although a rule leaves a Doubt.
+	// Confidence is the estimated chance that Best is the lost element, supposing
+	// that a lost element is gone half of the time. A rule may doubt even a high one.
 	Confidence float64
 	// Sure is true if Best passes the threshold, the margin and every rule.
 	Sure bool
@@ -38,6 +38,8 @@ const (
 	tie = 0.25
 )
 
+const mostRivals = 10
+
 // Decide says which candidate, if any, is the lost element.
 func Decide(lost *corev1.Sighting, candidates []*corev1.Signals) Decision {
 	return Shipped.Decide(lost, candidates)
@@ -45,24 +47,23 @@ func Decide(lost *corev1.Sighting, candidates []*corev1.Signals) Decision {
 
 // Decide is the package's Decide with other weights or another threshold.
 func (m Model) Decide(lost *corev1.Sighting, candidates []*corev1.Signals) Decision {
-	old := recall(lost)
-	page, fits := make([]*element, len(candidates)), make([]fit, len(candidates))
+	page, fits := readAll(candidates), make([]fit, len(candidates))
+	old := recall(lost).on(page)
 	d := Decision{Best: -1, Ranking: make([]int, len(candidates))}
-	for i, candidate := range candidates {
-		page[i] = read(candidate)
-		fits[i], d.Ranking[i] = m.fit(old.element, page[i]), i
+	for i, now := range page {
+		fits[i], d.Ranking[i] = m.fit(old, now), i
 	}
 	slices.SortStableFunc(d.Ranking, func(i, j int) int { return cmp.Compare(fits[j].all, fits[i].all) })
 
-	// One candidate for each widget that is plausible and allowed.
+	// One candidate for each widget that is allowed. A rival need not be plausible itself.
 	var running []int
 	for _, i := range d.Ranking {
-		if fits[i].all < plausible || len(running) == 10 {
+		if fits[i].all < plausible-2*margin*one(len(running) > 0) || len(running) == mostRivals {
 			break
 		}
-		if why := cmp.Or(old.forbids(page[i]), m.claimed(old, page[i], fits[i])); why != "" {
+		if why := cmp.Or(old.forbids(page[i]), m.claimed(old, page[i], page)); why != "" {
 			d.Doubt = cmp.Or(d.Doubt, why)
-		} else if !slices.ContainsFunc(running, func(j int) bool { return Nested(candidates[i], candidates[j]) }) {
+		} else if !slices.ContainsFunc(running, func(j int) bool { return oneWidget(page[i], page[j]) }) {
 			running = append(running, i)
 		}
 	}
@@ -76,10 +77,9 @@ func (m Model) Decide(lost *corev1.Sighting, candidates []*corev1.Signals) Decis
 		runnerUp = fits[running[1]].all
 	}
 	d.Best, d.Confidence = best, confidence(fits[best].all, runnerUp)
-	// Place tells apart elements that have kept their name, but never says which one was renamed.
 	rivals := func(lead float64) int {
 		return len(slices.DeleteFunc(slices.Clone(running), func(i int) bool {
-			return fits[best].all-fits[i].all >= lead && (old.name.same(page[best].name) || fits[best].what-fits[i].what >= lead)
+			return i != best && old.outdoes(page[best], page[i], fits[best], fits[i], lead)
 		}))
 	}
 	if n := rivals(tie); n > 1 {
@@ -91,15 +91,4 @@ func (m Model) Decide(lost *corev1.Sighting, candidates []*corev1.Signals) Decis
 	}
 	d.Sure = d.Doubt == ""
 	return d
-}
-
-// claimed says so if now is at least as like one of the look-alikes as it is like the lost element.
-func (m Model) claimed(old memory, now *element, mine fit) string {
-	for _, other := range old.lookAlikes {
-		// Unnamed fields may have changed places, so place alone gives nobody a claim.
-		if (memory{element: other}).samePurpose(now) && m.fit(other, now).all >= mine.all && clash(other, now) == "" {
-			return fmt.Sprintf("%s already stood beside it", now)
-		}
-	}
-	return ""
 }

@@ -32,7 +32,7 @@ type fit struct {
 	what, all float64
 }
 
-func (m Model) fit(old, now *element) fit {
+func (m Model) fit(old memory, now *element) fit {
 	var f fit
 	for _, clue := range Clues {
 		odds := m.Weights[clue.Name] * clue.measure(old, now)

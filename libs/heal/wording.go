@@ -19,32 +19,50 @@ type wording struct {
 	text string
 	// letters is the same for names that differ only in case, spacing or punctuation.
 	letters string
-	stems   []string
+	// spelled and stems have each word but the counts and prices.
+	spelled, stems []string
 	// terms has one word for each meaning in it, in order, without fillers.
 	terms []string
+	// verbs holds the terms that say what it does: the first action, and any after an "and".
+	verbs []string
 	// proper holds the terms that may be somebody's name.
 	proper []string
 }
 
-var wordPattern = regexp.MustCompile(`[\pL\pM]+|\pN+|[×✕✖🗑✎⚙+]`)
+var (
+	wordPattern = regexp.MustCompile(`[\pL\pM\pN]+|[×✕✖🗑✎⚙+]`)
+	prices      = regexp.MustCompile(`\p{Sc} ?\d[\d.,]*|\d[\d.,]* ?(\p{Sc}|USD|EUR|GBP)`)
+	tallies     = regexp.MustCompile(`\(\d+\)|\d+ (items?|unread|new|results?)\b|` + prices.String())
+)
 
 func readWording(text string) wording {
 	w := wording{text: clip(text, longestName)}
-	written := wordPattern.FindAllString(w.text, -1)
+	plain := strings.ReplaceAll(w.text, "&", " and ")
+	written := wordPattern.FindAllString(plain, -1)
+	w.letters = match.Fold(strings.Join(written, ""))
+	if hasDigit(plain) {
+		// A name that is nothing but an amount keeps it.
+		if rest := wordPattern.FindAllString(tallies.ReplaceAllString(plain, " "), -1); len(rest) > 0 {
+			written = rest
+		}
+	}
 	for _, word := range written {
 		word = match.Fold(word)
-		w.letters += word
-		w.stems = append(w.stems, english.Stem(word, true))
+		w.spelled, w.stems = append(w.spelled, word), append(w.stems, english.Stem(word, true))
 	}
-	for i := 0; i < len(w.stems); {
-		term, length := meaningOf(w.stems[i:])
-		if !fillers[w.stems[i]] || length > 1 {
-			w.terms = append(w.terms, term)
-			if _, known := meanings[term]; i > 0 && !known && !commonplaces[term] && unicode.IsUpper([]rune(written[i])[0]) {
-				w.proper = append(w.proper, term)
-			}
+	for i, length := 0, 0; i < len(w.stems); i += length {
+		var term string
+		// The A of "Plan A" is no article.
+		if term, length = meaningOf(w.stems[i:]); length == 1 && fillers[w.stems[i]] && (i == 0 || written[i] != "A" || i < len(written)-1) {
+			continue
 		}
-		i += length
+		w.terms = append(w.terms, term)
+		if isAction[term] && imperatives[w.spelled[i]] && (len(w.verbs) == 0 || w.stems[i-1] == "and") {
+			w.verbs = append(w.verbs, term)
+		}
+		if _, known := meanings[term]; i > 0 && !known && !commonplaces[term] && unicode.IsUpper([]rune(written[i])[0]) {
+			w.proper = append(w.proper, term)
+		}
 	}
 	return w
 }
@@ -93,15 +111,15 @@ func (c change) extends() bool { return len(c.kept) > 0 && !c.swaps() }
 
 func (c change) synonymous() bool { return len(c.kept) > 0 && len(c.dropped)+len(c.added) == 0 }
 
-// overlap is the share of the words of both lists that are in both.
-func (c change) overlap() float64 {
-	return ratio(float64(2*len(c.kept)), float64(2*len(c.kept)+len(c.dropped)+len(c.added)))
-}
-
 // words returns the first few dozen words of text, in lower case.
 func words(text string) []string {
 	all := strings.FieldsFunc(strings.ToLower(clip(text, longestText)), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 	return all[:min(len(all), 60)]
+}
+
+func distinct(words []string) []string {
+	slices.Sort(words)
+	return slices.Compact(words)
 }
 
 func clip(text string, bytes int) string {
@@ -115,9 +133,9 @@ func where(words []string, keep func(string) bool) []string {
 	return slices.DeleteFunc(slices.Clone(words), func(word string) bool { return !keep(word) })
 }
 
-func in(set map[string]bool) func(string) bool { return func(word string) bool { return set[word] } }
-
-func has(words []string, set map[string]bool) bool { return slices.ContainsFunc(words, in(set)) }
+func has(words []string, set map[string]bool) bool {
+	return slices.ContainsFunc(words, func(word string) bool { return set[word] })
+}
 
 func hasDigit(word string) bool { return strings.ContainsAny(word, "0123456789") }
 

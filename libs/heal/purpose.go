@@ -1,0 +1,84 @@
+package heal
+
+import (
+	"slices"
+	"strings"
+)
+
+// samePurpose is true if there is evidence, other than place and looks, that now is for the same thing.
+func (m memory) samePurpose(now *element) bool {
+	name := changeOf(m.name.terms, now.name.terms)
+	switch {
+	case m.name.same(now.name), name.synonymous(), m.kind.isField() && misspelt(name):
+		return true
+	case m.kind == choice || m.kind == checkbox:
+		// Their names are data, and their ids are often handed out in order.
+		return m.tiedTo(now) && (m.kind == checkbox || name.extends() || m.keySpellsName())
+	}
+	return m.tiedTo(now) || name.extends() || (m.name.empty() || now.name.empty()) && changeOf(m.hints(), now.hints()).extends()
+}
+
+// hints holds the known meanings in all that an element is called, which for an
+// unnamed one is its keys and, unless it is a field, its classes.
+func (e *element) hints() []string {
+	words := e.keyWords
+	if e.name.empty() && !e.kind.isField() {
+		words = slices.Concat(words, e.classes)
+	}
+	return where(slices.Concat(e.name.terms, readWording(strings.Join(words, " ")).terms), func(term string) bool {
+		_, known := meanings[term]
+		return known && !styling[term]
+	})
+}
+
+func (m memory) keySpellsName() bool {
+	return slices.ContainsFunc(m.keyWords, func(word string) bool { return slices.Contains(m.name.stems, stemPhrase(word)) })
+}
+
+// otherPurpose is true if the new name hints at another purpose, without ruling the same one out.
+func (m memory) otherPurpose(now *element) bool {
+	if m.name.same(now.name) || m.address.same(now.address) {
+		return false
+	}
+	name, tied := changeOf(m.name.terms, now.name.terms), m.tiedTo(now)
+	before, _ := m.address.swapped(now.address)
+	switch {
+	case opposed(m.name, now.name), turnsHarmful(m.name.terms, name.added), has(name.added, sweeping), repriced(m.name, now.name):
+		return true
+	case name.synonymous():
+		return !tied && within(cousins, changeOf(m.name.stems, now.name.stems))
+	case m.kind.isField():
+		return !tied && (has(name.dropped, narrowers) || !misspelt(name) && m.saysMore(m.element, now) || m.rekeyed(now) && overlap(m.keyWords, now.keyWords) == 0)
+	case before != "", m.kind == choice && has(name.added, grades), otherAction(m.name, now.name):
+		return true
+	case len(name.kept) > 0 && changeOf(objects(m.name), objects(now.name)).swaps():
+		// "Delete project" and "Delete account".
+		return true
+	}
+	return !tied && (m.address.differs(now.address) || m.saysMore(m.element, now) || now.name.bare() && m.saysMore(now, m.element))
+}
+
+// saysMore is true if long has words that may do more than spell out what short
+// meant, as "Send test" and "Pet name" have. A word is harmless if it is a
+// commonplace or was in the section's title. One other word may join a list
+// ("State or province"), or the name of a form's own button.
+func (m memory) saysMore(short, long *element) bool {
+	if short.name.empty() {
+		return false
+	}
+	added := changeOf(short.name.terms, long.name.terms).added
+	news := where(added, func(term string) bool { return !slices.Contains(m.section.terms, term) })
+	unknown := where(news, func(term string) bool { return !commonplaces[term] && !slices.Contains(long.name.verbs, term) })
+	lists := len(long.name.verbs) == 0 && (strings.ContainsAny(long.name.text, "/,") || has(long.name.stems, conjunctions))
+	return float64(len(unknown)) > one(lists || short.GetSubmits() && long.GetSubmits()) ||
+		has(news, narrowers) || has(added, grades) || has(changeOf(short.name.stems, long.name.stems).added, manners) ||
+		len(short.name.verbs) == 0 && overlap(added, long.name.verbs) > 0 ||
+		long.kind.isField() && len(news) > 0 && !lists && len(short.name.terms) == 1 && broad[short.name.terms[0]]
+}
+
+// repriced is true of "Pay $20" and "Pay $25": the new amount may be the very bug that a test is there to catch.
+func repriced(old, now wording) bool {
+	return changeOf(prices.FindAllString(old.text, -1), prices.FindAllString(now.text, -1)).swaps()
+}
+
+func objects(w wording) []string { return changeOf(w.terms, w.verbs).dropped }
