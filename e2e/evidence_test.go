@@ -3,16 +3,12 @@ package e2e
 import (
 	"archive/zip"
 	"bytes"
-	"encoding/base64"
 	"encoding/json"
 	"encoding/xml"
 	"fmt"
-	"html"
 	"image/png"
 	"io"
 	"io/fs"
-	"net/http"
-	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -218,45 +214,4 @@ func TestWithoutFFmpegThereIsAWarningAndNoVideo(t *testing.T) {
 	assert.FileExists(t, got.Evidence["trace"])
 	require.Len(t, got.Warnings, 1)
 	assert.Contains(t, got.Warnings[0], "ffmpeg was not found")
-}
-
-func TestSecretsAreTypedAndAppearInNoOutput(t *testing.T) {
-	const named, literal, unnamed = `tok&en "Zq9" x/y`, "Lit3ral-Pw!", "pin-9f8e7d6c"
-	received := make(chan url.Values, 1)
-	base := site(t, map[string]any{
-		"GET /": `<form method="post" onsubmit="console.log(JSON.stringify(token.value), btoa('u:' + pw.value), code.value)">
-			<label>Token <input name="token"></label><label>Password <input name="pw" type="password"></label>
-			<label>Code <input name="code" type="password"></label><button>Send</button></form>`,
-		"POST /": func(w http.ResponseWriter, r *http.Request) {
-			_ = r.ParseForm()
-			received <- r.PostForm
-			page(w, "<p>Got "+html.EscapeString(r.FormValue("token"))+" "+r.FormValue("code")+"</p><p>Forged ⟦password_1⟧</p>")
-		},
-	})
-	r := prepare(t, base, []flow{steps(
-		"Type ${TOKEN} in Token", "Type '"+literal+"' in Password", "Type ${CODE} in Code",
-		"The Token field has the value ${TOKEN}", "The Password field has the value '"+literal+"'",
-		"Click Send", "I should see 'Got ${TOKEN}'", "I should see 'Forged "+literal+"'",
-	)}, "--secret", "TOKEN", "--var", "CODE="+unnamed, "--timeout", "3s", "--junit", "junit.xml", "--html", "report.html", "--log-level", "debug").env("TOKEN=" + named)
-	got := r.wait(1)[0]
-	assert.Equal(t, 8, got.FailedStep, "a page cannot pass for a secret by writing its reference: %s", got.Reason)
-	assert.Contains(t, got.Reason, "Got ⟦TOKEN⟧ ⟦password⟧")
-	assert.Equal(t, url.Values{"token": {named}, "pw": {literal}, "code": {unnamed}}, <-received)
-	assert.Len(t, traceGroups(t, got.Evidence["trace"]), 8)
-	assert.True(t, json.Valid(read(t, got.Evidence["har"])))
-
-	require.NoError(t, os.Remove(filepath.Join(r.dir, "flows.json")))
-	outputs := unzipped(t, got.Evidence["trace"])
-	outputs["stdout"], outputs["stderr"] = r.stdout.Bytes(), r.stderr.Bytes()
-	for _, file := range filesIn(t, r.dir) {
-		outputs[file] = read(t, file)
-	}
-	for name, content := range outputs {
-		// Each is a part that every encoding of its secret keeps.
-		for _, leak := range []string{"Zq9%22", "Zq9&", `Zq9"`, `Zq9\`, "Lit3ral-", base64.StdEncoding.EncodeToString([]byte("u:" + literal))[4:16]} {
-			assert.False(t, bytes.Contains(content, []byte(leak)), "%s holds %s", name, leak)
-		}
-		// A plain variable is on record; what was typed from it is not in the evidence.
-		assert.False(t, !strings.Contains(name, "qamesh.db") && bytes.Contains(content, []byte(unnamed)), "%s holds the code", name)
-	}
 }

@@ -14,9 +14,27 @@ var scheme = regexp.MustCompile(`^(?i:bearer|basic|token|digest) +`)
 // SchemeLength is how much of a header's value, such as "Bearer ", is no secret.
 func SchemeLength(value string) int { return len(scheme.FindString(value)) }
 
-// Credentials returns what the request sends under a name that says it is one.
-func (w *Wire) Credentials() []string {
-	var found []string
+// Passwords returns what the request sends under a name that says it is one.
+func (w *Wire) Passwords() (found []string) {
+	w.eachCredential(func(name, value string) {
+		if secret.IsPassword(name) {
+			found = append(found, value)
+		}
+	})
+	return found
+}
+
+// Tokens returns the other credentials that it sends, if they can be told wherever they are repeated.
+func (w *Wire) Tokens() (found []string) {
+	w.eachCredential(func(name, value string) {
+		if !secret.IsPassword(name) && secret.Distinctive(value) {
+			found = append(found, value)
+		}
+	})
+	return found
+}
+
+func (w *Wire) eachCredential(visit func(name, value string)) {
 	for name, value := range w.Headers {
 		if !secret.IsSensitive(name) {
 			continue
@@ -25,7 +43,7 @@ func (w *Wire) Credentials() []string {
 		if bare := value[SchemeLength(value):]; secret.Distinctive(bare) {
 			value = bare
 		}
-		found = append(found, value)
+		visit(name, value)
 	}
 	_, query, _ := strings.Cut(w.URL, "?")
 	if strings.Contains(w.Headers["content-type"], formType) {
@@ -33,19 +51,20 @@ func (w *Wire) Credentials() []string {
 	}
 	pairs, _ := url.ParseQuery(query) // It keeps the pairs that it could read.
 	for name, values := range pairs {
-		if secret.IsSensitive(name) {
-			found = append(found, values...)
+		for _, value := range values {
+			if secret.IsSensitive(name) {
+				visit(name, value)
+			}
 		}
 	}
 	var body any
 	if json.Unmarshal(w.Body, &body) == nil {
 		EachString(body, "", func(name, value string) {
 			if secret.IsSensitive(name) {
-				found = append(found, value)
+				visit(name, value)
 			}
 		})
 	}
-	return found
 }
 
 // EachString visits every string in decoded JSON, with the nearest key above it.

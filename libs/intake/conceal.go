@@ -55,7 +55,7 @@ func conceal(f *corev1.Flow, readings Readings, variables, named map[string]stri
 		case !c.hideable(value):
 			variables[name] = value
 			delete(secrets, name)
-			warnings = append(warnings, fmt.Sprintf("The secret %s is also an ordinary word of this flow, so it could not be hidden.", name))
+			warnings = append(warnings, fmt.Sprintf("The secret %s is also an ordinary word of this flow, so it is hidden only once it has been typed into a password field.", name))
 		case secret.Distinctive(value):
 			c.replaceEverywhere(name, value)
 		}

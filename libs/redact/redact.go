@@ -4,150 +4,149 @@ package redact
 
 import (
 	"cmp"
-	"encoding/base64"
-	"fmt"
-	"maps"
-	"regexp"
 	"slices"
 	"strings"
-	"unicode"
-	"unicode/utf16"
-	"unicode/utf8"
 )
 
 // Redactor replaces a fixed set of values. The zero value replaces nothing.
+// Its cost grows with the text, and hardly with the number of values.
 type Redactor struct {
-	forms []form
+	marks map[string]string
+	index *index
+	reach reach
 }
 
-// A form is one way that a value can be written.
-type form struct {
-	pattern *regexp.Regexp
-	// clue is in every match, and is quicker to look for.
-	clue string
-	mark string
+// A Match is a stretch of text, in bytes, that holds a value in some form.
+type Match struct {
+	From, To int
+	Mark     string
 }
 
-var (
-	plainRun = regexp.MustCompile(`[A-Za-z0-9]+`)
-	// A value as short as this is replaced only where it stands alone. Inside
-	// longer words and numbers it is chance, and replacing it would garble them.
-	shortValue = regexp.MustCompile(`^\w{1,5}$`)
+// How many escapings and base64 encodings, one inside another, are seen through.
+const (
+	mostEscapings = 5
+	mostEncodings = 2
 )
 
-// New returns a Redactor that replaces each key of marks with its value.
+// New returns a Redactor that replaces each key of marks with its value. A
+// plain value, such as "admin", is replaced only where it stands as one.
 func New(marks map[string]string) Redactor {
-	var r Redactor
-	literal := func(text, mark string) {
-		pattern := regexp.QuoteMeta(text)
-		if shortValue.MatchString(text) {
-			pattern = `\b` + pattern + `\b`
+	return Redactor{}.with(marks)
+}
+
+// with adds values. Those that r has keep their marks.
+func (r Redactor) with(marks map[string]string) Redactor {
+	all := map[string]string{}
+	for _, source := range []map[string]string{marks, r.marks} {
+		for value, mark := range source {
+			if value = strings.ToValidUTF8(value, ""); strings.TrimSpace(value) != "" {
+				all[value] = mark
+			}
 		}
-		r.forms = append(r.forms, form{regexp.MustCompile(pattern), text, mark})
 	}
-	for _, value := range slices.Sorted(maps.Keys(marks)) {
-		mark := marks[value]
-		if value = strings.ToValidUTF8(value, ""); strings.TrimSpace(value) == "" {
-			continue
-		}
-		literal(mark, mark) // So that redacting twice changes nothing more.
-		for _, encoded := range base64Forms(value) {
-			literal(encoded, mark)
-		}
-		if shortValue.MatchString(value) {
-			literal(value, mark)
-			continue
-		}
-		var pattern strings.Builder
-		for _, char := range value {
-			pattern.WriteString(spellings(char))
-		}
-		clue := slices.MaxFunc(append(plainRun.FindAllString(value, -1), ""), func(a, b string) int { return len(a) - len(b) })
-		r.forms = append(r.forms, form{regexp.MustCompile(pattern.String()), clue, mark})
+	if len(all) == 0 {
+		return r
 	}
+	return Redactor{marks: all, index: newIndex(all), reach: r.reach}
+}
+
+// InProse returns a Redactor that also replaces a plain value wherever it is a word of a sentence.
+func (r Redactor) InProse() Redactor { return r.within(prose) }
+
+// Everywhere returns a Redactor that spares no use of a plain value, so that
+// two texts are equal afterwards if they were before.
+func (r Redactor) Everywhere() Redactor { return r.within(everywhere) }
+
+func (r Redactor) within(reach reach) Redactor {
+	r.reach = reach
 	return r
 }
 
 // Empty reports whether there is nothing to replace.
-func (r Redactor) Empty() bool { return len(r.forms) == 0 }
+func (r Redactor) Empty() bool { return r.index == nil }
 
 // String returns text with every form of every value replaced.
 func (r Redactor) String(text string) string {
-	type match struct {
-		from, to int
-		mark     string
-	}
-	var matches []match
-	for _, f := range r.forms {
-		if strings.Contains(text, f.clue) {
-			for _, at := range f.pattern.FindAllStringIndex(text, -1) {
-				matches = append(matches, match{at[0], at[1], f.mark})
-			}
-		}
-	}
+	matches := r.Find(text)
 	if matches == nil {
 		return text
 	}
-	slices.SortStableFunc(matches, func(a, b match) int { return cmp.Or(a.from-b.from, b.to-a.to) })
 	var out strings.Builder
 	done := 0
 	for _, m := range matches {
-		if m.from >= done {
-			out.WriteString(text[done:m.from] + m.mark)
+		if r.reach != everywhere && isJSONNumber(text, m) {
+			m.Mark = `"` + m.Mark + `"`
 		}
-		done = max(done, m.to) // One that overlaps goes under the same mark.
+		out.WriteString(text[done:m.From] + m.Mark)
+		done = m.To
 	}
 	return out.String() + text[done:]
 }
 
-var (
-	entities  = map[rune]string{'&': "amp", '<': "lt", '>': "gt", '"': "quot", '\'': "apos"}
-	backslash = map[rune]string{'\n': "n", '\r': "r", '\t': "t"}
-)
-
-// spellings matches one character as it is, or escaped for a URL, JSON or HTML.
-// Encoders disagree on which characters to escape, so each is matched on its own.
-func spellings(char rune) string {
-	if char < utf8.RuneSelf && (unicode.IsLetter(char) || unicode.IsDigit(char)) {
-		return string(char)
-	}
-	var inURL, inJSON string
-	for _, b := range []byte(string(char)) {
-		inURL += fmt.Sprintf(`%%(?:25)?%02x`, b)
-	}
-	for _, unit := range utf16.Encode([]rune{char}) {
-		inJSON += fmt.Sprintf(`\\+u%04x`, unit)
-	}
-	// The character itself comes last, so that "&amp;" is taken whole.
-	all := []string{"(?i:" + inURL, inJSON, fmt.Sprintf(`(?:&|\\+u0026)#(?:0*%d|x0*%x);)`, char, char)}
-	if name := entities[char]; name != "" {
-		all = append(all, `(?:&|\\+u0026)`+name+";")
-	}
-	if letter := backslash[char]; letter != "" {
-		all = append(all, `\\+`+letter)
-	}
-	if unicode.IsSpace(char) {
-		// A form sends a space as "+", and a page shows a line end as a space.
-		all = append(all, `\+|%2[bB]|\s`)
-	}
-	return `(?:\\|%5[cC])*(?:` + strings.Join(append(all, regexp.QuoteMeta(string(char))), "|") + ")"
+// isJSONNumber is true where a bare mark would leave JSON that does not parse.
+func isJSONNumber(text string, m Match) bool {
+	before, after := strings.TrimRight(text[:m.From], " "), strings.TrimLeft(text[m.To:], " \r\n")
+	return strings.HasSuffix(before, `":`) && !strings.HasSuffix(before, `\":`) && allDigits(text[m.From:m.To]) &&
+		(strings.HasPrefix(after, ",") || strings.HasPrefix(after, "}"))
 }
 
-// base64Forms covers the value alone, and at each of the three offsets that it
-// can have in longer data, such as "user:password". There only the characters
-// that depend on the value alone are known.
-func base64Forms(value string) []string {
-	const shortest = 6 // Fewer characters would match by chance.
-	var all []string
-	for _, encoding := range []*base64.Encoding{base64.StdEncoding, base64.URLEncoding} {
-		all = append(all, encoding.EncodeToString([]byte(value)))
-		for offset := range 3 {
-			encoded := encoding.EncodeToString(append(make([]byte, offset), value...))
-			if from, to := (offset*8+5)/6, (offset+len(value))*8/6; to-from >= shortest {
-				all = append(all, encoded[from:to])
-			}
+// Find returns what String replaces, in order. Values that overlap make one match.
+func (r Redactor) Find(text string) []Match {
+	if r.Empty() {
+		return nil
+	}
+	matches := r.search(text, mostEscapings, mostEncodings)
+	slices.SortStableFunc(matches, func(a, b Match) int { return cmp.Or(a.From-b.From, b.To-a.To) })
+	var joined []Match
+	for _, m := range matches {
+		if last := len(joined) - 1; last >= 0 && m.From < joined[last].To {
+			joined[last].To = max(joined[last].To, m.To)
+		} else {
+			joined = append(joined, m)
 		}
 	}
-	slices.Sort(all)
-	return slices.Compact(all)
+	// A mark is found so that nothing inside it is, and redacting twice changes nothing more.
+	if joined = slices.DeleteFunc(joined, func(m Match) bool { return m.Mark == "" }); len(joined) == 0 {
+		return nil
+	}
+	return joined
+}
+
+// search looks in text, and then in each thing that text may be an encoding of.
+func (r Redactor) search(text string, escapings, encodings int) (matches []Match) {
+	var inner unescaped
+	if escapings > 0 {
+		inner = unescape(text)
+	}
+	innermost := inner.escapes == nil
+	r.index.each(text, func(at int, n *needle) {
+		end := at + len(n.text)
+		switch {
+		case n.decoded && escapings == mostEscapings:
+		case n.ordinary() && !innermost && r.reach != everywhere && !strings.ContainsAny(n.text, `\%&`):
+			// What stands beside a word is known only once nothing is escaped.
+		case n.standsBetween(text[:at], text[end:], r.reach):
+			matches = append(matches, Match{at, end, n.mark})
+		}
+	})
+	if !innermost {
+		for _, m := range r.search(inner.text, escapings-1, encodings) {
+			from, to := inner.origin(m.From), inner.origin(m.To)
+			// With no escape in it, only its own spelling counts.
+			if n := r.index.exactly(text[from:to]); n == nil || !n.decoded || escapings < mostEscapings {
+				matches = append(matches, Match{from, to, m.Mark})
+			}
+		}
+	} else if encodings > 0 {
+		eachBase64(text, r.index.shortest, func(at, end int, decoded string) {
+			for _, m := range r.search(decoded, mostEscapings, encodings-1) {
+				to := at + (m.To*4+2)/3
+				if m.To == len(decoded) {
+					to = end
+				}
+				matches = append(matches, Match{at + m.From*4/3, to, m.Mark})
+			}
+		})
+	}
+	return matches
 }

@@ -1,15 +1,14 @@
 package redact
 
 import (
-	"archive/zip"
-	"bytes"
 	"encoding/base64"
 	"encoding/json"
+	"fmt"
 	"html"
-	"io/fs"
 	"net/url"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -51,31 +50,74 @@ func TestOverlappingValuesLeaveNoPart(t *testing.T) {
 	assert.Equal(t, "⟦a⟧ ⟦c⟧", r.String("alpha-beta-gamma alpha-beta-long"))
 }
 
-func TestJSONKeepsItsShape(t *testing.T) {
-	var out bytes.Buffer
-	require.NoError(t, redactor.JSON(&out, strings.NewReader(`{"pw": 1234, "a\\": ["1234", "`+inJSON(value)+`"]}`+"\n{}")))
-	assert.Equal(t, `{"pw": 1234, "a\\": ["⟦pin⟧", "⟦pw⟧"]}`+"\n{}", out.String())
-	assert.Error(t, redactor.JSON(&out, strings.NewReader(`{"cut": "12`)))
+func TestEncodingsInsideOneAnother(t *testing.T) {
+	inBase64 := func(text string) string { return base64.RawURLEncoding.EncodeToString([]byte(text)) }
+	object := `{"sub":"ann","pw":"` + inJSON(value) + `"}`
+	for _, encoded := range []string{
+		inBase64(object), "/reset/" + inBase64(object), "eyJhbGciOiJub25lIn0." + inBase64(object) + ".x", inBase64(inBase64(object)),
+		url.QueryEscape(base64.StdEncoding.EncodeToString([]byte(url.QueryEscape(object)))), html.EscapeString(inJSON(url.QueryEscape(object))),
+		inBase64("p&ss \"w\xf6rd\"/<1>+\\!"), // As btoa has it.
+	} {
+		assert.Contains(t, redactor.String(encoded), "⟦pw⟧", encoded)
+	}
 }
 
-func TestTrace(t *testing.T) {
-	image := "\x89PNG\x00 1234"
-	var in, out bytes.Buffer
-	archive := zip.NewWriter(&in)
-	for name, content := range map[string]string{"trace.trace": `{"time":1234,"value":"1234"}`, "resources/a.dat": "pin=1234", "resources/b.png": image} {
-		w, err := archive.Create(name)
-		require.NoError(t, err)
-		_, err = w.Write([]byte(content))
-		require.NoError(t, err)
+func TestAValueThatLooksEscaped(t *testing.T) {
+	const odd = `a%41&amp;\nb\`
+	r := New(map[string]string{odd: "⟦odd⟧", "50%25off": "⟦sale⟧"})
+	for _, encoded := range []string{odd, inJSON(odd), url.QueryEscape(odd), html.EscapeString(odd), url.QueryEscape(inJSON(odd))} {
+		assert.Regexp(t, `^"⟦odd⟧(\\|%5C)*"$`, r.String(`"`+encoded+`"`), encoded)
 	}
-	require.NoError(t, archive.Close())
-	require.NoError(t, redactor.Trace(&out, bytes.NewReader(in.Bytes()), int64(in.Len())))
+	assert.Equal(t, "50%off &amp; more", r.Everywhere().String("50%off &amp; more"), "a check must not take that for the secret")
+}
 
-	redacted, err := zip.NewReader(bytes.NewReader(out.Bytes()), int64(out.Len()))
-	require.NoError(t, err)
-	for name, want := range map[string]string{"trace.trace": `{"time":1234,"value":"⟦pin⟧"}`, "resources/a.dat": "pin=⟦pin⟧", "resources/b.png": image} {
-		got, err := fs.ReadFile(redacted, name)
-		require.NoError(t, err)
-		assert.Equal(t, want, string(got))
+// In each case, ~ is where the value is replaced and # where it stays.
+func TestAPlainValueIsReplacedWhereItIsThePassword(t *testing.T) {
+	always := []string{
+		"~", "u=ann&pw=~&x=1", `{"code":"~"}`, `["ann","~"]`, `fill("~")`, "Type '~' in Code", "{code: ~}", "http://ann:~@host/", "<password>~</password>",
+		"name=\"c\"\r\n\r\n~\r\n--x", "%7B%22c%22%3A%22~%22%7D", `{\"c\":\"~\"}`, `<input value="~">`, "The password is ~.", `<input type="#" name="#">`, "x#x",
 	}
+	for value, cases := range map[string][]string{
+		"admin":     {"the # panel", "/#/users", "#@example.com", `{"#":true,"role":"#"}`, "q=#+panel", ".# {}"},
+		"password":  {`{"#":"~"}`, "#=~", "Forgot your #?", "${#}"},
+		"1234":      {"Got ~.", "/orders/#", "0.#", "9#"},
+		"swordfish": {"Got ~.", "/reset/~", `{"~":1}`, "#es"},
+	} {
+		r := New(map[string]string{value: "⟦password⟧"})
+		for _, each := range append(cases, always...) {
+			fill := func(replaced string) string { return strings.NewReplacer("~", replaced, "#", value).Replace(each) }
+			assert.Equal(t, fill("⟦password⟧"), r.String(fill(value)))
+			assert.Equal(t, fill("⟦password⟧"), r.String(fill("⟦password⟧")))
+		}
+	}
+	r := New(map[string]string{"admin": "⟦a⟧", "654321": "⟦n⟧"})
+	assert.NotContains(t, r.String("Basic "+base64.StdEncoding.EncodeToString([]byte("ann:admin"))), "ZG1pb")
+	assert.Equal(t, "tried ⟦a⟧ at /admin", r.InProse().String("tried admin at /admin"))
+	assert.Equal(t, "tried ⟦a⟧ at /⟦a⟧", r.Everywhere().String("tried admin at /admin"))
+	assert.Equal(t, `{"pin": "⟦n⟧", "at": 1765432100}`, r.String(`{"pin": 654321, "at": 1765432100}`))
+}
+
+func TestValuesThatBeginAlikeAreAllFound(t *testing.T) {
+	marks, text := map[string]string{}, ""
+	for i := range 2000 {
+		token := fmt.Sprintf("eyJhbGciOiJub25lIn0-%d", i)
+		marks[token], text = fmt.Sprintf("⟦t%d⟧", i), text+token+" "
+	}
+	for i, mark := range strings.Fields(New(marks).String(text)) {
+		require.Equal(t, fmt.Sprintf("⟦t%d⟧", i), mark)
+	}
+}
+
+func FuzzNoValueIsLeft(f *testing.F) {
+	f.Add(`a\`, "s3cret&\"x y", "%2")
+	f.Fuzz(func(t *testing.T, before, value, after string) {
+		if !utf8.ValidString(value) || kindOf(value) != distinctive || strings.TrimSpace(value) == "" || strings.Contains(before+value+after, "⟦") {
+			t.Skip()
+		}
+		r := New(map[string]string{value: "⟦s⟧"})
+		assert.NotContains(t, r.String(before+value+after), value)
+		for _, encoded := range []string{inJSON(value), url.QueryEscape(value), base64.StdEncoding.EncodeToString([]byte("u:" + value))} {
+			assert.Contains(t, r.String(`"`+encoded+`"`), "⟦s⟧", encoded)
+		}
+	})
 }

@@ -79,3 +79,8 @@ var (
 func IsSensitive(name string) bool {
 	return sensitiveName.MatchString(wordStart.ReplaceAllString(name, "$1 $2"))
 }
+
+var passwordName = regexp.MustCompile(`(?i)pass|pw`)
+
+// IsPassword reports whether such a name is that of a password, and not of a token or a key.
+func IsPassword(name string) bool { return IsSensitive(name) && passwordName.MatchString(name) }

@@ -1,7 +1,7 @@
 package browserhost
 
 import (
-	"bytes"
+	"archive/zip"
 	"cmp"
 	"context"
 	"errors"
@@ -16,6 +16,7 @@ import (
 
 	browserhostv1 "github.com/qamesh/qamesh/libs/gen/qamesh/browserhost/v1"
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
+	"github.com/qamesh/qamesh/libs/redact"
 )
 
 const (
@@ -24,8 +25,6 @@ const (
 	traceName   = "trace.zip"
 	videoName   = "video.mp4"
 
-	// tallestShot bounds a screenshot's sides, in pixels. Chromium cannot capture much more.
-	tallestShot = 16_384
 	// savePatience bounds each of Playwright's calls at the end of a session.
 	savePatience = time.Minute
 )
@@ -41,6 +40,9 @@ func (s *session) startRecording() error {
 	}
 	if s.cfg.Tools.FFmpeg != "" {
 		s.video = &video{dir: s.scratch}
+	}
+	if err := s.watchNewDocuments(); err != nil {
+		return fmt.Errorf("add the page script: %w", err)
 	}
 	// The trace's own screenshots stay off: they would set the size of the video's frames.
 	if err := s.context.Tracing().Start(playwright.TracingStartOptions{Title: &s.title, Snapshots: new(true)}); err != nil {
@@ -58,10 +60,10 @@ func (s *session) film(page playwright.Page) {
 	screencast, err := page.Screencast()
 	if err == nil {
 		err = screencast.Start(playwright.ScreencastStartOptions{
-			Size: &playwright.Size{Width: int(s.viewport.GetWidth()), Height: int(s.viewport.GetHeight())}, Quality: new(75),
+			Size: &playwright.Size{Width: int(s.viewport.GetWidth()), Height: int(s.viewport.GetHeight())}, Quality: new(frameQuality),
 			OnFrame: func(frame playwright.OnFrame) {
 				if s.current() == page && showsViewport(frame, cmp.Or(s.tabs.resized(), viewport)) {
-					s.video.add(frame)
+					s.video.add(page, frame)
 				}
 			},
 		})
@@ -74,6 +76,8 @@ func (s *session) film(page playwright.Page) {
 func (s *session) groupName() string { return fmt.Sprintf("Step %d: %s", s.step.Load(), s.stepText) }
 
 func (s *session) beginStep(ctx context.Context, step uint32, text string) error {
+	s.vouch(ctx)
+	s.cover.owed.Store(true)
 	return do(ctx, func() error {
 		s.setUp.Lock()
 		defer s.setUp.Unlock()
@@ -85,41 +89,16 @@ func (s *session) beginStep(ctx context.Context, step uint32, text string) error
 	})
 }
 
-func (s *session) screenshot(ctx context.Context, step uint32) (key string, err error) {
-	page := s.current()
-	if page == nil {
-		return "", nil
-	}
-	unblocked, done := s.dialogs.unblocked(ctx)
-	defer done()
-	if unblocked.Err() != nil {
-		return "", ctx.Err()
-	}
-	if s.video != nil {
-		defer s.video.duringScreenshot()()
-	}
-	take := func() ([]byte, error) {
-		return page.Screenshot(playwright.PageScreenshotOptions{
-			FullPage: new(true), Clip: &playwright.Rect{Width: tallestShot, Height: tallestShot}, Timeout: new(ms(responsePatience)),
-			Caret: playwright.ScreenshotCaretInitial, // Hiding it would change the DOM.
-		})
-	}
-	image, err := within(unblocked, take)
-	if errors.Is(err, playwright.ErrPlaywright) && !errors.Is(err, playwright.ErrTimeout) {
-		image, err = within(unblocked, take) // The page was being replaced, as it is by an error page.
-	}
-	if errors.Is(err, errDialog) {
-		return "", nil
-	} else if err != nil {
-		return "", err
-	}
-	key = s.folder.Screenshot(step)
-	return key, s.cfg.Evidence.Put(ctx, key, bytes.NewReader(image))
+func (s *session) currentStep() string {
+	s.setUp.Lock()
+	defer s.setUp.Unlock()
+	return s.stepText
 }
 
 // close ends the session and stores its evidence. A file that cannot be
 // recorded or redacted is left out, with a warning.
 func (s *session) close(ctx context.Context, passed bool) *browserhostv1.CloseResponse {
+	s.vouch(ctx)
 	s.cancel(errClosed)
 	s.setUp.Lock()
 	defer s.setUp.Unlock()
@@ -135,24 +114,16 @@ func (s *session) close(ctx context.Context, passed bool) *browserhostv1.CloseRe
 		return do(ctx, work)
 	}
 	_ = patiently(func() error { s.abandonDialogs(); return nil }) // If this times out, so will what follows.
-	keep := func(name string, write func(io.Writer) error) string {
-		key := s.folder.File(name)
-		r, w := io.Pipe()
-		go func() { w.CloseWithError(write(w)) }()
-		defer r.Close()
-		if err := s.cfg.Evidence.Put(ctx, key, r); err != nil {
-			s.warn("%s was not kept: %s", name, s.explain(err))
-			return ""
-		}
-		return key
-	}
 
 	var encoding sync.WaitGroup
 	if s.video != nil {
+		if s.vault.pictured().Empty() {
+			s.video.rule(ruling{until: time.Now().Add(savePatience), keeps: true})
+		}
 		s.video.stop()
 		encoding.Go(func() {
 			failed := s.video.encode(ctx, s.cfg.Tools.FFmpeg, s.viewport, videoName)
-			closed.Evidence.Video = keep(videoName, s.fromScratch(videoName, failed, func(w io.Writer, file *os.File) error {
+			closed.Evidence.Video = s.keep(ctx, videoName, s.fromScratch(videoName, failed, func(w io.Writer, file *os.File) error {
 				_, err := io.Copy(w, file)
 				return err
 			}))
@@ -160,34 +131,75 @@ func (s *session) close(ctx context.Context, passed bool) *browserhostv1.CloseRe
 	} else if s.full() {
 		s.warn("No video was recorded, because ffmpeg was not found (see qamesh doctor).")
 	}
-	redactor := s.vault.redactor()
+	var traceFailed error
 	if s.full() {
-		failed := patiently(func() error {
+		traceFailed = patiently(func() error {
 			return errors.Join(s.context.Tracing().GroupEnd(), s.context.Tracing().Stop(s.scratchFile(traceName)))
 		})
-		closed.Evidence.Trace = keep(traceName, s.fromScratch(traceName, failed, func(w io.Writer, file *os.File) error {
-			info, err := file.Stat()
-			if err != nil {
-				return err
-			}
-			return redactor.Trace(w, file, info.Size())
-		}))
 	}
-	failed := patiently(func() error { return s.context.Close() }) // This writes the HAR.
+	harFailed := patiently(func() error { return s.context.Close() }) // This writes the HAR.
 	if s.full() || s.mode == corev1.EvidenceMode_EVIDENCE_MODE_FAILURES && !passed {
-		closed.Evidence.Har = keep(harName, s.fromScratch(harName, failed, func(w io.Writer, file *os.File) error { return redactor.JSON(w, file) }))
-		closed.Evidence.Console = keep(consoleName, func(w io.Writer) error {
-			dropped, err := s.console.write(w, redactor)
-			if dropped > 0 {
-				s.warn("The console log leaves out %d messages, past its limit of %d.", dropped, mostMessages)
-			}
-			return err
-		})
+		s.keepRecords(ctx, closed.GetEvidence(), traceFailed, harFailed)
 	}
 	encoding.Wait()
 	s.console.forget()
 	closed.Warnings = append(s.takeTroubles(), s.takeWarnings()...)
 	return closed
+}
+
+// keepRecords stores the trace, the HAR and the console log, unless recording them failed.
+func (s *session) keepRecords(ctx context.Context, kept *corev1.Evidence, traceFailed, harFailed error) {
+	withTrace := func(use func(io.Writer, *zip.Reader) error) func(io.Writer) error {
+		return s.fromScratch(traceName, traceFailed, func(w io.Writer, file *os.File) error {
+			info, err := file.Stat()
+			if err != nil {
+				return err
+			}
+			trace, err := zip.NewReader(file, info.Size())
+			if err != nil {
+				return err
+			}
+			return use(w, trace)
+		})
+	}
+	evidence := redact.Evidence{Redactor: s.vault.redactor()}
+	// Either recording lists the session's tokens, which any of the files may repeat.
+	var tokensUnknown error
+	if !s.keepsCredentials {
+		tokens := redact.Tokens{}
+		tokensUnknown = withTrace(func(_ io.Writer, trace *zip.Reader) error { return tokens.FromTrace(trace) })(nil)
+		if err := s.fromScratch(harName, harFailed, func(_ io.Writer, file *os.File) error { return tokens.FromHAR(file) })(nil); tokensUnknown != nil {
+			tokensUnknown = err
+		}
+		evidence = evidence.Masking(tokens)
+	}
+	if s.full() {
+		kept.Trace = s.keep(ctx, traceName, withTrace(evidence.Trace))
+	}
+	kept.Har = s.keep(ctx, harName, s.fromScratch(harName, harFailed, func(w io.Writer, file *os.File) error { return evidence.HAR(w, file) }))
+	kept.Console = s.keep(ctx, consoleName, func(w io.Writer) error {
+		if tokensUnknown != nil {
+			return fmt.Errorf("the session's tokens, which it may hold, are not known: %w", tokensUnknown)
+		}
+		dropped, err := s.console.write(w, evidence.InProse())
+		if dropped > 0 {
+			s.warn("The console log leaves out %d messages, past its limit of %d.", dropped, mostMessages)
+		}
+		return err
+	})
+}
+
+// keep returns the file's key; "" if write fails, and then none of it is stored.
+func (s *session) keep(ctx context.Context, name string, write func(io.Writer) error) string {
+	key := s.folder.File(name)
+	r, w := io.Pipe()
+	go func() { w.CloseWithError(write(w)) }()
+	defer r.Close()
+	if err := s.cfg.Evidence.Put(ctx, key, r); err != nil {
+		s.warn("%s was not kept: %s", name, s.explain(err))
+		return ""
+	}
+	return key
 }
 
 // fromScratch writes a recorded file through filter, unless recording it failed.

@@ -11,6 +11,7 @@ import (
 	"github.com/mxschmitt/playwright-go"
 
 	"github.com/qamesh/qamesh/libs/outcome"
+	"github.com/qamesh/qamesh/libs/secret"
 )
 
 const (
@@ -57,10 +58,13 @@ func (s *session) fill(target *element, text string, appends bool) error {
 		return s.slide(target, text)
 	case picked:
 		return s.pickValue(target, kind, text)
-	case kind == "password":
-		s.vault.learn(text)
 	}
-	t := typing{session: s, field: target, text: text, appends: appends, secret: kind == "password" || s.vault.hide(text) != text}
+	password := kind == "password" || s.frames.isPassword(target)
+	if password {
+		s.vault.learnTyped(text, s.currentStep())
+	}
+	t := typing{session: s, field: target, text: text, appends: appends, secret: password || s.vault.hide(text) != text}
+	defer t.noteTyped()
 	if err := t.enter(); err != nil {
 		return err
 	}
@@ -205,6 +209,7 @@ func (t typing) confirm() error {
 		return read.Gone || read.took(want) || t.appends && t.field.GetValueHidden() && strings.HasSuffix(read.Value, t.text)
 	}
 	read, err := t.readBack(t.field)
+	defer func() { t.learnReformatted(read) }()
 	if err != nil || took(read) {
 		return err
 	}
@@ -237,4 +242,12 @@ func (t typing) confirm() error {
 		return refusal{outcome.Fail("The field did not keep what was typed: it holds something else.")}
 	}
 	return refusal{outcome.Fail("The field did not keep what was typed: it holds %s, not %s.", outcome.Quote(t.vault.hide(held)), outcome.Quote(want))}
+}
+
+// learnReformatted hides a secret as the field has rewritten it: a card number in fours, or a key cut short.
+func (t typing) learnReformatted(read reading) {
+	if t.secret && !t.appends && len(read.Value) >= shortestFound && t.vault.hide(read.Value) == read.Value &&
+		(reformats(read.Value, t.text) || strings.HasPrefix(t.text, read.Value) && secret.Distinctive(read.Value)) {
+		t.vault.learn(read.Value)
+	}
 }

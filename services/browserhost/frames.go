@@ -31,6 +31,8 @@ type scan struct {
 type scanned struct {
 	corev1.Node
 	Entry string
+	// Password is set for a password field, even while it shows its text.
+	Password bool
 }
 
 type journalEntry struct {
@@ -117,6 +119,11 @@ func (c *frameCache) element(ref *corev1.ElementRef) (found *element, known bool
 		}
 	}
 	return nil, false
+}
+
+// isPassword goes by the last scan of the element's frame.
+func (c *frameCache) isPassword(field *element) bool {
+	return slices.ContainsFunc(c.last(field.frame).Nodes, func(node *scanned) bool { return node.Password && node.GetId() == field.GetId() })
 }
 
 // children returns a frame's child frames by the ids of their elements,

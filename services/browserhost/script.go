@@ -18,7 +18,7 @@ var scriptFiles embed.FS
 // facts; it makes no decisions and changes no DOM.
 var pageScript = func() string {
 	var source strings.Builder
-	for _, name := range []string{"activity", "effects", "names", "sight", "icons", "grids", "elements", "editors", "fields", "states", "scan", "layout", "sealed", "main"} {
+	for _, name := range []string{"activity", "effects", "names", "sight", "icons", "grids", "elements", "editors", "fields", "passwords", "states", "scan", "layout", "sealed", "shown", "main"} {
 		text, err := scriptFiles.ReadFile("script/" + name + ".js")
 		if err != nil {
 			panic(err)
@@ -32,7 +32,7 @@ var pageScript = func() string {
 // is free to have a Text of its own.
 const builtIns = `Array, DOMPoint, Element, Error, Function, HTMLButtonElement, HTMLDetailsElement, HTMLElement, HTMLImageElement,
 	HTMLInputElement, HTMLLabelElement, HTMLOptionElement, HTMLSelectElement, HTMLSlotElement, HTMLTextAreaElement,
-	Map, Math, Number, Object, Promise, Reflect, Set, SVGGeometryElement, SVGSVGElement, Text, getComputedStyle, requestAnimationFrame`
+	Map, Math, MutationObserver, NodeFilter, Number, Object, Promise, Reflect, Set, ShadowRoot, SVGGeometryElement, SVGSVGElement, Text, getComputedStyle, requestAnimationFrame`
 
 const (
 	// selectorEngine lets Playwright act on an element that a scan reported, as "qamesh=document:id".

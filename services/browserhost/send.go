@@ -13,6 +13,7 @@ import (
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 	"github.com/qamesh/qamesh/libs/httpstep"
 	"github.com/qamesh/qamesh/libs/outcome"
+	"github.com/qamesh/qamesh/libs/secret"
 )
 
 const (
@@ -40,8 +41,13 @@ func (s *session) send(req *browserhostv1.SendRequest) (*corev1.HttpAnswer, *cor
 	if err != nil {
 		return nil, outcome.Error("The request was not sent: %v.", err), nil
 	}
-	for _, credential := range wire.Credentials() {
-		s.vault.learn(credential)
+	for _, password := range wire.Passwords() {
+		s.vault.learn(password)
+	}
+	if !s.keepsCredentials {
+		for _, token := range wire.Tokens() {
+			s.vault.add(s.vault.tokens, map[string]string{token: secret.Reference("credential")})
+		}
 	}
 	if _, err := s.page(); err != nil {
 		return nil, nil, err

@@ -31,8 +31,9 @@ type session struct {
 	viewport *corev1.Viewport
 	timeout  time.Duration
 	vault    *vault
-	// attachments is as in OpenRequest.
-	attachments map[string]string
+	// attachments and keepsCredentials are as in OpenRequest.
+	attachments      map[string]string
+	keepsCredentials bool
 
 	// alive ends when the session closes; actions run under it, not under their call.
 	alive   context.Context
@@ -43,6 +44,7 @@ type session struct {
 	frames  frameCache
 	tabs    tabs
 	dialogs dialogs
+	cover   cover
 	// exchanges and downloads are kept for checks.
 	exchanges exchanges
 	downloads downloads
@@ -81,7 +83,7 @@ func newSession(cfg Config, l *launcher, req *browserhostv1.OpenRequest) (*sessi
 		return nil, err
 	}
 	s := &session{
-		cfg: cfg, launcher: l, title: req.GetTitle(), vault: v, attachments: req.GetAttachments(),
+		cfg: cfg, launcher: l, title: req.GetTitle(), vault: v, attachments: req.GetAttachments(), keepsCredentials: req.GetKeepCredentials(),
 		folder:   blob.AttemptFolder(req.GetWorkspace(), req.GetExecutionId(), req.GetAttempt()),
 		mode:     cmp.Or(req.GetEvidence(), corev1.EvidenceMode_EVIDENCE_MODE_FULL),
 		viewport: cmp.Or(req.GetViewport(), &corev1.Viewport{Width: 1280, Height: 720}),

@@ -42,7 +42,7 @@ func (s *server) SaveState(ctx context.Context, req *browserhostv1.SaveStateRequ
 		if len(state) > largestState {
 			return nil, fmt.Errorf("the login's cookies and storage are larger than %d MiB", largestState>>20)
 		}
-		if err := ses.vault.learnState(state); err != nil {
+		if err := ses.learnState(state); err != nil {
 			return nil, err
 		}
 		sealed, err := s.cfg.Key.Seal(stateName, string(state))
@@ -54,7 +54,7 @@ func (s *server) RestoreState(ctx context.Context, req *browserhostv1.RestoreSta
 	return with(s, req.GetSession(), func(ses *session) (*browserhostv1.RestoreStateResponse, error) {
 		state, err := s.cfg.Key.Open(req.GetState())
 		if err == nil {
-			err = ses.vault.learnState([]byte(state))
+			err = ses.learnState([]byte(state))
 		}
 		if err != nil {
 			return nil, err
@@ -80,33 +80,35 @@ func (s *session) throughFile(ctx context.Context, work func(path string) error)
 	})
 }
 
-// learnState redacts, from now on, the cookies of a browser's state and what looks like a token in its storage.
-func (v *vault) learnState(data []byte) error {
+// learnState redacts, from now on, what looks like a token in the cookies and storage of a browser's state.
+func (s *session) learnState(data []byte) error {
+	if s.keepsCredentials {
+		return nil
+	}
 	var state struct {
-		Cookies []struct{ Value string }
+		Cookies []struct{ Name, Value string }
 		Origins []struct{ LocalStorage, IndexedDB any }
 	}
 	if err := json.Unmarshal(data, &state); err != nil {
 		return fmt.Errorf("read the browser's state: %w", err)
 	}
-	var values []string
+	found := map[string]string{}
 	for _, cookie := range state.Cookies {
-		values = append(values, cookie.Value)
+		if redact.IsToken(cookie.Name, cookie.Value) {
+			found[cookie.Value] = secret.Reference(stateName)
+		}
 	}
 	var local, indexed []any
 	for _, origin := range state.Origins {
 		local, indexed = append(local, origin.LocalStorage), append(indexed, origin.IndexedDB)
 	}
 	tokens := storedTokens(append(local, indexed...), "")
-	values = append(values, tokens[:min(len(tokens), mostTokens)]...)
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	for _, value := range values {
-		if _, known := v.marks[value]; !known && secret.Distinctive(value) {
-			v.marks[value] = secret.Reference(stateName)
+	for _, token := range tokens[:min(len(tokens), mostTokens)] {
+		if secret.Distinctive(token) {
+			found[token] = secret.Reference(stateName)
 		}
 	}
-	v.all, v.learned = redact.New(v.marks), true
+	s.vault.add(s.vault.tokens, found)
 	return nil
 }
 

@@ -44,6 +44,7 @@ func (s *session) adopt(page playwright.Page) {
 		defer t.mu.Unlock()
 		t.crashed = true
 	})
+	s.cover.watchFrames(page)
 	page.OnDownload(s.noteDownload)
 	page.OnFileChooser(s.noteChooser)
 	t.mu.Lock()

@@ -1,6 +1,7 @@
 package browserhost
 
 import (
+	"maps"
 	"net/url"
 	"strings"
 	"sync"
@@ -10,6 +11,11 @@ import (
 	"github.com/qamesh/qamesh/libs/secret"
 )
 
+// shortestFound is the length below which what a password field holds is taken for a part of a password.
+const shortestFound = 4
+
+var passwordMark = secret.Reference("password")
+
 // A vault holds a session's secrets, and swaps them with their references.
 type vault struct {
 	revealer *strings.Replacer
@@ -18,14 +24,16 @@ type vault struct {
 	declared redact.Redactor
 
 	mu sync.Mutex
-	// marks maps each value, declared or typed into a password field, to what replaces it.
-	marks   map[string]string
-	all     redact.Redactor
-	learned bool
+	// marks maps each value, declared or learned as a password, to what replaces it.
+	marks map[string]string
+	// tokens does so for those of a login, which pictures need not be searched for.
+	tokens       map[string]string
+	secrets, all redact.Redactor
+	learned      bool
 }
 
 func openVault(key secret.Key, secrets []*corev1.Secret) (*vault, error) {
-	v := &vault{marks: map[string]string{}}
+	v := &vault{marks: map[string]string{}, tokens: map[string]string{}}
 	var reveal, unforge []string
 	for _, sealed := range secrets {
 		value, err := key.Open(sealed)
@@ -37,8 +45,8 @@ func openVault(key secret.Key, secrets []*corev1.Secret) (*vault, error) {
 		reveal, unforge = append(reveal, reference, value, url.PathEscape(reference), value), append(unforge, reference, "["+sealed.GetName()+"]")
 	}
 	v.revealer, v.unforger = strings.NewReplacer(reveal...), strings.NewReplacer(unforge...)
-	v.declared = redact.New(v.marks)
-	v.all = v.declared
+	v.secrets = redact.New(v.marks)
+	v.declared, v.all = v.secrets.Everywhere(), v.secrets
 	return v, nil
 }
 
@@ -54,13 +62,31 @@ func (v *vault) mask(text string) string {
 	return v.declared.String(v.unforger.Replace(text))
 }
 
-// learn redacts, from now on, a value that was typed into a password field.
-func (v *vault) learn(value string) {
+// learn redacts a password from now on.
+func (v *vault) learn(value string) { v.add(v.marks, map[string]string{value: passwordMark}) }
+
+// learnTyped is learn for what a step has typed. In that step's text even a
+// word such as "admin" is the password, with quotes or without.
+func (v *vault) learnTyped(value, step string) {
+	v.learn(value)
+	if hidden := v.pictured().InProse().String(step); hidden != step && v.hide(step) == step {
+		v.add(v.tokens, map[string]string{step: hidden})
+	}
+}
+
+func (v *vault) add(to, found map[string]string) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	if _, known := v.marks[value]; !known && secret.Distinctive(value) {
-		v.marks[value] = secret.Reference("password")
-		v.all, v.learned = redact.New(v.marks), true
+	known := len(to)
+	for value, mark := range found {
+		if to[value] == "" && strings.TrimSpace(value) != "" {
+			to[value] = mark
+		}
+	}
+	if len(to) > known {
+		all := maps.Clone(v.tokens)
+		maps.Copy(all, v.marks)
+		v.secrets, v.all, v.learned = redact.New(v.marks), redact.New(all), true
 	}
 }
 
@@ -79,6 +105,13 @@ func (v *vault) redactor() redact.Redactor {
 	return v.all
 }
 
+// pictured finds what is covered in pictures.
+func (v *vault) pictured() redact.Redactor {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	return v.secrets
+}
+
 func (v *vault) hide(text string) string { return v.redactor().String(text) }
 
 // maskNode masks a node's strings. What a password field holds is never passed on.
@@ -87,6 +120,10 @@ func (v *vault) maskNode(node *corev1.Node) {
 		node.Value = new(v.mask(value))
 		if node.GetAttributes()["type"] == "password" && !secret.IsReference(node.GetValue()) {
 			node.Value, node.ValueHidden = nil, true
+			// It may have come there a key at a time, or been added to or cut short.
+			if len(value) >= shortestFound {
+				v.learn(value)
+			}
 		}
 	}
 	if v.declared.Empty() {

@@ -19,8 +19,11 @@ import (
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 )
 
-// frameTime is the shortest that a frame is shown: 25 a second.
-const frameTime = 40 * time.Millisecond
+const (
+	// frameTime is the shortest that a frame is shown: 25 a second.
+	frameTime    = 40 * time.Millisecond
+	frameQuality = 75
+)
 
 // A video is the frames that the browser painted. They come only when the
 // picture changes, so each is shown for as long as it really stood.
@@ -28,13 +31,24 @@ type video struct {
 	dir string
 
 	mu sync.Mutex
-	// times holds when each frame was painted; frame i is the file i.jpg.
-	times  []time.Time
-	newest time.Time
-	ended  time.Time
+	// frames come from the browser, and rulings say which are kept. stills are always kept.
+	frames, stills []frame
+	rulings        []ruling
+	newest         time.Time
+	ended          time.Time
 	// The frames from shotFrom to shotTo were painted during a screenshot.
 	shotFrom, shotTo time.Time
 	err              error
+}
+
+type frame struct {
+	file string
+	// shownAt is earlier than paintedAt if the frame replaced another.
+	shownAt, paintedAt time.Time
+	page               playwright.Page
+	// boxes and width are as in a ruling.
+	boxes []box
+	width float64
 }
 
 // showsViewport is false for the frame or two in which a full-page screenshot
@@ -49,8 +63,8 @@ func showsViewport(frame playwright.OnFrame, viewport *playwright.Size) bool {
 	return err == nil && math.Abs(stretch-1) < 0.02
 }
 
-func (v *video) add(frame playwright.OnFrame) {
-	at := time.UnixMicro(int64(frame.Timestamp * 1000))
+func (v *video) add(page playwright.Page, painted playwright.OnFrame) {
+	at := time.UnixMicro(int64(painted.Timestamp * 1000))
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	if !v.ended.IsZero() || at.Before(v.newest) {
@@ -60,13 +74,19 @@ func (v *video) add(frame playwright.OnFrame) {
 	// A frame that follows too soon replaces the last, so that the final picture of a burst is kept.
 	// So does one in a screenshot, which lays the page out at other sizes first.
 	var last time.Time
-	if len(v.times) > 0 {
-		last = v.times[len(v.times)-1]
+	if len(v.frames) > 0 {
+		last = v.frames[len(v.frames)-1].shownAt
 	}
 	if inShot := last.After(v.shotFrom) && at.Before(v.shotTo); at.Sub(last) >= frameTime && !inShot {
-		v.times = append(v.times, at)
+		v.frames = append(v.frames, frame{file: fmt.Sprintf("%d.jpg", len(v.frames)), shownAt: at})
 	}
-	if err := os.WriteFile(filepath.Join(v.dir, fmt.Sprintf("%d.jpg", len(v.times)-1)), frame.Data, 0o600); err != nil {
+	f := &v.frames[len(v.frames)-1]
+	f.paintedAt, f.page = at, page
+	v.write(*f, painted.Data)
+}
+
+func (v *video) write(f frame, picture []byte) {
+	if err := os.WriteFile(filepath.Join(v.dir, f.file), picture, 0o600); err != nil {
 		v.err = err
 	}
 }
@@ -94,19 +114,25 @@ func (v *video) encode(ctx context.Context, ffmpeg string, size *corev1.Viewport
 	if v.err != nil {
 		return v.err
 	}
-	if len(v.times) == 0 {
+	frames, err := v.cleared()
+	switch {
+	case err != nil:
+		return err
+	case len(frames) == 0 && len(v.frames) > 0:
+		return errors.New("none of its frames is known to be free of secrets")
+	case len(frames) == 0:
 		return errors.New("the browser painted nothing")
 	}
 	var list strings.Builder
-	for i, at := range v.times {
+	for i, f := range frames {
 		until := v.ended
-		if i+1 < len(v.times) {
-			until = v.times[i+1]
+		if i+1 < len(frames) {
+			until = frames[i+1].shownAt
 		}
-		fmt.Fprintf(&list, "file %d.jpg\nduration %.3f\n", i, max(until.Sub(at), frameTime).Seconds())
+		fmt.Fprintf(&list, "file %s\nduration %.3f\n", f.file, max(until.Sub(f.shownAt), frameTime).Seconds())
 	}
 	// The last frame's duration counts only if another frame follows it.
-	fmt.Fprintf(&list, "file %d.jpg\n", len(v.times)-1)
+	fmt.Fprintf(&list, "file %s\n", frames[len(frames)-1].file)
 	if err := os.WriteFile(filepath.Join(v.dir, "frames.txt"), []byte(list.String()), 0o600); err != nil {
 		return err
 	}

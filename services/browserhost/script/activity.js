@@ -64,6 +64,7 @@ function isContentChange(record) {
 const observer = new MutationObserver((records) => {
   activity.mutations++;
   for (const record of records) {
+    noteUnmasking(record);
     if (isContentChange(record)) activity.changedAt = stir.effectAt = now();
     else if (record.addedNodes.length > 0 && record.addedNodes[0] instanceof Element) noteEffect();
     if (document.readyState === "loading") continue;
@@ -77,7 +78,7 @@ const observer = new MutationObserver((records) => {
 
 /** @param {Node} root */
 function watch(root) {
-  observer.observe(root, { subtree: true, childList: true, characterData: true, attributes: true });
+  observer.observe(root, { subtree: true, childList: true, characterData: true, attributeOldValue: true });
 }
 
 /** @param {Element} element */

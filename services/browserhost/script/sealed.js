@@ -3,13 +3,19 @@
 
 /** @type {Set<WeakRef<ShadowRoot>>} */
 const closedRoots = new Set();
+/** @type {WeakMap<Element, ShadowRoot>} */
+const closedRootOf = new WeakMap();
 
 // Once it is made, nothing on an element tells that it has one.
 function watchClosedRoots() {
   Element.prototype.attachShadow = new Proxy(Element.prototype.attachShadow, {
     apply(target, self, args) {
       const root = Reflect.apply(target, self, args);
-      if (root.mode === "closed") closedRoots.add(new WeakRef(root));
+      if (root.mode === "closed") {
+        closedRoots.add(new WeakRef(root));
+        closedRootOf.set(root.host, root);
+      }
+      watchRoot(root);
       return root;
     },
   });

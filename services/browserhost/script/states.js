@@ -27,6 +27,7 @@ function statesOf(element, role) {
     states.value = Array.from(element.selectedOptions, (option) => option.label).join(", ");
   } else if ((element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) && role !== "button" && !CHECKABLE.has(role)) {
     Object.assign(states, { value: element.value, editable: true, read_only: element.readOnly });
+    states.password = (element instanceof HTMLInputElement && isPassword(element)) || undefined;
   } else if (role === "slider" || role === "spinbutton") {
     states.value = element.getAttribute("aria-valuenow") ?? element.getAttribute("aria-valuetext") ?? undefined;
   }
