@@ -210,7 +210,7 @@ func (c *concealer) replaceEverywhere(name, value string) {
 	}
 	// Placeholders match first and stay, so that no value is found inside one.
 	pattern := regexp.MustCompile(regexp.QuoteMeta(value) + `|\$\{[^{}]+\}`)
-	for _, text := range append(flow.Templates(c.flow), &c.flow.Name) {
+	for _, text := range append(flow.Templates(c.flow), &c.flow.Name, &c.flow.TemplateName) {
 		*text = pattern.ReplaceAllStringFunc(*text, func(found string) string {
 			if found == value {
 				return mark
