@@ -6,7 +6,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
-	"strings"
 	"testing"
 
 	"github.com/creack/pty"
@@ -44,14 +43,17 @@ func TestPlantedBugsFailAtTheRightStep(t *testing.T) {
 }
 
 // The redesign renames one button and keeps the other words.
-func TestRedesignBreaksOnlyTheRenamedButton(t *testing.T) {
-	for _, got := range command(t, t.TempDir(), "demo", "--redesign", "--timeout", "4s", "--evidence", "none").wait(1) {
-		if strings.HasPrefix(got.Flow, "Settings") {
-			assert.Contains(t, got.Reason, `button "Save settings"`)
-		} else {
-			assert.Equal(t, "PASS", got.Status, got.Reason)
-		}
+func TestTheRedesignPassesOnlyWithMemory(t *testing.T) {
+	dir := t.TempDir()
+	demo := func(flags ...string) *run {
+		return command(t, dir, append([]string{"demo", "--timeout", "4s", "--evidence", "none"}, flags...)...)
 	}
+	assert.Contains(t, demo("--redesign", "--grep", "Settings").wait(1)[0].Reason, `button "Save settings"`)
+	demo("--grep", "Settings").wait(0)
+	healed := demo("--redesign")
+	healed.wait(0)
+	assert.Contains(t, healed.stdout.String(), `button "Save changes" → button "Save settings"`)
+	assert.Contains(t, healed.stdout.String(), "(1 heal kept)")
 }
 
 func TestDocumentedFlowsRunAgainstTheServedShop(t *testing.T) {

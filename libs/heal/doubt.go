@@ -11,17 +11,17 @@ import (
 func (m memory) doubt(now *element, page []*element) string {
 	switch {
 	case !m.samePurpose(now):
-		return fmt.Sprintf("only its place and looks suggest that %s does the same", now)
+		return "only its place and looks suggest that it does the same"
 	case m.otherPurpose(now), m.repurposed(now, page):
-		return fmt.Sprintf("%s may not do the same as %q", now, m.name.text)
+		return "it may do something else"
 	case m.hasNamesake(now) && !elsewhere(page, now, func(other *element) bool { return other.name.same(now.name) }):
-		return fmt.Sprintf("%s already stood beside it", now)
+		return "something of that name already stood beside the old one"
 	case rowChanged(m.element, now):
-		return fmt.Sprintf("%s may belong to another row or record", now)
+		return "it may belong to another row or record"
 	case m.otherSection(now, page):
-		return fmt.Sprintf("%s is in %q, not in %q", now, now.section.text, m.section.text)
+		return fmt.Sprintf("it is in %q, not in %q", now.section.text, m.section.text)
 	case !slices.Equal(m.GetFrames(), now.GetFrames()) && !m.tiedTo(now):
-		return fmt.Sprintf("%s is in another frame", now)
+		return "it is in another frame"
 	}
 	return ""
 }

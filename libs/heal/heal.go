@@ -24,8 +24,10 @@ type Decision struct {
 	Confidence float64
 	// Sure is true if Best passes the threshold, the margin and every rule.
 	Sure bool
-	// Doubt is a clause that tells a tester why not; "" if Sure.
+	// Doubt is a clause that tells a tester why not; "" if Sure. If there is a Best, that is its "it".
 	Doubt string
+	// Disputed is true if a rule doubts that Best does the same.
+	Disputed bool
 }
 
 // These are log odds, chosen by judgement and checked on testdata/cases.
@@ -82,12 +84,14 @@ func (m Model) Decide(lost *corev1.Sighting, candidates []*corev1.Signals) Decis
 			return i != best && old.outdoes(page[best], page[i], fits[best], fits[i], lead)
 		}))
 	}
+	d.Doubt = old.doubt(page[best], page)
+	d.Disputed = d.Doubt != ""
 	if n := rivals(tie); n > 1 {
 		d.Best, d.Doubt = -1, fmt.Sprintf("it is ambiguous: %d elements fit equally well", n)
 	} else if n := rivals(margin); n > 1 {
 		d.Doubt = fmt.Sprintf("it is ambiguous: %d elements fit almost equally well", n)
-	} else if d.Doubt = old.doubt(page[best], page); d.Doubt == "" && d.Confidence < m.Threshold {
-		d.Doubt = fmt.Sprintf("%s is not enough like it", page[best])
+	} else if !d.Disputed && d.Confidence < m.Threshold {
+		d.Doubt = "it is not enough like the old one"
 	}
 	d.Sure = d.Doubt == ""
 	return d

@@ -78,6 +78,7 @@ func TestAnotherFrameIsOnlySuggested(t *testing.T) {
 	d := heal.Decide(lost, []*corev1.Signals{now})
 	assert.Equal(t, 0, d.Best)
 	assert.Contains(t, d.Doubt, "another frame")
+	assert.True(t, d.Disputed)
 }
 
 func TestNothingHealsFromOrToNothing(t *testing.T) {

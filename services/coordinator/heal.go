@@ -55,6 +55,6 @@ func (r *stepRun) show(h *corev1.Heal, earlier bool) {
 	if r.heals = append(r.heals, shown); h.GetState() == corev1.HealState_HEAL_STATE_APPLIED {
 		r.applied = append(r.applied, shown)
 	} else if !earlier {
-		shown.Doubt = h.GetDoubt()
+		shown.Doubt, shown.Disputed = h.GetDoubt(), h.GetDisputed()
 	}
 }

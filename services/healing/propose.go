@@ -81,7 +81,7 @@ func propose(req *healingv1.HealRequest, page *match.Page, status uint32) *heali
 		Confidence: float32(math.Floor(100*decision.Confidence) / 100), Seen: memory.Sight(page, element, purpose),
 	}
 	if !decision.Sure {
-		made.State, made.Doubt = corev1.HealState_HEAL_STATE_SUGGESTED, decision.Doubt
+		made.State, made.Doubt, made.Disputed = corev1.HealState_HEAL_STATE_SUGGESTED, decision.Doubt, decision.Disputed
 	} else if shown > 0 {
 		made.State, made.Doubt = corev1.HealState_HEAL_STATE_SUGGESTED, "the page still has a control of the old name"
 	}

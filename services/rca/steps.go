@@ -40,9 +40,10 @@ func (q *inquiry) badStep() *finding {
 	return nil
 }
 
+// suggestedHeal passes over a disputed one: "Sold out" in place of "Add to cart" is no new wording.
 func (q *inquiry) suggestedHeal() *finding {
 	for _, heal := range q.GetFailure().GetHeals() {
-		if heal.GetState() == corev1.HealState_HEAL_STATE_SUGGESTED {
+		if heal.GetState() == corev1.HealState_HEAL_STATE_SUGGESTED && !heal.GetDisputed() {
 			return &finding{
 				class: test, title: fmt.Sprintf("The %s seems to be the %s now", heal.GetBefore(), heal.GetAfter()), steady: true,
 				advice: "if it is the same control, reword the step or run: qamesh heals approve " + heal.GetId(),

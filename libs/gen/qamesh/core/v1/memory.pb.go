@@ -513,7 +513,9 @@ type Heal struct {
 	// Each state that it has had, oldest first. Results leave it out.
 	History []*HealChange `protobuf:"bytes,8,rep,name=history,proto3" json:"history,omitempty"`
 	// In a result: an earlier run made the heal, and this one only followed it.
-	Earlier       bool `protobuf:"varint,9,opt,name=earlier,proto3" json:"earlier,omitempty"`
+	Earlier bool `protobuf:"varint,9,opt,name=earlier,proto3" json:"earlier,omitempty"`
+	// For a suggestion: a rule doubts that it does the same, whatever the confidence.
+	Disputed      bool `protobuf:"varint,10,opt,name=disputed,proto3" json:"disputed,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -607,6 +609,13 @@ func (x *Heal) GetHistory() []*HealChange {
 func (x *Heal) GetEarlier() bool {
 	if x != nil {
 		return x.Earlier
+	}
+	return false
+}
+
+func (x *Heal) GetDisputed() bool {
+	if x != nil {
+		return x.Disputed
 	}
 	return false
 }
@@ -709,7 +718,7 @@ const file_qamesh_core_v1_memory_proto_rawDesc = "" +
 	"\x03key\x18\x01 \x01(\v2\x19.qamesh.core.v1.MemoryKeyR\x03key\x12\x12\n" +
 	"\x04file\x18\x02 \x01(\tR\x04file\x12,\n" +
 	"\x04seen\x18\x03 \x01(\v2\x18.qamesh.core.v1.SightingR\x04seen\x12*\n" +
-	"\x05heals\x18\x04 \x03(\v2\x14.qamesh.core.v1.HealR\x05heals\"\xa9\x02\n" +
+	"\x05heals\x18\x04 \x03(\v2\x14.qamesh.core.v1.HealR\x05heals\"\xc5\x02\n" +
 	"\x04Heal\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12/\n" +
 	"\x05state\x18\x02 \x01(\x0e2\x19.qamesh.core.v1.HealStateR\x05state\x12\x16\n" +
@@ -721,7 +730,9 @@ const file_qamesh_core_v1_memory_proto_rawDesc = "" +
 	"\x05doubt\x18\x06 \x01(\tR\x05doubt\x12,\n" +
 	"\x04seen\x18\a \x01(\v2\x18.qamesh.core.v1.SightingR\x04seen\x124\n" +
 	"\ahistory\x18\b \x03(\v2\x1a.qamesh.core.v1.HealChangeR\ahistory\x12\x18\n" +
-	"\aearlier\x18\t \x01(\bR\aearlier\"m\n" +
+	"\aearlier\x18\t \x01(\bR\aearlier\x12\x1a\n" +
+	"\bdisputed\x18\n" +
+	" \x01(\bR\bdisputed\"m\n" +
 	"\n" +
 	"HealChange\x12/\n" +
 	"\x05state\x18\x01 \x01(\x0e2\x19.qamesh.core.v1.HealStateR\x05state\x12.\n" +
