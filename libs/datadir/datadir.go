@@ -52,7 +52,7 @@ func open(ctx context.Context, path string) (*Dir, error) {
 		return nil, err
 	}
 	if _, err := os.Stat(root); errors.Is(err, os.ErrNotExist) {
-		// Evidence holds cookies, and does not belong in a repository.
+		// Evidence holds what pages showed, and does not belong in a repository.
 		if err := errors.Join(os.MkdirAll(root, 0o755), os.WriteFile(filepath.Join(root, ".gitignore"), []byte("*\n"), 0o644)); err != nil {
 			return nil, err
 		}

@@ -114,15 +114,15 @@ func format(all []*corev1.Memory) ([]byte, error) {
 // makes the file if need be. It writes nothing if nothing has changed. Processes
 // take turns, and a reader sees the old file or the new one.
 func Update(ctx context.Context, path string, change func([]*corev1.Memory) []*corev1.Memory) error {
-	real, err := filepath.Abs(path)
+	resolved, err := filepath.Abs(path)
 	if err != nil {
 		return err
 	}
-	if linked, err := filepath.EvalSymlinks(real); err == nil {
-		real = linked
+	if linked, err := filepath.EvalSymlinks(resolved); err == nil {
+		resolved = linked
 	}
 	// The file itself is replaced, and one beside it would litter the repository.
-	turn := flock.New(filepath.Join(os.TempDir(), fmt.Sprintf("qamesh-%d-%.8x.lock", os.Getuid(), sha256.Sum256([]byte(real)))))
+	turn := flock.New(filepath.Join(os.TempDir(), fmt.Sprintf("qamesh-%d-%.8x.lock", os.Getuid(), sha256.Sum256([]byte(resolved)))))
 	if _, err := turn.TryLockContext(ctx, 10*time.Millisecond); err != nil {
 		return fmt.Errorf("write %s: %w", path, err)
 	}
@@ -133,8 +133,8 @@ func Update(ctx context.Context, path string, change func([]*corev1.Memory) []*c
 	}
 	before, _ := format(all) // If this fails, it differs from what follows.
 	after, err := format(change(all))
-	if _, missing := os.Stat(real); err == nil && (missing != nil || !bytes.Equal(before, after)) {
-		err = replace(real, after)
+	if _, missing := os.Stat(resolved); err == nil && (missing != nil || !bytes.Equal(before, after)) {
+		err = replace(resolved, after)
 	}
 	if err != nil {
 		return fmt.Errorf("write %s: %w", path, err)

@@ -4,6 +4,7 @@ package secret
 
 import (
 	"crypto/rand"
+	"crypto/sha256"
 	"fmt"
 	"regexp"
 	"strings"
@@ -42,8 +43,11 @@ func (s Sealer) Seal(name, value string) (*corev1.Secret, error) {
 	if err != nil {
 		return nil, fmt.Errorf("seal secret %s: %w", name, err)
 	}
-	return &corev1.Secret{Name: name, Sealed: sealed}, nil
+	return &corev1.Secret{Name: name, Sealed: sealed, Checksum: Checksum(value)}, nil
 }
+
+// Checksum is as in [corev1.Secret].
+func Checksum(value string) uint32 { return uint32(sha256.Sum256([]byte(value))[0]) }
 
 // Open returns the secret's value.
 func (k Key) Open(s *corev1.Secret) (string, error) {

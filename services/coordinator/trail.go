@@ -3,10 +3,8 @@ package coordinator
 import (
 	"cmp"
 	"context"
-	"hash/crc32"
 	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/qamesh/qamesh/libs/flow"
@@ -15,6 +13,7 @@ import (
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 	rcav1 "github.com/qamesh/qamesh/libs/gen/qamesh/rca/v1"
 	"github.com/qamesh/qamesh/libs/outcome"
+	"github.com/qamesh/qamesh/libs/secret"
 )
 
 // lookPatience bounds a last look at a page, which may have hung.
@@ -102,7 +101,7 @@ func (a *attempt) account(ctx context.Context) *browserhostv1.Facts {
 func (a *attempt) strides(failure *rcav1.Failure) *rcav1.Footprint {
 	const most = 300
 	made := &rcav1.Footprint{BaseUrl: a.flow.GetBaseUrl(), Variables: map[string]uint32{}}
-	given := a.givenValues()
+	given, checksums := a.givenValues(), a.checksums()
 	steps := a.flow.GetSteps()
 	if criteria := a.flow.GetSuccessCriteria(); criteria != "" {
 		steps = append(slices.Clip(steps), &corev1.Step{Text: criteria})
@@ -115,9 +114,12 @@ func (a *attempt) strides(failure *rcav1.Failure) *rcav1.Footprint {
 			}
 			end := a.trail.ends[at]
 			made.Steps = append(made.Steps, &rcav1.Stride{Index: at.index, Text: at.text, Page: end.GetPage(), Elements: end.GetElements()})
-			for name, value := range given {
-				if strings.Contains(at.text, "{"+name+"}") {
-					made.Variables[name] = crc32.ChecksumIEEE([]byte(footprint.Portless(value))) & 0xffff // Too few bits to give a value away.
+			for _, name := range flow.Variables(at.text) {
+				// A variable may only pass a secret on.
+				for _, name := range append(flow.Variables(given[name]), name) {
+					if checksum, known := checksums[name]; known {
+						made.Variables[name] = checksum
+					}
 				}
 			}
 			if at == (stepName{failure.GetStep(), failure.GetText()}) {
@@ -136,4 +138,16 @@ func (a *attempt) givenValues() map[string]string {
 	}
 	maps.Copy(given, a.options.GetVariables())
 	return given
+}
+
+// checksums has a byte for each given value and secret. A variable may be a password too.
+func (a *attempt) checksums() map[string]uint32 {
+	all := map[string]uint32{}
+	for name, value := range a.givenValues() {
+		all[name] = secret.Checksum(footprint.Portless(value))
+	}
+	for _, sealed := range a.options.GetSecrets() {
+		all[sealed.GetName()] = sealed.GetChecksum()
+	}
+	return all
 }

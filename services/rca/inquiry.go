@@ -110,7 +110,7 @@ func (q *inquiry) inputOf(action uint32) *browserhostv1.Input {
 
 func nameOf(input *browserhostv1.Input) string {
 	if input.GetName() == "" {
-		return cmp.Or(input.GetRole(), "key")
+		return cmp.Or(input.GetRole(), "keyboard")
 	}
 	return input.GetRole() + " " + quote(input.GetName())
 }

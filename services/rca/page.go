@@ -32,7 +32,7 @@ var (
 
 // said holds the page's errors, and then its other answers to the last input.
 func (q *inquiry) said() []string {
-	if q.lastInput == nil {
+	if q.lastInput == nil || q.lastInput.GetIdle() {
 		return q.GetScene().GetComplaints()
 	}
 	return slices.Concat(q.GetScene().GetComplaints(), q.GetScene().GetNotices())
@@ -148,7 +148,8 @@ func (q *inquiry) credentials() *finding {
 		return nil
 	}
 	if q.proven {
-		f.advice += "; if they are right, signing in is broken"
+		f.class, f.title = application, "The site refused the credentials that it took in the last pass"
+		f.advice = "see whether signing in is broken, or the account has been changed or removed"
 	}
 	return f
 }

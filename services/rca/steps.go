@@ -147,7 +147,7 @@ func (q *inquiry) plainFailure() *finding {
 	f := &finding{class: application, advice: "if the application is meant to be so, change the step"}
 	here, other := capital(q.here()), q.otherValue()
 	switch complaints := q.GetScene().GetComplaints(); {
-	case other != "":
+	case other != "" && q.GetFailure().GetElement() == "":
 		f.title = fmt.Sprintf("%s shows %s where %s is expected", here, quote(other), quote(q.sought))
 	case len(complaints) > 0 && q.lastInput != nil:
 		f.title = fmt.Sprintf("%s shows the error %s", here, quote(complaints[0]))

@@ -82,14 +82,15 @@ func (q *inquiry) weighRequest(i int, x *exchange) int {
 	broken := status >= http.StatusInternalServerError || status == http.StatusTooManyRequests || x.GetFailure() != ""
 	before := q.usedToSucceed(x)
 	// Another flow passed in spite of it. That clears it, unless there is a sign that this one needs it.
-	common := slices.Contains(q.GetNeighboursNoise(), q.nameFailure(x)) && !(before && own) && !(provoked && status != http.StatusNotFound)
+	needed := before && own || provoked && status != http.StatusNotFound
+	common := slices.Contains(q.GetNeighboursNoise(), q.nameFailure(x)) && !needed
 
 	return 1 + when(own && (broken || kind != browserhostv1.Resource_RESOURCE_DATA && !unanswered), 1) +
 		when(provoked, 2) + when(related, 2) + when(before, 1) + when(q.lastPass != nil && own, 1) +
 		when(kind == browserhostv1.Resource_RESOURCE_SCRIPT && q.lacksScript(x), 3) +
 		when(kind == browserhostv1.Resource_RESOURCE_FRAME && q.missed(), 1) +
 		when(len(q.GetScene().GetComplaints()) > 0 || q.showsWaiting(), 1) -
-		when(leftBehind && !writes, 3) - when(common, 3) - when(bystander.MatchString(host+path) && !(related && own), 5)
+		when(leftBehind && !writes, 3) - when(common, 3) - when(bystander.MatchString(host+path) && (!related || !own), 5)
 }
 
 // lacksScript is true if, since a script failed, another has thrown for want of something.

@@ -830,7 +830,10 @@ type Secret struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Name  string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
 	// The value in a NaCl anonymous box, sealed to the hosts' public key.
-	Sealed        []byte `protobuf:"bytes,2,opt,name=sealed,proto3" json:"sealed,omitempty"`
+	Sealed []byte `protobuf:"bytes,2,opt,name=sealed,proto3" json:"sealed,omitempty"`
+	// The first byte of the value's SHA-256: enough to tell, nearly always, that it
+	// has changed since another run, and too little to find it by.
+	Checksum      uint32 `protobuf:"varint,3,opt,name=checksum,proto3" json:"checksum,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -877,6 +880,13 @@ func (x *Secret) GetSealed() []byte {
 		return x.Sealed
 	}
 	return nil
+}
+
+func (x *Secret) GetChecksum() uint32 {
+	if x != nil {
+		return x.Checksum
+	}
+	return 0
 }
 
 // How to run a flow.
@@ -1042,10 +1052,11 @@ const file_qamesh_core_v1_flow_proto_rawDesc = "" +
 	"\x05until\x18\x03 \x01(\v2\x14.qamesh.core.v1.StepR\x05until\"8\n" +
 	"\bViewport\x12\x14\n" +
 	"\x05width\x18\x01 \x01(\rR\x05width\x12\x16\n" +
-	"\x06height\x18\x02 \x01(\rR\x06height\"4\n" +
+	"\x06height\x18\x02 \x01(\rR\x06height\"P\n" +
 	"\x06Secret\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x16\n" +
-	"\x06sealed\x18\x02 \x01(\fR\x06sealed\"\xbf\x03\n" +
+	"\x06sealed\x18\x02 \x01(\fR\x06sealed\x12\x1a\n" +
+	"\bchecksum\x18\x03 \x01(\rR\bchecksum\"\xbf\x03\n" +
 	"\n" +
 	"RunOptions\x123\n" +
 	"\atimeout\x18\x01 \x01(\v2\x19.google.protobuf.DurationR\atimeout\x12\x18\n" +
