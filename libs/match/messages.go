@@ -1,6 +1,7 @@
 package match
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -44,13 +45,33 @@ func (p *Page) isMessage(i int) bool {
 	if hasRole(node, "alert", "status") {
 		return true
 	}
-	red := length > 8 && len(node.GetColours()) > 0 && isColour(node.GetColours()[0], "red") && !p.onlyLeadsOn(i) && !isHeading(node)
+	red := length > 8 && len(node.GetColours()) > 0 && isColour(node.GetColours()[0], "red") && !p.onlyLeadsOn(i) && !isHeading(node) && !p.isAccent(i)
 	if !red && !calledWith(node, messageWords) && (markedTone(node) == AnyTone || markedTone(node) == neutralTone || calledWith(node, badgeWords)) {
 		return false
 	}
 	// A wrapper that is marked for its field's error holds the label too, and a list of mail is not one message.
 	controls := p.outermost(p.region(i), func(j int) bool { return isControl(p.nodes[j]) && p.shown(j) })
 	return len(controls) <= 4 && !slices.ContainsFunc(controls, func(j int) bool { return isField(p.nodes[j]) || len(p.Lines(p.region(j))) > 1 })
+}
+
+// isAccent is true for a line that has the colour of the site's own controls or
+// headings, and no other sign of being a message: a red brand is not an error.
+func (p *Page) isAccent(i int) bool {
+	if p.accents == nil {
+		// It takes two names, since every Delete button may be in the colour of errors.
+		names := map[uint32]string{}
+		p.accents = map[uint32]bool{}
+		for _, node := range p.nodes {
+			if (hasRole(node, "link", "button") || isHeading(node)) && markedTone(node) == AnyTone {
+				for _, colour := range node.GetColours() {
+					names[colour] = cmp.Or(names[colour], node.GetName())
+					p.accents[colour] = p.accents[colour] || names[colour] != node.GetName()
+				}
+			}
+		}
+	}
+	return p.accents[p.nodes[i].GetColours()[0]] && !badNews.MatchString(Fold(p.Text(p.region(i)))) &&
+		p.ancestor(i, func(node *corev1.Node) bool { return node.GetFresh() || hasTag(node, "form") }) < 0
 }
 
 var badgeWords = wordSet("badge label tag chip btn button")

@@ -31,6 +31,7 @@ type Page struct {
 	about    bag
 	headings []int
 	captions map[int]string
+	accents  map[uint32]bool
 }
 
 // Region is a part of a page: an element with all that it holds, or a heading
