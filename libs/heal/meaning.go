@@ -7,7 +7,9 @@ import (
 	"github.com/agnivade/levenshtein"
 )
 
-// opposed is true if two names cannot be names for one control.
+// Opposed is true if two names cannot be names for one control.
+func Opposed(old, now string) bool { return opposed(readWording(old), readWording(now)) }
+
 func opposed(old, now wording) bool {
 	if old.same(now) {
 		return false

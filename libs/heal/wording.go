@@ -67,6 +67,10 @@ func readWording(text string) wording {
 	return w
 }
 
+// Terms has a word for each meaning in a name, so that "Log in" and "Sign in" have the same.
+// Fillers, counts and prices are left out.
+func Terms(name string) []string { return readWording(name).terms }
+
 // meaningOf reads the longest known phrase that stems starts with, or else one stem.
 func meaningOf(stems []string) (term string, length int) {
 	for length = min(4, len(stems)); length > 0; length-- {

@@ -101,4 +101,7 @@ func TestNearNames(t *testing.T) {
 	}
 	assert.False(t, misspelt("Registered", "Register"))
 	assert.False(t, paraphrases("Saved changes", "Save changes"))
+	assert.True(t, paraphrases("Added to cart", "It was added to your basket"))
+	assert.False(t, paraphrases("Cart total $30", "Basket total $40"))
+	assert.False(t, paraphrases("Order placed", "Order not placed"))
 }

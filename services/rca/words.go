@@ -9,6 +9,7 @@ import (
 	"github.com/agnivade/levenshtein"
 	"github.com/kljensen/snowball/english"
 
+	"github.com/qamesh/qamesh/libs/heal"
 	"github.com/qamesh/qamesh/libs/match"
 )
 
@@ -20,19 +21,8 @@ var (
 
 	// untelling words are in every step or address.
 	untelling = strings.Fields("api app the and see should shown show click type verify page button link field error message text www com http https html json static assets not with that read propert undefin")
-	fillers   = strings.Fields("a an the my your our now please has have been is was successfully")
-
-	// alike holds the words that a redesign swaps for one another.
-	alike = [][]string{
-		{"signin", "login", "logon"}, {"signout", "logout", "logoff"}, {"signup", "register", "join"},
-		{"delete", "remove", "discard", "trash"}, {"cart", "basket", "bag"}, {"submit", "send", "place", "confirm", "complete", "finish"},
-		{"save", "update", "apply"}, {"add", "create", "new"}, {"edit", "change", "modify"}, {"next", "continue", "proceed"}, {"back", "previous"},
-		{"search", "find"}, {"settings", "preferences", "options"}, {"buy", "purchase", "order"}, {"close", "dismiss"}, {"start", "begin"},
-		{"view", "show", "see", "open"}, {"phone", "telephone", "mobile"}, {"zip", "postcode"}, {"account", "profile"}, {"help", "support"},
-		{"export", "download"}, {"thanks", "thank"},
-	}
-	// opposites may be added to a name, or start a word, to give another control.
-	opposites = strings.Fields("un de dis in im ex re non not no never cancel undo delete remove all failed")
+	// auxiliaries make a sentence of a message, and add nothing to it.
+	auxiliaries = heal.Terms("has have been is was successfully")
 )
 
 func words(text string) []string {
@@ -45,30 +35,14 @@ func stem(w string) string { return english.Stem(w, true) }
 func stems(text string) (all []string) {
 	for _, w := range words(camelHump.ReplaceAllString(text, "$1 $2")) {
 		if len(w) > 2 && !isNumber(w) && !slices.Contains(untelling, w) && !slices.Contains(untelling, stem(w)) {
-			all = append(all, meaning(w))
+			all = append(all, heal.Terms(w)...)
 		}
 	}
 	return all
 }
 
-// meaning is the same for words that are alike.
-func meaning(w string) string {
-	w = stem(w)
-	for _, group := range alike {
-		if slices.ContainsFunc(group, func(other string) bool { return stem(other) == w }) {
-			return group[0]
-		}
-	}
-	return w
-}
-
-func meanings(text string) (all []string) {
-	for _, w := range words(text) {
-		if !slices.Contains(fillers, w) {
-			all = append(all, meaning(w))
-		}
-	}
-	return all
+func meanings(text string) []string {
+	return slices.DeleteFunc(heal.Terms(text), func(term string) bool { return slices.Contains(auxiliaries, term) })
 }
 
 func isNumber(w string) bool { return strings.ContainsFunc(w, unicode.IsDigit) }
@@ -129,7 +103,7 @@ func paraphrases(sought, shown string) bool {
 		return slices.ContainsFunc(words(text), func(w string) bool { return strings.HasSuffix(w, "ed") })
 	}
 	// "Save changes" offers what "Saved changes" reports.
-	return past(sought) == past(shown) && len(a) > 1 && len(b) <= len(a)+2 && !mentions(shown, sought) && !opposed(a, b) && someRun(a, b, slices.Equal)
+	return past(sought) == past(shown) && len(a) > 1 && len(b) <= len(a)+2 && !mentions(shown, sought) && compatible(sought, shown) && someRun(a, b, slices.Equal)
 }
 
 // renames is true if a control named shown is likely the one that was named sought.
@@ -138,15 +112,17 @@ func renames(sought, shown string) bool {
 	if len(a) > len(b) {
 		a, b = b, a
 	}
-	sameNumbers := slices.Equal(slices.DeleteFunc(slices.Clone(a), isWord), slices.DeleteFunc(slices.Clone(b), isWord))
-	return misspelt(sought, shown) && len(b) == len(a) || len(a) > 0 && len(b) <= len(a)+1+when(len(a) > 1 || a[0] == b[0], 1) && sameNumbers && !opposed(a, b) &&
+	return misspelt(sought, shown) && len(b) == len(a) || len(a) > 0 && len(b) <= len(a)+1+when(len(a) > 1 || a[0] == b[0], 1) && compatible(sought, shown) &&
 		!slices.ContainsFunc(a, func(w string) bool { return !slices.Contains(b, w) })
 }
 
-func isWord(w string) bool { return !isNumber(w) }
-
-func opposed(a, b []string) bool {
-	return slices.ContainsFunc(opposites, func(w string) bool { return slices.Contains(a, meaning(w)) != slices.Contains(b, meaning(w)) })
+// compatible is false if two texts have other numbers, or opposite meanings.
+func compatible(a, b string) bool {
+	numbers := func(text string) []string {
+		return slices.DeleteFunc(words(text), func(w string) bool { return !isNumber(w) })
+	}
+	failed := func(text string) bool { return slices.Contains(words(text), "failed") }
+	return slices.Equal(numbers(a), numbers(b)) && failed(a) == failed(b) && !heal.Opposed(a, b)
 }
 
 // differsInValue is true if shown has sought with other numbers, or with one other word.
