@@ -120,6 +120,9 @@ async function leak() {
   await post(json, { Authorization: "Basic " + btoa("ann:" + value), "X-Api-Key": "k-" + "3f9a7c21e8" });
   await post(new URLSearchParams({ state: json, jwt: "eyJhbGciOiJub25lIn0." + btoa(json).replaceAll("=", "") + ".x" }));
   await post(new Uint8Array([0, 255, ...new TextEncoder().encode('\r\n--x\r\nContent-Disposition: form-data; name="pw"\r\n\r\n' + value + "\r\n--x--")]));
+  await fetch("/echo?raw=" + encodeURI(value), { method: "POST", body: "raw=" + value, headers: { "Content-Type": "application/x-www-form-urlencoded" } });
+  setTimeout(() => { throw new Error("bad " + value) });
+  Promise.reject(new Error("worse " + value));
   if (value.length > 8) await post(JSON.stringify({ [value]: 1 }));
   if (/^\d+$/.test(value)) await post('{"pin":' + value + "}");
   Object.assign(document.createElement("a"), { href: "data:text/plain,x", download: value }).click();

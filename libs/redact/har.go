@@ -97,6 +97,8 @@ func (e Evidence) exchange(entry object) (err error) {
 			pair["name"] = e.within(markup).String(pair.text("name"))
 		}
 	}
+	e.acrossPairs(request, "queryString")
+	e.acrossPairs(request.object("postData"), "params")
 	for _, header := range append(request.objects("headers"), response.objects("headers")...) {
 		if !protocolHeader.MatchString(header.text("name")) {
 			header["name"], header["value"] = e.within(markup).String(header.text("name")), e.String(header.text("value"))
@@ -112,6 +114,30 @@ func (e Evidence) exchange(entry object) (err error) {
 		err = errors.Join(err, e.socketMessage(message))
 	}
 	return err
+}
+
+// acrossPairs finds a value whose "&" or "=" was sent unescaped, and so has cut it into a query's pairs.
+func (r Redactor) acrossPairs(holder object, key string) {
+	// A pair with no value may have been sent with its "=" or without.
+	for _, empty := range []string{"", "="} {
+		var written []string
+		for _, pair := range holder.objects(key) {
+			if value := pair.text("value"); value == "" {
+				written = append(written, pair.text("name")+empty)
+			} else {
+				written = append(written, pair.text("name")+"="+value)
+			}
+		}
+		query := strings.Join(written, "&")
+		if redacted := r.String(query); redacted != query {
+			var pairs []any
+			for pair := range strings.SplitSeq(redacted, "&") {
+				name, value, _ := strings.Cut(pair, "=")
+				pairs = append(pairs, map[string]any{"name": name, "value": value})
+			}
+			holder[key] = pairs
+		}
+	}
 }
 
 func (r Redactor) socketMessage(message object) (err error) {

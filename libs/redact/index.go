@@ -76,11 +76,11 @@ func newIndex(marks map[string]string) *index {
 }
 
 // spellings are the changes to a value that unescaping does not undo: a page
-// folds white space, a form sends "+" and CRLF, and btoa encodes Latin-1.
+// folds white space, a form sends "+" and CRLF, a server reads "+" as a space, and btoa encodes Latin-1.
 func spellings(value string) []string {
 	all := []string{value, strings.Join(strings.Fields(value), " "), strings.ReplaceAll(strings.ReplaceAll(value, "\r\n", "\n"), "\n", "\r\n")}
 	for _, text := range all {
-		all = append(all, strings.ReplaceAll(text, " ", "+"))
+		all = append(all, strings.ReplaceAll(text, " ", "+"), strings.ReplaceAll(text, "+", " "))
 	}
 	if strings.Contains(value, "\n") {
 		all = append(all, strings.NewReplacer("\r", "", "\n", "").Replace(value))

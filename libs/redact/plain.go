@@ -34,6 +34,8 @@ const (
 	everywhere
 	// markup is style sheets, keys and names, in which a word is never a password.
 	markup
+	// structure is Playwright's ids and times, in which a number is none either.
+	structure
 )
 
 // stock holds the weak passwords that applications also use as words.
@@ -80,8 +82,8 @@ func (n *needle) standsBetween(before, after string, reach reach) bool {
 	case n.kind == distinctive, reach == everywhere && !short:
 		return true
 	case n.kind == number:
-		return !unicode.IsDigit(left) && !unicode.IsDigit(right)
-	case reach == markup, short && !inText(before, after):
+		return reach != structure && !unicode.IsDigit(left) && !unicode.IsDigit(right)
+	case reach == markup, reach == structure, short && !inText(before, after):
 		return false
 	}
 	first, _ := utf8.DecodeRuneInString(n.text)

@@ -55,9 +55,9 @@ func encode(dst io.Writer, value any) error {
 }
 
 // structural holds the keys under which Playwright puts its own ids, times and
-// words. A secret that is the same as one of those is there by chance.
+// words. A plain secret that is the same as one of those is there by chance.
 var structural = map[string]bool{
-	"type": true, "class": true, "method": true, "phase": true, "messageType": true, "version": true, "stack": true,
+	"type": true, "class": true, "method": true, "phase": true, "messageType": true, "version": true,
 	"id": true, "callId": true, "parentId": true, "stepId": true, "pageId": true, "frameId": true, "pageref": true, "_frameref": true,
 	"file": true, "_file": true, "doctype": true, "mimeType": true, "encoding": true, "httpVersion": true, "_resourceType": true,
 	"startedDateTime": true, "expires": true, "sameSite": true, "creator": true, "browser": true,
@@ -78,7 +78,11 @@ func (r Redactor) record(value any, except ...string) any {
 		r.record(map[string]any(value), except...)
 	case map[string]any:
 		for key, item := range value {
-			if !structural[key] && !slices.Contains(except, key) {
+			switch {
+			case slices.Contains(except, key):
+			case structural[key]:
+				value[key] = r.within(structure).record(item, except...)
+			default:
 				value[key] = r.record(item, except...)
 			}
 		}
