@@ -117,7 +117,13 @@ func (f *runFlags) withHeals(cmd *cobra.Command, work func(client.Client, lock, 
 	if err := checkOutputs(f.outputs()); err != nil {
 		return err
 	}
+	if _, err := os.Stat(l.path); l.path != "" && errors.Is(err, os.ErrNotExist) {
+		return fmt.Errorf("there is no lock file %s\n  Try: the --lock of the run", l.path)
+	}
 	if _, err := os.Stat(f.dataDir); errors.Is(err, os.ErrNotExist) && l.memories == nil {
+		if cmd.Flags().Changed("data-dir") {
+			return fmt.Errorf("there is no data directory %s\n  Try: the --data-dir of the run", f.dataDir)
+		}
 		return work(client.Client{}, lock{}, nil)
 	}
 	data, err := datadir.Open(ctx, f.dataDir)
