@@ -151,7 +151,7 @@ func (a *attempt) site() string {
 
 // version leaves out the ports in addresses, which may be new in each run.
 func (a *attempt) version() uint32 {
-	texts := []string{a.site(), footprint.Page(a.flow.GetBaseUrl()), a.flow.GetSuccessCriteria(), fmt.Sprint(a.checksums())}
+	texts := []string{a.site(), footprint.Page(a.flow.GetBaseUrl()), a.flow.GetSuccessCriteria(), fmt.Sprint(a.checksums(), a.options.GetHeal(), a.options.GetStrict())}
 	for step := range flow.All(a.flow.GetSteps()) {
 		texts = append(texts, flow.Title(step))
 	}

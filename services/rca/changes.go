@@ -107,7 +107,10 @@ func (q *inquiry) changes() []*corev1.Clue {
 		old, failing := q.lastPass.GetSteps()[pairs[i]], i == len(now)-1
 		used, uses := strings.Join(old.GetElements(), "; "), strings.Join(step.GetElements(), "; ")
 		if old.GetActed() && used != "" && footprint.Fold(used) != footprint.Fold(uses) && (uses != "" || failing) {
-			clues = append(clues, change(step.GetIndex(), "Step %d used the %s in the last pass", step.GetIndex(), used))
+			swap := change(step.GetIndex(), "Step %d used the %s in the last pass", step.GetIndex(), used)
+			if clues = append(clues, swap); uses != "" {
+				swap.Text += ", and now the " + uses
+			}
 		}
 		if failing && old.GetActed() {
 			break // It did not get as far as it did then.

@@ -57,7 +57,7 @@ func TestOnlyAFailureThatComesAndGoesIsFlaky(t *testing.T) {
 	// Oldest first: Pass, Fail with this cause or an Other, pass on a Retry, or a pass of an Edited flow.
 	for history, want := range map[string]bool{
 		"": false, "PPPP": false, "PPPF": false, "PPPFF": false, "POP": false, "FE": false, "PFFFP": false, "PFPFF": false,
-		"FP": true, "PFPPP": true, "PFPF": true, "PRP": true, "R": true,
+		"FP": false, "PFPPP": false, "FPFPFF": false, "FPFP": true, "PFPPFPF": true, "PRP": true, "R": true,
 	} {
 		req := request(t, "")
 		for _, letter := range history {
@@ -102,6 +102,8 @@ func TestNearNames(t *testing.T) {
 	assert.False(t, misspelt("Registered", "Register"))
 	assert.False(t, paraphrases("Saved changes", "Save changes"))
 	assert.True(t, paraphrases("Added to cart", "It was added to your basket"))
+	assert.True(t, paraphrases("Changes saved successfully", "Your changes have been saved"))
+	assert.False(t, paraphrases("Changes saved", "Draft saved"))
 	assert.False(t, paraphrases("Cart total $30", "Basket total $40"))
 	assert.False(t, paraphrases("Order placed", "Order not placed"))
 }

@@ -27,32 +27,33 @@ func passedOnRetry(earlier []*corev1.RootCause) *corev1.RootCause {
 // the flow did before.
 const steadyStreak = 3
 
-// weighHistory makes a cause flaky if the unchanged flow has had it briefly
-// before, and has passed since.
+// weighHistory makes a cause flaky if the unchanged flow has got past it on a retry, or has had it
+// briefly twice before. Once is not enough: a bug that was mended may have come back.
 func (q *inquiry) weighHistory(cause *corev1.RootCause) {
-	// streaks counts the failed attempts in each unbroken run of them, newest first.
-	streaks, passes, runs := []int{len(q.GetEarlier()) + 1}, 0, 1
-	same := []bool{true}
+	// A streak is an unbroken run of failed attempts. The newest is first.
+	type streak struct {
+		attempts      int
+		same, retried bool
+	}
+	streaks, passes, runs := []streak{{attempts: len(q.GetEarlier()) + 1}}, 0, 1
 	for _, run := range q.GetHistory() {
 		if run.GetVersion() != q.GetVersion() {
 			break
 		}
 		if runs++; run.GetPassed() {
-			streaks, same, passes = append(streaks, 0), append(same, false), passes+1
+			streaks, passes = append(streaks, streak{}), passes+1
 		}
-		last := len(streaks) - 1
-		streaks[last], same[last] = streaks[last]+len(run.GetGroups()), same[last] || slices.Contains(run.GetGroups(), cause.GetGroup())
+		last, same := &streaks[len(streaks)-1], slices.Contains(run.GetGroups(), cause.GetGroup())
+		last.attempts, last.same, last.retried = last.attempts+len(run.GetGroups()), last.same || same, last.retried || same && run.GetPassed()
 	}
-	flipped := false
-	for i := 1; i < len(streaks); i++ {
-		flipped = flipped || same[i] && streaks[i] < steadyStreak
-	}
-	if passes == 0 {
-		return
-	}
+	brief := slices.DeleteFunc(slices.Clone(streaks[1:]), func(s streak) bool { return !s.same || s.attempts >= steadyStreak })
+	flips := len(brief) > 1 || len(brief) == 1 && brief[0].retried
 	record := clue(corev1.ClueKind_CLUE_KIND_HISTORY, 0, "The flow, as it is now, passed in %d of its last %d runs", passes, runs)
-	if !flipped || streaks[0] >= steadyStreak || q.GetRetried() {
-		if passes > 1 { // One pass is no pattern.
+	if len(brief) > 0 {
+		record.Text += ", and has had this cause before"
+	}
+	if !flips || streaks[0].attempts >= steadyStreak || q.GetRetried() {
+		if passes > 1 || len(brief) > 0 { // One pass is no pattern.
 			cause.Evidence = append(cause.Evidence, record)
 		}
 		return

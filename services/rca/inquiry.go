@@ -3,6 +3,7 @@ package rca
 import (
 	"cmp"
 	"net/netip"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -94,9 +95,11 @@ func (q *inquiry) missed() bool {
 	return q.reason == corev1.Reason_REASON_ABSENT || q.reason == corev1.Reason_REASON_UNRECOGNISED || q.reason == corev1.Reason_REASON_HIDDEN
 }
 
+var textTag = regexp.MustCompile(`^(p|div|span|b|strong|em|small|dd|paragraph) "`)
+
 // element names what the step could not use.
 func (q *inquiry) element() string {
-	return cmp.Or(q.GetFailure().GetElement(), q.GetFailure().GetInstruction().GetInteract().GetTarget().GetWords(), "element")
+	return cmp.Or(textTag.ReplaceAllString(q.GetFailure().GetElement(), `text "`), q.GetFailure().GetInstruction().GetInteract().GetTarget().GetWords(), "element")
 }
 
 // inputOf returns the gesture that an action was; nil if it was a navigation or a request step.

@@ -228,8 +228,9 @@ func (q *inquiry) badPage() *finding {
 }
 
 var maintenanceWords = regexp.MustCompile(`(?i)(down|closed|offline|unavailable) (for|due to) (\w+ )?maintenance|(under|undergoing|performing|in) (\w+ ){0,2}maintenance|^(scheduled |site )?maintenance( mode| in progress)?$|` +
-	`be (right )?back (soon|shortly)|be right back|(service|site) (is )?(temporarily |currently )?unavailable|bad gateway|gateway time-?out|too many requests|` +
-	`checking your browser|verify (that )?you are (a )?human`)
+	`be (right )?back (soon|shortly)|be right back|(service|site) (is )?(temporarily |currently )?unavailable|bad gateway|gateway time-?out|too many requests|` + botWall.String())
+
+var botWall = regexp.MustCompile(`(?i)checking your browser|verify (that )?you are (a )?human`)
 
 // maintenance is for a page that stands in for the application, whatever its status.
 func (q *inquiry) maintenance() *finding {
@@ -244,8 +245,15 @@ func (q *inquiry) maintenance() *finding {
 	if i < 0 || i > 1 && (len(scene.GetControls()) > 1 || q.lastInput.GetAction() > q.page.GetAction()) {
 		return nil
 	}
-	return &finding{
+	f := &finding{
 		class: environment, title: "The site shows a maintenance or outage page", more: ": " + quote(said[i]), advice: "run again when it is back",
 		clues: []*corev1.Clue{clue(corev1.ClueKind_CLUE_KIND_MESSAGE, q.step, "%s says %s", capital(q.here()), quote(said[i]))},
 	}
+	if botWall.MatchString(said[i]) {
+		f.title, f.advice = "The site takes the browser for a bot", "let the test runner through its bot protection"
+	}
+	if q.page.GetStatus() >= http.StatusBadRequest {
+		f.clues = append(f.clues, q.requestClue(q.page))
+	}
+	return f
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/qamesh/qamesh/libs/footprint"
+	browserhostv1 "github.com/qamesh/qamesh/libs/gen/qamesh/browserhost/v1"
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 	"github.com/qamesh/qamesh/libs/match"
 )
@@ -156,7 +157,7 @@ func (q *inquiry) plainFailure() *finding {
 	case q.check().GetUrl() != nil && q.sought != "":
 		f.title = fmt.Sprintf("The flow came to %s, not to %s", q.here(), quote(q.sought))
 	case q.sought != "" && q.GetFailure().GetElement() != "":
-		f.title = fmt.Sprintf("The %s does not show %s", q.GetFailure().GetElement(), quote(q.sought))
+		f.title = fmt.Sprintf("The %s does not show %s", q.element(), quote(q.sought))
 	case q.sought != "" && q.proven:
 		f.title = fmt.Sprintf("%s no longer has %s", here, quote(q.sought))
 	case q.sought != "":
@@ -165,8 +166,16 @@ func (q *inquiry) plainFailure() *finding {
 		f.title = fmt.Sprintf("%s is not as this step says: %s", here, quote(cmp.Or(q.GetFailure().GetText(), "the step")))
 	}
 	f.key = footprint.Page(q.GetUrl()) + cmp.Or(q.sought, q.GetFailure().GetText())
-	if element := q.GetFailure().GetElement(); element != "" {
-		f.clues = append(f.clues, clue(corev1.ClueKind_CLUE_KIND_ELEMENT, q.step, "The step was about the %s", element))
+	if q.GetFailure().GetElement() != "" {
+		f.clues = append(f.clues, clue(corev1.ClueKind_CLUE_KIND_ELEMENT, q.step, "The step was about the %s", q.element()))
+	}
+	// An answer that was no error may still hold the wrong thing.
+	for _, x := range slices.Backward(q.exchanges) {
+		if q.lastInput != nil && x.GetAction() == q.lastInput.GetAction() && x.GetResource() == browserhostv1.Resource_RESOURCE_DATA &&
+			footprint.Succeeded(x) && !bystander.MatchString(x.GetUrl()) {
+			f.clues = append(f.clues, q.requestClue(x))
+			break
+		}
 	}
 	if !q.proven {
 		f.more = "; with no earlier pass to go by, the step could be what is wrong"

@@ -103,7 +103,7 @@ func paraphrases(sought, shown string) bool {
 		return slices.ContainsFunc(words(text), func(w string) bool { return strings.HasSuffix(w, "ed") })
 	}
 	// "Save changes" offers what "Saved changes" reports.
-	return past(sought) == past(shown) && len(a) > 1 && len(b) <= len(a)+2 && !mentions(shown, sought) && compatible(sought, shown) && someRun(a, b, slices.Equal)
+	return past(sought) == past(shown) && len(words(sought)) > 1 && len(b) <= len(a)+when(len(a) > 1, 2) && !mentions(shown, sought) && compatible(sought, shown) && someRun(a, b, slices.Equal)
 }
 
 // renames is true if a control named shown is likely the one that was named sought.
