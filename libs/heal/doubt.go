@@ -7,6 +7,11 @@ import (
 	"unicode"
 )
 
+// disputed is true if now plainly does something else, and is not just unproven.
+func (m memory) disputed(now *element) bool {
+	return m.otherState(now) || otherAction(m.name, now.name) || repriced(m.name, now.name) || rowChanged(m.element, now)
+}
+
 // doubt says why now may be suggested but not applied; "" if there is no such reason.
 func (m memory) doubt(now *element, page []*element) string {
 	switch {
@@ -28,10 +33,10 @@ func (m memory) doubt(now *element, page []*element) string {
 
 // repurposed is true if a choice or an action has kept its key but none of its
 // meaning, as from "Add to cart" to "Sold out", and a translation does not explain it.
-// A form's button does what its form does, whatever it is called.
+// A form's button that only says to submit it does what its form does, whatever it is called.
 func (m memory) repurposed(now *element, page []*element) bool {
 	action := len(m.name.verbs) > 0 && len(now.name.verbs) == 0 && !now.name.empty() && !m.kind.isField() && m.kind != checkbox &&
-		!m.address.same(now.address) && (!m.GetSubmits() || !now.GetSubmits() || has(m.name.verbs, harmful))
+		!m.address.same(now.address) && (!m.GetSubmits() || !now.GetSubmits() || !has(m.name.verbs, general))
 	if !action && m.kind != choice || sharedMeaning(m.element, now) > 0 {
 		return false
 	}
@@ -39,6 +44,9 @@ func (m memory) repurposed(now *element, page []*element) bool {
 	unchanged := slices.DeleteFunc(slices.Clone(m.lookAlikes), func(old *element) bool {
 		return m.kind == choice && old.kind != choice || !slices.ContainsFunc(page, func(other *element) bool { return other.name.same(old.name) })
 	})
+	if len(m.lookAlikes) == 0 {
+		return !foreign && m.section.same(now.section)
+	}
 	return !foreign && len(unchanged) > 0 && (m.kind == choice || 2*len(unchanged) >= len(m.lookAlikes))
 }
 

@@ -18,8 +18,8 @@ type element struct {
 	// pictured is true if its name is only what its icon shows.
 	pictured bool
 	address  address
-	// keys holds those of its test id, id and name attribute that somebody chose for its purpose.
-	keys                                                           [3]string
+	// keys holds those of its test id, id, name attribute and binding that somebody chose for its purpose.
+	keys                                                           [4]string
 	keyWords, classes, neighbours, record, pathway, steps, idSteps []string
 }
 
@@ -46,7 +46,7 @@ func read(s *corev1.Signals) *element {
 	if e.kind == pressable && len(e.name.terms) > 1 && e.name.terms[0] == "new" {
 		e.name.terms[0], e.name.verbs = "add", []string{"add"}
 	}
-	for i, attribute := range []string{"testid", "id", "name"} {
+	for i, attribute := range []string{"testid", "id", "name", "bound"} {
 		value := clip(attributes[attribute], longestName)
 		telling := where(words(hump.ReplaceAllString(value, "$1$3 $2$4")), func(word string) bool { return !plumbing[word] && !hasDigit(word) })
 		// A field's name may well be "address2". Radio buttons share theirs.
@@ -85,7 +85,7 @@ func (e *element) String() string {
 	return fmt.Sprintf("%s %q", what, e.name.text)
 }
 
-// sharesKey is true if the two have the same test id, id or name attribute.
+// sharesKey is true if the two have a key in common.
 func (e *element) sharesKey(other *element) bool {
 	for i, key := range e.keys {
 		if key != "" && key == other.keys[i] {

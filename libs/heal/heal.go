@@ -26,14 +26,16 @@ type Decision struct {
 	Sure bool
 	// Doubt is a clause that tells a tester why not; "" if Sure. If there is a Best, that is its "it".
 	Doubt string
-	// Disputed is true if a rule doubts that Best does the same.
+	// Disputed is true if there is a sign that Best does something else.
 	Disputed bool
 }
 
 // These are log odds, chosen by judgement and checked on testdata/cases.
 const (
-	// plausible is the least fit that is worth a suggestion: a chance of one in twenty.
-	plausible = -3
+	// plausible is the least fit that is worth a suggestion: a chance of one in thirty.
+	plausible = -3.5
+	// inPlace is that for an element with no sign of the same purpose: it must stand where the old one did.
+	inPlace = -1.8
 	// margin is the least lead over the runner-up.
 	margin = 1
 	// tie is a lead that is no more than noise.
@@ -84,15 +86,16 @@ func (m Model) Decide(lost *corev1.Sighting, candidates []*corev1.Signals) Decis
 			return i != best && old.outdoes(page[best], page[i], fits[best], fits[i], lead)
 		}))
 	}
-	d.Doubt = old.doubt(page[best], page)
-	d.Disputed = d.Doubt != ""
 	if n := rivals(tie); n > 1 {
 		d.Best, d.Doubt = -1, fmt.Sprintf("it is ambiguous: %d elements fit equally well", n)
+	} else if fits[best].all < inPlace && !old.samePurpose(page[best]) {
+		d.Best, d.Doubt = -1, cmp.Or(d.Doubt, "nothing on the page is like it")
 	} else if n := rivals(margin); n > 1 {
 		d.Doubt = fmt.Sprintf("it is ambiguous: %d elements fit almost equally well", n)
-	} else if !d.Disputed && d.Confidence < m.Threshold {
+	} else if d.Doubt = old.doubt(page[best], page); d.Doubt == "" && d.Confidence < m.Threshold {
 		d.Doubt = "it is not enough like the old one"
 	}
 	d.Sure = d.Doubt == ""
+	d.Disputed = !d.Sure && old.disputed(page[best])
 	return d
 }

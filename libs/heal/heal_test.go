@@ -78,7 +78,17 @@ func TestAnotherFrameIsOnlySuggested(t *testing.T) {
 	d := heal.Decide(lost, []*corev1.Signals{now})
 	assert.Equal(t, 0, d.Best)
 	assert.Contains(t, d.Doubt, "another frame")
-	assert.True(t, d.Disputed)
+}
+
+func TestOnlyWhatPlainlyDoesSomethingElseIsDisputed(t *testing.T) {
+	lost := &corev1.Sighting{Element: control("button", "Add to cart", "/button[1]")}
+	lost.Element.Box, lost.Element.Neighbours = &corev1.Box{Width: 90, Height: 30}, "Teapot"
+	for name, want := range map[string]bool{"Sold out": true, "Share": true, "I want it": false} {
+		now := control("button", name, "/button[1]")
+		now.Box, now.Neighbours = lost.GetElement().GetBox(), "Teapot"
+		d := heal.Decide(lost, []*corev1.Signals{now})
+		assert.Equal(t, []any{0, false, want}, []any{d.Best, d.Sure, d.Disputed}, name)
+	}
 }
 
 func TestNothingHealsFromOrToNothing(t *testing.T) {

@@ -72,6 +72,11 @@ var (
 	statuses = wordSet("active inactive pending invited enabled disabled open closed draft published paid unpaid overdue shipped delivered done completed online offline")
 	// selfEvident actions need no object to say what they act on.
 	selfEvident = stemSet("login logout signup checkout pay buy")
+	sessions    = stemSet("login logout")
+	// shortages say that what a control offered cannot be had.
+	shortages = stemSet("notify waitlist sold unavailable backorder expired soon")
+	// general actions are what any form's button may be called.
+	general = stemSet("submit ok next save apply search login signup")
 	// repeats make a second field for the same value.
 	repeats = stemSet("confirm repeat retype again verify reenter re")
 	// narrowers make another thing of the name they are added to: "Company name".
@@ -98,6 +103,7 @@ var (
 		"cart wishlist compare", "buy wishlist", "buy cart", "more less", "more fewer", "minimum maximum", "ascending descending", "newest oldest",
 		"firstname lastname middlename username", "first last", "first second third", "billing shipping", "old new", "current new", "start end", "from to until",
 		"departure arrival return", "sender recipient", "home work", "public private", "email phone password", "username password", "city country zip street",
+		"include exclude", "incl excl", "with without", "before after", "net gross", "internal external", "inbound outbound", "incoming outgoing", "source target destination",
 		"latitude longitude", "width height", "debit credit", "daily weekly monthly yearly", "day month year", "small medium large", "standard express", "male female", "men women", "light dark",
 		"free basic pro premium enterprise", "pdf csv excel json xml", "google facebook apple github microsoft twitter",
 		"red green blue yellow orange purple pink brown black white grey silver gold",

@@ -37,7 +37,9 @@ func (m memory) keySpellsName() bool {
 
 // otherPurpose is true if the new name hints at another purpose, without ruling the same one out.
 func (m memory) otherPurpose(now *element) bool {
-	if m.name.same(now.name) || m.address.same(now.address) {
+	if m.otherState(now) {
+		return true
+	} else if m.name.same(now.name) || m.address.same(now.address) {
 		return false
 	}
 	name, tied := changeOf(m.name.terms, now.name.terms), m.tiedTo(now)
@@ -48,14 +50,37 @@ func (m memory) otherPurpose(now *element) bool {
 	case name.synonymous():
 		return !tied && within(cousins, changeOf(m.name.stems, now.name.stems))
 	case m.kind.isField():
-		return !tied && (has(name.dropped, narrowers) || !misspelt(name) && m.saysMore(m.element, now) || m.rekeyed(now) && overlap(m.keyWords, now.keyWords) == 0)
+		// "Price excluding tax" and "Price including tax" may well both be named price. A search box's words are only a prompt.
+		requalified := len(name.kept) > 0 && name.swaps() && !misspelt(name) && !slices.Contains(name.kept, "search")
+		return requalified && !m.vouchesFor(now) || !tied && (has(name.dropped, narrowers) || !misspelt(name) && m.saysMore(m.element, now) || m.rekeyed(now) && overlap(m.keyWords, now.keyWords) == 0)
 	case before != "", m.kind == choice && has(name.added, grades), otherAction(m.name, now.name):
 		return true
 	case len(name.kept) > 0 && changeOf(objects(m.name), objects(now.name)).swaps():
 		// "Delete project" and "Delete account".
-		return true
+		return len(m.name.verbs) > 0 || !m.vouchesFor(now)
 	}
 	return !tied && (m.address.differs(now.address) || m.saysMore(m.element, now) || now.name.bare() && m.saysMore(now, m.element))
+}
+
+// otherState is true if a control has kept its markup but now serves somebody who is signed out, or
+// stands for something that cannot be had. That is the very thing that a test is there to notice.
+func (m memory) otherState(now *element) bool {
+	name := changeOf(m.name.terms, now.name.terms)
+	enters := func(changed []string, other wording) bool {
+		return has(changed, sessions) && !m.kind.isField() && !other.empty() && !has(other.verbs, vague) && len(name.kept) == 0
+	}
+	return enters(name.added, m.name) || enters(name.dropped, now.name) && known(now.name) || has(name.added, shortages) && !has(m.name.terms, shortages)
+}
+
+// known is true if a name has a word of the lexicon, and so is not a translation.
+func known(name wording) bool {
+	return has(name.terms, commonplaces) || len(name.verbs) > 0
+}
+
+// vouchesFor is true if a key that both have holds a word that the name has lost, which is then only wording.
+func (m memory) vouchesFor(now *element) bool {
+	lost := changeOf(m.name.stems, now.name.stems).dropped
+	return m.sharesKey(now) && slices.ContainsFunc(changeOf(m.keyWords, now.keyWords).kept, func(word string) bool { return slices.Contains(lost, stemPhrase(word)) })
 }
 
 // saysMore is true if long has words that may do more than spell out what short
@@ -81,4 +106,6 @@ func repriced(old, now wording) bool {
 	return changeOf(prices.FindAllString(old.text, -1), prices.FindAllString(now.text, -1)).swaps()
 }
 
-func objects(w wording) []string { return changeOf(w.terms, w.verbs).dropped }
+func objects(w wording) []string {
+	return changeOf(w.terms, append([]string{"yes"}, w.verbs...)).dropped
+}

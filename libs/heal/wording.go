@@ -57,7 +57,10 @@ func readWording(text string) wording {
 			continue
 		}
 		w.terms = append(w.terms, term)
-		if isAction[term] && imperatives[w.spelled[i]] && (len(w.verbs) == 0 || w.stems[i-1] == "and") {
+		switch acts := isAction[term] && imperatives[w.spelled[i]]; {
+		case acts && slices.Equal(w.verbs, []string{"yes"}) && !vague[term]:
+			w.verbs[0] = term
+		case acts && (len(w.verbs) == 0 || w.stems[i-1] == "and"):
 			w.verbs = append(w.verbs, term)
 		}
 		if _, known := meanings[term]; i > 0 && !known && !commonplaces[term] && unicode.IsUpper([]rune(written[i])[0]) {

@@ -109,6 +109,10 @@ func (p *Page) lastingAttributes(node *corev1.Node) map[string]string {
 			continue
 		case "id":
 			value = lastingID(node)
+		case "bound":
+			if generatedID.MatchString(value) {
+				continue
+			}
 		case "href":
 			value = p.address(value)
 		case "class":

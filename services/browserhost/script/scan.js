@@ -137,6 +137,8 @@ function describe(element, depth, { style, box, visibility }, outer) {
   }
   const testId = TEST_IDS.map((key) => element.getAttribute(key)).find(Boolean);
   if (testId) attributes.testid = testId;
+  const bound = element.getAttribute(is(element, "input[type=radio]") ? "value" : "formcontrolname") ?? element.getAttribute("aria-controls");
+  if (bound && bound.length <= 300) attributes.bound = bound;
   const tooltip = attributes.title ? "" : TOOLTIPS.map((key) => element.getAttribute(key)).find(Boolean);
   if (tooltip && tooltip.length <= 300) attributes.title = tooltip;
   const icon = box.width <= 64 && (box.height <= 64 || role === "button") ? iconOf(element, style) : "";

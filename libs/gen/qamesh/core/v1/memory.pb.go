@@ -514,7 +514,7 @@ type Heal struct {
 	History []*HealChange `protobuf:"bytes,8,rep,name=history,proto3" json:"history,omitempty"`
 	// In a result: an earlier run made the heal, and this one only followed it.
 	Earlier bool `protobuf:"varint,9,opt,name=earlier,proto3" json:"earlier,omitempty"`
-	// For a suggestion: a rule doubts that it does the same, whatever the confidence.
+	// For a suggestion: there is a sign that it does something else, whatever the confidence.
 	Disputed      bool `protobuf:"varint,10,opt,name=disputed,proto3" json:"disputed,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache

@@ -435,8 +435,9 @@ type Node struct {
 	// The accessible name.
 	Name string `protobuf:"bytes,7,opt,name=name,proto3" json:"name,omitempty"`
 	// Those of id, class, name, type, href, placeholder, title, alt, lang and
-	// autocomplete that the element has. Also its test id, as "testid", and what
-	// its picture is called, as "icon". A scripted tooltip counts as a title.
+	// autocomplete that the element has. Also its test id, as "testid"; what its
+	// picture is called, as "icon"; and, as "bound", a radio button's value, an
+	// Angular control's name or aria-controls. A scripted tooltip counts as a title.
 	Attributes map[string]string `protobuf:"bytes,8,rep,name=attributes,proto3" json:"attributes,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// What a field holds. For a password field: a secret's reference, or empty
 	// with value_hidden set.
