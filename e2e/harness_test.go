@@ -46,6 +46,7 @@ type flow struct {
 	Steps    []any          `json:"steps"`
 	Criteria string         `json:"success_criteria,omitempty"`
 	Viewport map[string]int `json:"viewport,omitempty"`
+	Login    string         `json:"login,omitempty"`
 }
 
 func steps(all ...any) flow { return flow{Steps: all} }

@@ -242,6 +242,21 @@ func TestTrap20SecretsAppearInNoOutput(t *testing.T) {
 	})
 }
 
+func TestALoginsPasswordIsHiddenInTheFlowsThatUseIt(t *testing.T) {
+	const password = `Zq7k&Vx"9m Rt8n`
+	base := site(t, map[string]any{
+		"/login": `<label>Password <input id="pw" type="password"></label>
+			<button onclick="localStorage.last = pw.value; document.cookie = 'plan=gold-7'; this.after('Done')">Enter</button>`,
+		"/me": `<p id="last"></p><button onclick="this.after('Saved')">Save</button><script>console.log(last.textContent = localStorage.last)</script>`,
+	})
+	login, member := steps("Navigate to /login", "Type '"+password+"' in Password", "Click Enter"), steps("Navigate to /me", "Click Save", "I should see 'Welcome'")
+	login.Name, member.Login = "Log in", "Log in"
+	r := prepare(t, base, []flow{login, member}, "--timeout", "3s", "--lock", "qamesh.lock", "--html", "report.html")
+	got := r.wait(1)
+	assert.Contains(t, got[1].Reason, "⟦password⟧")
+	assertNowhere(t, outputsOf(t, r), "Zq7k", "Rt8n", `"value":"gold-7"`)
+}
+
 // inkPage draws in red whatever a secret may be in, and in blue what must stay in sight.
 const inkPage = `<style>body { font: bold 20px sans-serif; color: #00f } input, textarea, .ink, ::selection { color: #f00; font: inherit } input, textarea, iframe { display: block }</style>`
 
@@ -280,7 +295,8 @@ func TestTrap21AShownSecretIsCoveredAndNotLogged(t *testing.T) {
 			<script>host.attachShadow({ mode: "open" }).innerHTML = '<label>Shadow <input style="color: #f00; font: inherit"></label>'</script>`,
 		"/form": inkPage + `<form action="/echo"><label>Key <input name="key"></label><button>Send</button></form>`,
 		"/echo": func(w http.ResponseWriter, r *http.Request) {
-			page(w, inkPage+`<p>Your key is <span class="ink" id="key">`+html.EscapeString(r.FormValue("key"))+`</span></p>
+			page(w, inkPage+`<p>Your key is <span class="ink" id="key">`+html.EscapeString(r.FormValue("key"))+`</span>
+				<img class="ink" src="/none.png" alt="`+html.EscapeString(r.FormValue("key"))+`"></p>
 				<button onclick="const toast = key.cloneNode(true); document.body.append(toast); setTimeout(() => toast.replaceWith(' Gone'), 400)">Flash</button>
 				<button onclick="key.style.display = 'block'; key.animate({ translate: ['0 0', '0 200px'] }, { duration: 777, iterations: Infinity })">Drift</button>`)
 		},

@@ -50,7 +50,10 @@ func newIndex(marks map[string]string) *index {
 		add(needle{text: value, mark: marks[value], kind: kindOf(value)})
 	}
 	for _, value := range values {
+		// A value that was altered has another mark, so that no check takes it for the value.
+		altered := strings.Replace(marks[value], "⟧", "~⟧", 1)
 		add(needle{text: marks[value]})
+		add(needle{text: altered})
 		for _, text := range spellings(value) {
 			add(needle{text: text, mark: marks[value], kind: kindOf(text)})
 			// A last backslash may be read as escaping what follows the value.
@@ -58,6 +61,11 @@ func newIndex(marks map[string]string) *index {
 				for inner := (unescaped{text: start}); inner.text != ""; inner = unescape(inner.text) {
 					add(needle{text: inner.text, mark: marks[value], kind: kindOf(inner.text), decoded: true})
 				}
+			}
+		}
+		for _, alteration := range alterations {
+			if text := alteration.Replace(value); kindOf(text) == distinctive {
+				add(needle{text: text, mark: altered, kind: distinctive})
 			}
 		}
 	}
@@ -76,11 +84,11 @@ func newIndex(marks map[string]string) *index {
 }
 
 // spellings are the changes to a value that unescaping does not undo: a page
-// folds white space, a form sends "+" and CRLF, a server reads "+" as a space, and btoa encodes Latin-1.
+// folds white space or makes it unbreakable, a form sends "+" and CRLF, and btoa encodes Latin-1.
 func spellings(value string) []string {
 	all := []string{value, strings.Join(strings.Fields(value), " "), strings.ReplaceAll(strings.ReplaceAll(value, "\r\n", "\n"), "\n", "\r\n")}
 	for _, text := range all {
-		all = append(all, strings.ReplaceAll(text, " ", "+"), strings.ReplaceAll(text, "+", " "))
+		all = append(all, strings.ReplaceAll(text, " ", "+"), strings.ReplaceAll(text, " ", "\u00a0"))
 	}
 	if strings.Contains(value, "\n") {
 		all = append(all, strings.NewReplacer("\r", "", "\n", "").Replace(value))
@@ -90,6 +98,12 @@ func spellings(value string) []string {
 	}
 	slices.Sort(all)
 	return slices.Compact(all)
+}
+
+// alterations are what a query's reader, a CSV file, SQL and a download's file name make of a value.
+var alterations = []*strings.Replacer{
+	strings.NewReplacer("+", " "), strings.NewReplacer(`"`, `""`), strings.NewReplacer("'", "''"),
+	strings.NewReplacer(`"`, "_", "*", "_", "/", "_", ":", "_", "<", "_", ">", "_", "?", "_", `\`, "_", "|", "_"),
 }
 
 // each visits every place in text where a needle begins.

@@ -29,13 +29,19 @@ func TestEveryEncodingIsReplaced(t *testing.T) {
 		`p&ss%20%22w%C3%B6rd%22/%3C1%3E+\!`, // As the address bar has it.
 		inJSON(value), inJSON(inJSON(value)), `p&ss \"w\u00F6rd\"\/<1>+\\!`, url.QueryEscape(`p&ss \"wörd\"/<1>+\\!`),
 		html.EscapeString(value), `p&amp;ss &quot;w&#xF6;rd&quot;/&lt;1&gt;&#43;\!`, inJSON(html.EscapeString(value)),
-		base64.StdEncoding.EncodeToString([]byte(value)),
+		base64.StdEncoding.EncodeToString([]byte(value)), strings.ReplaceAll(html.EscapeString(value), " ", "&nbsp;"),
 	} {
 		assert.Equal(t, "(⟦pw⟧)", redactor.String("("+encoded+")"), encoded)
 	}
 	for _, user := range []string{"a:", "ab:", "abc:"} {
 		got := redactor.String(base64.StdEncoding.EncodeToString([]byte(user + value + "!")))
 		assert.Regexp(t, `^.{2,6}⟦pw⟧.{0,5}$`, got)
+	}
+}
+
+func TestAnAlteredValueHasAnotherMark(t *testing.T) {
+	for _, altered := range []string{`p&ss ""wörd""/<1>+\!`, `p&ss _wörd___1_+_!`, `p&ss "wörd"/<1> \!`} {
+		assert.Equal(t, "⟦pw~⟧", redactor.String(redactor.Everywhere().String(altered)), altered)
 	}
 }
 

@@ -183,11 +183,14 @@ func (t tracing) event(event object) error {
 		t.InProse().record(event)
 	case "after":
 		// What a script returned is qamesh's reading of the page, which may hold a secret in pieces.
-		if event.object("result").object("value") != nil {
+		if result := event.object("result"); result.object("value") != nil || t.masksCredentials && result["cookies"] != nil {
 			delete(event, "result")
 		}
 		fallthrough
 	default:
+		if t.masksCredentials {
+			delete(event.object("params"), "storageState")
+		}
 		t.record(event, "expression", "selector")
 	}
 	return nil

@@ -41,9 +41,7 @@ func (s *session) send(req *browserhostv1.SendRequest) (*corev1.HttpAnswer, *cor
 	if err != nil {
 		return nil, outcome.Error("The request was not sent: %v.", err), nil
 	}
-	for _, password := range wire.Passwords() {
-		s.vault.learn(password)
-	}
+	s.vault.learn(wire.Passwords()...)
 	if !s.keepsCredentials {
 		for _, token := range wire.Tokens() {
 			s.vault.add(s.vault.tokens, map[string]string{token: secret.Reference("credential")})

@@ -27,6 +27,13 @@ const (
 	mostTokens = 500
 )
 
+// A login is what one session hands to others, sealed.
+type login struct {
+	State json.RawMessage
+	// Passwords holds its secrets, which the application may have stored or may show again.
+	Passwords []string
+}
+
 func (s *server) SaveState(ctx context.Context, req *browserhostv1.SaveStateRequest) (*browserhostv1.SaveStateResponse, error) {
 	return with(s, req.GetSession(), func(ses *session) (*browserhostv1.SaveStateResponse, error) {
 		var state []byte
@@ -45,22 +52,31 @@ func (s *server) SaveState(ctx context.Context, req *browserhostv1.SaveStateRequ
 		if err := ses.learnState(state); err != nil {
 			return nil, err
 		}
-		sealed, err := s.cfg.Key.Seal(stateName, string(state))
+		saved, err := json.Marshal(login{state, ses.vault.passwords()})
+		if err != nil {
+			return nil, err
+		}
+		sealed, err := s.cfg.Key.Seal(stateName, string(saved))
 		return &browserhostv1.SaveStateResponse{State: sealed}, err
 	})
 }
 
 func (s *server) RestoreState(ctx context.Context, req *browserhostv1.RestoreStateRequest) (*browserhostv1.RestoreStateResponse, error) {
 	return with(s, req.GetSession(), func(ses *session) (*browserhostv1.RestoreStateResponse, error) {
-		state, err := s.cfg.Key.Open(req.GetState())
-		if err == nil {
-			err = ses.learnState([]byte(state))
-		}
+		opened, err := s.cfg.Key.Open(req.GetState())
 		if err != nil {
 			return nil, err
 		}
+		var saved login
+		if err := json.Unmarshal([]byte(opened), &saved); err != nil {
+			return nil, fmt.Errorf("read the login: %w", err)
+		}
+		ses.vault.learn(saved.Passwords...)
+		if err := ses.learnState(saved.State); err != nil {
+			return nil, err
+		}
 		return &browserhostv1.RestoreStateResponse{}, ses.throughFile(ctx, func(path string) error {
-			if err := os.WriteFile(path, []byte(state), 0o600); err != nil {
+			if err := os.WriteFile(path, saved.State, 0o600); err != nil {
 				return err
 			}
 			return ses.context.SetStorageState(path)

@@ -3,6 +3,7 @@ package browserhost
 import (
 	"maps"
 	"net/url"
+	"slices"
 	"strings"
 	"sync"
 
@@ -62,8 +63,21 @@ func (v *vault) mask(text string) string {
 	return v.declared.String(v.unforger.Replace(text))
 }
 
-// learn redacts a password from now on.
-func (v *vault) learn(value string) { v.add(v.marks, map[string]string{value: passwordMark}) }
+// learn redacts passwords from now on.
+func (v *vault) learn(values ...string) {
+	found := map[string]string{}
+	for _, value := range values {
+		found[value] = passwordMark
+	}
+	v.add(v.marks, found)
+}
+
+// passwords lists the values that were declared or learned.
+func (v *vault) passwords() []string {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	return slices.Collect(maps.Keys(v.marks))
+}
 
 // learnTyped is learn for what a step has typed. In that step's text even a
 // word such as "admin" is the password, with quotes or without.

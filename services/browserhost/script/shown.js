@@ -42,8 +42,11 @@ const fieldText = (field) => (TEXTLESS.has(field.type) ? "" : field.value || fie
 /** @param {Node} node @returns {node is Field} */
 const isField = (node) => node instanceof HTMLInputElement || node instanceof HTMLTextAreaElement;
 
-/** @param {Node} node A text or a field. */
-const shownText = (node) => (isField(node) ? fieldText(node) : (node.nodeValue ?? "")).replaceAll("\0", " ");
+/** A picture that does not load shows its alt text. @param {Node} node @returns {node is HTMLImageElement} */
+const isBroken = (node) => node instanceof HTMLImageElement && node.naturalWidth === 0 && node.alt !== "";
+
+/** @param {Node} node A text, a field or a picture. */
+const shownText = (node) => (isField(node) ? fieldText(node) : isBroken(node) ? node.alt : (node.nodeValue ?? "")).replaceAll("\0", " ");
 
 /**
  * Lists the texts and fields in a node, those of its shadow roots included.
@@ -52,7 +55,7 @@ const shownText = (node) => (isField(node) ? fieldText(node) : (node.nodeValue ?
 function textNodesIn(top, found = []) {
   const walker = document.createTreeWalker(top, NodeFilter.SHOW_ELEMENT | NodeFilter.SHOW_TEXT);
   for (let /** @type {Node | null} */ node = top; node; node = walker.nextNode()) {
-    if (isField(node) || (node instanceof Text && !(node.parentElement && is(node.parentElement, UNDRAWN)))) found.push(node);
+    if (isField(node) || isBroken(node) || (node instanceof Text && !(node.parentElement && is(node.parentElement, UNDRAWN)))) found.push(node);
     const root = node instanceof Element ? (node.shadowRoot ?? closedRootOf.get(node)) : null;
     if (!root) continue;
     if (root.isConnected) watchRoot(root);
@@ -184,7 +187,7 @@ const placeOf = (spots) => `[${spots.flatMap(boxesOf).filter((box) => box.width 
 function locate({ parts, frames }) {
   /** @type {Spot[]} */
   const spots = [
-    ...parts.map(({ text, from, to }) => (isField(shown.nodes[text]) ? { node: shown.nodes[text] } : { node: shown.nodes[text], from, to })),
+    ...parts.map(({ text, from, to }) => (shown.nodes[text] instanceof Element ? { node: shown.nodes[text] } : { node: shown.nodes[text], from, to })),
     ...frames.map(({ element, boxes }) => ({ node: element, inside: boxes })),
     ...[...shown.typedIn].map((node) => ({ node })),
   ];
