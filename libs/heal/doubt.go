@@ -17,7 +17,7 @@ func (m memory) doubt(now *element, page []*element) string {
 	switch {
 	case !m.samePurpose(now):
 		return "only its place and looks suggest that it does the same"
-	case m.otherPurpose(now), m.repurposed(now, page):
+	case m.otherPurpose(now), m.unexplained(now) && !m.translated(now):
 		return "it may do something else"
 	case m.hasNamesake(now) && !elsewhere(page, now, func(other *element) bool { return other.name.same(now.name) }):
 		return "something of that name already stood beside the old one"
@@ -31,23 +31,48 @@ func (m memory) doubt(now *element, page []*element) string {
 	return ""
 }
 
-// repurposed is true if a choice or an action has kept its key but none of its
-// meaning, as from "Add to cart" to "Sold out", and a translation does not explain it.
-// A form's button that only says to submit it does what its form does, whatever it is called.
-func (m memory) repurposed(now *element, page []*element) bool {
-	action := len(m.name.verbs) > 0 && len(now.name.verbs) == 0 && !now.name.empty() && !m.kind.isField() && m.kind != checkbox &&
-		!m.address.same(now.address) && (!m.GetSubmits() || !now.GetSubmits() || !has(m.name.verbs, general))
-	if !action && m.kind != choice || sharedMeaning(m.element, now) > 0 {
+// unexplained is true if a control has kept its key or address but none of its meaning. Markup often
+// names only a slot, such as "card-action" or "amount", that now holds something else.
+func (m memory) unexplained(now *element) bool {
+	acts, stillActs := len(m.name.verbs) > 0, len(now.name.verbs) > 0
+	switch {
+	case m.name.empty() || now.name.empty() || m.pictured != now.pictured || sharedMeaning(m.element, now) > 0 || misspelt(changeOf(m.name.terms, now.name.terms)):
 		return false
+	case m.GetSubmits() && now.GetSubmits() && (has(m.name.verbs, general) || acts && has(now.name.verbs, general)),
+		m.kind.isField() && (now.GetRole() == "searchbox" || slices.Contains(m.hints(), "search")),
+		m.address.same(now.address) && (!acts || !stillActs):
+		// These do what their form does, or go where their address does, whatever they are called.
+		return false
+	case m.kind == choice:
+		return m.keys[boundKey] == "" || m.keys[boundKey] != now.keys[boundKey]
+	case acts && !stillActs && !m.kind.isField() && m.kind != checkbox:
+		return true
 	}
-	foreign := strings.ContainsFunc(now.name.letters, func(r rune) bool { return r > unicode.MaxASCII && unicode.IsLetter(r) })
-	unchanged := slices.DeleteFunc(slices.Clone(m.lookAlikes), func(old *element) bool {
-		return m.kind == choice && old.kind != choice || !slices.ContainsFunc(page, func(other *element) bool { return other.name.same(old.name) })
-	})
-	if len(m.lookAlikes) == 0 {
-		return !foreign && m.section.same(now.section)
+	return !m.markupSpells(m.name, now) && !m.markupSpells(now.name, now)
+}
+
+// markupSpells is true if a key or the address that now has kept holds the first meaning of a name.
+func (m memory) markupSpells(name wording, now *element) bool {
+	kept := changeOf(m.keyWords, now.keyWords).kept
+	if m.address.same(now.address) {
+		kept = slices.Concat(kept, m.address)
 	}
-	return !foreign && len(unchanged) > 0 && (m.kind == choice || 2*len(unchanged) >= len(m.lookAlikes))
+	markup := readWording(strings.Join(kept, " "))
+	return len(name.terms) > 0 && (slices.Contains(markup.terms, name.terms[0]) || within(kin, change{dropped: name.terms[:1], added: markup.terms}) ||
+		len(name.terms[0]) > 3 && strings.Contains(markup.letters, name.terms[0]))
+}
+
+// translated is true if the page may be in another language now.
+func (m memory) translated(now *element) bool {
+	switch {
+	case strings.ContainsFunc(now.name.letters, func(r rune) bool { return r > unicode.MaxASCII && unicode.IsLetter(r) }):
+		return true
+	case known(now.name), m.section.same(now.section):
+		return false
+	case len(m.lookAlikes) == 0:
+		return !m.section.empty()
+	}
+	return len(m.unchanged) == 0 || m.kind != choice && 2*len(m.unchanged) < len(m.lookAlikes)
 }
 
 // otherSection is true if now is under another title, and that is not just the old one reworded.

@@ -23,7 +23,7 @@ type element struct {
 	keyWords, classes, neighbours, record, pathway, steps, idSteps []string
 }
 
-const nameKey = 2
+const nameKey, boundKey = 2, 3
 
 func read(s *corev1.Signals) *element {
 	attributes := s.GetAttributes()

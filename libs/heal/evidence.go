@@ -22,7 +22,7 @@ type Clue struct {
 var Clues = []Clue{
 	{Name: "prior", Against: true, measure: func(memory, *element) float64 { return 1 }},
 	{Name: "same purpose", measure: func(a memory, b *element) float64 {
-		return one(a.samePurpose(b) && !a.otherPurpose(b) && !rowChanged(a.element, b))
+		return one(a.samePurpose(b) && !a.otherPurpose(b) && !rowChanged(a.element, b) && (!a.unexplained(b) || a.translated(b)))
 	}},
 	{Name: "same name", measure: func(a memory, b *element) float64 {
 		return one(a.name.same(b.name) || changeOf(a.name.terms, b.name.terms).synonymous())

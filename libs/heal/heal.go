@@ -66,7 +66,10 @@ func (m Model) Decide(lost *corev1.Sighting, candidates []*corev1.Signals) Decis
 			break
 		}
 		if why := cmp.Or(old.forbids(page[i]), m.claimed(old, page[i], page)); why != "" {
-			d.Doubt = cmp.Or(d.Doubt, why)
+			// Why a mere neighbour is ruled out would tell a tester nothing.
+			if fits[i].all >= inPlace || old.samePurpose(page[i]) {
+				d.Doubt = cmp.Or(d.Doubt, why)
+			}
 		} else if !slices.ContainsFunc(running, func(j int) bool { return oneWidget(page[i], page[j]) }) {
 			running = append(running, i)
 		}

@@ -25,14 +25,14 @@ var (
 		"logout, log out, sign out, signout, log off, sign off, abmelden, se déconnecter, déconnexion, cerrar sesión",
 		"signup, sign up, register, registration, create account, create an account, create your account, registrieren",
 		"enable, activate, turn on, switch on", "disable, deactivate, turn off, switch off, suspend",
-		"subscribe, opt in", "unsubscribe, opt out", "add, create, add new, create new, add a new, create a new, +", "edit, modify, change, pencil, ✎, bearbeiten, modifier, editar",
+		"subscribe, opt in", "unsubscribe, opt out", "add, create, generate, add new, create new, add a new, create a new, +", "edit, modify, change, pencil, ✎, bearbeiten, modifier, editar",
 		"search, find, look up, suchen, rechercher, buscar", "view, show, see, open, display", "hide", "expand", "collapse",
 		"buy", "pay, make payment, submit payment, confirm payment, complete payment", "checkout, check out", "refund", "revoke", "terminate", "block, ban", "leave, quit, exit", "join",
 		"download, export", "upload, attach", "import", "print", "share", "copy, duplicate, clone", "move", "rename", "archive", "restore",
-		"publish", "preview", "review", "schedule", "start, begin, get started", "stop", "pause", "resume", "refresh, reload", "retry, try again",
+		"publish, go live", "preview", "review", "schedule", "start, begin, get started", "stop", "pause", "resume", "refresh, reload", "retry, try again, rerun, re run",
 		"invite", "reply", "forward", "filter", "sort", "select, choose, pick", "compare", "switch", "upgrade", "downgrade",
-		"increase, increment", "decrease, decrement", "deposit", "withdraw", "sell", "transfer", "book, reserve",
-		"purge, wipe", "follow", "request, get", "track", "assign", "keep", "manage", "merge", "deploy", "escalate", "resolve", "reopen", "void", "renew", "install",
+		"increase, increment", "decrease, decrement", "deposit", "withdraw", "sell", "transfer, make transfer, make a transfer, send money", "book, reserve",
+		"purge, wipe", "follow", "request, get", "track", "assign", "keep", "manage", "merge", "deploy", "escalate", "resolve, solve, mark as solved, mark as resolved", "reopen", "void", "renew", "install",
 	}
 	things = []string{
 		"cart, basket, bag, trolley, shopping cart, shopping bag, shopping basket", "wishlist, wish list, favourites, favorites", "order, purchase",
@@ -63,7 +63,7 @@ var (
 	commits = stemSet("submit ok next save apply add buy pay checkout login signup search subscribe accept yes book start join invite")
 	vague   = stemSet("submit ok next")
 	// kin are actions close enough to be one, if something else ties the two controls.
-	kin = stemSets("add save invite apply", "buy pay checkout book", "signup join start subscribe", "edit manage")
+	kin = stemSets("add save invite apply", "buy pay checkout book", "signup join start subscribe", "edit manage", "book schedule")
 	// cousins share a meaning with "submit", but not with each other.
 	cousins = stemSets("send confirm", "send complete", "send finish")
 	// manners bring in another way of doing a thing: "Sign in with Google".

@@ -1,6 +1,10 @@
 package heal
 
-import corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
+import (
+	"slices"
+
+	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
+)
 
 // A memory is a Sighting, read.
 type memory struct {
@@ -10,6 +14,8 @@ type memory struct {
 	names map[string]bool
 	// placeLeft is how near anything on the new page comes to standing where it stood.
 	placeLeft float64
+	// unchanged holds the look-alikes whose names are still on the new page.
+	unchanged []*element
 }
 
 func recall(lost *corev1.Sighting) memory {
@@ -34,6 +40,9 @@ func recall(lost *corev1.Sighting) memory {
 }
 
 func (m memory) on(page []*element) memory {
+	m.unchanged = slices.DeleteFunc(slices.Clone(m.lookAlikes), func(old *element) bool {
+		return m.kind == choice && old.kind != choice || !slices.ContainsFunc(page, func(other *element) bool { return other.name.same(old.name) })
+	})
 	for _, now := range page {
 		m.placeLeft = max(m.placeLeft, sameContainer(m.element, now))
 	}

@@ -13,7 +13,7 @@ func (m memory) samePurpose(now *element) bool {
 		return true
 	case m.kind == choice || m.kind == checkbox:
 		// Their names are data, and their ids are often handed out in order.
-		return m.tiedTo(now) && (m.kind == checkbox || name.extends() || m.keySpellsName())
+		return m.tiedTo(now) && (m.kind == checkbox || name.extends() || m.keySpellsName() || m.keys[boundKey] != "" && m.keys[boundKey] == now.keys[boundKey])
 	}
 	return m.tiedTo(now) || name.extends() || (m.name.empty() || now.name.empty()) && changeOf(m.hints(), now.hints()).extends()
 }
@@ -39,8 +39,11 @@ func (m memory) keySpellsName() bool {
 func (m memory) otherPurpose(now *element) bool {
 	if m.otherState(now) {
 		return true
-	} else if m.name.same(now.name) || m.address.same(now.address) {
+	} else if m.name.same(now.name) {
 		return false
+	} else if m.address.same(now.address) {
+		// A link may go to one page, which now offers something else.
+		return otherAction(m.name, now.name)
 	}
 	name, tied := changeOf(m.name.terms, now.name.terms), m.tiedTo(now)
 	before, _ := m.address.swapped(now.address)

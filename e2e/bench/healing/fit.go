@@ -97,10 +97,18 @@ func lessonOf(t trial) lesson {
 	}
 	order = slices.DeleteFunc(order, func(i int) bool { return rows[i] == nil })
 	slices.SortStableFunc(order, func(i, j int) int { return cmp.Compare(floats.Dot(signs, rows[j]), floats.Dot(signs, rows[i])) })
-	short := t.only(func(i int) bool {
-		return slices.Contains(order[:min(30, len(order))], i) || slices.Contains(t.accept, i)
-	})
-	return lesson{short, exampleOf(short)}
+	order = order[:min(30, len(order))]
+	var e example
+	for i, row := range rows {
+		switch {
+		case row == nil:
+		case slices.Contains(t.accept, i):
+			e.right = append(e.right, row)
+		case slices.Contains(order, i) && !slices.Contains(t.widget, i):
+			e.wrong = append(e.wrong, row)
+		}
+	}
+	return lesson{t.only(func(i int) bool { return slices.Contains(order, i) || slices.Contains(t.accept, i) }), e}
 }
 
 // train fits the weights, then picks the lowest threshold that keeps wrong heals rare on the real pages.

@@ -17,20 +17,6 @@ const ridge = 0.1
 // An example is the evidence for the right candidates of a trial, and for the wrong ones.
 type example struct{ right, wrong [][]float64 }
 
-func exampleOf(t trial) example {
-	var e example
-	for i, row := range heal.Evidence(t.lost, t.candidates) {
-		switch {
-		case row == nil:
-		case slices.Contains(t.accept, i):
-			e.right = append(e.right, row)
-		case !slices.Contains(t.widget, i):
-			e.wrong = append(e.wrong, row)
-		}
-	}
-	return e
-}
-
 // weigh finds the weights under which the right outcomes are most likely, both
 // with each page intact and with the element gone. Each weight is the square of
 // a parameter, so that no quirk of the data can turn a clue's sign.
