@@ -176,6 +176,7 @@ func TestCausesOfPlantedFaults(t *testing.T) {
 			}
 		}
 	}
+	require.Len(t, last, len(faults), "two faults have one name")
 
 	right, total, all := map[string]int{}, map[string]int{}, 0
 	for _, f := range faults {

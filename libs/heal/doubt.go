@@ -35,8 +35,10 @@ func (m memory) doubt(now *element, page []*element) string {
 // names only a slot, such as "card-action" or "amount", that now holds something else.
 func (m memory) unexplained(now *element) bool {
 	acts, stillActs := len(m.name.verbs) > 0, len(now.name.verbs) > 0
+	name := changeOf(m.name.terms, now.name.terms)
 	switch {
-	case m.name.empty() || now.name.empty() || m.pictured != now.pictured || sharedMeaning(m.element, now) > 0 || misspelt(changeOf(m.name.terms, now.name.terms)):
+	case m.name.empty() || now.name.empty() || m.pictured != now.pictured || sharedMeaning(m.element, now) > 0 || misspelt(name),
+		m.kind.isField() && within(kin, name), m.nowSaysTitle(now):
 		return false
 	case m.GetSubmits() && now.GetSubmits() && (has(m.name.verbs, general) || acts && has(now.name.verbs, general)),
 		m.kind.isField() && (now.GetRole() == "searchbox" || slices.Contains(m.hints(), "search")),

@@ -25,11 +25,11 @@ var (
 		"logout, log out, sign out, signout, log off, sign off, abmelden, se déconnecter, déconnexion, cerrar sesión",
 		"signup, sign up, register, registration, create account, create an account, create your account, registrieren",
 		"enable, activate, turn on, switch on", "disable, deactivate, turn off, switch off, suspend",
-		"subscribe, opt in", "unsubscribe, opt out", "add, create, generate, add new, create new, add a new, create a new, +", "edit, modify, change, pencil, ✎, bearbeiten, modifier, editar",
+		"subscribe, opt in", "unsubscribe, opt out", "add, create, generate, compose, add new, create new, add a new, create a new, +", "edit, modify, change, pencil, ✎, bearbeiten, modifier, editar",
 		"search, find, look up, suchen, rechercher, buscar", "view, show, see, open, display", "hide", "expand", "collapse",
 		"buy", "pay, make payment, submit payment, confirm payment, complete payment", "checkout, check out", "refund", "revoke", "terminate", "block, ban", "leave, quit, exit", "join",
 		"download, export", "upload, attach", "import", "print", "share", "copy, duplicate, clone", "move", "rename", "archive", "restore",
-		"publish, go live", "preview", "review", "schedule", "start, begin, get started", "stop", "pause", "resume", "refresh, reload", "retry, try again, rerun, re run",
+		"publish, go live", "preview", "review", "schedule", "start, begin, get started", "stop", "pause", "resume", "refresh, reload", "retry, try again, rerun, re run, run again, rebuild",
 		"invite", "reply", "forward", "filter", "sort", "select, choose, pick", "compare", "switch", "upgrade", "downgrade",
 		"increase, increment", "decrease, decrement", "deposit", "withdraw", "sell", "transfer, make transfer, make a transfer, send money", "book, reserve",
 		"purge, wipe", "follow", "request, get", "track", "assign", "keep", "manage", "merge", "deploy", "escalate", "resolve, solve, mark as solved, mark as resolved", "reopen", "void", "renew", "install",
@@ -43,7 +43,8 @@ var (
 		"coupon, voucher, promo, coupon code, promo code, discount code, voucher code", "cvc, cvv, security code",
 		"shipping, delivery", "settings, preferences, options, gear, cog, ⚙", "help, support", "comment, note, remarks",
 		"logo", "photo, picture, image", "colour, color", "grey, gray", "minimum, min", "maximum, max", "yearly, annual",
-		"forgot password, forgot your password, forgotten password, reset password, reset your password",
+		"forgot password, forgot your password, forgotten password, reset password, reset your password, trouble signing in, trouble logging in",
+		"2fa, mfa, two factor authentication, multi factor authentication, two step verification, 2 step verification",
 		"remember me, keep me signed in, stay signed in, keep me logged in, stay logged in", "load more, show more, view more, see more", "address, street address", "learn more, read more, find out more",
 	}
 	// meanings gives, for the stems of each phrase, the word that stands for it.
@@ -62,8 +63,8 @@ var (
 	// commits send a form, and vague ones may be a rewording of any of them.
 	commits = stemSet("submit ok next save apply add buy pay checkout login signup search subscribe accept yes book start join invite")
 	vague   = stemSet("submit ok next")
-	// kin are actions close enough to be one, if something else ties the two controls.
-	kin = stemSets("add save invite apply", "buy pay checkout book", "signup join start subscribe", "edit manage", "book schedule")
+	// kin are words close enough to be one, if something else ties the two controls.
+	kin = stemSets("add save invite apply", "buy pay checkout book", "signup join start subscribe", "edit manage", "book schedule", "comment message feedback")
 	// cousins share a meaning with "submit", but not with each other.
 	cousins = stemSets("send confirm", "send complete", "send finish")
 	// manners bring in another way of doing a thing: "Sign in with Google".

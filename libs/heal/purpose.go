@@ -15,7 +15,13 @@ func (m memory) samePurpose(now *element) bool {
 		// Their names are data, and their ids are often handed out in order.
 		return m.tiedTo(now) && (m.kind == checkbox || name.extends() || m.keySpellsName() || m.keys[boundKey] != "" && m.keys[boundKey] == now.keys[boundKey])
 	}
-	return m.tiedTo(now) || name.extends() || (m.name.empty() || now.name.empty()) && changeOf(m.hints(), now.hints()).extends()
+	return m.tiedTo(now) || name.extends() || m.nowSaysTitle(now) || (m.name.empty() || now.name.empty()) && changeOf(m.hints(), now.hints()).extends()
+}
+
+// nowSaysTitle is true if "OK" has become "Move files", under the same title "Move 3 files to Reports?".
+func (m memory) nowSaysTitle(now *element) bool {
+	return len(m.name.terms) == 1 && (vague[m.name.terms[0]] || m.name.terms[0] == "yes") && m.section.same(now.section) &&
+		len(now.name.verbs) > 0 && slices.Equal(now.name.verbs, m.section.verbs) && len(changeOf(m.section.terms, now.name.terms).added) == 0
 }
 
 // hints holds the known meanings in all that an element is called, which for an
@@ -39,7 +45,7 @@ func (m memory) keySpellsName() bool {
 func (m memory) otherPurpose(now *element) bool {
 	if m.otherState(now) {
 		return true
-	} else if m.name.same(now.name) {
+	} else if m.name.same(now.name) || m.nowSaysTitle(now) && !opposed(m.name, now.name) {
 		return false
 	} else if m.address.same(now.address) {
 		// A link may go to one page, which now offers something else.
