@@ -2,6 +2,7 @@ package rca
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 
 	"github.com/qamesh/qamesh/libs/footprint"
@@ -28,11 +29,22 @@ func (q *inquiry) consoleClue(logged *browserhostv1.ConsoleError) *corev1.Clue {
 }
 
 func (q *inquiry) blameError(logged *browserhostv1.ConsoleError, more string) *finding {
-	return &finding{
+	f := &finding{
 		class: application, title: wordError(logged), more: more, key: footprint.Console(logged),
 		advice: "mend the script at that place", clues: []*corev1.Clue{q.consoleClue(logged)},
 	}
+	if unparsed.MatchString(logged.GetText()) {
+		for _, x := range q.exchanges {
+			if x.GetAction() == logged.GetAction() && x.GetResource() == browserhostv1.Resource_RESOURCE_DATA && x.GetStatus()/100 == 2 && q.isOwn(x.GetUrl(), x.GetResource()) {
+				f.clues, f.advice = append(f.clues, q.requestClue(x)), "look in the HAR for an answer that is not JSON"
+			}
+		}
+	}
+	return f
 }
+
+// unparsed finds the errors that Chromium gives for bad JSON. They do not say whose it was.
+var unparsed = regexp.MustCompile(`is not valid JSON|end of JSON input|JSON at position`)
 
 func (q *inquiry) guiltyException() *finding {
 	// A strict run fails on any exception, however far it is from the step.

@@ -6,7 +6,8 @@ const SAME_ACTION_MS = 250;
 const stir = {
   pressedAt: 0,
   effectAt: 0,
-  href: "",
+  /** What unobserved() gave before the action. */
+  before: "",
   /** What asked for a new tab: a call, or an event that may yet be cancelled. @type {{defaultPrevented: boolean} | null} */
   opener: null,
   /** @type {Element | null} */
@@ -21,6 +22,12 @@ const stir = {
 
 const noteEffect = () => void (stir.effectAt = now());
 
+/** The state that a script can change with no event and no change to the DOM. */
+const unobserved = () => location.href + Array.from(document.querySelectorAll("input, textarea, select"), (element) => {
+  const field = /** @type {HTMLInputElement} */ (element);
+  return field.checked + field.value;
+}).join();
+
 function beginAction() {
   stir.keyed.clear();
   stir.added.clear();
@@ -29,7 +36,7 @@ function beginAction() {
 
 /** Returns when the last input began and when something last changed, and forgets that input. */
 function takeStir() {
-  if (stir.pressedAt && stir.href !== location.href) noteEffect();
+  if (stir.pressedAt && stir.before !== unobserved()) noteEffect();
   const taken = { pressedAt: stir.pressedAt, effectAt: stir.effectAt, opensTab: stir.opener?.defaultPrevented === false };
   [stir.pressedAt, stir.opener] = [0, null];
   return taken;
@@ -43,7 +50,7 @@ function originOf(event) {
 
 /** @param {Event} event */
 function notePress(event) {
-  if (!stir.pressedAt || now() - activity.inputAt > SAME_ACTION_MS) [stir.pressedAt, stir.href] = [now(), location.href];
+  if (!stir.pressedAt || now() - activity.inputAt > SAME_ACTION_MS) [stir.pressedAt, stir.before] = [now(), unobserved()];
   const origin = originOf(event);
   stir.pressed = event.type === "pointerdown" ? origin : null;
   // What a canvas draws, or a click in a field that has the focus does, cannot be seen from here.
