@@ -113,7 +113,7 @@ func TestPages(t *testing.T) {
 
 	// A case that should not pass waits out its timeout, so those get a short one.
 	for passing, cases := range groups {
-		flags := map[bool][]string{true: {"--workers", "3"}, false: {"--workers", "5", "--timeout", "4s"}}[passing]
+		flags := map[bool][]string{true: {"--workers", "3"}, false: {"--workers", "8", "--timeout", "4s"}}[passing]
 		var flows []flow
 		for _, c := range cases {
 			flows = append(flows, c.flow)
