@@ -192,8 +192,9 @@ func TestTrap20SecretsAppearInNoOutput(t *testing.T) {
 	})
 	t.Run("secrets", func(t *testing.T) {
 		assertNowhere(t, outputs, named, literal, "Zq9\"", "3ral ")
-		// The stored request is written before the host can learn of these.
-		assertNowhere(t, only(outputs, func(name string) bool { return !strings.Contains(name, "qamesh.db") }), unnamed, "'80417'", "Type admin")
+		assertNowhere(t, outputs, "'80417'", "Type admin")
+		// The stored requests of the flows that did not type this variable still have it.
+		assertNowhere(t, only(outputs, func(name string) bool { return !strings.Contains(name, "qamesh.db") }), unnamed)
 		har := outputs[got[0].Evidence["har"]]
 		for _, trace := range []string{`{"password":"⟦TOKEN⟧"}`, `{"⟦TOKEN⟧":1}`, "\x00\xff{\"password\":\"⟦TOKEN⟧\"}", "name=\"pw\"\r\n\r\n⟦TOKEN⟧\r\n"} {
 			assert.True(t, strings.Contains(har, trace), "the HAR should hold %q", trace)
