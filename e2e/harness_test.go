@@ -65,7 +65,13 @@ type result struct {
 	}
 	Evidence map[string]string
 	Warnings []string
-	Earlier  []result `json:"earlier_attempts"`
+	Earlier  []result                            `json:"earlier_attempts"`
+	Cause    struct{ Class, Explanation string } `json:"root_cause"`
+	Model    struct {
+		Calls int
+		In    int `json:"input_tokens"`
+		Out   int `json:"output_tokens"`
+	}
 }
 
 type stepResult struct {
@@ -75,6 +81,18 @@ type stepResult struct {
 	Healed       bool   `json:"healing_triggered"`
 	Remembered   bool
 	Heals        []struct{ ID, State, Before, After string }
+	Calls        int `json:"model_calls"`
+	Tokens       int `json:"model_tokens"`
+	Confidence   float64
+	Seen         string
+	Steps        []stepResult
+	ReadAs       []string `json:"read_as"`
+	MadeUp       []string `json:"made_up"`
+	Pictures     map[string]string
+	Findings     []struct {
+		Severity, Rule, Screenshot string
+		Repro                      []string `json:"repro_steps"`
+	}
 }
 
 func (r result) shotSteps() []int {
@@ -101,7 +119,9 @@ func command(t *testing.T, dir string, args ...string) *run {
 	r.json = file.Name()
 	r.cmd = exec.CommandContext(t.Context(), binary, append(args, "--json", r.json)...)
 	r.cmd.Dir, r.cmd.Stdout, r.cmd.Stderr = dir, &r.stdout, &r.stderr
-	r.cmd.Env = slices.DeleteFunc(os.Environ(), func(pair string) bool { return strings.HasPrefix(pair, "QAMESH_") })
+	r.cmd.Env = slices.DeleteFunc(os.Environ(), func(pair string) bool {
+		return strings.HasPrefix(pair, "QAMESH_") || strings.Contains(pair, "_API_KEY=") || strings.Contains(pair, "_BASE_URL=")
+	})
 	return r
 }
 

@@ -7,6 +7,7 @@ report=$("$1" doctor 2>/dev/null) || true
 packages=
 case $report in *"MISSING  browser"*) packages="chromium-headless-shell fonts-liberation" ;; esac
 case $report in *"warning  ffmpeg"*) packages="${packages:+$packages }ffmpeg" ;; esac
+case $report in *"warning  ocr"*) packages="${packages:+$packages }tesseract-ocr" ;; esac
 
 if [ -n "$packages" ] && command -v apt-get >/dev/null; then
 	sudo=

@@ -14,6 +14,7 @@ import (
 
 	"github.com/qamesh/qamesh/examples"
 	"github.com/qamesh/qamesh/examples/shop"
+	"github.com/qamesh/qamesh/libs/report"
 )
 
 type demoFlags struct {
@@ -32,7 +33,7 @@ func newDemoCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "demo", Short: "Run example flows against a bundled shop", Long: long, Args: cobra.NoArgs, RunE: flags.demo}
 	flags.declareForDemo(cmd.Flags())
 	// A project's settings pick its own flows and name its own files, not the demo's.
-	for _, name := range []string{"grep", "tag", "skip-tag", "var", "secret", "json", "junit", "html", "lock"} {
+	for _, name := range []string{"grep", "tag", "skip-tag", "var", "secret", "json", "junit", "html", "lock", "save-flows", "baselines"} {
 		cmd.Flags().Lookup(name).Annotations = map[string][]string{notASetting: {}}
 	}
 	cmd.Flags().StringSliceVar(&flags.shop.Bugs, "bug", nil, "plant the bug of that `NAME`; repeatable")
@@ -82,5 +83,5 @@ func (f *demoFlags) demo(cmd *cobra.Command, _ []string) error {
 	if f.html == "" {
 		f.html = "qamesh-demo.html"
 	}
-	return f.run(cmd, suite)
+	return f.run(cmd, suite, report.WriteText)
 }

@@ -40,6 +40,8 @@ func (f *runFlags) doctor(cmd *cobra.Command, _ []string) error {
 		{"node", false, examineNode},
 		{"driver", false, examineDriver},
 		{"ffmpeg", true, examineFFmpeg},
+		{"ocr", true, func(context.Context) (string, error) { return toolchain.FindTesseract() }},
+		{"axe", true, examineAxe},
 	} {
 		verdict := "ok"
 		found, err := need.examine(ctx)
@@ -83,6 +85,14 @@ func examineDriver(context.Context) (string, error) {
 		return fmt.Sprintf("playwright-core %s is not here yet; the first run fetches it from npm", toolchain.DriverVersion), err
 	}
 	return dir, nil
+}
+
+func examineAxe(context.Context) (string, error) {
+	path, installed, err := toolchain.AxeFile()
+	if !installed {
+		return fmt.Sprintf("axe-core %s is not here yet; the first audit fetches it from npm", toolchain.AxeVersion), err
+	}
+	return path, nil
 }
 
 func examineFFmpeg(ctx context.Context) (string, error) {

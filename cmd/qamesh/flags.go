@@ -31,6 +31,14 @@ type runFlags struct {
 	heal                                corev1.HealMode
 	evidence                            corev1.EvidenceMode
 	logLevel                            slog.Level
+	models                              modelFlags
+	baselines, saveFlows                string
+	updateBaselines                     bool
+
+	// auditing makes --json the report of an audit.
+	auditing bool
+	// spelled is what --save-flows writes.
+	spelled []*corev1.Flow
 }
 
 func (f *runFlags) declare(flags *pflag.FlagSet) {
@@ -40,15 +48,13 @@ func (f *runFlags) declare(flags *pflag.FlagSet) {
 
 // declareForDemo declares every flag but the base URL.
 func (f *runFlags) declareForDemo(flags *pflag.FlagSet) {
-	f.workers, f.timeout = min(max(2, runtime.NumCPU()/2), 8), flow.DefaultTimeout
-	f.evidence, f.logLevel = corev1.EvidenceMode_EVIDENCE_MODE_FULL, slog.LevelError
-	f.heal = corev1.HealMode_HEAL_MODE_AUTO
+	f.workers, f.evidence, f.heal = min(max(2, runtime.NumCPU()/2), 8), corev1.EvidenceMode_EVIDENCE_MODE_FULL, corev1.HealMode_HEAL_MODE_AUTO
 	f.declareSelection(flags)
-	f.declareMemory(flags)
+	f.declareSession(flags)
+	f.declareLock(flags)
+	f.models.declareForFlows(flags)
 	flags.Var(wholeNumber(&f.workers, 1, maxWorkers), "workers", "run up to `N` flows at once")
 	flags.Var(wholeNumber(&f.retries, 0, flow.MaxRetries), "retries", "try a flow that does not pass up to `N` more times")
-	flags.Var(timeoutValue(&f.timeout), "timeout", "let a step wait this `long` for the page")
-	flags.BoolVar(&f.headed, "headed", false, "show the browser")
 	flags.BoolVar(&f.strict, "strict", false, "make success criteria that cannot be checked an ERROR, and a same-site 5xx or an uncaught exception a FAIL")
 	flags.Var(oneOf(&f.evidence, evidenceModes), "evidence", "what to keep: `full|failures|none`")
 	flags.BoolVar(&f.keepCredentials, "keep-credentials", false, "leave cookies and authorization headers in the HAR and trace")
@@ -56,6 +62,18 @@ func (f *runFlags) declareForDemo(flags *pflag.FlagSet) {
 	flags.StringVar(&f.json, "json", "", "write the results as JSON to `FILE`")
 	flags.StringVar(&f.junit, "junit", "", "write the results as JUnit XML to `FILE`")
 	flags.StringVar(&f.html, "html", "", "write a report with screenshots and video to `FILE`")
+	flags.StringVar(&f.saveFlows, "save-flows", "", "write the flows that pass to `FILE` as YAML, with the steps that goals and rewordings came to")
+	flags.StringVar(&f.baselines, "baselines", "", "keep the pictures that pages are compared with in `DIR`, not in the data directory")
+	flags.BoolVar(&f.updateBaselines, "update-baselines", false, "record those pictures anew")
+}
+
+// declareSession declares what any command that opens a page takes.
+func (f *runFlags) declareSession(flags *pflag.FlagSet) {
+	f.timeout, f.logLevel = flow.DefaultTimeout, slog.LevelError
+	f.declareDataDir(flags)
+	f.models.declare(flags)
+	flags.Var(timeoutValue(&f.timeout), "timeout", "let a step wait this `long` for the page")
+	flags.BoolVar(&f.headed, "headed", false, "show the browser")
 	flags.Var(oneOf(&f.logLevel, logLevels), "log-level", "log as JSON to standard error from this level: `error|warn|debug`")
 	f.declareBrowser(flags)
 }
@@ -68,8 +86,11 @@ func (f *runFlags) declareSelection(flags *pflag.FlagSet) {
 	flags.StringArrayVar(&f.secrets, "secret", nil, "set ${`NAME`} from the environment variable NAME, and keep it out of all output; repeatable")
 }
 
-func (f *runFlags) declareMemory(flags *pflag.FlagSet) {
+func (f *runFlags) declareDataDir(flags *pflag.FlagSet) {
 	flags.StringVar(&f.dataDir, "data-dir", ".qamesh", "keep records and evidence in `DIR`")
+}
+
+func (f *runFlags) declareLock(flags *pflag.FlagSet) {
 	flags.StringVar(&f.lock, "lock", "", "read and write the remembered elements and their heals in `FILE`")
 }
 

@@ -38,7 +38,8 @@ func newHealsCommand() *cobra.Command {
 func newListCommand() *cobra.Command {
 	var flags runFlags
 	cmd := &cobra.Command{Use: "list", Short: "Show each heal with its history, those that await review last", Args: cobra.NoArgs}
-	flags.declareMemory(cmd.Flags())
+	flags.declareDataDir(cmd.Flags())
+	flags.declareLock(cmd.Flags())
 	cmd.Flags().StringVar(&flags.json, "json", "", "write the heals as JSON to `FILE`")
 	cmd.Flags().Lookup("json").Annotations = map[string][]string{notASetting: {}}
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
@@ -63,7 +64,8 @@ func newReviewCommand(verb, short string, state corev1.HealState) *cobra.Command
 		}
 		return nil
 	}}
-	flags.declareMemory(cmd.Flags())
+	flags.declareDataDir(cmd.Flags())
+	flags.declareLock(cmd.Flags())
 	cmd.RunE = func(cmd *cobra.Command, ids []string) error {
 		return flags.withHeals(cmd, func(c client.Client, l lock, heals []storedHeal) error {
 			chosen, err := choose(heals, ids)

@@ -32,7 +32,7 @@ type batch struct {
 func (f *runFlags) intake() (run intake.Run, err error) {
 	run = intake.Run{Workspace: workspace, BaseURL: f.baseURL, Attachments: intake.NewAttachments(workspace), Options: &corev1.RunOptions{
 		Timeout: durationpb.New(f.timeout), Retries: uint32(f.retries), Evidence: f.evidence, Strict: f.strict,
-		Heal: f.heal, KeepCredentials: f.keepCredentials,
+		Heal: f.heal, KeepCredentials: f.keepCredentials, UpdateBaselines: f.updateBaselines,
 	}}
 	if f.baseURL != "" {
 		if err := address.CheckBase(f.baseURL); err != nil {
@@ -45,12 +45,12 @@ func (f *runFlags) intake() (run intake.Run, err error) {
 	return run, err
 }
 
-func (f *runFlags) prepare(suite flowfile.Suite, sealer secret.Sealer) (batch, error) {
+func (f *runFlags) prepare(suite flowfile.Suite, sealer secret.Sealer, models *corev1.ModelOptions) (batch, error) {
 	run, err := f.intake()
 	if err != nil {
 		return batch{}, err
 	}
-	run.Sealer = sealer
+	run.Sealer, run.Options.Models = sealer, models
 	b := batch{attachments: run.Attachments}
 	requests := map[*corev1.Flow]*coordinatorv1.SubmitRequest{}
 	for _, each := range suite.Flows {

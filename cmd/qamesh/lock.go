@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 	"time"
@@ -58,14 +59,20 @@ func (l lock) save(ctx context.Context, c client.Client, wanted, stale func(*cor
 		for _, m := range all {
 			written[memory.IDOf(m.GetKey())] = m
 		}
+		// A lesson that this run took in, and no longer has, was unlearned.
+		unlearned := map[memory.ID]bool{}
+		for _, m := range l.memories {
+			unlearned[memory.IDOf(m.GetKey())] = true
+		}
 		for _, m := range known {
+			delete(unlearned, memory.IDOf(m.GetKey()))
 			if old := written[memory.IDOf(m.GetKey())]; wanted(m) && old != nil {
 				memory.Merge(old, m, time.Now())
 			} else if wanted(m) {
 				all = append(all, m)
 			}
 		}
-		return slices.DeleteFunc(all, stale)
+		return slices.DeleteFunc(all, func(m *corev1.Memory) bool { return stale(m) || unlearned[memory.IDOf(m.GetKey())] })
 	})
 }
 
@@ -74,15 +81,19 @@ func (l lock) saveRun(ctx context.Context, c client.Client, requests []*coordina
 	if l.path == "" {
 		return nil
 	}
-	targets, flows := map[memory.ID]bool{}, map[[2]string]bool{}
+	targets, flows, owners := map[memory.ID]bool{}, map[[2]string]bool{}, map[string][]memory.Owner{}
 	for _, req := range requests {
 		f := req.GetFlow()
-		flows[[2]string{memory.FlowName(f), memory.FileName(f)}] = true
+		if name := [2]string{memory.FlowName(f), memory.FileName(f)}; !flows[name] {
+			flows[name], owners[name[0]] = true, slices.AppendSeq(owners[name[0]], maps.Values(memory.Owners(f)))
+		}
 		readings := intake.Read(f)
 		for _, slot := range memory.Slots(f, func(step *corev1.Step) []*corev1.Instruction { return readings[step].Instructions }) {
 			targets[memory.IDOf(slot.Key)] = true
 		}
 	}
-	wanted := func(m *corev1.Memory) bool { return targets[memory.IDOf(m.GetKey())] }
+	wanted := func(m *corev1.Memory) bool {
+		return targets[memory.IDOf(m.GetKey())] || slices.ContainsFunc(owners[m.GetKey().GetFlow()], func(o memory.Owner) bool { return o.Owns(m.GetKey()) })
+	}
 	return l.save(ctx, c, wanted, func(m *corev1.Memory) bool { return !wanted(m) && flows[[2]string{m.GetKey().GetFlow(), m.GetFile()}] })
 }

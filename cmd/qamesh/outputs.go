@@ -27,7 +27,10 @@ func (f *runFlags) outputs() []output {
 		}
 		return report.WriteHTML(w, dir, results)
 	}
-	all := []output{{"--json", f.json, report.WriteJSON}, {"--junit", f.junit, report.WriteJUnit}, {"--html", f.html, html}}
+	all := []output{{"--json", f.json, report.WriteJSON}, {"--junit", f.junit, report.WriteJUnit}, {"--html", f.html, html}, {"--save-flows", f.saveFlows, f.writeSpelled}}
+	if f.auditing {
+		all[0].write = report.WriteAudit
+	}
 	return slices.DeleteFunc(all, func(o output) bool { return o.path == "" })
 }
 

@@ -36,7 +36,7 @@ func newRunCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return flags.run(cmd, suite)
+			return flags.run(cmd, suite, report.WriteText)
 		},
 	}
 	flags.declare(cmd.Flags())
@@ -44,13 +44,17 @@ func newRunCommand() *cobra.Command {
 }
 
 // run refuses all that it can before it starts anything.
-func (f *runFlags) run(cmd *cobra.Command, suite flowfile.Suite) error {
+func (f *runFlags) run(cmd *cobra.Command, suite flowfile.Suite, show func(io.Writer, []report.Flow) error) error {
 	ctx, stderr := cmd.Context(), cmd.ErrOrStderr()
 	key, err := secret.NewKey()
 	if err != nil {
 		return exit{exitError, err}
 	}
-	work, err := f.prepare(suite, key.Sealer)
+	models, options, err := f.models.open(stderr)
+	if err != nil {
+		return err
+	}
+	work, err := f.prepare(suite, key.Sealer, options)
 	if err != nil {
 		return err
 	}
@@ -82,18 +86,18 @@ func (f *runFlags) run(cmd *cobra.Command, suite flowfile.Suite) error {
 
 	watcher := newWatcher(work, data.Evidence.Path, report.NewProgress(stderr, len(suite.Flows)))
 	cfg := mesh.Config{
-		Workers: f.workers, Tools: tools, Headed: f.headed, Key: key, Tracing: noop.NewTracerProvider(),
+		Workers: f.workers, Tools: tools, Headed: f.headed, Key: key, Models: models, Baselines: f.baselines, Tracing: noop.NewTracerProvider(),
 		Log: slog.New(slog.NewJSONHandler(stderr, &slog.HandlerOptions{Level: f.logLevel})),
 	}
 	fault := onMesh(ctx, data, cfg, lock, func(c client.Client) error {
 		if err := c.Run(ctx, work.requests, watcher); err != nil {
 			return err
 		}
-		return lock.saveRun(ctx, c, work.requests)
+		return errors.Join(lock.saveRun(ctx, c, work.requests), f.spellOut(ctx, c, work.requests))
 	})
 	results := watcher.finish(fault)
 	fault = errors.Join(fault, data.Close(), writeOutputs(outputs, results))
-	_ = report.WriteText(cmd.OutOrStdout(), results) // A closed pipe does not change the verdict.
+	_ = show(cmd.OutOrStdout(), results) // A closed pipe does not change the verdict.
 	announceOutputs(stderr, outputs)
 
 	code := report.ExitCode(results)
@@ -128,6 +132,7 @@ func (f *runFlags) findTools(ctx context.Context, notices io.Writer) (tools tool
 	}
 	// Without ffmpeg, each result has a warning in place of its video.
 	tools.FFmpeg, _ = toolchain.FindFFmpeg()
+	tools.Tesseract, _ = toolchain.FindTesseract() // A step that needs it says so.
 	tools.Driver, err = toolchain.EnsureDriver(ctx, notices)
 	return tools, err
 }

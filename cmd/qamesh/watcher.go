@@ -26,7 +26,7 @@ func (w *watcher) Event(i int, event *coordinatorv1.Event) {
 		f := w.requests[i].GetFlow()
 		w.progress.Started(event.GetExecutionId(), f.GetName(), int(event.GetAttempt()), flow.Texts(f))
 	case *coordinatorv1.Event_StepFinished:
-		w.progress.StepDone(event.GetExecutionId(), report.FromStep(kind.StepFinished))
+		w.progress.StepDone(event.GetExecutionId(), report.FromStep(kind.StepFinished, w.locate))
 	}
 }
 

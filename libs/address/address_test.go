@@ -37,3 +37,11 @@ func TestResolveRefuses(t *testing.T) {
 		assert.ErrorContains(t, err, "not an http or https address", ref)
 	}
 }
+
+func TestAnotherSitesFailureIsNotTheApplications(t *testing.T) {
+	assert.True(t, SameSite("https://app.shop.example/a", "https://api.shop.example:8443/b"))
+	assert.True(t, SameSite("http://localhost:3000", "http://127.0.0.1:8000"))
+	assert.False(t, SameSite("https://shop.example", "https://ads.example"))
+	assert.False(t, SameSite("https://shop.co.uk", "https://ads.co.uk"))
+	assert.False(t, SameSite("http://192.0.2.1", "http://198.51.2.1"))
+}

@@ -3,6 +3,7 @@
 //
 //	qamesh.db     the records, shared
 //	evidence/     the file store, shared
+//	baselines/    what pages are compared with, shared
 //	tmp/<run>/    one run's JetStream store and unfinished recordings
 //
 // Each run holds a lock on its own folder, which the system releases however
@@ -30,6 +31,8 @@ import (
 type Dir struct {
 	Store    *store.Store
 	Evidence *blob.Files
+	// Baselines is a folder.
+	Baselines string
 	// Queue names this run's executions in the store.
 	Queue string
 	// Private is this run's own folder, which Close removes.
@@ -69,7 +72,7 @@ func open(ctx context.Context, path string) (*Dir, error) {
 	}
 	defer turn.Close()
 
-	d := &Dir{Evidence: blob.NewFiles(filepath.Join(root, "evidence")), Queue: runPrefix + rand.Text()}
+	d := &Dir{Evidence: blob.NewFiles(filepath.Join(root, "evidence")), Baselines: filepath.Join(root, "baselines"), Queue: runPrefix + rand.Text()}
 	if d.Store, err = store.OpenSQLite(ctx, filepath.Join(root, "qamesh.db")); err != nil {
 		return nil, err
 	}

@@ -2,6 +2,7 @@ package flow
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"time"
 	"unicode/utf8"
@@ -23,7 +24,7 @@ const (
 	MaxSteps = 1000
 	// MaxDepth is how many blocks and groups may be around a step.
 	MaxDepth = 8
-	// MaxTurns is how often a loop may repeat.
+	// MaxTurns is how often a loop may repeat, and how many turns a goal may take.
 	MaxTurns = 100
 	// MaxVariables bounds a flow's variables, a group's parameters and a table's columns.
 	MaxVariables = 200
@@ -118,6 +119,10 @@ func ValidateOptions(options *corev1.RunOptions) error {
 		return fmt.Errorf("the timeout must be from 100ms to %s, not %s", MaxTimeout, timeout.AsDuration())
 	case options.GetRetries() > MaxRetries:
 		return fmt.Errorf("there can be at most %d retries", MaxRetries)
+	case options.GetModels().GetGoalTurns() > MaxTurns:
+		return fmt.Errorf("a goal can have at most %d turns", MaxTurns)
+	case options.GetModels().GetTimeout().AsDuration() < 0 || options.GetModels().GetTimeout().AsDuration() > time.Hour:
+		return errors.New("a model's timeout can be at most an hour")
 	case proto.Size(options) > maxOptionBytes:
 		return fmt.Errorf("variables and secrets together are larger than %d KiB", maxOptionBytes>>10)
 	}

@@ -39,6 +39,8 @@ func Describe(instruction *corev1.Instruction) string {
 		return describeBrowserAction(kind.Browser)
 	case *corev1.Instruction_Request, *corev1.Instruction_Response:
 		return describeRequest(instruction)
+	case *corev1.Instruction_Audit:
+		return describeAudit(kind.Audit)
 	case *corev1.Instruction_Pause:
 		return "wait " + kind.Pause.AsDuration().String()
 	default:
@@ -115,6 +117,8 @@ func describeCheck(k *corev1.Check) string {
 		return phrases(describeTarget(kind.Content.GetTarget()), kind.Content.GetAttribute(), describeComparison(kind.Content.GetComparison()))
 	case *corev1.Check_Browser:
 		return describeBrowserCheck(kind.Browser)
+	case *corev1.Check_Baseline:
+		return describeBaseline(kind.Baseline)
 	case *corev1.Check_Url:
 		return "url " + describeComparison(kind.Url)
 	case *corev1.Check_Title:

@@ -154,6 +154,9 @@ type parser struct {
 }
 
 func read(step string, past context, checksOnly bool) Reading {
+	if looks := readLooks(step, checksOnly); looks != nil {
+		return Reading{Instructions: instructions{looks}}
+	}
 	// "A POST to /api succeeded" looks like a request to send, and is a check on one that the page sent.
 	request, isRequest := readRequest(step)
 	// Until the flow has sent one, "the response body" is something on the page.

@@ -1,6 +1,7 @@
 package grammar
 
 import (
+	"regexp"
 	"strings"
 
 	"google.golang.org/protobuf/proto"
@@ -19,10 +20,13 @@ func toggle(c captures) instructions {
 	return click(&corev1.Click{})(c)
 }
 
+var notTicked = regexp.MustCompile(`^(?:the |out\b|in$)`)
+
 func setChecked(checked bool) func(captures) instructions {
 	return func(c captures) instructions {
 		// "Check the total" asks for a look, not a tick.
-		if t := c.target(0); c.phrase("tick") == "check" && !t.GetQuoted() && !tickable[t.GetKind()] && strings.HasPrefix(t.GetWords(), "the ") {
+		// "Check out" asks for neither.
+		if t := c.target(0); c.phrase("tick") == "check" && !t.GetQuoted() && !tickable[t.GetKind()] && notTicked.MatchString(t.GetWords()) {
 			return nil
 		}
 		return gesture(&corev1.Gesture{Kind: &corev1.Gesture_SetChecked{SetChecked: checked}})(c)

@@ -5,7 +5,14 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 )
+
+// Disputed is true if there is a sign that a candidate does something else than the lost element did.
+func Disputed(lost *corev1.Sighting, candidate *corev1.Signals) bool {
+	return recall(lost).disputed(read(candidate))
+}
 
 // disputed is true if now plainly does something else, and is not just unproven.
 func (m memory) disputed(now *element) bool {

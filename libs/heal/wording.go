@@ -35,6 +35,9 @@ var (
 	tallies     = regexp.MustCompile(`\(\d+\)|\d+ (items?|unread|new|results?)\b|` + prices.String())
 )
 
+// Meanings returns a word for each meaning in a name, in order. Synonyms have the same one.
+func Meanings(name string) []string { return readWording(name).terms }
+
 func readWording(text string) wording {
 	w := wording{text: clip(text, longestName)}
 	plain := strings.ReplaceAll(w.text, "&", " and ")

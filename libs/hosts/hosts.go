@@ -29,11 +29,14 @@ func (dial Dial) At(address string) (browserhostv1.BrowserHostServiceClient, err
 // Watch shows each new state of a session's page to done, until done returns
 // true or timeout has passed since the first look.
 func (dial Dial) Watch(ctx context.Context, session *corev1.Session, timeout time.Duration, done func(*match.Page) bool) error {
-	host, err := dial.At(session.GetHost())
+	return dial.watch(ctx, &browserhostv1.ObserveRequest{Session: session}, timeout, done)
+}
+
+func (dial Dial) watch(ctx context.Context, req *browserhostv1.ObserveRequest, timeout time.Duration, done func(*match.Page) bool) error {
+	host, err := dial.At(req.GetSession().GetHost())
 	if err != nil {
 		return err
 	}
-	req := &browserhostv1.ObserveRequest{Session: session}
 	var deadline time.Time
 	for {
 		seen, err := host.Observe(ctx, req)

@@ -86,7 +86,7 @@ func (r Region) holds(i int) bool { return r.from <= i && i < r.to }
 
 // Ref points the browser host at the region's element.
 func (r Region) Ref() *corev1.ElementRef {
-	return &corev1.ElementRef{Document: r.GetDocument(), Id: r.GetId()}
+	return &corev1.ElementRef{Document: r.GetDocument(), Id: r.GetId(), At: r.GetDrawnAt()}
 }
 
 // ancestor returns the nearest element, from i upward, that is; -1 if none is.

@@ -120,7 +120,7 @@ func changedAt(h *corev1.Heal) time.Time {
 // copies of a heal the later one does, except that only a person can overrule a
 // person: a runner that had not heard of a rejection does not bring the heal back.
 func Merge(m, other *corev1.Memory, now time.Time) {
-	m.File, m.Seen = other.GetFile(), other.GetSeen()
+	m.File, m.Seen, m.Steps, m.Given = other.GetFile(), other.GetSeen(), other.GetSteps(), other.GetGiven()
 	own := m.GetHeals()
 	m.Heals = slices.Clone(other.GetHeals())
 	for _, mine := range own {
@@ -170,7 +170,7 @@ func Validate(m *corev1.Memory) error {
 	switch {
 	case m.GetKey().GetStep() == "":
 		return errors.New("it names no step")
-	case m.GetSeen().GetElement() == nil:
+	case m.GetSeen().GetElement() == nil && len(m.GetSteps()) == 0:
 		return errors.New("it has no element")
 	}
 	for _, h := range m.GetHeals() {

@@ -46,32 +46,48 @@ func Texts(seen *corev1.Sighting, rewrite func(string) string) {
 // Generalise puts ${name} for each value in a sighting. In the names of controls
 // it does so only for the variables in own: "Pro" may be a plan's name and a button's.
 func Generalise(seen *corev1.Sighting, values map[string]string, own []string) {
-	names := slices.SortedFunc(maps.Keys(values), func(a, b string) int { return cmp.Or(len(values[b])-len(values[a]), strings.Compare(a, b)) })
-	names = slices.DeleteFunc(names, func(name string) bool { return len(values[name]) < shortestValue })
+	names := longestFirst(values)
 	fixed := map[string]bool{seen.GetElement().GetName(): true}
 	for _, name := range seen.GetOthers() {
 		fixed[name] = true
 	}
-	Texts(seen, func(text string) string {
-		var out strings.Builder
-		for at := 0; at < len(text); {
-			i := slices.IndexFunc(names, func(name string) bool {
-				return (!fixed[text] || slices.Contains(own, name) || flow.IsGenerated(name) || strings.ContainsAny(values[name], "@0123456789")) && standsAt(text, at, values[name])
-			})
-			switch {
-			case i >= 0:
-				out.WriteString("${" + names[i] + "}")
-				at += len(values[names[i]])
-			case strings.HasPrefix(text[at:], "${"):
-				out.WriteString("$${")
-				at += len("${")
-			default:
-				out.WriteByte(text[at])
-				at++
-			}
-		}
-		return out.String()
+	inNames := slices.DeleteFunc(slices.Clone(names), func(name string) bool {
+		return !slices.Contains(own, name) && !flow.IsGenerated(name) && !strings.ContainsAny(values[name], "@0123456789")
 	})
+	Texts(seen, func(text string) string {
+		if fixed[text] {
+			return template(text, values, inNames)
+		}
+		return template(text, values, names)
+	})
+}
+
+// Template puts ${name} for each value in a page's text, and keeps the page's own ${ from being taken for one.
+func Template(text string, values map[string]string) string {
+	return template(text, values, longestFirst(values))
+}
+
+func longestFirst(values map[string]string) []string {
+	names := slices.SortedFunc(maps.Keys(values), func(a, b string) int { return cmp.Or(len(values[b])-len(values[a]), strings.Compare(a, b)) })
+	return slices.DeleteFunc(names, func(name string) bool { return len(values[name]) < shortestValue })
+}
+
+func template(text string, values map[string]string, names []string) string {
+	var out strings.Builder
+	for at := 0; at < len(text); {
+		switch i := slices.IndexFunc(names, func(name string) bool { return standsAt(text, at, values[name]) }); {
+		case i >= 0:
+			out.WriteString("${" + names[i] + "}")
+			at += len(values[names[i]])
+		case strings.HasPrefix(text[at:], "${"):
+			out.WriteString("$${")
+			at += len("${")
+		default:
+			out.WriteByte(text[at])
+			at++
+		}
+	}
+	return out.String()
 }
 
 // standsAt is true if value is at that place in text, and is not part of a longer word.

@@ -18,7 +18,7 @@ func fromCause(cause *corev1.RootCause) *RootCause {
 	}
 	c := &RootCause{
 		Class: lowerName(cause.GetClass(), "CAUSE_CLASS_"), Summary: cause.GetSummary(), Evidence: []Clue{},
-		Advice: cause.GetAdvice(), Group: cause.GetGroup(), Title: cause.GetTitle(),
+		Advice: cause.GetAdvice(), Group: cause.GetGroup(), Title: cause.GetTitle(), Explanation: cause.GetExplanation(),
 	}
 	for _, clue := range cause.GetEvidence() {
 		c.Evidence = append(c.Evidence, Clue{
@@ -60,6 +60,9 @@ func (a Attempt) causeLines(most int) []string {
 		if said := strings.Contains(c.Summary+a.Reason, strings.TrimSuffix(clue.Text, ".")); !said && len(lines) <= most {
 			lines = append(lines, "  "+clue.Text)
 		}
+	}
+	if c.Explanation != "" {
+		lines = append(lines, "The model's account: "+c.Explanation)
 	}
 	if advice := a.freshAdvice(); advice != "" {
 		lines = append(lines, "Next: "+advice)

@@ -31,7 +31,8 @@ func fromAttempt(flow *corev1.Flow, attempt *corev1.Attempt, locate func(string)
 	a := Attempt{
 		Status: statusOf(attempt.GetOutcome()), FailedStep: int(attempt.GetFailedStep()), Reason: reasonOf(attempt.GetOutcome()),
 		DurationMS: attempt.GetDuration().AsDuration().Milliseconds(), Number: int(attempt.GetNumber()),
-		Summary: summaryOf(flow, attempt), Warnings: attempt.GetOutcome().GetWarnings(), RootCause: fromCause(attempt.GetRootCause()),
+		ModelUse: fromUse(attempt.GetModelUse()),
+		Summary:  summaryOf(flow, attempt), Warnings: attempt.GetOutcome().GetWarnings(), RootCause: fromCause(attempt.GetRootCause()),
 		Evidence: Evidence{
 			HAR: locate(kept.GetHar()), Console: locate(kept.GetConsole()), Video: locate(kept.GetVideo()),
 			Trace: locate(kept.GetTrace()), Summary: locate(kept.GetSummary()),
@@ -39,7 +40,7 @@ func fromAttempt(flow *corev1.Flow, attempt *corev1.Attempt, locate func(string)
 	}
 	convert := func(result *corev1.StepResult) Step {
 		a.Screenshots = append(a.Screenshots, screenshotsOf(result, locate)...)
-		return FromStep(result)
+		return FromStep(result, locate)
 	}
 	for i, step := range flow.GetSteps() {
 		if i < len(attempt.GetSteps()) {
@@ -69,14 +70,25 @@ func screenshotsOf(result *corev1.StepResult, locate func(string) string) []Scre
 }
 
 // FromStep returns the result of a step that has run.
-func FromStep(result *corev1.StepResult) Step {
+func FromStep(result *corev1.StepResult, locate func(key string) string) Step {
 	step := Step{
 		Index: int(result.GetIndex()), Text: result.GetText(), Status: statusOf(result.GetOutcome()), Reason: reasonOf(result.GetOutcome()),
 		DurationMS: result.GetDuration().AsDuration().Milliseconds(), LocatorUsed: strings.Join(result.GetLocators(), "; "),
 		Confidence: result.GetOutcome().GetConfidence(), Soft: result.GetSoft(), Remembered: result.GetRemembered(),
+		ModelCalls: int(result.GetModelUse().GetCalls()), ModelTokens: result.GetModelUse().GetInputTokens() + result.GetModelUse().GetOutputTokens(),
+		Goal: result.GetGoal(), ReadAs: result.GetReadAs(), MadeUp: result.GetMadeUp(),
+	}
+	for _, finding := range result.GetFindings() {
+		step.Findings = append(step.Findings, fromFinding(finding, locate))
+	}
+	for _, picture := range result.GetPictures() {
+		if step.Pictures == nil {
+			step.Pictures = map[string]string{}
+		}
+		step.Pictures[picture.GetDescription()] = locate(picture.GetKey())
 	}
 	for _, inner := range result.GetSteps() {
-		step.Steps = append(step.Steps, FromStep(inner))
+		step.Steps = append(step.Steps, FromStep(inner, locate))
 	}
 	for _, heal := range result.GetHeals() {
 		step.Heals = append(step.Heals, fromHeal(heal))

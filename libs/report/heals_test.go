@@ -32,7 +32,7 @@ func healedFlow(state corev1.HealState, earlier bool) Flow {
 	heal := &corev1.Heal{Id: "4f2a", State: state, Before: `button "Submit"`, After: `button "<script>"`, Confidence: 0.93, Doubt: "two fit", Earlier: earlier}
 	inner := &corev1.StepResult{Index: 1, Text: "Click Submit", Outcome: outcome.Pass(""), Heals: []*corev1.Heal{heal}, Remembered: true}
 	f := flowWith("Order", Pass)
-	f.Steps = []Step{FromStep(&corev1.StepResult{Index: 1, Text: "Pay", Outcome: outcome.Pass(""), Steps: []*corev1.StepResult{inner}})}
+	f.Steps = []Step{FromStep(&corev1.StepResult{Index: 1, Text: "Pay", Outcome: outcome.Pass(""), Steps: []*corev1.StepResult{inner}}, nil)}
 	return f
 }
 

@@ -51,6 +51,12 @@ type stepView struct {
 	IsCriteria bool
 	Pictures   []*pictureView
 	Console    consoleExcerpt
+	Flaws      []findingView
+}
+
+type findingView struct {
+	Finding
+	Picture *pictureView
 }
 
 type pictureView struct {
@@ -96,7 +102,14 @@ func attemptViewOf(a Attempt, files *evidenceFiles) attemptView {
 		v.Rows = append(v.Rows, row)
 	}
 	for i := range v.Rows {
-		rows[v.Rows[i].Index] = &v.Rows[i]
+		row := &v.Rows[i]
+		rows[row.Index] = row
+		for _, s := range row.comparisons() {
+			row.Pictures = append(row.Pictures, &pictureView{files.get(s.Path), s.Description})
+		}
+		for _, finding := range row.allFindings() {
+			row.Flaws = append(row.Flaws, findingView{finding, &pictureView{files.get(finding.Screenshot), finding.Title}})
+		}
 	}
 	rowOf := func(step int) *stepView { return cmp.Or(rows[step], &v.Other) }
 
@@ -119,6 +132,19 @@ func attemptViewOf(a Attempt, files *evidenceFiles) attemptView {
 	return v
 }
 
+// comparisons returns the pictures of the failed comparisons in a step.
+func (s Step) comparisons() (all []Screenshot) {
+	for _, name := range []string{"baseline", "actual", "diff"} {
+		if path := s.Pictures[name]; path != "" {
+			all = append(all, Screenshot{Description: name, Path: path})
+		}
+	}
+	for _, inner := range s.Steps {
+		all = append(all, inner.comparisons()...)
+	}
+	return all
+}
+
 // mediaByImportance lists screenshots and videos in the order they may spend
 // the budget. Flows that did not pass come first. Within each half, every
 // failing screenshot comes before any other, and no video crowds out a picture.
@@ -134,6 +160,14 @@ func mediaByImportance(flows []Flow) []string {
 			t.failing = append(t.failing, a.failingScreenshot())
 			for _, s := range a.Screenshots {
 				t.pictures = append(t.pictures, s.Path)
+			}
+			for _, step := range a.Steps {
+				for _, s := range step.comparisons() {
+					t.pictures = append(t.pictures, s.Path)
+				}
+				for _, finding := range step.allFindings() {
+					t.pictures = append(t.pictures, finding.Screenshot)
+				}
 			}
 			t.videos = append(t.videos, a.Evidence.Video)
 		}

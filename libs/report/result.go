@@ -53,6 +53,7 @@ type Attempt struct {
 	// RootCause is absent for a pass at the first attempt.
 	RootCause *RootCause `json:"root_cause,omitempty"`
 	Warnings  []string   `json:"warnings"`
+	ModelUse  ModelUse   `json:"model"`
 }
 
 // RootCause is the likely reason why an attempt did not pass, or needed a retry.
@@ -65,6 +66,8 @@ type RootCause struct {
 	// Group is the same for flows that share the cause, and Title is true of them all.
 	Group string `json:"group"`
 	Title string `json:"title"`
+	// Explanation is a model's fuller account.
+	Explanation string `json:"explanation,omitempty"`
 }
 
 // Clue is one fact behind a root cause.
@@ -97,6 +100,7 @@ type Step struct {
 	LocatorUsed      string `json:"locator_used"`
 	HealingTriggered bool   `json:"healing_triggered"`
 	ModelCalls       int    `json:"model_calls"`
+	ModelTokens      uint64 `json:"model_tokens,omitempty"`
 	// Reason says why the step did not pass.
 	Reason string `json:"reason,omitempty"`
 	// Seen says what the page showed when a check held.
@@ -105,12 +109,21 @@ type Step struct {
 	Confidence float32 `json:"confidence,omitempty"`
 	// Soft is set if the step failed and the flow went on.
 	Soft bool `json:"soft,omitempty"`
-	// Steps holds those that ran inside a block. They share its index.
+	// Steps holds those that ran inside a block, or toward a goal. They share its index.
 	Steps []Step `json:"steps,omitempty"`
 	// Heals holds those that the step made, followed or left as suggestions.
 	Heals []Heal `json:"heals,omitempty"`
 	// Remembered is set if each element that it acted on was the one remembered for it.
 	Remembered bool `json:"remembered,omitempty"`
+	// Goal is set if a model chose its Steps, in this run or an earlier one.
+	Goal bool `json:"goal,omitempty"`
+	// ReadAs holds the plain steps that a model took its words for.
+	ReadAs []string `json:"read_as,omitempty"`
+	// MadeUp holds the data that a goal left open, each as field and value.
+	MadeUp   []string  `json:"made_up,omitempty"`
+	Findings []Finding `json:"findings,omitempty"`
+	// Pictures has the paths of a failed comparison's "baseline", "actual" and "diff".
+	Pictures map[string]string `json:"pictures,omitempty"`
 }
 
 // Heal is another element in place of one that was lost.

@@ -13,8 +13,8 @@ import (
 const mostClues = 3
 
 // WriteText writes the closing results: a block for each flow that did not
-// pass or was flaky, the causes that flows share, the heals, the warnings, and
-// the counts. It uses colour only if w is a terminal.
+// pass or was flaky, the causes that flows share, the heals, what models
+// made of steps, the warnings, and the counts. It uses colour only if w is a terminal.
 func WriteText(w io.Writer, flows []Flow) error {
 	return terminalOf(w).writeResults(w, flows)
 }
@@ -43,12 +43,12 @@ func (t terminal) writeResults(w io.Writer, flows []Flow) error {
 		title := fmt.Sprintf("%s, step %d: %s", h.flow, h.step.Index, h.step.Text)
 		blocks = append(blocks, textBlock(t.paint(ansiYellow, "HEAL"), title, []string{h.change(), h.fate()}))
 	}
-	blocks = append(blocks, t.warningBlocks(flows)...)
+	blocks = slices.Concat(blocks, t.noteBlocks(flows), t.warningBlocks(flows))
 	code := ansiGreen
 	if ExitCode(flows) != 0 {
 		code = ansiRed
 	}
-	blocks = append(blocks, t.paint(code, tallyOf(flows).String())+"\n")
+	blocks = append(blocks, modelLine(flows)+t.paint(code, tallyOf(flows).String())+"\n")
 	if _, err := io.WriteString(w, strings.Join(blocks, "\n")); err != nil {
 		return fmt.Errorf("write results: %w", err)
 	}
@@ -63,6 +63,9 @@ func (t terminal) problemBlock(f Flow, cause []string) string {
 	lines := append(reasonLines(f.Reason), cause...)
 	if path := f.failingScreenshot(); path != "" {
 		lines = append(lines, "Screenshot: "+belowWorkDir(path))
+	}
+	if at := f.FailedStep - 1; at >= 0 && at < len(f.Steps) && f.Steps[at].Pictures["diff"] != "" {
+		lines = append(lines, "Difference: "+belowWorkDir(f.Steps[at].Pictures["diff"]))
 	}
 	if path := f.Evidence.Trace; path != "" {
 		lines = append(lines, "Trace: "+belowWorkDir(path))

@@ -28,7 +28,7 @@ func (s *Store) memories(ctx context.Context, query string, args ...any) (all []
 	return all, err
 }
 
-// A MemoryChange edits the memory with that key, which has only its key if it is new.
+// A MemoryChange edits the memory with that key, which has only its key if it is new. An edit that leaves no key deletes it.
 type MemoryChange struct {
 	Key  *corev1.MemoryKey
 	Edit func(*corev1.Memory) error
@@ -46,7 +46,9 @@ func (s *Store) ChangeMemories(ctx context.Context, workspace string, changes ..
 			}
 			before := append(found, &corev1.Memory{Key: change.Key})[0]
 			after := proto.CloneOf(before)
-			if err = change.Edit(after); err == nil && !proto.Equal(before, after) {
+			if err = change.Edit(after); err == nil && after.GetKey() == nil {
+				_, err = tx.ExecContext(ctx, `DELETE FROM memories WHERE workspace = $1 AND flow = $2 AND step = $3 AND repeat = $4`, key...)
+			} else if err == nil && !proto.Equal(before, after) {
 				err = insert(ctx, tx, `INSERT INTO memories (workspace, flow, step, repeat, memory) VALUES ($1, $2, $3, $4, $5)
 					ON CONFLICT (workspace, flow, step, repeat) DO UPDATE SET memory = excluded.memory`, after, key...)
 			}

@@ -18,6 +18,8 @@ type Tools struct {
 	Driver string
 	// FFmpeg is empty if there is none; then there is no video.
 	FFmpeg string
+	// Tesseract is empty if there is none.
+	Tesseract string
 }
 
 // Missing is the error for a program that could not be found or used.
@@ -83,6 +85,14 @@ func FindFFmpeg() (string, error) {
 		return path, nil
 	}
 	return "", &Missing{"ffmpeg was not found, so there will be no video", installAdvice("ffmpeg", "ffmpeg", "Gyan.FFmpeg")}
+}
+
+// FindTesseract returns the tesseract on PATH.
+func FindTesseract() (string, error) {
+	if path := first("tesseract"); path != "" {
+		return path, nil
+	}
+	return "", &Missing{"tesseract was not found, so text in a canvas or picture cannot be read", installAdvice("tesseract-ocr", "tesseract", "UB-Mannheim.TesseractOCR")}
 }
 
 func first(candidates ...string) string {

@@ -98,6 +98,8 @@ func (s *session) carryOut(req *browserhostv1.ActRequest) (*corev1.Outcome, erro
 	verdict, err := s.conclude(s.begin(target, func() error {
 		if req.GetBrowser() != nil {
 			return s.operate(page, req.GetBrowser())
+		} else if at := req.GetElement().GetAt(); at != nil || target != nil && target.GetTag() == "area" && req.GetGesture().GetClick() != nil {
+			return s.pointAt(req.GetGesture(), target, at)
 		}
 		return s.perform(page, req.GetGesture(), target, destination)
 	}))
@@ -109,7 +111,8 @@ func (s *session) carryOut(req *browserhostv1.ActRequest) (*corev1.Outcome, erro
 		input.Role, input.Name = cmp.Or(target.GetRole(), target.GetTag()), s.clip(target.GetName(), longestURL)
 		input.Password = target.GetAttributes()["type"] == "password"
 	}
-	input.Idle = outcome.Passed(verdict) && input.GetStirs() && s.current() == page && s.hadNoEffect(page)
+	// What a click does to a canvas does not show in the markup.
+	input.Idle = outcome.Passed(verdict) && input.GetStirs() && (target == nil || target.GetTag() != "canvas") && s.current() == page && s.hadNoEffect(page)
 	if s.exchanges.noteInput(input); input.GetIdle() {
 		s.warn("The action changed nothing: no content, value, focus or address changed, and no request, dialog or download followed.")
 	}

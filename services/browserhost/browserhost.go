@@ -129,8 +129,19 @@ func (s *server) Act(ctx context.Context, req *browserhostv1.ActRequest) (*brows
 func (s *server) Observe(ctx context.Context, req *browserhostv1.ObserveRequest) (*browserhostv1.ObserveResponse, error) {
 	return with(s, req.GetSession(), func(ses *session) (*browserhostv1.ObserveResponse, error) {
 		page, err := ses.observe(ctx, req.GetAfterVersion(), req.GetWait().AsDuration())
+		if req.GetRedacted() {
+			page = ses.redacted(page)
+		}
 		return &browserhostv1.ObserveResponse{Page: page}, err
 	})
+}
+
+func (s *server) Photograph(ctx context.Context, req *browserhostv1.PhotographRequest) (*browserhostv1.PhotographResponse, error) {
+	return with(s, req.GetSession(), func(ses *session) (*browserhostv1.PhotographResponse, error) { return ses.photograph(ctx) })
+}
+
+func (s *server) Examine(ctx context.Context, req *browserhostv1.ExamineRequest) (*browserhostv1.ExamineResponse, error) {
+	return with(s, req.GetSession(), func(ses *session) (*browserhostv1.ExamineResponse, error) { return ses.examine(ctx) })
 }
 
 func (s *server) Inspect(ctx context.Context, req *browserhostv1.InspectRequest) (*browserhostv1.InspectResponse, error) {

@@ -18,7 +18,7 @@ var scriptFiles embed.FS
 // facts; it makes no decisions and changes no DOM.
 var pageScript = func() string {
 	var source strings.Builder
-	for _, name := range []string{"activity", "effects", "names", "sight", "icons", "grids", "elements", "editors", "fields", "passwords", "states", "scan", "layout", "sealed", "shown", "main"} {
+	for _, name := range []string{"activity", "effects", "names", "sight", "icons", "grids", "elements", "editors", "fields", "passwords", "states", "scan", "layout", "spots", "defects", "sealed", "shown", "main"} {
 		text, err := scriptFiles.ReadFile("script/" + name + ".js")
 		if err != nil {
 			panic(err)
@@ -30,7 +30,7 @@ var pageScript = func() string {
 
 // builtIns are the globals that the script keeps its own hold on, since a page
 // is free to have a Text of its own.
-const builtIns = `Array, DOMPoint, Element, Error, Function, HTMLButtonElement, HTMLDetailsElement, HTMLElement, HTMLImageElement,
+const builtIns = `Array, DOMPoint, DOMRect, Element, Error, Function, HTMLButtonElement, HTMLDetailsElement, HTMLElement, HTMLImageElement,
 	HTMLInputElement, HTMLLabelElement, HTMLOptionElement, HTMLSelectElement, HTMLSlotElement, HTMLTextAreaElement,
 	Map, Math, MutationObserver, NodeFilter, Number, Object, Promise, Reflect, Set, ShadowRoot, SVGGeometryElement, SVGSVGElement, Text, getComputedStyle, requestAnimationFrame`
 

@@ -3,8 +3,6 @@ package browserhost
 import (
 	"fmt"
 	"net/http"
-	"net/netip"
-	"net/url"
 	"regexp"
 	"slices"
 	"strings"
@@ -13,6 +11,7 @@ import (
 	"github.com/mxschmitt/playwright-go"
 	"google.golang.org/protobuf/proto"
 
+	"github.com/qamesh/qamesh/libs/address"
 	browserhostv1 "github.com/qamesh/qamesh/libs/gen/qamesh/browserhost/v1"
 )
 
@@ -163,33 +162,7 @@ func (s *session) isOwn(r playwright.Request) bool {
 	frame := r.Frame()
 	if frame == nil {
 		page := s.current()
-		return r.IsNavigationRequest() || page != nil && sameSite(page.URL(), r.URL())
+		return r.IsNavigationRequest() || page != nil && address.SameSite(page.URL(), r.URL())
 	}
-	return r.IsNavigationRequest() && frame.ParentFrame() == nil || sameSite(frame.Page().URL(), r.URL())
+	return r.IsNavigationRequest() && frame.ParentFrame() == nil || address.SameSite(frame.Page().URL(), r.URL())
 }
-
-// sameSite goes by the last two labels of each host, or three where a country
-// sells names under its own, as in co.uk. In doubt that makes two sites one,
-// which costs a warning rather than hides a failure.
-func sameSite(a, b string) bool {
-	site := func(address string) string {
-		u, err := url.Parse(address)
-		if err != nil {
-			return address
-		}
-		host := strings.ToLower(u.Hostname())
-		if ip, err := netip.ParseAddr(host); host == "localhost" || strings.HasSuffix(host, ".localhost") || ip.IsLoopback() {
-			return "localhost"
-		} else if err == nil {
-			return host
-		}
-		labels, keep := strings.Split(host, "."), 2
-		if n := len(labels); n > 2 && len(labels[n-1]) == 2 && slices.Contains(underCountries, labels[n-2]) {
-			keep = 3
-		}
-		return strings.Join(labels[max(0, len(labels)-keep):], ".")
-	}
-	return site(a) == site(b)
-}
-
-var underCountries = []string{"co", "com", "org", "net", "gov", "edu", "ac", "or", "ne", "go"}

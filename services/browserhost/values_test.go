@@ -59,14 +59,6 @@ func TestPickersReadWhatPeopleWrite(t *testing.T) {
 	}
 }
 
-func TestAnotherSitesFailureIsNotTheApplications(t *testing.T) {
-	assert.True(t, sameSite("https://app.shop.example/a", "https://api.shop.example:8443/b"))
-	assert.True(t, sameSite("http://localhost:3000", "http://127.0.0.1:8000"))
-	assert.False(t, sameSite("https://shop.example", "https://ads.example"))
-	assert.False(t, sameSite("https://shop.co.uk", "https://ads.co.uk"))
-	assert.False(t, sameSite("http://192.0.2.1", "http://198.51.2.1"))
-}
-
 func TestDownloadsAreReadAsTheyWereSaved(t *testing.T) {
 	for _, saved := range []string{"Tromsø", "\ufeffTromsø", "Troms\xf8", "\xff\xfeT\x00r\x00o\x00m\x00s\x00\xf8\x00"} {
 		assert.Equal(t, "Tromsø", decodeText([]byte(saved)))

@@ -52,6 +52,7 @@ type attempt struct {
 	troubles troubles
 	trail    trail
 	slots    []*slot
+	lessons  lessons
 	// applied holds the heals, as results show them, whose fate is that of the attempt.
 	applied []*corev1.Heal
 	// typed holds the actions on record that could hold a password.
@@ -66,8 +67,10 @@ type attempt struct {
 	opened bool
 	// answer is that to the last request; nil if there is none.
 	answer *corev1.HttpAnswer
-	// innerShots counts the screenshots that were taken inside blocks.
-	innerShots uint32
+	// innerShots counts the screenshots that were taken inside blocks, and pictureSets the audits and comparisons.
+	innerShots, pictureSets uint32
+	// baselines counts the checks so far that have each name.
+	baselines map[string]int
 	// mustRedact is set once the host has learned of a password; see ActResponse.
 	mustRedact bool
 	// hopeless is set if another attempt would end the same way.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/qamesh/qamesh/libs/flow"
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
+	"github.com/qamesh/qamesh/libs/model"
 	"github.com/qamesh/qamesh/libs/outcome"
 )
 
@@ -52,7 +53,7 @@ func (b *blockRun) steps(ctx context.Context, steps, next []*corev1.Step, where 
 			return
 		}
 		result := b.runStep(ctx, b.result.GetIndex(), step, slices.Concat(steps[i+1:], next), true)
-		b.result.Steps = append(b.result.Steps, result)
+		b.result.Steps, b.result.ModelUse = append(b.result.Steps, result), model.Add(b.result.GetModelUse(), result.GetModelUse())
 		b.note(result.GetOutcome().GetWarnings())
 		if !outcome.Passed(result.GetOutcome()) {
 			b.troubles.add(where+result.GetText(), result.GetOutcome())
@@ -130,7 +131,7 @@ func (b *blockRun) loop(ctx context.Context, loop *corev1.StepLoop) string {
 }
 
 func unremarkable(result *corev1.StepResult) bool {
-	return outcome.Passed(result.GetOutcome()) && result.GetScreenshot() == "" &&
+	return outcome.Passed(result.GetOutcome()) && result.GetScreenshot() == "" && result.GetFindings() == nil &&
 		!slices.ContainsFunc(result.GetSteps(), func(inner *corev1.StepResult) bool { return !unremarkable(inner) })
 }
 
@@ -138,13 +139,14 @@ func unremarkable(result *corev1.StepResult) bool {
 // neither way is ever taken on a guess.
 func (b *blockRun) judge(ctx context.Context, condition *corev1.Step) (holds bool, seen string) {
 	reading := b.readings[condition]
-	if len(reading.GetInstructions()) == 0 {
-		b.hopeless = true
-		b.end(notUnderstood(reading))
+	run := &stepRun{attempt: b.attempt, deciding: true}
+	defer func() { b.result.ModelUse = model.Add(b.result.GetModelUse(), run.use) }()
+	instructions, problem := run.understand(ctx, condition, reading, true)
+	if len(instructions) == 0 {
+		b.end(b.notUnderstood(reading, problem))
 		return false, ""
 	}
-	run := &stepRun{attempt: b.attempt, deciding: true}
-	verdict := run.perform(ctx, b.result.GetIndex(), b.result.GetText(), reading.GetInstructions()).GetOutcome()
+	verdict := run.perform(ctx, b.result.GetIndex(), b.result.GetText(), instructions).GetOutcome()
 	b.note(verdict.GetWarnings())
 	if !outcome.Passed(verdict) {
 		b.end(verdict)

@@ -97,7 +97,7 @@ func (r *stepRun) switchByName(ctx context.Context, in *corev1.Interact) (*corev
 		target.GetName() == "" || target.GetWithin() != nil || target.GetAnchor() != nil || target.GetOrdinal() != 0 {
 		return nil, nil
 	}
-	onPage, err := r.decide(ctx, []*corev1.Check{{Kind: &corev1.Check_Visible{Visible: target}}})
+	onPage, err := r.verifyByRules(ctx, &corev1.Check{Kind: &corev1.Check_Visible{Visible: target}}, true, false)
 	if onPage.GetStatus() != corev1.Status_STATUS_FAIL {
 		return nil, err
 	}
@@ -175,7 +175,7 @@ func (r *stepRun) attendToDialog(ctx context.Context, instruction *corev1.Instru
 	case open != nil && !check.GetNegated() && (check.GetText() != nil || check.GetVisible() != nil):
 		// What the dialog does not show may be on the page behind it.
 		if _, err = r.holdDialogs(ctx, true); err == nil {
-			verdict, err = r.decide(ctx, checks)
+			verdict, err = r.verifyByRules(ctx, check, true, false)
 		}
 		if outcome.Passed(verdict) || err != nil {
 			return verdict, true, err

@@ -24,7 +24,7 @@ const explainPatience = 20 * time.Second
 // diagnose gives the attempt its root cause, and adds the last attempt to its
 // flow's history. It needs the session still open, and never changes the verdict.
 func (a *attempt) diagnose(ctx context.Context) {
-	interrupted := ctx.Err() != nil
+	live, interrupted := ctx, ctx.Err() != nil
 	ctx = context.WithoutCancel(ctx)
 	req := a.gather(ctx)
 	if req.GetFailure() != nil || a.result.GetNumber() > 1 {
@@ -32,6 +32,9 @@ func (a *attempt) diagnose(ctx context.Context) {
 			a.warn("The flow's history could not be read: %v", err)
 		}
 		cause, warnings := a.explain(ctx, req)
+		if cause != nil && !interrupted {
+			a.narrate(live, req, cause)
+		}
 		a.result.RootCause, a.warnings = cause, append(a.warnings, warnings...)
 	}
 	// A flow that never ran says nothing about how steady it is.
@@ -55,6 +58,21 @@ func (s *server) explain(ctx context.Context, req *rcav1.ExplainRequest) (cause 
 		return nil, []string{"No root cause was found: " + status.Convert(err).Message()}
 	}
 	return explained.GetRootCause(), nil
+}
+
+// narrate has a model explain the last attempt's failure, unless that needs no explaining.
+func (a *attempt) narrate(ctx context.Context, req *rcav1.ExplainRequest, cause *corev1.RootCause) {
+	if !a.mayAsk() || a.options.GetModels().GetNoExplanations() || !a.isLast() || req.GetFailure().GetOutcome().GetStatus() != corev1.Status_STATUS_FAIL {
+		return
+	}
+	explained, err := consult(ctx, a, nil, 0, func(ctx context.Context, grant *corev1.ModelGrant) (*rcav1.ExplainResponse, error) {
+		req.Grant = grant
+		return a.rca.Explain(ctx, req)
+	})
+	if err != nil {
+		a.warn("The model did not explain the failure: %s", status.Convert(err).Message())
+	}
+	cause.Explanation, a.warnings = explained.GetRootCause().GetExplanation(), append(a.warnings, explained.GetWarnings()...)
 }
 
 // gather returns what the attempt itself shows, redacted.

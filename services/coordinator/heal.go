@@ -13,21 +13,24 @@ import (
 
 // heal asks where a lost element went. If it applies a heal, discovery will now
 // follow that; otherwise it adds to miss why it did not.
-func (r *stepRun) heal(ctx context.Context, s *slot, req *discoveryv1.LocateRequest, miss *corev1.Outcome) (applied bool, err error) {
+func (r *stepRun) heal(ctx context.Context, s *slot, req *discoveryv1.LocateRequest, miss *corev1.Outcome) (applied bool, _ *corev1.Outcome, err error) {
 	mode := r.options.GetHeal()
 	if mode == corev1.HealMode_HEAL_MODE_OFF || s.namedByData(s.known.GetSeen().GetOpens()) {
-		return false, nil
+		return false, miss, nil
 	}
-	ctx, cancel := r.withDeadline(ctx)
-	defer cancel()
-	answer, err := r.healing.Heal(ctx, &healingv1.HealRequest{Session: r.session, Target: req.GetTarget(), Gesture: req.GetGesture(), Memory: req.GetMemory()})
+	answer, err := consult(ctx, r.attempt, &r.use, r.timeout, func(ctx context.Context, grant *corev1.ModelGrant) (*healingv1.HealResponse, error) {
+		return r.healing.Heal(ctx, &healingv1.HealRequest{Session: r.session, Target: req.GetTarget(), Gesture: req.GetGesture(), Memory: req.GetMemory(), Grant: grant})
+	})
 	if err != nil {
-		return false, err
+		return false, miss, err
+	} else if problem := answer.GetProblem(); problem != nil {
+		problem.Detail = miss.GetDetail() + "\nIt may have been renamed. " + problem.GetDetail()
+		return false, problem, nil
 	}
 	made := answer.GetHeal()
 	if made == nil {
 		miss.Detail += fmt.Sprintf("\nAn earlier run used %s. It was not healed: %s.", memory.Locator(req.GetMemory().GetSeen().GetElement()), answer.GetRefusal())
-		return false, nil
+		return false, miss, nil
 	}
 	memory.Generalise(made.GetSeen(), r.values, s.variables())
 	made.Id = memory.HealID(s.Key, made.GetSeen().GetElement())
@@ -38,10 +41,10 @@ func (r *stepRun) heal(ctx context.Context, s *slot, req *discoveryv1.LocateRequ
 	if made.GetState() != corev1.HealState_HEAL_STATE_APPLIED {
 		miss.Detail += fmt.Sprintf("\nIt may now be %s. It was not healed: %s.", made.GetAfter(), made.GetDoubt())
 		r.show(made, false)
-		return false, nil
+		return false, miss, nil
 	}
 	s.known.Heals = append(slices.DeleteFunc(s.known.Heals, func(h *corev1.Heal) bool { return h.GetId() == made.GetId() }), made)
-	return true, nil
+	return true, miss, nil
 }
 
 // show puts a heal in the step's result, once.

@@ -33,6 +33,14 @@ func (r *stepRun) follow(ctx context.Context, instruction *corev1.Instruction) (
 		return r.branch(ctx, kind.Conditional)
 	case *corev1.Instruction_Capture:
 		return r.capture(ctx, kind.Capture)
+	case *corev1.Instruction_Audit:
+		return r.audit(ctx, kind.Audit)
+	case *corev1.Instruction_Prohibition:
+		noted := outcome.Pass("No goal of this flow will do that.")
+		if !strings.HasSuffix(r.text, kind.Prohibition) {
+			noted.Warnings = []string{"Nothing was checked: a model took the step for a prohibition, " + outcome.Quote(kind.Prohibition) + "."}
+		}
+		return noted, nil
 	case *corev1.Instruction_Screenshot:
 		r.wantsScreenshot = true
 		return outcome.Pass(""), nil
@@ -80,12 +88,13 @@ func (r *stepRun) decide(ctx context.Context, condition []*corev1.Check) (verdic
 	return verdict, err
 }
 
-func (r *stepRun) verify(ctx context.Context, check *corev1.Check, condition bool) (*corev1.Outcome, error) {
+// verifyByRules with handOver does not wait out a check that is beyond them.
+func (r *stepRun) verifyByRules(ctx context.Context, check *corev1.Check, condition, handOver bool) (*corev1.Outcome, error) {
 	timeout := cmp.Or(check.GetTimeout().AsDuration(), r.timeout)
 	ctx, cancel := context.WithTimeout(ctx, timeout+r.timeout+callMargin)
 	defer cancel()
 	response, err := r.verification.Verify(ctx, &verificationv1.VerifyRequest{
-		Session: r.session, Check: check, Timeout: durationpb.New(timeout), BaseUrl: r.flow.GetBaseUrl(), Condition: condition,
+		Session: r.session, Check: check, Timeout: durationpb.New(timeout), BaseUrl: r.flow.GetBaseUrl(), Condition: condition, HandOver: handOver,
 	})
 	if !condition {
 		r.used(response.GetLocator())

@@ -28,10 +28,10 @@ func (r *stepRun) interact(ctx context.Context, in *corev1.Interact) (*corev1.Ou
 		req.Gesture = &corev1.Gesture{Kind: &corev1.Gesture_Fill{Fill: password}}
 	}
 	var met encounter
-	verdict, err := r.pursue(ctx, in, req, &met)
+	verdict, err := r.seek(ctx, s, in, req, &met)
 	if met.lost && err == nil {
 		var healed bool
-		if healed, err = r.heal(ctx, s, req, verdict); healed {
+		if healed, verdict, err = r.heal(ctx, s, req, verdict); healed {
 			req.Memory, req.Progress = r.forAgents(s), nil
 			verdict, err = r.pursue(ctx, in, req, &met)
 		}

@@ -19,7 +19,7 @@ type slot struct {
 	memory.Slot
 	// known is the stored memory, with the heals that this attempt has applied; nil if there is none.
 	known *corev1.Memory
-	// seen is to be stored; doubtful is set if it was seen after a heal, which may have led astray.
+	// seen is to be stored; doubtful is set if a heal or a model led to it, which may have been astray.
 	seen     *corev1.Sighting
 	doubtful bool
 	made     []*corev1.Heal
@@ -47,8 +47,9 @@ func (a *attempt) recall(ctx context.Context) error {
 		byKey[memory.IDOf(m.GetKey())] = m
 	}
 	for _, each := range memory.Slots(a.flow, func(step *corev1.Step) []*corev1.Instruction { return a.readings[step].GetInstructions() }) {
-		a.slots = append(a.slots, &slot{Slot: each, known: byKey[memory.IDOf(each.Key)]})
+		a.slots = append(a.slots, &slot{Slot: each, known: a.trusted(byKey[memory.IDOf(each.Key)])})
 	}
+	a.lessons = lessons{owners: memory.Owners(a.flow), known: byKey, learned: map[memory.ID]*corev1.Memory{}, slots: map[memory.ID]uint32{}}
 	return nil
 }
 
@@ -79,10 +80,10 @@ func (a *attempt) learn(s *slot, seen *corev1.Sighting) {
 			return
 		}
 	}
-	s.seen, s.doubtful = seen, len(a.applied) > 0
+	s.seen, s.doubtful = seen, s.doubtful || len(a.applied) > 0
 }
 
-// remember stores what the attempt learned. Its heals are kept only if it passed.
+// remember stores what the attempt learned. Its heals and lessons are kept only if it passed.
 func (a *attempt) remember(ctx context.Context) {
 	passed := outcome.Passed(a.result.GetOutcome())
 	fate := corev1.HealState_HEAL_STATE_DISCARDED
@@ -118,6 +119,9 @@ func (a *attempt) remember(ctx context.Context) {
 			}
 			return nil
 		}})
+	}
+	if passed {
+		changes = append(changes, a.lessonChanges(ctx)...)
 	}
 	if changes == nil {
 		return

@@ -56,13 +56,16 @@ func (a *attempt) redact(ctx context.Context, result *corev1.StepResult) {
 
 func visitResult(result *corev1.StepResult, visit func(string) string) {
 	result.Text, result.Outcome.Detail, result.Outcome.Subject = visit(result.GetText()), visit(result.GetOutcome().GetDetail()), visit(result.GetOutcome().GetSubject())
-	for _, list := range [][]string{result.GetLocators(), result.GetOutcome().GetWarnings()} {
+	for _, list := range [][]string{result.GetLocators(), result.GetOutcome().GetWarnings(), result.GetReadAs(), result.GetMadeUp()} {
 		for i, text := range list {
 			list[i] = visit(text)
 		}
 	}
 	for _, h := range result.GetHeals() {
 		h.Before, h.After, h.Doubt = visit(h.GetBefore()), visit(h.GetAfter()), visit(h.GetDoubt())
+	}
+	for _, f := range result.GetFindings() {
+		visitTexts(f, visit)
 	}
 	for _, inner := range result.GetSteps() {
 		visitResult(inner, visit)

@@ -12,14 +12,30 @@ import (
 	browserhostv1 "github.com/qamesh/qamesh/libs/gen/qamesh/browserhost/v1"
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 	interpretationv1 "github.com/qamesh/qamesh/libs/gen/qamesh/interpretation/v1"
+	"github.com/qamesh/qamesh/libs/memory"
 	"github.com/qamesh/qamesh/libs/outcome"
 )
 
 // A stepRun gathers what one step's instructions report.
 type stepRun struct {
 	*attempt
+	index uint32
+	// owner and text are those of the step, the condition or the success criteria.
+	owner    memory.Owner
+	text     string
 	locators []string
 	heals    []*corev1.Heal
+	// These are as in StepResult.
+	use            *corev1.ModelUse
+	steps          []*corev1.StepResult
+	readAs, madeUp []string
+	findings       []*corev1.Finding
+	pictures       []*corev1.Picture
+	// goals and repeats number what is remembered for the owner.
+	goals   int
+	repeats map[string]int
+	// oneCheck is set if the step is one check, and planned if a model chose it toward a goal.
+	oneCheck, planned bool
 	// familiar and unfamiliar count the elements that were acted on, by whether they were remembered.
 	familiar, unfamiliar int
 	// wantsScreenshot is set by a screenshot instruction.
@@ -53,9 +69,10 @@ func (a *attempt) runStep(ctx context.Context, index uint32, step *corev1.Step, 
 		return result
 	}
 	reading := a.readings[step]
-	result := run.perform(ctx, index, step.GetText(), reading.GetInstructions())
-	if len(reading.GetInstructions()) == 0 {
-		result.Outcome, a.hopeless = notUnderstood(reading), true
+	instructions, problem := run.understand(a.forStep(ctx, index), step, reading, false)
+	result := run.perform(ctx, index, step.GetText(), instructions)
+	if len(instructions) == 0 {
+		result.Outcome = a.notUnderstood(reading, problem)
 	}
 	result.Soft = run.wentOn && result.GetOutcome().GetStatus() == corev1.Status_STATUS_FAIL
 	run.photograph(ctx, result, step.GetScreenshot())
@@ -81,16 +98,24 @@ func opensPage(instruction *corev1.Instruction) bool {
 	return instruction.GetNavigate().GetUrl() != "" || instruction.GetNavigate().GetMove() == corev1.Move_MOVE_HOME
 }
 
-func notUnderstood(reading *interpretationv1.Reading) *corev1.Outcome {
+// notUnderstood is the model's problem with a step or, if none was asked, that of the rules.
+func (a *attempt) notUnderstood(reading *interpretationv1.Reading, problem *corev1.Outcome) *corev1.Outcome {
+	if a.hopeless = problem == nil || problem.GetReason() == corev1.Reason_REASON_NOT_UNDERSTOOD; problem != nil {
+		return problem
+	}
 	return outcome.Because(outcome.Advise(outcome.Error("%s", reading.GetProblem().GetDetail()), reading.GetProblem().GetAdvice()), corev1.Reason_REASON_NOT_UNDERSTOOD, "")
 }
 
 // checkCriteria runs the success criteria as a last check. Where they need
-// judgement they are left unchecked, with a warning, unless the run is strict.
+// judgement and there is no model, they are left unchecked, with a warning, unless the run is strict.
 func (a *attempt) checkCriteria(ctx context.Context, reading *interpretationv1.Reading) *corev1.StepResult {
 	run := &stepRun{attempt: a, skipsJudgement: true}
-	result := run.perform(ctx, uint32(len(a.flow.GetSteps())+1), a.flow.GetSuccessCriteria(), reading.GetInstructions())
-	if unread := len(reading.GetInstructions()) == 0; unread || run.needsJudgement {
+	index := uint32(len(a.flow.GetSteps()) + 1)
+	instructions, problem := run.understand(a.forStep(ctx, index), nil, reading, true)
+	result := run.perform(ctx, index, a.flow.GetSuccessCriteria(), instructions)
+	if unread := len(instructions) == 0; problem != nil {
+		result.Outcome = a.notUnderstood(reading, problem)
+	} else if (unread || run.needsJudgement) && !a.mayAsk() {
 		result.Outcome = outcome.Advise(
 			outcome.Error("The success criteria were not checked, because judging them needs a model: %s", outcome.Quote(a.flow.GetSuccessCriteria())),
 			"say what can be seen: 'Order placed' is shown and the URL contains /orders")
@@ -107,6 +132,9 @@ func (a *attempt) checkCriteria(ctx context.Context, reading *interpretationv1.R
 
 // carryOut fills in an instruction's variables and follows it.
 func (r *stepRun) carryOut(ctx context.Context, instruction *corev1.Instruction) (*corev1.Outcome, error) {
+	if goal := instruction.GetGoal(); goal != "" {
+		return r.reach(ctx, goal)
+	}
 	if err := flow.CheckValues(instruction, r.values); err != nil {
 		return outcome.Error("The step could not run: %v.", err), nil
 	}
@@ -123,13 +151,13 @@ func (r *stepRun) carryOut(ctx context.Context, instruction *corev1.Instruction)
 }
 
 func isCheck(instruction *corev1.Instruction) bool {
-	return instruction.GetCheck() != nil || instruction.GetResponse() != nil && instruction.GetResponse().GetVariable() == ""
+	return instruction.GetCheck() != nil || instruction.GetAudit() != nil || instruction.GetResponse() != nil && instruction.GetResponse().GetVariable() == ""
 }
 
 // perform follows instructions until one does not pass.
 func (r *stepRun) perform(ctx context.Context, index uint32, text string, instructions []*corev1.Instruction) *corev1.StepResult {
 	start := time.Now()
-	ctx = r.forStep(ctx, index)
+	ctx, r.index, r.oneCheck = r.forStep(ctx, index), index, len(instructions) == 1 && instructions[0].GetCheck() != nil
 	result := &corev1.StepResult{Index: index, Text: text}
 	begin, cancel := context.WithTimeout(ctx, callMargin)
 	defer cancel()
@@ -146,6 +174,10 @@ func (r *stepRun) perform(ctx context.Context, index uint32, text string, instru
 		}
 		r.statusIsChecked = instruction.GetRequest() != nil && r.checksStatus(instructions[i+1:], r.next)
 		result.Outcome, err = r.carryOut(ctx, instruction)
+		open := err == nil && r.leavesChoice(instruction.GetInteract(), result.GetOutcome())
+		if open {
+			result.Outcome, err = r.asGoal(ctx)
+		}
 		warnings = append(warnings, result.GetOutcome().GetWarnings()...)
 		if confidence := result.GetOutcome().GetConfidence(); confidence > 0 {
 			confidences = append(confidences, confidence)
@@ -161,7 +193,7 @@ func (r *stepRun) perform(ctx context.Context, index uint32, text string, instru
 		} else if isFalse && r.soft {
 			falseChecks.add("", result.GetOutcome())
 			result.Outcome = outcome.Pass("")
-		} else if !outcome.Passed(result.GetOutcome()) {
+		} else if open || !outcome.Passed(result.GetOutcome()) {
 			break
 		}
 	}
@@ -185,6 +217,8 @@ func (r *stepRun) perform(ctx context.Context, index uint32, text string, instru
 	}
 	result.Outcome.Warnings, result.Locators, result.Duration = warnings, r.locators, durationpb.New(time.Since(start))
 	result.Heals, result.Remembered = r.heals, r.familiar > 0 && r.unfamiliar == 0
+	result.ModelUse, result.Steps, result.ReadAs, result.MadeUp, result.Findings, result.Pictures = r.use, r.steps, r.readAs, r.madeUp, r.findings, r.pictures
+	result.Goal = r.goals > 0
 	r.review(ctx, result)
 	return result
 }

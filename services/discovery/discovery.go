@@ -5,34 +5,50 @@ package discovery
 import (
 	"context"
 
+	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 	discoveryv1 "github.com/qamesh/qamesh/libs/gen/qamesh/discovery/v1"
 	"github.com/qamesh/qamesh/libs/hosts"
 	"github.com/qamesh/qamesh/libs/match"
+	"github.com/qamesh/qamesh/libs/model"
 	"github.com/qamesh/qamesh/libs/service"
+	"github.com/qamesh/qamesh/libs/sight"
 )
 
 type server struct {
 	discoveryv1.UnimplementedDiscoveryServiceServer
-	hosts hosts.Dial
+	hosts     hosts.Dial
+	models    model.Set
+	tesseract string
 }
 
-// New returns the service, which reaches browser hosts through dial.
-func New(dial hosts.Dial) service.Spec {
-	return service.Spec{Desc: &discoveryv1.DiscoveryService_ServiceDesc, Handler: server{hosts: dial}}
+// New returns the service, which reaches browser hosts through dial. tesseract is that program's path, or empty.
+func New(dial hosts.Dial, models model.Set, tesseract string) service.Spec {
+	return service.Spec{Desc: &discoveryv1.DiscoveryService_ServiceDesc, Handler: server{hosts: dial, models: models, tesseract: tesseract}}
 }
 
 func (s server) Locate(ctx context.Context, req *discoveryv1.LocateRequest) (*discoveryv1.LocateResponse, error) {
 	var last look
 	var recalled recollection
-	var found answer
-	err := s.hosts.Watch(ctx, req.GetSession(), req.GetTimeout().AsDuration(), func(page *match.Page) (final bool) {
+	var found, drawn answer
+	reader := &sight.Reader{Tesseract: s.tesseract}
+	err := s.hosts.WatchAndLook(ctx, req.GetSession(), req.GetTimeout().AsDuration(), func(page *match.Page) (final, look bool) {
 		last = newLook(req, page)
 		recalled = last.recall()
 		found, final = last.locate(recalled)
-		return final
+		final = final || req.GetHandOver() && last.settled && found.GetOutcome().GetReason() == corev1.Reason_REASON_UNRECOGNISED
+		return final, last.mayBeDrawn(found)
+	}, func() (done bool, err error) {
+		drawn, err = s.bySight(ctx, last, reader)
+		return drawn != nil, err
 	})
-	if err == nil {
-		last.remember(recalled, found)
+	switch {
+	case err != nil:
+		return nil, err
+	case drawn != nil:
+		return drawn, nil
+	case s.tesseract == "" && last.mayBeDrawn(found) && len(last.page.Surfaces(false)) > 0:
+		found.Outcome.Warnings = append(found.Outcome.Warnings, sight.NoTesseract)
 	}
-	return found, err
+	last.remember(recalled, found)
+	return found, nil
 }

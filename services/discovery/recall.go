@@ -14,6 +14,7 @@ import (
 
 // What memory adds to the words. The words always choose first. Memory can
 // refuse a loose fit, settle a tie, or follow a heal where they find nothing.
+// Only an element that a model chose comes before them, since they failed to find it.
 
 // A recollection is what memory makes of one state of the page.
 type recollection struct {
@@ -27,6 +28,8 @@ type recollection struct {
 	followed *uint32
 	warning  string
 	lost     bool
+	// chosen is set if the element is the one that a model chose.
+	chosen bool
 }
 
 // recall pins on the page any element that memory chooses.
@@ -42,6 +45,16 @@ func (l look) recall() recollection {
 		r.result, r.refusal = l.page.Find(r.subject, r.purpose), nil
 	}
 	switch matches := r.result.Matches; {
+	case seen.GetChosen():
+		if element, ok := memory.FindChosen(seen, l.page); ok && seen.GetSpot() == nil {
+			choose(element)
+			r.chosen = true
+			return r
+		} else if len(matches) == 1 && (l.page.IsCalled(matches[0], r.subject) && !r.subject.GetQuoted() || l.GetProgress().GetOpened() != nil) {
+			return r
+		}
+		r.refusal = outcome.Advise(outcome.Because(outcome.Fail("Could not find %s on the page, as a model took it to be: %s.", r.subject.GetWords(), memory.Locator(seen.GetElement())),
+			corev1.Reason_REASON_ABSENT, r.subject.GetWords()), "if the page is right, run with a model and --relearn")
 	case len(matches) > 1:
 		if element, ok := l.settleTie(seen, matches); ok {
 			choose(element)
@@ -65,7 +78,7 @@ func (l look) recall() recollection {
 			return r
 		}
 	}
-	r.lost = !l.GetOptional() && l.GetProgress().GetOpened() == nil
+	r.lost = !l.GetOptional() && l.GetProgress().GetOpened() == nil && seen.GetSpot() == nil
 	return r
 }
 
@@ -149,6 +162,9 @@ func (l look) remember(r recollection, found *discoveryv1.LocateResponse) {
 		found.Lost = r.lost
 		return
 	case found.GetElement() == nil || l.GetProgress().GetOpened() != nil:
+		return
+	case r.chosen:
+		found.Remembered = true
 		return
 	case r.followed != nil:
 		found.Remembered, found.Followed = true, r.followed

@@ -12,17 +12,19 @@ import (
 	healingv1 "github.com/qamesh/qamesh/libs/gen/qamesh/healing/v1"
 	"github.com/qamesh/qamesh/libs/hosts"
 	"github.com/qamesh/qamesh/libs/match"
+	"github.com/qamesh/qamesh/libs/model"
 	"github.com/qamesh/qamesh/libs/service"
 )
 
 type server struct {
 	healingv1.UnimplementedHealingServiceServer
-	hosts hosts.Dial
+	hosts  hosts.Dial
+	models model.Set
 }
 
 // New returns the service, which reaches browser hosts through dial.
-func New(dial hosts.Dial) service.Spec {
-	return service.Spec{Desc: &healingv1.HealingService_ServiceDesc, Handler: server{hosts: dial}}
+func New(dial hosts.Dial, models model.Set) service.Spec {
+	return service.Spec{Desc: &healingv1.HealingService_ServiceDesc, Handler: server{hosts: dial, models: models}}
 }
 
 func (s server) Heal(ctx context.Context, req *healingv1.HealRequest) (*healingv1.HealResponse, error) {
@@ -30,7 +32,7 @@ func (s server) Heal(ctx context.Context, req *healingv1.HealRequest) (*healingv
 	if err != nil {
 		return nil, err
 	}
-	seen, err := host.Observe(ctx, &browserhostv1.ObserveRequest{Session: req.GetSession()})
+	seen, err := host.Observe(ctx, &browserhostv1.ObserveRequest{Session: req.GetSession(), Redacted: req.GetGrant() != nil})
 	if err != nil {
 		return nil, fmt.Errorf("read the page: %w", err)
 	}
@@ -38,7 +40,12 @@ func (s server) Heal(ctx context.Context, req *healingv1.HealRequest) (*healingv
 	if err != nil {
 		return nil, fmt.Errorf("read the page's requests: %w", err)
 	}
-	return propose(req, match.Index(seen.GetPage()), statusOf(seen.GetPage().GetUrl(), traffic.GetFacts())), nil
+	response, open := propose(req, match.Index(seen.GetPage()), statusOf(seen.GetPage().GetUrl(), traffic.GetFacts()))
+	if account := s.hosts.Account(s.models, req.GetGrant(), req.GetSession()); open != nil && !account.Empty() {
+		response = open.ask(ctx, account, response)
+		response.Use = account.Use
+	}
+	return response, nil
 }
 
 // statusOf returns the HTTP status with which a page was last served; 0 if that is not known.

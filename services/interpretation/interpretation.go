@@ -1,4 +1,5 @@
-// Package interpretation is the agent that turns a flow's words into instructions.
+// Package interpretation is the agent that turns a flow's words into instructions,
+// and that says what to do next toward a goal.
 package interpretation
 
 import (
@@ -6,17 +7,21 @@ import (
 
 	interpretationv1 "github.com/qamesh/qamesh/libs/gen/qamesh/interpretation/v1"
 	"github.com/qamesh/qamesh/libs/grammar"
+	"github.com/qamesh/qamesh/libs/hosts"
+	"github.com/qamesh/qamesh/libs/model"
 	"github.com/qamesh/qamesh/libs/outcome"
 	"github.com/qamesh/qamesh/libs/service"
 )
 
 type server struct {
 	interpretationv1.UnimplementedInterpretationServiceServer
+	hosts  hosts.Dial
+	models model.Set
 }
 
-// New returns the service.
-func New() service.Spec {
-	return service.Spec{Desc: &interpretationv1.InterpretationService_ServiceDesc, Handler: server{}}
+// New returns the service, which reaches browser hosts through dial.
+func New(dial hosts.Dial, models model.Set) service.Spec {
+	return service.Spec{Desc: &interpretationv1.InterpretationService_ServiceDesc, Handler: server{hosts: dial, models: models}}
 }
 
 func (server) Interpret(_ context.Context, req *interpretationv1.InterpretRequest) (*interpretationv1.InterpretResponse, error) {

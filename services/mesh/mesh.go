@@ -15,6 +15,7 @@ import (
 	"github.com/qamesh/qamesh/libs/client"
 	"github.com/qamesh/qamesh/libs/datadir"
 	coordinatorv1 "github.com/qamesh/qamesh/libs/gen/qamesh/coordinator/v1"
+	"github.com/qamesh/qamesh/libs/model"
 	"github.com/qamesh/qamesh/libs/rpc"
 	"github.com/qamesh/qamesh/libs/secret"
 	"github.com/qamesh/qamesh/libs/service"
@@ -34,9 +35,12 @@ type Config struct {
 	Tools       toolchain.Tools
 	Headed      bool
 	// Key opens the secrets of the requests that the mesh will get.
-	Key     secret.Key
-	Log     *slog.Logger
-	Tracing trace.TracerProvider
+	Key    secret.Key
+	Models model.Set
+	// Baselines is the folder of the pictures that pages are compared with; empty for one in the data directory.
+	Baselines string
+	Log       *slog.Logger
+	Tracing   trace.TracerProvider
 }
 
 // Mesh is every service in one process, over the embedded edges: NATS with

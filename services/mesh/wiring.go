@@ -3,6 +3,9 @@
 package mesh
 
 import (
+	"cmp"
+
+	"github.com/qamesh/qamesh/libs/blob"
 	"github.com/qamesh/qamesh/libs/service"
 	"github.com/qamesh/qamesh/services/browserhost"
 	"github.com/qamesh/qamesh/services/coordinator"
@@ -36,12 +39,16 @@ var targets = []target{
 			Scratch: m.data.Private, Evidence: m.data.Evidence, Log: m.log(hostName),
 		})
 	}},
-	{name: "interpretation", agent: true, build: func(*Mesh) service.Spec { return interpretation.New() }},
+	{name: "interpretation", agent: true, build: func(m *Mesh) service.Spec { return interpretation.New(m.network.Dial, m.cfg.Models) }},
 	{name: "navigation", agent: true, build: func(m *Mesh) service.Spec { return navigation.New(m.network.Dial) }},
-	{name: "discovery", agent: true, build: func(m *Mesh) service.Spec { return discovery.New(m.network.Dial) }},
-	{name: "healing", agent: true, build: func(m *Mesh) service.Spec { return healing.New(m.network.Dial) }},
-	{name: "verification", agent: true, build: func(m *Mesh) service.Spec { return verification.New(m.network.Dial) }},
-	{name: "rca", agent: true, build: func(*Mesh) service.Spec { return rca.New() }},
+	{name: "discovery", agent: true, build: func(m *Mesh) service.Spec { return discovery.New(m.network.Dial, m.cfg.Models, m.cfg.Tools.Tesseract) }},
+	{name: "healing", agent: true, build: func(m *Mesh) service.Spec { return healing.New(m.network.Dial, m.cfg.Models) }},
+	{name: "verification", agent: true, build: func(m *Mesh) service.Spec {
+		return verification.New(m.network.Dial, m.cfg.Models, verification.Config{
+			Tesseract: m.cfg.Tools.Tesseract, Evidence: m.data.Evidence, Baselines: blob.NewFiles(cmp.Or(m.cfg.Baselines, m.data.Baselines)),
+		})
+	}},
+	{name: "rca", agent: true, build: func(m *Mesh) service.Spec { return rca.New(m.cfg.Models) }},
 	{name: coordinatorName, build: func(m *Mesh) service.Spec {
 		spec := coordinator.New(coordinator.Config{
 			Store: m.data.Store, Queue: m.data.Queue, Workers: m.cfg.Workers, Bus: m.bus, Hosts: m.network.Dial, Host: hostName,

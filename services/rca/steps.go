@@ -15,6 +15,13 @@ func (q *inquiry) ownFault() *finding {
 	switch q.reason {
 	case corev1.Reason_REASON_INTERRUPTED:
 		return &finding{class: environment, title: "The run was stopped from outside", advice: "run it again", steady: true}
+	case corev1.Reason_REASON_MODEL:
+		return &finding{
+			class: environment, title: "A model was needed, and gave no answer", steady: true,
+			advice: cmp.Or(q.GetFailure().GetOutcome().GetAdvice(), "check the model's name, key and address"),
+		}
+	case corev1.Reason_REASON_NO_BASELINE:
+		return &finding{class: test, title: "There was no baseline to compare with", advice: q.GetFailure().GetOutcome().GetAdvice(), steady: true}
 	case corev1.Reason_REASON_FAULT:
 		return &finding{
 			class: environment, title: "The browser, or qamesh itself, failed", steady: true,

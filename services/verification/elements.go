@@ -151,7 +151,7 @@ func examineState(page *match.Page, check *corev1.Check, want *corev1.StateCheck
 	case state == corev1.State_STATE_CHECKED && element.GetMixed():
 		f.verdict = outcome.Fail("The %s is partly checked.", f.locator)
 	case is == nil:
-		f.verdict = outcome.Advise(outcome.Error("The page does not say whether the %s is %s. Judging that needs a model.", f.locator, word), "check for text that shows it instead")
+		f.verdict = outcome.Advise(needsModel("The page does not say whether the %s is %s.", f.locator, word), "check for text that shows it instead")
 	case *is:
 		f.holds, f.seen = true, fmt.Sprintf("The %s is %s.", f.locator, word)
 	case state == corev1.State_STATE_EMPTY && element.GetValue() != "":

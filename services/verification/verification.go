@@ -5,24 +5,43 @@ package verification
 import (
 	"cmp"
 	"context"
+	"errors"
+	"io"
 	"math"
 
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 	verificationv1 "github.com/qamesh/qamesh/libs/gen/qamesh/verification/v1"
 	"github.com/qamesh/qamesh/libs/hosts"
 	"github.com/qamesh/qamesh/libs/match"
+	"github.com/qamesh/qamesh/libs/model"
 	"github.com/qamesh/qamesh/libs/outcome"
 	"github.com/qamesh/qamesh/libs/service"
+	"github.com/qamesh/qamesh/libs/sight"
 )
 
 type server struct {
 	verificationv1.UnimplementedVerificationServiceServer
-	hosts hosts.Dial
+	Config
+	hosts  hosts.Dial
+	models model.Set
+}
+
+// Files is a store of pictures.
+type Files interface {
+	Put(ctx context.Context, key string, content io.Reader) error
+	Open(ctx context.Context, key string) (io.ReadCloser, error)
+}
+
+// Config is what the agent needs to work on pictures.
+type Config struct {
+	// Tesseract is that program's path, or empty.
+	Tesseract           string
+	Evidence, Baselines Files
 }
 
 // New returns the service, which reaches browser hosts through dial.
-func New(dial hosts.Dial) service.Spec {
-	return service.Spec{Desc: &verificationv1.VerificationService_ServiceDesc, Handler: server{hosts: dial}}
+func New(dial hosts.Dial, models model.Set, cfg Config) service.Spec {
+	return service.Spec{Desc: &verificationv1.VerificationService_ServiceDesc, Handler: server{Config: cfg, hosts: dial, models: models}}
 }
 
 func (s server) Verify(ctx context.Context, req *verificationv1.VerifyRequest) (*verificationv1.VerifyResponse, error) {
@@ -30,9 +49,30 @@ func (s server) Verify(ctx context.Context, req *verificationv1.VerifyRequest) (
 		return s.verifyBrowser(ctx, req)
 	}
 	var answer *verificationv1.VerifyResponse
-	err := s.hosts.Watch(ctx, req.GetSession(), req.GetTimeout().AsDuration(), func(page *match.Page) (final bool) {
-		answer, final = judge{page: page, baseURL: req.GetBaseUrl(), condition: req.GetCondition()}.verify(req.GetCheck())
-		return final || req.GetCondition() && page.GetUnsettled() == ""
+	check, reader := req.GetCheck(), &sight.Reader{Tesseract: s.Tesseract}
+	j := judge{baseURL: req.GetBaseUrl(), condition: req.GetCondition()}
+	err := s.hosts.WatchAndLook(ctx, req.GetSession(), req.GetTimeout().AsDuration(), func(page *match.Page) (final, look bool) {
+		j.page = page
+		answer, final = j.verify(check)
+		handOver := req.GetHandOver() && answer.GetOutcome().GetReason() == corev1.Reason_REASON_UNRECOGNISED
+		// Text that the markup lacks may be drawn on a canvas.
+		look = check.GetText() != nil && outcome.Passed(answer.GetOutcome()) == check.GetNegated() && len(page.Surfaces(false)) > 0
+		if look && s.Tesseract == "" {
+			answer.Outcome.Warnings, look = append(answer.Outcome.Warnings, sight.NoTesseract), false
+		}
+		return final && !(look && check.GetNegated()) || (req.GetCondition() || handOver) && hosts.Settled(page), look
+	}, func() (final bool, err error) {
+		shot, err := s.hosts.Photograph(ctx, req.GetSession())
+		if err == nil {
+			j.page, err = reader.Read(ctx, shot, shot.Page.Surfaces(false))
+		}
+		if errors.Is(err, hosts.ErrNoPicture) {
+			return check.GetNegated(), nil
+		} else if err != nil {
+			return false, err
+		}
+		answer, final = j.verify(check)
+		return final, nil
 	})
 	return answer, err
 }

@@ -63,7 +63,7 @@ if (!(KEY in window)) {
   const calls = {
     observe, settle, restless, takeStir, layout, actionable, idOf, reaches, obstacle, scrollPart,
     readBack, optionIn, gauge, readColour, expander, fileInput, focusEditor, paste, breathe,
-    watchShown, survey, locate, noteTyped,
+    watchShown, survey, locate, noteTyped, scrolled, aim, defects, violations,
   };
   Object.defineProperty(window, KEY, { value: Object.freeze(calls) });
   watchEffects();

@@ -35,6 +35,7 @@ function roleOf(element) {
   if (element instanceof HTMLSelectElement) return element.multiple || element.size > 1 ? "listbox" : "combobox";
   switch (element.localName) {
     case "a":
+    case "area":
       return element.hasAttribute("href") ? "link" : "";
     case "header":
       return around(element, SECTIONING) ? "" : "banner";
@@ -118,6 +119,7 @@ function nativeName(element) {
     return element.type === "button" ? element.value : element.type === "image" ? element.alt : "";
   }
   if (element instanceof HTMLImageElement) return element.alt;
+  if (element.localName === "area") return element.getAttribute("alt") ?? "";
   if (element instanceof HTMLOptionElement) return element.label;
   const titled = { fieldset: "legend", table: "caption", figure: "figcaption", svg: "title" }[element.localName];
   return typeof titled === "string" ? (element.querySelector(`:scope > ${titled}`)?.textContent ?? "") : "";

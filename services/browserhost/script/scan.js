@@ -1,10 +1,10 @@
 // Lists a document's elements and text as qamesh.core.v1.Node values.
 
 const MOST_NODES = 60000;
-const ATTRIBUTES = ["id", "class", "name", "href", "placeholder", "title", "alt", "lang", "autocomplete"];
+const ATTRIBUTES = ["id", "class", "name", "href", "placeholder", "title", "alt", "lang", "autocomplete", "usemap"];
 const TOOLTIPS = ["data-tooltip-content", "data-tooltip", "data-original-title", "data-bs-original-title", "data-bs-title", "data-tip", "data-title"];
 const TEST_IDS = ["data-testid", "data-test-id", "data-test", "data-qa", "data-cy"];
-const NOT_CONTENT = new Set(["head", "script", "style", "template", "noscript", "link", "meta", "title", "desc", "defs", "path"]);
+const NOT_CONTENT = new Set(["head", "script", "style", "template", "noscript", "link", "meta", "title", "desc", "defs", "path", "area"]);
 const CONTROLS = "a[href], button, input, select, textarea, [role=button], [role=link], [role=tab], [role=menuitem], [role=menuitemradio], [role=menuitemcheckbox]";
 const CHECKABLE = new Set(["checkbox", "radio", "switch", "menuitemcheckbox", "menuitemradio"]);
 
@@ -76,6 +76,7 @@ function scan() {
         nodes.push(stringify(describe(option, depth + 1, { ...seen, visibility }, outer)));
       }
     }
+    for (const { area, box } of areasOf(element)) nodes.push(stringify(describe(area, depth + 1, { ...seen, box }, outer)));
     if (OPAQUE.has(element.localName)) return facts.block === true;
     if (element.shadowRoot) watch(element.shadowRoot);
     const readable = showsText(element, seen);

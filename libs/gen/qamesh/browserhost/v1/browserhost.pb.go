@@ -673,8 +673,10 @@ type ObserveRequest struct {
 	state   protoimpl.MessageState `protogen:"open.v1"`
 	Session *v1.Session            `protobuf:"bytes,1,opt,name=session,proto3" json:"session,omitempty"`
 	// If set, the host first waits, up to wait, for a page of another version.
-	AfterVersion  string               `protobuf:"bytes,2,opt,name=after_version,json=afterVersion,proto3" json:"after_version,omitempty"`
-	Wait          *durationpb.Duration `protobuf:"bytes,3,opt,name=wait,proto3" json:"wait,omitempty"`
+	AfterVersion string               `protobuf:"bytes,2,opt,name=after_version,json=afterVersion,proto3" json:"after_version,omitempty"`
+	Wait         *durationpb.Duration `protobuf:"bytes,3,opt,name=wait,proto3" json:"wait,omitempty"`
+	// Passes every text through Redact, as what a model is shown must be.
+	Redacted      bool `protobuf:"varint,4,opt,name=redacted,proto3" json:"redacted,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -728,6 +730,13 @@ func (x *ObserveRequest) GetWait() *durationpb.Duration {
 		return x.Wait
 	}
 	return nil
+}
+
+func (x *ObserveRequest) GetRedacted() bool {
+	if x != nil {
+		return x.Redacted
+	}
+	return false
 }
 
 type ObserveResponse struct {
@@ -1433,7 +1442,7 @@ var File_qamesh_browserhost_v1_browserhost_proto protoreflect.FileDescriptor
 
 const file_qamesh_browserhost_v1_browserhost_proto_rawDesc = "" +
 	"\n" +
-	"'qamesh/browserhost/v1/browserhost.proto\x12\x15qamesh.browserhost.v1\x1a\x1egoogle/protobuf/duration.proto\x1a!qamesh/browserhost/v1/facts.proto\x1a qamesh/browserhost/v1/send.proto\x1a!qamesh/browserhost/v1/state.proto\x1a\x1cqamesh/core/v1/browser.proto\x1a\x19qamesh/core/v1/flow.proto\x1a\x1cqamesh/core/v1/gesture.proto\x1a qamesh/core/v1/instruction.proto\x1a\x19qamesh/core/v1/page.proto\x1a\x1bqamesh/core/v1/result.proto\"\xad\x04\n" +
+	"'qamesh/browserhost/v1/browserhost.proto\x12\x15qamesh.browserhost.v1\x1a\x1egoogle/protobuf/duration.proto\x1a!qamesh/browserhost/v1/facts.proto\x1a qamesh/browserhost/v1/send.proto\x1a!qamesh/browserhost/v1/sight.proto\x1a!qamesh/browserhost/v1/state.proto\x1a\x1cqamesh/core/v1/browser.proto\x1a\x19qamesh/core/v1/flow.proto\x1a\x1cqamesh/core/v1/gesture.proto\x1a qamesh/core/v1/instruction.proto\x1a\x19qamesh/core/v1/page.proto\x1a\x1bqamesh/core/v1/result.proto\"\xad\x04\n" +
 	"\vOpenRequest\x12\x1c\n" +
 	"\tworkspace\x18\x01 \x01(\tR\tworkspace\x12!\n" +
 	"\fexecution_id\x18\x02 \x01(\tR\vexecutionId\x12\x18\n" +
@@ -1482,11 +1491,12 @@ const file_qamesh_browserhost_v1_browserhost_proto_rawDesc = "" +
 	"\x06lapsed\x18\x02 \x01(\bR\x06lapsed\x12\x1f\n" +
 	"\vmust_redact\x18\x03 \x01(\bR\n" +
 	"mustRedact\x12;\n" +
-	"\bstanding\x18\x04 \x01(\v2\x1f.qamesh.browserhost.v1.StandingR\bstanding\"\x97\x01\n" +
+	"\bstanding\x18\x04 \x01(\v2\x1f.qamesh.browserhost.v1.StandingR\bstanding\"\xb3\x01\n" +
 	"\x0eObserveRequest\x121\n" +
 	"\asession\x18\x01 \x01(\v2\x17.qamesh.core.v1.SessionR\asession\x12#\n" +
 	"\rafter_version\x18\x02 \x01(\tR\fafterVersion\x12-\n" +
-	"\x04wait\x18\x03 \x01(\v2\x19.google.protobuf.DurationR\x04wait\";\n" +
+	"\x04wait\x18\x03 \x01(\v2\x19.google.protobuf.DurationR\x04wait\x12\x1a\n" +
+	"\bredacted\x18\x04 \x01(\bR\bredacted\";\n" +
 	"\x0fObserveResponse\x12(\n" +
 	"\x04page\x18\x01 \x01(\v2\x14.qamesh.core.v1.PageR\x04page\"\x81\x02\n" +
 	"\x0eInspectRequest\x121\n" +
@@ -1536,8 +1546,7 @@ const file_qamesh_browserhost_v1_browserhost_proto_rawDesc = "" +
 	"\x1aLOAD_FAILURE_REDIRECT_LOOP\x10\x05\x12\x1b\n" +
 	"\x17LOAD_FAILURE_NO_HISTORY\x10\x06\x12\x1b\n" +
 	"\x17LOAD_FAILURE_NOT_A_PAGE\x10\a\x12\x16\n" +
-	"\x12LOAD_FAILURE_OTHER\x10\b2\xbe\n" +
-	"\n" +
+	"\x12LOAD_FAILURE_OTHER\x10\b2\x85\f\n" +
 	"\x12BrowserHostService\x12T\n" +
 	"\x04Open\x12\".qamesh.browserhost.v1.OpenRequest\x1a#.qamesh.browserhost.v1.OpenResponse\"\x03\x90\x02\x02\x12c\n" +
 	"\tBeginStep\x12'.qamesh.browserhost.v1.BeginStepRequest\x1a(.qamesh.browserhost.v1.BeginStepResponse\"\x03\x90\x02\x02\x12T\n" +
@@ -1551,7 +1560,10 @@ const file_qamesh_browserhost_v1_browserhost_proto_rawDesc = "" +
 	"\tSaveState\x12'.qamesh.browserhost.v1.SaveStateRequest\x1a(.qamesh.browserhost.v1.SaveStateResponse\"\x03\x90\x02\x01\x12l\n" +
 	"\fRestoreState\x12*.qamesh.browserhost.v1.RestoreStateRequest\x1a+.qamesh.browserhost.v1.RestoreStateResponse\"\x03\x90\x02\x02\x12f\n" +
 	"\n" +
-	"Screenshot\x12(.qamesh.browserhost.v1.ScreenshotRequest\x1a).qamesh.browserhost.v1.ScreenshotResponse\"\x03\x90\x02\x02\x12Z\n" +
+	"Screenshot\x12(.qamesh.browserhost.v1.ScreenshotRequest\x1a).qamesh.browserhost.v1.ScreenshotResponse\"\x03\x90\x02\x02\x12f\n" +
+	"\n" +
+	"Photograph\x12(.qamesh.browserhost.v1.PhotographRequest\x1a).qamesh.browserhost.v1.PhotographResponse\"\x03\x90\x02\x01\x12]\n" +
+	"\aExamine\x12%.qamesh.browserhost.v1.ExamineRequest\x1a&.qamesh.browserhost.v1.ExamineResponse\"\x03\x90\x02\x01\x12Z\n" +
 	"\x06Redact\x12$.qamesh.browserhost.v1.RedactRequest\x1a%.qamesh.browserhost.v1.RedactResponse\"\x03\x90\x02\x01\x12W\n" +
 	"\x05Close\x12#.qamesh.browserhost.v1.CloseRequest\x1a$.qamesh.browserhost.v1.CloseResponse\"\x03\x90\x02\x02B\xea\x01\n" +
 	"\x19com.qamesh.browserhost.v1B\x10BrowserhostProtoP\x01ZEgithub.com/qamesh/qamesh/libs/gen/qamesh/browserhost/v1;browserhostv1\xa2\x02\x03QBX\xaa\x02\x15Qamesh.Browserhost.V1\xca\x02\x15Qamesh\\Browserhost\\V1\xe2\x02!Qamesh\\Browserhost\\V1\\GPBMetadata\xea\x02\x17Qamesh::Browserhost::V1b\x06proto3"
@@ -1615,9 +1627,13 @@ var file_qamesh_browserhost_v1_browserhost_proto_goTypes = []any{
 	(*SendRequest)(nil),          // 41: qamesh.browserhost.v1.SendRequest
 	(*SaveStateRequest)(nil),     // 42: qamesh.browserhost.v1.SaveStateRequest
 	(*RestoreStateRequest)(nil),  // 43: qamesh.browserhost.v1.RestoreStateRequest
-	(*SendResponse)(nil),         // 44: qamesh.browserhost.v1.SendResponse
-	(*SaveStateResponse)(nil),    // 45: qamesh.browserhost.v1.SaveStateResponse
-	(*RestoreStateResponse)(nil), // 46: qamesh.browserhost.v1.RestoreStateResponse
+	(*PhotographRequest)(nil),    // 44: qamesh.browserhost.v1.PhotographRequest
+	(*ExamineRequest)(nil),       // 45: qamesh.browserhost.v1.ExamineRequest
+	(*SendResponse)(nil),         // 46: qamesh.browserhost.v1.SendResponse
+	(*SaveStateResponse)(nil),    // 47: qamesh.browserhost.v1.SaveStateResponse
+	(*RestoreStateResponse)(nil), // 48: qamesh.browserhost.v1.RestoreStateResponse
+	(*PhotographResponse)(nil),   // 49: qamesh.browserhost.v1.PhotographResponse
+	(*ExamineResponse)(nil),      // 50: qamesh.browserhost.v1.ExamineResponse
 }
 var file_qamesh_browserhost_v1_browserhost_proto_depIdxs = []int32{
 	24, // 0: qamesh.browserhost.v1.OpenRequest.viewport:type_name -> qamesh.core.v1.Viewport
@@ -1669,24 +1685,28 @@ var file_qamesh_browserhost_v1_browserhost_proto_depIdxs = []int32{
 	42, // 46: qamesh.browserhost.v1.BrowserHostService.SaveState:input_type -> qamesh.browserhost.v1.SaveStateRequest
 	43, // 47: qamesh.browserhost.v1.BrowserHostService.RestoreState:input_type -> qamesh.browserhost.v1.RestoreStateRequest
 	17, // 48: qamesh.browserhost.v1.BrowserHostService.Screenshot:input_type -> qamesh.browserhost.v1.ScreenshotRequest
-	19, // 49: qamesh.browserhost.v1.BrowserHostService.Redact:input_type -> qamesh.browserhost.v1.RedactRequest
-	21, // 50: qamesh.browserhost.v1.BrowserHostService.Close:input_type -> qamesh.browserhost.v1.CloseRequest
-	2,  // 51: qamesh.browserhost.v1.BrowserHostService.Open:output_type -> qamesh.browserhost.v1.OpenResponse
-	4,  // 52: qamesh.browserhost.v1.BrowserHostService.BeginStep:output_type -> qamesh.browserhost.v1.BeginStepResponse
-	6,  // 53: qamesh.browserhost.v1.BrowserHostService.Load:output_type -> qamesh.browserhost.v1.LoadResponse
-	8,  // 54: qamesh.browserhost.v1.BrowserHostService.Act:output_type -> qamesh.browserhost.v1.ActResponse
-	10, // 55: qamesh.browserhost.v1.BrowserHostService.Observe:output_type -> qamesh.browserhost.v1.ObserveResponse
-	12, // 56: qamesh.browserhost.v1.BrowserHostService.Inspect:output_type -> qamesh.browserhost.v1.InspectResponse
-	14, // 57: qamesh.browserhost.v1.BrowserHostService.HoldDialogs:output_type -> qamesh.browserhost.v1.HoldDialogsResponse
-	16, // 58: qamesh.browserhost.v1.BrowserHostService.Review:output_type -> qamesh.browserhost.v1.ReviewResponse
-	44, // 59: qamesh.browserhost.v1.BrowserHostService.Send:output_type -> qamesh.browserhost.v1.SendResponse
-	45, // 60: qamesh.browserhost.v1.BrowserHostService.SaveState:output_type -> qamesh.browserhost.v1.SaveStateResponse
-	46, // 61: qamesh.browserhost.v1.BrowserHostService.RestoreState:output_type -> qamesh.browserhost.v1.RestoreStateResponse
-	18, // 62: qamesh.browserhost.v1.BrowserHostService.Screenshot:output_type -> qamesh.browserhost.v1.ScreenshotResponse
-	20, // 63: qamesh.browserhost.v1.BrowserHostService.Redact:output_type -> qamesh.browserhost.v1.RedactResponse
-	22, // 64: qamesh.browserhost.v1.BrowserHostService.Close:output_type -> qamesh.browserhost.v1.CloseResponse
-	51, // [51:65] is the sub-list for method output_type
-	37, // [37:51] is the sub-list for method input_type
+	44, // 49: qamesh.browserhost.v1.BrowserHostService.Photograph:input_type -> qamesh.browserhost.v1.PhotographRequest
+	45, // 50: qamesh.browserhost.v1.BrowserHostService.Examine:input_type -> qamesh.browserhost.v1.ExamineRequest
+	19, // 51: qamesh.browserhost.v1.BrowserHostService.Redact:input_type -> qamesh.browserhost.v1.RedactRequest
+	21, // 52: qamesh.browserhost.v1.BrowserHostService.Close:input_type -> qamesh.browserhost.v1.CloseRequest
+	2,  // 53: qamesh.browserhost.v1.BrowserHostService.Open:output_type -> qamesh.browserhost.v1.OpenResponse
+	4,  // 54: qamesh.browserhost.v1.BrowserHostService.BeginStep:output_type -> qamesh.browserhost.v1.BeginStepResponse
+	6,  // 55: qamesh.browserhost.v1.BrowserHostService.Load:output_type -> qamesh.browserhost.v1.LoadResponse
+	8,  // 56: qamesh.browserhost.v1.BrowserHostService.Act:output_type -> qamesh.browserhost.v1.ActResponse
+	10, // 57: qamesh.browserhost.v1.BrowserHostService.Observe:output_type -> qamesh.browserhost.v1.ObserveResponse
+	12, // 58: qamesh.browserhost.v1.BrowserHostService.Inspect:output_type -> qamesh.browserhost.v1.InspectResponse
+	14, // 59: qamesh.browserhost.v1.BrowserHostService.HoldDialogs:output_type -> qamesh.browserhost.v1.HoldDialogsResponse
+	16, // 60: qamesh.browserhost.v1.BrowserHostService.Review:output_type -> qamesh.browserhost.v1.ReviewResponse
+	46, // 61: qamesh.browserhost.v1.BrowserHostService.Send:output_type -> qamesh.browserhost.v1.SendResponse
+	47, // 62: qamesh.browserhost.v1.BrowserHostService.SaveState:output_type -> qamesh.browserhost.v1.SaveStateResponse
+	48, // 63: qamesh.browserhost.v1.BrowserHostService.RestoreState:output_type -> qamesh.browserhost.v1.RestoreStateResponse
+	18, // 64: qamesh.browserhost.v1.BrowserHostService.Screenshot:output_type -> qamesh.browserhost.v1.ScreenshotResponse
+	49, // 65: qamesh.browserhost.v1.BrowserHostService.Photograph:output_type -> qamesh.browserhost.v1.PhotographResponse
+	50, // 66: qamesh.browserhost.v1.BrowserHostService.Examine:output_type -> qamesh.browserhost.v1.ExamineResponse
+	20, // 67: qamesh.browserhost.v1.BrowserHostService.Redact:output_type -> qamesh.browserhost.v1.RedactResponse
+	22, // 68: qamesh.browserhost.v1.BrowserHostService.Close:output_type -> qamesh.browserhost.v1.CloseResponse
+	53, // [53:69] is the sub-list for method output_type
+	37, // [37:53] is the sub-list for method input_type
 	37, // [37:37] is the sub-list for extension type_name
 	37, // [37:37] is the sub-list for extension extendee
 	0,  // [0:37] is the sub-list for field type_name
@@ -1699,6 +1719,7 @@ func file_qamesh_browserhost_v1_browserhost_proto_init() {
 	}
 	file_qamesh_browserhost_v1_facts_proto_init()
 	file_qamesh_browserhost_v1_send_proto_init()
+	file_qamesh_browserhost_v1_sight_proto_init()
 	file_qamesh_browserhost_v1_state_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{

@@ -31,6 +31,8 @@ const (
 	BrowserHostService_SaveState_FullMethodName    = "/qamesh.browserhost.v1.BrowserHostService/SaveState"
 	BrowserHostService_RestoreState_FullMethodName = "/qamesh.browserhost.v1.BrowserHostService/RestoreState"
 	BrowserHostService_Screenshot_FullMethodName   = "/qamesh.browserhost.v1.BrowserHostService/Screenshot"
+	BrowserHostService_Photograph_FullMethodName   = "/qamesh.browserhost.v1.BrowserHostService/Photograph"
+	BrowserHostService_Examine_FullMethodName      = "/qamesh.browserhost.v1.BrowserHostService/Examine"
 	BrowserHostService_Redact_FullMethodName       = "/qamesh.browserhost.v1.BrowserHostService/Redact"
 	BrowserHostService_Close_FullMethodName        = "/qamesh.browserhost.v1.BrowserHostService/Close"
 )
@@ -70,6 +72,10 @@ type BrowserHostServiceClient interface {
 	RestoreState(ctx context.Context, in *RestoreStateRequest, opts ...grpc.CallOption) (*RestoreStateResponse, error)
 	// Stores a full-page screenshot for a step. A repeat replaces it.
 	Screenshot(ctx context.Context, in *ScreenshotRequest, opts ...grpc.CallOption) (*ScreenshotResponse, error)
+	// Returns a picture of the page, with its secrets covered, and stores nothing.
+	Photograph(ctx context.Context, in *PhotographRequest, opts ...grpc.CallOption) (*PhotographResponse, error)
+	// Runs axe-core and the host's own measurements on the page.
+	Examine(ctx context.Context, in *ExamineRequest, opts ...grpc.CallOption) (*ExamineResponse, error)
 	// Takes out of any text what the session has typed into password fields.
 	Redact(ctx context.Context, in *RedactRequest, opts ...grpc.CallOption) (*RedactResponse, error)
 	// Ends the session, then redacts and stores its evidence. A repeat within a
@@ -205,6 +211,26 @@ func (c *browserHostServiceClient) Screenshot(ctx context.Context, in *Screensho
 	return out, nil
 }
 
+func (c *browserHostServiceClient) Photograph(ctx context.Context, in *PhotographRequest, opts ...grpc.CallOption) (*PhotographResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(PhotographResponse)
+	err := c.cc.Invoke(ctx, BrowserHostService_Photograph_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *browserHostServiceClient) Examine(ctx context.Context, in *ExamineRequest, opts ...grpc.CallOption) (*ExamineResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ExamineResponse)
+	err := c.cc.Invoke(ctx, BrowserHostService_Examine_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 func (c *browserHostServiceClient) Redact(ctx context.Context, in *RedactRequest, opts ...grpc.CallOption) (*RedactResponse, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(RedactResponse)
@@ -260,6 +286,10 @@ type BrowserHostServiceServer interface {
 	RestoreState(context.Context, *RestoreStateRequest) (*RestoreStateResponse, error)
 	// Stores a full-page screenshot for a step. A repeat replaces it.
 	Screenshot(context.Context, *ScreenshotRequest) (*ScreenshotResponse, error)
+	// Returns a picture of the page, with its secrets covered, and stores nothing.
+	Photograph(context.Context, *PhotographRequest) (*PhotographResponse, error)
+	// Runs axe-core and the host's own measurements on the page.
+	Examine(context.Context, *ExamineRequest) (*ExamineResponse, error)
 	// Takes out of any text what the session has typed into password fields.
 	Redact(context.Context, *RedactRequest) (*RedactResponse, error)
 	// Ends the session, then redacts and stores its evidence. A repeat within a
@@ -310,6 +340,12 @@ func (UnimplementedBrowserHostServiceServer) RestoreState(context.Context, *Rest
 }
 func (UnimplementedBrowserHostServiceServer) Screenshot(context.Context, *ScreenshotRequest) (*ScreenshotResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Screenshot not implemented")
+}
+func (UnimplementedBrowserHostServiceServer) Photograph(context.Context, *PhotographRequest) (*PhotographResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method Photograph not implemented")
+}
+func (UnimplementedBrowserHostServiceServer) Examine(context.Context, *ExamineRequest) (*ExamineResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method Examine not implemented")
 }
 func (UnimplementedBrowserHostServiceServer) Redact(context.Context, *RedactRequest) (*RedactResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Redact not implemented")
@@ -554,6 +590,42 @@ func _BrowserHostService_Screenshot_Handler(srv interface{}, ctx context.Context
 	return interceptor(ctx, in, info, handler)
 }
 
+func _BrowserHostService_Photograph_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(PhotographRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(BrowserHostServiceServer).Photograph(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: BrowserHostService_Photograph_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(BrowserHostServiceServer).Photograph(ctx, req.(*PhotographRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _BrowserHostService_Examine_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ExamineRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(BrowserHostServiceServer).Examine(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: BrowserHostService_Examine_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(BrowserHostServiceServer).Examine(ctx, req.(*ExamineRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 func _BrowserHostService_Redact_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(RedactRequest)
 	if err := dec(in); err != nil {
@@ -644,6 +716,14 @@ var BrowserHostService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "Screenshot",
 			Handler:    _BrowserHostService_Screenshot_Handler,
+		},
+		{
+			MethodName: "Photograph",
+			Handler:    _BrowserHostService_Photograph_Handler,
+		},
+		{
+			MethodName: "Examine",
+			Handler:    _BrowserHostService_Examine_Handler,
 		},
 		{
 			MethodName: "Redact",

@@ -155,7 +155,9 @@ type RootCause struct {
 	// The same for every flow and run with this cause, whether or not it is flaky.
 	Group string `protobuf:"bytes,5,opt,name=group,proto3" json:"group,omitempty"`
 	// The cause in words that are true of its whole group.
-	Title         string `protobuf:"bytes,6,opt,name=title,proto3" json:"title,omitempty"`
+	Title string `protobuf:"bytes,6,opt,name=title,proto3" json:"title,omitempty"`
+	// A model's fuller account, from the same evidence; empty if none was asked.
+	Explanation   string `protobuf:"bytes,7,opt,name=explanation,proto3" json:"explanation,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -228,6 +230,13 @@ func (x *RootCause) GetGroup() string {
 func (x *RootCause) GetTitle() string {
 	if x != nil {
 		return x.Title
+	}
+	return ""
+}
+
+func (x *RootCause) GetExplanation() string {
+	if x != nil {
+		return x.Explanation
 	}
 	return ""
 }
@@ -395,14 +404,15 @@ var File_qamesh_core_v1_cause_proto protoreflect.FileDescriptor
 
 const file_qamesh_core_v1_cause_proto_rawDesc = "" +
 	"\n" +
-	"\x1aqamesh/core/v1/cause.proto\x12\x0eqamesh.core.v1\"\xcd\x01\n" +
+	"\x1aqamesh/core/v1/cause.proto\x12\x0eqamesh.core.v1\"\xef\x01\n" +
 	"\tRootCause\x120\n" +
 	"\x05class\x18\x01 \x01(\x0e2\x1a.qamesh.core.v1.CauseClassR\x05class\x12\x18\n" +
 	"\asummary\x18\x02 \x01(\tR\asummary\x120\n" +
 	"\bevidence\x18\x03 \x03(\v2\x14.qamesh.core.v1.ClueR\bevidence\x12\x16\n" +
 	"\x06advice\x18\x04 \x01(\tR\x06advice\x12\x14\n" +
 	"\x05group\x18\x05 \x01(\tR\x05group\x12\x14\n" +
-	"\x05title\x18\x06 \x01(\tR\x05title\"\xd0\x01\n" +
+	"\x05title\x18\x06 \x01(\tR\x05title\x12 \n" +
+	"\vexplanation\x18\a \x01(\tR\vexplanation\"\xd0\x01\n" +
 	"\x04Clue\x12,\n" +
 	"\x04kind\x18\x01 \x01(\x0e2\x18.qamesh.core.v1.ClueKindR\x04kind\x12\x12\n" +
 	"\x04text\x18\x02 \x01(\tR\x04text\x12\x12\n" +

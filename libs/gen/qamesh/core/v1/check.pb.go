@@ -182,6 +182,8 @@ type Check struct {
 	//	*Check_SignedIn
 	//	*Check_Sorted
 	//	*Check_Every
+	//	*Check_Judgement
+	//	*Check_Baseline
 	Kind isCheck_Kind `protobuf_oneof:"kind"`
 	// The opposite must hold.
 	Negated bool `protobuf:"varint,9,opt,name=negated,proto3" json:"negated,omitempty"`
@@ -370,6 +372,24 @@ func (x *Check) GetEvery() *EveryCheck {
 	return nil
 }
 
+func (x *Check) GetJudgement() string {
+	if x != nil {
+		if x, ok := x.Kind.(*Check_Judgement); ok {
+			return x.Judgement
+		}
+	}
+	return ""
+}
+
+func (x *Check) GetBaseline() *BaselineCheck {
+	if x != nil {
+		if x, ok := x.Kind.(*Check_Baseline); ok {
+			return x.Baseline
+		}
+	}
+	return nil
+}
+
 func (x *Check) GetNegated() bool {
 	if x != nil {
 		return x.Negated
@@ -470,6 +490,15 @@ type Check_Every struct {
 	Every *EveryCheck `protobuf:"bytes,20,opt,name=every,proto3,oneof"`
 }
 
+type Check_Judgement struct {
+	// A condition in the author's words, which only a model can judge.
+	Judgement string `protobuf:"bytes,22,opt,name=judgement,proto3,oneof"`
+}
+
+type Check_Baseline struct {
+	Baseline *BaselineCheck `protobuf:"bytes,23,opt,name=baseline,proto3,oneof"`
+}
+
 func (*Check_Text) isCheck_Kind() {}
 
 func (*Check_Visible) isCheck_Kind() {}
@@ -499,6 +528,10 @@ func (*Check_SignedIn) isCheck_Kind() {}
 func (*Check_Sorted) isCheck_Kind() {}
 
 func (*Check_Every) isCheck_Kind() {}
+
+func (*Check_Judgement) isCheck_Kind() {}
+
+func (*Check_Baseline) isCheck_Kind() {}
 
 // At least one of the options holds.
 type AnyCheck struct {
@@ -1268,11 +1301,75 @@ func (x *OrderCheck) GetWithin() *Target {
 	return nil
 }
 
+// The page looks as it did when its baseline was recorded.
+type BaselineCheck struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Unset for the whole page.
+	Target *Target `protobuf:"bytes,1,opt,name=target,proto3" json:"target,omitempty"`
+	// What is left out of the comparison.
+	Masks []*Target `protobuf:"bytes,2,rep,name=masks,proto3" json:"masks,omitempty"`
+	// The share of pixels that may differ, in percent.
+	Tolerance     float64 `protobuf:"fixed64,3,opt,name=tolerance,proto3" json:"tolerance,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *BaselineCheck) Reset() {
+	*x = BaselineCheck{}
+	mi := &file_qamesh_core_v1_check_proto_msgTypes[14]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *BaselineCheck) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*BaselineCheck) ProtoMessage() {}
+
+func (x *BaselineCheck) ProtoReflect() protoreflect.Message {
+	mi := &file_qamesh_core_v1_check_proto_msgTypes[14]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use BaselineCheck.ProtoReflect.Descriptor instead.
+func (*BaselineCheck) Descriptor() ([]byte, []int) {
+	return file_qamesh_core_v1_check_proto_rawDescGZIP(), []int{14}
+}
+
+func (x *BaselineCheck) GetTarget() *Target {
+	if x != nil {
+		return x.Target
+	}
+	return nil
+}
+
+func (x *BaselineCheck) GetMasks() []*Target {
+	if x != nil {
+		return x.Masks
+	}
+	return nil
+}
+
+func (x *BaselineCheck) GetTolerance() float64 {
+	if x != nil {
+		return x.Tolerance
+	}
+	return 0
+}
+
 var File_qamesh_core_v1_check_proto protoreflect.FileDescriptor
 
 const file_qamesh_core_v1_check_proto_rawDesc = "" +
 	"\n" +
-	"\x1aqamesh/core/v1/check.proto\x12\x0eqamesh.core.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1cqamesh/core/v1/browser.proto\x1a\x1bqamesh/core/v1/target.proto\"\xc5\a\n" +
+	"\x1aqamesh/core/v1/check.proto\x12\x0eqamesh.core.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1cqamesh/core/v1/browser.proto\x1a\x1bqamesh/core/v1/target.proto\"\xa2\b\n" +
 	"\x05Check\x12/\n" +
 	"\x04text\x18\x01 \x01(\v2\x19.qamesh.core.v1.TextCheckH\x00R\x04text\x122\n" +
 	"\avisible\x18\x02 \x01(\v2\x16.qamesh.core.v1.TargetH\x00R\avisible\x128\n" +
@@ -1288,7 +1385,9 @@ const file_qamesh_core_v1_check_proto_rawDesc = "" +
 	"\apattern\x18\x11 \x01(\v2\x1c.qamesh.core.v1.PatternCheckH\x00R\apattern\x12<\n" +
 	"\tsigned_in\x18\x12 \x01(\v2\x1d.qamesh.core.v1.SignedInCheckH\x00R\bsignedIn\x125\n" +
 	"\x06sorted\x18\x13 \x01(\v2\x1b.qamesh.core.v1.SortedCheckH\x00R\x06sorted\x122\n" +
-	"\x05every\x18\x14 \x01(\v2\x1a.qamesh.core.v1.EveryCheckH\x00R\x05every\x12\x18\n" +
+	"\x05every\x18\x14 \x01(\v2\x1a.qamesh.core.v1.EveryCheckH\x00R\x05every\x12\x1e\n" +
+	"\tjudgement\x18\x16 \x01(\tH\x00R\tjudgement\x12;\n" +
+	"\bbaseline\x18\x17 \x01(\v2\x1d.qamesh.core.v1.BaselineCheckH\x00R\bbaseline\x12\x18\n" +
 	"\anegated\x18\t \x01(\bR\anegated\x12\x16\n" +
 	"\x06change\x18\n" +
 	" \x01(\bR\x06change\x12\x14\n" +
@@ -1352,7 +1451,11 @@ const file_qamesh_core_v1_check_proto_rawDesc = "" +
 	"\n" +
 	"OrderCheck\x12\x14\n" +
 	"\x05texts\x18\x01 \x03(\tR\x05texts\x12.\n" +
-	"\x06within\x18\x02 \x01(\v2\x16.qamesh.core.v1.TargetR\x06within*\x88\x01\n" +
+	"\x06within\x18\x02 \x01(\v2\x16.qamesh.core.v1.TargetR\x06within\"\x8b\x01\n" +
+	"\rBaselineCheck\x12.\n" +
+	"\x06target\x18\x01 \x01(\v2\x16.qamesh.core.v1.TargetR\x06target\x12,\n" +
+	"\x05masks\x18\x02 \x03(\v2\x16.qamesh.core.v1.TargetR\x05masks\x12\x1c\n" +
+	"\ttolerance\x18\x03 \x01(\x01R\ttolerance*\x88\x01\n" +
 	"\x05Shape\x12\x15\n" +
 	"\x11SHAPE_UNSPECIFIED\x10\x00\x12\x14\n" +
 	"\x10SHAPE_IDENTIFIER\x10\x01\x12\x10\n" +
@@ -1393,7 +1496,7 @@ func file_qamesh_core_v1_check_proto_rawDescGZIP() []byte {
 }
 
 var file_qamesh_core_v1_check_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_qamesh_core_v1_check_proto_msgTypes = make([]protoimpl.MessageInfo, 14)
+var file_qamesh_core_v1_check_proto_msgTypes = make([]protoimpl.MessageInfo, 15)
 var file_qamesh_core_v1_check_proto_goTypes = []any{
 	(Shape)(0),                  // 0: qamesh.core.v1.Shape
 	(Operator)(0),               // 1: qamesh.core.v1.Operator
@@ -1411,52 +1514,56 @@ var file_qamesh_core_v1_check_proto_goTypes = []any{
 	(*StateCheck)(nil),          // 13: qamesh.core.v1.StateCheck
 	(*CountCheck)(nil),          // 14: qamesh.core.v1.CountCheck
 	(*OrderCheck)(nil),          // 15: qamesh.core.v1.OrderCheck
-	(*Target)(nil),              // 16: qamesh.core.v1.Target
-	(*BrowserCheck)(nil),        // 17: qamesh.core.v1.BrowserCheck
-	(*durationpb.Duration)(nil), // 18: google.protobuf.Duration
-	(Direction)(0),              // 19: qamesh.core.v1.Direction
-	(State)(0),                  // 20: qamesh.core.v1.State
+	(*BaselineCheck)(nil),       // 16: qamesh.core.v1.BaselineCheck
+	(*Target)(nil),              // 17: qamesh.core.v1.Target
+	(*BrowserCheck)(nil),        // 18: qamesh.core.v1.BrowserCheck
+	(*durationpb.Duration)(nil), // 19: google.protobuf.Duration
+	(Direction)(0),              // 20: qamesh.core.v1.Direction
+	(State)(0),                  // 21: qamesh.core.v1.State
 }
 var file_qamesh_core_v1_check_proto_depIdxs = []int32{
 	10, // 0: qamesh.core.v1.Check.text:type_name -> qamesh.core.v1.TextCheck
-	16, // 1: qamesh.core.v1.Check.visible:type_name -> qamesh.core.v1.Target
+	17, // 1: qamesh.core.v1.Check.visible:type_name -> qamesh.core.v1.Target
 	11, // 2: qamesh.core.v1.Check.content:type_name -> qamesh.core.v1.ContentCheck
 	12, // 3: qamesh.core.v1.Check.url:type_name -> qamesh.core.v1.Comparison
 	12, // 4: qamesh.core.v1.Check.title:type_name -> qamesh.core.v1.Comparison
 	13, // 5: qamesh.core.v1.Check.state:type_name -> qamesh.core.v1.StateCheck
 	14, // 6: qamesh.core.v1.Check.count:type_name -> qamesh.core.v1.CountCheck
 	15, // 7: qamesh.core.v1.Check.order:type_name -> qamesh.core.v1.OrderCheck
-	17, // 8: qamesh.core.v1.Check.browser:type_name -> qamesh.core.v1.BrowserCheck
+	18, // 8: qamesh.core.v1.Check.browser:type_name -> qamesh.core.v1.BrowserCheck
 	3,  // 9: qamesh.core.v1.Check.any:type_name -> qamesh.core.v1.AnyCheck
 	6,  // 10: qamesh.core.v1.Check.gist:type_name -> qamesh.core.v1.GistCheck
 	7,  // 11: qamesh.core.v1.Check.pattern:type_name -> qamesh.core.v1.PatternCheck
 	8,  // 12: qamesh.core.v1.Check.signed_in:type_name -> qamesh.core.v1.SignedInCheck
 	9,  // 13: qamesh.core.v1.Check.sorted:type_name -> qamesh.core.v1.SortedCheck
 	5,  // 14: qamesh.core.v1.Check.every:type_name -> qamesh.core.v1.EveryCheck
-	18, // 15: qamesh.core.v1.Check.timeout:type_name -> google.protobuf.Duration
-	4,  // 16: qamesh.core.v1.AnyCheck.options:type_name -> qamesh.core.v1.AllChecks
-	2,  // 17: qamesh.core.v1.AllChecks.checks:type_name -> qamesh.core.v1.Check
-	16, // 18: qamesh.core.v1.EveryCheck.target:type_name -> qamesh.core.v1.Target
-	2,  // 19: qamesh.core.v1.EveryCheck.checks:type_name -> qamesh.core.v1.Check
-	16, // 20: qamesh.core.v1.GistCheck.source:type_name -> qamesh.core.v1.Target
-	0,  // 21: qamesh.core.v1.PatternCheck.shape:type_name -> qamesh.core.v1.Shape
-	16, // 22: qamesh.core.v1.PatternCheck.within:type_name -> qamesh.core.v1.Target
-	16, // 23: qamesh.core.v1.SortedCheck.target:type_name -> qamesh.core.v1.Target
-	19, // 24: qamesh.core.v1.SortedCheck.direction:type_name -> qamesh.core.v1.Direction
-	16, // 25: qamesh.core.v1.TextCheck.within:type_name -> qamesh.core.v1.Target
-	16, // 26: qamesh.core.v1.ContentCheck.target:type_name -> qamesh.core.v1.Target
-	12, // 27: qamesh.core.v1.ContentCheck.comparison:type_name -> qamesh.core.v1.Comparison
-	1,  // 28: qamesh.core.v1.Comparison.operator:type_name -> qamesh.core.v1.Operator
-	16, // 29: qamesh.core.v1.StateCheck.target:type_name -> qamesh.core.v1.Target
-	20, // 30: qamesh.core.v1.StateCheck.state:type_name -> qamesh.core.v1.State
-	16, // 31: qamesh.core.v1.CountCheck.target:type_name -> qamesh.core.v1.Target
-	12, // 32: qamesh.core.v1.CountCheck.comparison:type_name -> qamesh.core.v1.Comparison
-	16, // 33: qamesh.core.v1.OrderCheck.within:type_name -> qamesh.core.v1.Target
-	34, // [34:34] is the sub-list for method output_type
-	34, // [34:34] is the sub-list for method input_type
-	34, // [34:34] is the sub-list for extension type_name
-	34, // [34:34] is the sub-list for extension extendee
-	0,  // [0:34] is the sub-list for field type_name
+	16, // 15: qamesh.core.v1.Check.baseline:type_name -> qamesh.core.v1.BaselineCheck
+	19, // 16: qamesh.core.v1.Check.timeout:type_name -> google.protobuf.Duration
+	4,  // 17: qamesh.core.v1.AnyCheck.options:type_name -> qamesh.core.v1.AllChecks
+	2,  // 18: qamesh.core.v1.AllChecks.checks:type_name -> qamesh.core.v1.Check
+	17, // 19: qamesh.core.v1.EveryCheck.target:type_name -> qamesh.core.v1.Target
+	2,  // 20: qamesh.core.v1.EveryCheck.checks:type_name -> qamesh.core.v1.Check
+	17, // 21: qamesh.core.v1.GistCheck.source:type_name -> qamesh.core.v1.Target
+	0,  // 22: qamesh.core.v1.PatternCheck.shape:type_name -> qamesh.core.v1.Shape
+	17, // 23: qamesh.core.v1.PatternCheck.within:type_name -> qamesh.core.v1.Target
+	17, // 24: qamesh.core.v1.SortedCheck.target:type_name -> qamesh.core.v1.Target
+	20, // 25: qamesh.core.v1.SortedCheck.direction:type_name -> qamesh.core.v1.Direction
+	17, // 26: qamesh.core.v1.TextCheck.within:type_name -> qamesh.core.v1.Target
+	17, // 27: qamesh.core.v1.ContentCheck.target:type_name -> qamesh.core.v1.Target
+	12, // 28: qamesh.core.v1.ContentCheck.comparison:type_name -> qamesh.core.v1.Comparison
+	1,  // 29: qamesh.core.v1.Comparison.operator:type_name -> qamesh.core.v1.Operator
+	17, // 30: qamesh.core.v1.StateCheck.target:type_name -> qamesh.core.v1.Target
+	21, // 31: qamesh.core.v1.StateCheck.state:type_name -> qamesh.core.v1.State
+	17, // 32: qamesh.core.v1.CountCheck.target:type_name -> qamesh.core.v1.Target
+	12, // 33: qamesh.core.v1.CountCheck.comparison:type_name -> qamesh.core.v1.Comparison
+	17, // 34: qamesh.core.v1.OrderCheck.within:type_name -> qamesh.core.v1.Target
+	17, // 35: qamesh.core.v1.BaselineCheck.target:type_name -> qamesh.core.v1.Target
+	17, // 36: qamesh.core.v1.BaselineCheck.masks:type_name -> qamesh.core.v1.Target
+	37, // [37:37] is the sub-list for method output_type
+	37, // [37:37] is the sub-list for method input_type
+	37, // [37:37] is the sub-list for extension type_name
+	37, // [37:37] is the sub-list for extension extendee
+	0,  // [0:37] is the sub-list for field type_name
 }
 
 func init() { file_qamesh_core_v1_check_proto_init() }
@@ -1482,6 +1589,8 @@ func file_qamesh_core_v1_check_proto_init() {
 		(*Check_SignedIn)(nil),
 		(*Check_Sorted)(nil),
 		(*Check_Every)(nil),
+		(*Check_Judgement)(nil),
+		(*Check_Baseline)(nil),
 	}
 	file_qamesh_core_v1_check_proto_msgTypes[12].OneofWrappers = []any{}
 	type x struct{}
@@ -1490,7 +1599,7 @@ func file_qamesh_core_v1_check_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_qamesh_core_v1_check_proto_rawDesc), len(file_qamesh_core_v1_check_proto_rawDesc)),
 			NumEnums:      2,
-			NumMessages:   14,
+			NumMessages:   15,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -904,6 +904,10 @@ type RunOptions struct {
 	Heal      HealMode          `protobuf:"varint,7,opt,name=heal,proto3,enum=qamesh.core.v1.HealMode" json:"heal,omitempty"`
 	// Leaves cookies and authorization headers in the HAR and trace.
 	KeepCredentials bool `protobuf:"varint,8,opt,name=keep_credentials,json=keepCredentials,proto3" json:"keep_credentials,omitempty"`
+	// Unset if no model may be asked. What one has answered before is still followed.
+	Models *ModelOptions `protobuf:"bytes,9,opt,name=models,proto3" json:"models,omitempty"`
+	// Records each baseline anew, in place of comparing with it.
+	UpdateBaselines bool `protobuf:"varint,10,opt,name=update_baselines,json=updateBaselines,proto3" json:"update_baselines,omitempty"`
 	unknownFields   protoimpl.UnknownFields
 	sizeCache       protoimpl.SizeCache
 }
@@ -994,11 +998,25 @@ func (x *RunOptions) GetKeepCredentials() bool {
 	return false
 }
 
+func (x *RunOptions) GetModels() *ModelOptions {
+	if x != nil {
+		return x.Models
+	}
+	return nil
+}
+
+func (x *RunOptions) GetUpdateBaselines() bool {
+	if x != nil {
+		return x.UpdateBaselines
+	}
+	return false
+}
+
 var File_qamesh_core_v1_flow_proto protoreflect.FileDescriptor
 
 const file_qamesh_core_v1_flow_proto_rawDesc = "" +
 	"\n" +
-	"\x19qamesh/core/v1/flow.proto\x12\x0eqamesh.core.v1\x1a\x1egoogle/protobuf/duration.proto\"\x82\x05\n" +
+	"\x19qamesh/core/v1/flow.proto\x12\x0eqamesh.core.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1aqamesh/core/v1/model.proto\"\x82\x05\n" +
 	"\x04Flow\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x19\n" +
 	"\bbase_url\x18\x02 \x01(\tR\abaseUrl\x12*\n" +
@@ -1056,7 +1074,7 @@ const file_qamesh_core_v1_flow_proto_rawDesc = "" +
 	"\x06Secret\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x16\n" +
 	"\x06sealed\x18\x02 \x01(\fR\x06sealed\x12\x1a\n" +
-	"\bchecksum\x18\x03 \x01(\rR\bchecksum\"\xbf\x03\n" +
+	"\bchecksum\x18\x03 \x01(\rR\bchecksum\"\xa0\x04\n" +
 	"\n" +
 	"RunOptions\x123\n" +
 	"\atimeout\x18\x01 \x01(\v2\x19.google.protobuf.DurationR\atimeout\x12\x18\n" +
@@ -1066,7 +1084,10 @@ const file_qamesh_core_v1_flow_proto_rawDesc = "" +
 	"\tvariables\x18\x05 \x03(\v2).qamesh.core.v1.RunOptions.VariablesEntryR\tvariables\x120\n" +
 	"\asecrets\x18\x06 \x03(\v2\x16.qamesh.core.v1.SecretR\asecrets\x12,\n" +
 	"\x04heal\x18\a \x01(\x0e2\x18.qamesh.core.v1.HealModeR\x04heal\x12)\n" +
-	"\x10keep_credentials\x18\b \x01(\bR\x0fkeepCredentials\x1a<\n" +
+	"\x10keep_credentials\x18\b \x01(\bR\x0fkeepCredentials\x124\n" +
+	"\x06models\x18\t \x01(\v2\x1c.qamesh.core.v1.ModelOptionsR\x06models\x12)\n" +
+	"\x10update_baselines\x18\n" +
+	" \x01(\bR\x0fupdateBaselines\x1a<\n" +
 	"\x0eVariablesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01*\x92\x01\n" +
@@ -1119,6 +1140,7 @@ var file_qamesh_core_v1_flow_proto_goTypes = []any{
 	nil,                         // 14: qamesh.core.v1.Flow.RowEntry
 	nil,                         // 15: qamesh.core.v1.RunOptions.VariablesEntry
 	(*durationpb.Duration)(nil), // 16: google.protobuf.Duration
+	(*ModelOptions)(nil),        // 17: qamesh.core.v1.ModelOptions
 }
 var file_qamesh_core_v1_flow_proto_depIdxs = []int32{
 	6,  // 0: qamesh.core.v1.Flow.steps:type_name -> qamesh.core.v1.Step
@@ -1143,11 +1165,12 @@ var file_qamesh_core_v1_flow_proto_depIdxs = []int32{
 	15, // 19: qamesh.core.v1.RunOptions.variables:type_name -> qamesh.core.v1.RunOptions.VariablesEntry
 	11, // 20: qamesh.core.v1.RunOptions.secrets:type_name -> qamesh.core.v1.Secret
 	2,  // 21: qamesh.core.v1.RunOptions.heal:type_name -> qamesh.core.v1.HealMode
-	22, // [22:22] is the sub-list for method output_type
-	22, // [22:22] is the sub-list for method input_type
-	22, // [22:22] is the sub-list for extension type_name
-	22, // [22:22] is the sub-list for extension extendee
-	0,  // [0:22] is the sub-list for field type_name
+	17, // 22: qamesh.core.v1.RunOptions.models:type_name -> qamesh.core.v1.ModelOptions
+	23, // [23:23] is the sub-list for method output_type
+	23, // [23:23] is the sub-list for method input_type
+	23, // [23:23] is the sub-list for extension type_name
+	23, // [23:23] is the sub-list for extension extendee
+	0,  // [0:23] is the sub-list for field type_name
 }
 
 func init() { file_qamesh_core_v1_flow_proto_init() }
@@ -1155,6 +1178,7 @@ func file_qamesh_core_v1_flow_proto_init() {
 	if File_qamesh_core_v1_flow_proto != nil {
 		return
 	}
+	file_qamesh_core_v1_model_proto_init()
 	file_qamesh_core_v1_flow_proto_msgTypes[3].OneofWrappers = []any{
 		(*Step_Group)(nil),
 		(*Step_Branch)(nil),

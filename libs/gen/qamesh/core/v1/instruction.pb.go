@@ -99,6 +99,9 @@ type Instruction struct {
 	//	*Instruction_Browser
 	//	*Instruction_Request
 	//	*Instruction_Response
+	//	*Instruction_Audit
+	//	*Instruction_Goal
+	//	*Instruction_Prohibition
 	Kind          isInstruction_Kind `protobuf_oneof:"kind"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -231,6 +234,33 @@ func (x *Instruction) GetResponse() *ResponseCheck {
 	return nil
 }
 
+func (x *Instruction) GetAudit() *Audit {
+	if x != nil {
+		if x, ok := x.Kind.(*Instruction_Audit); ok {
+			return x.Audit
+		}
+	}
+	return nil
+}
+
+func (x *Instruction) GetGoal() string {
+	if x != nil {
+		if x, ok := x.Kind.(*Instruction_Goal); ok {
+			return x.Goal
+		}
+	}
+	return ""
+}
+
+func (x *Instruction) GetProhibition() string {
+	if x != nil {
+		if x, ok := x.Kind.(*Instruction_Prohibition); ok {
+			return x.Prohibition
+		}
+	}
+	return ""
+}
+
 type isInstruction_Kind interface {
 	isInstruction_Kind()
 }
@@ -276,6 +306,20 @@ type Instruction_Response struct {
 	Response *ResponseCheck `protobuf:"bytes,10,opt,name=response,proto3,oneof"`
 }
 
+type Instruction_Audit struct {
+	Audit *Audit `protobuf:"bytes,11,opt,name=audit,proto3,oneof"`
+}
+
+type Instruction_Goal struct {
+	// What to bring about, by whatever actions that takes.
+	Goal string `protobuf:"bytes,12,opt,name=goal,proto3,oneof"`
+}
+
+type Instruction_Prohibition struct {
+	// What no goal of the flow may do.
+	Prohibition string `protobuf:"bytes,13,opt,name=prohibition,proto3,oneof"`
+}
+
 func (*Instruction_Navigate) isInstruction_Kind() {}
 
 func (*Instruction_Interact) isInstruction_Kind() {}
@@ -295,6 +339,12 @@ func (*Instruction_Browser) isInstruction_Kind() {}
 func (*Instruction_Request) isInstruction_Kind() {}
 
 func (*Instruction_Response) isInstruction_Kind() {}
+
+func (*Instruction_Audit) isInstruction_Kind() {}
+
+func (*Instruction_Goal) isInstruction_Kind() {}
+
+func (*Instruction_Prohibition) isInstruction_Kind() {}
 
 // The condition is judged anew each time, on a settled page.
 type Conditional struct {
@@ -705,7 +755,7 @@ var File_qamesh_core_v1_instruction_proto protoreflect.FileDescriptor
 
 const file_qamesh_core_v1_instruction_proto_rawDesc = "" +
 	"\n" +
-	" qamesh/core/v1/instruction.proto\x12\x0eqamesh.core.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1cqamesh/core/v1/browser.proto\x1a\x1aqamesh/core/v1/check.proto\x1a\x1cqamesh/core/v1/gesture.proto\x1a\x1cqamesh/core/v1/request.proto\x1a\x1bqamesh/core/v1/target.proto\"\xc8\x04\n" +
+	" qamesh/core/v1/instruction.proto\x12\x0eqamesh.core.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1aqamesh/core/v1/audit.proto\x1a\x1cqamesh/core/v1/browser.proto\x1a\x1aqamesh/core/v1/check.proto\x1a\x1cqamesh/core/v1/gesture.proto\x1a\x1cqamesh/core/v1/request.proto\x1a\x1bqamesh/core/v1/target.proto\"\xb1\x05\n" +
 	"\vInstruction\x126\n" +
 	"\bnavigate\x18\x01 \x01(\v2\x18.qamesh.core.v1.NavigateH\x00R\bnavigate\x126\n" +
 	"\binteract\x18\x02 \x01(\v2\x18.qamesh.core.v1.InteractH\x00R\binteract\x12-\n" +
@@ -719,7 +769,10 @@ const file_qamesh_core_v1_instruction_proto_rawDesc = "" +
 	"\abrowser\x18\b \x01(\v2\x1d.qamesh.core.v1.BrowserActionH\x00R\abrowser\x123\n" +
 	"\arequest\x18\t \x01(\v2\x17.qamesh.core.v1.RequestH\x00R\arequest\x12;\n" +
 	"\bresponse\x18\n" +
-	" \x01(\v2\x1d.qamesh.core.v1.ResponseCheckH\x00R\bresponseB\x06\n" +
+	" \x01(\v2\x1d.qamesh.core.v1.ResponseCheckH\x00R\bresponse\x12-\n" +
+	"\x05audit\x18\v \x01(\v2\x15.qamesh.core.v1.AuditH\x00R\x05audit\x12\x14\n" +
+	"\x04goal\x18\f \x01(\tH\x00R\x04goal\x12\"\n" +
+	"\vprohibition\x18\r \x01(\tH\x00R\vprohibitionB\x06\n" +
 	"\x04kind\"\xae\x01\n" +
 	"\vConditional\x123\n" +
 	"\tcondition\x18\x01 \x03(\v2\x15.qamesh.core.v1.CheckR\tcondition\x12/\n" +
@@ -784,8 +837,9 @@ var file_qamesh_core_v1_instruction_proto_goTypes = []any{
 	(*BrowserAction)(nil),       // 9: qamesh.core.v1.BrowserAction
 	(*Request)(nil),             // 10: qamesh.core.v1.Request
 	(*ResponseCheck)(nil),       // 11: qamesh.core.v1.ResponseCheck
-	(*Target)(nil),              // 12: qamesh.core.v1.Target
-	(*Gesture)(nil),             // 13: qamesh.core.v1.Gesture
+	(*Audit)(nil),               // 12: qamesh.core.v1.Audit
+	(*Target)(nil),              // 13: qamesh.core.v1.Target
+	(*Gesture)(nil),             // 14: qamesh.core.v1.Gesture
 }
 var file_qamesh_core_v1_instruction_proto_depIdxs = []int32{
 	4,  // 0: qamesh.core.v1.Instruction.navigate:type_name -> qamesh.core.v1.Navigate
@@ -798,20 +852,21 @@ var file_qamesh_core_v1_instruction_proto_depIdxs = []int32{
 	9,  // 7: qamesh.core.v1.Instruction.browser:type_name -> qamesh.core.v1.BrowserAction
 	10, // 8: qamesh.core.v1.Instruction.request:type_name -> qamesh.core.v1.Request
 	11, // 9: qamesh.core.v1.Instruction.response:type_name -> qamesh.core.v1.ResponseCheck
-	7,  // 10: qamesh.core.v1.Conditional.condition:type_name -> qamesh.core.v1.Check
-	1,  // 11: qamesh.core.v1.Conditional.then:type_name -> qamesh.core.v1.Instruction
-	1,  // 12: qamesh.core.v1.Conditional.otherwise:type_name -> qamesh.core.v1.Instruction
-	12, // 13: qamesh.core.v1.Capture.content:type_name -> qamesh.core.v1.Target
-	12, // 14: qamesh.core.v1.Capture.count:type_name -> qamesh.core.v1.Target
-	0,  // 15: qamesh.core.v1.Navigate.move:type_name -> qamesh.core.v1.Move
-	13, // 16: qamesh.core.v1.Interact.gesture:type_name -> qamesh.core.v1.Gesture
-	12, // 17: qamesh.core.v1.Interact.target:type_name -> qamesh.core.v1.Target
-	12, // 18: qamesh.core.v1.Interact.destination:type_name -> qamesh.core.v1.Target
-	19, // [19:19] is the sub-list for method output_type
-	19, // [19:19] is the sub-list for method input_type
-	19, // [19:19] is the sub-list for extension type_name
-	19, // [19:19] is the sub-list for extension extendee
-	0,  // [0:19] is the sub-list for field type_name
+	12, // 10: qamesh.core.v1.Instruction.audit:type_name -> qamesh.core.v1.Audit
+	7,  // 11: qamesh.core.v1.Conditional.condition:type_name -> qamesh.core.v1.Check
+	1,  // 12: qamesh.core.v1.Conditional.then:type_name -> qamesh.core.v1.Instruction
+	1,  // 13: qamesh.core.v1.Conditional.otherwise:type_name -> qamesh.core.v1.Instruction
+	13, // 14: qamesh.core.v1.Capture.content:type_name -> qamesh.core.v1.Target
+	13, // 15: qamesh.core.v1.Capture.count:type_name -> qamesh.core.v1.Target
+	0,  // 16: qamesh.core.v1.Navigate.move:type_name -> qamesh.core.v1.Move
+	14, // 17: qamesh.core.v1.Interact.gesture:type_name -> qamesh.core.v1.Gesture
+	13, // 18: qamesh.core.v1.Interact.target:type_name -> qamesh.core.v1.Target
+	13, // 19: qamesh.core.v1.Interact.destination:type_name -> qamesh.core.v1.Target
+	20, // [20:20] is the sub-list for method output_type
+	20, // [20:20] is the sub-list for method input_type
+	20, // [20:20] is the sub-list for extension type_name
+	20, // [20:20] is the sub-list for extension extendee
+	0,  // [0:20] is the sub-list for field type_name
 }
 
 func init() { file_qamesh_core_v1_instruction_proto_init() }
@@ -819,6 +874,7 @@ func file_qamesh_core_v1_instruction_proto_init() {
 	if File_qamesh_core_v1_instruction_proto != nil {
 		return
 	}
+	file_qamesh_core_v1_audit_proto_init()
 	file_qamesh_core_v1_browser_proto_init()
 	file_qamesh_core_v1_check_proto_init()
 	file_qamesh_core_v1_gesture_proto_init()
@@ -835,6 +891,9 @@ func file_qamesh_core_v1_instruction_proto_init() {
 		(*Instruction_Browser)(nil),
 		(*Instruction_Request)(nil),
 		(*Instruction_Response)(nil),
+		(*Instruction_Audit)(nil),
+		(*Instruction_Goal)(nil),
+		(*Instruction_Prohibition)(nil),
 	}
 	file_qamesh_core_v1_instruction_proto_msgTypes[2].OneofWrappers = []any{
 		(*Capture_Content)(nil),

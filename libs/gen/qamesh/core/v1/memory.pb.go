@@ -266,7 +266,12 @@ type Sighting struct {
 	// The element is not the target, but the dropdown or menu that the target was picked from.
 	Opens bool `protobuf:"varint,7,opt,name=opens,proto3" json:"opens,omitempty"`
 	// The step's words were the element's very name, not a description or a variable's value.
-	Named         bool `protobuf:"varint,8,opt,name=named,proto3" json:"named,omitempty"`
+	Named bool `protobuf:"varint,8,opt,name=named,proto3" json:"named,omitempty"`
+	// A model chose it, since the words do not find it by themselves.
+	Chosen bool `protobuf:"varint,9,opt,name=chosen,proto3" json:"chosen,omitempty"`
+	// For a place in a canvas or picture: where, from its top left, and the colours around it.
+	Spot          *Point `protobuf:"bytes,10,opt,name=spot,proto3" json:"spot,omitempty"`
+	SpotColours   string `protobuf:"bytes,11,opt,name=spot_colours,json=spotColours,proto3" json:"spot_colours,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -357,13 +362,35 @@ func (x *Sighting) GetNamed() bool {
 	return false
 }
 
+func (x *Sighting) GetChosen() bool {
+	if x != nil {
+		return x.Chosen
+	}
+	return false
+}
+
+func (x *Sighting) GetSpot() *Point {
+	if x != nil {
+		return x.Spot
+	}
+	return nil
+}
+
+func (x *Sighting) GetSpotColours() string {
+	if x != nil {
+		return x.SpotColours
+	}
+	return ""
+}
+
 // Names one target of one step.
 type MemoryKey struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The flow's name as written, without the row of a data table.
 	Flow string `protobuf:"bytes,1,opt,name=flow,proto3" json:"flow,omitempty"`
 	// The gesture and the author's words for its target, with variables unfilled
-	// and without what is typed or chosen: "type in the Email field".
+	// and without what is typed or chosen: "type in the Email field". What a model
+	// has made of a step ends in that step's words: "goal 1 (in: Buy a mug)".
 	Step string `protobuf:"bytes,2,opt,name=step,proto3" json:"step,omitempty"`
 	// Counts the flow's gestures that read the same, from 0.
 	Repeat        uint32 `protobuf:"varint,3,opt,name=repeat,proto3" json:"repeat,omitempty"`
@@ -432,7 +459,11 @@ type Memory struct {
 	// The element that the step's words found.
 	Seen *Sighting `protobuf:"bytes,3,opt,name=seen,proto3" json:"seen,omitempty"`
 	// Oldest first.
-	Heals         []*Heal `protobuf:"bytes,4,rep,name=heals,proto3" json:"heals,omitempty"`
+	Heals []*Heal `protobuf:"bytes,4,rep,name=heals,proto3" json:"heals,omitempty"`
+	// In place of an element: the plain steps that a model's answer comes to. See libs/lesson.
+	Steps []string `protobuf:"bytes,5,rep,name=steps,proto3" json:"steps,omitempty"`
+	// A checksum of what else those steps depend on; may be empty.
+	Given         string `protobuf:"bytes,6,opt,name=given,proto3" json:"given,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -493,6 +524,20 @@ func (x *Memory) GetHeals() []*Heal {
 		return x.Heals
 	}
 	return nil
+}
+
+func (x *Memory) GetSteps() []string {
+	if x != nil {
+		return x.Steps
+	}
+	return nil
+}
+
+func (x *Memory) GetGiven() string {
+	if x != nil {
+		return x.Given
+	}
+	return ""
 }
 
 // Another element in place of one that was lost.
@@ -698,7 +743,7 @@ const file_qamesh_core_v1_memory_proto_rawDesc = "" +
 	"\asubmits\x18\r \x01(\bR\asubmits\x1a=\n" +
 	"\x0fAttributesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\x91\x02\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xf7\x02\n" +
 	"\bSighting\x121\n" +
 	"\aelement\x18\x01 \x01(\v2\x17.qamesh.core.v1.SignalsR\aelement\x128\n" +
 	"\vlook_alikes\x18\x02 \x03(\v2\x17.qamesh.core.v1.SignalsR\n" +
@@ -709,16 +754,22 @@ const file_qamesh_core_v1_memory_proto_rawDesc = "" +
 	"\n" +
 	"amid_error\x18\x06 \x01(\bR\tamidError\x12\x14\n" +
 	"\x05opens\x18\a \x01(\bR\x05opens\x12\x14\n" +
-	"\x05named\x18\b \x01(\bR\x05named\"K\n" +
+	"\x05named\x18\b \x01(\bR\x05named\x12\x16\n" +
+	"\x06chosen\x18\t \x01(\bR\x06chosen\x12)\n" +
+	"\x04spot\x18\n" +
+	" \x01(\v2\x15.qamesh.core.v1.PointR\x04spot\x12!\n" +
+	"\fspot_colours\x18\v \x01(\tR\vspotColours\"K\n" +
 	"\tMemoryKey\x12\x12\n" +
 	"\x04flow\x18\x01 \x01(\tR\x04flow\x12\x12\n" +
 	"\x04step\x18\x02 \x01(\tR\x04step\x12\x16\n" +
-	"\x06repeat\x18\x03 \x01(\rR\x06repeat\"\xa3\x01\n" +
+	"\x06repeat\x18\x03 \x01(\rR\x06repeat\"\xcf\x01\n" +
 	"\x06Memory\x12+\n" +
 	"\x03key\x18\x01 \x01(\v2\x19.qamesh.core.v1.MemoryKeyR\x03key\x12\x12\n" +
 	"\x04file\x18\x02 \x01(\tR\x04file\x12,\n" +
 	"\x04seen\x18\x03 \x01(\v2\x18.qamesh.core.v1.SightingR\x04seen\x12*\n" +
-	"\x05heals\x18\x04 \x03(\v2\x14.qamesh.core.v1.HealR\x05heals\"\xc5\x02\n" +
+	"\x05heals\x18\x04 \x03(\v2\x14.qamesh.core.v1.HealR\x05heals\x12\x14\n" +
+	"\x05steps\x18\x05 \x03(\tR\x05steps\x12\x14\n" +
+	"\x05given\x18\x06 \x01(\tR\x05given\"\xc5\x02\n" +
 	"\x04Heal\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12/\n" +
 	"\x05state\x18\x02 \x01(\x0e2\x19.qamesh.core.v1.HealStateR\x05state\x12\x16\n" +
@@ -772,26 +823,28 @@ var file_qamesh_core_v1_memory_proto_goTypes = []any{
 	(*HealChange)(nil),            // 6: qamesh.core.v1.HealChange
 	nil,                           // 7: qamesh.core.v1.Signals.AttributesEntry
 	(*Box)(nil),                   // 8: qamesh.core.v1.Box
-	(*timestamppb.Timestamp)(nil), // 9: google.protobuf.Timestamp
+	(*Point)(nil),                 // 9: qamesh.core.v1.Point
+	(*timestamppb.Timestamp)(nil), // 10: google.protobuf.Timestamp
 }
 var file_qamesh_core_v1_memory_proto_depIdxs = []int32{
 	7,  // 0: qamesh.core.v1.Signals.attributes:type_name -> qamesh.core.v1.Signals.AttributesEntry
 	8,  // 1: qamesh.core.v1.Signals.box:type_name -> qamesh.core.v1.Box
 	1,  // 2: qamesh.core.v1.Sighting.element:type_name -> qamesh.core.v1.Signals
 	1,  // 3: qamesh.core.v1.Sighting.look_alikes:type_name -> qamesh.core.v1.Signals
-	3,  // 4: qamesh.core.v1.Memory.key:type_name -> qamesh.core.v1.MemoryKey
-	2,  // 5: qamesh.core.v1.Memory.seen:type_name -> qamesh.core.v1.Sighting
-	5,  // 6: qamesh.core.v1.Memory.heals:type_name -> qamesh.core.v1.Heal
-	0,  // 7: qamesh.core.v1.Heal.state:type_name -> qamesh.core.v1.HealState
-	2,  // 8: qamesh.core.v1.Heal.seen:type_name -> qamesh.core.v1.Sighting
-	6,  // 9: qamesh.core.v1.Heal.history:type_name -> qamesh.core.v1.HealChange
-	0,  // 10: qamesh.core.v1.HealChange.state:type_name -> qamesh.core.v1.HealState
-	9,  // 11: qamesh.core.v1.HealChange.time:type_name -> google.protobuf.Timestamp
-	12, // [12:12] is the sub-list for method output_type
-	12, // [12:12] is the sub-list for method input_type
-	12, // [12:12] is the sub-list for extension type_name
-	12, // [12:12] is the sub-list for extension extendee
-	0,  // [0:12] is the sub-list for field type_name
+	9,  // 4: qamesh.core.v1.Sighting.spot:type_name -> qamesh.core.v1.Point
+	3,  // 5: qamesh.core.v1.Memory.key:type_name -> qamesh.core.v1.MemoryKey
+	2,  // 6: qamesh.core.v1.Memory.seen:type_name -> qamesh.core.v1.Sighting
+	5,  // 7: qamesh.core.v1.Memory.heals:type_name -> qamesh.core.v1.Heal
+	0,  // 8: qamesh.core.v1.Heal.state:type_name -> qamesh.core.v1.HealState
+	2,  // 9: qamesh.core.v1.Heal.seen:type_name -> qamesh.core.v1.Sighting
+	6,  // 10: qamesh.core.v1.Heal.history:type_name -> qamesh.core.v1.HealChange
+	0,  // 11: qamesh.core.v1.HealChange.state:type_name -> qamesh.core.v1.HealState
+	10, // 12: qamesh.core.v1.HealChange.time:type_name -> google.protobuf.Timestamp
+	13, // [13:13] is the sub-list for method output_type
+	13, // [13:13] is the sub-list for method input_type
+	13, // [13:13] is the sub-list for extension type_name
+	13, // [13:13] is the sub-list for extension extendee
+	0,  // [0:13] is the sub-list for field type_name
 }
 
 func init() { file_qamesh_core_v1_memory_proto_init() }

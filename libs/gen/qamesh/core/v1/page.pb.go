@@ -206,8 +206,10 @@ func (x *ActionId) GetEpoch() uint64 {
 type ElementRef struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Names one document in one frame.
-	Document      string `protobuf:"bytes,1,opt,name=document,proto3" json:"document,omitempty"`
-	Id            uint32 `protobuf:"varint,2,opt,name=id,proto3" json:"id,omitempty"`
+	Document string `protobuf:"bytes,1,opt,name=document,proto3" json:"document,omitempty"`
+	Id       uint32 `protobuf:"varint,2,opt,name=id,proto3" json:"id,omitempty"`
+	// For something that is only drawn in the element: where, from its top left. Unset for the element itself.
+	At            *Point `protobuf:"bytes,3,opt,name=at,proto3" json:"at,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -256,6 +258,66 @@ func (x *ElementRef) GetId() uint32 {
 	return 0
 }
 
+func (x *ElementRef) GetAt() *Point {
+	if x != nil {
+		return x.At
+	}
+	return nil
+}
+
+// In CSS pixels.
+type Point struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	X             float32                `protobuf:"fixed32,1,opt,name=x,proto3" json:"x,omitempty"`
+	Y             float32                `protobuf:"fixed32,2,opt,name=y,proto3" json:"y,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Point) Reset() {
+	*x = Point{}
+	mi := &file_qamesh_core_v1_page_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Point) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Point) ProtoMessage() {}
+
+func (x *Point) ProtoReflect() protoreflect.Message {
+	mi := &file_qamesh_core_v1_page_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Point.ProtoReflect.Descriptor instead.
+func (*Point) Descriptor() ([]byte, []int) {
+	return file_qamesh_core_v1_page_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *Point) GetX() float32 {
+	if x != nil {
+		return x.X
+	}
+	return 0
+}
+
+func (x *Point) GetY() float32 {
+	if x != nil {
+		return x.Y
+	}
+	return 0
+}
+
 // What a page showed at one moment, frames and open shadow roots included.
 type Page struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -280,7 +342,7 @@ type Page struct {
 
 func (x *Page) Reset() {
 	*x = Page{}
-	mi := &file_qamesh_core_v1_page_proto_msgTypes[3]
+	mi := &file_qamesh_core_v1_page_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -292,7 +354,7 @@ func (x *Page) String() string {
 func (*Page) ProtoMessage() {}
 
 func (x *Page) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_core_v1_page_proto_msgTypes[3]
+	mi := &file_qamesh_core_v1_page_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -305,7 +367,7 @@ func (x *Page) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Page.ProtoReflect.Descriptor instead.
 func (*Page) Descriptor() ([]byte, []int) {
-	return file_qamesh_core_v1_page_proto_rawDescGZIP(), []int{3}
+	return file_qamesh_core_v1_page_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Page) GetUrl() string {
@@ -375,7 +437,7 @@ type Appearance struct {
 
 func (x *Appearance) Reset() {
 	*x = Appearance{}
-	mi := &file_qamesh_core_v1_page_proto_msgTypes[4]
+	mi := &file_qamesh_core_v1_page_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -387,7 +449,7 @@ func (x *Appearance) String() string {
 func (*Appearance) ProtoMessage() {}
 
 func (x *Appearance) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_core_v1_page_proto_msgTypes[4]
+	mi := &file_qamesh_core_v1_page_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -400,7 +462,7 @@ func (x *Appearance) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Appearance.ProtoReflect.Descriptor instead.
 func (*Appearance) Descriptor() ([]byte, []int) {
-	return file_qamesh_core_v1_page_proto_rawDescGZIP(), []int{4}
+	return file_qamesh_core_v1_page_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Appearance) GetText() string {
@@ -437,7 +499,7 @@ type Node struct {
 	// Those of id, class, name, type, href, placeholder, title, alt, lang and
 	// autocomplete that the element has. Also its test id, as "testid"; what its
 	// picture is called, as "icon"; and, as "bound", a radio button's value, an
-	// Angular control's name or aria-controls. A scripted tooltip counts as a title.
+	// Angular control's name or aria-controls; and an image's "usemap". A scripted tooltip counts as a title.
 	Attributes map[string]string `protobuf:"bytes,8,rep,name=attributes,proto3" json:"attributes,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// What a field holds. For a password field: a secret's reference, or empty
 	// with value_hidden set.
@@ -478,15 +540,17 @@ type Node struct {
 	// down, the box that all its content would take.
 	Extent *Box `protobuf:"bytes,32,opt,name=extent,proto3" json:"extent,omitempty"`
 	// It says that it opens a menu or list.
-	OpensPopup    bool `protobuf:"varint,33,opt,name=opens_popup,json=opensPopup,proto3" json:"opens_popup,omitempty"`
-	Invalid       bool `protobuf:"varint,34,opt,name=invalid,proto3" json:"invalid,omitempty"`
+	OpensPopup bool `protobuf:"varint,33,opt,name=opens_popup,json=opensPopup,proto3" json:"opens_popup,omitempty"`
+	Invalid    bool `protobuf:"varint,34,opt,name=invalid,proto3" json:"invalid,omitempty"`
+	// It is only drawn, in the canvas or picture that id names. This is its middle, from that element's top left.
+	DrawnAt       *Point `protobuf:"bytes,35,opt,name=drawn_at,json=drawnAt,proto3" json:"drawn_at,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Node) Reset() {
 	*x = Node{}
-	mi := &file_qamesh_core_v1_page_proto_msgTypes[5]
+	mi := &file_qamesh_core_v1_page_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -498,7 +562,7 @@ func (x *Node) String() string {
 func (*Node) ProtoMessage() {}
 
 func (x *Node) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_core_v1_page_proto_msgTypes[5]
+	mi := &file_qamesh_core_v1_page_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -511,7 +575,7 @@ func (x *Node) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Node.ProtoReflect.Descriptor instead.
 func (*Node) Descriptor() ([]byte, []int) {
-	return file_qamesh_core_v1_page_proto_rawDescGZIP(), []int{5}
+	return file_qamesh_core_v1_page_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Node) GetDepth() uint32 {
@@ -752,6 +816,13 @@ func (x *Node) GetInvalid() bool {
 	return false
 }
 
+func (x *Node) GetDrawnAt() *Point {
+	if x != nil {
+		return x.DrawnAt
+	}
+	return nil
+}
+
 // In CSS pixels from the top left of the viewport.
 type Box struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -765,7 +836,7 @@ type Box struct {
 
 func (x *Box) Reset() {
 	*x = Box{}
-	mi := &file_qamesh_core_v1_page_proto_msgTypes[6]
+	mi := &file_qamesh_core_v1_page_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -777,7 +848,7 @@ func (x *Box) String() string {
 func (*Box) ProtoMessage() {}
 
 func (x *Box) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_core_v1_page_proto_msgTypes[6]
+	mi := &file_qamesh_core_v1_page_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -790,7 +861,7 @@ func (x *Box) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Box.ProtoReflect.Descriptor instead.
 func (*Box) Descriptor() ([]byte, []int) {
-	return file_qamesh_core_v1_page_proto_rawDescGZIP(), []int{6}
+	return file_qamesh_core_v1_page_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Box) GetX() float32 {
@@ -833,11 +904,15 @@ const file_qamesh_core_v1_page_proto_rawDesc = "" +
 	"\fexecution_id\x18\x01 \x01(\tR\vexecutionId\x12\x18\n" +
 	"\aattempt\x18\x02 \x01(\rR\aattempt\x12\x1a\n" +
 	"\bsequence\x18\x03 \x01(\rR\bsequence\x12\x14\n" +
-	"\x05epoch\x18\x04 \x01(\x04R\x05epoch\"8\n" +
+	"\x05epoch\x18\x04 \x01(\x04R\x05epoch\"_\n" +
 	"\n" +
 	"ElementRef\x12\x1a\n" +
 	"\bdocument\x18\x01 \x01(\tR\bdocument\x12\x0e\n" +
-	"\x02id\x18\x02 \x01(\rR\x02id\"\x84\x02\n" +
+	"\x02id\x18\x02 \x01(\rR\x02id\x12%\n" +
+	"\x02at\x18\x03 \x01(\v2\x15.qamesh.core.v1.PointR\x02at\"#\n" +
+	"\x05Point\x12\f\n" +
+	"\x01x\x18\x01 \x01(\x02R\x01x\x12\f\n" +
+	"\x01y\x18\x02 \x01(\x02R\x01y\"\x84\x02\n" +
 	"\x04Page\x12\x10\n" +
 	"\x03url\x18\x01 \x01(\tR\x03url\x12\x14\n" +
 	"\x05title\x18\x02 \x01(\tR\x05title\x12*\n" +
@@ -852,7 +927,7 @@ const file_qamesh_core_v1_page_proto_rawDesc = "" +
 	"\n" +
 	"Appearance\x12\x12\n" +
 	"\x04text\x18\x01 \x01(\tR\x04text\x12\x16\n" +
-	"\x06notice\x18\x02 \x01(\bR\x06notice\"\x82\t\n" +
+	"\x06notice\x18\x02 \x01(\bR\x06notice\"\xb4\t\n" +
 	"\x04Node\x12\x14\n" +
 	"\x05depth\x18\x01 \x01(\rR\x05depth\x12\x10\n" +
 	"\x03tag\x18\x02 \x01(\tR\x03tag\x12\x12\n" +
@@ -893,7 +968,8 @@ const file_qamesh_core_v1_page_proto_rawDesc = "" +
 	"\x06extent\x18  \x01(\v2\x13.qamesh.core.v1.BoxR\x06extent\x12\x1f\n" +
 	"\vopens_popup\x18! \x01(\bR\n" +
 	"opensPopup\x12\x18\n" +
-	"\ainvalid\x18\" \x01(\bR\ainvalid\x1a=\n" +
+	"\ainvalid\x18\" \x01(\bR\ainvalid\x120\n" +
+	"\bdrawn_at\x18# \x01(\v2\x15.qamesh.core.v1.PointR\adrawnAt\x1a=\n" +
 	"\x0fAttributesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01B\b\n" +
@@ -932,30 +1008,33 @@ func file_qamesh_core_v1_page_proto_rawDescGZIP() []byte {
 }
 
 var file_qamesh_core_v1_page_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_qamesh_core_v1_page_proto_msgTypes = make([]protoimpl.MessageInfo, 8)
+var file_qamesh_core_v1_page_proto_msgTypes = make([]protoimpl.MessageInfo, 9)
 var file_qamesh_core_v1_page_proto_goTypes = []any{
 	(Visibility)(0),    // 0: qamesh.core.v1.Visibility
 	(*Session)(nil),    // 1: qamesh.core.v1.Session
 	(*ActionId)(nil),   // 2: qamesh.core.v1.ActionId
 	(*ElementRef)(nil), // 3: qamesh.core.v1.ElementRef
-	(*Page)(nil),       // 4: qamesh.core.v1.Page
-	(*Appearance)(nil), // 5: qamesh.core.v1.Appearance
-	(*Node)(nil),       // 6: qamesh.core.v1.Node
-	(*Box)(nil),        // 7: qamesh.core.v1.Box
-	nil,                // 8: qamesh.core.v1.Node.AttributesEntry
+	(*Point)(nil),      // 4: qamesh.core.v1.Point
+	(*Page)(nil),       // 5: qamesh.core.v1.Page
+	(*Appearance)(nil), // 6: qamesh.core.v1.Appearance
+	(*Node)(nil),       // 7: qamesh.core.v1.Node
+	(*Box)(nil),        // 8: qamesh.core.v1.Box
+	nil,                // 9: qamesh.core.v1.Node.AttributesEntry
 }
 var file_qamesh_core_v1_page_proto_depIdxs = []int32{
-	6, // 0: qamesh.core.v1.Page.nodes:type_name -> qamesh.core.v1.Node
-	5, // 1: qamesh.core.v1.Page.journal:type_name -> qamesh.core.v1.Appearance
-	8, // 2: qamesh.core.v1.Node.attributes:type_name -> qamesh.core.v1.Node.AttributesEntry
-	7, // 3: qamesh.core.v1.Node.box:type_name -> qamesh.core.v1.Box
-	0, // 4: qamesh.core.v1.Node.visibility:type_name -> qamesh.core.v1.Visibility
-	7, // 5: qamesh.core.v1.Node.extent:type_name -> qamesh.core.v1.Box
-	6, // [6:6] is the sub-list for method output_type
-	6, // [6:6] is the sub-list for method input_type
-	6, // [6:6] is the sub-list for extension type_name
-	6, // [6:6] is the sub-list for extension extendee
-	0, // [0:6] is the sub-list for field type_name
+	4, // 0: qamesh.core.v1.ElementRef.at:type_name -> qamesh.core.v1.Point
+	7, // 1: qamesh.core.v1.Page.nodes:type_name -> qamesh.core.v1.Node
+	6, // 2: qamesh.core.v1.Page.journal:type_name -> qamesh.core.v1.Appearance
+	9, // 3: qamesh.core.v1.Node.attributes:type_name -> qamesh.core.v1.Node.AttributesEntry
+	8, // 4: qamesh.core.v1.Node.box:type_name -> qamesh.core.v1.Box
+	0, // 5: qamesh.core.v1.Node.visibility:type_name -> qamesh.core.v1.Visibility
+	8, // 6: qamesh.core.v1.Node.extent:type_name -> qamesh.core.v1.Box
+	4, // 7: qamesh.core.v1.Node.drawn_at:type_name -> qamesh.core.v1.Point
+	8, // [8:8] is the sub-list for method output_type
+	8, // [8:8] is the sub-list for method input_type
+	8, // [8:8] is the sub-list for extension type_name
+	8, // [8:8] is the sub-list for extension extendee
+	0, // [0:8] is the sub-list for field type_name
 }
 
 func init() { file_qamesh_core_v1_page_proto_init() }
@@ -963,14 +1042,14 @@ func file_qamesh_core_v1_page_proto_init() {
 	if File_qamesh_core_v1_page_proto != nil {
 		return
 	}
-	file_qamesh_core_v1_page_proto_msgTypes[5].OneofWrappers = []any{}
+	file_qamesh_core_v1_page_proto_msgTypes[6].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_qamesh_core_v1_page_proto_rawDesc), len(file_qamesh_core_v1_page_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   8,
+			NumMessages:   9,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -120,6 +120,10 @@ const (
 	Reason_REASON_INTERRUPTED  Reason = 13
 	// Of qamesh's own, or of the browser's.
 	Reason_REASON_FAULT Reason = 14
+	// A model could not be reached, gave no usable answer, or the run's tokens are spent.
+	Reason_REASON_MODEL Reason = 15
+	// There is no baseline to compare with.
+	Reason_REASON_NO_BASELINE Reason = 16
 )
 
 // Enum value maps for Reason.
@@ -140,6 +144,8 @@ var (
 		12: "REASON_LOGIN_FAILED",
 		13: "REASON_INTERRUPTED",
 		14: "REASON_FAULT",
+		15: "REASON_MODEL",
+		16: "REASON_NO_BASELINE",
 	}
 	Reason_value = map[string]int32{
 		"REASON_UNSPECIFIED":    0,
@@ -157,6 +163,8 @@ var (
 		"REASON_LOGIN_FAILED":   12,
 		"REASON_INTERRUPTED":    13,
 		"REASON_FAULT":          14,
+		"REASON_MODEL":          15,
+		"REASON_NO_BASELINE":    16,
 	}
 )
 
@@ -296,7 +304,7 @@ type StepResult struct {
 	Locators []string `protobuf:"bytes,5,rep,name=locators,proto3" json:"locators,omitempty"`
 	// The screenshot's key in the evidence store; empty if none was kept.
 	Screenshot string `protobuf:"bytes,6,opt,name=screenshot,proto3" json:"screenshot,omitempty"`
-	// For a block, the steps in it that ran; they share its index. Of a loop's
+	// For a block or a goal, the steps in it that ran; they share its index. Of a loop's
 	// earlier turns, only those that failed or have a screenshot are kept.
 	Steps []*StepResult `protobuf:"bytes,7,rep,name=steps,proto3" json:"steps,omitempty"`
 	// The step failed, and the flow went on.
@@ -304,7 +312,18 @@ type StepResult struct {
 	// The heals that the step made, followed or left as suggestions.
 	Heals []*Heal `protobuf:"bytes,9,rep,name=heals,proto3" json:"heals,omitempty"`
 	// Each element that the step acted on was the one that is remembered for it.
-	Remembered    bool `protobuf:"varint,10,opt,name=remembered,proto3" json:"remembered,omitempty"`
+	Remembered bool `protobuf:"varint,10,opt,name=remembered,proto3" json:"remembered,omitempty"`
+	// That of the steps inside it is included.
+	ModelUse *ModelUse `protobuf:"bytes,11,opt,name=model_use,json=modelUse,proto3" json:"model_use,omitempty"`
+	// The plain steps that a model took its words for, in this run or an earlier one.
+	ReadAs []string `protobuf:"bytes,12,rep,name=read_as,json=readAs,proto3" json:"read_as,omitempty"`
+	// The data that a goal left open and a model made up, each as field and value.
+	MadeUp   []string   `protobuf:"bytes,13,rep,name=made_up,json=madeUp,proto3" json:"made_up,omitempty"`
+	Findings []*Finding `protobuf:"bytes,14,rep,name=findings,proto3" json:"findings,omitempty"`
+	// Beside its screenshot: a baseline, say, and the difference from it.
+	Pictures []*Picture `protobuf:"bytes,15,rep,name=pictures,proto3" json:"pictures,omitempty"`
+	// It has a goal, and steps holds those that were taken toward it.
+	Goal          bool `protobuf:"varint,16,opt,name=goal,proto3" json:"goal,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -409,6 +428,101 @@ func (x *StepResult) GetRemembered() bool {
 	return false
 }
 
+func (x *StepResult) GetModelUse() *ModelUse {
+	if x != nil {
+		return x.ModelUse
+	}
+	return nil
+}
+
+func (x *StepResult) GetReadAs() []string {
+	if x != nil {
+		return x.ReadAs
+	}
+	return nil
+}
+
+func (x *StepResult) GetMadeUp() []string {
+	if x != nil {
+		return x.MadeUp
+	}
+	return nil
+}
+
+func (x *StepResult) GetFindings() []*Finding {
+	if x != nil {
+		return x.Findings
+	}
+	return nil
+}
+
+func (x *StepResult) GetPictures() []*Picture {
+	if x != nil {
+		return x.Pictures
+	}
+	return nil
+}
+
+func (x *StepResult) GetGoal() bool {
+	if x != nil {
+		return x.Goal
+	}
+	return false
+}
+
+type Picture struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// In the evidence store.
+	Key           string `protobuf:"bytes,1,opt,name=key,proto3" json:"key,omitempty"`
+	Description   string `protobuf:"bytes,2,opt,name=description,proto3" json:"description,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Picture) Reset() {
+	*x = Picture{}
+	mi := &file_qamesh_core_v1_result_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Picture) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Picture) ProtoMessage() {}
+
+func (x *Picture) ProtoReflect() protoreflect.Message {
+	mi := &file_qamesh_core_v1_result_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Picture.ProtoReflect.Descriptor instead.
+func (*Picture) Descriptor() ([]byte, []int) {
+	return file_qamesh_core_v1_result_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *Picture) GetKey() string {
+	if x != nil {
+		return x.Key
+	}
+	return ""
+}
+
+func (x *Picture) GetDescription() string {
+	if x != nil {
+		return x.Description
+	}
+	return ""
+}
+
 // Keys in the evidence store; one is empty if that file was not kept.
 type Evidence struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -423,7 +537,7 @@ type Evidence struct {
 
 func (x *Evidence) Reset() {
 	*x = Evidence{}
-	mi := &file_qamesh_core_v1_result_proto_msgTypes[2]
+	mi := &file_qamesh_core_v1_result_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -435,7 +549,7 @@ func (x *Evidence) String() string {
 func (*Evidence) ProtoMessage() {}
 
 func (x *Evidence) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_core_v1_result_proto_msgTypes[2]
+	mi := &file_qamesh_core_v1_result_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -448,7 +562,7 @@ func (x *Evidence) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Evidence.ProtoReflect.Descriptor instead.
 func (*Evidence) Descriptor() ([]byte, []int) {
-	return file_qamesh_core_v1_result_proto_rawDescGZIP(), []int{2}
+	return file_qamesh_core_v1_result_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *Evidence) GetHar() string {
@@ -500,7 +614,7 @@ type Browser struct {
 
 func (x *Browser) Reset() {
 	*x = Browser{}
-	mi := &file_qamesh_core_v1_result_proto_msgTypes[3]
+	mi := &file_qamesh_core_v1_result_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -512,7 +626,7 @@ func (x *Browser) String() string {
 func (*Browser) ProtoMessage() {}
 
 func (x *Browser) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_core_v1_result_proto_msgTypes[3]
+	mi := &file_qamesh_core_v1_result_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -525,7 +639,7 @@ func (x *Browser) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Browser.ProtoReflect.Descriptor instead.
 func (*Browser) Descriptor() ([]byte, []int) {
-	return file_qamesh_core_v1_result_proto_rawDescGZIP(), []int{3}
+	return file_qamesh_core_v1_result_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Browser) GetName() string {
@@ -571,14 +685,16 @@ type Attempt struct {
 	// Unset for a pass at the first attempt, or if none could be found.
 	RootCause *RootCause `protobuf:"bytes,10,opt,name=root_cause,json=rootCause,proto3" json:"root_cause,omitempty"`
 	// Set for an execution's last attempt, unless that was interrupted.
-	History       *History `protobuf:"bytes,11,opt,name=history,proto3" json:"history,omitempty"`
+	History *History `protobuf:"bytes,11,opt,name=history,proto3" json:"history,omitempty"`
+	// That of its steps, and of its root cause.
+	ModelUse      *ModelUse `protobuf:"bytes,12,opt,name=model_use,json=modelUse,proto3" json:"model_use,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Attempt) Reset() {
 	*x = Attempt{}
-	mi := &file_qamesh_core_v1_result_proto_msgTypes[4]
+	mi := &file_qamesh_core_v1_result_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -590,7 +706,7 @@ func (x *Attempt) String() string {
 func (*Attempt) ProtoMessage() {}
 
 func (x *Attempt) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_core_v1_result_proto_msgTypes[4]
+	mi := &file_qamesh_core_v1_result_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -603,7 +719,7 @@ func (x *Attempt) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Attempt.ProtoReflect.Descriptor instead.
 func (*Attempt) Descriptor() ([]byte, []int) {
-	return file_qamesh_core_v1_result_proto_rawDescGZIP(), []int{4}
+	return file_qamesh_core_v1_result_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Attempt) GetNumber() uint32 {
@@ -683,6 +799,13 @@ func (x *Attempt) GetHistory() *History {
 	return nil
 }
 
+func (x *Attempt) GetModelUse() *ModelUse {
+	if x != nil {
+		return x.ModelUse
+	}
+	return nil
+}
+
 // The record of one requested flow.
 type Execution struct {
 	state     protoimpl.MessageState `protogen:"open.v1"`
@@ -699,7 +822,7 @@ type Execution struct {
 
 func (x *Execution) Reset() {
 	*x = Execution{}
-	mi := &file_qamesh_core_v1_result_proto_msgTypes[5]
+	mi := &file_qamesh_core_v1_result_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -711,7 +834,7 @@ func (x *Execution) String() string {
 func (*Execution) ProtoMessage() {}
 
 func (x *Execution) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_core_v1_result_proto_msgTypes[5]
+	mi := &file_qamesh_core_v1_result_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -724,7 +847,7 @@ func (x *Execution) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Execution.ProtoReflect.Descriptor instead.
 func (*Execution) Descriptor() ([]byte, []int) {
-	return file_qamesh_core_v1_result_proto_rawDescGZIP(), []int{5}
+	return file_qamesh_core_v1_result_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Execution) GetId() string {
@@ -766,7 +889,7 @@ var File_qamesh_core_v1_result_proto protoreflect.FileDescriptor
 
 const file_qamesh_core_v1_result_proto_rawDesc = "" +
 	"\n" +
-	"\x1bqamesh/core/v1/result.proto\x12\x0eqamesh.core.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1aqamesh/core/v1/cause.proto\x1a\x19qamesh/core/v1/flow.proto\x1a\x1bqamesh/core/v1/memory.proto\"\xef\x01\n" +
+	"\x1bqamesh/core/v1/result.proto\x12\x0eqamesh.core.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1aqamesh/core/v1/audit.proto\x1a\x1aqamesh/core/v1/cause.proto\x1a\x19qamesh/core/v1/flow.proto\x1a\x1bqamesh/core/v1/memory.proto\x1a\x1aqamesh/core/v1/model.proto\"\xef\x01\n" +
 	"\aOutcome\x12.\n" +
 	"\x06status\x18\x01 \x01(\x0e2\x16.qamesh.core.v1.StatusR\x06status\x12\x16\n" +
 	"\x06detail\x18\x02 \x01(\tR\x06detail\x12\x16\n" +
@@ -776,7 +899,7 @@ const file_qamesh_core_v1_result_proto_rawDesc = "" +
 	"confidence\x18\x05 \x01(\x02R\n" +
 	"confidence\x12.\n" +
 	"\x06reason\x18\x06 \x01(\x0e2\x16.qamesh.core.v1.ReasonR\x06reason\x12\x18\n" +
-	"\asubject\x18\a \x01(\tR\asubject\"\xee\x02\n" +
+	"\asubject\x18\a \x01(\tR\asubject\"\xd5\x04\n" +
 	"\n" +
 	"StepResult\x12\x14\n" +
 	"\x05index\x18\x01 \x01(\rR\x05index\x12\x12\n" +
@@ -793,7 +916,16 @@ const file_qamesh_core_v1_result_proto_rawDesc = "" +
 	"\n" +
 	"remembered\x18\n" +
 	" \x01(\bR\n" +
-	"remembered\"|\n" +
+	"remembered\x125\n" +
+	"\tmodel_use\x18\v \x01(\v2\x18.qamesh.core.v1.ModelUseR\bmodelUse\x12\x17\n" +
+	"\aread_as\x18\f \x03(\tR\x06readAs\x12\x17\n" +
+	"\amade_up\x18\r \x03(\tR\x06madeUp\x123\n" +
+	"\bfindings\x18\x0e \x03(\v2\x17.qamesh.core.v1.FindingR\bfindings\x123\n" +
+	"\bpictures\x18\x0f \x03(\v2\x17.qamesh.core.v1.PictureR\bpictures\x12\x12\n" +
+	"\x04goal\x18\x10 \x01(\bR\x04goal\"=\n" +
+	"\aPicture\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12 \n" +
+	"\vdescription\x18\x02 \x01(\tR\vdescription\"|\n" +
 	"\bEvidence\x12\x10\n" +
 	"\x03har\x18\x01 \x01(\tR\x03har\x12\x18\n" +
 	"\aconsole\x18\x02 \x01(\tR\aconsole\x12\x14\n" +
@@ -803,7 +935,7 @@ const file_qamesh_core_v1_result_proto_rawDesc = "" +
 	"\aBrowser\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x1a\n" +
 	"\bplatform\x18\x02 \x01(\tR\bplatform\x124\n" +
-	"\bviewport\x18\x03 \x01(\v2\x18.qamesh.core.v1.ViewportR\bviewport\"\xb6\x04\n" +
+	"\bviewport\x18\x03 \x01(\v2\x18.qamesh.core.v1.ViewportR\bviewport\"\xed\x04\n" +
 	"\aAttempt\x12\x16\n" +
 	"\x06number\x18\x01 \x01(\rR\x06number\x121\n" +
 	"\aoutcome\x18\x02 \x01(\v2\x17.qamesh.core.v1.OutcomeR\aoutcome\x12\x1f\n" +
@@ -819,7 +951,8 @@ const file_qamesh_core_v1_result_proto_rawDesc = "" +
 	"\n" +
 	"root_cause\x18\n" +
 	" \x01(\v2\x19.qamesh.core.v1.RootCauseR\trootCause\x121\n" +
-	"\ahistory\x18\v \x01(\v2\x17.qamesh.core.v1.HistoryR\ahistory\"\xc8\x01\n" +
+	"\ahistory\x18\v \x01(\v2\x17.qamesh.core.v1.HistoryR\ahistory\x125\n" +
+	"\tmodel_use\x18\f \x01(\v2\x18.qamesh.core.v1.ModelUseR\bmodelUse\"\xc8\x01\n" +
 	"\tExecution\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x1c\n" +
 	"\tworkspace\x18\x02 \x01(\tR\tworkspace\x12(\n" +
@@ -833,7 +966,7 @@ const file_qamesh_core_v1_result_proto_rawDesc = "" +
 	"\fSTATUS_ERROR\x10\x03\x12\x12\n" +
 	"\x0eSTATUS_SKIPPED\x10\x04\x12\x11\n" +
 	"\rSTATUS_QUEUED\x10\x05\x12\x12\n" +
-	"\x0eSTATUS_RUNNING\x10\x06*\xd6\x02\n" +
+	"\x0eSTATUS_RUNNING\x10\x06*\x80\x03\n" +
 	"\x06Reason\x12\x16\n" +
 	"\x12REASON_UNSPECIFIED\x10\x00\x12\x19\n" +
 	"\x15REASON_NOT_UNDERSTOOD\x10\x01\x12\x14\n" +
@@ -850,7 +983,9 @@ const file_qamesh_core_v1_result_proto_rawDesc = "" +
 	"\rREASON_STRICT\x10\v\x12\x17\n" +
 	"\x13REASON_LOGIN_FAILED\x10\f\x12\x16\n" +
 	"\x12REASON_INTERRUPTED\x10\r\x12\x10\n" +
-	"\fREASON_FAULT\x10\x0eB\xb4\x01\n" +
+	"\fREASON_FAULT\x10\x0e\x12\x10\n" +
+	"\fREASON_MODEL\x10\x0f\x12\x16\n" +
+	"\x12REASON_NO_BASELINE\x10\x10B\xb4\x01\n" +
 	"\x12com.qamesh.core.v1B\vResultProtoP\x01Z7github.com/qamesh/qamesh/libs/gen/qamesh/core/v1;corev1\xa2\x02\x03QCX\xaa\x02\x0eQamesh.Core.V1\xca\x02\x0eQamesh\\Core\\V1\xe2\x02\x1aQamesh\\Core\\V1\\GPBMetadata\xea\x02\x10Qamesh::Core::V1b\x06proto3"
 
 var (
@@ -866,49 +1001,56 @@ func file_qamesh_core_v1_result_proto_rawDescGZIP() []byte {
 }
 
 var file_qamesh_core_v1_result_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_qamesh_core_v1_result_proto_msgTypes = make([]protoimpl.MessageInfo, 6)
+var file_qamesh_core_v1_result_proto_msgTypes = make([]protoimpl.MessageInfo, 7)
 var file_qamesh_core_v1_result_proto_goTypes = []any{
 	(Status)(0),                   // 0: qamesh.core.v1.Status
 	(Reason)(0),                   // 1: qamesh.core.v1.Reason
 	(*Outcome)(nil),               // 2: qamesh.core.v1.Outcome
 	(*StepResult)(nil),            // 3: qamesh.core.v1.StepResult
-	(*Evidence)(nil),              // 4: qamesh.core.v1.Evidence
-	(*Browser)(nil),               // 5: qamesh.core.v1.Browser
-	(*Attempt)(nil),               // 6: qamesh.core.v1.Attempt
-	(*Execution)(nil),             // 7: qamesh.core.v1.Execution
-	(*durationpb.Duration)(nil),   // 8: google.protobuf.Duration
-	(*Heal)(nil),                  // 9: qamesh.core.v1.Heal
-	(*Viewport)(nil),              // 10: qamesh.core.v1.Viewport
-	(*timestamppb.Timestamp)(nil), // 11: google.protobuf.Timestamp
-	(*RootCause)(nil),             // 12: qamesh.core.v1.RootCause
-	(*History)(nil),               // 13: qamesh.core.v1.History
-	(*Flow)(nil),                  // 14: qamesh.core.v1.Flow
+	(*Picture)(nil),               // 4: qamesh.core.v1.Picture
+	(*Evidence)(nil),              // 5: qamesh.core.v1.Evidence
+	(*Browser)(nil),               // 6: qamesh.core.v1.Browser
+	(*Attempt)(nil),               // 7: qamesh.core.v1.Attempt
+	(*Execution)(nil),             // 8: qamesh.core.v1.Execution
+	(*durationpb.Duration)(nil),   // 9: google.protobuf.Duration
+	(*Heal)(nil),                  // 10: qamesh.core.v1.Heal
+	(*ModelUse)(nil),              // 11: qamesh.core.v1.ModelUse
+	(*Finding)(nil),               // 12: qamesh.core.v1.Finding
+	(*Viewport)(nil),              // 13: qamesh.core.v1.Viewport
+	(*timestamppb.Timestamp)(nil), // 14: google.protobuf.Timestamp
+	(*RootCause)(nil),             // 15: qamesh.core.v1.RootCause
+	(*History)(nil),               // 16: qamesh.core.v1.History
+	(*Flow)(nil),                  // 17: qamesh.core.v1.Flow
 }
 var file_qamesh_core_v1_result_proto_depIdxs = []int32{
 	0,  // 0: qamesh.core.v1.Outcome.status:type_name -> qamesh.core.v1.Status
 	1,  // 1: qamesh.core.v1.Outcome.reason:type_name -> qamesh.core.v1.Reason
 	2,  // 2: qamesh.core.v1.StepResult.outcome:type_name -> qamesh.core.v1.Outcome
-	8,  // 3: qamesh.core.v1.StepResult.duration:type_name -> google.protobuf.Duration
+	9,  // 3: qamesh.core.v1.StepResult.duration:type_name -> google.protobuf.Duration
 	3,  // 4: qamesh.core.v1.StepResult.steps:type_name -> qamesh.core.v1.StepResult
-	9,  // 5: qamesh.core.v1.StepResult.heals:type_name -> qamesh.core.v1.Heal
-	10, // 6: qamesh.core.v1.Browser.viewport:type_name -> qamesh.core.v1.Viewport
-	2,  // 7: qamesh.core.v1.Attempt.outcome:type_name -> qamesh.core.v1.Outcome
-	11, // 8: qamesh.core.v1.Attempt.start_time:type_name -> google.protobuf.Timestamp
-	8,  // 9: qamesh.core.v1.Attempt.duration:type_name -> google.protobuf.Duration
-	3,  // 10: qamesh.core.v1.Attempt.steps:type_name -> qamesh.core.v1.StepResult
-	3,  // 11: qamesh.core.v1.Attempt.success_criteria:type_name -> qamesh.core.v1.StepResult
-	4,  // 12: qamesh.core.v1.Attempt.evidence:type_name -> qamesh.core.v1.Evidence
-	5,  // 13: qamesh.core.v1.Attempt.browser:type_name -> qamesh.core.v1.Browser
-	12, // 14: qamesh.core.v1.Attempt.root_cause:type_name -> qamesh.core.v1.RootCause
-	13, // 15: qamesh.core.v1.Attempt.history:type_name -> qamesh.core.v1.History
-	14, // 16: qamesh.core.v1.Execution.flow:type_name -> qamesh.core.v1.Flow
-	0,  // 17: qamesh.core.v1.Execution.status:type_name -> qamesh.core.v1.Status
-	6,  // 18: qamesh.core.v1.Execution.attempts:type_name -> qamesh.core.v1.Attempt
-	19, // [19:19] is the sub-list for method output_type
-	19, // [19:19] is the sub-list for method input_type
-	19, // [19:19] is the sub-list for extension type_name
-	19, // [19:19] is the sub-list for extension extendee
-	0,  // [0:19] is the sub-list for field type_name
+	10, // 5: qamesh.core.v1.StepResult.heals:type_name -> qamesh.core.v1.Heal
+	11, // 6: qamesh.core.v1.StepResult.model_use:type_name -> qamesh.core.v1.ModelUse
+	12, // 7: qamesh.core.v1.StepResult.findings:type_name -> qamesh.core.v1.Finding
+	4,  // 8: qamesh.core.v1.StepResult.pictures:type_name -> qamesh.core.v1.Picture
+	13, // 9: qamesh.core.v1.Browser.viewport:type_name -> qamesh.core.v1.Viewport
+	2,  // 10: qamesh.core.v1.Attempt.outcome:type_name -> qamesh.core.v1.Outcome
+	14, // 11: qamesh.core.v1.Attempt.start_time:type_name -> google.protobuf.Timestamp
+	9,  // 12: qamesh.core.v1.Attempt.duration:type_name -> google.protobuf.Duration
+	3,  // 13: qamesh.core.v1.Attempt.steps:type_name -> qamesh.core.v1.StepResult
+	3,  // 14: qamesh.core.v1.Attempt.success_criteria:type_name -> qamesh.core.v1.StepResult
+	5,  // 15: qamesh.core.v1.Attempt.evidence:type_name -> qamesh.core.v1.Evidence
+	6,  // 16: qamesh.core.v1.Attempt.browser:type_name -> qamesh.core.v1.Browser
+	15, // 17: qamesh.core.v1.Attempt.root_cause:type_name -> qamesh.core.v1.RootCause
+	16, // 18: qamesh.core.v1.Attempt.history:type_name -> qamesh.core.v1.History
+	11, // 19: qamesh.core.v1.Attempt.model_use:type_name -> qamesh.core.v1.ModelUse
+	17, // 20: qamesh.core.v1.Execution.flow:type_name -> qamesh.core.v1.Flow
+	0,  // 21: qamesh.core.v1.Execution.status:type_name -> qamesh.core.v1.Status
+	7,  // 22: qamesh.core.v1.Execution.attempts:type_name -> qamesh.core.v1.Attempt
+	23, // [23:23] is the sub-list for method output_type
+	23, // [23:23] is the sub-list for method input_type
+	23, // [23:23] is the sub-list for extension type_name
+	23, // [23:23] is the sub-list for extension extendee
+	0,  // [0:23] is the sub-list for field type_name
 }
 
 func init() { file_qamesh_core_v1_result_proto_init() }
@@ -916,16 +1058,18 @@ func file_qamesh_core_v1_result_proto_init() {
 	if File_qamesh_core_v1_result_proto != nil {
 		return
 	}
+	file_qamesh_core_v1_audit_proto_init()
 	file_qamesh_core_v1_cause_proto_init()
 	file_qamesh_core_v1_flow_proto_init()
 	file_qamesh_core_v1_memory_proto_init()
+	file_qamesh_core_v1_model_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_qamesh_core_v1_result_proto_rawDesc), len(file_qamesh_core_v1_result_proto_rawDesc)),
 			NumEnums:      2,
-			NumMessages:   6,
+			NumMessages:   7,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

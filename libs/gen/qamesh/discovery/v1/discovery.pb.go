@@ -38,7 +38,9 @@ type LocateRequest struct {
 	Optional bool `protobuf:"varint,6,opt,name=optional,proto3" json:"optional,omitempty"`
 	// What is remembered of the target, with variables filled in; may be unset. Of
 	// its heals, those that are not rejected are followed if the words find nothing.
-	Memory        *v1.Memory `protobuf:"bytes,7,opt,name=memory,proto3" json:"memory,omitempty"`
+	Memory *v1.Memory `protobuf:"bytes,7,opt,name=memory,proto3" json:"memory,omitempty"`
+	// Answer as soon as the settled page is known to be beyond the rules.
+	HandOver      bool `protobuf:"varint,8,opt,name=hand_over,json=handOver,proto3" json:"hand_over,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -120,6 +122,13 @@ func (x *LocateRequest) GetMemory() *v1.Memory {
 		return x.Memory
 	}
 	return nil
+}
+
+func (x *LocateRequest) GetHandOver() bool {
+	if x != nil {
+		return x.HandOver
+	}
+	return false
 }
 
 // What has been done so far to bring a target into reach. The agent holds no
@@ -338,11 +347,150 @@ func (x *LocateResponse) GetLost() bool {
 	return false
 }
 
+type ChooseRequest struct {
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Grant   *v1.ModelGrant         `protobuf:"bytes,1,opt,name=grant,proto3" json:"grant,omitempty"`
+	Session *v1.Session            `protobuf:"bytes,2,opt,name=session,proto3" json:"session,omitempty"`
+	Target  *v1.Target             `protobuf:"bytes,3,opt,name=target,proto3" json:"target,omitempty"`
+	Gesture *v1.Gesture            `protobuf:"bytes,4,opt,name=gesture,proto3" json:"gesture,omitempty"`
+	// The whole step, for context.
+	Step          string `protobuf:"bytes,5,opt,name=step,proto3" json:"step,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ChooseRequest) Reset() {
+	*x = ChooseRequest{}
+	mi := &file_qamesh_discovery_v1_discovery_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ChooseRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ChooseRequest) ProtoMessage() {}
+
+func (x *ChooseRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_qamesh_discovery_v1_discovery_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ChooseRequest.ProtoReflect.Descriptor instead.
+func (*ChooseRequest) Descriptor() ([]byte, []int) {
+	return file_qamesh_discovery_v1_discovery_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *ChooseRequest) GetGrant() *v1.ModelGrant {
+	if x != nil {
+		return x.Grant
+	}
+	return nil
+}
+
+func (x *ChooseRequest) GetSession() *v1.Session {
+	if x != nil {
+		return x.Session
+	}
+	return nil
+}
+
+func (x *ChooseRequest) GetTarget() *v1.Target {
+	if x != nil {
+		return x.Target
+	}
+	return nil
+}
+
+func (x *ChooseRequest) GetGesture() *v1.Gesture {
+	if x != nil {
+		return x.Gesture
+	}
+	return nil
+}
+
+func (x *ChooseRequest) GetStep() string {
+	if x != nil {
+		return x.Step
+	}
+	return ""
+}
+
+type ChooseResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// FAIL if the model is sure that there is none. Unset if there was nothing to ask.
+	Outcome *v1.Outcome `protobuf:"bytes,1,opt,name=outcome,proto3" json:"outcome,omitempty"`
+	// Set for a pass.
+	Chosen        *v1.Sighting `protobuf:"bytes,2,opt,name=chosen,proto3" json:"chosen,omitempty"`
+	Use           *v1.ModelUse `protobuf:"bytes,3,opt,name=use,proto3" json:"use,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ChooseResponse) Reset() {
+	*x = ChooseResponse{}
+	mi := &file_qamesh_discovery_v1_discovery_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ChooseResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ChooseResponse) ProtoMessage() {}
+
+func (x *ChooseResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_qamesh_discovery_v1_discovery_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ChooseResponse.ProtoReflect.Descriptor instead.
+func (*ChooseResponse) Descriptor() ([]byte, []int) {
+	return file_qamesh_discovery_v1_discovery_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *ChooseResponse) GetOutcome() *v1.Outcome {
+	if x != nil {
+		return x.Outcome
+	}
+	return nil
+}
+
+func (x *ChooseResponse) GetChosen() *v1.Sighting {
+	if x != nil {
+		return x.Chosen
+	}
+	return nil
+}
+
+func (x *ChooseResponse) GetUse() *v1.ModelUse {
+	if x != nil {
+		return x.Use
+	}
+	return nil
+}
+
 var File_qamesh_discovery_v1_discovery_proto protoreflect.FileDescriptor
 
 const file_qamesh_discovery_v1_discovery_proto_rawDesc = "" +
 	"\n" +
-	"#qamesh/discovery/v1/discovery.proto\x12\x13qamesh.discovery.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1cqamesh/core/v1/gesture.proto\x1a\x1bqamesh/core/v1/memory.proto\x1a\x19qamesh/core/v1/page.proto\x1a\x1bqamesh/core/v1/result.proto\x1a\x1bqamesh/core/v1/target.proto\"\xe1\x02\n" +
+	"#qamesh/discovery/v1/discovery.proto\x12\x13qamesh.discovery.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1cqamesh/core/v1/gesture.proto\x1a\x1bqamesh/core/v1/memory.proto\x1a\x1aqamesh/core/v1/model.proto\x1a\x19qamesh/core/v1/page.proto\x1a\x1bqamesh/core/v1/result.proto\x1a\x1bqamesh/core/v1/target.proto\"\xfe\x02\n" +
 	"\rLocateRequest\x121\n" +
 	"\asession\x18\x01 \x01(\v2\x17.qamesh.core.v1.SessionR\asession\x12.\n" +
 	"\x06target\x18\x02 \x01(\v2\x16.qamesh.core.v1.TargetR\x06target\x121\n" +
@@ -350,7 +498,8 @@ const file_qamesh_discovery_v1_discovery_proto_rawDesc = "" +
 	"\atimeout\x18\x04 \x01(\v2\x19.google.protobuf.DurationR\atimeout\x129\n" +
 	"\bprogress\x18\x05 \x01(\v2\x1d.qamesh.discovery.v1.ProgressR\bprogress\x12\x1a\n" +
 	"\boptional\x18\x06 \x01(\bR\boptional\x12.\n" +
-	"\x06memory\x18\a \x01(\v2\x16.qamesh.core.v1.MemoryR\x06memory\"\xbd\x01\n" +
+	"\x06memory\x18\a \x01(\v2\x16.qamesh.core.v1.MemoryR\x06memory\x12\x1b\n" +
+	"\thand_over\x18\b \x01(\bR\bhandOver\"\xbd\x01\n" +
 	"\bProgress\x122\n" +
 	"\x06opened\x18\x01 \x01(\v2\x1a.qamesh.core.v1.ElementRefR\x06opened\x12\x14\n" +
 	"\x05typed\x18\x02 \x01(\bR\x05typed\x12\x18\n" +
@@ -372,9 +521,20 @@ const file_qamesh_discovery_v1_discovery_proto_rawDesc = "" +
 	"\bfollowed\x18\t \x01(\rH\x00R\bfollowed\x88\x01\x01\x12\x12\n" +
 	"\x04lost\x18\n" +
 	" \x01(\bR\x04lostB\v\n" +
-	"\t_followed2j\n" +
+	"\t_followed\"\xeb\x01\n" +
+	"\rChooseRequest\x120\n" +
+	"\x05grant\x18\x01 \x01(\v2\x1a.qamesh.core.v1.ModelGrantR\x05grant\x121\n" +
+	"\asession\x18\x02 \x01(\v2\x17.qamesh.core.v1.SessionR\asession\x12.\n" +
+	"\x06target\x18\x03 \x01(\v2\x16.qamesh.core.v1.TargetR\x06target\x121\n" +
+	"\agesture\x18\x04 \x01(\v2\x17.qamesh.core.v1.GestureR\agesture\x12\x12\n" +
+	"\x04step\x18\x05 \x01(\tR\x04step\"\xa1\x01\n" +
+	"\x0eChooseResponse\x121\n" +
+	"\aoutcome\x18\x01 \x01(\v2\x17.qamesh.core.v1.OutcomeR\aoutcome\x120\n" +
+	"\x06chosen\x18\x02 \x01(\v2\x18.qamesh.core.v1.SightingR\x06chosen\x12*\n" +
+	"\x03use\x18\x03 \x01(\v2\x18.qamesh.core.v1.ModelUseR\x03use2\xc2\x01\n" +
 	"\x10DiscoveryService\x12V\n" +
-	"\x06Locate\x12\".qamesh.discovery.v1.LocateRequest\x1a#.qamesh.discovery.v1.LocateResponse\"\x03\x90\x02\x01B\xda\x01\n" +
+	"\x06Locate\x12\".qamesh.discovery.v1.LocateRequest\x1a#.qamesh.discovery.v1.LocateResponse\"\x03\x90\x02\x01\x12V\n" +
+	"\x06Choose\x12\".qamesh.discovery.v1.ChooseRequest\x1a#.qamesh.discovery.v1.ChooseResponse\"\x03\x90\x02\x01B\xda\x01\n" +
 	"\x17com.qamesh.discovery.v1B\x0eDiscoveryProtoP\x01ZAgithub.com/qamesh/qamesh/libs/gen/qamesh/discovery/v1;discoveryv1\xa2\x02\x03QDX\xaa\x02\x13Qamesh.Discovery.V1\xca\x02\x13Qamesh\\Discovery\\V1\xe2\x02\x1fQamesh\\Discovery\\V1\\GPBMetadata\xea\x02\x15Qamesh::Discovery::V1b\x06proto3"
 
 var (
@@ -389,40 +549,53 @@ func file_qamesh_discovery_v1_discovery_proto_rawDescGZIP() []byte {
 	return file_qamesh_discovery_v1_discovery_proto_rawDescData
 }
 
-var file_qamesh_discovery_v1_discovery_proto_msgTypes = make([]protoimpl.MessageInfo, 3)
+var file_qamesh_discovery_v1_discovery_proto_msgTypes = make([]protoimpl.MessageInfo, 5)
 var file_qamesh_discovery_v1_discovery_proto_goTypes = []any{
 	(*LocateRequest)(nil),       // 0: qamesh.discovery.v1.LocateRequest
 	(*Progress)(nil),            // 1: qamesh.discovery.v1.Progress
 	(*LocateResponse)(nil),      // 2: qamesh.discovery.v1.LocateResponse
-	(*v1.Session)(nil),          // 3: qamesh.core.v1.Session
-	(*v1.Target)(nil),           // 4: qamesh.core.v1.Target
-	(*v1.Gesture)(nil),          // 5: qamesh.core.v1.Gesture
-	(*durationpb.Duration)(nil), // 6: google.protobuf.Duration
-	(*v1.Memory)(nil),           // 7: qamesh.core.v1.Memory
-	(*v1.ElementRef)(nil),       // 8: qamesh.core.v1.ElementRef
-	(*v1.Outcome)(nil),          // 9: qamesh.core.v1.Outcome
-	(*v1.Sighting)(nil),         // 10: qamesh.core.v1.Sighting
+	(*ChooseRequest)(nil),       // 3: qamesh.discovery.v1.ChooseRequest
+	(*ChooseResponse)(nil),      // 4: qamesh.discovery.v1.ChooseResponse
+	(*v1.Session)(nil),          // 5: qamesh.core.v1.Session
+	(*v1.Target)(nil),           // 6: qamesh.core.v1.Target
+	(*v1.Gesture)(nil),          // 7: qamesh.core.v1.Gesture
+	(*durationpb.Duration)(nil), // 8: google.protobuf.Duration
+	(*v1.Memory)(nil),           // 9: qamesh.core.v1.Memory
+	(*v1.ElementRef)(nil),       // 10: qamesh.core.v1.ElementRef
+	(*v1.Outcome)(nil),          // 11: qamesh.core.v1.Outcome
+	(*v1.Sighting)(nil),         // 12: qamesh.core.v1.Sighting
+	(*v1.ModelGrant)(nil),       // 13: qamesh.core.v1.ModelGrant
+	(*v1.ModelUse)(nil),         // 14: qamesh.core.v1.ModelUse
 }
 var file_qamesh_discovery_v1_discovery_proto_depIdxs = []int32{
-	3,  // 0: qamesh.discovery.v1.LocateRequest.session:type_name -> qamesh.core.v1.Session
-	4,  // 1: qamesh.discovery.v1.LocateRequest.target:type_name -> qamesh.core.v1.Target
-	5,  // 2: qamesh.discovery.v1.LocateRequest.gesture:type_name -> qamesh.core.v1.Gesture
-	6,  // 3: qamesh.discovery.v1.LocateRequest.timeout:type_name -> google.protobuf.Duration
+	5,  // 0: qamesh.discovery.v1.LocateRequest.session:type_name -> qamesh.core.v1.Session
+	6,  // 1: qamesh.discovery.v1.LocateRequest.target:type_name -> qamesh.core.v1.Target
+	7,  // 2: qamesh.discovery.v1.LocateRequest.gesture:type_name -> qamesh.core.v1.Gesture
+	8,  // 3: qamesh.discovery.v1.LocateRequest.timeout:type_name -> google.protobuf.Duration
 	1,  // 4: qamesh.discovery.v1.LocateRequest.progress:type_name -> qamesh.discovery.v1.Progress
-	7,  // 5: qamesh.discovery.v1.LocateRequest.memory:type_name -> qamesh.core.v1.Memory
-	8,  // 6: qamesh.discovery.v1.Progress.opened:type_name -> qamesh.core.v1.ElementRef
-	9,  // 7: qamesh.discovery.v1.LocateResponse.outcome:type_name -> qamesh.core.v1.Outcome
-	8,  // 8: qamesh.discovery.v1.LocateResponse.element:type_name -> qamesh.core.v1.ElementRef
-	5,  // 9: qamesh.discovery.v1.LocateResponse.gesture:type_name -> qamesh.core.v1.Gesture
+	9,  // 5: qamesh.discovery.v1.LocateRequest.memory:type_name -> qamesh.core.v1.Memory
+	10, // 6: qamesh.discovery.v1.Progress.opened:type_name -> qamesh.core.v1.ElementRef
+	11, // 7: qamesh.discovery.v1.LocateResponse.outcome:type_name -> qamesh.core.v1.Outcome
+	10, // 8: qamesh.discovery.v1.LocateResponse.element:type_name -> qamesh.core.v1.ElementRef
+	7,  // 9: qamesh.discovery.v1.LocateResponse.gesture:type_name -> qamesh.core.v1.Gesture
 	1,  // 10: qamesh.discovery.v1.LocateResponse.progress:type_name -> qamesh.discovery.v1.Progress
-	10, // 11: qamesh.discovery.v1.LocateResponse.seen:type_name -> qamesh.core.v1.Sighting
-	0,  // 12: qamesh.discovery.v1.DiscoveryService.Locate:input_type -> qamesh.discovery.v1.LocateRequest
-	2,  // 13: qamesh.discovery.v1.DiscoveryService.Locate:output_type -> qamesh.discovery.v1.LocateResponse
-	13, // [13:14] is the sub-list for method output_type
-	12, // [12:13] is the sub-list for method input_type
-	12, // [12:12] is the sub-list for extension type_name
-	12, // [12:12] is the sub-list for extension extendee
-	0,  // [0:12] is the sub-list for field type_name
+	12, // 11: qamesh.discovery.v1.LocateResponse.seen:type_name -> qamesh.core.v1.Sighting
+	13, // 12: qamesh.discovery.v1.ChooseRequest.grant:type_name -> qamesh.core.v1.ModelGrant
+	5,  // 13: qamesh.discovery.v1.ChooseRequest.session:type_name -> qamesh.core.v1.Session
+	6,  // 14: qamesh.discovery.v1.ChooseRequest.target:type_name -> qamesh.core.v1.Target
+	7,  // 15: qamesh.discovery.v1.ChooseRequest.gesture:type_name -> qamesh.core.v1.Gesture
+	11, // 16: qamesh.discovery.v1.ChooseResponse.outcome:type_name -> qamesh.core.v1.Outcome
+	12, // 17: qamesh.discovery.v1.ChooseResponse.chosen:type_name -> qamesh.core.v1.Sighting
+	14, // 18: qamesh.discovery.v1.ChooseResponse.use:type_name -> qamesh.core.v1.ModelUse
+	0,  // 19: qamesh.discovery.v1.DiscoveryService.Locate:input_type -> qamesh.discovery.v1.LocateRequest
+	3,  // 20: qamesh.discovery.v1.DiscoveryService.Choose:input_type -> qamesh.discovery.v1.ChooseRequest
+	2,  // 21: qamesh.discovery.v1.DiscoveryService.Locate:output_type -> qamesh.discovery.v1.LocateResponse
+	4,  // 22: qamesh.discovery.v1.DiscoveryService.Choose:output_type -> qamesh.discovery.v1.ChooseResponse
+	21, // [21:23] is the sub-list for method output_type
+	19, // [19:21] is the sub-list for method input_type
+	19, // [19:19] is the sub-list for extension type_name
+	19, // [19:19] is the sub-list for extension extendee
+	0,  // [0:19] is the sub-list for field type_name
 }
 
 func init() { file_qamesh_discovery_v1_discovery_proto_init() }
@@ -437,7 +610,7 @@ func file_qamesh_discovery_v1_discovery_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_qamesh_discovery_v1_discovery_proto_rawDesc), len(file_qamesh_discovery_v1_discovery_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   3,
+			NumMessages:   5,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

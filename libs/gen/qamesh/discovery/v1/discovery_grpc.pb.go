@@ -20,6 +20,7 @@ const _ = grpc.SupportPackageIsVersion9
 
 const (
 	DiscoveryService_Locate_FullMethodName = "/qamesh.discovery.v1.DiscoveryService/Locate"
+	DiscoveryService_Choose_FullMethodName = "/qamesh.discovery.v1.DiscoveryService/Choose"
 )
 
 // DiscoveryServiceClient is the client API for DiscoveryService service.
@@ -30,6 +31,9 @@ const (
 type DiscoveryServiceClient interface {
 	// Waits for exactly one element to fit. None is FAIL; several is ERROR.
 	Locate(ctx context.Context, in *LocateRequest, opts ...grpc.CallOption) (*LocateResponse, error)
+	// Has a model pick from a shortlist the element that the rules could not
+	// recognise. To act on it, ask Locate with the answer as its memory.
+	Choose(ctx context.Context, in *ChooseRequest, opts ...grpc.CallOption) (*ChooseResponse, error)
 }
 
 type discoveryServiceClient struct {
@@ -50,6 +54,16 @@ func (c *discoveryServiceClient) Locate(ctx context.Context, in *LocateRequest, 
 	return out, nil
 }
 
+func (c *discoveryServiceClient) Choose(ctx context.Context, in *ChooseRequest, opts ...grpc.CallOption) (*ChooseResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ChooseResponse)
+	err := c.cc.Invoke(ctx, DiscoveryService_Choose_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 // DiscoveryServiceServer is the server API for DiscoveryService service.
 // All implementations must embed UnimplementedDiscoveryServiceServer
 // for forward compatibility.
@@ -58,6 +72,9 @@ func (c *discoveryServiceClient) Locate(ctx context.Context, in *LocateRequest, 
 type DiscoveryServiceServer interface {
 	// Waits for exactly one element to fit. None is FAIL; several is ERROR.
 	Locate(context.Context, *LocateRequest) (*LocateResponse, error)
+	// Has a model pick from a shortlist the element that the rules could not
+	// recognise. To act on it, ask Locate with the answer as its memory.
+	Choose(context.Context, *ChooseRequest) (*ChooseResponse, error)
 	mustEmbedUnimplementedDiscoveryServiceServer()
 }
 
@@ -70,6 +87,9 @@ type UnimplementedDiscoveryServiceServer struct{}
 
 func (UnimplementedDiscoveryServiceServer) Locate(context.Context, *LocateRequest) (*LocateResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Locate not implemented")
+}
+func (UnimplementedDiscoveryServiceServer) Choose(context.Context, *ChooseRequest) (*ChooseResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method Choose not implemented")
 }
 func (UnimplementedDiscoveryServiceServer) mustEmbedUnimplementedDiscoveryServiceServer() {}
 func (UnimplementedDiscoveryServiceServer) testEmbeddedByValue()                          {}
@@ -110,6 +130,24 @@ func _DiscoveryService_Locate_Handler(srv interface{}, ctx context.Context, dec 
 	return interceptor(ctx, in, info, handler)
 }
 
+func _DiscoveryService_Choose_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ChooseRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(DiscoveryServiceServer).Choose(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: DiscoveryService_Choose_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(DiscoveryServiceServer).Choose(ctx, req.(*ChooseRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 // DiscoveryService_ServiceDesc is the grpc.ServiceDesc for DiscoveryService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -120,6 +158,10 @@ var DiscoveryService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "Locate",
 			Handler:    _DiscoveryService_Locate_Handler,
+		},
+		{
+			MethodName: "Choose",
+			Handler:    _DiscoveryService_Choose_Handler,
 		},
 	},
 	Streams:  []grpc.StreamDesc{},

@@ -29,7 +29,9 @@ type HealRequest struct {
 	Target  *v1.Target  `protobuf:"bytes,2,opt,name=target,proto3" json:"target,omitempty"`
 	Gesture *v1.Gesture `protobuf:"bytes,3,opt,name=gesture,proto3" json:"gesture,omitempty"`
 	// As in LocateRequest.
-	Memory        *v1.Memory `protobuf:"bytes,4,opt,name=memory,proto3" json:"memory,omitempty"`
+	Memory *v1.Memory `protobuf:"bytes,4,opt,name=memory,proto3" json:"memory,omitempty"`
+	// Unset if only the rules may decide.
+	Grant         *v1.ModelGrant `protobuf:"bytes,5,opt,name=grant,proto3" json:"grant,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -92,13 +94,23 @@ func (x *HealRequest) GetMemory() *v1.Memory {
 	return nil
 }
 
+func (x *HealRequest) GetGrant() *v1.ModelGrant {
+	if x != nil {
+		return x.Grant
+	}
+	return nil
+}
+
 type HealResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// APPLIED if it is sure enough to apply, else SUGGESTED; it has no id. Unset
 	// if no element could be the lost one.
 	Heal *v1.Heal `protobuf:"bytes,1,opt,name=heal,proto3" json:"heal,omitempty"`
 	// If there is no heal, a sentence that says why.
-	Refusal       string `protobuf:"bytes,2,opt,name=refusal,proto3" json:"refusal,omitempty"`
+	Refusal string       `protobuf:"bytes,2,opt,name=refusal,proto3" json:"refusal,omitempty"`
+	Use     *v1.ModelUse `protobuf:"bytes,3,opt,name=use,proto3" json:"use,omitempty"`
+	// An ERROR, if a model was needed and gave no answer.
+	Problem       *v1.Outcome `protobuf:"bytes,4,opt,name=problem,proto3" json:"problem,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -147,19 +159,36 @@ func (x *HealResponse) GetRefusal() string {
 	return ""
 }
 
+func (x *HealResponse) GetUse() *v1.ModelUse {
+	if x != nil {
+		return x.Use
+	}
+	return nil
+}
+
+func (x *HealResponse) GetProblem() *v1.Outcome {
+	if x != nil {
+		return x.Problem
+	}
+	return nil
+}
+
 var File_qamesh_healing_v1_healing_proto protoreflect.FileDescriptor
 
 const file_qamesh_healing_v1_healing_proto_rawDesc = "" +
 	"\n" +
-	"\x1fqamesh/healing/v1/healing.proto\x12\x11qamesh.healing.v1\x1a\x1cqamesh/core/v1/gesture.proto\x1a\x1bqamesh/core/v1/memory.proto\x1a\x19qamesh/core/v1/page.proto\x1a\x1bqamesh/core/v1/target.proto\"\xd3\x01\n" +
+	"\x1fqamesh/healing/v1/healing.proto\x12\x11qamesh.healing.v1\x1a\x1cqamesh/core/v1/gesture.proto\x1a\x1bqamesh/core/v1/memory.proto\x1a\x1aqamesh/core/v1/model.proto\x1a\x19qamesh/core/v1/page.proto\x1a\x1bqamesh/core/v1/result.proto\x1a\x1bqamesh/core/v1/target.proto\"\x85\x02\n" +
 	"\vHealRequest\x121\n" +
 	"\asession\x18\x01 \x01(\v2\x17.qamesh.core.v1.SessionR\asession\x12.\n" +
 	"\x06target\x18\x02 \x01(\v2\x16.qamesh.core.v1.TargetR\x06target\x121\n" +
 	"\agesture\x18\x03 \x01(\v2\x17.qamesh.core.v1.GestureR\agesture\x12.\n" +
-	"\x06memory\x18\x04 \x01(\v2\x16.qamesh.core.v1.MemoryR\x06memory\"R\n" +
+	"\x06memory\x18\x04 \x01(\v2\x16.qamesh.core.v1.MemoryR\x06memory\x120\n" +
+	"\x05grant\x18\x05 \x01(\v2\x1a.qamesh.core.v1.ModelGrantR\x05grant\"\xb1\x01\n" +
 	"\fHealResponse\x12(\n" +
 	"\x04heal\x18\x01 \x01(\v2\x14.qamesh.core.v1.HealR\x04heal\x12\x18\n" +
-	"\arefusal\x18\x02 \x01(\tR\arefusal2^\n" +
+	"\arefusal\x18\x02 \x01(\tR\arefusal\x12*\n" +
+	"\x03use\x18\x03 \x01(\v2\x18.qamesh.core.v1.ModelUseR\x03use\x121\n" +
+	"\aproblem\x18\x04 \x01(\v2\x17.qamesh.core.v1.OutcomeR\aproblem2^\n" +
 	"\x0eHealingService\x12L\n" +
 	"\x04Heal\x12\x1e.qamesh.healing.v1.HealRequest\x1a\x1f.qamesh.healing.v1.HealResponse\"\x03\x90\x02\x01B\xca\x01\n" +
 	"\x15com.qamesh.healing.v1B\fHealingProtoP\x01Z=github.com/qamesh/qamesh/libs/gen/qamesh/healing/v1;healingv1\xa2\x02\x03QHX\xaa\x02\x11Qamesh.Healing.V1\xca\x02\x11Qamesh\\Healing\\V1\xe2\x02\x1dQamesh\\Healing\\V1\\GPBMetadata\xea\x02\x13Qamesh::Healing::V1b\x06proto3"
@@ -178,27 +207,33 @@ func file_qamesh_healing_v1_healing_proto_rawDescGZIP() []byte {
 
 var file_qamesh_healing_v1_healing_proto_msgTypes = make([]protoimpl.MessageInfo, 2)
 var file_qamesh_healing_v1_healing_proto_goTypes = []any{
-	(*HealRequest)(nil),  // 0: qamesh.healing.v1.HealRequest
-	(*HealResponse)(nil), // 1: qamesh.healing.v1.HealResponse
-	(*v1.Session)(nil),   // 2: qamesh.core.v1.Session
-	(*v1.Target)(nil),    // 3: qamesh.core.v1.Target
-	(*v1.Gesture)(nil),   // 4: qamesh.core.v1.Gesture
-	(*v1.Memory)(nil),    // 5: qamesh.core.v1.Memory
-	(*v1.Heal)(nil),      // 6: qamesh.core.v1.Heal
+	(*HealRequest)(nil),   // 0: qamesh.healing.v1.HealRequest
+	(*HealResponse)(nil),  // 1: qamesh.healing.v1.HealResponse
+	(*v1.Session)(nil),    // 2: qamesh.core.v1.Session
+	(*v1.Target)(nil),     // 3: qamesh.core.v1.Target
+	(*v1.Gesture)(nil),    // 4: qamesh.core.v1.Gesture
+	(*v1.Memory)(nil),     // 5: qamesh.core.v1.Memory
+	(*v1.ModelGrant)(nil), // 6: qamesh.core.v1.ModelGrant
+	(*v1.Heal)(nil),       // 7: qamesh.core.v1.Heal
+	(*v1.ModelUse)(nil),   // 8: qamesh.core.v1.ModelUse
+	(*v1.Outcome)(nil),    // 9: qamesh.core.v1.Outcome
 }
 var file_qamesh_healing_v1_healing_proto_depIdxs = []int32{
 	2, // 0: qamesh.healing.v1.HealRequest.session:type_name -> qamesh.core.v1.Session
 	3, // 1: qamesh.healing.v1.HealRequest.target:type_name -> qamesh.core.v1.Target
 	4, // 2: qamesh.healing.v1.HealRequest.gesture:type_name -> qamesh.core.v1.Gesture
 	5, // 3: qamesh.healing.v1.HealRequest.memory:type_name -> qamesh.core.v1.Memory
-	6, // 4: qamesh.healing.v1.HealResponse.heal:type_name -> qamesh.core.v1.Heal
-	0, // 5: qamesh.healing.v1.HealingService.Heal:input_type -> qamesh.healing.v1.HealRequest
-	1, // 6: qamesh.healing.v1.HealingService.Heal:output_type -> qamesh.healing.v1.HealResponse
-	6, // [6:7] is the sub-list for method output_type
-	5, // [5:6] is the sub-list for method input_type
-	5, // [5:5] is the sub-list for extension type_name
-	5, // [5:5] is the sub-list for extension extendee
-	0, // [0:5] is the sub-list for field type_name
+	6, // 4: qamesh.healing.v1.HealRequest.grant:type_name -> qamesh.core.v1.ModelGrant
+	7, // 5: qamesh.healing.v1.HealResponse.heal:type_name -> qamesh.core.v1.Heal
+	8, // 6: qamesh.healing.v1.HealResponse.use:type_name -> qamesh.core.v1.ModelUse
+	9, // 7: qamesh.healing.v1.HealResponse.problem:type_name -> qamesh.core.v1.Outcome
+	0, // 8: qamesh.healing.v1.HealingService.Heal:input_type -> qamesh.healing.v1.HealRequest
+	1, // 9: qamesh.healing.v1.HealingService.Heal:output_type -> qamesh.healing.v1.HealResponse
+	9, // [9:10] is the sub-list for method output_type
+	8, // [8:9] is the sub-list for method input_type
+	8, // [8:8] is the sub-list for extension type_name
+	8, // [8:8] is the sub-list for extension extendee
+	0, // [0:8] is the sub-list for field type_name
 }
 
 func init() { file_qamesh_healing_v1_healing_proto_init() }

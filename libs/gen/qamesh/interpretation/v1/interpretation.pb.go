@@ -10,6 +10,7 @@ import (
 	v1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
+	durationpb "google.golang.org/protobuf/types/known/durationpb"
 	reflect "reflect"
 	sync "sync"
 	unsafe "unsafe"
@@ -201,11 +202,438 @@ func (x *Reading) GetProblem() *v1.Outcome {
 	return nil
 }
 
+type RewordRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Grant *v1.ModelGrant         `protobuf:"bytes,1,opt,name=grant,proto3" json:"grant,omitempty"`
+	// With its variables unfilled.
+	Step string `protobuf:"bytes,2,opt,name=step,proto3" json:"step,omitempty"`
+	// The step before it, which it may refer to; may be empty.
+	Previous string `protobuf:"bytes,3,opt,name=previous,proto3" json:"previous,omitempty"`
+	// It is a condition, or the success criteria.
+	ChecksOnly    bool `protobuf:"varint,4,opt,name=checks_only,json=checksOnly,proto3" json:"checks_only,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RewordRequest) Reset() {
+	*x = RewordRequest{}
+	mi := &file_qamesh_interpretation_v1_interpretation_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RewordRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RewordRequest) ProtoMessage() {}
+
+func (x *RewordRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_qamesh_interpretation_v1_interpretation_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RewordRequest.ProtoReflect.Descriptor instead.
+func (*RewordRequest) Descriptor() ([]byte, []int) {
+	return file_qamesh_interpretation_v1_interpretation_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *RewordRequest) GetGrant() *v1.ModelGrant {
+	if x != nil {
+		return x.Grant
+	}
+	return nil
+}
+
+func (x *RewordRequest) GetStep() string {
+	if x != nil {
+		return x.Step
+	}
+	return ""
+}
+
+func (x *RewordRequest) GetPrevious() string {
+	if x != nil {
+		return x.Previous
+	}
+	return ""
+}
+
+func (x *RewordRequest) GetChecksOnly() bool {
+	if x != nil {
+		return x.ChecksOnly
+	}
+	return false
+}
+
+type RewordResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// As in Memory; empty if there is a problem.
+	Steps []string `protobuf:"bytes,1,rep,name=steps,proto3" json:"steps,omitempty"`
+	// An ERROR.
+	Problem       *v1.Outcome  `protobuf:"bytes,2,opt,name=problem,proto3" json:"problem,omitempty"`
+	Use           *v1.ModelUse `protobuf:"bytes,3,opt,name=use,proto3" json:"use,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RewordResponse) Reset() {
+	*x = RewordResponse{}
+	mi := &file_qamesh_interpretation_v1_interpretation_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RewordResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RewordResponse) ProtoMessage() {}
+
+func (x *RewordResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_qamesh_interpretation_v1_interpretation_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RewordResponse.ProtoReflect.Descriptor instead.
+func (*RewordResponse) Descriptor() ([]byte, []int) {
+	return file_qamesh_interpretation_v1_interpretation_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *RewordResponse) GetSteps() []string {
+	if x != nil {
+		return x.Steps
+	}
+	return nil
+}
+
+func (x *RewordResponse) GetProblem() *v1.Outcome {
+	if x != nil {
+		return x.Problem
+	}
+	return nil
+}
+
+func (x *RewordResponse) GetUse() *v1.ModelUse {
+	if x != nil {
+		return x.Use
+	}
+	return nil
+}
+
+type PlanRequest struct {
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Grant   *v1.ModelGrant         `protobuf:"bytes,1,opt,name=grant,proto3" json:"grant,omitempty"`
+	Session *v1.Session            `protobuf:"bytes,2,opt,name=session,proto3" json:"session,omitempty"`
+	// With its variables unfilled.
+	Goal string `protobuf:"bytes,3,opt,name=goal,proto3" json:"goal,omitempty"`
+	// The variables that it may use, with their values; a secret's is its reference.
+	Variables    map[string]string `protobuf:"bytes,4,rep,name=variables,proto3" json:"variables,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	Prohibitions []string          `protobuf:"bytes,5,rep,name=prohibitions,proto3" json:"prohibitions,omitempty"`
+	// The application's, each with any port.
+	Hosts []string `protobuf:"bytes,6,rep,name=hosts,proto3" json:"hosts,omitempty"`
+	// Oldest first.
+	Turns []*Turn `protobuf:"bytes,7,rep,name=turns,proto3" json:"turns,omitempty"`
+	// Bounds the wait for the page to settle.
+	Timeout       *durationpb.Duration `protobuf:"bytes,8,opt,name=timeout,proto3" json:"timeout,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *PlanRequest) Reset() {
+	*x = PlanRequest{}
+	mi := &file_qamesh_interpretation_v1_interpretation_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *PlanRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*PlanRequest) ProtoMessage() {}
+
+func (x *PlanRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_qamesh_interpretation_v1_interpretation_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use PlanRequest.ProtoReflect.Descriptor instead.
+func (*PlanRequest) Descriptor() ([]byte, []int) {
+	return file_qamesh_interpretation_v1_interpretation_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *PlanRequest) GetGrant() *v1.ModelGrant {
+	if x != nil {
+		return x.Grant
+	}
+	return nil
+}
+
+func (x *PlanRequest) GetSession() *v1.Session {
+	if x != nil {
+		return x.Session
+	}
+	return nil
+}
+
+func (x *PlanRequest) GetGoal() string {
+	if x != nil {
+		return x.Goal
+	}
+	return ""
+}
+
+func (x *PlanRequest) GetVariables() map[string]string {
+	if x != nil {
+		return x.Variables
+	}
+	return nil
+}
+
+func (x *PlanRequest) GetProhibitions() []string {
+	if x != nil {
+		return x.Prohibitions
+	}
+	return nil
+}
+
+func (x *PlanRequest) GetHosts() []string {
+	if x != nil {
+		return x.Hosts
+	}
+	return nil
+}
+
+func (x *PlanRequest) GetTurns() []*Turn {
+	if x != nil {
+		return x.Turns
+	}
+	return nil
+}
+
+func (x *PlanRequest) GetTimeout() *durationpb.Duration {
+	if x != nil {
+		return x.Timeout
+	}
+	return nil
+}
+
+// What has been tried toward a goal.
+type Turn struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Step  string                 `protobuf:"bytes,1,opt,name=step,proto3" json:"step,omitempty"`
+	// Why it did not work, or was refused; empty if it worked.
+	Problem string `protobuf:"bytes,2,opt,name=problem,proto3" json:"problem,omitempty"`
+	// What the page showed before it.
+	Observation   string `protobuf:"bytes,3,opt,name=observation,proto3" json:"observation,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Turn) Reset() {
+	*x = Turn{}
+	mi := &file_qamesh_interpretation_v1_interpretation_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Turn) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Turn) ProtoMessage() {}
+
+func (x *Turn) ProtoReflect() protoreflect.Message {
+	mi := &file_qamesh_interpretation_v1_interpretation_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Turn.ProtoReflect.Descriptor instead.
+func (*Turn) Descriptor() ([]byte, []int) {
+	return file_qamesh_interpretation_v1_interpretation_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *Turn) GetStep() string {
+	if x != nil {
+		return x.Step
+	}
+	return ""
+}
+
+func (x *Turn) GetProblem() string {
+	if x != nil {
+		return x.Problem
+	}
+	return ""
+}
+
+func (x *Turn) GetObservation() string {
+	if x != nil {
+		return x.Observation
+	}
+	return ""
+}
+
+type PlanResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Types that are valid to be assigned to Next:
+	//
+	//	*PlanResponse_Turn
+	//	*PlanResponse_Reached
+	//	*PlanResponse_Stop
+	Next isPlanResponse_Next `protobuf_oneof:"next"`
+	// The step's element, if its words do not find it by themselves.
+	Chosen        *v1.Sighting `protobuf:"bytes,4,opt,name=chosen,proto3" json:"chosen,omitempty"`
+	Use           *v1.ModelUse `protobuf:"bytes,5,opt,name=use,proto3" json:"use,omitempty"`
+	Warnings      []string     `protobuf:"bytes,6,rep,name=warnings,proto3" json:"warnings,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *PlanResponse) Reset() {
+	*x = PlanResponse{}
+	mi := &file_qamesh_interpretation_v1_interpretation_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *PlanResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*PlanResponse) ProtoMessage() {}
+
+func (x *PlanResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_qamesh_interpretation_v1_interpretation_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use PlanResponse.ProtoReflect.Descriptor instead.
+func (*PlanResponse) Descriptor() ([]byte, []int) {
+	return file_qamesh_interpretation_v1_interpretation_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *PlanResponse) GetNext() isPlanResponse_Next {
+	if x != nil {
+		return x.Next
+	}
+	return nil
+}
+
+func (x *PlanResponse) GetTurn() *Turn {
+	if x != nil {
+		if x, ok := x.Next.(*PlanResponse_Turn); ok {
+			return x.Turn
+		}
+	}
+	return nil
+}
+
+func (x *PlanResponse) GetReached() bool {
+	if x != nil {
+		if x, ok := x.Next.(*PlanResponse_Reached); ok {
+			return x.Reached
+		}
+	}
+	return false
+}
+
+func (x *PlanResponse) GetStop() *v1.Outcome {
+	if x != nil {
+		if x, ok := x.Next.(*PlanResponse_Stop); ok {
+			return x.Stop
+		}
+	}
+	return nil
+}
+
+func (x *PlanResponse) GetChosen() *v1.Sighting {
+	if x != nil {
+		return x.Chosen
+	}
+	return nil
+}
+
+func (x *PlanResponse) GetUse() *v1.ModelUse {
+	if x != nil {
+		return x.Use
+	}
+	return nil
+}
+
+func (x *PlanResponse) GetWarnings() []string {
+	if x != nil {
+		return x.Warnings
+	}
+	return nil
+}
+
+type isPlanResponse_Next interface {
+	isPlanResponse_Next()
+}
+
+type PlanResponse_Turn struct {
+	// The step to take; or, if it has a problem, one that was refused.
+	Turn *Turn `protobuf:"bytes,1,opt,name=turn,proto3,oneof"`
+}
+
+type PlanResponse_Reached struct {
+	// The model holds that the goal is reached. That is no verdict.
+	Reached bool `protobuf:"varint,2,opt,name=reached,proto3,oneof"`
+}
+
+type PlanResponse_Stop struct {
+	// FAIL if the application says that it cannot be reached; else ERROR.
+	Stop *v1.Outcome `protobuf:"bytes,3,opt,name=stop,proto3,oneof"`
+}
+
+func (*PlanResponse_Turn) isPlanResponse_Next() {}
+
+func (*PlanResponse_Reached) isPlanResponse_Next() {}
+
+func (*PlanResponse_Stop) isPlanResponse_Next() {}
+
 var File_qamesh_interpretation_v1_interpretation_proto protoreflect.FileDescriptor
 
 const file_qamesh_interpretation_v1_interpretation_proto_rawDesc = "" +
 	"\n" +
-	"-qamesh/interpretation/v1/interpretation.proto\x12\x18qamesh.interpretation.v1\x1a qamesh/core/v1/instruction.proto\x1a\x1bqamesh/core/v1/result.proto\"s\n" +
+	"-qamesh/interpretation/v1/interpretation.proto\x12\x18qamesh.interpretation.v1\x1a\x1egoogle/protobuf/duration.proto\x1a qamesh/core/v1/instruction.proto\x1a\x1bqamesh/core/v1/memory.proto\x1a\x1aqamesh/core/v1/model.proto\x1a\x19qamesh/core/v1/page.proto\x1a\x1bqamesh/core/v1/result.proto\"s\n" +
 	"\x10InterpretRequest\x12\x14\n" +
 	"\x05steps\x18\x01 \x03(\tR\x05steps\x12)\n" +
 	"\x10success_criteria\x18\x02 \x01(\tR\x0fsuccessCriteria\x12\x1e\n" +
@@ -220,9 +648,45 @@ const file_qamesh_interpretation_v1_interpretation_proto_rawDesc = "" +
 	"conditions\"}\n" +
 	"\aReading\x12?\n" +
 	"\finstructions\x18\x01 \x03(\v2\x1b.qamesh.core.v1.InstructionR\finstructions\x121\n" +
-	"\aproblem\x18\x02 \x01(\v2\x17.qamesh.core.v1.OutcomeR\aproblem2\x82\x01\n" +
+	"\aproblem\x18\x02 \x01(\v2\x17.qamesh.core.v1.OutcomeR\aproblem\"\x92\x01\n" +
+	"\rRewordRequest\x120\n" +
+	"\x05grant\x18\x01 \x01(\v2\x1a.qamesh.core.v1.ModelGrantR\x05grant\x12\x12\n" +
+	"\x04step\x18\x02 \x01(\tR\x04step\x12\x1a\n" +
+	"\bprevious\x18\x03 \x01(\tR\bprevious\x12\x1f\n" +
+	"\vchecks_only\x18\x04 \x01(\bR\n" +
+	"checksOnly\"\x85\x01\n" +
+	"\x0eRewordResponse\x12\x14\n" +
+	"\x05steps\x18\x01 \x03(\tR\x05steps\x121\n" +
+	"\aproblem\x18\x02 \x01(\v2\x17.qamesh.core.v1.OutcomeR\aproblem\x12*\n" +
+	"\x03use\x18\x03 \x01(\v2\x18.qamesh.core.v1.ModelUseR\x03use\"\xbd\x03\n" +
+	"\vPlanRequest\x120\n" +
+	"\x05grant\x18\x01 \x01(\v2\x1a.qamesh.core.v1.ModelGrantR\x05grant\x121\n" +
+	"\asession\x18\x02 \x01(\v2\x17.qamesh.core.v1.SessionR\asession\x12\x12\n" +
+	"\x04goal\x18\x03 \x01(\tR\x04goal\x12R\n" +
+	"\tvariables\x18\x04 \x03(\v24.qamesh.interpretation.v1.PlanRequest.VariablesEntryR\tvariables\x12\"\n" +
+	"\fprohibitions\x18\x05 \x03(\tR\fprohibitions\x12\x14\n" +
+	"\x05hosts\x18\x06 \x03(\tR\x05hosts\x124\n" +
+	"\x05turns\x18\a \x03(\v2\x1e.qamesh.interpretation.v1.TurnR\x05turns\x123\n" +
+	"\atimeout\x18\b \x01(\v2\x19.google.protobuf.DurationR\atimeout\x1a<\n" +
+	"\x0eVariablesEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"V\n" +
+	"\x04Turn\x12\x12\n" +
+	"\x04step\x18\x01 \x01(\tR\x04step\x12\x18\n" +
+	"\aproblem\x18\x02 \x01(\tR\aproblem\x12 \n" +
+	"\vobservation\x18\x03 \x01(\tR\vobservation\"\x91\x02\n" +
+	"\fPlanResponse\x124\n" +
+	"\x04turn\x18\x01 \x01(\v2\x1e.qamesh.interpretation.v1.TurnH\x00R\x04turn\x12\x1a\n" +
+	"\areached\x18\x02 \x01(\bH\x00R\areached\x12-\n" +
+	"\x04stop\x18\x03 \x01(\v2\x17.qamesh.core.v1.OutcomeH\x00R\x04stop\x120\n" +
+	"\x06chosen\x18\x04 \x01(\v2\x18.qamesh.core.v1.SightingR\x06chosen\x12*\n" +
+	"\x03use\x18\x05 \x01(\v2\x18.qamesh.core.v1.ModelUseR\x03use\x12\x1a\n" +
+	"\bwarnings\x18\x06 \x03(\tR\bwarningsB\x06\n" +
+	"\x04next2\xc0\x02\n" +
 	"\x15InterpretationService\x12i\n" +
-	"\tInterpret\x12*.qamesh.interpretation.v1.InterpretRequest\x1a+.qamesh.interpretation.v1.InterpretResponse\"\x03\x90\x02\x01B\x82\x02\n" +
+	"\tInterpret\x12*.qamesh.interpretation.v1.InterpretRequest\x1a+.qamesh.interpretation.v1.InterpretResponse\"\x03\x90\x02\x01\x12`\n" +
+	"\x06Reword\x12'.qamesh.interpretation.v1.RewordRequest\x1a(.qamesh.interpretation.v1.RewordResponse\"\x03\x90\x02\x01\x12Z\n" +
+	"\x04Plan\x12%.qamesh.interpretation.v1.PlanRequest\x1a&.qamesh.interpretation.v1.PlanResponse\"\x03\x90\x02\x01B\x82\x02\n" +
 	"\x1ccom.qamesh.interpretation.v1B\x13InterpretationProtoP\x01ZKgithub.com/qamesh/qamesh/libs/gen/qamesh/interpretation/v1;interpretationv1\xa2\x02\x03QIX\xaa\x02\x18Qamesh.Interpretation.V1\xca\x02\x18Qamesh\\Interpretation\\V1\xe2\x02$Qamesh\\Interpretation\\V1\\GPBMetadata\xea\x02\x1aQamesh::Interpretation::V1b\x06proto3"
 
 var (
@@ -237,27 +701,54 @@ func file_qamesh_interpretation_v1_interpretation_proto_rawDescGZIP() []byte {
 	return file_qamesh_interpretation_v1_interpretation_proto_rawDescData
 }
 
-var file_qamesh_interpretation_v1_interpretation_proto_msgTypes = make([]protoimpl.MessageInfo, 3)
+var file_qamesh_interpretation_v1_interpretation_proto_msgTypes = make([]protoimpl.MessageInfo, 9)
 var file_qamesh_interpretation_v1_interpretation_proto_goTypes = []any{
-	(*InterpretRequest)(nil),  // 0: qamesh.interpretation.v1.InterpretRequest
-	(*InterpretResponse)(nil), // 1: qamesh.interpretation.v1.InterpretResponse
-	(*Reading)(nil),           // 2: qamesh.interpretation.v1.Reading
-	(*v1.Instruction)(nil),    // 3: qamesh.core.v1.Instruction
-	(*v1.Outcome)(nil),        // 4: qamesh.core.v1.Outcome
+	(*InterpretRequest)(nil),    // 0: qamesh.interpretation.v1.InterpretRequest
+	(*InterpretResponse)(nil),   // 1: qamesh.interpretation.v1.InterpretResponse
+	(*Reading)(nil),             // 2: qamesh.interpretation.v1.Reading
+	(*RewordRequest)(nil),       // 3: qamesh.interpretation.v1.RewordRequest
+	(*RewordResponse)(nil),      // 4: qamesh.interpretation.v1.RewordResponse
+	(*PlanRequest)(nil),         // 5: qamesh.interpretation.v1.PlanRequest
+	(*Turn)(nil),                // 6: qamesh.interpretation.v1.Turn
+	(*PlanResponse)(nil),        // 7: qamesh.interpretation.v1.PlanResponse
+	nil,                         // 8: qamesh.interpretation.v1.PlanRequest.VariablesEntry
+	(*v1.Instruction)(nil),      // 9: qamesh.core.v1.Instruction
+	(*v1.Outcome)(nil),          // 10: qamesh.core.v1.Outcome
+	(*v1.ModelGrant)(nil),       // 11: qamesh.core.v1.ModelGrant
+	(*v1.ModelUse)(nil),         // 12: qamesh.core.v1.ModelUse
+	(*v1.Session)(nil),          // 13: qamesh.core.v1.Session
+	(*durationpb.Duration)(nil), // 14: google.protobuf.Duration
+	(*v1.Sighting)(nil),         // 15: qamesh.core.v1.Sighting
 }
 var file_qamesh_interpretation_v1_interpretation_proto_depIdxs = []int32{
-	2, // 0: qamesh.interpretation.v1.InterpretResponse.steps:type_name -> qamesh.interpretation.v1.Reading
-	2, // 1: qamesh.interpretation.v1.InterpretResponse.success_criteria:type_name -> qamesh.interpretation.v1.Reading
-	2, // 2: qamesh.interpretation.v1.InterpretResponse.conditions:type_name -> qamesh.interpretation.v1.Reading
-	3, // 3: qamesh.interpretation.v1.Reading.instructions:type_name -> qamesh.core.v1.Instruction
-	4, // 4: qamesh.interpretation.v1.Reading.problem:type_name -> qamesh.core.v1.Outcome
-	0, // 5: qamesh.interpretation.v1.InterpretationService.Interpret:input_type -> qamesh.interpretation.v1.InterpretRequest
-	1, // 6: qamesh.interpretation.v1.InterpretationService.Interpret:output_type -> qamesh.interpretation.v1.InterpretResponse
-	6, // [6:7] is the sub-list for method output_type
-	5, // [5:6] is the sub-list for method input_type
-	5, // [5:5] is the sub-list for extension type_name
-	5, // [5:5] is the sub-list for extension extendee
-	0, // [0:5] is the sub-list for field type_name
+	2,  // 0: qamesh.interpretation.v1.InterpretResponse.steps:type_name -> qamesh.interpretation.v1.Reading
+	2,  // 1: qamesh.interpretation.v1.InterpretResponse.success_criteria:type_name -> qamesh.interpretation.v1.Reading
+	2,  // 2: qamesh.interpretation.v1.InterpretResponse.conditions:type_name -> qamesh.interpretation.v1.Reading
+	9,  // 3: qamesh.interpretation.v1.Reading.instructions:type_name -> qamesh.core.v1.Instruction
+	10, // 4: qamesh.interpretation.v1.Reading.problem:type_name -> qamesh.core.v1.Outcome
+	11, // 5: qamesh.interpretation.v1.RewordRequest.grant:type_name -> qamesh.core.v1.ModelGrant
+	10, // 6: qamesh.interpretation.v1.RewordResponse.problem:type_name -> qamesh.core.v1.Outcome
+	12, // 7: qamesh.interpretation.v1.RewordResponse.use:type_name -> qamesh.core.v1.ModelUse
+	11, // 8: qamesh.interpretation.v1.PlanRequest.grant:type_name -> qamesh.core.v1.ModelGrant
+	13, // 9: qamesh.interpretation.v1.PlanRequest.session:type_name -> qamesh.core.v1.Session
+	8,  // 10: qamesh.interpretation.v1.PlanRequest.variables:type_name -> qamesh.interpretation.v1.PlanRequest.VariablesEntry
+	6,  // 11: qamesh.interpretation.v1.PlanRequest.turns:type_name -> qamesh.interpretation.v1.Turn
+	14, // 12: qamesh.interpretation.v1.PlanRequest.timeout:type_name -> google.protobuf.Duration
+	6,  // 13: qamesh.interpretation.v1.PlanResponse.turn:type_name -> qamesh.interpretation.v1.Turn
+	10, // 14: qamesh.interpretation.v1.PlanResponse.stop:type_name -> qamesh.core.v1.Outcome
+	15, // 15: qamesh.interpretation.v1.PlanResponse.chosen:type_name -> qamesh.core.v1.Sighting
+	12, // 16: qamesh.interpretation.v1.PlanResponse.use:type_name -> qamesh.core.v1.ModelUse
+	0,  // 17: qamesh.interpretation.v1.InterpretationService.Interpret:input_type -> qamesh.interpretation.v1.InterpretRequest
+	3,  // 18: qamesh.interpretation.v1.InterpretationService.Reword:input_type -> qamesh.interpretation.v1.RewordRequest
+	5,  // 19: qamesh.interpretation.v1.InterpretationService.Plan:input_type -> qamesh.interpretation.v1.PlanRequest
+	1,  // 20: qamesh.interpretation.v1.InterpretationService.Interpret:output_type -> qamesh.interpretation.v1.InterpretResponse
+	4,  // 21: qamesh.interpretation.v1.InterpretationService.Reword:output_type -> qamesh.interpretation.v1.RewordResponse
+	7,  // 22: qamesh.interpretation.v1.InterpretationService.Plan:output_type -> qamesh.interpretation.v1.PlanResponse
+	20, // [20:23] is the sub-list for method output_type
+	17, // [17:20] is the sub-list for method input_type
+	17, // [17:17] is the sub-list for extension type_name
+	17, // [17:17] is the sub-list for extension extendee
+	0,  // [0:17] is the sub-list for field type_name
 }
 
 func init() { file_qamesh_interpretation_v1_interpretation_proto_init() }
@@ -265,13 +756,18 @@ func file_qamesh_interpretation_v1_interpretation_proto_init() {
 	if File_qamesh_interpretation_v1_interpretation_proto != nil {
 		return
 	}
+	file_qamesh_interpretation_v1_interpretation_proto_msgTypes[7].OneofWrappers = []any{
+		(*PlanResponse_Turn)(nil),
+		(*PlanResponse_Reached)(nil),
+		(*PlanResponse_Stop)(nil),
+	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_qamesh_interpretation_v1_interpretation_proto_rawDesc), len(file_qamesh_interpretation_v1_interpretation_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   3,
+			NumMessages:   9,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

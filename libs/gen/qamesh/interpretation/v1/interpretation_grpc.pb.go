@@ -20,6 +20,8 @@ const _ = grpc.SupportPackageIsVersion9
 
 const (
 	InterpretationService_Interpret_FullMethodName = "/qamesh.interpretation.v1.InterpretationService/Interpret"
+	InterpretationService_Reword_FullMethodName    = "/qamesh.interpretation.v1.InterpretationService/Reword"
+	InterpretationService_Plan_FullMethodName      = "/qamesh.interpretation.v1.InterpretationService/Plan"
 )
 
 // InterpretationServiceClient is the client API for InterpretationService service.
@@ -30,6 +32,10 @@ const (
 type InterpretationServiceClient interface {
 	// Reads the steps together, since one may refer to another ("the same field").
 	Interpret(ctx context.Context, in *InterpretRequest, opts ...grpc.CallOption) (*InterpretResponse, error)
+	// Has a model put a step that no rule reads into plain steps. It is not shown the page.
+	Reword(ctx context.Context, in *RewordRequest, opts ...grpc.CallOption) (*RewordResponse, error)
+	// Has a model look at the page, and say what to do next toward a goal.
+	Plan(ctx context.Context, in *PlanRequest, opts ...grpc.CallOption) (*PlanResponse, error)
 }
 
 type interpretationServiceClient struct {
@@ -50,6 +56,26 @@ func (c *interpretationServiceClient) Interpret(ctx context.Context, in *Interpr
 	return out, nil
 }
 
+func (c *interpretationServiceClient) Reword(ctx context.Context, in *RewordRequest, opts ...grpc.CallOption) (*RewordResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(RewordResponse)
+	err := c.cc.Invoke(ctx, InterpretationService_Reword_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *interpretationServiceClient) Plan(ctx context.Context, in *PlanRequest, opts ...grpc.CallOption) (*PlanResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(PlanResponse)
+	err := c.cc.Invoke(ctx, InterpretationService_Plan_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 // InterpretationServiceServer is the server API for InterpretationService service.
 // All implementations must embed UnimplementedInterpretationServiceServer
 // for forward compatibility.
@@ -58,6 +84,10 @@ func (c *interpretationServiceClient) Interpret(ctx context.Context, in *Interpr
 type InterpretationServiceServer interface {
 	// Reads the steps together, since one may refer to another ("the same field").
 	Interpret(context.Context, *InterpretRequest) (*InterpretResponse, error)
+	// Has a model put a step that no rule reads into plain steps. It is not shown the page.
+	Reword(context.Context, *RewordRequest) (*RewordResponse, error)
+	// Has a model look at the page, and say what to do next toward a goal.
+	Plan(context.Context, *PlanRequest) (*PlanResponse, error)
 	mustEmbedUnimplementedInterpretationServiceServer()
 }
 
@@ -70,6 +100,12 @@ type UnimplementedInterpretationServiceServer struct{}
 
 func (UnimplementedInterpretationServiceServer) Interpret(context.Context, *InterpretRequest) (*InterpretResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Interpret not implemented")
+}
+func (UnimplementedInterpretationServiceServer) Reword(context.Context, *RewordRequest) (*RewordResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method Reword not implemented")
+}
+func (UnimplementedInterpretationServiceServer) Plan(context.Context, *PlanRequest) (*PlanResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method Plan not implemented")
 }
 func (UnimplementedInterpretationServiceServer) mustEmbedUnimplementedInterpretationServiceServer() {}
 func (UnimplementedInterpretationServiceServer) testEmbeddedByValue()                               {}
@@ -110,6 +146,42 @@ func _InterpretationService_Interpret_Handler(srv interface{}, ctx context.Conte
 	return interceptor(ctx, in, info, handler)
 }
 
+func _InterpretationService_Reword_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(RewordRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(InterpretationServiceServer).Reword(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: InterpretationService_Reword_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(InterpretationServiceServer).Reword(ctx, req.(*RewordRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _InterpretationService_Plan_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(PlanRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(InterpretationServiceServer).Plan(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: InterpretationService_Plan_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(InterpretationServiceServer).Plan(ctx, req.(*PlanRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 // InterpretationService_ServiceDesc is the grpc.ServiceDesc for InterpretationService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -120,6 +192,14 @@ var InterpretationService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "Interpret",
 			Handler:    _InterpretationService_Interpret_Handler,
+		},
+		{
+			MethodName: "Reword",
+			Handler:    _InterpretationService_Reword_Handler,
+		},
+		{
+			MethodName: "Plan",
+			Handler:    _InterpretationService_Plan_Handler,
 		},
 	},
 	Streams:  []grpc.StreamDesc{},

@@ -50,9 +50,11 @@ type ExplainRequest struct {
 	// The last pass of another row of the flow's data table; unset if there is none.
 	Sibling *Footprint `protobuf:"bytes,12,opt,name=sibling,proto3" json:"sibling,omitempty"`
 	// As in Run.
-	Flow          string `protobuf:"bytes,13,opt,name=flow,proto3" json:"flow,omitempty"`
-	Template      string `protobuf:"bytes,14,opt,name=template,proto3" json:"template,omitempty"`
-	Version       uint32 `protobuf:"varint,15,opt,name=version,proto3" json:"version,omitempty"`
+	Flow     string `protobuf:"bytes,13,opt,name=flow,proto3" json:"flow,omitempty"`
+	Template string `protobuf:"bytes,14,opt,name=template,proto3" json:"template,omitempty"`
+	Version  uint32 `protobuf:"varint,15,opt,name=version,proto3" json:"version,omitempty"`
+	// Unset if no explanation is wanted.
+	Grant         *v11.ModelGrant `protobuf:"bytes,16,opt,name=grant,proto3" json:"grant,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -192,9 +194,18 @@ func (x *ExplainRequest) GetVersion() uint32 {
 	return 0
 }
 
+func (x *ExplainRequest) GetGrant() *v11.ModelGrant {
+	if x != nil {
+		return x.Grant
+	}
+	return nil
+}
+
 type ExplainResponse struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	RootCause     *v11.RootCause         `protobuf:"bytes,1,opt,name=root_cause,json=rootCause,proto3" json:"root_cause,omitempty"`
+	Use           *v11.ModelUse          `protobuf:"bytes,2,opt,name=use,proto3" json:"use,omitempty"`
+	Warnings      []string               `protobuf:"bytes,3,rep,name=warnings,proto3" json:"warnings,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -232,6 +243,20 @@ func (*ExplainResponse) Descriptor() ([]byte, []int) {
 func (x *ExplainResponse) GetRootCause() *v11.RootCause {
 	if x != nil {
 		return x.RootCause
+	}
+	return nil
+}
+
+func (x *ExplainResponse) GetUse() *v11.ModelUse {
+	if x != nil {
+		return x.Use
+	}
+	return nil
+}
+
+func (x *ExplainResponse) GetWarnings() []string {
+	if x != nil {
+		return x.Warnings
 	}
 	return nil
 }
@@ -805,7 +830,7 @@ var File_qamesh_rca_v1_rca_proto protoreflect.FileDescriptor
 
 const file_qamesh_rca_v1_rca_proto_rawDesc = "" +
 	"\n" +
-	"\x17qamesh/rca/v1/rca.proto\x12\rqamesh.rca.v1\x1a!qamesh/browserhost/v1/facts.proto\x1a\x1aqamesh/core/v1/cause.proto\x1a qamesh/core/v1/instruction.proto\x1a\x1bqamesh/core/v1/memory.proto\x1a\x1bqamesh/core/v1/result.proto\"\xe0\x04\n" +
+	"\x17qamesh/rca/v1/rca.proto\x12\rqamesh.rca.v1\x1a!qamesh/browserhost/v1/facts.proto\x1a\x1aqamesh/core/v1/cause.proto\x1a qamesh/core/v1/instruction.proto\x1a\x1bqamesh/core/v1/memory.proto\x1a\x1aqamesh/core/v1/model.proto\x1a\x1bqamesh/core/v1/result.proto\"\x92\x05\n" +
 	"\x0eExplainRequest\x120\n" +
 	"\afailure\x18\x01 \x01(\v2\x16.qamesh.rca.v1.FailureR\afailure\x122\n" +
 	"\x05facts\x18\x02 \x01(\v2\x1c.qamesh.browserhost.v1.FactsR\x05facts\x12*\n" +
@@ -822,10 +847,13 @@ const file_qamesh_rca_v1_rca_proto_rawDesc = "" +
 	"\asibling\x18\f \x01(\v2\x18.qamesh.rca.v1.FootprintR\asibling\x12\x12\n" +
 	"\x04flow\x18\r \x01(\tR\x04flow\x12\x1a\n" +
 	"\btemplate\x18\x0e \x01(\tR\btemplate\x12\x18\n" +
-	"\aversion\x18\x0f \x01(\rR\aversion\"K\n" +
+	"\aversion\x18\x0f \x01(\rR\aversion\x120\n" +
+	"\x05grant\x18\x10 \x01(\v2\x1a.qamesh.core.v1.ModelGrantR\x05grant\"\x93\x01\n" +
 	"\x0fExplainResponse\x128\n" +
 	"\n" +
-	"root_cause\x18\x01 \x01(\v2\x19.qamesh.core.v1.RootCauseR\trootCause\"\xe9\x01\n" +
+	"root_cause\x18\x01 \x01(\v2\x19.qamesh.core.v1.RootCauseR\trootCause\x12*\n" +
+	"\x03use\x18\x02 \x01(\v2\x18.qamesh.core.v1.ModelUseR\x03use\x12\x1a\n" +
+	"\bwarnings\x18\x03 \x03(\tR\bwarnings\"\xe9\x01\n" +
 	"\aFailure\x12\x12\n" +
 	"\x04step\x18\x01 \x01(\rR\x04step\x12\x12\n" +
 	"\x04text\x18\x02 \x01(\tR\x04text\x121\n" +
@@ -911,9 +939,11 @@ var file_qamesh_rca_v1_rca_proto_goTypes = []any{
 	nil,                     // 9: qamesh.rca.v1.Footprint.RequestsEntry
 	(*v1.Facts)(nil),        // 10: qamesh.browserhost.v1.Facts
 	(*v11.RootCause)(nil),   // 11: qamesh.core.v1.RootCause
-	(*v11.Outcome)(nil),     // 12: qamesh.core.v1.Outcome
-	(*v11.Instruction)(nil), // 13: qamesh.core.v1.Instruction
-	(*v11.Heal)(nil),        // 14: qamesh.core.v1.Heal
+	(*v11.ModelGrant)(nil),  // 12: qamesh.core.v1.ModelGrant
+	(*v11.ModelUse)(nil),    // 13: qamesh.core.v1.ModelUse
+	(*v11.Outcome)(nil),     // 14: qamesh.core.v1.Outcome
+	(*v11.Instruction)(nil), // 15: qamesh.core.v1.Instruction
+	(*v11.Heal)(nil),        // 16: qamesh.core.v1.Heal
 }
 var file_qamesh_rca_v1_rca_proto_depIdxs = []int32{
 	2,  // 0: qamesh.rca.v1.ExplainRequest.failure:type_name -> qamesh.rca.v1.Failure
@@ -924,22 +954,24 @@ var file_qamesh_rca_v1_rca_proto_depIdxs = []int32{
 	7,  // 5: qamesh.rca.v1.ExplainRequest.history:type_name -> qamesh.rca.v1.Run
 	11, // 6: qamesh.rca.v1.ExplainRequest.login:type_name -> qamesh.core.v1.RootCause
 	5,  // 7: qamesh.rca.v1.ExplainRequest.sibling:type_name -> qamesh.rca.v1.Footprint
-	11, // 8: qamesh.rca.v1.ExplainResponse.root_cause:type_name -> qamesh.core.v1.RootCause
-	12, // 9: qamesh.rca.v1.Failure.outcome:type_name -> qamesh.core.v1.Outcome
-	13, // 10: qamesh.rca.v1.Failure.instruction:type_name -> qamesh.core.v1.Instruction
-	14, // 11: qamesh.rca.v1.Failure.heals:type_name -> qamesh.core.v1.Heal
-	4,  // 12: qamesh.rca.v1.Scene.controls:type_name -> qamesh.rca.v1.Control
-	6,  // 13: qamesh.rca.v1.Footprint.steps:type_name -> qamesh.rca.v1.Stride
-	8,  // 14: qamesh.rca.v1.Footprint.variables:type_name -> qamesh.rca.v1.Footprint.VariablesEntry
-	9,  // 15: qamesh.rca.v1.Footprint.requests:type_name -> qamesh.rca.v1.Footprint.RequestsEntry
-	5,  // 16: qamesh.rca.v1.Run.footprint:type_name -> qamesh.rca.v1.Footprint
-	0,  // 17: qamesh.rca.v1.RcaService.Explain:input_type -> qamesh.rca.v1.ExplainRequest
-	1,  // 18: qamesh.rca.v1.RcaService.Explain:output_type -> qamesh.rca.v1.ExplainResponse
-	18, // [18:19] is the sub-list for method output_type
-	17, // [17:18] is the sub-list for method input_type
-	17, // [17:17] is the sub-list for extension type_name
-	17, // [17:17] is the sub-list for extension extendee
-	0,  // [0:17] is the sub-list for field type_name
+	12, // 8: qamesh.rca.v1.ExplainRequest.grant:type_name -> qamesh.core.v1.ModelGrant
+	11, // 9: qamesh.rca.v1.ExplainResponse.root_cause:type_name -> qamesh.core.v1.RootCause
+	13, // 10: qamesh.rca.v1.ExplainResponse.use:type_name -> qamesh.core.v1.ModelUse
+	14, // 11: qamesh.rca.v1.Failure.outcome:type_name -> qamesh.core.v1.Outcome
+	15, // 12: qamesh.rca.v1.Failure.instruction:type_name -> qamesh.core.v1.Instruction
+	16, // 13: qamesh.rca.v1.Failure.heals:type_name -> qamesh.core.v1.Heal
+	4,  // 14: qamesh.rca.v1.Scene.controls:type_name -> qamesh.rca.v1.Control
+	6,  // 15: qamesh.rca.v1.Footprint.steps:type_name -> qamesh.rca.v1.Stride
+	8,  // 16: qamesh.rca.v1.Footprint.variables:type_name -> qamesh.rca.v1.Footprint.VariablesEntry
+	9,  // 17: qamesh.rca.v1.Footprint.requests:type_name -> qamesh.rca.v1.Footprint.RequestsEntry
+	5,  // 18: qamesh.rca.v1.Run.footprint:type_name -> qamesh.rca.v1.Footprint
+	0,  // 19: qamesh.rca.v1.RcaService.Explain:input_type -> qamesh.rca.v1.ExplainRequest
+	1,  // 20: qamesh.rca.v1.RcaService.Explain:output_type -> qamesh.rca.v1.ExplainResponse
+	20, // [20:21] is the sub-list for method output_type
+	19, // [19:20] is the sub-list for method input_type
+	19, // [19:19] is the sub-list for extension type_name
+	19, // [19:19] is the sub-list for extension extendee
+	0,  // [0:19] is the sub-list for field type_name
 }
 
 func init() { file_qamesh_rca_v1_rca_proto_init() }

@@ -155,7 +155,9 @@ type VerifyRequest struct {
 	// What a path in a URL check is relative to; may be empty.
 	BaseUrl string `protobuf:"bytes,4,opt,name=base_url,json=baseUrl,proto3" json:"base_url,omitempty"`
 	// The check is a condition: answer once the page has settled, either way.
-	Condition     bool `protobuf:"varint,5,opt,name=condition,proto3" json:"condition,omitempty"`
+	Condition bool `protobuf:"varint,5,opt,name=condition,proto3" json:"condition,omitempty"`
+	// Answer as soon as the settled page is known to be beyond the rules.
+	HandOver      bool `protobuf:"varint,6,opt,name=hand_over,json=handOver,proto3" json:"hand_over,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -225,6 +227,13 @@ func (x *VerifyRequest) GetCondition() bool {
 	return false
 }
 
+func (x *VerifyRequest) GetHandOver() bool {
+	if x != nil {
+		return x.HandOver
+	}
+	return false
+}
+
 type VerifyResponse struct {
 	state   protoimpl.MessageState `protogen:"open.v1"`
 	Outcome *v1.Outcome            `protobuf:"bytes,1,opt,name=outcome,proto3" json:"outcome,omitempty"`
@@ -288,11 +297,466 @@ func (x *VerifyResponse) GetNeedsJudgement() bool {
 	return false
 }
 
+type JudgeRequest struct {
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Grant   *v1.ModelGrant         `protobuf:"bytes,1,opt,name=grant,proto3" json:"grant,omitempty"`
+	Session *v1.Session            `protobuf:"bytes,2,opt,name=session,proto3" json:"session,omitempty"`
+	// With its variables filled in.
+	Condition string `protobuf:"bytes,3,opt,name=condition,proto3" json:"condition,omitempty"`
+	// The step that it is a part of; empty if it is all of one.
+	Step string `protobuf:"bytes,4,opt,name=step,proto3" json:"step,omitempty"`
+	// How long a false one may take to come true; unset to judge once.
+	Patience *durationpb.Duration `protobuf:"bytes,5,opt,name=patience,proto3" json:"patience,omitempty"`
+	// Bounds the wait for the page to settle.
+	Timeout *durationpb.Duration `protobuf:"bytes,6,opt,name=timeout,proto3" json:"timeout,omitempty"`
+	// The condition is a goal, and these are the steps that were taken toward it.
+	Goal          bool     `protobuf:"varint,7,opt,name=goal,proto3" json:"goal,omitempty"`
+	Taken         []string `protobuf:"bytes,8,rep,name=taken,proto3" json:"taken,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *JudgeRequest) Reset() {
+	*x = JudgeRequest{}
+	mi := &file_qamesh_verification_v1_verification_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *JudgeRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*JudgeRequest) ProtoMessage() {}
+
+func (x *JudgeRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_qamesh_verification_v1_verification_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use JudgeRequest.ProtoReflect.Descriptor instead.
+func (*JudgeRequest) Descriptor() ([]byte, []int) {
+	return file_qamesh_verification_v1_verification_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *JudgeRequest) GetGrant() *v1.ModelGrant {
+	if x != nil {
+		return x.Grant
+	}
+	return nil
+}
+
+func (x *JudgeRequest) GetSession() *v1.Session {
+	if x != nil {
+		return x.Session
+	}
+	return nil
+}
+
+func (x *JudgeRequest) GetCondition() string {
+	if x != nil {
+		return x.Condition
+	}
+	return ""
+}
+
+func (x *JudgeRequest) GetStep() string {
+	if x != nil {
+		return x.Step
+	}
+	return ""
+}
+
+func (x *JudgeRequest) GetPatience() *durationpb.Duration {
+	if x != nil {
+		return x.Patience
+	}
+	return nil
+}
+
+func (x *JudgeRequest) GetTimeout() *durationpb.Duration {
+	if x != nil {
+		return x.Timeout
+	}
+	return nil
+}
+
+func (x *JudgeRequest) GetGoal() bool {
+	if x != nil {
+		return x.Goal
+	}
+	return false
+}
+
+func (x *JudgeRequest) GetTaken() []string {
+	if x != nil {
+		return x.Taken
+	}
+	return nil
+}
+
+type JudgeResponse struct {
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Outcome *v1.Outcome            `protobuf:"bytes,1,opt,name=outcome,proto3" json:"outcome,omitempty"`
+	// For a pass: text on the page that shows by itself that the condition holds; may be empty.
+	Proof         string       `protobuf:"bytes,2,opt,name=proof,proto3" json:"proof,omitempty"`
+	Use           *v1.ModelUse `protobuf:"bytes,3,opt,name=use,proto3" json:"use,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *JudgeResponse) Reset() {
+	*x = JudgeResponse{}
+	mi := &file_qamesh_verification_v1_verification_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *JudgeResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*JudgeResponse) ProtoMessage() {}
+
+func (x *JudgeResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_qamesh_verification_v1_verification_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use JudgeResponse.ProtoReflect.Descriptor instead.
+func (*JudgeResponse) Descriptor() ([]byte, []int) {
+	return file_qamesh_verification_v1_verification_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *JudgeResponse) GetOutcome() *v1.Outcome {
+	if x != nil {
+		return x.Outcome
+	}
+	return nil
+}
+
+func (x *JudgeResponse) GetProof() string {
+	if x != nil {
+		return x.Proof
+	}
+	return ""
+}
+
+func (x *JudgeResponse) GetUse() *v1.ModelUse {
+	if x != nil {
+		return x.Use
+	}
+	return nil
+}
+
+type CompareRequest struct {
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Session *v1.Session            `protobuf:"bytes,1,opt,name=session,proto3" json:"session,omitempty"`
+	Check   *v1.BaselineCheck      `protobuf:"bytes,2,opt,name=check,proto3" json:"check,omitempty"`
+	// Its key in the store of baselines.
+	Baseline string `protobuf:"bytes,3,opt,name=baseline,proto3" json:"baseline,omitempty"`
+	// Record it anew.
+	Update bool `protobuf:"varint,4,opt,name=update,proto3" json:"update,omitempty"`
+	// Counts from the first look at the page.
+	Timeout *durationpb.Duration `protobuf:"bytes,5,opt,name=timeout,proto3" json:"timeout,omitempty"`
+	// What the keys of pictures in the evidence store start with; empty to keep none.
+	Evidence      string `protobuf:"bytes,6,opt,name=evidence,proto3" json:"evidence,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CompareRequest) Reset() {
+	*x = CompareRequest{}
+	mi := &file_qamesh_verification_v1_verification_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CompareRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CompareRequest) ProtoMessage() {}
+
+func (x *CompareRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_qamesh_verification_v1_verification_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CompareRequest.ProtoReflect.Descriptor instead.
+func (*CompareRequest) Descriptor() ([]byte, []int) {
+	return file_qamesh_verification_v1_verification_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *CompareRequest) GetSession() *v1.Session {
+	if x != nil {
+		return x.Session
+	}
+	return nil
+}
+
+func (x *CompareRequest) GetCheck() *v1.BaselineCheck {
+	if x != nil {
+		return x.Check
+	}
+	return nil
+}
+
+func (x *CompareRequest) GetBaseline() string {
+	if x != nil {
+		return x.Baseline
+	}
+	return ""
+}
+
+func (x *CompareRequest) GetUpdate() bool {
+	if x != nil {
+		return x.Update
+	}
+	return false
+}
+
+func (x *CompareRequest) GetTimeout() *durationpb.Duration {
+	if x != nil {
+		return x.Timeout
+	}
+	return nil
+}
+
+func (x *CompareRequest) GetEvidence() string {
+	if x != nil {
+		return x.Evidence
+	}
+	return ""
+}
+
+type CompareResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Outcome       *v1.Outcome            `protobuf:"bytes,1,opt,name=outcome,proto3" json:"outcome,omitempty"`
+	Pictures      []*v1.Picture          `protobuf:"bytes,2,rep,name=pictures,proto3" json:"pictures,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CompareResponse) Reset() {
+	*x = CompareResponse{}
+	mi := &file_qamesh_verification_v1_verification_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CompareResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CompareResponse) ProtoMessage() {}
+
+func (x *CompareResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_qamesh_verification_v1_verification_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CompareResponse.ProtoReflect.Descriptor instead.
+func (*CompareResponse) Descriptor() ([]byte, []int) {
+	return file_qamesh_verification_v1_verification_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *CompareResponse) GetOutcome() *v1.Outcome {
+	if x != nil {
+		return x.Outcome
+	}
+	return nil
+}
+
+func (x *CompareResponse) GetPictures() []*v1.Picture {
+	if x != nil {
+		return x.Pictures
+	}
+	return nil
+}
+
+type AuditRequest struct {
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Session *v1.Session            `protobuf:"bytes,1,opt,name=session,proto3" json:"session,omitempty"`
+	Audit   *v1.Audit              `protobuf:"bytes,2,opt,name=audit,proto3" json:"audit,omitempty"`
+	// Unset for no critique.
+	Grant *v1.ModelGrant `protobuf:"bytes,3,opt,name=grant,proto3" json:"grant,omitempty"`
+	// Bounds the wait for the page to settle.
+	Timeout *durationpb.Duration `protobuf:"bytes,4,opt,name=timeout,proto3" json:"timeout,omitempty"`
+	// As in CompareRequest.
+	Evidence string `protobuf:"bytes,5,opt,name=evidence,proto3" json:"evidence,omitempty"`
+	// The steps that led to the page; empty if opening its address is enough.
+	Steps         []string `protobuf:"bytes,6,rep,name=steps,proto3" json:"steps,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *AuditRequest) Reset() {
+	*x = AuditRequest{}
+	mi := &file_qamesh_verification_v1_verification_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *AuditRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*AuditRequest) ProtoMessage() {}
+
+func (x *AuditRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_qamesh_verification_v1_verification_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use AuditRequest.ProtoReflect.Descriptor instead.
+func (*AuditRequest) Descriptor() ([]byte, []int) {
+	return file_qamesh_verification_v1_verification_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *AuditRequest) GetSession() *v1.Session {
+	if x != nil {
+		return x.Session
+	}
+	return nil
+}
+
+func (x *AuditRequest) GetAudit() *v1.Audit {
+	if x != nil {
+		return x.Audit
+	}
+	return nil
+}
+
+func (x *AuditRequest) GetGrant() *v1.ModelGrant {
+	if x != nil {
+		return x.Grant
+	}
+	return nil
+}
+
+func (x *AuditRequest) GetTimeout() *durationpb.Duration {
+	if x != nil {
+		return x.Timeout
+	}
+	return nil
+}
+
+func (x *AuditRequest) GetEvidence() string {
+	if x != nil {
+		return x.Evidence
+	}
+	return ""
+}
+
+func (x *AuditRequest) GetSteps() []string {
+	if x != nil {
+		return x.Steps
+	}
+	return nil
+}
+
+type AuditResponse struct {
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Outcome *v1.Outcome            `protobuf:"bytes,1,opt,name=outcome,proto3" json:"outcome,omitempty"`
+	// Most severe first.
+	Findings      []*v1.Finding `protobuf:"bytes,2,rep,name=findings,proto3" json:"findings,omitempty"`
+	Use           *v1.ModelUse  `protobuf:"bytes,3,opt,name=use,proto3" json:"use,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *AuditResponse) Reset() {
+	*x = AuditResponse{}
+	mi := &file_qamesh_verification_v1_verification_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *AuditResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*AuditResponse) ProtoMessage() {}
+
+func (x *AuditResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_qamesh_verification_v1_verification_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use AuditResponse.ProtoReflect.Descriptor instead.
+func (*AuditResponse) Descriptor() ([]byte, []int) {
+	return file_qamesh_verification_v1_verification_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *AuditResponse) GetOutcome() *v1.Outcome {
+	if x != nil {
+		return x.Outcome
+	}
+	return nil
+}
+
+func (x *AuditResponse) GetFindings() []*v1.Finding {
+	if x != nil {
+		return x.Findings
+	}
+	return nil
+}
+
+func (x *AuditResponse) GetUse() *v1.ModelUse {
+	if x != nil {
+		return x.Use
+	}
+	return nil
+}
+
 var File_qamesh_verification_v1_verification_proto protoreflect.FileDescriptor
 
 const file_qamesh_verification_v1_verification_proto_rawDesc = "" +
 	"\n" +
-	")qamesh/verification/v1/verification.proto\x12\x16qamesh.verification.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1aqamesh/core/v1/check.proto\x1a qamesh/core/v1/instruction.proto\x1a\x19qamesh/core/v1/page.proto\x1a\x1bqamesh/core/v1/result.proto\"\xa8\x01\n" +
+	")qamesh/verification/v1/verification.proto\x12\x16qamesh.verification.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1aqamesh/core/v1/audit.proto\x1a\x1aqamesh/core/v1/check.proto\x1a qamesh/core/v1/instruction.proto\x1a\x1aqamesh/core/v1/model.proto\x1a\x19qamesh/core/v1/page.proto\x1a\x1bqamesh/core/v1/result.proto\"\xa8\x01\n" +
 	"\vReadRequest\x121\n" +
 	"\asession\x18\x01 \x01(\v2\x17.qamesh.core.v1.SessionR\asession\x121\n" +
 	"\acapture\x18\x02 \x01(\v2\x17.qamesh.core.v1.CaptureR\acapture\x123\n" +
@@ -300,19 +764,57 @@ const file_qamesh_verification_v1_verification_proto_rawDesc = "" +
 	"\fReadResponse\x121\n" +
 	"\aoutcome\x18\x01 \x01(\v2\x17.qamesh.core.v1.OutcomeR\aoutcome\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value\x12\x18\n" +
-	"\alocator\x18\x03 \x01(\tR\alocator\"\xdd\x01\n" +
+	"\alocator\x18\x03 \x01(\tR\alocator\"\xfa\x01\n" +
 	"\rVerifyRequest\x121\n" +
 	"\asession\x18\x01 \x01(\v2\x17.qamesh.core.v1.SessionR\asession\x12+\n" +
 	"\x05check\x18\x02 \x01(\v2\x15.qamesh.core.v1.CheckR\x05check\x123\n" +
 	"\atimeout\x18\x03 \x01(\v2\x19.google.protobuf.DurationR\atimeout\x12\x19\n" +
 	"\bbase_url\x18\x04 \x01(\tR\abaseUrl\x12\x1c\n" +
-	"\tcondition\x18\x05 \x01(\bR\tcondition\"\x86\x01\n" +
+	"\tcondition\x18\x05 \x01(\bR\tcondition\x12\x1b\n" +
+	"\thand_over\x18\x06 \x01(\bR\bhandOver\"\x86\x01\n" +
 	"\x0eVerifyResponse\x121\n" +
 	"\aoutcome\x18\x01 \x01(\v2\x17.qamesh.core.v1.OutcomeR\aoutcome\x12\x18\n" +
 	"\alocator\x18\x02 \x01(\tR\alocator\x12'\n" +
-	"\x0fneeds_judgement\x18\x03 \x01(\bR\x0eneedsJudgement2\xcb\x01\n" +
+	"\x0fneeds_judgement\x18\x03 \x01(\bR\x0eneedsJudgement\"\xbb\x02\n" +
+	"\fJudgeRequest\x120\n" +
+	"\x05grant\x18\x01 \x01(\v2\x1a.qamesh.core.v1.ModelGrantR\x05grant\x121\n" +
+	"\asession\x18\x02 \x01(\v2\x17.qamesh.core.v1.SessionR\asession\x12\x1c\n" +
+	"\tcondition\x18\x03 \x01(\tR\tcondition\x12\x12\n" +
+	"\x04step\x18\x04 \x01(\tR\x04step\x125\n" +
+	"\bpatience\x18\x05 \x01(\v2\x19.google.protobuf.DurationR\bpatience\x123\n" +
+	"\atimeout\x18\x06 \x01(\v2\x19.google.protobuf.DurationR\atimeout\x12\x12\n" +
+	"\x04goal\x18\a \x01(\bR\x04goal\x12\x14\n" +
+	"\x05taken\x18\b \x03(\tR\x05taken\"\x84\x01\n" +
+	"\rJudgeResponse\x121\n" +
+	"\aoutcome\x18\x01 \x01(\v2\x17.qamesh.core.v1.OutcomeR\aoutcome\x12\x14\n" +
+	"\x05proof\x18\x02 \x01(\tR\x05proof\x12*\n" +
+	"\x03use\x18\x03 \x01(\v2\x18.qamesh.core.v1.ModelUseR\x03use\"\xfd\x01\n" +
+	"\x0eCompareRequest\x121\n" +
+	"\asession\x18\x01 \x01(\v2\x17.qamesh.core.v1.SessionR\asession\x123\n" +
+	"\x05check\x18\x02 \x01(\v2\x1d.qamesh.core.v1.BaselineCheckR\x05check\x12\x1a\n" +
+	"\bbaseline\x18\x03 \x01(\tR\bbaseline\x12\x16\n" +
+	"\x06update\x18\x04 \x01(\bR\x06update\x123\n" +
+	"\atimeout\x18\x05 \x01(\v2\x19.google.protobuf.DurationR\atimeout\x12\x1a\n" +
+	"\bevidence\x18\x06 \x01(\tR\bevidence\"y\n" +
+	"\x0fCompareResponse\x121\n" +
+	"\aoutcome\x18\x01 \x01(\v2\x17.qamesh.core.v1.OutcomeR\aoutcome\x123\n" +
+	"\bpictures\x18\x02 \x03(\v2\x17.qamesh.core.v1.PictureR\bpictures\"\x87\x02\n" +
+	"\fAuditRequest\x121\n" +
+	"\asession\x18\x01 \x01(\v2\x17.qamesh.core.v1.SessionR\asession\x12+\n" +
+	"\x05audit\x18\x02 \x01(\v2\x15.qamesh.core.v1.AuditR\x05audit\x120\n" +
+	"\x05grant\x18\x03 \x01(\v2\x1a.qamesh.core.v1.ModelGrantR\x05grant\x123\n" +
+	"\atimeout\x18\x04 \x01(\v2\x19.google.protobuf.DurationR\atimeout\x12\x1a\n" +
+	"\bevidence\x18\x05 \x01(\tR\bevidence\x12\x14\n" +
+	"\x05steps\x18\x06 \x03(\tR\x05steps\"\xa3\x01\n" +
+	"\rAuditResponse\x121\n" +
+	"\aoutcome\x18\x01 \x01(\v2\x17.qamesh.core.v1.OutcomeR\aoutcome\x123\n" +
+	"\bfindings\x18\x02 \x03(\v2\x17.qamesh.core.v1.FindingR\bfindings\x12*\n" +
+	"\x03use\x18\x03 \x01(\v2\x18.qamesh.core.v1.ModelUseR\x03use2\xe2\x03\n" +
 	"\x13VerificationService\x12\\\n" +
-	"\x06Verify\x12%.qamesh.verification.v1.VerifyRequest\x1a&.qamesh.verification.v1.VerifyResponse\"\x03\x90\x02\x01\x12V\n" +
+	"\x06Verify\x12%.qamesh.verification.v1.VerifyRequest\x1a&.qamesh.verification.v1.VerifyResponse\"\x03\x90\x02\x01\x12Y\n" +
+	"\x05Judge\x12$.qamesh.verification.v1.JudgeRequest\x1a%.qamesh.verification.v1.JudgeResponse\"\x03\x90\x02\x01\x12_\n" +
+	"\aCompare\x12&.qamesh.verification.v1.CompareRequest\x1a'.qamesh.verification.v1.CompareResponse\"\x03\x90\x02\x02\x12Y\n" +
+	"\x05Audit\x12$.qamesh.verification.v1.AuditRequest\x1a%.qamesh.verification.v1.AuditResponse\"\x03\x90\x02\x02\x12V\n" +
 	"\x04Read\x12#.qamesh.verification.v1.ReadRequest\x1a$.qamesh.verification.v1.ReadResponse\"\x03\x90\x02\x01B\xf2\x01\n" +
 	"\x1acom.qamesh.verification.v1B\x11VerificationProtoP\x01ZGgithub.com/qamesh/qamesh/libs/gen/qamesh/verification/v1;verificationv1\xa2\x02\x03QVX\xaa\x02\x16Qamesh.Verification.V1\xca\x02\x16Qamesh\\Verification\\V1\xe2\x02\"Qamesh\\Verification\\V1\\GPBMetadata\xea\x02\x18Qamesh::Verification::V1b\x06proto3"
 
@@ -328,36 +830,72 @@ func file_qamesh_verification_v1_verification_proto_rawDescGZIP() []byte {
 	return file_qamesh_verification_v1_verification_proto_rawDescData
 }
 
-var file_qamesh_verification_v1_verification_proto_msgTypes = make([]protoimpl.MessageInfo, 4)
+var file_qamesh_verification_v1_verification_proto_msgTypes = make([]protoimpl.MessageInfo, 10)
 var file_qamesh_verification_v1_verification_proto_goTypes = []any{
 	(*ReadRequest)(nil),         // 0: qamesh.verification.v1.ReadRequest
 	(*ReadResponse)(nil),        // 1: qamesh.verification.v1.ReadResponse
 	(*VerifyRequest)(nil),       // 2: qamesh.verification.v1.VerifyRequest
 	(*VerifyResponse)(nil),      // 3: qamesh.verification.v1.VerifyResponse
-	(*v1.Session)(nil),          // 4: qamesh.core.v1.Session
-	(*v1.Capture)(nil),          // 5: qamesh.core.v1.Capture
-	(*durationpb.Duration)(nil), // 6: google.protobuf.Duration
-	(*v1.Outcome)(nil),          // 7: qamesh.core.v1.Outcome
-	(*v1.Check)(nil),            // 8: qamesh.core.v1.Check
+	(*JudgeRequest)(nil),        // 4: qamesh.verification.v1.JudgeRequest
+	(*JudgeResponse)(nil),       // 5: qamesh.verification.v1.JudgeResponse
+	(*CompareRequest)(nil),      // 6: qamesh.verification.v1.CompareRequest
+	(*CompareResponse)(nil),     // 7: qamesh.verification.v1.CompareResponse
+	(*AuditRequest)(nil),        // 8: qamesh.verification.v1.AuditRequest
+	(*AuditResponse)(nil),       // 9: qamesh.verification.v1.AuditResponse
+	(*v1.Session)(nil),          // 10: qamesh.core.v1.Session
+	(*v1.Capture)(nil),          // 11: qamesh.core.v1.Capture
+	(*durationpb.Duration)(nil), // 12: google.protobuf.Duration
+	(*v1.Outcome)(nil),          // 13: qamesh.core.v1.Outcome
+	(*v1.Check)(nil),            // 14: qamesh.core.v1.Check
+	(*v1.ModelGrant)(nil),       // 15: qamesh.core.v1.ModelGrant
+	(*v1.ModelUse)(nil),         // 16: qamesh.core.v1.ModelUse
+	(*v1.BaselineCheck)(nil),    // 17: qamesh.core.v1.BaselineCheck
+	(*v1.Picture)(nil),          // 18: qamesh.core.v1.Picture
+	(*v1.Audit)(nil),            // 19: qamesh.core.v1.Audit
+	(*v1.Finding)(nil),          // 20: qamesh.core.v1.Finding
 }
 var file_qamesh_verification_v1_verification_proto_depIdxs = []int32{
-	4,  // 0: qamesh.verification.v1.ReadRequest.session:type_name -> qamesh.core.v1.Session
-	5,  // 1: qamesh.verification.v1.ReadRequest.capture:type_name -> qamesh.core.v1.Capture
-	6,  // 2: qamesh.verification.v1.ReadRequest.timeout:type_name -> google.protobuf.Duration
-	7,  // 3: qamesh.verification.v1.ReadResponse.outcome:type_name -> qamesh.core.v1.Outcome
-	4,  // 4: qamesh.verification.v1.VerifyRequest.session:type_name -> qamesh.core.v1.Session
-	8,  // 5: qamesh.verification.v1.VerifyRequest.check:type_name -> qamesh.core.v1.Check
-	6,  // 6: qamesh.verification.v1.VerifyRequest.timeout:type_name -> google.protobuf.Duration
-	7,  // 7: qamesh.verification.v1.VerifyResponse.outcome:type_name -> qamesh.core.v1.Outcome
-	2,  // 8: qamesh.verification.v1.VerificationService.Verify:input_type -> qamesh.verification.v1.VerifyRequest
-	0,  // 9: qamesh.verification.v1.VerificationService.Read:input_type -> qamesh.verification.v1.ReadRequest
-	3,  // 10: qamesh.verification.v1.VerificationService.Verify:output_type -> qamesh.verification.v1.VerifyResponse
-	1,  // 11: qamesh.verification.v1.VerificationService.Read:output_type -> qamesh.verification.v1.ReadResponse
-	10, // [10:12] is the sub-list for method output_type
-	8,  // [8:10] is the sub-list for method input_type
-	8,  // [8:8] is the sub-list for extension type_name
-	8,  // [8:8] is the sub-list for extension extendee
-	0,  // [0:8] is the sub-list for field type_name
+	10, // 0: qamesh.verification.v1.ReadRequest.session:type_name -> qamesh.core.v1.Session
+	11, // 1: qamesh.verification.v1.ReadRequest.capture:type_name -> qamesh.core.v1.Capture
+	12, // 2: qamesh.verification.v1.ReadRequest.timeout:type_name -> google.protobuf.Duration
+	13, // 3: qamesh.verification.v1.ReadResponse.outcome:type_name -> qamesh.core.v1.Outcome
+	10, // 4: qamesh.verification.v1.VerifyRequest.session:type_name -> qamesh.core.v1.Session
+	14, // 5: qamesh.verification.v1.VerifyRequest.check:type_name -> qamesh.core.v1.Check
+	12, // 6: qamesh.verification.v1.VerifyRequest.timeout:type_name -> google.protobuf.Duration
+	13, // 7: qamesh.verification.v1.VerifyResponse.outcome:type_name -> qamesh.core.v1.Outcome
+	15, // 8: qamesh.verification.v1.JudgeRequest.grant:type_name -> qamesh.core.v1.ModelGrant
+	10, // 9: qamesh.verification.v1.JudgeRequest.session:type_name -> qamesh.core.v1.Session
+	12, // 10: qamesh.verification.v1.JudgeRequest.patience:type_name -> google.protobuf.Duration
+	12, // 11: qamesh.verification.v1.JudgeRequest.timeout:type_name -> google.protobuf.Duration
+	13, // 12: qamesh.verification.v1.JudgeResponse.outcome:type_name -> qamesh.core.v1.Outcome
+	16, // 13: qamesh.verification.v1.JudgeResponse.use:type_name -> qamesh.core.v1.ModelUse
+	10, // 14: qamesh.verification.v1.CompareRequest.session:type_name -> qamesh.core.v1.Session
+	17, // 15: qamesh.verification.v1.CompareRequest.check:type_name -> qamesh.core.v1.BaselineCheck
+	12, // 16: qamesh.verification.v1.CompareRequest.timeout:type_name -> google.protobuf.Duration
+	13, // 17: qamesh.verification.v1.CompareResponse.outcome:type_name -> qamesh.core.v1.Outcome
+	18, // 18: qamesh.verification.v1.CompareResponse.pictures:type_name -> qamesh.core.v1.Picture
+	10, // 19: qamesh.verification.v1.AuditRequest.session:type_name -> qamesh.core.v1.Session
+	19, // 20: qamesh.verification.v1.AuditRequest.audit:type_name -> qamesh.core.v1.Audit
+	15, // 21: qamesh.verification.v1.AuditRequest.grant:type_name -> qamesh.core.v1.ModelGrant
+	12, // 22: qamesh.verification.v1.AuditRequest.timeout:type_name -> google.protobuf.Duration
+	13, // 23: qamesh.verification.v1.AuditResponse.outcome:type_name -> qamesh.core.v1.Outcome
+	20, // 24: qamesh.verification.v1.AuditResponse.findings:type_name -> qamesh.core.v1.Finding
+	16, // 25: qamesh.verification.v1.AuditResponse.use:type_name -> qamesh.core.v1.ModelUse
+	2,  // 26: qamesh.verification.v1.VerificationService.Verify:input_type -> qamesh.verification.v1.VerifyRequest
+	4,  // 27: qamesh.verification.v1.VerificationService.Judge:input_type -> qamesh.verification.v1.JudgeRequest
+	6,  // 28: qamesh.verification.v1.VerificationService.Compare:input_type -> qamesh.verification.v1.CompareRequest
+	8,  // 29: qamesh.verification.v1.VerificationService.Audit:input_type -> qamesh.verification.v1.AuditRequest
+	0,  // 30: qamesh.verification.v1.VerificationService.Read:input_type -> qamesh.verification.v1.ReadRequest
+	3,  // 31: qamesh.verification.v1.VerificationService.Verify:output_type -> qamesh.verification.v1.VerifyResponse
+	5,  // 32: qamesh.verification.v1.VerificationService.Judge:output_type -> qamesh.verification.v1.JudgeResponse
+	7,  // 33: qamesh.verification.v1.VerificationService.Compare:output_type -> qamesh.verification.v1.CompareResponse
+	9,  // 34: qamesh.verification.v1.VerificationService.Audit:output_type -> qamesh.verification.v1.AuditResponse
+	1,  // 35: qamesh.verification.v1.VerificationService.Read:output_type -> qamesh.verification.v1.ReadResponse
+	31, // [31:36] is the sub-list for method output_type
+	26, // [26:31] is the sub-list for method input_type
+	26, // [26:26] is the sub-list for extension type_name
+	26, // [26:26] is the sub-list for extension extendee
+	0,  // [0:26] is the sub-list for field type_name
 }
 
 func init() { file_qamesh_verification_v1_verification_proto_init() }
@@ -371,7 +909,7 @@ func file_qamesh_verification_v1_verification_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_qamesh_verification_v1_verification_proto_rawDesc), len(file_qamesh_verification_v1_verification_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   4,
+			NumMessages:   10,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

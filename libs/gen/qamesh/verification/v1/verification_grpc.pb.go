@@ -19,8 +19,11 @@ import (
 const _ = grpc.SupportPackageIsVersion9
 
 const (
-	VerificationService_Verify_FullMethodName = "/qamesh.verification.v1.VerificationService/Verify"
-	VerificationService_Read_FullMethodName   = "/qamesh.verification.v1.VerificationService/Read"
+	VerificationService_Verify_FullMethodName  = "/qamesh.verification.v1.VerificationService/Verify"
+	VerificationService_Judge_FullMethodName   = "/qamesh.verification.v1.VerificationService/Judge"
+	VerificationService_Compare_FullMethodName = "/qamesh.verification.v1.VerificationService/Compare"
+	VerificationService_Audit_FullMethodName   = "/qamesh.verification.v1.VerificationService/Audit"
+	VerificationService_Read_FullMethodName    = "/qamesh.verification.v1.VerificationService/Read"
 )
 
 // VerificationServiceClient is the client API for VerificationService service.
@@ -32,6 +35,13 @@ type VerificationServiceClient interface {
 	// Waits for the check to hold. False at the timeout is FAIL; a check that
 	// cannot be judged is ERROR.
 	Verify(ctx context.Context, in *VerifyRequest, opts ...grpc.CallOption) (*VerifyResponse, error)
+	// Has a model judge a condition. Its verdict is never cached, and one that
+	// is unsure, or that the page does not bear out, is ERROR.
+	Judge(ctx context.Context, in *JudgeRequest, opts ...grpc.CallOption) (*JudgeResponse, error)
+	// Compares the page with its baseline. If there is none, it records one and answers ERROR.
+	Compare(ctx context.Context, in *CompareRequest, opts ...grpc.CallOption) (*CompareResponse, error)
+	// Looks over the settled page.
+	Audit(ctx context.Context, in *AuditRequest, opts ...grpc.CallOption) (*AuditResponse, error)
 	// Reads a value from the settled page.
 	Read(ctx context.Context, in *ReadRequest, opts ...grpc.CallOption) (*ReadResponse, error)
 }
@@ -48,6 +58,36 @@ func (c *verificationServiceClient) Verify(ctx context.Context, in *VerifyReques
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(VerifyResponse)
 	err := c.cc.Invoke(ctx, VerificationService_Verify_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *verificationServiceClient) Judge(ctx context.Context, in *JudgeRequest, opts ...grpc.CallOption) (*JudgeResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(JudgeResponse)
+	err := c.cc.Invoke(ctx, VerificationService_Judge_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *verificationServiceClient) Compare(ctx context.Context, in *CompareRequest, opts ...grpc.CallOption) (*CompareResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(CompareResponse)
+	err := c.cc.Invoke(ctx, VerificationService_Compare_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *verificationServiceClient) Audit(ctx context.Context, in *AuditRequest, opts ...grpc.CallOption) (*AuditResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(AuditResponse)
+	err := c.cc.Invoke(ctx, VerificationService_Audit_FullMethodName, in, out, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -73,6 +113,13 @@ type VerificationServiceServer interface {
 	// Waits for the check to hold. False at the timeout is FAIL; a check that
 	// cannot be judged is ERROR.
 	Verify(context.Context, *VerifyRequest) (*VerifyResponse, error)
+	// Has a model judge a condition. Its verdict is never cached, and one that
+	// is unsure, or that the page does not bear out, is ERROR.
+	Judge(context.Context, *JudgeRequest) (*JudgeResponse, error)
+	// Compares the page with its baseline. If there is none, it records one and answers ERROR.
+	Compare(context.Context, *CompareRequest) (*CompareResponse, error)
+	// Looks over the settled page.
+	Audit(context.Context, *AuditRequest) (*AuditResponse, error)
 	// Reads a value from the settled page.
 	Read(context.Context, *ReadRequest) (*ReadResponse, error)
 	mustEmbedUnimplementedVerificationServiceServer()
@@ -87,6 +134,15 @@ type UnimplementedVerificationServiceServer struct{}
 
 func (UnimplementedVerificationServiceServer) Verify(context.Context, *VerifyRequest) (*VerifyResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Verify not implemented")
+}
+func (UnimplementedVerificationServiceServer) Judge(context.Context, *JudgeRequest) (*JudgeResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method Judge not implemented")
+}
+func (UnimplementedVerificationServiceServer) Compare(context.Context, *CompareRequest) (*CompareResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method Compare not implemented")
+}
+func (UnimplementedVerificationServiceServer) Audit(context.Context, *AuditRequest) (*AuditResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method Audit not implemented")
 }
 func (UnimplementedVerificationServiceServer) Read(context.Context, *ReadRequest) (*ReadResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Read not implemented")
@@ -130,6 +186,60 @@ func _VerificationService_Verify_Handler(srv interface{}, ctx context.Context, d
 	return interceptor(ctx, in, info, handler)
 }
 
+func _VerificationService_Judge_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(JudgeRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(VerificationServiceServer).Judge(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: VerificationService_Judge_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(VerificationServiceServer).Judge(ctx, req.(*JudgeRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _VerificationService_Compare_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(CompareRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(VerificationServiceServer).Compare(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: VerificationService_Compare_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(VerificationServiceServer).Compare(ctx, req.(*CompareRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _VerificationService_Audit_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(AuditRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(VerificationServiceServer).Audit(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: VerificationService_Audit_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(VerificationServiceServer).Audit(ctx, req.(*AuditRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 func _VerificationService_Read_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(ReadRequest)
 	if err := dec(in); err != nil {
@@ -158,6 +268,18 @@ var VerificationService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "Verify",
 			Handler:    _VerificationService_Verify_Handler,
+		},
+		{
+			MethodName: "Judge",
+			Handler:    _VerificationService_Judge_Handler,
+		},
+		{
+			MethodName: "Compare",
+			Handler:    _VerificationService_Compare_Handler,
+		},
+		{
+			MethodName: "Audit",
+			Handler:    _VerificationService_Audit_Handler,
 		},
 		{
 			MethodName: "Read",

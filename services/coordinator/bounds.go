@@ -1,0 +1,72 @@
+package coordinator
+
+import (
+	"context"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/qamesh/qamesh/libs/flow"
+	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
+	"github.com/qamesh/qamesh/libs/lesson"
+	"github.com/qamesh/qamesh/libs/secret"
+)
+
+// What a goal may use, where it may go, and what it may not do.
+
+// offered returns the variables that the model may use: those that the goal names, and the passwords.
+func (g *goalRun) offered() map[string]string {
+	offered := map[string]string{}
+	for name, value := range g.values {
+		if slices.Contains(flow.Variables(g.goal), name) || secret.IsPassword(name) && !spelledOut.MatchString(name) || flow.IsGenerated(name) && name != flow.Timestamp {
+			if offered[name] = value; secret.IsSensitive(name) {
+				offered[name] = secret.Reference(name)
+			}
+		}
+	}
+	return offered
+}
+
+func hostOf(address string) string {
+	u, err := url.Parse(address)
+	if err != nil {
+		return ""
+	}
+	return strings.ToLower(u.Host)
+}
+
+// ownHosts are those of the base URL, of the page that written steps have led to, and of addresses in the goal.
+func (a *attempt) ownHosts(goal, start string) []string {
+	all := []string{hostOf(a.flow.GetBaseUrl()), hostOf(start)}
+	for word := range strings.FieldsSeq(flow.Expand(goal, a.values)) {
+		all = append(all, hostOf(strings.Trim(word, `'"().,;`)))
+	}
+	return slices.DeleteFunc(all, func(host string) bool { return host == "" })
+}
+
+// writtenProhibitions are those that the flow gives in English, anywhere in it.
+func (a *attempt) writtenProhibitions() (all []string) {
+	plain, _ := flow.Wording(a.flow)
+	for _, text := range append(flow.Titles(plain), a.flow.GetName(), a.flow.GetSuccessCriteria()) {
+		all = append(all, lesson.Prohibitions(text)...)
+	}
+	return all
+}
+
+// prohibitions also has those in other languages, so it has the steps that are still to come read now.
+func (r *stepRun) prohibitions(ctx context.Context) ([]string, *corev1.Outcome) {
+	all := r.writtenProhibitions()
+	plain, _ := flow.Wording(r.flow)
+	for _, step := range plain {
+		lines, problem := r.meaning(ctx, step, r.readings[step], false)
+		if problem != nil && problem.GetReason() != corev1.Reason_REASON_NOT_UNDERSTOOD {
+			return nil, problem
+		}
+		for _, line := range lines {
+			if strings.HasPrefix(line, lesson.Never) && lesson.Prohibitions(step.GetText()) == nil {
+				all = append(all, lesson.Prohibitions(line)...)
+			}
+		}
+	}
+	return all, nil
+}
