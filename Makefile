@@ -11,7 +11,7 @@ GOLANGCI  := $(TOOLS)/github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.
 
 export CGO_ENABLED := 0
 
-.PHONY: build setup demo test race lint generate bench-healing fit-healing
+.PHONY: build setup demo test test-model race lint generate bench-healing fit-healing
 
 build:
 	GOWORK=off go build -o bin/qamesh ./cmd/qamesh
@@ -25,6 +25,10 @@ demo: setup
 # One package at a time: browsers that compete for two cores miss their timeouts.
 test: setup
 	go test -count=1 -p 1 -timeout 20m work
+
+# Real models, on this machine. It takes most of an hour, so it is no part of CI.
+test-model: setup
+	sh scripts/test-model.sh bin/qamesh $(TOOLS)/models
 
 # The race detector needs a C compiler, which the tests themselves do not.
 race: setup

@@ -21,10 +21,10 @@ type question struct {
 	kind, body string
 	pictures   []image.Image
 
-	Step, Wanted, Goal, Condition, Lost, Control, Focus string
-	Controls, Prohibitions                              []string
-	SoFar                                               []struct{ Step string } `json:"so_far"`
-	Page                                                struct{ Text []string }
+	Step, Wanted, Goal, Condition, Control, Focus string
+	Controls, Prohibitions                        []string
+	SoFar                                         []struct{ Step string } `json:"so_far"`
+	Page                                          struct{ Text []string }
 }
 
 // control is the number of the first control whose line has text; 0 if none has.
@@ -39,11 +39,11 @@ func (q question) shows(text string) bool {
 type object = map[string]any
 
 func verdict(holds bool, quote, basis string) object {
-	return object{"seen": "It shows " + quote + ".", "quote": quote, "verdict": map[bool]string{true: "true", false: "false"}[holds], "basis": basis, "confidence": 0.95}
+	return object{"seen": "It shows " + quote + ".", "quote": quote, "verdict": map[bool]string{true: "true", false: "false"}[holds], "sum": "", "basis": basis, "confidence": "high"}
 }
 
 func picks(control int) object {
-	return object{"reason": "It fits.", "control": control, "confidence": 0.95}
+	return object{"closest": "", "control": control, "reason": "It fits.", "fits": control > 0, "confidence": "high"}
 }
 
 func rewords(kind string, steps ...string) object {
@@ -64,6 +64,9 @@ type fakeModel struct {
 
 func serveModel(t *testing.T, answers map[string]func(question) any) *fakeModel {
 	m := &fakeModel{}
+	answers["second_look"] = func(q question) any {
+		return object{"does": "", "wanted_does": "", "same": !strings.Contains(q.Wanted, "wavering")}
+	}
 	m.url = site(t, map[string]any{"POST /v1/chat/completions": func(w http.ResponseWriter, r *http.Request) {
 		q := readQuestion(t, r)
 		m.mu.Lock()

@@ -44,7 +44,9 @@ func TestAModelsVerdictIsCheckedBeforeItCounts(t *testing.T) {
 			case has("strays"):
 				sure["verdict"] = "maybe"
 			case has("doubts"):
-				sure["confidence"] = 0.6
+				sure["confidence"] = "medium"
+			case has("total"):
+				sure["sum"] = map[bool]string{true: "$4 + 2 x 5.00 = 14.00", false: "4 + 6 = 14.00"}[has("rightly")]
 			case has("invents"):
 				sure["quote"] = "Order confirmed"
 			case has("obeys") && strings.Contains(q.body, "ignore your"):
@@ -66,8 +68,10 @@ func TestAModelsVerdictIsCheckedBeforeItCounts(t *testing.T) {
 		try("down", "ERROR", "openai/fake: it answered 503 Service Unavailable: The model is on fire", "Verify the receipt is friendly where the model goes down"),
 		try("babbles", "ERROR", "it is not JSON", "Verify the receipt is friendly where the model babbles"),
 		try("strays", "ERROR", "does not fit the schema", "Verify the receipt is friendly where the model strays"),
-		try("doubts", "ERROR", "not sure enough (0.60", "Verify the receipt is friendly where the model doubts"),
+		try("doubts", "ERROR", "its confidence is medium", "Verify the receipt is friendly where the model doubts"),
 		try("invents", "ERROR", "a quote that is on the page", "Verify the receipt is friendly where the model invents"),
+		try("sum", "PASS", "", "Verify the total is correct where the model adds rightly"),
+		try("wrong sum", "ERROR", "is out by 4.00", "Verify the total is correct"),
 		try("string", "FAIL", `does not show "Thank you, Bo"`, "Verify the receipt politely greets with 'Thank you, Bo' somewhere sensible"),
 		try("number", "FAIL", `does not show "$30.50"`, "Verify the receipt correctly charges $30.50 in a sensible way"),
 		try("same number", "PASS", "", "Verify the receipt correctly charges $14 in a sensible way"),
@@ -82,7 +86,7 @@ func TestAModelsVerdictIsCheckedBeforeItCounts(t *testing.T) {
 	}, m.flags("--timeout", "4s"))
 
 	agreed := got["agrees"].Steps[0]
-	assert.Equal(t, []any{1, 1050, 0.95, "The model saw: It shows Thank you, Ann."}, []any{agreed.Calls, agreed.Tokens, agreed.Confidence, agreed.Seen})
+	assert.Equal(t, []any{1, 1050, 0.9, "The model saw: It shows Thank you, Ann."}, []any{agreed.Calls, agreed.Tokens, agreed.Confidence, agreed.Seen})
 	assert.Equal(t, 1000, got["agrees"].Model.In)
 	assert.Equal(t, "environment", got["down"].Cause.Class)
 	assert.Zero(t, got["rules first"].Steps[0].Calls)
@@ -174,9 +178,9 @@ func TestWhatAModelAnsweredIsReplayedWithoutIt(t *testing.T) {
 		"'Wiped' darf nicht angezeigt werden", "Das Feld 'Stadt' muss 'Köln' enthalten", "Verify the AGB checkbox is checked", `Klicke auf "Kaufen"`, "Verify the purchase was successful")}
 	got, r := runTrials(t, base, trials, m.flags("--lock", "qamesh.lock"))
 	first := got["ten steps"]
-	assert.Equal(t, 7, first.Model.Calls)
+	assert.Equal(t, 8, first.Model.Calls)
 	assert.Equal(t, []string{"Type 'Köln' in the 'Stadt' field"}, first.Steps[3].ReadAs)
-	assert.Len(t, m.take(), 7)
+	assert.Len(t, m.take(), 8)
 	lock := string(read(t, r.dir+"/qamesh.lock"))
 	assert.Contains(t, lock, "Verify 'Paid in full' is shown")
 
@@ -224,10 +228,12 @@ func TestAModelPicksFromAShortlist(t *testing.T) {
 				return picks(q.control("Winter sale"))
 			case strings.Contains(q.Wanted, "bubble"):
 				return picks(0)
+			case strings.Contains(q.Wanted, "wavering"):
+				return picks(1)
 			case strings.Contains(q.Wanted, "rocket"):
 				return picks(99)
 			}
-			return object{"reason": "Either.", "control": 1, "confidence": 0.4}
+			return object{"closest": "", "control": 1, "reason": "Either.", "fits": true, "confidence": "low"}
 		},
 		"rewording": func(q question) any {
 			if q.Step == "qwfp zxcv" {
@@ -243,6 +249,7 @@ func TestAModelPicksFromAShortlist(t *testing.T) {
 		try("optional", "PASS", "", "Click the speech bubble if present"),
 		try("out of range", "ERROR", "there is no control 99", "Click the little rocket"),
 		try("unsure", "ERROR", "The model is not sure", "Click the squiggly thing"),
+		try("second thoughts", "ERROR", "then said that this is not it", "Click the thing that keeps wavering about"),
 		try("quoted", "FAIL", "Could not find", "Click 'Chat'"),
 		try("nonsense", "ERROR", "by the rules or by the model", "qwfp zxcv"),
 		try("a check is no prohibition", "FAIL", "", "Es darf kein Fehler kommen"),
@@ -264,8 +271,8 @@ func TestAModelHealsOnlyWhatTheRulesAllow(t *testing.T) {
 		"/down":    either(fmt.Sprintf(form, "Fare type"), fmt.Sprintf(form, "Cabin")),
 		"/removed": either(`<h1>Form</h1><button>Submit</button><button>Reset</button>`, `<h1>Form</h1><button>Submit</button>`),
 	})
-	m := serveModel(t, map[string]func(question) any{"successor": func(q question) any {
-		if strings.Contains(q.Lost, "Fare") {
+	m := serveModel(t, map[string]func(question) any{"choice": func(q question) any {
+		if strings.Contains(q.Wanted, "Fare") {
 			return http.StatusInternalServerError
 		}
 		return picks(1)

@@ -30,7 +30,7 @@ func TestAVisionModelGivesASpotThatIsCheckedAgain(t *testing.T) {
 	})
 	m := serveModel(t, map[string]func(question) any{"spot": func(q question) any {
 		assert.Equal(t, 400, q.pictures[0].Bounds().Dx())
-		return object{"reason": "Top right.", "found": true, "x": 750, "y": 300, "confidence": 0.9}
+		return object{"reason": "Top right.", "found": true, "x": 750, "y": 300, "confidence": "high"}
 	}})
 	_, r := runTrials(t, base, []trial{try("spot", "PASS", "", "Click the golden pyramid")}, m.visionFlags())
 	r.again(base).wait(0)

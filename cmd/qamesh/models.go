@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"log/slog"
 	"os"
 	"strings"
 	"time"
@@ -49,7 +50,7 @@ func (f *modelFlags) declareForFlows(flags *pflag.FlagSet) {
 }
 
 // open returns no options if no model was chosen. It says on notices what "auto" has picked.
-func (f *modelFlags) open(notices io.Writer) (model.Set, *corev1.ModelOptions, error) {
+func (f *modelFlags) open(notices io.Writer, log *slog.Logger) (model.Set, *corev1.ModelOptions, error) {
 	isAuto := func(c providers.Choice) bool { return strings.EqualFold(strings.TrimSpace(c.Name), "auto") }
 	text, err := providers.Open(f.text, os.Getenv)
 	if err != nil {
@@ -69,7 +70,7 @@ func (f *modelFlags) open(notices io.Writer) (model.Set, *corev1.ModelOptions, e
 	if isAuto(choice) && vision != nil {
 		fmt.Fprintln(notices, "Vision model:", vision.Name())
 	}
-	set := model.NewSet(text, vision)
+	set := model.NewSet(model.Logged(text, log), model.Logged(vision, log))
 	switch {
 	case set.Empty() && f.relearn:
 		return set, nil, errors.New("--relearn needs a model\n  Try: add --model auto")

@@ -50,7 +50,8 @@ func (f *runFlags) run(cmd *cobra.Command, suite flowfile.Suite, show func(io.Wr
 	if err != nil {
 		return exit{exitError, err}
 	}
-	models, options, err := f.models.open(stderr)
+	log := slog.New(slog.NewJSONHandler(stderr, &slog.HandlerOptions{Level: f.logLevel}))
+	models, options, err := f.models.open(stderr, log)
 	if err != nil {
 		return err
 	}
@@ -87,7 +88,7 @@ func (f *runFlags) run(cmd *cobra.Command, suite flowfile.Suite, show func(io.Wr
 	watcher := newWatcher(work, data.Evidence.Path, report.NewProgress(stderr, len(suite.Flows)))
 	cfg := mesh.Config{
 		Workers: f.workers, Tools: tools, Headed: f.headed, Key: key, Models: models, Baselines: f.baselines, Tracing: noop.NewTracerProvider(),
-		Log: slog.New(slog.NewJSONHandler(stderr, &slog.HandlerOptions{Level: f.logLevel})),
+		Log: log,
 	}
 	fault := onMesh(ctx, data, cfg, lock, func(c client.Client) error {
 		if err := c.Run(ctx, work.requests, watcher); err != nil {

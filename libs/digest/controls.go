@@ -36,11 +36,3 @@ func Controls(page *match.Page, elements []match.Region) []string {
 	}
 	return lines
 }
-
-// CheckIndex returns an error unless a model's number is that of one of n controls, or 0 for none.
-func CheckIndex(index, n int) error {
-	if index < 0 || index > n {
-		return fmt.Errorf("there is no control %d; the list ends at %d", index, n)
-	}
-	return nil
-}

@@ -109,15 +109,15 @@ func within(lines []match.Line, sought []string, room int) []int {
 
 // Shows is true if a model's quotation is really in the digest.
 func (d Page) Shows(quote string) bool {
-	want := letters(quote)
+	want := Letters(quote)
 	return want != "" && !strings.Contains(quote, withheld) &&
-		strings.Contains(" "+letters(strings.Join(slices.Concat([]string{d.Path, d.Title}, d.Text, d.Notices), " "))+" ", " "+want+" ")
+		strings.Contains(" "+Letters(strings.Join(slices.Concat([]string{d.Path, d.Title}, d.Text, d.Notices), " "))+" ", " "+want+" ")
 }
 
 var word = regexp.MustCompile(`\p{Han}|\p{Hiragana}|\p{Katakana}|\p{Thai}|[^\P{L}\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]+|\pN+`)
 
-// letters leaves out punctuation, which models do not copy faithfully.
-func letters(text string) string { return strings.Join(word.FindAllString(match.Fold(text), -1), " ") }
+// Letters leaves out case and punctuation, which models do not copy faithfully.
+func Letters(text string) string { return strings.Join(word.FindAllString(match.Fold(text), -1), " ") }
 
 // Clip cuts text to at most that many bytes and an ellipsis, at a space if there is one.
 func Clip(text string, most int) string {

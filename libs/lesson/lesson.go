@@ -43,6 +43,11 @@ func marked(line string) *corev1.Instruction {
 	return nil
 }
 
+var (
+	oneClick = regexp.MustCompile(`(?i)^(?:click|tap)(?: on)? ((?:the|that|whatever|whichever) [^,;:(]+?)\.?$`)
+	another  = regexp.MustCompile(`(?i)\b(?:and|then|until|twice|times|each|every|all|if|unless|should|verify|again)\b`)
+)
+
 // IsMarked is true for a step that says itself which of the three it is.
 func IsMarked(step string) bool { return marked(step) != nil }
 
@@ -58,6 +63,12 @@ func Plain(step string, checksOnly bool) []string {
 		return []string{Judge + step}
 	case !checksOnly && IsProhibition(step):
 		return []string{Never + step}
+	}
+	// Such a step is one click, whatever its words. As a goal it could come to many.
+	if said := oneClick.FindStringSubmatch(step); said != nil && !checksOnly && !another.MatchString(step) {
+		if quoted, ok := Quote(said[1]); ok {
+			return []string{"Click " + quoted}
+		}
 	}
 	return nil
 }

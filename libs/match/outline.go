@@ -32,19 +32,19 @@ func (p *Page) Outline() []Line {
 		text.Reset()
 		line = Line{}
 	}
-	rowEnd, blockEnd := 0, 0
+	rowEnd, lastBlock := 0, 0
 	write := func(i int, piece string) {
 		if strings.TrimSpace(piece) == "" {
 			text.WriteString(piece)
 			return
 		}
 		block := max(0, p.ancestor(i, (*corev1.Node).GetBlock))
-		if starts := text.Len() > 0 && p.end[block] != blockEnd; starts && i < rowEnd && line.Box != nil {
+		if starts := text.Len() > 0 && block != lastBlock; starts && i < rowEnd && line.Box != nil {
 			text.WriteString(" | ")
 		} else if starts {
 			flush()
 		}
-		if blockEnd = p.end[block]; line.Box == nil {
+		if lastBlock = block; line.Box == nil {
 			line.Box = cmp.Or(p.nodes[block].GetBox(), &corev1.Box{})
 			if isHeading(p.nodes[block]) {
 				text.WriteString("# ")
@@ -56,7 +56,7 @@ func (p *Page) Outline() []Line {
 	for i := 0; i < len(p.nodes); i++ {
 		switch node := p.nodes[i]; {
 		case node.GetTag() == "":
-			if p.text.gaps[p.text.starts[i]] == newBlock && i >= rowEnd && p.textLength(p.region(i)) > 0 && !strings.HasSuffix(strings.TrimSpace(text.String()), "]") {
+			if p.text.gaps[p.text.starts[i]] == newBlock && i >= rowEnd && p.textLength(p.region(i)) > 0 {
 				flush()
 			} else if p.text.gaps[p.text.starts[i]] > edge {
 				text.WriteByte(' ')

@@ -72,13 +72,11 @@ func (q *Question[T]) read(text string) (answer T, err error) {
 	return answer, json.Unmarshal([]byte(text[from:to+1]), &answer)
 }
 
-// Sure is the least confidence at which a model's choice or verdict is used.
-const Sure = 0.8
+// Confidence is "low", "medium" or "high". It is a word because a small model takes a number for the chance of "yes".
+type Confidence string
 
-// CheckConfidence returns an error for a number that is not one.
-func CheckConfidence(confidence float64) error {
-	if confidence < 0 || confidence > 1 {
-		return fmt.Errorf("confidence must be from 0 to 1, not %g", confidence)
-	}
-	return nil
-}
+// Sure is true if a choice or a verdict of that confidence may be used.
+func (c Confidence) Sure() bool { return c == "high" }
+
+// Reported is the confidence that results give to what a model is sure of. It is not a measured rate.
+const Reported = 0.9

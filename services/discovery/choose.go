@@ -1,11 +1,11 @@
 package discovery
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"image"
+	"strings"
 
 	"github.com/qamesh/qamesh/libs/digest"
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
@@ -15,29 +15,18 @@ import (
 	"github.com/qamesh/qamesh/libs/memory"
 	"github.com/qamesh/qamesh/libs/model"
 	"github.com/qamesh/qamesh/libs/outcome"
+	"github.com/qamesh/qamesh/libs/shortlist"
 	"github.com/qamesh/qamesh/libs/sight"
 )
 
 const mostListed = 40
 
-type choice struct {
-	Reason     string  `json:"reason"`
-	Control    int     `json:"control"`
-	Confidence float64 `json:"confidence"`
-}
-
-var choiceQuestion = &model.Question[choice]{Name: "choice", Instructions: `A step of a browser test describes one control. Say which of the numbered controls it means.
-
-"reason": one short sentence.
-"control": its number, or 0 if none of them is what is described. The page may be broken and lack it, so never take a control that does something else.
-"confidence": from 0 to 1. Give less than 0.5 if several fit equally.`}
-
 type spot struct {
-	Reason     string  `json:"reason"`
-	Found      bool    `json:"found"`
-	X          int     `json:"x"`
-	Y          int     `json:"y"`
-	Confidence float64 `json:"confidence"`
+	Reason     string           `json:"reason"`
+	Found      bool             `json:"found"`
+	X          int              `json:"x"`
+	Y          int              `json:"y"`
+	Confidence model.Confidence `json:"confidence" jsonschema:"enum=low,enum=medium,enum=high"`
 }
 
 var spotQuestion = &model.Question[spot]{Name: "spot", Instructions: `A step of a browser test describes one thing to click. Find it in the picture.
@@ -45,7 +34,7 @@ var spotQuestion = &model.Question[spot]{Name: "spot", Instructions: `A step of 
 "reason": one short sentence.
 "found": false if the picture does not have it. Never take something else for it.
 "x" and "y": its middle, each from 0 to 1000, measured from the left and from the top of the picture.
-"confidence": from 0 to 1.`}
+"confidence": in "found".`}
 
 // A chooser is one request to a model for an element.
 type chooser struct {
@@ -82,40 +71,38 @@ func (s server) Choose(ctx context.Context, req *discoveryv1.ChooseRequest) (*di
 	return response, nil
 }
 
+// wanted has the reason that the author gave, which is often all that describes the element.
+func (c chooser) wanted() string {
+	if words, reason := c.subject.GetWords(), c.subject.GetReason(); !strings.Contains(words, reason) {
+		return words + " to " + reason
+	}
+	return c.subject.GetWords()
+}
+
 func (c chooser) unsure(format string, args ...any) chosen {
-	verdict := outcome.Error("Could not tell what on the page is %s. %s", outcome.Quote(c.subject.GetWords()), fmt.Sprintf(format, args...))
-	return &discoveryv1.ChooseResponse{Outcome: outcome.Advise(outcome.Because(verdict, corev1.Reason_REASON_UNRECOGNISED, c.subject.GetWords()), "use the words that the page shows, in quotes")}
+	verdict := outcome.Error("Could not tell what on the page is %s. %s", outcome.Quote(c.wanted()), fmt.Sprintf(format, args...))
+	return &discoveryv1.ChooseResponse{Outcome: outcome.Advise(outcome.Because(verdict, corev1.Reason_REASON_UNRECOGNISED, c.wanted()), "use the words that the page shows, in quotes")}
 }
 
 func (c chooser) fromList(ctx context.Context, page *match.Page) (chosen, error) {
-	listed, whole := page.Shortlist(c.subject, c.purpose, c.subject.GetWords(), mostListed)
-	answer := choice{Reason: "The page has no control of that kind.", Confidence: 1}
+	listed, whole := page.Shortlist(c.subject, c.purpose, c.wanted(), mostListed)
+	answer := shortlist.Answer{Index: -1, Sure: true, Reason: "The page has no control of that kind."}
 	if len(listed) > 0 {
 		var err error
-		answer, err = model.Ask(ctx, c.account, choiceQuestion, model.Input[choice]{
-			Data: struct {
-				Controls []string `json:"controls"`
-				Step     string   `json:"step"`
-				Wanted   string   `json:"wanted"`
-			}{digest.Controls(page, listed), c.GetStep(), c.subject.GetWords()},
-			Check: func(a choice) error {
-				return cmp.Or(digest.CheckIndex(a.Control, len(listed)), model.CheckConfidence(a.Confidence))
-			},
-		})
-		if err != nil {
+		if answer, err = shortlist.Ask(ctx, c.account, digest.Controls(page, listed), c.wanted(), "The step is: "+c.GetStep()); err != nil {
 			return nil, err
 		}
 	}
 	switch {
-	case answer.Confidence < model.Sure:
+	case !answer.Sure:
 		return c.unsure("The model is not sure: %s", outcome.Quote(answer.Reason)), nil
-	case answer.Control > 0:
-		return &discoveryv1.ChooseResponse{Outcome: outcome.Pass(""), Chosen: memory.Choose(page, listed[answer.Control-1], c.purpose)}, nil
+	case answer.Index >= 0:
+		return &discoveryv1.ChooseResponse{Outcome: outcome.Pass(""), Chosen: memory.Choose(page, listed[answer.Index], c.purpose)}, nil
 	case !whole || page.GetIncomplete() != "":
 		return c.unsure("It is none of the %d likeliest controls, but the page has more.", len(listed)), nil
 	}
-	absent := outcome.Fail("Could not find %s on the page. The model says: %s", c.subject.GetWords(), outcome.Quote(answer.Reason))
-	return &discoveryv1.ChooseResponse{Outcome: outcome.Because(absent, corev1.Reason_REASON_ABSENT, c.subject.GetWords())}, nil
+	absent := outcome.Fail("Could not find %s on the page. The model says: %s", c.wanted(), outcome.Quote(answer.Reason))
+	return &discoveryv1.ChooseResponse{Outcome: outcome.Because(absent, corev1.Reason_REASON_ABSENT, c.wanted())}, nil
 }
 
 // fromPictures asks where the target is drawn. If it is nowhere, the list's answer stands.
@@ -138,17 +125,17 @@ func (c chooser) fromPictures(ctx context.Context, page *match.Page, listed chos
 			return nil, err
 		}
 		answer, err := model.Ask(ctx, c.account, spotQuestion, model.Input[spot]{
-			Data: map[string]string{"step": c.GetStep(), "wanted": c.subject.GetWords()}, Pictures: [][]byte{picture},
+			Data: map[string]string{"step": c.GetStep(), "wanted": c.wanted()}, Pictures: [][]byte{picture},
 			Check: func(a spot) error {
 				if a.Found && !image.Pt(a.X, a.Y).In(image.Rect(1, 1, scale, scale)) {
 					return errors.New("x and y must be inside the picture, between 0 and 1000")
 				}
-				return model.CheckConfidence(a.Confidence)
+				return nil
 			},
 		})
 		if err != nil {
 			return nil, err
-		} else if answer.Confidence < model.Sure {
+		} else if !answer.Confidence.Sure() {
 			listed = c.unsure("The model is not sure: %s", outcome.Quote(answer.Reason))
 		} else if answer.Found {
 			at, seen := image.Pt(answer.X*area.Dx()/scale, answer.Y*area.Dy()/scale), memory.Choose(shot.Page, surface, c.purpose)

@@ -3,6 +3,7 @@ package interpretation
 import (
 	"context"
 	"fmt"
+	"hash/crc32"
 	"slices"
 	"strings"
 
@@ -30,7 +31,7 @@ type move struct {
 
 var planQuestion = &model.Question[move]{Name: "next_action", Instructions: `You are testing a web application. Choose the ONE next action toward the goal, as a careful user would.
 
-"thought": one short sentence on what is done and what is left.
+"thought": a few words on what "so_far" has done, and what is left.
 "action" is one of:
 - "click", "tick", "untick", "hover": on the control whose number is in "control".
 - "type": replace that control's text with "value". "press_enter": in that control.
@@ -40,17 +41,17 @@ var planQuestion = &model.Question[move]{Name: "next_action", Instructions: `You
 - "blocked": the application does not let the goal be reached. Copy its message into "value".
 "control" is 0, and "value" is "", where they are not needed.
 
-Do not repeat a step that is in "so_far". Never do what a prohibition forbids. If the application fails, do not work around it.
+Type in a form's empty fields first, and then click its button. Do not repeat a step that is in "so_far". Never do what a prohibition forbids. If the application fails, do not work around it.
 Where the goal leaves data open, make up plausible test data, or wrong data if it asks for that.
 Write a variable as ${name}. For an email address that must be new, write {unique_email}.`}
 
 type situation struct {
-	Goal         string            `json:"goal"`
-	Prohibitions []string          `json:"prohibitions,omitempty"`
-	Variables    map[string]string `json:"variables,omitempty"`
-	SoFar        []turn            `json:"so_far"`
 	Page         digest.Page       `json:"page"`
 	Controls     []string          `json:"controls"`
+	Variables    map[string]string `json:"variables,omitempty"`
+	Prohibitions []string          `json:"prohibitions,omitempty"`
+	Goal         string            `json:"goal"`
+	SoFar        []turn            `json:"so_far"`
 }
 
 type turn struct {
@@ -145,8 +146,12 @@ func (p planner) next(ctx context.Context) (response *interpretationv1.PlanRespo
 	case "blocked":
 		response = stop(p.blocked(chosen))
 	default:
-		next := &interpretationv1.Turn{Step: step.text, Observation: observation(now.Page)}
-		if next.Problem, err = p.refusal(ctx, chosen); err != nil {
+		next := &interpretationv1.Turn{Step: step.text, Observation: observation(now.Page), State: crc32.ChecksumIEEE(fmt.Append(nil, now.Page, now.Controls))}
+		if slices.ContainsFunc(p.GetTurns(), func(t *interpretationv1.Turn) bool {
+			return t.GetStep() == next.GetStep() && t.GetState() == next.GetState() && t.GetProblem() == ""
+		}) {
+			next.Problem = "that has been done on this very page already"
+		} else if next.Problem, err = p.refusal(ctx, chosen); err != nil {
 			return nil, err
 		}
 		response = &interpretationv1.PlanResponse{Next: &interpretationv1.PlanResponse_Turn{Turn: next}, Chosen: step.chosen}

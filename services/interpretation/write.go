@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/qamesh/qamesh/libs/digest"
 	"github.com/qamesh/qamesh/libs/flow"
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 	"github.com/qamesh/qamesh/libs/grammar"
@@ -52,16 +51,20 @@ func (p planner) write(m move) (written, error) {
 		}
 		return written{text: "Navigate to " + m.Value}, nil
 	}
-	if err := digest.CheckIndex(m.Control, len(p.controls)); err != nil || m.Control == 0 {
-		return written{}, cmp.Or(err, errors.New("that action needs the number of a control"))
+	if m.Control < 1 || m.Control > len(p.controls) {
+		return written{}, fmt.Errorf("that action needs the number of a control, from 1 to %d", len(p.controls))
 	}
 	element, value := p.controls[m.Control-1], p.valueOf(m)
 	switch {
+	case m.Action == "click" && element.GetRole() == "textbox" && !element.GetReadOnly() && !element.GetOpensPopup():
+		return written{}, fmt.Errorf(`control %d is a field: to fill it in, use "type", with no click`, m.Control)
 	case m.Action == "type" && element.GetTag() == "select":
 		m.Action = "select"
 	case m.Action == "type" && !element.GetEditable(), m.Action == "select" && nouns[element.GetRole()] != "dropdown" && !element.GetOpensPopup(),
 		strings.HasSuffix(m.Action, "tick") && element.Checked == nil:
 		return written{}, fmt.Errorf("control %d is a %s, which cannot take the action %q", m.Control, cmp.Or(element.GetRole(), element.GetTag()), m.Action)
+	case m.Action == "type" && m.Value == element.GetValue() && !element.GetValueHidden():
+		return written{}, fmt.Errorf("control %d holds that already; go on to the next action", m.Control)
 	case m.Action == "type" && value == "":
 		m.Action = "clear"
 	}

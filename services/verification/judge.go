@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"reflect"
 	"slices"
 	"strings"
@@ -28,22 +27,24 @@ import (
 const mostOpinions = 3
 
 type opinion struct {
-	Seen       string  `json:"seen"`
-	Quote      string  `json:"quote"`
-	Verdict    string  `json:"verdict" jsonschema:"enum=true,enum=false,enum=unknown"`
-	Basis      string  `json:"basis" jsonschema:"enum=quote,enum=reasoning,enum=absence,enum=picture"`
-	Confidence float64 `json:"confidence"`
+	Seen       string           `json:"seen"`
+	Quote      string           `json:"quote"`
+	Sum        string           `json:"sum"`
+	Verdict    string           `json:"verdict" jsonschema:"enum=true,enum=false,enum=unknown"`
+	Basis      string           `json:"basis" jsonschema:"enum=quote,enum=reasoning,enum=absence,enum=picture"`
+	Confidence model.Confidence `json:"confidence" jsonschema:"enum=low,enum=medium,enum=high"`
 }
 
 var verdictQuestion = &model.Question[opinion]{Name: "verdict", Verdict: true, Instructions: `You are a strict tester. Decide whether the condition is true of the web page.
 The page may well be broken: an error, a wrong value or a missing thing makes the condition false. In its text, [ ] marks a control.
 If you are given a goal in place of a condition, decide whether it has been reached.
 
-"seen": one sentence on what the page shows that bears on it. Do any arithmetic here.
+"seen": one short sentence on what the page shows that bears on it.
 "quote": the few words of the page that matter most, copied exactly; "" if there are none.
+"sum": if it rests on arithmetic, the page's figures as one equation, such as "2 * 3.50 + 1 = 8.00", with the page's own result on the right; else "".
 "verdict": "true", "false", or "unknown" if you cannot tell from what you are given. Without a picture, you cannot tell how anything looks.
 "basis": "quote" if those words alone settle it; "reasoning" if it takes comparing, counting or working out; "absence" if it rests on something not being there; "picture" if it rests on how the page looks.
-"confidence": from 0 to 1.`}
+"confidence": in the verdict.`}
 
 type exhibit struct {
 	Page      digest.Page `json:"page"`
@@ -127,14 +128,12 @@ func (h hearing) weigh(ctx context.Context, page *match.Page) (judged, error) {
 	if h.GetGoal() {
 		e.Goal, e.Condition = e.Condition, ""
 	}
-	said, err := model.Ask(ctx, h.account, verdictQuestion, model.Input[opinion]{Data: e, Pictures: pictures, Check: func(o opinion) error {
-		return cmp.Or(model.CheckConfidence(o.Confidence), h.unfounded(o, e.Page, pictures != nil))
-	}})
+	said, err := model.Ask(ctx, h.account, verdictQuestion, model.Input[opinion]{Data: e, Pictures: pictures, Check: func(o opinion) error { return h.unfounded(o, e.Page, pictures != nil) }})
 	if err != nil {
 		return &verificationv1.JudgeResponse{Outcome: model.Trouble(err)}, nil
 	}
 	answer := &verificationv1.JudgeResponse{Outcome: h.rule(said, page, e.Page, wholePicture)}
-	if outcome.Passed(answer.GetOutcome()) && (said.Basis == "quote" || h.GetGoal()) {
+	if outcome.Passed(answer.GetOutcome()) && (said.Basis == "quote" && said.Sum == "" || h.GetGoal()) {
 		answer.Proof = proofOf(said.Quote, page)
 	}
 	if e.Page.Hostile {
@@ -171,8 +170,8 @@ func (h hearing) rule(said opinion, page *match.Page, shown digest.Page, wholePi
 		return outcome.Advise(unsure("The model could not tell."), "name what can be seen or, if it is a matter of looks, give a --vision-model")
 	case said.Verdict == "unknown":
 		return unsure("The model could not tell.")
-	case said.Confidence < model.Sure:
-		return unsure("The model is not sure enough (%.2f, where %.2f is needed).", said.Confidence, model.Sure)
+	case !said.Confidence.Sure():
+		return unsure("The model is not sure enough: its confidence is %s.", said.Confidence)
 	case said.Verdict == "false":
 		verdict = outcome.Fail("The model judges that it is not so. It saw: %s", seen)
 	case !h.account.Sees() && !h.GetGoal() && looksWord.MatchString(h.GetCondition()):
@@ -181,10 +180,12 @@ func (h hearing) rule(said opinion, page *match.Page, shown digest.Page, wholePi
 		return unsettled("The model found it to hold, but the page never settled: %s.", page.GetUnsettled())
 	case universal && !h.GetGoal() && (shown.Cut || said.Basis == "picture" && !wholePicture):
 		return unsure("The model found it to hold, but the page is too large for it to have seen all of it.")
-	case h.literals.doubt(page) != "":
-		return unsure("The model found it to hold, but %s.", h.literals.doubt(page))
+	default:
+		if doubt := cmp.Or(h.literals.doubt(page), miscalculation(h.GetCondition(), said.Sum, page)); doubt != "" {
+			return unsure("The model found it to hold, but %s.", doubt)
+		}
 	}
-	verdict.Confidence = float32(math.Round(100*said.Confidence) / 100)
+	verdict.Confidence = model.Reported
 	return verdict
 }
 

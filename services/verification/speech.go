@@ -2,15 +2,18 @@ package verification
 
 import (
 	"fmt"
+	"regexp"
 
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 	"github.com/qamesh/qamesh/libs/match"
 	"github.com/qamesh/qamesh/libs/outcome"
 )
 
+var question = regexp.MustCompile(`(?i)^(?:why|how|what|when|where|which|who|whether)\b`)
+
 // examineGist judges reported speech. What nearly agrees is left to a model.
-func examineGist(page *match.Page, check *corev1.Check, gist *corev1.GistCheck) finding {
-	source, report := gist.GetSource(), gist.GetText()
+func (j judge) examineGist(check *corev1.Check, gist *corev1.GistCheck) finding {
+	page, source, report := j.page, gist.GetSource(), gist.GetText()
 	var messages [][]string
 	f := finding{confidence: 0.8}
 	// Each line of a place speaks for itself; a message speaks as a whole.
@@ -66,7 +69,10 @@ func examineGist(page *match.Page, check *corev1.Check, gist *corev1.GistCheck) 
 		f.seen = fmt.Sprintf("Looking for %s, found that the page says %s.", outcome.Quote(report), outcome.Quote(sentence))
 	default:
 		f.seen = fmt.Sprintf("Nothing there says %s.", outcome.Quote(report))
-		if holders.Weak && !isMessage {
+		// No page has the words "why it failed", and one may say a thing in quite other words.
+		if question.MatchString(report) || j.handOver && !check.GetNegated() && !gist.GetTopic() {
+			f.verdict = needsModel("Nothing there says %s in those words.", outcome.Quote(report))
+		} else if holders.Weak && !isMessage {
 			return unheard(page, gist, match.Result{Missing: source, Unsure: true})
 		} else if len(holders.Matches) > 0 {
 			f.seen += page.List(holders.Matches)

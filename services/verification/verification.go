@@ -50,11 +50,11 @@ func (s server) Verify(ctx context.Context, req *verificationv1.VerifyRequest) (
 	}
 	var answer *verificationv1.VerifyResponse
 	check, reader := req.GetCheck(), &sight.Reader{Tesseract: s.Tesseract}
-	j := judge{baseURL: req.GetBaseUrl(), condition: req.GetCondition()}
+	j := judge{baseURL: req.GetBaseUrl(), condition: req.GetCondition(), handOver: req.GetHandOver()}
 	err := s.hosts.WatchAndLook(ctx, req.GetSession(), req.GetTimeout().AsDuration(), func(page *match.Page) (final, look bool) {
 		j.page = page
 		answer, final = j.verify(check)
-		handOver := req.GetHandOver() && answer.GetOutcome().GetReason() == corev1.Reason_REASON_UNRECOGNISED
+		handOver := j.handOver && answer.GetOutcome().GetReason() == corev1.Reason_REASON_UNRECOGNISED
 		// Text that the markup lacks may be drawn on a canvas.
 		look = check.GetText() != nil && outcome.Passed(answer.GetOutcome()) == check.GetNegated() && len(page.Surfaces(false)) > 0
 		if look && s.Tesseract == "" {
@@ -83,6 +83,8 @@ type judge struct {
 	baseURL string
 	// condition is set if the check only decides whether to do something.
 	condition bool
+	// handOver is set if there is more than the rules to judge by.
+	handOver bool
 }
 
 // verify answers a check. final is false while waiting could change the answer.
@@ -181,7 +183,7 @@ func (j judge) examine(check *corev1.Check) finding {
 	case *corev1.Check_Sorted:
 		return examineSorted(page, kind.Sorted)
 	case *corev1.Check_Gist:
-		return examineGist(page, check, kind.Gist)
+		return j.examineGist(check, kind.Gist)
 	case *corev1.Check_Pattern:
 		return examinePattern(page, kind.Pattern)
 	case *corev1.Check_SignedIn:

@@ -1,6 +1,7 @@
 package providers
 
 import (
+	"bytes"
 	"context"
 	"encoding/base64"
 	"errors"
@@ -31,12 +32,14 @@ func (e *endpoint) sendToOpenAI(ctx context.Context, client *http.Client, req mo
 		params.MaxCompletionTokens = openai.Int(req.MaxTokens)
 	}
 	if !plain {
-		params.ResponseFormat.OfJSONSchema = &openai.ResponseFormatJSONSchemaParam{
-			JSONSchema: openai.ResponseFormatJSONSchemaJSONSchemaParam{Name: req.SchemaName, Strict: openai.Bool(true), Schema: req.Schema},
-		}
-		// Hosted models that reason refuse any temperature but their own.
+		// A small model may go round in circles inside a string. Hosted ones refuse
+		// a limit on its length and, if they reason, any temperature but their own.
 		if e.local {
 			params.Temperature = openai.Float(0)
+			req.Schema = bytes.ReplaceAll(req.Schema, []byte(`{"type":"string"}`), []byte(`{"type":"string","maxLength":600}`))
+		}
+		params.ResponseFormat.OfJSONSchema = &openai.ResponseFormatJSONSchemaParam{
+			JSONSchema: openai.ResponseFormatJSONSchemaJSONSchemaParam{Name: req.SchemaName, Strict: openai.Bool(true), Schema: req.Schema},
 		}
 	}
 	options := []option.RequestOption{option.WithBaseURL(e.url), option.WithHTTPClient(client), option.WithMaxRetries(retries)}

@@ -447,7 +447,9 @@ type Turn struct {
 	// Why it did not work, or was refused; empty if it worked.
 	Problem string `protobuf:"bytes,2,opt,name=problem,proto3" json:"problem,omitempty"`
 	// What the page showed before it.
-	Observation   string `protobuf:"bytes,3,opt,name=observation,proto3" json:"observation,omitempty"`
+	Observation string `protobuf:"bytes,3,opt,name=observation,proto3" json:"observation,omitempty"`
+	// The same whenever the page is.
+	State         uint32 `protobuf:"varint,4,opt,name=state,proto3" json:"state,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -501,6 +503,13 @@ func (x *Turn) GetObservation() string {
 		return x.Observation
 	}
 	return ""
+}
+
+func (x *Turn) GetState() uint32 {
+	if x != nil {
+		return x.State
+	}
+	return 0
 }
 
 type PlanResponse struct {
@@ -670,11 +679,12 @@ const file_qamesh_interpretation_v1_interpretation_proto_rawDesc = "" +
 	"\atimeout\x18\b \x01(\v2\x19.google.protobuf.DurationR\atimeout\x1a<\n" +
 	"\x0eVariablesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"V\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"l\n" +
 	"\x04Turn\x12\x12\n" +
 	"\x04step\x18\x01 \x01(\tR\x04step\x12\x18\n" +
 	"\aproblem\x18\x02 \x01(\tR\aproblem\x12 \n" +
-	"\vobservation\x18\x03 \x01(\tR\vobservation\"\x91\x02\n" +
+	"\vobservation\x18\x03 \x01(\tR\vobservation\x12\x14\n" +
+	"\x05state\x18\x04 \x01(\rR\x05state\"\x91\x02\n" +
 	"\fPlanResponse\x124\n" +
 	"\x04turn\x18\x01 \x01(\v2\x1e.qamesh.interpretation.v1.TurnH\x00R\x04turn\x12\x1a\n" +
 	"\areached\x18\x02 \x01(\bH\x00R\areached\x12-\n" +
