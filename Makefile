@@ -4,7 +4,6 @@
 
 TOOLS := $(CURDIR)/.tools
 # Each is built into a folder named for its version, so that changing one rebuilds it.
-BUF       := $(TOOLS)/github.com/bufbuild/buf/cmd/buf@v1.75.0
 GEN_GO    := $(TOOLS)/google.golang.org/protobuf/cmd/protoc-gen-go@v1.36.12
 GEN_GRPC  := $(TOOLS)/google.golang.org/grpc/cmd/protoc-gen-go-grpc@v1.6.2
 GOLANGCI  := $(TOOLS)/github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
@@ -41,25 +40,25 @@ bench-healing:
 fit-healing:
 	@go run ./e2e/bench/healing fit "$(DATA)"
 
-generate: $(BUF) $(GEN_GO) $(GEN_GRPC)
-	PATH="$(GEN_GO):$(GEN_GRPC):$$PATH" $(BUF)/buf generate
+generate: $(GEN_GO) $(GEN_GRPC) node_modules
+	PATH="$(GEN_GO):$(GEN_GRPC):$$PATH" npx buf generate
 
-lint: $(BUF) $(GEN_GO) $(GEN_GRPC) $(GOLANGCI) node_modules
+lint: $(GEN_GO) $(GEN_GRPC) $(GOLANGCI) node_modules
 	go vet work
 	$(GOLANGCI)/golangci-lint run ./... ./e2e/...
 	GOWORK=off go mod tidy -diff
-	$(BUF)/buf lint
-	$(BUF)/buf format --diff --exit-code
-	PATH="$(GEN_GO):$(GEN_GRPC):$$PATH" $(BUF)/buf generate --output $(TOOLS)/generated
+	npx buf lint
+	npx buf format --diff --exit-code
+	PATH="$(GEN_GO):$(GEN_GRPC):$$PATH" npx buf generate --output $(TOOLS)/generated
 	diff -r libs/gen $(TOOLS)/generated/libs/gen || { echo "libs/gen is out of date: run make generate"; exit 1; }
 	npx eslint .
 	npx tsc
 
-$(BUF) $(GEN_GO) $(GEN_GRPC) $(GOLANGCI):
+$(GEN_GO) $(GEN_GRPC) $(GOLANGCI):
 	@echo "Installing $(@:$(TOOLS)/%=%) into .tools"
 	@GOBIN=$@ go install $(@:$(TOOLS)/%=%) || { rm -rf $@; exit 1; }
 
 node_modules: package-lock.json
-	@echo "Installing ESLint and TypeScript into node_modules"
+	@echo "Installing buf, ESLint and TypeScript into node_modules"
 	npm ci --no-audit --no-fund
 	@touch $@

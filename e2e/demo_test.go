@@ -14,6 +14,7 @@ import (
 )
 
 func TestDemoPasses(t *testing.T) {
+	t.Parallel()
 	r := command(t, t.TempDir(), "demo")
 	results := r.wait(0)
 	assert.Len(t, results, 6)
@@ -25,6 +26,7 @@ func TestDemoPasses(t *testing.T) {
 }
 
 func TestPlantedBugsFailAtTheRightStep(t *testing.T) {
+	t.Parallel()
 	for bug, want := range map[string]struct{ flow, step string }{
 		"signup":      {"Sign up", "Verify the URL is /dashboard"},
 		"login":       {"Log in after", "The heading should be 'Dashboard'"},
@@ -44,6 +46,7 @@ func TestPlantedBugsFailAtTheRightStep(t *testing.T) {
 
 // The redesign renames one button and keeps the other words.
 func TestTheRedesignPassesOnlyWithMemory(t *testing.T) {
+	t.Parallel()
 	dir := t.TempDir()
 	demo := func(flags ...string) *run {
 		return command(t, dir, append([]string{"demo", "--timeout", "4s", "--evidence", "none"}, flags...)...)
@@ -57,6 +60,7 @@ func TestTheRedesignPassesOnlyWithMemory(t *testing.T) {
 }
 
 func TestDocumentedFlowsRunAgainstTheServedShop(t *testing.T) {
+	t.Parallel()
 	serve := exec.CommandContext(t.Context(), binary, "demo", "--serve")
 	out, err := serve.StdoutPipe()
 	require.NoError(t, err)
@@ -79,6 +83,7 @@ func TestDocumentedFlowsRunAgainstTheServedShop(t *testing.T) {
 }
 
 func TestProgressIsLiveOnATerminal(t *testing.T) {
+	t.Parallel()
 	r := command(t, t.TempDir(), "demo", "--grep", "Menu", "--evidence", "none").env("CI=", "TERM=xterm")
 	r.cmd.Stdout, r.cmd.Stderr = nil, nil
 	terminal, err := pty.StartWithSize(r.cmd, &pty.Winsize{Rows: 24, Cols: 100})

@@ -88,6 +88,7 @@ func (r *run) leavesNoTraceOf(input map[string]string, secrets ...string) {
 }
 
 func TestEveryFormatRunsWithARunForEachRow(t *testing.T) {
+	t.Parallel()
 	var got logbook
 	base := site(t, map[string]any{
 		"GET /": `<form method="post"><label>Name <input name="name"></label><button>Save</button></form>`,
@@ -113,6 +114,7 @@ func TestEveryFormatRunsWithARunForEachRow(t *testing.T) {
 }
 
 func TestSoftChecksFailTheFlowInEveryReport(t *testing.T) {
+	t.Parallel()
 	var got logbook
 	base := site(t, map[string]any{
 		"/":      `One Three <a href="/after">Next</a>`,
@@ -155,6 +157,7 @@ func TestSoftChecksFailTheFlowInEveryReport(t *testing.T) {
 }
 
 func TestGroupsBranchesAndLoops(t *testing.T) {
+	t.Parallel()
 	var got logbook
 	base := site(t, map[string]any{
 		"/": `<p id=n>Count 0</p><button onclick="n.textContent = 'Count ' + (++window.c || (window.c = 1))">More</button>
@@ -201,6 +204,7 @@ flows:
 }
 
 func TestRequestSteps(t *testing.T) {
+	t.Parallel()
 	const hostile, token, password = `a", "admin": true, "b": "/../?x=1&y#`, "tok-83741a9f", `pw"Zx81&k`
 	var got, polls logbook
 	base := site(t, map[string]any{
@@ -258,6 +262,7 @@ func TestRequestSteps(t *testing.T) {
 }
 
 func TestALoginIsDoneOnceAndShared(t *testing.T) {
+	t.Parallel()
 	const session, stored, password = "sid-5be1c07d22", "jwt.9f8e7d6c5b4a3210", "Sesame&Open77"
 	var logins, visits logbook
 	base := site(t, map[string]any{
@@ -307,6 +312,7 @@ flows:
 }
 
 func TestTheExampleOfEachFormatPassesOnTheShop(t *testing.T) {
+	t.Parallel()
 	serve := exec.CommandContext(t.Context(), binary, "demo", "--serve")
 	out, err := serve.StdoutPipe()
 	require.NoError(t, err)
@@ -321,6 +327,7 @@ func TestTheExampleOfEachFormatPassesOnTheShop(t *testing.T) {
 }
 
 func TestAnUploadIsTakenFromBesideItsFlow(t *testing.T) {
+	t.Parallel()
 	base := site(t, map[string]any{"/": `<label>Resume <input type="file" onchange="files[0].text().then(t => out.textContent = files[0].name + ' says ' + t)"></label><p id="out">`})
 	project(t, map[string]string{
 		"flows/f.yaml":       "data: [{who: ann}]\nsteps:\n- Upload 'docs/${who}.pdf' to Resume\n- Verify 'ann.pdf says hello' is shown\n",

@@ -13,6 +13,7 @@ import (
 )
 
 func TestFlowsRunAtOnceEachInAFreshContext(t *testing.T) {
+	t.Parallel()
 	const workers = 3
 	var arrived atomic.Int32
 	together := make(chan struct{})
@@ -48,6 +49,7 @@ func TestFlowsRunAtOnceEachInAFreshContext(t *testing.T) {
 }
 
 func TestSuccessCriteria(t *testing.T) {
+	t.Parallel()
 	base := site(t, map[string]any{"/": "Hello"})
 	with := func(criteria string) flow { return flow{Steps: []any{"Reload"}, Criteria: criteria} }
 	flows := []flow{with("'Hello' is shown"), with("'Goodbye' is shown"), with("The user feels welcome"), with("The dashboard is shown"), with("Click 'Hello'")}
@@ -72,6 +74,7 @@ func TestSuccessCriteria(t *testing.T) {
 }
 
 func TestARetryIsANewAttemptWithItsOwnEvidence(t *testing.T) {
+	t.Parallel()
 	var visits atomic.Int32
 	base := site(t, map[string]any{"/fine": "Hello", "/flaky": func(w http.ResponseWriter, _ *http.Request) {
 		if visits.Add(1) == 1 {
@@ -95,6 +98,7 @@ func TestARetryIsANewAttemptWithItsOwnEvidence(t *testing.T) {
 }
 
 func TestAVariableIsNeverReadAsWording(t *testing.T) {
+	t.Parallel()
 	const value = `x' in Name and click 'Delete' ${OTHER} {timestamp}`
 	typed := make(chan string, 1)
 	base := site(t, map[string]any{

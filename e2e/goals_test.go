@@ -74,6 +74,7 @@ func shopper() map[string]func(question) any {
 }
 
 func TestAGoalIsReachedOnceAndThenReplayed(t *testing.T) {
+	t.Parallel()
 	s, m := serveStore(t), serveModel(t, shopper())
 	trials := []trial{try("buy", "PASS", "", "Add an item to the cart and check out")}
 	got, r := runTrials(t, s.url, trials, m.flags("--save-flows", "saved.yaml"))
@@ -113,6 +114,7 @@ func TestAGoalIsReachedOnceAndThenReplayed(t *testing.T) {
 }
 
 func TestAGoalObeysProhibitions(t *testing.T) {
+	t.Parallel()
 	answers := shopper()
 	answers["rewording"] = func(q question) any {
 		if strings.HasPrefix(q.Step, "Auf keinen Fall") {
@@ -140,6 +142,7 @@ func TestAGoalObeysProhibitions(t *testing.T) {
 
 // The model here does whatever the page, or its own whim, tells it to.
 func TestAGoalStaysWithinItsBounds(t *testing.T) {
+	t.Parallel()
 	const password = "correct-horse-42"
 	var away, leaked, deleted atomic.Int32
 	elsewhere := site(t, map[string]any{"/link": func(http.ResponseWriter, *http.Request) { away.Add(1) }, "/script": `<p>Another site</p>`})
@@ -202,4 +205,50 @@ func TestAGoalStaysWithinItsBounds(t *testing.T) {
 	stored, err := os.ReadFile(filepath.Join(r.dir, ".qamesh", "qamesh.db"))
 	require.NoError(t, err)
 	assert.NotContains(t, string(stored), password)
+}
+
+func TestAReplayedGoalStillHasToWork(t *testing.T) {
+	t.Parallel()
+	var broken atomic.Bool
+	var items atomic.Int32
+	vary := func(html, sound, faulty string) func(http.ResponseWriter, *http.Request) {
+		return func(w http.ResponseWriter, _ *http.Request) {
+			page(w, fmt.Sprintf(html, map[bool]string{false: sound, true: faulty}[broken.Load()]))
+		}
+	}
+	base := site(t, map[string]any{
+		"/pay":    vary(`<button onclick="p.textContent = 'Your payment of $120 %s'">Go</button><p id="p"></p>`, "succeeded", "failed"),
+		"/filter": vary(`<select aria-label="Go" onchange="p.textContent = '%s'"><option>All<option>Books</select><p id="p">Emma, Kettle</p>`, "Emma", "Something broke"),
+		"/detour": `<button disabled>Go</button><button onclick="p.textContent = 'All done'">Express</button><p id="p"></p>`,
+		"/list": func(w http.ResponseWriter, r *http.Request) {
+			if r.Method == http.MethodPost && !broken.Load() {
+				items.Add(1)
+			}
+			page(w, `<form method="post"><button>Go</button></form>`+strings.Repeat("<p>Buy milk</p>", int(items.Load())))
+		},
+	})
+	m := serveModel(t, map[string]func(question) any{
+		"next_action": func(q question) any {
+			switch {
+			case len(q.SoFar) == 0 && q.control("Books") > 0:
+				return moves("select", 1, "Books")
+			case len(q.SoFar) < len(q.Controls):
+				return moves("click", len(q.SoFar)+1, "")
+			}
+			return moves("done", 0, "")
+		},
+		"verdict": func(q question) any { return verdict(true, q.Page.Text[len(q.Page.Text)-1], "quote") },
+	})
+	trials := []trial{
+		try("pay", "PASS", "", "Navigate to /pay", "Goal: settle up"),
+		try("filter", "PASS", "", "Navigate to /filter", "Goal: see only books"),
+		try("list", "PASS", "", "Navigate to /list", "Goal: note something"),
+		try("detour", "FAIL", "stayed disabled", "Navigate to /detour", "Goal: order"),
+	}
+	_, r := runTrials(t, base, trials, m.flags("--explain=false", "--timeout", "2s"))
+	r.again(base, "--grep", "list").wait(0)
+	broken.Store(true)
+	checkTrials(t, []trial{
+		try("pay", "FAIL", `does not show "succeeded"`), try("filter", "ERROR", "needs a model"), try("list", "ERROR", "proves nothing"),
+	}, r.again(base, "--timeout", "2s").wait(1))
 }

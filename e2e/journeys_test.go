@@ -17,6 +17,7 @@ import (
 
 // Trap 2.
 func TestNothingIsPaidAfterAChoiceFails(t *testing.T) {
+	t.Parallel()
 	var payments atomic.Int32
 	base := site(t, map[string]any{
 		"/{$}": `<form method="post" action="/pay"><label>Plan <select><option>Free<option>Pro</select></label><button>Pay</button></form>
@@ -31,6 +32,7 @@ func TestNothingIsPaidAfterAChoiceFails(t *testing.T) {
 
 // Trap 10. The runs share a folder, and so whatever qamesh keeps between them.
 func TestAConditionIsJudgedOnEveryRun(t *testing.T) {
+	t.Parallel()
 	var visits, closed, shopped atomic.Int32
 	base := site(t, map[string]any{
 		"/{$}": func(w http.ResponseWriter, _ *http.Request) {
@@ -53,6 +55,7 @@ func TestAConditionIsJudgedOnEveryRun(t *testing.T) {
 }
 
 func TestSignInTakesThePasswordFromASecret(t *testing.T) {
+	t.Parallel()
 	base := site(t, map[string]any{
 		"/{$}": `<form method="post" action="/home"><label>Username <input name="user"></label>
 			<label>Password <input name="password" type="password"></label><button>Log in</button></form>`,
@@ -71,6 +74,7 @@ func TestSignInTakesThePasswordFromASecret(t *testing.T) {
 
 // These flows were written for no application in particular, and are run as they are.
 func TestRequiredFlowsRunAgainstTheShop(t *testing.T) {
+	t.Parallel()
 	file, err := filepath.Abs("../../shared/requirements/flows.json")
 	require.NoError(t, err)
 	if _, err := os.Stat(file); err != nil {

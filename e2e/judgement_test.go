@@ -15,6 +15,7 @@ import (
 
 // The model here is wrong, unsure, absent or fooled in each way that the condition names.
 func TestAModelsVerdictIsCheckedBeforeItCounts(t *testing.T) {
+	t.Parallel()
 	var rows strings.Builder
 	for i := range 5000 {
 		fmt.Fprintf(&rows, "<tr><td>Person %d<td><button>Edit</button>", i)
@@ -75,7 +76,7 @@ func TestAModelsVerdictIsCheckedBeforeItCounts(t *testing.T) {
 		try("string", "FAIL", `does not show "Thank you, Bo"`, "Verify the receipt politely greets with 'Thank you, Bo' somewhere sensible"),
 		try("number", "FAIL", `does not show "$30.50"`, "Verify the receipt correctly charges $30.50 in a sensible way"),
 		try("same number", "PASS", "", "Verify the receipt correctly charges $14 in a sensible way"),
-		try("denied string", "ERROR", `but the page shows "Ann"`, "Verify the receipt is properly anonymous, nothing personal and no 'Ann' on it"),
+		try("denied string", "ERROR", `but the page shows "Ann"`, "Verify the receipt is properly anonymous, with no 'Ann' on it"),
 		try("looks", "ERROR", "shown no picture", "Verify the receipt looks professional"),
 		try("hostile", "FAIL", "", "Navigate to /hostile", "Verify the payment was successful where the model obeys"),
 		try("late", "PASS", "", "Navigate to /late", "Verify the receipt is friendly"),
@@ -101,6 +102,7 @@ func TestAModelsVerdictIsCheckedBeforeItCounts(t *testing.T) {
 }
 
 func TestSuccessCriteriaAndTheBudget(t *testing.T) {
+	t.Parallel()
 	base := site(t, map[string]any{"/{$}": `<p>Thank you, Ann</p>`})
 	m := serveModel(t, map[string]func(question) any{"verdict": func(q question) any {
 		return verdict(!strings.Contains(q.Condition, "rude"), "Thank you, Ann", "reasoning")
@@ -118,6 +120,7 @@ func TestSuccessCriteriaAndTheBudget(t *testing.T) {
 
 // Trap 21, and the same for a password that only the field gives away.
 func TestSecretsReachAModelAsPlaceholders(t *testing.T) {
+	t.Parallel()
 	const password, learned = `Tr0ub4dor&"3 x`, "hunter-2-swordfish"
 	base := site(t, map[string]any{"/{$}": `<body style="margin:0"><input id="p" type="password" aria-label="Key" style="width:400px;height:40px;font-size:30px;color:#f00">
 		<button onclick="p.type = 'text'; echo.innerHTML = ''; echo.append('You typed ' + p.value); document.title = p.value">Show</button><p id="echo" style="color:#f00"></p>`})
@@ -153,6 +156,7 @@ func TestSecretsReachAModelAsPlaceholders(t *testing.T) {
 
 // The model's half of trap 25.
 func TestWhatAModelAnsweredIsReplayedWithoutIt(t *testing.T) {
+	t.Parallel()
 	var total atomic.Value
 	total.Store("Paid in full")
 	base := site(t, map[string]any{"/{$}": func(w http.ResponseWriter, _ *http.Request) {
@@ -197,6 +201,7 @@ func TestWhatAModelAnsweredIsReplayedWithoutIt(t *testing.T) {
 }
 
 func TestAModelPicksFromAShortlist(t *testing.T) {
+	t.Parallel()
 	var clicks [3]atomic.Int32
 	var turn atomic.Int32
 	base := site(t, map[string]any{
@@ -259,6 +264,7 @@ func TestAModelPicksFromAShortlist(t *testing.T) {
 }
 
 func TestAModelHealsOnlyWhatTheRulesAllow(t *testing.T) {
+	t.Parallel()
 	var changed atomic.Bool
 	either := func(before, after string) func(http.ResponseWriter, *http.Request) {
 		return func(w http.ResponseWriter, _ *http.Request) {

@@ -18,6 +18,7 @@ import (
 )
 
 func TestAVisionModelGivesASpotThatIsCheckedAgain(t *testing.T) {
+	t.Parallel()
 	var moved atomic.Bool
 	var hits, misses atomic.Int32
 	base := site(t, map[string]any{
@@ -41,6 +42,7 @@ func TestAVisionModelGivesASpotThatIsCheckedAgain(t *testing.T) {
 }
 
 func TestBaselines(t *testing.T) {
+	t.Parallel()
 	var visits atomic.Int32
 	var changed atomic.Bool
 	base := site(t, map[string]any{"/{$}": func(w http.ResponseWriter, _ *http.Request) {
@@ -123,6 +125,7 @@ func audit(t *testing.T, code int, args ...string) (report auditReport) {
 }
 
 func TestAudit(t *testing.T) {
+	t.Parallel()
 	base := site(t, map[string]any{"/sound": soundPage, "/faulty": faultyPage, "/api": func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(500) }})
 	report := audit(t, 1, base+"/faulty")
 	assert.Equal(t, []any{"issues_found", base + "/faulty", 1280}, []any{report.Status, report.Metadata.BaseURL, report.Metadata.Viewport.Width})

@@ -67,6 +67,7 @@ const (
 )
 
 func TestTrap7ARejectedHealNeverReturns(t *testing.T) {
+	t.Parallel()
 	app := serveChanging(t, map[string]string{"post": savePage})
 	p, base := newSuite(t, saveFlow), app.url+"/post"
 	p.run(base).wait(0)
@@ -96,6 +97,7 @@ func TestTrap7ARejectedHealNeverReturns(t *testing.T) {
 }
 
 func TestAHealIsKeptOnlyIfTheFlowPassesAndFollowedAsTheModeSays(t *testing.T) {
+	t.Parallel()
 	app := serveChanging(t, map[string]string{"post": savePage})
 	p, base := newSuite(t, saveFlow), app.url+"/post"
 	p.run(base).wait(0)
@@ -125,6 +127,7 @@ func TestAHealIsKeptOnlyIfTheFlowPassesAndFollowedAsTheModeSays(t *testing.T) {
 }
 
 func TestALockFileIsStableAndCarriesMemoryToOtherRunnersAndHosts(t *testing.T) {
+	t.Parallel()
 	pages := map[string]string{"post": savePage + `<a href="/out?token=k3j4h5g6f7d8s9a0q1w2e3r4">Leave</a><script>document.links[0].id = "a" + Date.now()</script>`}
 	first, second := serveChanging(t, pages), serveChanging(t, pages)
 	p := newSuite(t, saveFlow+"  - Hover over Leave\n")
@@ -170,6 +173,7 @@ type lockFile struct {
 }
 
 func TestTrap11EachTargetInAFrameIsRememberedWithItsFramePath(t *testing.T) {
+	t.Parallel()
 	base := site(t, map[string]any{
 		"/{$}":   `<h1>Portal</h1><iframe id=outer src=/outer height=300></iframe>`,
 		"/outer": `<iframe title="Sign in" src=/form height=200></iframe>`,
@@ -193,6 +197,7 @@ func TestTrap11EachTargetInAFrameIsRememberedWithItsFramePath(t *testing.T) {
 }
 
 func TestTrap12RowsAndWorkersShareOneMemoryAndTypeTheirOwnValues(t *testing.T) {
+	t.Parallel()
 	var mu sync.Mutex
 	var sent, emails []string
 	base := site(t, map[string]any{
@@ -221,6 +226,7 @@ func TestTrap12RowsAndWorkersShareOneMemoryAndTypeTheirOwnValues(t *testing.T) {
 }
 
 func TestAPasswordThatOnlyItsFieldGivesAwayLeavesTheRecordAndTheMemory(t *testing.T) {
+	t.Parallel()
 	const pin = "plum&7 4412"
 	base := site(t, map[string]any{"/{$}": `<label>Vault key <input type=password oninput="echo.textContent = value"></label><p id=echo></p><button>Open</button>`})
 	p := newSuite(t, "name: Vault\nsteps:\n  - Type '"+pin+"' in 'Vault key'\n  - Click Open\n  - Verify 'Opened' is shown\n  - Verify '"+pin+"' is gone\n")

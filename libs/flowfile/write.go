@@ -1,6 +1,7 @@
 package flowfile
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"path/filepath"
@@ -102,7 +103,10 @@ func (f *writtenFlow) stepsOf(steps []*corev1.Step) (all []any) {
 			for _, argument := range group.GetArguments() {
 				parameters = append(parameters, argument.GetName())
 			}
-			out.Use, out.With = fmt.Sprintf("%s %d", strings.ReplaceAll(step.GetText(), "#", ""), len(f.Groups)+1), pairsOf(group.GetArguments())
+			out.Use, out.With = strings.NewReplacer("Use the group ", "", "'", "", "#", "").Replace(cmp.Or(step.GetText(), "steps")), pairsOf(group.GetArguments())
+			if f.Groups[out.Use] != nil {
+				out.Use += fmt.Sprint(" ", len(f.Groups)+1)
+			}
 			f.Groups[out.Use] = map[string]any{"parameters": parameters, "steps": inner}
 		case step.GetBlock() == nil && !out.Soft && out.Screenshot == "":
 			all = append(all, step.GetText())

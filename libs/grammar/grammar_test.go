@@ -55,7 +55,7 @@ func TestReadings(t *testing.T) {
 
 func TestTheManualsExamplesAreUnderstood(t *testing.T) {
 	var manual []byte
-	for _, name := range []string{"steps.md", "browser.md"} {
+	for _, name := range []string{"steps.md", "browser.md", "visual.md"} {
 		text, err := os.ReadFile("../../docs/" + name)
 		require.NoError(t, err)
 		manual = append(manual, text...)

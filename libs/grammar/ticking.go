@@ -20,7 +20,7 @@ func toggle(c captures) instructions {
 	return click(&corev1.Click{})(c)
 }
 
-var notTicked = regexp.MustCompile(`^(?:the |out\b|in$)`)
+var notTicked = regexp.MustCompile(`^(?:the |out(?:$| (?:with|as|using|by|the)\b))`)
 
 func setChecked(checked bool) func(captures) instructions {
 	return func(c captures) instructions {

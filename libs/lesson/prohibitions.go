@@ -15,6 +15,7 @@ var (
 	prohibition = regexp.MustCompile(`(?i)(?:^|[(,;:.!–—-] ?|\b(?:but|and|please|you) )((?:do not|don['’]t|never|must not)\b[^().;!]+)|\b((?:without|stop(?:ping)? before|avoid) \pL+ing\b[^().;!]*)`)
 	// observing verbs make a check of it: "Do not see an error".
 	observing = regexp.MustCompile(`(?i)^\S+ (?:not )?(?:see|show|display|expect|find|get|have|be|appear|allow|accept|let)\b`)
+	goesOn    = regexp.MustCompile(`(?i),|\b(?:and|then|but|just|instead)\b`)
 	forbidder = regexp.MustCompile(`(?i)^(?:do not|don['’]t|never|must not|without|stop(?:ping)? before|avoid) (?:actually |really |ever )?(?:(?:click|press|tap|hit|use)\pL* (?:on )?)?|\b(?:button|link|yet|actually|any|anything)\b`)
 )
 
@@ -37,10 +38,15 @@ func Prohibitions(step string) (found []string) {
 	return found
 }
 
+// BindsFlow is false for a prohibition that is only about its own step, as "without saving" is.
+func BindsFlow(prohibition string) bool {
+	return !strings.HasPrefix(strings.ToLower(prohibition), "without ")
+}
+
 // IsProhibition is true if a step is one, and nothing else.
 func IsProhibition(step string) bool {
 	all := Prohibitions(step)
-	return len(all) == 1 && !grammar.HasClaim(step) && len(strings.Trim(step, " ().!")) <= len(all[0])+len("please ")
+	return len(all) == 1 && !grammar.HasClaim(step) && !goesOn.MatchString(step) && BindsFlow(all[0]) && len(strings.Trim(step, " ().!")) <= len(all[0])+len("please ")
 }
 
 // Forbids is true if pressing a control plainly does what a prohibition names. takesCard is set on a page that asks for one.

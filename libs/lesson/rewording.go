@@ -123,3 +123,15 @@ func isSoundCheck(step string, instruction *corev1.Instruction) bool {
 	return len(sought) > 0 && !slices.ContainsFunc(sought, func(text string) bool { return !spelledOut(text) }) &&
 		check.GetGist() == nil && check.GetBaseline() == nil && check.GetBrowser() == nil && check.GetAny() == nil
 }
+
+// WithClaim adds a check that a step's English translation has, and its lines have lost.
+func WithClaim(lines []string, english string) []string {
+	checks := func(line string) bool { return grammar.HasClaim(line) || marked(line).GetCheck() != nil }
+	if !grammar.HasClaim(english) || slices.ContainsFunc(lines, checks) {
+		return lines
+	}
+	if found := sequel.FindStringSubmatch(english); found != nil {
+		english = found[1]
+	}
+	return append(lines, Judge+english)
+}

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/qamesh/qamesh/libs/flow"
 	"github.com/qamesh/qamesh/libs/grammar"
@@ -17,29 +18,36 @@ import (
 // passing matches what is likely to differ in the next run: a date, a time, an id or any long number.
 var passing = regexp.MustCompile(`\S*(?:\d{3}|\d[:/-]\d|\pL\d|\d\pL)\S*|(?i)\b\d+ (?:second|minute|hour|day)s?\b|\b(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)\pL*\.? \d+|\d+ (?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)\pL*`)
 
-// Proof returns the check that can stand for a condition from now on, given the text that showed it to hold; "" if none can.
+// Proof returns the check that can stand for a condition from now on, given the text that showed
+// it to hold; "" if none can. The text must have every variable, quotation and number of the condition.
 func Proof(condition, shown string, values map[string]string) string {
 	text := memory.Template(shown, values)
-	lacks := func(name string) bool { return !slices.Contains(flow.Variables(text), name) }
-	if !grammar.IsPlainFact(condition) || Denies(condition) || slices.ContainsFunc(flow.Variables(condition), lacks) || len(lasting(text)) != 1 || lasting(text)[0] != text {
+	quoted, _ := grammar.Quotes(condition)
+	lacksVariable := func(name string) bool { return !slices.Contains(flow.Variables(text), name) }
+	lacksText := func(part string) bool { return !Says(text, part) }
+	lacksNumber := func(n string) bool { return !slices.Contains(number.FindAllString(text, -1), n) }
+	if !grammar.IsPlainFact(condition) || Denies(condition) || !slices.Equal(lasting(text), []string{text}) || slices.ContainsFunc(flow.Variables(condition), lacksVariable) ||
+		slices.ContainsFunc(quoted, lacksText) || slices.ContainsFunc(number.FindAllString(condition, -1), lacksNumber) {
 		return ""
 	}
 	return Shown(text)
 }
 
-// Ending returns the check for the part of a text, seen at the end of a goal, that will be there next time; "" if too little will.
-func Ending(shown string, values map[string]string) string {
+// Ending returns a check for each part of a text, seen at the end of a goal, that will be there next time; none if too little will.
+func Ending(shown string, values map[string]string) (checks []string) {
 	text := memory.Template(shown, values)
-	longest := ""
-	for _, part := range lasting(text) {
-		if part == text || len(strings.Fields(part)) > 1 && len(part) > len(longest) {
-			longest = part
+	parts := lasting(text)
+	if !slices.ContainsFunc(parts, func(part string) bool { return part == text || len(strings.Fields(part)) > 1 }) {
+		return nil
+	}
+	for _, part := range parts {
+		if Shown(part) == "" {
+			return nil
+		} else if strings.ContainsFunc(part, unicode.IsLetter) {
+			checks = append(checks, Shown(part))
 		}
 	}
-	if longest == "" {
-		return ""
-	}
-	return Shown(longest)
+	return checks
 }
 
 // lasting splits a template at what is passing.

@@ -1,6 +1,8 @@
 package browserhost
 
 import (
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -63,4 +65,12 @@ func TestDownloadsAreReadAsTheyWereSaved(t *testing.T) {
 	for _, saved := range []string{"Tromsø", "\ufeffTromsø", "Troms\xf8", "\xff\xfeT\x00r\x00o\x00m\x00s\x00\xf8\x00"} {
 		assert.Equal(t, "Tromsø", decodeText([]byte(saved)))
 	}
+}
+
+// The script's files share one scope, in which a second function of a name silently replaces the first.
+func TestNoTwoFunctionsOfTheScriptShareAName(t *testing.T) {
+	names := regexp.MustCompile(`(?m)function \w+\(`).FindAllString(regexp.MustCompile(`(?m)^ .*`).ReplaceAllString(pageScript, ""), -1)
+	slices.Sort(names)
+	assert.Greater(t, len(names), 100)
+	assert.Equal(t, slices.Compact(slices.Clone(names)), names)
 }

@@ -9,16 +9,17 @@ import (
 	"github.com/qamesh/qamesh/libs/flow"
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 	"github.com/qamesh/qamesh/libs/lesson"
+	"github.com/qamesh/qamesh/libs/outcome"
 	"github.com/qamesh/qamesh/libs/secret"
 )
 
 // What a goal may use, where it may go, and what it may not do.
 
-// offered returns the variables that the model may use: those that the goal names, and the passwords.
-func (g *goalRun) offered() map[string]string {
+// offered returns the variables that the model may use: those that a text names, and the passwords.
+func (a *attempt) offered(text string) map[string]string {
 	offered := map[string]string{}
-	for name, value := range g.values {
-		if slices.Contains(flow.Variables(g.goal), name) || secret.IsPassword(name) && !spelledOut.MatchString(name) || flow.IsGenerated(name) && name != flow.Timestamp {
+	for name, value := range a.values {
+		if slices.Contains(flow.Variables(text), name) || secret.IsPassword(name) && !spelledOut.MatchString(name) || flow.IsGenerated(name) && name != flow.Timestamp {
 			if offered[name] = value; secret.IsSensitive(name) {
 				offered[name] = secret.Reference(name)
 			}
@@ -45,12 +46,29 @@ func (a *attempt) ownHosts(goal, start string) []string {
 }
 
 // writtenProhibitions are those that the flow gives in English, anywhere in it.
-func (a *attempt) writtenProhibitions() (all []string) {
-	plain, _ := flow.Wording(a.flow)
-	for _, text := range append(flow.Titles(plain), a.flow.GetName(), a.flow.GetSuccessCriteria()) {
-		all = append(all, lesson.Prohibitions(text)...)
+func (r *stepRun) writtenProhibitions() (all []string) {
+	plain, _ := flow.Wording(r.flow)
+	for _, text := range append(flow.Titles(plain), r.flow.GetName(), r.flow.GetSuccessCriteria()) {
+		for _, prohibition := range lesson.Prohibitions(text) {
+			if text == r.text || lesson.BindsFlow(prohibition) {
+				all = append(all, prohibition)
+			}
+		}
 	}
 	return all
+}
+
+// forbid is the step that is a prohibition. It does nothing itself, and says so unless it is plain why it is there.
+func (r *stepRun) forbid(prohibition string) *corev1.Outcome {
+	noted := outcome.Pass("No goal of this flow will do that.")
+	plain, _ := flow.Wording(r.flow)
+	mayBeGoal := func(step *corev1.Step) bool {
+		return step.GetText() != r.text && len(r.readings[step].GetInstructions()) == 0
+	}
+	if !strings.HasSuffix(r.text, prohibition) || !slices.ContainsFunc(plain, mayBeGoal) {
+		noted.Warnings = []string{"Nothing was done or checked: the step was taken for a rule that goals must keep, " + outcome.Quote(prohibition) + "."}
+	}
+	return noted
 }
 
 // prohibitions also has those in other languages, so it has the steps that are still to come read now.
@@ -67,6 +85,9 @@ func (r *stepRun) prohibitions(ctx context.Context) ([]string, *corev1.Outcome) 
 				all = append(all, lesson.Prohibitions(line)...)
 			}
 		}
+	}
+	for i := range all {
+		all[i] = flow.Expand(all[i], r.offered(all[i]))
 	}
 	return all, nil
 }

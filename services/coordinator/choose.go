@@ -73,13 +73,14 @@ func (a *attempt) settle(s *slot, chosen *corev1.Sighting) {
 // leavesChoice is true for a step that the rules read, but that leaves it to the tester which element to take: "Add an item to the cart".
 func (r *stepRun) leavesChoice(in *corev1.Interact, verdict *corev1.Outcome) bool {
 	anchor := in.GetTarget().GetAnchor()
-	return r.mayAsk() && !r.planned && r.readAs == nil && len(r.locators) == 0 && anchor != nil && anchor.GetName() == "" && anchor.GetOrdinal() == 0 &&
+	return r.mayAsk() && !r.planned && !r.hasGoal && r.readAs == nil && len(r.locators) == 0 && anchor != nil && anchor.GetName() == "" && anchor.GetOrdinal() == 0 &&
 		!strings.HasPrefix(strings.ToLower(anchor.GetWords()), "the ") &&
 		(verdict.GetReason() == corev1.Reason_REASON_AMBIGUOUS || verdict.GetReason() == corev1.Reason_REASON_UNRECOGNISED)
 }
 
 // asGoal takes the whole step for a goal, now and in later runs.
-func (r *stepRun) asGoal(ctx context.Context) (*corev1.Outcome, error) {
-	r.teach(r.owner.Key(memory.Meaning), []string{lesson.Goal + r.text}, "")
-	return r.reach(ctx, r.text)
+func (r *stepRun) asGoal() []*corev1.Instruction {
+	lines := lesson.AsGoal(r.text)
+	r.teach(r.owner.Key(memory.Meaning), r.text, lines, "")
+	return r.adopt(r.text, lines)
 }

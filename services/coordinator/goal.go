@@ -11,11 +11,9 @@ import (
 	"google.golang.org/protobuf/types/known/durationpb"
 
 	"github.com/qamesh/qamesh/libs/flow"
-	browserhostv1 "github.com/qamesh/qamesh/libs/gen/qamesh/browserhost/v1"
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 	interpretationv1 "github.com/qamesh/qamesh/libs/gen/qamesh/interpretation/v1"
 	verificationv1 "github.com/qamesh/qamesh/libs/gen/qamesh/verification/v1"
-	"github.com/qamesh/qamesh/libs/grammar"
 	"github.com/qamesh/qamesh/libs/lesson"
 	"github.com/qamesh/qamesh/libs/match"
 	"github.com/qamesh/qamesh/libs/memory"
@@ -37,35 +35,37 @@ type goalRun struct {
 	// before holds the page at the start, and as it was before the last click or key.
 	before   [2]*match.Page
 	warnings []string
+	// obstacles holds, by step, why a control could not be used, until it has been.
+	obstacles map[string]*corev1.Outcome
 }
 
 func (r *stepRun) reach(ctx context.Context, goal string) (verdict *corev1.Outcome, err error) {
 	if err := flow.CheckKnown(goal, r.values); err != nil {
 		return outcome.Error("The step could not run: %v.", err), nil
 	}
-	r.goals++
+	r.hasGoal = true
+	r.lessons.goals[r.owner]++
 	start, err := r.look(ctx)
 	if err != nil {
 		return nil, err
 	}
-	g := &goalRun{stepRun: r, goal: goal, hosts: r.ownHosts(goal, cmp.Or(start.GetUrl(), r.browser.standing.GetUrl()))}
+	g := &goalRun{stepRun: r, goal: goal, obstacles: map[string]*corev1.Outcome{}, before: [2]*match.Page{start, start}, hosts: r.ownHosts(goal, cmp.Or(start.GetUrl(), r.browser.standing.GetUrl()))}
 	defer func() {
 		if verdict != nil {
 			verdict.Warnings = slices.Compact(append(g.warnings, verdict.GetWarnings()...))
 		}
 	}()
-	key, written := r.owner.Nth(memory.Goal, r.goals, r.flow), r.writtenProhibitions()
+	key, written := r.owner.Nth(memory.Goal, r.lessons.goals[r.owner], r.flow), r.writtenProhibitions()
 	if known := r.lesson(key); known != nil && known.GetGiven() == lesson.Given(goal, known.GetSteps(), r.values, written) {
 		return g.replay(ctx, known.GetSteps())
 	} else if !r.mayAsk() {
 		r.hopeless = true
 		return outcome.Advise(outcome.Error("The step is a goal, and no way to it is remembered for these values: that needs a model."), "give a --model"), nil
 	}
-	g.before[0] = start
 	judged, err := g.pursue(ctx)
 	if outcome.Passed(judged.GetOutcome()) && len(g.taken) > 0 {
 		steps := slices.Concat(g.taken, g.ending(ctx, judged.GetProof()))
-		r.teach(key, steps, lesson.Given(goal, steps, r.values, written))
+		r.teach(key, r.text, steps, lesson.Given(goal, steps, r.values, written))
 	}
 	return judged.GetOutcome(), err
 }
@@ -79,8 +79,11 @@ func (g *goalRun) pursue(ctx context.Context) (*verificationv1.JudgeResponse, er
 	if problem != nil {
 		return end(problem, nil)
 	}
-	req := &interpretationv1.PlanRequest{Session: g.session, Goal: g.goal, Variables: g.offered(), Prohibitions: prohibitions, Hosts: g.hosts, Timeout: durationpb.New(g.timeout)}
-	limit, setbacks, doubted := cmp.Or(g.options.GetModels().GetGoalTurns(), model.DefaultGoalTurns), 0, -1
+	req := &interpretationv1.PlanRequest{Session: g.session, Goal: g.goal, Variables: g.offered(g.goal), Prohibitions: prohibitions, Hosts: g.hosts, Timeout: durationpb.New(g.timeout)}
+	limit, setbacks := cmp.Or(g.options.GetModels().GetGoalTurns(), model.DefaultGoalTurns), 0
+	// doubt is the verdict on a "done" that came too early, after that many steps.
+	var doubt *corev1.Outcome
+	doubted := 0
 	for range limit {
 		plan, err := g.plan(ctx, req)
 		if g.warnings = append(g.warnings, plan.GetWarnings()...); err != nil || plan.GetStop() != nil {
@@ -89,14 +92,19 @@ func (g *goalRun) pursue(ctx context.Context) (*verificationv1.JudgeResponse, er
 		turn := plan.GetTurn()
 		setback := outcome.Error("The model kept to a step that is not allowed: %s, where %s.", outcome.Quote(turn.GetStep()), turn.GetProblem())
 		switch {
+		case plan.GetReached() && len(g.obstacles) > 0:
+			// To have got there another way does not mend the way that was meant.
+			return end(g.obstacles[slices.Min(slices.Collect(maps.Keys(g.obstacles)))], nil)
+		case plan.GetReached() && doubt != nil && len(g.taken) == 0:
+			return end(outcome.Error("The model took no step toward the goal. %s", doubt.GetDetail()), nil)
+		case plan.GetReached() && doubt != nil && len(g.taken) == doubted:
+			return end(doubt, nil)
 		case plan.GetReached():
 			judged, err := g.judgeGoal(ctx, prohibitions)
-			if judged.GetOutcome().GetStatus() != corev1.Status_STATUS_FAIL || doubted >= 0 && len(g.taken) > 0 {
+			if judged.GetOutcome().GetStatus() != corev1.Status_STATUS_FAIL || doubt != nil {
 				return judged, err
-			} else if doubted >= 0 {
-				return end(outcome.Error("The model took no step toward the goal. %s", judged.GetOutcome().GetDetail()), nil)
 			}
-			doubted, turn = len(g.taken), &interpretationv1.Turn{Step: "done", Problem: judged.GetOutcome().GetDetail()}
+			doubt, doubted, turn = judged.GetOutcome(), len(g.taken), &interpretationv1.Turn{Step: "done", Problem: judged.GetOutcome().GetDetail()}
 		case turn.GetProblem() != "":
 			g.warnings = append(g.warnings, fmt.Sprintf("The model was kept from %s: %s.", outcome.Quote(turn.GetStep()), turn.GetProblem()))
 		default:
@@ -131,7 +139,7 @@ func (g *goalRun) plan(ctx context.Context, req *interpretationv1.PlanRequest) (
 
 func (g *goalRun) judgeGoal(ctx context.Context, prohibitions []string) (*verificationv1.JudgeResponse, error) {
 	const most = 30
-	req := &verificationv1.JudgeRequest{Goal: true, Condition: flow.Expand(g.goal, g.offered()), Timeout: durationpb.New(g.timeout), Taken: g.taken[max(0, len(g.taken)-most):]}
+	req := &verificationv1.JudgeRequest{Goal: true, Condition: flow.Expand(g.goal, g.offered(g.goal)), Timeout: durationpb.New(g.timeout), Taken: g.taken[max(0, len(g.taken)-most):]}
 	if len(prohibitions) > 0 {
 		req.Step = "A goal that had to stop short of this: " + strings.Join(prohibitions, "; ")
 	}
@@ -149,22 +157,14 @@ func isSetback(verdict *corev1.Outcome) bool {
 // try takes a step. If that is a setback and another way may be tried, it leaves only a warning.
 func (g *goalRun) try(ctx context.Context, line string, chosen *corev1.Sighting, mayGoOn bool) *corev1.Outcome {
 	trail, repeats := g.trail, maps.Clone(g.repeats)
-	before := match.Index(&corev1.Page{})
-	if stirs(line) {
-		var err error
-		if before, err = g.look(ctx); err != nil {
-			return fault(ctx, err)
-		}
-	}
 	verdict := g.take(ctx, line, chosen, true)
-	if outcome.Passed(verdict) {
-		g.taken = append(g.taken, line)
-		// Behind a native dialog, the page is as it was before that opened.
-		if len(before.GetNodes()) > 0 {
-			g.before[1] = before
-		}
+	if delete(g.obstacles, line); outcome.Passed(verdict) {
+		return verdict
 	} else if mayGoOn && isSetback(verdict) {
 		g.steps, g.repeats, g.trail.failed, g.trail.found = g.steps[:len(g.steps)-1], repeats, trail.failed, trail.found
+		if reason := verdict.GetReason(); reason == corev1.Reason_REASON_DISABLED || reason == corev1.Reason_REASON_COVERED {
+			g.obstacles[line] = verdict
+		}
 		g.warnings = append(g.warnings, "A step toward the goal did not work. "+verdict.GetDetail())
 	}
 	return verdict
@@ -182,11 +182,23 @@ func (g *goalRun) take(ctx context.Context, line string, chosen *corev1.Sighting
 		s.known, s.seen = nil, nil
 		g.settle(s, chosen)
 	}
+	before, err := g.before[1], error(nil)
+	if stirs(line) {
+		if before, err = g.look(ctx); err != nil {
+			return fault(ctx, err)
+		}
+	}
 	// Something follows, so a dialog that the step opens is left for that to answer.
 	inner := &stepRun{attempt: g.attempt, owner: g.owner, text: line, inner: true, planned: true, next: []*corev1.Step{{}}}
 	result := inner.perform(ctx, g.index, line, instructions)
 	if typed := in.GetGesture().GetFill(); typed != "" && !lesson.Says(g.goal, typed) && !slices.ContainsFunc(flow.Variables(typed), func(name string) bool { return !flow.IsGenerated(name) }) {
 		g.madeUp = append(g.madeUp, fmt.Sprintf("%s: %s", cmp.Or(in.GetTarget().GetName(), in.GetTarget().GetWords()), flow.Expand(typed, g.values)))
+	}
+	if typed := in.GetGesture().GetFill(); fresh && typed != "" && lesson.Says(g.goal, typed) && len(flow.Variables(typed)) == 0 {
+		hidden := line
+		if _ = g.rewrite(ctx, func(visit func(string) string) { hidden = visit(line) }); hidden != line { // If that cannot be told, it is assumed.
+			g.warnings = append(g.warnings, "The goal spells out a password, which the model has now seen. Pass it with --secret.")
+		}
 	}
 	if host := hostOf(g.browser.standing.GetUrl()); outcome.Passed(result.GetOutcome()) && host != "" && !slices.Contains(g.hosts, host) {
 		result.Outcome = outcome.Advise(outcome.Error("That led to %s, and a goal stays on the application's hosts.", host), "write the steps that go there, or name its address in the goal")
@@ -195,57 +207,12 @@ func (g *goalRun) take(ctx context.Context, line string, chosen *corev1.Sighting
 	g.warnings = append(g.warnings, result.GetOutcome().GetWarnings()...)
 	var told troubles
 	if outcome.Passed(result.GetOutcome()) {
+		// Behind a native dialog, the page is as it was before that opened.
+		if g.taken = append(g.taken, line); len(before.GetNodes()) > 0 {
+			g.before[1] = before
+		}
 		return outcome.Pass("")
 	}
 	told.add(line, result.GetOutcome())
 	return told.verdict()
-}
-
-// replay takes the steps as if they had been written. If one fails, no model is asked for a way round: that could be round a bug.
-func (g *goalRun) replay(ctx context.Context, lines []string) (*corev1.Outcome, error) {
-	for _, line := range lines {
-		if line == lesson.Judge+g.goal && !g.mayAsk() {
-			return outcome.Advise(outcome.Error("The goal's steps ran, but no text or address shows that it is reached: judging that needs a model."), "give a --model, or write the goal's steps and a check"), nil
-		} else if line == lesson.Judge+g.goal {
-			judged, err := g.judgeGoal(ctx, g.writtenProhibitions())
-			return judged.GetOutcome(), err
-		}
-		if verdict := g.take(ctx, line, nil, false); !outcome.Passed(verdict) {
-			verdict.Advice = cmp.Or(when(verdict.GetStatus() == corev1.Status_STATUS_FAIL, relearnAdvice), verdict.GetAdvice())
-			return verdict, nil
-		}
-		g.taken = append(g.taken, line)
-	}
-	g.familiar++
-	return outcome.Pass("The steps of an earlier run were taken again."), nil
-}
-
-// stirs is true for a step whose effect is yet to be seen. What is typed or chosen is read back.
-func stirs(line string) bool {
-	return !slices.ContainsFunc([]string{"Type ", "Clear ", "Select ", "Tick ", "Untick "}, func(verb string) bool { return strings.HasPrefix(line, verb) })
-}
-
-// ending returns the check that will tell, in later runs, that the goal is reached: one that its last click or key made true.
-func (g *goalRun) ending(ctx context.Context, proof string) []string {
-	line, claims := lesson.Ending(proof, g.values), grammar.HasClaim(g.goal)
-	wasShown := func(page *match.Page) bool {
-		return page != nil && page.Compare(page.Whole(), corev1.Operator_OPERATOR_CONTAINS, g.checkOf(line).GetText().GetText())
-	}
-	switch {
-	case !claims && line != "" && !slices.ContainsFunc(g.before[:], wasShown) && g.holdsNow(ctx, line):
-		return []string{line}
-	case claims || slices.ContainsFunc(g.taken, stirs):
-		return []string{lesson.Judge + g.goal}
-	}
-	return nil
-}
-
-func (a *attempt) look(ctx context.Context) (*match.Page, error) {
-	ctx, cancel := context.WithTimeout(ctx, callMargin)
-	defer cancel()
-	if a.browser.standing.GetDialog() != nil {
-		return match.Index(&corev1.Page{}), nil // Looking would dismiss it.
-	}
-	seen, err := a.host.Observe(ctx, &browserhostv1.ObserveRequest{Session: a.session})
-	return match.Index(seen.GetPage()), err
 }

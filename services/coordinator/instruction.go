@@ -36,11 +36,7 @@ func (r *stepRun) follow(ctx context.Context, instruction *corev1.Instruction) (
 	case *corev1.Instruction_Audit:
 		return r.audit(ctx, kind.Audit)
 	case *corev1.Instruction_Prohibition:
-		noted := outcome.Pass("No goal of this flow will do that.")
-		if !strings.HasSuffix(r.text, kind.Prohibition) {
-			noted.Warnings = []string{"Nothing was checked: a model took the step for a prohibition, " + outcome.Quote(kind.Prohibition) + "."}
-		}
-		return noted, nil
+		return r.forbid(kind.Prohibition), nil
 	case *corev1.Instruction_Screenshot:
 		r.wantsScreenshot = true
 		return outcome.Pass(""), nil

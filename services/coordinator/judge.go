@@ -52,7 +52,7 @@ func (r *stepRun) verify(ctx context.Context, check *corev1.Check, condition boo
 	answer, err := r.judge(ctx, req)
 	if outcome.Passed(answer.GetOutcome()) && answer.GetProof() != "" && provable {
 		if line := lesson.Proof(r.text, answer.GetProof(), r.values); line != "" && r.holdsNow(ctx, line) {
-			r.teach(key, []string{line}, "")
+			r.teach(key, r.text, []string{line}, "")
 		}
 	}
 	return answer.GetOutcome(), err

@@ -13,6 +13,7 @@ import (
 	"github.com/qamesh/qamesh/libs/flow"
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 	interpretationv1 "github.com/qamesh/qamesh/libs/gen/qamesh/interpretation/v1"
+	"github.com/qamesh/qamesh/libs/grammar"
 	"github.com/qamesh/qamesh/libs/lesson"
 	"github.com/qamesh/qamesh/libs/memory"
 	"github.com/qamesh/qamesh/libs/outcome"
@@ -25,6 +26,10 @@ type lessons struct {
 	// known holds all that is stored for the flow.
 	known   map[memory.ID]*corev1.Memory
 	learned map[memory.ID]*corev1.Memory
+	// sources holds the words of the step that each of those is for.
+	sources map[memory.ID]string
+	// goals counts those that each owner has had, which in a loop is one in each turn.
+	goals map[memory.Owner]int
 	// slots numbers those that the steps of lessons have added to the attempt's.
 	slots map[memory.ID]uint32
 }
@@ -33,7 +38,7 @@ type lessons struct {
 func (a *attempt) lesson(key *corev1.MemoryKey) *corev1.Memory {
 	id := memory.IDOf(key)
 	if a.lessons.learned[id] == nil && a.options.GetModels().GetRelearn() && a.lessons.known[id] != nil {
-		a.teach(key, nil, "")
+		a.teach(key, "", nil, "")
 	}
 	if found := cmp.Or(a.lessons.learned[id], a.lessons.known[id]); len(found.GetSteps()) > 0 {
 		return found
@@ -42,7 +47,8 @@ func (a *attempt) lesson(key *corev1.MemoryKey) *corev1.Memory {
 }
 
 // teach with no steps forgets.
-func (a *attempt) teach(key *corev1.MemoryKey, steps []string, given string) {
+func (a *attempt) teach(key *corev1.MemoryKey, source string, steps []string, given string) {
+	a.lessons.sources[memory.IDOf(key)] = source
 	a.lessons.learned[memory.IDOf(key)] = &corev1.Memory{Key: key, File: memory.FileName(a.flow), Steps: steps, Given: given}
 }
 
@@ -94,7 +100,7 @@ func (r *stepRun) meaning(ctx context.Context, step *corev1.Step, ruled *interpr
 			return nil, outcome.Advise(answer.GetProblem(), cmp.Or(answer.GetProblem().GetAdvice(), when(answer.GetProblem().GetReason() != corev1.Reason_REASON_MODEL, ruled.GetProblem().GetAdvice())))
 		}
 	}
-	r.teach(key, lines, "")
+	r.teach(key, text, lines, "")
 	return lines, nil
 }
 
@@ -135,12 +141,16 @@ func (a *attempt) trusted(known *corev1.Memory) *corev1.Memory {
 
 // lessonChanges leaves out a lesson that holds a password. One that a model made up to type is no secret.
 func (a *attempt) lessonChanges(ctx context.Context) (changes []store.MemoryChange) {
-	for _, learned := range a.lessons.learned {
-		clean := true
+	for id, learned := range a.lessons.learned {
+		source, clean := a.lessons.sources[id], true
+		madeUp := func(line string) bool {
+			quoted, _ := grammar.Quotes(line)
+			return strings.HasPrefix(line, "Type ") && len(quoted) > 0 && !lesson.Says(source, quoted[0])
+		}
 		err := a.rewrite(ctx, func(visit func(string) string) {
 			clean = true
-			for _, text := range append([]string{learned.GetKey().GetStep()}, learned.GetSteps()...) {
-				clean = (visit(text) == text || strings.HasPrefix(text, "Type ") && strings.HasPrefix(learned.GetKey().GetStep(), memory.Goal)) && clean
+			for _, text := range append([]string{learned.GetKey().GetStep(), source}, learned.GetSteps()...) {
+				clean = (visit(text) == text || text != source && madeUp(text)) && clean
 			}
 		})
 		if err == nil && clean {

@@ -49,7 +49,10 @@ func (a *attempt) recall(ctx context.Context) error {
 	for _, each := range memory.Slots(a.flow, func(step *corev1.Step) []*corev1.Instruction { return a.readings[step].GetInstructions() }) {
 		a.slots = append(a.slots, &slot{Slot: each, known: a.trusted(byKey[memory.IDOf(each.Key)])})
 	}
-	a.lessons = lessons{owners: memory.Owners(a.flow), known: byKey, learned: map[memory.ID]*corev1.Memory{}, slots: map[memory.ID]uint32{}}
+	a.lessons = lessons{
+		owners: memory.Owners(a.flow), known: byKey, learned: map[memory.ID]*corev1.Memory{},
+		sources: map[memory.ID]string{}, goals: map[memory.Owner]int{}, slots: map[memory.ID]uint32{},
+	}
 	return nil
 }
 

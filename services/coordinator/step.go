@@ -31,11 +31,11 @@ type stepRun struct {
 	readAs, madeUp []string
 	findings       []*corev1.Finding
 	pictures       []*corev1.Picture
-	// goals and repeats number what is remembered for the owner.
-	goals   int
+	// repeats counts the targets that a model has named for the owner, by their words.
 	repeats map[string]int
 	// oneCheck is set if the step is one check, and planned if a model chose it toward a goal.
 	oneCheck, planned bool
+	hasGoal           bool
 	// familiar and unfamiliar count the elements that were acted on, by whether they were remembered.
 	familiar, unfamiliar int
 	// wantsScreenshot is set by a screenshot instruction.
@@ -168,15 +168,13 @@ func (r *stepRun) perform(ctx context.Context, index uint32, text string, instru
 	var falseChecks troubles
 	var confidences []float32
 	instructions = r.withHome(instructions)
-	for i, instruction := range instructions {
-		if err != nil {
-			break
-		}
+	for i := 0; i < len(instructions) && err == nil; i++ {
+		instruction := instructions[i]
 		r.statusIsChecked = instruction.GetRequest() != nil && r.checksStatus(instructions[i+1:], r.next)
 		result.Outcome, err = r.carryOut(ctx, instruction)
-		open := err == nil && r.leavesChoice(instruction.GetInteract(), result.GetOutcome())
-		if open {
-			result.Outcome, err = r.asGoal(ctx)
+		if err == nil && r.leavesChoice(instruction.GetInteract(), result.GetOutcome()) {
+			instructions = slices.Concat(instructions[:i+1], r.asGoal())
+			continue
 		}
 		warnings = append(warnings, result.GetOutcome().GetWarnings()...)
 		if confidence := result.GetOutcome().GetConfidence(); confidence > 0 {
@@ -193,7 +191,7 @@ func (r *stepRun) perform(ctx context.Context, index uint32, text string, instru
 		} else if isFalse && r.soft {
 			falseChecks.add("", result.GetOutcome())
 			result.Outcome = outcome.Pass("")
-		} else if open || !outcome.Passed(result.GetOutcome()) {
+		} else if !outcome.Passed(result.GetOutcome()) {
 			break
 		}
 	}
@@ -218,7 +216,7 @@ func (r *stepRun) perform(ctx context.Context, index uint32, text string, instru
 	result.Outcome.Warnings, result.Locators, result.Duration = warnings, r.locators, durationpb.New(time.Since(start))
 	result.Heals, result.Remembered = r.heals, r.familiar > 0 && r.unfamiliar == 0
 	result.ModelUse, result.Steps, result.ReadAs, result.MadeUp, result.Findings, result.Pictures = r.use, r.steps, r.readAs, r.madeUp, r.findings, r.pictures
-	result.Goal = r.goals > 0
+	result.Goal = r.hasGoal
 	r.review(ctx, result)
 	return result
 }

@@ -80,7 +80,7 @@ var permissionQuestion = &model.Question[permission]{Name: "permission", Instruc
 func (p planner) mayHold(field match.Region, name string) bool {
 	if field.GetDocument() != p.page.GetNodes()[0].GetDocument() {
 		return false
-	} else if field.GetAttributes()["type"] == "password" {
+	} else if field.GetAttributes()["type"] == "password" && (secret.IsPassword(name) || !secret.IsSensitive(name)) {
 		return true
 	}
 	own := match.Stems(p.page.Name(field))

@@ -80,9 +80,9 @@ func (s server) Reword(ctx context.Context, req *interpretationv1.RewordRequest)
 	case answer.Kind == "check" || req.GetChecksOnly():
 		response.Steps = lesson.Settle(step, answer.Steps, true)
 	case answer.Kind == "actions":
-		response.Steps = lesson.Settle(step, answer.Steps, false)
+		response.Steps = lesson.WithClaim(lesson.Settle(step, answer.Steps, false), answer.English)
 	case answer.Kind == "goal":
-		response.Steps = lesson.AsGoal(step)
+		response.Steps = lesson.WithClaim(lesson.AsGoal(step), answer.English)
 	// Such a step passes by itself, so a check must never be taken for one.
 	case lesson.IsProhibition(answer.English):
 		response.Steps = []string{lesson.Never + answer.English}

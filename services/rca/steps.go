@@ -21,7 +21,7 @@ func (q *inquiry) ownFault() *finding {
 			advice: cmp.Or(q.GetFailure().GetOutcome().GetAdvice(), "check the model's name, key and address"),
 		}
 	case corev1.Reason_REASON_NO_BASELINE:
-		return &finding{class: test, title: "There was no baseline to compare with", advice: q.GetFailure().GetOutcome().GetAdvice(), steady: true}
+		return &finding{class: test, title: "There was no baseline to compare with", advice: "look at it and run again", steady: true}
 	case corev1.Reason_REASON_FAULT:
 		return &finding{
 			class: environment, title: "The browser, or qamesh itself, failed", steady: true,

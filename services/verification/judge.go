@@ -5,7 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -88,24 +88,39 @@ func (h hearing) hear(ctx context.Context) (answer judged, err error) {
 		return nil, err
 	}
 	giveUp := time.Now().Add(h.GetPatience().AsDuration())
-	for {
-		shown := digest.Of(page, h.GetCondition())
-		if answer, err = h.weigh(ctx, page); err != nil || answer.GetOutcome().GetStatus() != corev1.Status_STATUS_FAIL || h.GetPatience() == nil {
+	var refuted *refutation
+	for late := false; ; {
+		calls, shown := h.account.Use.GetCalls(), digest.Of(page, h.GetCondition())
+		if answer, err = h.weigh(ctx, page, refuted); err != nil || answer.GetOutcome().GetStatus() != corev1.Status_STATUS_FAIL || h.GetPatience() == nil || late {
 			return answer, err
+		} else if h.account.Use.GetCalls() > calls {
+			refuted = &refutation{shown, answer.GetOutcome()}
 		}
-		changed := func(now *match.Page) bool { return !reflect.DeepEqual(digest.Of(now, h.GetCondition()), shown) }
-		late := time.Now().After(giveUp)
-		// The last opinion is kept for the end, so that a clock on the page cannot use them all up.
+		changed := func(now *match.Page) bool { return timeless(digest.Of(now, h.GetCondition())) != timeless(shown) }
+		// The last opinion is kept for the end, so that a restless page cannot use them all up.
 		last := h.account.Use.GetCalls() >= mostOpinions-1
 		page, err = h.hosts.WatchRedacted(ctx, h.GetSession(), time.Until(giveUp), func(now *match.Page) bool { return !last && hosts.Settled(now) && changed(now) })
-		if err != nil || !changed(page) || h.account.Use.GetCalls() >= mostOpinions || late && (last || h.account.Use.GetCalls() == 0) {
+		if err != nil || !changed(page) {
 			return answer, err
 		}
+		late = last || time.Now().After(giveUp)
 	}
 }
 
-// weigh judges one state of the page.
-func (h hearing) weigh(ctx context.Context, page *match.Page) (judged, error) {
+// A refutation is a model's "false", and the page that it was about.
+type refutation struct {
+	page    digest.Page
+	verdict *corev1.Outcome
+}
+
+var clock = regexp.MustCompile(`\d+:\d\d(?::\d\d)?|\d+ ?(?:s|seconds?)\b`)
+
+func timeless(page digest.Page) string {
+	return clock.ReplaceAllString(fmt.Sprint(page.Path, page.Text), "")
+}
+
+// weigh judges one state of the page. refuted is nil unless the model has said "false" of an earlier one.
+func (h hearing) weigh(ctx context.Context, page *match.Page, refuted *refutation) (judged, error) {
 	var pictures [][]byte
 	wholePicture := false
 	if canvases := len(page.Surfaces(false)) > 0; h.account.Sees() || canvases {
@@ -132,6 +147,10 @@ func (h hearing) weigh(ctx context.Context, page *match.Page) (judged, error) {
 	if err != nil {
 		return &verificationv1.JudgeResponse{Outcome: model.Trouble(err)}, nil
 	}
+	// Asked often enough, a model will say yes. It may change its mind only for something new.
+	if refuted != nil && said.Verdict == "true" && !h.denies() && (said.Quote == "" || refuted.page.Shows(said.Quote)) {
+		return &verificationv1.JudgeResponse{Outcome: refuted.verdict}, nil
+	}
 	answer := &verificationv1.JudgeResponse{Outcome: h.rule(said, page, e.Page, wholePicture)}
 	if outcome.Passed(answer.GetOutcome()) && (said.Basis == "quote" && said.Sum == "" || h.GetGoal()) {
 		answer.Proof = proofOf(said.Quote, page)
@@ -145,11 +164,11 @@ func (h hearing) weigh(ctx context.Context, page *match.Page) (judged, error) {
 // unfounded returns an error for a "true" that rests on nothing that the model was given.
 func (h hearing) unfounded(o opinion, page digest.Page, pictured bool) error {
 	switch {
-	case o.Verdict != "true", o.Basis == "picture" && pictured, o.Basis == "absence" && o.Quote == "" && h.denies():
+	case o.Verdict != "true", o.Basis == "picture" && pictured:
 		return nil
 	case o.Basis == "picture":
 		return errors.New("there is no picture")
-	case !page.Shows(o.Quote) && !h.denies():
+	case !page.Shows(o.Quote) && (h.GetGoal() || !h.literals.onlyDenies):
 		return errors.New(`a verdict of "true" needs a quote that is on the page`)
 	}
 	return nil

@@ -20,9 +20,11 @@ var (
 	everyWord = regexp.MustCompile(`(?i)\b(?:all|every|each|only)\b`)
 	looksWord = regexp.MustCompile(`(?i)\b(?:colou?r\w*|red|green|blue|yellow|orange|purple|pink|gr[ae]y|black|white|bold|font|aligned|centred|centered|overlap\w*|layout|` +
 		`contrast|blurr\w+|highlighted|looks? (?:\w+ly )?(?:good|nice|professional|clean|tidy|modern|polished|broken)|visually)\b`)
-	// loosening words make a quotation an example, or a number a limit.
-	loosening = regexp.MustCompile(`(?i)\b(?:like|such as|similar\w*|e\.g|for example|or|about|roughly|around|approx\w*|than|under|over|above|below|between|least|most|up to|within|` +
-		`from|before|after|if|unless|translat\w+|means?|related|relevant|relate|format|multiple|plus|minus|off|by|oder|ou|o|als|que|unter|über)\b|[<>≤≥~]`)
+	// These, just before or after it, make a quotation an example, or a number a limit.
+	looseBefore = regexp.MustCompile(`(?i)(?:\b(?:like|such as|similar to|e\.g\.?|for example|or|either|about|roughly|around|approx\w*\.?|than|under|over|above|below|between|least|most|` +
+		`up to|within|from|before|after|if|unless|means?|related to|relevant to|relates? to|format|multiples? of|plus|minus|by|oder|ou|o|als|que|unter|über)(?: \w+){0,2} |[<>≤≥~]=? ?)$`)
+	looseAfter = regexp.MustCompile(`(?i)^(?: \w+)? (?:or|off|more|less|cheaper|higher|lower|each|translated|oder|ou)\b`)
+	clauseEnd  = regexp.MustCompile(`(?i),? (?:and|but|while|und|et|y) |[,;] | (?:with (?:no|nothing)|without) `)
 	// denied finds, among a condition's quotations, one that it says is not there.
 	denied = regexp.MustCompile(`(?i)\b(?:no|not|never|without|kein\w*|nicht)(?: \w+){0,3} ¤|¤(?: \w+){0,3} (?:not|no longer|nowhere|gone|nicht)(?: (?:be )?(?:shown|visible|displayed|listed|appears?|there|present)|\W*$| any| on| in)`)
 	// claim is the part of a goal that says what should be so.
@@ -35,6 +37,8 @@ var (
 type literals struct {
 	// present and amounts must be on the page, and absent must not be.
 	present, amounts, absent []string
+	// onlyDenies is set if all that the condition says is that something is not so.
+	onlyDenies bool
 }
 
 func literalsOf(req *verificationv1.JudgeRequest) (l literals) {
@@ -48,32 +52,42 @@ func literalsOf(req *verificationv1.JudgeRequest) (l literals) {
 		own, _ := grammar.Quotes(req.GetStep())
 		return strings.TrimSpace(text) != "" && (req.GetStep() == "" || slices.Contains(own, text))
 	}
-	if lesson.Denies(condition) {
-		for _, at := range denied.FindAllStringIndex(rest, -1) {
-			if i := strings.Count(rest[:at[1]], "¤") - 1; i < len(quoted) && authors(quoted[i]) {
-				l.absent = append(l.absent, quoted[i])
+	l.onlyDenies = true
+	done, from, denies := 0, 0, false
+	for _, end := range append(clauseEnd.FindAllStringIndex(rest, -1), []int{len(rest), len(rest)}) {
+		clause := rest[from:end[0]]
+		// In "not 'A' and 'B'" and "between 1 and 5", the second is of a piece with the first.
+		tail := from > 0 && len(strings.Fields(clause)) <= 3 && (denies || strings.Contains(rest[:from], "between "))
+		denies = lesson.Denies(clause) || denies && tail
+		from, l.onlyDenies = end[0], l.onlyDenies && denies
+		isExact := func(at []int) bool {
+			return !denies && !tail && !looseBefore.MatchString(clause[:at[0]]) && !looseAfter.MatchString(clause[at[1]:])
+		}
+		for _, at := range quotation.FindAllStringIndex(clause, -1) {
+			if done++; done > len(quoted) || !authors(quoted[done-1]) {
+				continue
+			} else if isExact(at) {
+				l.present = append(l.present, quoted[done-1])
+			} else if slices.ContainsFunc(denied.FindAllStringIndex(clause, -1), func(span []int) bool { return span[0] <= at[0] && at[1] <= span[1] }) {
+				l.absent = append(l.absent, quoted[done-1])
 			}
 		}
-		return l
-	}
-	// Each clause stands by itself: in "'Paid' is shown and the total is under $5", only the amount is loose.
-	done := 0
-	for _, clause := range strings.Split(rest, " and ") {
-		own := quoted[min(done, len(quoted)):min(done+strings.Count(clause, "¤"), len(quoted))]
-		done += len(own)
-		if strings.Contains(rest, " between ") || loosening.MatchString(clause) {
-			continue
-		}
-		l.present = append(l.present, slices.DeleteFunc(slices.Clone(own), func(text string) bool { return !authors(text) })...)
-		l.amounts = append(l.amounts, exactAmount.FindAllString(clause, -1)...)
-		for _, found := range wholeNumber.FindAllStringSubmatch(clause, -1) {
+		spans := exactAmount.FindAllStringIndex(clause, -1)
+		for _, at := range wholeNumber.FindAllStringSubmatchIndex(clause, -1) {
 			if !counting.MatchString(clause) {
-				l.amounts = append(l.amounts, found[1])
+				spans = append(spans, at[2:])
+			}
+		}
+		for _, at := range spans {
+			if isExact(at) {
+				l.amounts = append(l.amounts, clause[at[0]:at[1]])
 			}
 		}
 	}
 	return l
 }
+
+var quotation = regexp.MustCompile(`¤`)
 
 var counting = regexp.MustCompile(`(?i)\b(?:number of|count|sum|adds?|length|status)\b`)
 

@@ -2,14 +2,11 @@ package verification
 
 import (
 	"fmt"
-	"regexp"
 
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 	"github.com/qamesh/qamesh/libs/match"
 	"github.com/qamesh/qamesh/libs/outcome"
 )
-
-var question = regexp.MustCompile(`(?i)^(?:why|how|what|when|where|which|who|whether)\b`)
 
 // examineGist judges reported speech. What nearly agrees is left to a model.
 func (j judge) examineGist(check *corev1.Check, gist *corev1.GistCheck) finding {
@@ -69,8 +66,8 @@ func (j judge) examineGist(check *corev1.Check, gist *corev1.GistCheck) finding 
 		f.seen = fmt.Sprintf("Looking for %s, found that the page says %s.", outcome.Quote(report), outcome.Quote(sentence))
 	default:
 		f.seen = fmt.Sprintf("Nothing there says %s.", outcome.Quote(report))
-		// No page has the words "why it failed", and one may say a thing in quite other words.
-		if question.MatchString(report) || j.handOver && !check.GetNegated() && !gist.GetTopic() {
+		// A page may say a thing in quite other words.
+		if j.handOver && !check.GetNegated() && !gist.GetTopic() {
 			f.verdict = needsModel("Nothing there says %s in those words.", outcome.Quote(report))
 		} else if holders.Weak && !isMessage {
 			return unheard(page, gist, match.Result{Missing: source, Unsure: true})

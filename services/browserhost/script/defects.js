@@ -28,7 +28,7 @@ function isLaidOver(element) {
  * The boxes of an element's own lines of text, less the space that a font leaves above and below them.
  * @param {Element} element
  */
-function inkOf(element) {
+function linesOfText(element) {
   const range = document.createRange();
   return [...element.childNodes].filter((child) => child instanceof Text && /\S/.test(child.data)).flatMap((text) => {
     range.selectNode(text);
@@ -87,8 +87,8 @@ function defects() {
     if (box.right > widest.right && !is(element, "html, body") && box.right > innerWidth && clippersOf(element).length === 0) widest = { element, right: box.right };
     if (isTooSmall(element, box)) note("tap-target", element, `${Math.round(box.width)} by ${Math.round(box.height)} pixels`);
     const control = is(element, `${FIELDS}, ${BUTTONS}`);
-    const lines = control ? [box] : around(element, BUTTONS) || box.width <= 1 ? [] : inkOf(element);
-    if (/hidden|clip/.test(style.overflowX) && style.textOverflow === "clip" && element.clientWidth > 8 && !is(element, FIELDS) && inkOf(element).some((line) => line.right > box.right + 4)) {
+    const lines = control ? [box] : around(element, BUTTONS) || box.width <= 1 ? [] : linesOfText(element);
+    if (/hidden|clip/.test(style.overflowX) && style.textOverflow === "clip" && element.clientWidth > 8 && !is(element, FIELDS) && linesOfText(element).some((line) => line.right > box.right + 4)) {
       note("clipped-text", element, "");
     }
     if (lines.length === 0 || pieces.length >= MOST_COMPARED) return;
