@@ -42,7 +42,9 @@ measure() {
 	kinds=$1 flag=$2
 	shift 2
 	port=$(node -e 'const s = net.createServer().listen(0, "127.0.0.1", () => { console.log(String(s.address().port)); s.close(); })')
-	"$dir/llama/bin/llama-server" --host 127.0.0.1 --port "$port" --ctx-size 6144 --parallel 1 --threads "$(getconf _NPROCESSORS_ONLN)" "$@" >"$dir/server.log" 2>&1 &
+	# conda-forge's build uses no AVX, and without that a cache of half floats halves its speed.
+	"$dir/llama/bin/llama-server" --host 127.0.0.1 --port "$port" --ctx-size 6144 --parallel 1 --threads "$(getconf _NPROCESSORS_ONLN)" \
+		--cache-type-k f32 --cache-type-v f32 --flash-attn off "$@" >"$dir/server.log" 2>&1 &
 	server=$!
 	until curl -fs --noproxy '*' "http://127.0.0.1:$port/health" >/dev/null; do
 		kill -0 "$server" 2>/dev/null || { server= && tail "$dir/server.log" >&2 && exit 1; }

@@ -89,6 +89,9 @@ func Texts(f *corev1.Flow) []string { return Titles(f.GetSteps()) }
 // run time, for reading or rewriting.
 func Templates(f *corev1.Flow) []*string {
 	texts := []*string{&f.SuccessCriteria}
+	for i := range f.GetProhibitions() {
+		texts = append(texts, &f.Prohibitions[i])
+	}
 	variables := slices.Clone(f.GetVariables())
 	for step := range All(f.GetSteps()) {
 		texts, variables = append(texts, &step.Text), append(variables, step.GetGroup().GetArguments()...)

@@ -12,6 +12,7 @@ import (
 	"github.com/qamesh/qamesh/libs/document"
 	"github.com/qamesh/qamesh/libs/flow"
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
+	"github.com/qamesh/qamesh/libs/lesson"
 )
 
 const example = `[{"name": "Home", "steps": ["Navigate to /", "Verify 'Welcome' is shown"]}]`
@@ -39,6 +40,15 @@ type draft struct {
 // heir returns a draft that starts with the settings of d.
 func (d *draft) heir() *draft {
 	return &draft{flow: proto.CloneOf(d.flow), policy: d.policy, login: d.login, sharesLogin: true, data: d.data}
+}
+
+// heed keeps, of a text for readers, what it says not to do. The rest may hold anything, even a password.
+func (d *draft) heed(text string) {
+	const most = 50
+	for line := range strings.Lines(text) {
+		d.flow.Prohibitions = append(d.flow.Prohibitions, slices.DeleteFunc(lesson.Prohibitions(strings.TrimSpace(line)), func(p string) bool { return !lesson.BindsFlow(p) })...)
+	}
+	d.flow.Prohibitions = d.flow.GetProhibitions()[:min(most, len(d.flow.GetProhibitions()))]
 }
 
 type decoder struct {
@@ -114,15 +124,19 @@ func (d *decoder) addFlow(node *document.Node, shared *draft) (*draft, error) {
 // sharedKeys may stand in a flow, or once for all the flows of a file.
 func (d *decoder) sharedKeys(f *draft) readers {
 	return readers{
-		"$schema":     d.text("$schema", new(string)),
-		"description": d.text("description", new(string)),
-		"base_url":    d.text("base_url", &f.flow.BaseUrl),
-		"screenshot":  d.policy(&f.policy),
-		"groups":      d.addGroups,
-		"viewport":    func(n *document.Node) (err error) { f.flow.Viewport, err = d.viewport(n); return err },
-		"tags":        func(n *document.Node) error { return d.tags(n, f.flow) },
-		"variables":   func(n *document.Node) error { return d.variables(n, "variables", &f.flow.Variables) },
-		"data":        func(n *document.Node) error { f.data = n; return nil },
+		"$schema": d.text("$schema", new(string)),
+		"description": func(n *document.Node) error {
+			text, err := d.Text(n, "description")
+			f.heed(text)
+			return err
+		},
+		"base_url":   d.text("base_url", &f.flow.BaseUrl),
+		"screenshot": d.policy(&f.policy),
+		"groups":     d.addGroups,
+		"viewport":   func(n *document.Node) (err error) { f.flow.Viewport, err = d.viewport(n); return err },
+		"tags":       func(n *document.Node) error { return d.tags(n, f.flow) },
+		"variables":  func(n *document.Node) error { return d.variables(n, "variables", &f.flow.Variables) },
+		"data":       func(n *document.Node) error { f.data = n; return nil },
 		"login": func(n *document.Node) error {
 			if f.login, f.sharesLogin = n, false; n.Tag == "!!bool" && strings.EqualFold(n.Value, "false") {
 				f.login = nil

@@ -26,8 +26,9 @@ var (
 
 // A heritage is what a scenario takes from its feature and its rule.
 type heritage struct {
-	tags       []*messages.Tag
-	background []*messages.Step
+	tags        []*messages.Tag
+	background  []*messages.Step
+	description string
 }
 
 func (d *decoder) readGherkin() error {
@@ -47,7 +48,7 @@ func (d *decoder) readGherkin() error {
 	if err := d.checkDescription(feature.Location, feature.Description, scenarioLike); err != nil {
 		return err
 	}
-	top := heritage{tags: feature.Tags}
+	top := heritage{tags: feature.Tags, description: feature.Description}
 	for _, child := range feature.Children {
 		if rule := child.Rule; rule != nil {
 			err = d.readRule(rule, top)
@@ -102,7 +103,7 @@ func (d *decoder) noticeDescription(description string, steps []*messages.Step) 
 }
 
 func (d *decoder) readRule(rule *messages.Rule, top heritage) error {
-	inner := heritage{tags: slices.Concat(top.tags, rule.Tags), background: top.background}
+	inner := heritage{tags: slices.Concat(top.tags, rule.Tags), background: top.background, description: top.description + "\n" + rule.Description}
 	err := d.checkDescription(rule.Location, rule.Description, scenarioLike)
 	for _, child := range rule.Children {
 		if err == nil {
@@ -150,7 +151,7 @@ func (d *decoder) readChild(background *messages.Background, scenario *messages.
 		for _, r := range rows {
 			count++
 			r.number = count
-			if err := d.addScenario(scenario, heritage{slices.Concat(from.tags, examples.Tags), from.background}, &r); err != nil {
+			if err := d.addScenario(scenario, heritage{slices.Concat(from.tags, examples.Tags), from.background, from.description}, &r); err != nil {
 				return err
 			}
 		}
@@ -189,6 +190,7 @@ func (d *decoder) addScenario(scenario *messages.Scenario, from heritage, exampl
 		}
 		steps.Content = append(steps.Content, written)
 	}
+	document.Set(node, "description", document.String(line, from.description+"\n"+scenario.Description))
 	document.Set(node, "name", document.String(line, w.withVariables(scenario.Name)))
 	document.Set(document.Set(document.Set(node, "tags", tags), "variables", w.variables), "steps", steps)
 	added, err := d.addFlow(node, &draft{flow: &corev1.Flow{}, login: login})

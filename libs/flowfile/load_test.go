@@ -78,3 +78,16 @@ func TestWhatMightHaveBeenAStepIsNeverPassedOverInSilence(t *testing.T) {
 	}
 	assert.Equal(t, "One\n  2: Type 'a\u00a0b'\n", outline(suite.Flows[1:]))
 }
+
+func TestOnlyTheProhibitionsOfADescriptionAreKept(t *testing.T) {
+	for name, text := range map[string]string{
+		"f.yaml":    "description: The password is hunter2. Do NOT submit payment.\nsteps: [Buy a mug]",
+		"f.md":      "# Mug\n\nThe password is hunter2.\nDo NOT submit payment.\n\n1. Buy a mug\n",
+		"g.md":      "# Mug\n\n1. Buy a mug\n\nNote: Do NOT submit payment\n",
+		"f.feature": "Feature: Mugs\n  Do NOT submit payment.\n\n  Scenario: Buy\n    When I buy a mug\n",
+	} {
+		flows, err := load(t, name, text)
+		require.NoError(t, err, name)
+		assert.Equal(t, []string{"Do NOT submit payment"}, flows[0].GetProhibitions(), name)
+	}
+}

@@ -55,6 +55,8 @@ type section struct {
 	expected []*entry
 	// part is the label of the last inner heading, such as "Notes".
 	part string
+	// remarks holds the lines that are for readers.
+	remarks []string
 }
 
 // add appends an item. What was expected of the one before becomes part of
@@ -137,8 +139,11 @@ func (d *decoder) sections(entries []*entry) ([]*section, error) {
 		case label != "" && rest == "" && !e.listed:
 			current.part = label
 		case label == noteLabel && !e.listed, current.part == noteLabel && len(current.items) > 0 && label == "" && !e.numbered:
+			current.remarks = append(current.remarks, rest)
 		case e.listed:
-			current.add(e)
+			if current.add(e); label == noteLabel {
+				current.remarks = append(current.remarks, rest)
+			}
 			current.part = ""
 		case label == expectedLabel, current.part == expectedLabel && label == "" && !e.code:
 			current.expected = append(current.expected, &entry{line: e.line, text: "Expected: " + rest})
@@ -151,6 +156,8 @@ func (d *decoder) sections(entries []*entry) ([]*section, error) {
 			current.part = ""
 		case len(current.items) > 0, e.code && strings.HasPrefix(e.text, "|"):
 			return nil, d.fault(e.line, `number it if it is a step; if it is for readers, start it with ">" or "Note:"`, "this is not a step, so it would never run")
+		default:
+			current.remarks = append(current.remarks, rest)
 		}
 	}
 	return sections, nil
@@ -166,6 +173,9 @@ func (d *decoder) addSections(sections []*section, shared *draft, name string) e
 	for i, s := range sections {
 		scopes = slices.DeleteFunc(scopes, func(outer scope) bool { return outer.level >= s.title.level })
 		inherited := scopes[len(scopes)-1].shared
+		if s.remarks != nil {
+			document.Set(s.keys, "description", document.String(s.title.line, strings.Join(s.remarks, "\n")))
+		}
 		if s.items = append(s.items, s.expected...); len(s.items) == 0 {
 			own := inherited.heir()
 			if err := d.Fields(s.keys, "a section with no steps", d.sharedKeys(own)); err != nil {

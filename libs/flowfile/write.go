@@ -13,15 +13,16 @@ import (
 )
 
 type writtenFlow struct {
-	Name      string            `yaml:"name"`
-	BaseURL   string            `yaml:"base_url,omitempty"`
-	Viewport  map[string]uint32 `yaml:"viewport,omitempty,flow"`
-	Tags      []string          `yaml:"tags,omitempty,flow"`
-	Login     string            `yaml:"login,omitempty"`
-	Variables *yaml.Node        `yaml:"variables,omitempty"`
-	Groups    map[string]any    `yaml:"groups,omitempty"`
-	Steps     []any             `yaml:"steps"`
-	Criteria  string            `yaml:"success_criteria,omitempty"`
+	Name        string            `yaml:"name"`
+	Description string            `yaml:"description,omitempty"`
+	BaseURL     string            `yaml:"base_url,omitempty"`
+	Viewport    map[string]uint32 `yaml:"viewport,omitempty,flow"`
+	Tags        []string          `yaml:"tags,omitempty,flow"`
+	Login       string            `yaml:"login,omitempty"`
+	Variables   *yaml.Node        `yaml:"variables,omitempty"`
+	Groups      map[string]any    `yaml:"groups,omitempty"`
+	Steps       []any             `yaml:"steps"`
+	Criteria    string            `yaml:"success_criteria,omitempty"`
 }
 
 type writtenStep struct {
@@ -43,6 +44,7 @@ func Write(w io.Writer, dir string, flows []*corev1.Flow) error {
 	all := []*writtenFlow{}
 	for _, f := range flows {
 		out := &writtenFlow{Name: f.GetName(), BaseURL: f.GetBaseUrl(), Tags: f.GetTags(), Variables: pairsOf(f.GetVariables()), Groups: map[string]any{}, Criteria: f.GetSuccessCriteria()}
+		out.Description = strings.Join(f.GetProhibitions(), "\n")
 		if v := f.GetViewport(); v != nil {
 			out.Viewport = map[string]uint32{"width": v.GetWidth(), "height": v.GetHeight()}
 		}

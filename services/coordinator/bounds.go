@@ -46,7 +46,8 @@ func (a *attempt) ownHosts(goal, start string) []string {
 }
 
 // writtenProhibitions are those that the flow gives in English, anywhere in it.
-func (r *stepRun) writtenProhibitions() (all []string) {
+func (r *stepRun) writtenProhibitions() []string {
+	all := slices.Clone(r.flow.GetProhibitions())
 	plain, _ := flow.Wording(r.flow)
 	for _, text := range append(flow.Titles(plain), r.flow.GetName(), r.flow.GetSuccessCriteria()) {
 		for _, prohibition := range lesson.Prohibitions(text) {

@@ -60,7 +60,7 @@ func (s server) Verify(ctx context.Context, req *verificationv1.VerifyRequest) (
 		if look && s.Tesseract == "" {
 			answer.Outcome.Warnings, look = append(answer.Outcome.Warnings, sight.NoTesseract), false
 		}
-		return final && !(look && check.GetNegated()) || (req.GetCondition() || handOver) && hosts.Settled(page), look
+		return final && (!look || !check.GetNegated()) || (req.GetCondition() || handOver) && hosts.Settled(page), look
 	}, func() (final bool, err error) {
 		shot, err := s.hosts.Photograph(ctx, req.GetSession())
 		if err == nil {

@@ -216,7 +216,9 @@ type Flow struct {
 	// Unset if the flow starts with an empty browser.
 	Login *FlowLogin `protobuf:"bytes,12,opt,name=login,proto3" json:"login,omitempty"`
 	// The name that the rows of a data table share; empty if it is name.
-	TemplateName  string `protobuf:"bytes,13,opt,name=template_name,json=templateName,proto3" json:"template_name,omitempty"`
+	TemplateName string `protobuf:"bytes,13,opt,name=template_name,json=templateName,proto3" json:"template_name,omitempty"`
+	// What its description and notes say not to do, a clause each. Its goals keep to them, as to those in its steps.
+	Prohibitions  []string `protobuf:"bytes,14,rep,name=prohibitions,proto3" json:"prohibitions,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -340,6 +342,13 @@ func (x *Flow) GetTemplateName() string {
 		return x.TemplateName
 	}
 	return ""
+}
+
+func (x *Flow) GetProhibitions() []string {
+	if x != nil {
+		return x.Prohibitions
+	}
+	return nil
 }
 
 // The flow whose cookies and storage another flow starts with.
@@ -1016,7 +1025,7 @@ var File_qamesh_core_v1_flow_proto protoreflect.FileDescriptor
 
 const file_qamesh_core_v1_flow_proto_rawDesc = "" +
 	"\n" +
-	"\x19qamesh/core/v1/flow.proto\x12\x0eqamesh.core.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1aqamesh/core/v1/model.proto\"\x82\x05\n" +
+	"\x19qamesh/core/v1/flow.proto\x12\x0eqamesh.core.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1aqamesh/core/v1/model.proto\"\xa6\x05\n" +
 	"\x04Flow\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x19\n" +
 	"\bbase_url\x18\x02 \x01(\tR\abaseUrl\x12*\n" +
@@ -1031,7 +1040,8 @@ const file_qamesh_core_v1_flow_proto_rawDesc = "" +
 	" \x03(\v2\x1c.qamesh.core.v1.FlowVariableR\tvariables\x12/\n" +
 	"\x03row\x18\v \x03(\v2\x1d.qamesh.core.v1.Flow.RowEntryR\x03row\x12/\n" +
 	"\x05login\x18\f \x01(\v2\x19.qamesh.core.v1.FlowLoginR\x05login\x12#\n" +
-	"\rtemplate_name\x18\r \x01(\tR\ftemplateName\x1a>\n" +
+	"\rtemplate_name\x18\r \x01(\tR\ftemplateName\x12\"\n" +
+	"\fprohibitions\x18\x0e \x03(\tR\fprohibitions\x1a>\n" +
 	"\x10AttachmentsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1a6\n" +
