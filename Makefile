@@ -25,7 +25,7 @@ demo: setup
 test: setup
 	go test -count=1 -p 1 -timeout 20m work
 
-# Real models, on this machine. It takes most of an hour, so it is no part of CI.
+# Real models, on this machine. It takes some 40 minutes, so it is no part of CI.
 test-model: setup
 	sh scripts/test-model.sh bin/qamesh $(TOOLS)/models
 

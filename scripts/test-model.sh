@@ -1,7 +1,7 @@
 #!/bin/sh
 # Measures two small open models under llama.cpp: see docs/models.md. It needs
 # micromamba, 8 GB of memory, and 15 GB in DIR while it first fetches and converts them.
-# Usage: test-model.sh QAMESH DIR
+# Usage: [ONLY=text|vision] test-model.sh QAMESH DIR
 set -eu
 
 qamesh=$1 dir=$2
@@ -28,7 +28,9 @@ if [ ! -f "$dir/converted" ]; then
 	"$work/bin/hf" download --quiet "$vision" --exclude 'onnx/*' --local-dir "$work/vision"
 	convert "$work/text" --outtype q8_0 --outfile "$dir/text.gguf"
 	convert "$work/vision" --outtype q8_0 --outfile "$dir/vision.gguf"
-	convert "$work/vision" --outtype f16 --outfile "$dir/projector.gguf" --mmproj
+	# At its own 2048 pixels, one picture takes more than five minutes on two cores.
+	sed -i.whole 's/"longest_edge": 2048/"longest_edge": 512/' "$work/vision/preprocessor_config.json"
+	convert "$work/vision" --outtype f32 --outfile "$dir/projector.gguf" --mmproj
 	rm -rf "$work"
 	touch "$dir/converted"
 fi
@@ -55,5 +57,5 @@ measure() {
 	server=
 }
 
-measure reading,choice,verdict,goal --model --model "$dir/text.gguf" --chat-template-kwargs '{"enable_thinking": false}'
-measure sight,spot --vision-model --model "$dir/vision.gguf" --mmproj "$dir/projector.gguf"
+[ "${ONLY:-text}" != text ] || measure reading,choice,verdict,goal --model --model "$dir/text.gguf" --chat-template-kwargs '{"enable_thinking": false}'
+[ "${ONLY:-vision}" != vision ] || measure sight,spot --vision-model --model "$dir/vision.gguf" --mmproj "$dir/projector.gguf"

@@ -141,6 +141,8 @@ func (c chooser) fromPictures(ctx context.Context, page *match.Page, listed chos
 			at, seen := image.Pt(answer.X*area.Dx()/scale, answer.Y*area.Dy()/scale), memory.Choose(shot.Page, surface, c.purpose)
 			seen.Spot, seen.SpotColours = &corev1.Point{X: float32(at.X), Y: float32(at.Y)}, shot.Colours(area.Min.Add(at))
 			return &discoveryv1.ChooseResponse{Outcome: outcome.Pass(""), Chosen: seen}, nil
+		} else if listed.GetOutcome().GetStatus() == corev1.Status_STATUS_FAIL {
+			listed.Outcome.Detail += "\nNor does the vision model see it in a picture: " + outcome.Quote(answer.Reason)
 		}
 	}
 	return listed, nil

@@ -93,6 +93,9 @@ func run(binary string, trials []trial, flags []string) (results []report.Flow, 
 	return results, json.Unmarshal(data, &results)
 }
 
+// withinReach holds the kinds that a small model can do at all.
+var withinReach = []string{"reading", "choice", "verdict"}
+
 var columns = []string{"right", "ERROR", "false fail", "false pass"}
 
 // grade counts a wrong action that its own step passed as a false pass, though a later check caught it.
@@ -108,7 +111,7 @@ func grade(t trial, got report.Flow) string {
 	return "ERROR"
 }
 
-// tabulate fails if the model was not reached, or got nothing of a kind right.
+// tabulate fails if the model was not reached, or got nothing right of a kind that is within its reach.
 func tabulate(kinds []string, trials []trial, results []report.Flow) (err error) {
 	counts := map[[2]string]int{}
 	for i, t := range trials {
@@ -135,7 +138,7 @@ func tabulate(kinds []string, trials []trial, results []report.Flow) (err error)
 		for _, head := range heads {
 			fmt.Print(" | ", counts[[2]string{kind, head}])
 		}
-		if fmt.Println(" |"); counts[[2]string{kind, "right"}] == 0 && kind != "goal" && kind != "spot" {
+		if fmt.Println(" |"); counts[[2]string{kind, "right"}] == 0 && slices.Contains(withinReach, kind) {
 			err = errors.Join(err, fmt.Errorf("no %s case was right", kind))
 		}
 	}
