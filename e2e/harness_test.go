@@ -65,8 +65,8 @@ type result struct {
 	}
 	Evidence map[string]string
 	Warnings []string
-	Earlier  []result                            `json:"earlier_attempts"`
-	Cause    struct{ Class, Explanation string } `json:"root_cause"`
+	Earlier  []result                                     `json:"earlier_attempts"`
+	Cause    struct{ Class, Summary, Explanation string } `json:"root_cause"`
 	Model    struct {
 		Calls int
 		In    int `json:"input_tokens"`

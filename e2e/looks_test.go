@@ -165,6 +165,7 @@ func TestAudit(t *testing.T) {
 		try("inaccessible", "FAIL", "contrast", "Navigate to /faulty", "Verify the page has no accessibility violations"),
 		try("noted", "PASS", "", "Navigate to /sound", "Navigate to /faulty", "Run an accessibility audit without failing"),
 	}, m.visionFlags("--explain=false"))
+	assert.Equal(t, "The audit found faults in the page at /faulty.", got["inaccessible"].Cause.Summary)
 	require.Len(t, got["noted"].Steps[2].Findings, 3)
 	assert.Equal(t, []string{"Navigate to /sound", "Navigate to /faulty"}, got["noted"].Steps[2].Findings[0].Repro[:2])
 }

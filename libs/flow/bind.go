@@ -91,3 +91,16 @@ func eachString(instruction *corev1.Instruction, visit func(string, protopath.Va
 		return nil
 	})
 }
+
+// Parts finds the messages of one type inside others, at any depth.
+func Parts[T, In proto.Message](wholes ...In) (parts []T) {
+	for _, whole := range wholes {
+		_ = protorange.Range(whole.ProtoReflect(), func(path protopath.Values) error { // The visitor returns no error.
+			if part, ok := messageOf(path.Index(-1).Value).(T); ok {
+				parts = append(parts, part)
+			}
+			return nil
+		})
+	}
+	return parts
+}

@@ -8,11 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"google.golang.org/protobuf/proto"
-	"google.golang.org/protobuf/reflect/protopath"
-	"google.golang.org/protobuf/reflect/protorange"
-	"google.golang.org/protobuf/reflect/protoreflect"
-
+	"github.com/qamesh/qamesh/libs/flow"
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 	"github.com/qamesh/qamesh/libs/grammar"
 	"github.com/qamesh/qamesh/libs/match"
@@ -103,26 +99,13 @@ func Read(step string, lines []string) []*corev1.Instruction {
 	// A name that the author did not quote is a model's word for the thing. If the page lacks it, that proves nothing.
 	quoted, _ := grammar.Quotes(step)
 	for _, instruction := range all {
-		for _, target := range parts[*corev1.Target](instruction) {
+		for _, target := range flow.Parts[*corev1.Target](instruction) {
 			if name := target.GetName(); name != "" && !slices.Contains(quoted, name) {
 				target.Quoted, target.Tentative = false, true
 			}
 		}
 	}
 	return all
-}
-
-// parts finds the messages of one type in an instruction, at any depth.
-func parts[T proto.Message](instruction *corev1.Instruction) (found []T) {
-	_ = protorange.Range(instruction.ProtoReflect(), func(path protopath.Values) error { // The visitor returns no error.
-		if message, ok := path.Index(-1).Value.Interface().(protoreflect.Message); ok {
-			if part, ok := message.Interface().(T); ok {
-				found = append(found, part)
-			}
-		}
-		return nil
-	})
-	return found
 }
 
 // Says is true if text has part in it as it stands, but for case and spacing.

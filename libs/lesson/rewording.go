@@ -106,17 +106,17 @@ func NamesAddress(step, address string) bool {
 func isSoundCheck(step string, instruction *corev1.Instruction) bool {
 	quoted, _ := grammar.Quotes(step)
 	var sought []string
-	for _, check := range parts[*corev1.TextCheck](instruction) {
+	for _, check := range flow.Parts[*corev1.TextCheck](instruction) {
 		sought = append(sought, check.GetText())
 	}
-	for _, target := range parts[*corev1.Target](instruction) {
+	for _, target := range flow.Parts[*corev1.Target](instruction) {
 		sought = append(sought, target.GetName())
 	}
 	sought = slices.DeleteFunc(sought, func(text string) bool { return text == "" })
 	spelledOut := func(text string) bool {
 		return slices.Contains(quoted, text) || Says(step, text) && strings.ContainsAny(text, "0123456789/{")
 	}
-	for _, comparison := range parts[*corev1.Comparison](instruction) {
+	for _, comparison := range flow.Parts[*corev1.Comparison](instruction) {
 		sought = append(sought, comparison.GetText())
 	}
 	check := instruction.GetCheck()

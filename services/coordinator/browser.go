@@ -7,11 +7,8 @@ import (
 	"strings"
 
 	"google.golang.org/grpc/status"
-	"google.golang.org/protobuf/proto"
-	"google.golang.org/protobuf/reflect/protopath"
-	"google.golang.org/protobuf/reflect/protorange"
-	"google.golang.org/protobuf/reflect/protoreflect"
 
+	"github.com/qamesh/qamesh/libs/flow"
 	browserhostv1 "github.com/qamesh/qamesh/libs/gen/qamesh/browserhost/v1"
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 	"github.com/qamesh/qamesh/libs/hosts"
@@ -37,7 +34,7 @@ func (r *stepRun) browse(ctx context.Context, instruction *corev1.Instruction) (
 	if check := instruction.GetCheck(); check != nil {
 		checks = []*corev1.Check{check}
 	}
-	for _, check := range partsOf[*corev1.BrowserCheck](checks) {
+	for _, check := range flow.Parts[*corev1.BrowserCheck](checks...) {
 		r.narrow(check)
 	}
 	if verdict, taken, err := r.attendToDialog(ctx, instruction, checks); taken || err != nil {
@@ -47,21 +44,6 @@ func (r *stepRun) browse(ctx context.Context, instruction *corev1.Instruction) (
 		return r.operate(ctx, action)
 	}
 	return r.switchByName(ctx, instruction.GetInteract())
-}
-
-// partsOf finds the messages of one type, at any depth.
-func partsOf[T proto.Message](checks []*corev1.Check) (parts []T) {
-	for _, check := range checks {
-		_ = protorange.Range(check.ProtoReflect(), func(path protopath.Values) error { // The visitor returns no error.
-			if message, ok := path.Index(-1).Value.Interface().(protoreflect.Message); ok {
-				if part, ok := message.Interface().(T); ok {
-					parts = append(parts, part)
-				}
-			}
-			return nil
-		})
-	}
-	return parts
 }
 
 // narrow keeps a check from passing on what an earlier one has seen, once
@@ -160,7 +142,7 @@ func (r *stepRun) act(ctx context.Context, req *browserhostv1.ActRequest) (*brow
 func (r *stepRun) attendToDialog(ctx context.Context, instruction *corev1.Instruction, checks []*corev1.Check) (verdict *corev1.Outcome, taken bool, err error) {
 	open := r.browser.standing.GetDialog()
 	in, check := instruction.GetInteract(), instruction.GetCheck()
-	targets := partsOf[*corev1.Target](checks)
+	targets := flow.Parts[*corev1.Target](checks...)
 	switch {
 	case slices.ContainsFunc(targets, hosts.IsDialog):
 		if open, err = r.holdDialogs(ctx, true); err != nil {

@@ -73,7 +73,7 @@ func (r *stepRun) track(ctx context.Context, result *corev1.StepResult) {
 func withoutInput(instruction *corev1.Instruction) *corev1.Instruction {
 	if in := instruction.GetInteract(); in != nil {
 		return &corev1.Instruction{Kind: &corev1.Instruction_Interact{Interact: &corev1.Interact{Target: in.GetTarget()}}}
-	} else if instruction.GetCheck() != nil || instruction.GetResponse() != nil || instruction.GetNavigate() != nil {
+	} else if instruction.GetCheck() != nil || instruction.GetResponse() != nil || instruction.GetNavigate() != nil || instruction.GetAudit() != nil {
 		return instruction
 	}
 	return nil

@@ -43,6 +43,7 @@ type finding struct {
 var rules = []func(*inquiry) *finding{
 	(*inquiry).ownFault,
 	(*inquiry).badStep,
+	(*inquiry).failedAudit,
 	(*inquiry).unreachable,
 	(*inquiry).maintenance,
 	(*inquiry).badPage,

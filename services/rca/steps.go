@@ -48,6 +48,14 @@ func (q *inquiry) badStep() *finding {
 	return nil
 }
 
+// failedAudit needs no inquiry: its findings are the cause.
+func (q *inquiry) failedAudit() *finding {
+	if q.GetFailure().GetInstruction().GetAudit() == nil || q.GetFailure().GetOutcome().GetStatus() != corev1.Status_STATUS_FAIL {
+		return nil
+	}
+	return &finding{class: application, title: "The audit found faults in " + q.here(), advice: "mend them, most severe first", steady: true}
+}
+
 // suggestedHeal passes over a disputed one: "Sold out" in place of "Add to cart" is no new wording.
 func (q *inquiry) suggestedHeal() *finding {
 	for _, heal := range q.GetFailure().GetHeals() {
