@@ -35,6 +35,8 @@ type Config struct {
 	// AckWait is how long a worker may be silent before its message goes to
 	// another. Workers beat three times in that span. Zero means 6 seconds.
 	AckWait time.Duration
+	// TasksInMemory keeps tasks off the disk, for a server that ends when their senders do.
+	TasksInMemory bool
 }
 
 // Bus is one connection to the streams. It is safe for concurrent use.
@@ -59,9 +61,13 @@ func Open(ctx context.Context, conn *nats.Conn, cfg Config) (*Bus, error) {
 	if b.ackWait == 0 {
 		b.ackWait = 6 * time.Second
 	}
+	taskStorage := jetstream.FileStorage
+	if cfg.TasksInMemory {
+		taskStorage = jetstream.MemoryStorage
+	}
 	// A full work queue refuses new work; the default would drop the oldest, undone.
 	for _, stream := range []jetstream.StreamConfig{
-		{Name: taskStream, Subjects: []string{taskPrefix + "*"}, Retention: jetstream.WorkQueuePolicy, Discard: jetstream.DiscardNew, MaxMsgs: 100_000},
+		{Name: taskStream, Subjects: []string{taskPrefix + "*"}, Storage: taskStorage, Retention: jetstream.WorkQueuePolicy, Discard: jetstream.DiscardNew, MaxMsgs: 100_000},
 		{Name: requestStream, Subjects: []string{requestPrefix + "*"}, Retention: jetstream.WorkQueuePolicy, Discard: jetstream.DiscardNew, MaxMsgs: 100_000},
 		{Name: eventStream, Subjects: []string{eventPrefix + ">"}, MaxAge: 24 * time.Hour},
 	} {

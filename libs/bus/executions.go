@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/nats-io/nats.go/jetstream"
+	"go.opentelemetry.io/otel/trace"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
@@ -46,6 +47,8 @@ func (b *Bus) handleRequest(ctx context.Context, msg jetstream.Msg, dispatch Dis
 
 // PublishEvent announces an event that has been stored.
 func (b *Bus) PublishEvent(ctx context.Context, workspace string, event *coordinatorv1.Event) error {
+	ctx, span := b.tracer.Start(ctx, "send "+eventPrefix+workspace, trace.WithSpanKind(trace.SpanKindProducer))
+	defer span.End()
 	id := event.GetExecutionId()
 	return b.publish(ctx, eventPrefix+workspace+"."+id, fmt.Sprintf("%s/%d", id, event.GetSequence()), event)
 }

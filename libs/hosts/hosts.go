@@ -32,6 +32,16 @@ func (dial Dial) Watch(ctx context.Context, session *corev1.Session, timeout tim
 	return dial.watch(ctx, &browserhostv1.ObserveRequest{Session: session}, timeout, done)
 }
 
+// Glance returns the page at once, and at little cost; see ObserveRequest.glance.
+func (dial Dial) Glance(ctx context.Context, session *corev1.Session) (*match.Page, error) {
+	host, err := dial.At(session.GetHost())
+	if err != nil {
+		return nil, err
+	}
+	seen, err := host.Observe(ctx, &browserhostv1.ObserveRequest{Session: session, Glance: true})
+	return match.Index(seen.GetPage()), err
+}
+
 func (dial Dial) watch(ctx context.Context, req *browserhostv1.ObserveRequest, timeout time.Duration, done func(*match.Page) bool) error {
 	host, err := dial.At(req.GetSession().GetHost())
 	if err != nil {

@@ -7,6 +7,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	lru "github.com/hashicorp/golang-lru/v2"
 	"github.com/jinzhu/inflection"
 
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
@@ -36,6 +37,10 @@ var spelling = strings.NewReplacer("'", "", "&", " and ")
 
 func words(text string) []string {
 	folded := spelling.Replace(Fold(text))
+	// Most labels need no pattern, and a large page has thousands.
+	if !strings.ContainsFunc(folded, func(r rune) bool { return r != ' ' && (r < 'a' || r > 'z') && (r < '0' || r > '9') }) {
+		return strings.Fields(folded)
+	}
 	if all := wordPattern.FindAllString(folded, -1); all != nil {
 		return all
 	}
@@ -60,10 +65,23 @@ type name struct {
 func newName(text string, quoted bool) name {
 	n := name{text: text, words: words(text), folded: strings.Join(strings.Fields(Fold(text)), " "), quoted: quoted}
 	n.joined = strings.Join(n.words, "")
-	if n.plural = inflection.Plural(n.joined); n.plural == n.joined {
-		n.plural = inflection.Singular(n.joined)
-	}
+	n.plural = otherNumber(n.joined)
 	return n
+}
+
+// otherNumbers holds what otherNumber has worked out, since that takes some hundred patterns.
+var otherNumbers, _ = lru.New[string, string](1024) // It fails only for a size below 1.
+
+// otherNumber is the plural of a singular, and the singular of a plural.
+func otherNumber(word string) string {
+	other, known := otherNumbers.Get(word)
+	if !known {
+		if other = inflection.Plural(word); other == word {
+			other = inflection.Singular(word)
+		}
+		otherNumbers.Add(word, other)
+	}
+	return other
 }
 
 // A leniency says which extra words a label may have.

@@ -46,6 +46,9 @@ func (r Runtime) intercept(ctx context.Context, req any, info *grpc.UnaryServerI
 		}
 		r.Log.LogAttrs(ctx, level, "call", attrs...)
 	}()
+	// What the spans around this one have beyond it is the cost of the transport.
+	ctx, span := r.Tracing.Tracer("qamesh/service").Start(ctx, "handle")
+	defer span.End()
 	return handle(ctx, req)
 }
 

@@ -26,6 +26,9 @@ import (
 	"github.com/qamesh/qamesh/libs/rpc"
 )
 
+// streamWorkers keep their grown stacks from call to call. A call that finds none free gets a goroutine of its own.
+const streamWorkers = 4
+
 // Spec is what is particular to one service.
 type Spec struct {
 	Desc *grpc.ServiceDesc
@@ -53,6 +56,7 @@ func (r Runtime) Run(ctx context.Context, listener net.Listener, spec Spec) erro
 	server := grpc.NewServer(
 		grpc.StatsHandler(otelgrpc.NewServerHandler(rpc.Tracing(r.Tracing)...)),
 		grpc.UnaryInterceptor(r.intercept),
+		grpc.NumStreamWorkers(streamWorkers),
 		grpc.WaitForHandlers(true))
 	server.RegisterService(spec.Desc, spec.Handler)
 	healthy := health.NewServer()

@@ -17,13 +17,15 @@ var (
 	running = corev1.Status_STATUS_RUNNING.String()
 )
 
-// Claim is a coordinator's right to run one execution and write its results.
+// Claim is a coordinator's right to run one execution and write its results, one at a time.
 type Claim struct {
 	Request *coordinatorv1.SubmitRequest
 	// Epoch is higher than that of every earlier claim on the execution.
 	Epoch uint64
 	// Traceparent is the W3C trace context of the request; may be empty.
 	Traceparent string
+	// events counts those on record. No other claim can add to them while this one holds.
+	events uint64
 }
 
 // Enqueue records a request in the named queue. It does nothing if the
@@ -44,6 +46,12 @@ func (s *Store) ClaimNext(ctx context.Context, queue string) (*Claim, error) {
 		ORDER BY position LIMIT 1`, queue, queued)
 }
 
+// Waiting counts the executions that wait in a queue, up to most.
+func (s *Store) Waiting(ctx context.Context, queue string, most int) (count uint32, err error) {
+	err = s.db.QueryRowContext(ctx, `SELECT COUNT(*) FROM (SELECT 1 FROM executions WHERE queue = $1 AND status = $2 LIMIT $3) AS some`, queue, queued, most).Scan(&count)
+	return count, err
+}
+
 // ClaimQueued takes one execution out of turn. It returns ErrNotFound unless
 // that execution is waiting in the queue.
 func (s *Store) ClaimQueued(ctx context.Context, queue, id string) (*Claim, error) {
@@ -56,8 +64,9 @@ func (s *Store) claim(ctx context.Context, pick string, args ...any) (*Claim, er
 	var request []byte
 	err := s.transact(ctx, func(tx *sql.Tx) error {
 		return tx.QueryRowContext(ctx,
-			`UPDATE executions SET status = $1, epoch = epoch + 1 WHERE position = (`+pick+`) RETURNING epoch, traceparent, request`,
-			append([]any{running}, args...)...).Scan(&claim.Epoch, &claim.Traceparent, &request)
+			`UPDATE executions SET status = $1, epoch = epoch + 1 WHERE position = (`+pick+`) RETURNING epoch, traceparent, request,
+			(SELECT COALESCE(MAX(sequence), 0) FROM events WHERE execution_id = executions.id)`,
+			append([]any{running}, args...)...).Scan(&claim.Epoch, &claim.Traceparent, &request, &claim.events)
 	})
 	if errors.Is(err, sql.ErrNoRows) {
 		return nil, ErrNotFound

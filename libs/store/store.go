@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/pressly/goose/v3"
+	"go.opentelemetry.io/otel/trace"
 	"google.golang.org/protobuf/proto"
 	_ "modernc.org/sqlite" // The "sqlite" driver.
 )
@@ -31,6 +32,8 @@ var migrations embed.FS
 // Store is an open database. It is safe for concurrent use, by several processes too.
 type Store struct {
 	db *sql.DB
+	// These run for each step, so they are prepared, and each is a transaction in one statement.
+	addAction, addEvent *sql.Stmt
 }
 
 // OpenSQLite opens the file at the absolute path, creating and migrating it as
@@ -48,10 +51,14 @@ func OpenSQLite(ctx context.Context, path string) (*Store, error) {
 	}
 	// SQLite has one writer; a queue here is faster than its own sleep and retry.
 	db.SetMaxOpenConns(1)
-	if err := migrate(ctx, db); err != nil {
+	s := &Store{db: db}
+	if err = migrate(ctx, db); err == nil {
+		err = s.prepare(ctx)
+	}
+	if err != nil {
 		return nil, errors.Join(fmt.Errorf("open %s: %w", path, err), db.Close())
 	}
-	return &Store{db: db}, nil
+	return s, nil
 }
 
 func migrate(ctx context.Context, db *sql.DB) error {
@@ -77,7 +84,14 @@ func migrate(ctx context.Context, db *sql.DB) error {
 // Close closes the database.
 func (s *Store) Close() error { return s.db.Close() }
 
+// startSpan adds the database's time to the caller's trace, if it has one.
+func startSpan(ctx context.Context) trace.Span {
+	_, span := trace.SpanFromContext(ctx).TracerProvider().Tracer("qamesh/store").Start(ctx, "database", trace.WithSpanKind(trace.SpanKindClient))
+	return span
+}
+
 func (s *Store) transact(ctx context.Context, work func(*sql.Tx) error) error {
+	defer startSpan(ctx).End()
 	tx, err := s.db.BeginTx(ctx, nil)
 	if err != nil {
 		return err

@@ -23,7 +23,12 @@ type element struct {
 	entry string
 }
 
-func (e *element) selector() string { return "qamesh=" + e.ref }
+func (e *element) selector() string {
+	if e.frame.ParentFrame() == nil {
+		return "qamesh=" + e.ref
+	}
+	return "qamesh-frame=" + e.ref
+}
 
 func (e *element) locator() playwright.Locator { return e.frame.Locator(e.selector()) }
 
@@ -55,6 +60,8 @@ type effort struct {
 	suspended bool
 	// confirms is set if it only checks the result of another.
 	confirms bool
+	// enters is set if it only puts a value in a field, which is then read back.
+	enters bool
 }
 
 func (s *session) act(req *browserhostv1.ActRequest) (*browserhostv1.ActResponse, error) {
@@ -95,14 +102,17 @@ func (s *session) carryOut(req *browserhostv1.ActRequest) (*corev1.Outcome, erro
 		return nil, errLapsed
 	}
 	s.beginAction(req.GetActionId())
-	verdict, err := s.conclude(s.begin(target, func() error {
+	doing := s.begin(target, func() error {
 		if req.GetBrowser() != nil {
 			return s.operate(page, req.GetBrowser())
 		} else if at := req.GetElement().GetAt(); at != nil || target != nil && target.GetTag() == "area" && req.GetGesture().GetClick() != nil {
 			return s.pointAt(req.GetGesture(), target, at)
 		}
 		return s.perform(page, req.GetGesture(), target, destination)
-	}))
+	})
+	doing.enters = entersValue(req.GetGesture(), target)
+	verdict, err := s.conclude(doing)
+	s.traced.Store(doing.enters && outcome.Passed(verdict) && !s.network.madeAny())
 	if !outcome.Passed(verdict) && s.network.lastDocument().url == "" {
 		return verdict, err
 	}
@@ -166,7 +176,7 @@ func (s *session) conclude(e *effort) (*corev1.Outcome, error) {
 			return verdict, err
 		}
 	}
-	if err := s.settle(e.document); err != nil {
+	if err := s.settle(e.document, e.enters && !e.suspended); err != nil {
 		return nil, err
 	}
 	switch opened := s.network.lastDocument(); {
@@ -230,7 +240,7 @@ func (s *session) obstacle(target *element) *corev1.Outcome {
 	}
 	ctx, done := s.dialogs.unblocked(s.alive)
 	defer done()
-	answer, err := call(ctx, target.frame, 0, "obstacle", target.ref)
+	answer, err := s.call(ctx, target.frame, 0, "obstacle", target.ref)
 	if err != nil {
 		return outcome.Because(outcome.Error("The element could not be used in %s: %s", s.timeout, s.explain(err)), corev1.Reason_REASON_UNSETTLED, "")
 	}

@@ -64,8 +64,11 @@ func (l *launcher) get(dead playwright.Browser) (playwright.Browser, error) {
 		return nil, fmt.Errorf("start the Playwright driver (see qamesh doctor): %w", err)
 	}
 	l.driver = driver
-	if err := driver.Selectors.Register("qamesh", playwright.Script{Content: new(selectorEngine)}); err != nil {
-		return nil, fmt.Errorf("register the selector engine: %w", err)
+	if err := errors.Join(
+		driver.Selectors.Register("qamesh", playwright.Script{Content: new(tabEngine)}, playwright.SelectorsRegisterOptions{ContentScript: new(true)}),
+		driver.Selectors.Register("qamesh-frame", playwright.Script{Content: new(frameEngine)}),
+	); err != nil {
+		return nil, fmt.Errorf("register the selector engines: %w", err)
 	}
 	l.browser, err = driver.Chromium.Launch(playwright.BrowserTypeLaunchOptions{
 		ExecutablePath: &l.tools.Browser, Headless: new(!l.headed), Args: quietFlags,

@@ -41,8 +41,12 @@ type Config struct {
 	Log      *slog.Logger
 }
 
-// closedFor is how long a closed session still answers a repeated Close.
-const closedFor = time.Minute
+const (
+	// closedFor is how long a closed session still answers a repeated Close.
+	closedFor = time.Minute
+	// closePatience bounds encoding and storing a session's evidence.
+	closePatience = 10 * time.Minute
+)
 
 var errClosed = status.Error(codes.FailedPrecondition, "the browser session has closed")
 
@@ -50,6 +54,11 @@ type server struct {
 	browserhostv1.UnimplementedBrowserHostServiceServer
 	cfg      Config
 	launcher *launcher
+	spares   *spares
+	// running ends when the host stops, and with it the work on evidence.
+	running context.Context
+	stop    context.CancelFunc
+	closing sync.WaitGroup
 
 	mu       sync.Mutex
 	sessions map[string]*session
@@ -58,6 +67,8 @@ type server struct {
 // New returns the service. It takes direct calls only, since a page lives in one process.
 func New(cfg Config) service.Spec {
 	s := &server{cfg: cfg, launcher: &launcher{tools: cfg.Tools, headed: cfg.Headed, log: cfg.Log}, sessions: map[string]*session{}}
+	s.spares = &spares{launcher: s.launcher}
+	s.running, s.stop = context.WithCancel(context.Background())
 	return service.Spec{Desc: &browserhostv1.BrowserHostService_ServiceDesc, Handler: s, Loop: s.run}
 }
 
@@ -71,7 +82,9 @@ func (s *server) run(ctx context.Context) error {
 		open.cancel(errClosed)
 	}
 	s.mu.Unlock()
+	s.stop()
 	s.launcher.stop()
+	s.closing.Wait()
 	return nil
 }
 
@@ -80,7 +93,7 @@ func (s *server) Open(_ context.Context, req *browserhostv1.OpenRequest) (*brows
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.sessions[id] == nil {
-		opened, err := newSession(s.cfg, s.launcher, req)
+		opened, err := newSession(s.cfg, s.spares, req)
 		if err != nil {
 			return nil, status.Error(codes.InvalidArgument, err.Error())
 		}
@@ -128,7 +141,7 @@ func (s *server) Act(ctx context.Context, req *browserhostv1.ActRequest) (*brows
 
 func (s *server) Observe(ctx context.Context, req *browserhostv1.ObserveRequest) (*browserhostv1.ObserveResponse, error) {
 	return with(s, req.GetSession(), func(ses *session) (*browserhostv1.ObserveResponse, error) {
-		page, err := ses.observe(ctx, req.GetAfterVersion(), req.GetWait().AsDuration())
+		page, err := ses.observe(ctx, req.GetAfterVersion(), req.GetWait().AsDuration(), req.GetGlance() && req.GetAfterVersion() == "")
 		if req.GetRedacted() {
 			page = ses.redacted(page)
 		}
@@ -160,7 +173,7 @@ func (s *server) HoldDialogs(_ context.Context, req *browserhostv1.HoldDialogsRe
 
 func (s *server) Review(ctx context.Context, req *browserhostv1.ReviewRequest) (*browserhostv1.ReviewResponse, error) {
 	return with(s, req.GetSession(), func(ses *session) (*browserhostv1.ReviewResponse, error) {
-		return within(ctx, func() (*browserhostv1.ReviewResponse, error) { return ses.review(req.GetLast()), nil })
+		return within(ctx, func() (*browserhostv1.ReviewResponse, error) { return ses.review(ctx, req.GetLast()), nil })
 	})
 }
 
@@ -181,16 +194,45 @@ func (s *server) Redact(_ context.Context, req *browserhostv1.RedactRequest) (*b
 	})
 }
 
+func (s *server) Leave(ctx context.Context, req *browserhostv1.LeaveRequest) (*browserhostv1.LeaveResponse, error) {
+	return with(s, req.GetSession(), func(ses *session) (*browserhostv1.LeaveResponse, error) {
+		s.end(ses, req.GetSession().GetId(), req.GetPassed())
+		return &browserhostv1.LeaveResponse{}, await(ctx, ses.left)
+	})
+}
+
 func (s *server) Close(ctx context.Context, req *browserhostv1.CloseRequest) (*browserhostv1.CloseResponse, error) {
 	return with(s, req.GetSession(), func(ses *session) (*browserhostv1.CloseResponse, error) {
-		ses.closing.Do(func() {
-			ses.closed = ses.close(ctx, req.GetPassed())
+		s.end(ses, req.GetSession().GetId(), req.GetPassed())
+		if err := await(ctx, ses.ended); err != nil {
+			return nil, err
+		}
+		return ses.closed, nil
+	})
+}
+
+// end begins to close a session, unless that has begun. It goes on if the caller leaves.
+func (s *server) end(ses *session, id string, passed bool) {
+	ses.closing.Do(func() {
+		s.closing.Go(func() {
+			ctx, cancel := context.WithTimeout(s.running, closePatience)
+			defer cancel()
+			ses.closed = ses.close(ctx, passed)
+			close(ses.ended)
 			time.AfterFunc(closedFor, func() {
 				s.mu.Lock()
 				defer s.mu.Unlock()
-				delete(s.sessions, req.GetSession().GetId())
+				delete(s.sessions, id)
 			})
 		})
-		return ses.closed, nil
 	})
+}
+
+func await(ctx context.Context, done <-chan struct{}) error {
+	select {
+	case <-done:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
 }

@@ -40,7 +40,7 @@ func (s *session) selectOption(target *element, text string, remove bool) error 
 		Multiple bool
 		Selected []int
 	}
-	if err := ask(s.alive, target.frame, "optionIn", map[string]any{"ref": target.ref, "text": text}, &list); err != nil {
+	if err := s.ask(s.alive, target.frame, "optionIn", map[string]any{"ref": target.ref, "text": text}, &list); err != nil {
 		return err
 	}
 	quoted := outcome.Quote(s.vault.hide(text))
@@ -91,7 +91,7 @@ func (s *session) setExpanded(target *element, expanded bool) error {
 		Ref            string
 		Expanded, Tree bool
 	}
-	if err := ask(s.alive, target.frame, "expander", target.ref, &declared); err != nil {
+	if err := s.ask(s.alive, target.frame, "expander", target.ref, &declared); err != nil {
 		return err
 	}
 	if declared.Ref == "" {
@@ -123,7 +123,7 @@ func (s *session) awaitState(target *element, state string, want bool, wait time
 	if s.objected.Load() {
 		return nil
 	}
-	reached, err := call(s.alive, target.frame, wait, "reaches", map[string]any{"ref": target.ref, "state": state, "want": want, "waitMs": ms(wait)})
+	reached, err := s.call(s.alive, target.frame, wait, "reaches", map[string]any{"ref": target.ref, "state": state, "want": want, "waitMs": ms(wait)})
 	if errors.Is(err, errUnresponsive) {
 		return err
 	}

@@ -83,7 +83,7 @@ func (t typing) noteTyped() {
 		t.cover.typed.Store(true)
 	}
 	// An error means that the field has gone with its page.
-	_, _ = call(t.alive, t.field.frame, 0, "noteTyped", map[string]any{"ref": t.field.ref, "secret": t.secret})
+	_, _ = t.call(t.alive, t.field.frame, 0, "noteTyped", map[string]any{"ref": t.field.ref, "secret": t.secret})
 }
 
 // vouch does for the video what a screenshot does, if the last step had none.
@@ -179,7 +179,7 @@ func (s *session) take(ctx context.Context, page playwright.Page, secrets redact
 // survey also rules on the video's frames since the last one. cut is set if any of that time is left out.
 func (s *session) survey(ctx context.Context, page playwright.Page, secrets redact.Redactor) (found survey, cut bool, err error) {
 	c, began := &s.cover, time.Now()
-	found, err = surveyFrame(ctx, page.MainFrame(), secrets)
+	found, err = s.surveyFrame(ctx, page.MainFrame(), secrets)
 	typed := c.typed.Swap(false)
 	c.stale = c.stale || err != nil || typed || found.changed || found.unwatched || found.first && found.paintedAt.IsZero()
 	from := later(c.trustedFrom, time.Unix(0, c.frameLostAt.Load()).Add(frameLag))

@@ -37,7 +37,7 @@ func (s *session) hadNoEffect(page playwright.Page) bool {
 			continue
 		}
 		var own stir
-		if err := ask(ctx, frame, "takeStir", nil, &own); err != nil {
+		if err := s.ask(ctx, frame, "takeStir", nil, &own); err != nil {
 			return false
 		}
 		all = stir{PressedAt: max(all.PressedAt, own.PressedAt), EffectAt: max(all.EffectAt, own.EffectAt)}

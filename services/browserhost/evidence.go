@@ -2,7 +2,6 @@ package browserhost
 
 import (
 	"archive/zip"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -33,8 +32,13 @@ func (s *session) scratchFile(name string) string { return filepath.Join(s.scrat
 
 func (s *session) full() bool { return s.mode == corev1.EvidenceMode_EVIDENCE_MODE_FULL }
 
-// startRecording is part of opening the context, which records the HAR itself.
 func (s *session) startRecording() error {
+	if s.mode == corev1.EvidenceMode_EVIDENCE_MODE_NONE {
+		return nil
+	}
+	if err := s.context.Tracing().StartHar(s.scratchFile(harName), playwright.TracingStartHarOptions{Content: playwright.HarContentPolicyEmbed}); err != nil {
+		return fmt.Errorf("start the HAR: %w", err)
+	}
 	if !s.full() {
 		return nil
 	}
@@ -49,28 +53,6 @@ func (s *session) startRecording() error {
 		return fmt.Errorf("start the trace: %w", err)
 	}
 	return s.context.Tracing().Group(s.groupName())
-}
-
-// film records a tab for as long as it is the current one.
-func (s *session) film(page playwright.Page) {
-	if s.video == nil {
-		return
-	}
-	viewport := page.ViewportSize()
-	screencast, err := page.Screencast()
-	if err == nil {
-		err = screencast.Start(playwright.ScreencastStartOptions{
-			Size: &playwright.Size{Width: int(s.viewport.GetWidth()), Height: int(s.viewport.GetHeight())}, Quality: new(frameQuality),
-			OnFrame: func(frame playwright.OnFrame) {
-				if s.current() == page && showsViewport(frame, cmp.Or(s.tabs.resized(), viewport)) {
-					s.video.add(page, frame)
-				}
-			},
-		})
-	}
-	if err != nil && !page.IsClosed() {
-		s.warn("A tab is missing from the video: %s", s.explain(err))
-	}
 }
 
 func (s *session) groupName() string { return fmt.Sprintf("Step %d: %s", s.step.Load(), s.stepText) }
@@ -89,6 +71,21 @@ func (s *session) beginStep(ctx context.Context, step uint32, text string) error
 	})
 }
 
+// traceStep gives the trace a snapshot of how a step ended, unless the step's last input has left one.
+func (s *session) traceStep(ctx context.Context) {
+	page := s.current()
+	if page == nil || !s.full() || s.traced.Swap(false) {
+		return
+	}
+	ctx, done := s.dialogs.unblocked(ctx)
+	defer done()
+	ctx, cancel := context.WithTimeout(ctx, settlePatience)
+	defer cancel()
+	if ctx.Err() == nil {
+		_ = do(ctx, func() error { _, err := page.Evaluate("undefined"); return err }) // A page that cannot answer has nothing to show.
+	}
+}
+
 func (s *session) currentStep() string {
 	s.setUp.Lock()
 	defer s.setUp.Unlock()
@@ -98,22 +95,26 @@ func (s *session) currentStep() string {
 // close ends the session and stores its evidence. A file that cannot be
 // recorded or redacted is left out, with a warning.
 func (s *session) close(ctx context.Context, passed bool) *browserhostv1.CloseResponse {
+	leave := sync.OnceFunc(func() { close(s.left) })
+	defer leave()
+	s.awaitLastFrame(ctx)
 	s.vouch(ctx)
 	s.cancel(errClosed)
 	s.setUp.Lock()
 	defer s.setUp.Unlock()
 	defer s.frames.forget()
+	defer s.lastShot.Store(nil)
 	closed := &browserhostv1.CloseResponse{Evidence: &corev1.Evidence{}, Browser: s.browser}
 	if s.context == nil {
 		return closed
 	}
 	defer os.RemoveAll(s.scratch)
-	patiently := func(work func() error) error {
+	save := func(work func() error) error {
 		ctx, cancel := context.WithTimeoutCause(ctx, savePatience, errUnresponsive)
 		defer cancel()
 		return do(ctx, work)
 	}
-	_ = patiently(func() error { s.abandonDialogs(); return nil }) // If this times out, so will what follows.
+	_ = save(func() error { s.abandonDialogs(); return nil }) // If this times out, so will what follows.
 
 	var encoding sync.WaitGroup
 	if s.video != nil {
@@ -133,12 +134,18 @@ func (s *session) close(ctx context.Context, passed bool) *browserhostv1.CloseRe
 	}
 	var traceFailed error
 	if s.full() {
-		traceFailed = patiently(func() error {
+		traceFailed = save(func() error {
 			return errors.Join(s.context.Tracing().GroupEnd(), s.context.Tracing().Stop(s.scratchFile(traceName)))
 		})
 	}
-	harFailed := patiently(func() error { return s.context.Close() }) // This writes the HAR.
-	if s.full() || s.mode == corev1.EvidenceMode_EVIDENCE_MODE_FAILURES && !passed {
+	var harFailed error
+	keeps := s.full() || s.mode == corev1.EvidenceMode_EVIDENCE_MODE_FAILURES && !passed
+	if keeps {
+		harFailed = save(s.context.Tracing().StopHar)
+	}
+	_ = save(func() error { return s.context.Close() }) // An error means that the browser has gone.
+	leave()
+	if keeps {
 		s.keepRecords(ctx, closed.GetEvidence(), traceFailed, harFailed)
 	}
 	encoding.Wait()

@@ -34,7 +34,7 @@ func (s *session) examine(ctx context.Context) (*browserhostv1.ExamineResponse, 
 	ctx, done := s.dialogs.unblocked(ctx)
 	defer done()
 	all := &browserhostv1.ExamineResponse{}
-	if err := ask(ctx, page.MainFrame(), "defects", nil, all); err != nil {
+	if err := s.ask(ctx, page.MainFrame(), "defects", nil, all); err != nil {
 		return nil, err
 	}
 	frames := liveFrames(page)
@@ -42,7 +42,7 @@ func (s *session) examine(ctx context.Context) (*browserhostv1.ExamineResponse, 
 		all.Warnings = append(all.Warnings, fmt.Sprintf("Only %d of the page's %d frames were audited.", mostExamined, len(frames)))
 	}
 	for _, frame := range frames[:min(mostExamined, len(frames))] {
-		found, err := runAxe(ctx, frame, axe)
+		found, err := s.runAxe(ctx, frame, axe)
 		if err != nil && frame.ParentFrame() == nil {
 			return nil, fmt.Errorf("run axe-core: %w", err)
 		} else if err != nil {
@@ -62,14 +62,14 @@ func (s *session) examine(ctx context.Context) (*browserhostv1.ExamineResponse, 
 	return all, nil
 }
 
-func runAxe(ctx context.Context, frame playwright.Frame, source string) ([]*browserhostv1.Defect, error) {
+func (s *session) runAxe(ctx context.Context, frame playwright.Frame, source string) ([]*browserhostv1.Defect, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, axePatience, errUnresponsive)
 	defer cancel()
 	if _, err := within(ctx, func() (any, error) { return frame.Evaluate(fmt.Sprintf(axeLoader, source)) }); err != nil {
 		return nil, err
 	}
 	inFrame, found := frame.ParentFrame() != nil, &browserhostv1.ExamineResponse{}
-	answer, err := call(ctx, frame, axePatience, "violations", inFrame)
+	answer, err := s.call(ctx, frame, axePatience, "violations", inFrame)
 	if err == nil {
 		err = reread(answer, found)
 	}

@@ -139,7 +139,7 @@ func (t typing) byKeys(paced bool) error {
 			return err
 		}
 		// Any other error means that the key led to another page.
-		if _, err := call(t.alive, t.field.frame, 0, "breathe", nil); errors.Is(err, errUnresponsive) {
+		if _, err := t.call(t.alive, t.field.frame, 0, "breathe", nil); errors.Is(err, errUnresponsive) {
 			return err
 		}
 	}
@@ -148,7 +148,7 @@ func (t typing) byKeys(paced bool) error {
 
 // enterInEditor pastes code, because an editor closes the brackets and indents the lines of what is typed.
 func (t typing) enterInEditor() error {
-	focused, err := call(t.alive, t.field.frame, 0, "focusEditor", t.field.ref)
+	focused, err := t.call(t.alive, t.field.frame, 0, "focusEditor", t.field.ref)
 	if err != nil {
 		return err
 	}
@@ -168,7 +168,7 @@ func (t typing) enterInEditor() error {
 	case t.text == "":
 		return t.keyboard().Press("Backspace")
 	case t.field.entry == inCodeEditor:
-		if taken, err := call(t.alive, t.field.frame, 0, "paste", map[string]any{"ref": t.field.ref, "text": t.text}); taken == true || err != nil {
+		if taken, err := t.call(t.alive, t.field.frame, 0, "paste", map[string]any{"ref": t.field.ref, "text": t.text}); taken == true || err != nil {
 			return err
 		}
 	}
@@ -191,7 +191,7 @@ type reading struct {
 
 func (s *session) readBack(field *element) (reading, error) {
 	var read reading
-	err := ask(s.alive, field.frame, "readBack", field.ref, &read)
+	err := s.ask(s.alive, field.frame, "readBack", field.ref, &read)
 	if errors.Is(err, playwright.ErrPlaywright) {
 		return reading{Gone: true}, nil // The input led to another page.
 	}
@@ -220,7 +220,7 @@ func (t typing) confirm() error {
 			err = t.byKeys(true)
 		}
 		if err == nil {
-			err = t.settle(t.field.GetDocument())
+			err = t.settle(t.field.GetDocument(), false)
 		}
 		if err == nil {
 			read, err = t.readBack(t.field)

@@ -1,6 +1,7 @@
 package browserhost
 
 import (
+	"slices"
 	"time"
 
 	"github.com/mxschmitt/playwright-go"
@@ -98,11 +99,20 @@ func (s *session) scroll(page playwright.Page, target *element, how *corev1.Scro
 		return target.locator().ScrollIntoViewIfNeeded(playwright.LocatorScrollIntoViewIfNeededOptions{Timeout: new(ms(s.timeout))})
 	}
 	heading := headings[how.GetDirection()]
-	moved, err := call(s.alive, target.frame, 0, "scrollPart", map[string]any{
+	moved, err := s.call(s.alive, target.frame, 0, "scrollPart", map[string]any{
 		"ref": target.ref, "x": heading[0], "y": heading[1], "pixels": int(how.GetPixels()), "toEnd": how.GetToEnd(),
 	})
 	if moved == false {
 		s.warn("There was nothing to scroll: all of it is in view.")
 	}
 	return err
+}
+
+// entersValue is true for a gesture that sets what one of the browser's own controls holds.
+func entersValue(gesture *corev1.Gesture, target *element) bool {
+	switch gesture.GetKind().(type) {
+	case *corev1.Gesture_Fill, *corev1.Gesture_SetChecked, *corev1.Gesture_Choose:
+		return target != nil && slices.Contains([]string{"input", "textarea", "select", "option"}, target.GetTag()) && target.GetRole() != "button"
+	}
+	return false
 }

@@ -68,7 +68,7 @@ func (s *session) gather(ctx context.Context, req *browserhostv1.InspectRequest)
 	}
 	facts := &browserhostv1.Facts{Unsettled: s.traffic(), Action: s.action.Load()}
 	for _, frame := range liveFrames(page) {
-		reason, err := call(ctx, frame, 0, "restless", nil)
+		reason, err := s.call(ctx, frame, 0, "restless", nil)
 		if err != nil {
 			return nil, err
 		}
@@ -105,7 +105,7 @@ func (s *session) measure(ctx context.Context, page playwright.Page, req *browse
 	}
 	target = cmp.Or(target, &element{frame: page.MainFrame()})
 	layout := &browserhostv1.Layout{}
-	if err := ask(ctx, target.frame, "layout", target.ref, layout); lapsed(err) {
+	if err := s.ask(ctx, target.frame, "layout", target.ref, layout); lapsed(err) {
 		return nil, nil
 	} else if err != nil {
 		return nil, err
@@ -119,8 +119,8 @@ func (s *session) measure(ctx context.Context, page playwright.Page, req *browse
 }
 
 // ask is call for a function that returns plain data, which it reads into answer.
-func ask(ctx context.Context, frame playwright.Frame, name string, argument, answer any) error {
-	result, err := call(ctx, frame, 0, name, argument)
+func (s *session) ask(ctx context.Context, frame playwright.Frame, name string, argument, answer any) error {
+	result, err := s.call(ctx, frame, 0, name, argument)
 	if err != nil {
 		return err
 	}

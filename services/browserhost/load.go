@@ -77,7 +77,7 @@ func (s *session) load(id *corev1.ActionId, to *corev1.Navigate) (*browserhostv1
 	case travelled && (page.URL() == "about:blank" || response == nil && page.URL() == from):
 		fail(browserhostv1.LoadFailure_LOAD_FAILURE_NO_HISTORY, "")
 	default:
-		if err := s.settle(""); err != nil {
+		if err := s.settle("", false); err != nil {
 			return nil, err
 		}
 		if page, err = s.page(); err != nil {

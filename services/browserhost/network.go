@@ -50,6 +50,8 @@ type network struct {
 	// settlingAt is when the last action's input was done; zero until it is.
 	settlingAt time.Time
 	document   document
+	// ending is closed, and replaced, when a request ends.
+	ending chan struct{}
 }
 
 type request struct {
@@ -73,7 +75,7 @@ type document struct {
 
 func newNetwork(patience time.Duration, warn func(string, ...any)) *network {
 	return &network{
-		patience: patience, warn: warn,
+		patience: patience, warn: warn, ending: make(chan struct{}),
 		pending: map[playwright.Request]*request{}, made: map[string]int{}, hanging: map[string]bool{}, answeredPolls: map[string]time.Time{},
 	}
 }
@@ -180,7 +182,8 @@ func (n *network) ended(r playwright.Request, failure string) {
 		return
 	}
 	delete(n.pending, r)
-	n.endedAt = time.Now()
+	close(n.ending)
+	n.endedAt, n.ending = time.Now(), make(chan struct{})
 	// An aborted navigation, such as a download, leaves the old page in place.
 	if tracked.opensPage && failure != "" && tracked.answeredAt.IsZero() && !strings.Contains(failure, "ERR_ABORTED") {
 		n.document = document{url: r.URL(), failure: failure}
@@ -196,12 +199,14 @@ type backlog struct {
 	fresh, matters bool
 	// endedAt is when a request last ended; the page may not have reacted yet.
 	endedAt time.Time
+	// superseded is closed when the next one ends.
+	superseded <-chan struct{}
 }
 
 func (n *network) backlog() backlog {
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	b := backlog{endedAt: n.endedAt}
+	b := backlog{endedAt: n.endedAt, superseded: n.ending}
 	for r, tracked := range n.pending {
 		answered, fresh := !tracked.answeredAt.IsZero(), tracked.startedAt.After(n.actionAt)
 		late, overdue := answered && time.Since(tracked.answeredAt) > bodyPatience, time.Since(tracked.startedAt) > n.patience

@@ -34,7 +34,8 @@ var unrests = map[string]string{
 
 // observe returns the page once its version differs from after; nil if it
 // still does not when wait has passed.
-func (s *session) observe(ctx context.Context, after string, wait time.Duration) (*corev1.Page, error) {
+func (s *session) observe(ctx context.Context, after string, wait time.Duration, glance bool) (*corev1.Page, error) {
+	s.traced.Store(false)
 	deadline := time.Now().Add(wait)
 	for range mostDialogs {
 		for open := s.dialogs.shown(); open != nil; open = s.dialogs.shown() {
@@ -46,7 +47,7 @@ func (s *session) observe(ctx context.Context, after string, wait time.Duration)
 			}
 		}
 		unblocked, done := s.dialogs.unblocked(ctx)
-		page, err := s.look(unblocked, after, time.Until(deadline))
+		page, err := s.look(unblocked, after, time.Until(deadline), glance)
 		blocked := errors.Is(context.Cause(unblocked), errDialog)
 		done()
 		if !blocked {
@@ -62,7 +63,7 @@ func (s *session) observe(ctx context.Context, after string, wait time.Duration)
 }
 
 // look is observe for a page that no dialog blocks.
-func (s *session) look(ctx context.Context, after string, wait time.Duration) (*corev1.Page, error) {
+func (s *session) look(ctx context.Context, after string, wait time.Duration, glance bool) (*corev1.Page, error) {
 	deadline := time.Now().Add(wait)
 	var look time.Duration
 	failures := 0
@@ -76,7 +77,7 @@ func (s *session) look(ctx context.Context, after string, wait time.Duration) (*
 		if traffic != "" || len(tab.Frames()) > 1 {
 			look = min(look, shortLook)
 		}
-		page, err := s.snapshot(ctx, tab, look)
+		page, err := s.snapshot(ctx, tab, look, glance)
 		switch {
 		case err == nil:
 			failures = 0
@@ -114,12 +115,12 @@ func (s *session) traffic() string {
 }
 
 // snapshot scans every frame, and puts each one's nodes under its element.
-func (s *session) snapshot(ctx context.Context, tab playwright.Page, wait time.Duration) (*corev1.Page, error) {
-	main, err := s.scan(ctx, tab.MainFrame(), wait)
+func (s *session) snapshot(ctx context.Context, tab playwright.Page, wait time.Duration, glance bool) (*corev1.Page, error) {
+	main, err := s.scan(ctx, tab.MainFrame(), wait, glance)
 	if err != nil {
 		return nil, err
 	}
-	b := pageBuilder{session: s, page: &corev1.Page{Url: main.Facts.URL, Title: main.Facts.Title}}
+	b := pageBuilder{session: s, glance: glance, page: &corev1.Page{Url: main.Facts.URL, Title: main.Facts.Title}}
 	b.add(ctx, tab.MainFrame(), main, 0, nil)
 	if strings.HasPrefix(main.Facts.URL, "chrome-error:") {
 		b.page.Incomplete = "the browser is showing its own error page"
@@ -144,6 +145,7 @@ type pageBuilder struct {
 	page    *corev1.Page
 	journal []journalEntry
 	inputAt int64
+	glance  bool
 }
 
 // add appends a frame's nodes. origin is the box of its element; nil for the main frame.
@@ -154,6 +156,7 @@ func (b *pageBuilder) add(ctx context.Context, frame playwright.Frame, found *sc
 		b.page.Unsettled = cmp.Or(unrests[found.Facts.Unrest], "it is busy")
 	}
 	b.page.Reacting = b.page.GetReacting() || found.Facts.Deferred
+	b.page.Glanced = b.page.GetGlanced() || found.Facts.Glanced
 	if found.Facts.Cut {
 		b.page.Incomplete = "the page has too many elements to read them all"
 	}
@@ -191,7 +194,7 @@ func (b *pageBuilder) scanChild(ctx context.Context, frame playwright.Frame) (*s
 	if frame.URL() == "" {
 		return nil, nil
 	}
-	return b.scan(ctx, frame, 0)
+	return b.scan(ctx, frame, 0, b.glance)
 }
 
 func shifted(node *corev1.Node, depth uint32, origin *corev1.Box) *corev1.Node {

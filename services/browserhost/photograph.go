@@ -39,7 +39,8 @@ func (s *session) redacted(page *corev1.Page) *corev1.Page {
 
 // photograph leaves the picture out if a dialog is open, or if the secrets could not be covered.
 func (s *session) photograph(ctx context.Context) (*browserhostv1.PhotographResponse, error) {
-	page, err := s.observe(ctx, "", 0)
+	s.lastShot.Store(nil) // A verdict may rest on this one.
+	page, err := s.observe(ctx, "", 0, false)
 	if err != nil {
 		return nil, err
 	}
@@ -49,7 +50,7 @@ func (s *session) photograph(ctx context.Context) (*browserhostv1.PhotographResp
 	if tab == nil || unblocked.Err() != nil {
 		return taken, ctx.Err()
 	}
-	if err = ask(unblocked, tab.MainFrame(), "scrolled", nil, taken.Viewport); err == nil {
+	if err = s.ask(unblocked, tab.MainFrame(), "scrolled", nil, taken.Viewport); err == nil {
 		taken.Png, err = s.covered(unblocked, tab, true)
 	}
 	if errors.Is(err, errDialog) || errors.Is(err, errUncovered) {

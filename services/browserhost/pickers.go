@@ -31,7 +31,7 @@ func (s *session) pickValue(field *element, kind, text string) error {
 	var values []string
 	switch {
 	case picker.read == nil:
-		if err := ask(s.alive, field.frame, "readColour", text, &values); err != nil {
+		if err := s.ask(s.alive, field.frame, "readColour", text, &values); err != nil {
 			return err
 		}
 	case text == "":

@@ -1,6 +1,7 @@
 package browserhost
 
 import (
+	"context"
 	"fmt"
 	"slices"
 
@@ -34,13 +35,14 @@ func (s *session) takeTroubles() []string {
 	return troubles
 }
 
-// review asks nothing of the browser, unless there is a dialog to dismiss.
-func (s *session) review(last bool) *browserhostv1.ReviewResponse {
+// review ends a step. Without a trace it asks nothing of the browser, unless there is a dialog to dismiss.
+func (s *session) review(ctx context.Context, last bool) *browserhostv1.ReviewResponse {
 	if last {
 		if err := s.clearDialogs(); err != nil {
 			s.warn("The page could not be freed: %s.", s.explain(err))
 		}
 	}
+	s.traceStep(ctx)
 	response := &browserhostv1.ReviewResponse{Troubles: s.takeTroubles(), Warnings: s.takeWarnings(), Standing: s.standing()}
 	s.dialogs.change(func() { response.Setback, s.dialogs.setback, s.dialogs.held = s.dialogs.setback, nil, false })
 	return response

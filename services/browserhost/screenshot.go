@@ -4,12 +4,17 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"time"
 
 	"github.com/mxschmitt/playwright-go"
 )
 
-// tallestShot bounds a screenshot's sides, in pixels. Chromium cannot capture much more.
-const tallestShot = 16_384
+const (
+	// tallestShot bounds a screenshot's sides, in pixels. Chromium cannot capture much more.
+	tallestShot = 16_384
+	// shotLife bounds the reuse of a screenshot, since a page can repaint in ways that leave no sign.
+	shotLife = time.Second
+)
 
 // screenshot is the one way to a picture of the page, and covers its secrets.
 func (s *session) screenshot(ctx context.Context, step uint32) (key string, err error) {
@@ -36,29 +41,63 @@ func (s *session) screenshot(ctx context.Context, step uint32) (key string, err 
 	return key, s.cfg.Evidence.Put(ctx, key, bytes.NewReader(image))
 }
 
-// capture returns a PNG of the whole page or of its window, with nothing covered.
-func (s *session) capture(ctx context.Context, page playwright.Page, whole bool) ([]byte, error) {
-	if s.video != nil {
-		defer s.video.duringScreenshot()()
-	}
-	take := func() ([]byte, error) {
-		return page.Screenshot(playwright.PageScreenshotOptions{
-			FullPage: &whole, Clip: &playwright.Rect{Width: tallestShot, Height: tallestShot}, Timeout: new(ms(responsePatience)),
-			Caret: playwright.ScreenshotCaretInitial, // Hiding it would change the DOM.
-		})
-	}
-	image, err := within(ctx, take)
-	if errors.Is(err, playwright.ErrPlaywright) && !errors.Is(err, playwright.ErrTimeout) {
-		image, err = within(ctx, take) // The page was being replaced, as it is by an error page.
+// A shot is a picture with nothing covered, and what it was taken of.
+type shot struct {
+	png     []byte
+	takenAt time.Time
+	of      subject
+}
+
+type subject struct {
+	pose   pose
+	whole  bool
+	action uint32
+}
+
+// A pose is the page's size and its window's place in it. State differs if the
+// page may have been repainted; it is empty if that cannot be told.
+type pose struct {
+	Page, View box
+	State      string
+}
+
+// capture returns a PNG of the whole page or of its window, with nothing
+// covered. A step that has not touched the page gets that of the step before.
+func (s *session) capture(ctx context.Context, page playwright.Page, whole bool) (image []byte, err error) {
+	// A second try is for a page that was being replaced, as it is by an error page.
+	for try := 0; try == 0 || try == 1 && errors.Is(err, playwright.ErrPlaywright); try++ {
+		of := subject{whole: whole, action: s.action.Load()}
+		if err = s.ask(ctx, page.MainFrame(), "pose", nil, &of.pose); err != nil {
+			continue
+		}
+		if last := s.lastShot.Load(); last != nil && last.of == of && of.pose.State != "" && time.Since(last.takenAt) < shotLife {
+			return last.png, nil
+		}
+		if image, err = s.shoot(ctx, page, of, map[string]any{"format": "png"}); err == nil {
+			s.lastShot.Store(&shot{image, time.Now(), of})
+		}
 	}
 	return image, err
 }
 
 // captureFrame returns the window as a frame for the video, with nothing covered.
 func (s *session) captureFrame(ctx context.Context, page playwright.Page) ([]byte, error) {
-	return within(ctx, func() ([]byte, error) {
-		return page.Screenshot(playwright.PageScreenshotOptions{
-			Type: playwright.ScreenshotTypeJpeg, Quality: new(frameQuality), Timeout: new(ms(responsePatience)), Caret: playwright.ScreenshotCaretInitial,
+	var of subject
+	if err := s.ask(ctx, page.MainFrame(), "pose", nil, &of.pose); err != nil {
+		return nil, err
+	}
+	return s.shoot(ctx, page, of, map[string]any{"format": "jpeg", "quality": frameQuality})
+}
+
+func (s *session) shoot(ctx context.Context, page playwright.Page, of subject, params map[string]any) ([]byte, error) {
+	tools, size, view := s.tabs.devtoolsOf(page), of.pose.Page, of.pose.View
+	return patiently(ctx, 0, func() ([]byte, error) {
+		if !of.whole || size.Width <= view.Width && size.Height <= view.Height {
+			return tools.capture(view, params)
+		}
+		params["captureBeyondViewport"] = true
+		return s.offCamera(tools, func() ([]byte, error) {
+			return tools.capture(box{Width: min(size.Width, tallestShot), Height: min(size.Height, tallestShot)}, params)
 		})
 	})
 }

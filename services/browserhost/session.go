@@ -24,27 +24,29 @@ import (
 // A session is one attempt's browser context.
 type session struct {
 	cfg      Config
-	launcher *launcher
+	spares   *spares
 	title    string
 	folder   blob.Folder
 	mode     corev1.EvidenceMode
 	viewport *corev1.Viewport
 	timeout  time.Duration
 	vault    *vault
-	// attachments and keepsCredentials are as in OpenRequest.
+	// attachments, keepsCredentials and waiting are as in OpenRequest.
 	attachments      map[string]string
 	keepsCredentials bool
+	waiting          int
 
 	// alive ends when the session closes; actions run under it, not under their call.
-	alive   context.Context
-	cancel  context.CancelCauseFunc
-	actions ledger
-	network *network
-	console console
-	frames  frameCache
-	tabs    tabs
-	dialogs dialogs
-	cover   cover
+	alive    context.Context
+	cancel   context.CancelCauseFunc
+	actions  ledger
+	network  *network
+	console  console
+	frames   frameCache
+	tabs     tabs
+	dialogs  dialogs
+	cover    cover
+	lastShot atomic.Pointer[shot]
 	// exchanges and downloads are kept for checks.
 	exchanges exchanges
 	downloads downloads
@@ -56,6 +58,8 @@ type session struct {
 	// objected is set if a step has cancelled the action's dialog, or closed its
 	// alert. The author then expects that the action may not have taken.
 	objected atomic.Bool
+	// traced is set while the trace has a snapshot from after all that the step has done and seen.
+	traced atomic.Bool
 	// lastStir is the main frame's, once it has settled.
 	lastStir atomic.Pointer[stir]
 
@@ -74,20 +78,23 @@ type session struct {
 	warnings []string
 
 	closing sync.Once
-	closed  *browserhostv1.CloseResponse
+	// left is closed once the pages have gone, and ended once closed is set.
+	left, ended chan struct{}
+	closed      *browserhostv1.CloseResponse
 }
 
-func newSession(cfg Config, l *launcher, req *browserhostv1.OpenRequest) (*session, error) {
+func newSession(cfg Config, spares *spares, req *browserhostv1.OpenRequest) (*session, error) {
 	v, err := openVault(cfg.Key, req.GetSecrets())
 	if err != nil {
 		return nil, err
 	}
 	s := &session{
-		cfg: cfg, launcher: l, title: req.GetTitle(), vault: v, attachments: req.GetAttachments(), keepsCredentials: req.GetKeepCredentials(),
+		cfg: cfg, spares: spares, waiting: int(req.GetWaiting()), title: req.GetTitle(), vault: v, attachments: req.GetAttachments(), keepsCredentials: req.GetKeepCredentials(),
 		folder:   blob.AttemptFolder(req.GetWorkspace(), req.GetExecutionId(), req.GetAttempt()),
 		mode:     cmp.Or(req.GetEvidence(), corev1.EvidenceMode_EVIDENCE_MODE_FULL),
 		viewport: cmp.Or(req.GetViewport(), &corev1.Viewport{Width: 1280, Height: 720}),
 		timeout:  cmp.Or(req.GetTimeout().AsDuration(), flow.DefaultTimeout),
+		left:     make(chan struct{}), ended: make(chan struct{}),
 	}
 	s.network = newNetwork(s.timeout, s.warn)
 	s.alive, s.cancel = context.WithCancelCause(context.Background())
@@ -104,17 +111,12 @@ func (s *session) open() error {
 	if s.scratch, err = os.MkdirTemp(s.cfg.Scratch, "session-"); err != nil {
 		return err
 	}
-	options := playwright.BrowserNewContextOptions{Viewport: &playwright.Size{Width: int(s.viewport.GetWidth()), Height: int(s.viewport.GetHeight())}}
-	if s.mode != corev1.EvidenceMode_EVIDENCE_MODE_NONE {
-		options.RecordHarPath, options.RecordHarContent = new(s.scratchFile(harName)), playwright.HarContentPolicyEmbed
-	}
-	if s.context, err = s.launcher.newContext(options); err != nil {
+	fresh, err := s.spares.take(playwright.Size{Width: int(s.viewport.GetWidth()), Height: int(s.viewport.GetHeight())}, s.waiting)
+	if s.context = fresh.context; err != nil {
 		return err
 	}
 	s.browser = &corev1.Browser{Name: "Chromium " + s.context.Browser().Version(), Platform: runtime.GOOS + "/" + runtime.GOARCH, Viewport: s.viewport}
-	if err := s.context.AddInitScript(playwright.Script{Content: &pageScript}); err != nil {
-		return fmt.Errorf("add the page script: %w", err)
-	}
+	s.adopt(fresh.page)
 	s.network.watch(s.context)
 	s.context.OnPage(s.adopt)
 	s.context.OnDialog(s.noteDialog)
@@ -124,11 +126,7 @@ func (s *session) open() error {
 	if err := s.startRecording(); err != nil {
 		return err
 	}
-	page, err := s.context.NewPage()
-	if err != nil {
-		return fmt.Errorf("open a page: %w", err)
-	}
-	s.film(page)
+	s.film(fresh.page)
 	return nil
 }
 

@@ -19,7 +19,8 @@ const (
 // settle waits for the page to finish reacting to an action: for its load, for
 // the requests that the action started, for a quiet DOM and, unless it is still
 // the document of that id, for its fonts and animations. A dialog ends the wait.
-func (s *session) settle(document string) error {
+// entered is set if the action only put a value in a field.
+func (s *session) settle(document string, entered bool) error {
 	s.network.beginSettling()
 	unblocked, done := s.dialogs.unblocked(s.alive)
 	defer done()
@@ -41,7 +42,9 @@ func (s *session) settle(document string) error {
 			// An error means that the document has gone, or that the browser is
 			// holding the call back until the next one arrives.
 			ctx, cancel := context.WithTimeout(unblocked, wait+time.Second)
-			reason, err = s.settleFrame(ctx, page.MainFrame(), wait, document)
+			reason, err = s.settleFrame(ctx, page.MainFrame(), wait, map[string]any{
+				"waitMs": ms(wait), "stillMs": ms(time.Since(later(start, before.endedAt))), "visualUnless": document, "entered": entered && !s.network.madeAny(),
+			})
 			cancel()
 			if err == nil || errors.Is(err, context.DeadlineExceeded) {
 				failures = 0
@@ -68,19 +71,22 @@ func (s *session) settle(document string) error {
 		if time.Now().After(giveUp) {
 			return nil
 		}
-		if err := pause(s.alive, pollPause); err != nil {
-			return err
+		select {
+		case <-before.superseded:
+		case <-time.After(pollPause):
+		case <-s.alive.Done():
+			return context.Cause(s.alive)
 		}
 	}
 }
 
 // settleFrame returns why the frame has not settled after wait; "" if it has.
-func (s *session) settleFrame(ctx context.Context, frame playwright.Frame, wait time.Duration, document string) (string, error) {
+func (s *session) settleFrame(ctx context.Context, frame playwright.Frame, wait time.Duration, request map[string]any) (string, error) {
 	var answer struct {
 		Reason string
 		Stir   stir
 	}
-	result, err := call(ctx, frame, wait, "settle", map[string]any{"waitMs": ms(wait), "visualUnless": document})
+	result, err := s.call(ctx, frame, wait, "settle", request)
 	if err == nil {
 		err = reread(result, &answer)
 	}
@@ -100,10 +106,7 @@ func (s *session) stopLoading(page playwright.Page) {
 	ctx, cancel := context.WithTimeout(s.alive, responsePatience)
 	defer cancel()
 	err := do(ctx, func() error {
-		devtools, err := page.Context().NewCDPSession(page)
-		if err == nil {
-			_, err = devtools.Send("Page.stopLoading", map[string]any{})
-		}
+		_, err := s.tabs.devtoolsOf(page).send("Page.stopLoading", map[string]any{})
 		return err
 	})
 	if err != nil {

@@ -81,7 +81,7 @@ func (s *session) gauge(slider *element, was *gauge) (at gauge, err error) {
 	if was != nil {
 		request["from"] = was.Now
 	}
-	if err = ask(s.alive, slider.frame, "gauge", request, &at); lapsed(err) && was != nil {
+	if err = s.ask(s.alive, slider.frame, "gauge", request, &at); lapsed(err) && was != nil {
 		err = refusal{outcome.Error("The slider left the page while it was being moved.")}
 	}
 	return at, err

@@ -19,7 +19,7 @@ func (s *session) pointAt(gesture *corev1.Gesture, target *element, at *corev1.P
 		// Mapped is set if an area was found to be on top there. Playwright would take it to be in the image's way.
 		Mapped bool
 	}
-	if err := ask(s.alive, target.frame, "aim", map[string]any{"ref": target.ref, "x": float64(at.GetX()), "y": float64(at.GetY())}, &aim); err != nil {
+	if err := s.ask(s.alive, target.frame, "aim", map[string]any{"ref": target.ref, "x": float64(at.GetX()), "y": float64(at.GetY())}, &aim); err != nil {
 		return err
 	} else if aim.Ref == "" {
 		return refusal{outcome.Because(outcome.Fail("The place was found in the image map, but no area of it is on top there."), corev1.Reason_REASON_HIDDEN, "")}

@@ -37,14 +37,18 @@ type survey struct {
 }
 
 // surveyFrame has the page hand over its texts, so that no secret is handed to the page.
-func surveyFrame(ctx context.Context, frame playwright.Frame, secrets redact.Redactor) (survey, error) {
+func (s *session) surveyFrame(ctx context.Context, frame playwright.Frame, secrets redact.Redactor) (survey, error) {
 	var page struct {
 		Texts, Gone                                        string
 		Overflowed, First, Unwatched, Follows, StartsRight bool
 		PaintedAt                                          int64
 		View                                               box
 	}
-	if err := askJSON(ctx, frame, "survey", nil, &page); err != nil {
+	answer, err := s.call(ctx, frame, 0, "survey", nil)
+	if err == nil {
+		err = readJSON(answer, &page)
+	}
+	if err != nil {
 		return survey{}, err
 	}
 	parts := secretParts(page.Texts, secrets)
@@ -60,7 +64,7 @@ func surveyFrame(ctx context.Context, frame playwright.Frame, secrets redact.Red
 		if child.ParentFrame() != frame {
 			continue
 		}
-		inner, err := surveyFrame(ctx, child, secrets)
+		inner, err := s.surveyFrame(ctx, child, secrets)
 		if err == nil && len(inner.boxes) > 0 {
 			var element playwright.ElementHandle
 			if element, err = within(ctx, child.FrameElement); err == nil {
@@ -79,16 +83,19 @@ func surveyFrame(ctx context.Context, frame playwright.Frame, secrets redact.Red
 		Boxes []box
 		Moved bool
 	}
-	err := askJSON(ctx, frame, "locate", map[string]any{"parts": parts, "frames": frames}, &located)
+	if wanted := map[string]any{"parts": parts, "frames": frames}; len(frames) == 0 {
+		answer, err = s.call(ctx, frame, 0, "locate", wanted)
+	} else {
+		answer, err = patiently(ctx, 0, func() (any, error) { return evaluate(frame, "locate", wanted) })
+	}
+	if err == nil {
+		err = readJSON(answer, &located)
+	}
 	found.boxes, found.holds, found.changed = located.Boxes, found.holds || len(located.Boxes) > 0, found.changed || located.Moved
 	return found, err
 }
 
-func askJSON(ctx context.Context, frame playwright.Frame, name string, argument, answer any) error {
-	result, err := call(ctx, frame, 0, name, argument)
-	if err != nil {
-		return err
-	}
+func readJSON(result, answer any) error {
 	if err := json.Unmarshal([]byte(fmt.Sprint(result)), answer); err != nil {
 		return fmt.Errorf("read the page's answer: %w", err)
 	}

@@ -28,7 +28,8 @@ type tabs struct {
 type tab struct {
 	playwright.Page
 	// action is the one that opened it; 0 for the session's first.
-	action uint32
+	action   uint32
+	devtools *devtools
 }
 
 // adopt makes a new tab the current one.
@@ -49,7 +50,7 @@ func (s *session) adopt(page playwright.Page) {
 	page.OnFileChooser(s.noteChooser)
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	opened := tab{Page: page}
+	opened := tab{Page: page, devtools: newDevtools(page)}
 	if len(t.all) > 0 {
 		opened.action = s.action.Load()
 		s.stirred.Store(true)
@@ -88,6 +89,18 @@ func (t *tabs) list() (all, recent []tab) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	return slices.Clone(t.all), slices.Clone(t.recent)
+}
+
+// devtoolsOf is nil for a page that is not one of the session's tabs.
+func (t *tabs) devtoolsOf(page playwright.Page) *devtools {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for _, each := range slices.Backward(t.all) {
+		if each.Page == page {
+			return each.devtools
+		}
+	}
+	return nil
 }
 
 // opened counts the tabs that there have been.

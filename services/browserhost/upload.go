@@ -43,7 +43,7 @@ func (s *session) upload(target *element, names []string) error {
 		}
 	}
 	var input struct{ Found, Multiple, Disabled, Pressable bool }
-	if err := ask(s.alive, target.frame, "fileInput", target.ref, &input); err != nil {
+	if err := s.ask(s.alive, target.frame, "fileInput", target.ref, &input); err != nil {
 		return err
 	}
 	switch {
@@ -108,7 +108,7 @@ func (s *session) drop(target *element, files []string) error {
 
 func (s *session) onlyFileInput() (*element, error) {
 	for giveUp, version := time.Now().Add(s.timeout), ""; ; {
-		page, err := s.look(s.alive, version, time.Until(giveUp))
+		page, err := s.look(s.alive, version, time.Until(giveUp), false)
 		if err != nil {
 			return nil, err
 		}

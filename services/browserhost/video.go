@@ -5,8 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"image/jpeg"
-	"math"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -36,9 +34,10 @@ type video struct {
 	rulings        []ruling
 	newest         time.Time
 	ended          time.Time
-	// The frames from shotFrom to shotTo were painted during a screenshot.
-	shotFrom, shotTo time.Time
-	err              error
+	resumedAt      time.Time
+	// picture is the newest frame's.
+	picture []byte
+	err     error
 }
 
 type frame struct {
@@ -51,38 +50,24 @@ type frame struct {
 	width float64
 }
 
-// showsViewport is false for the frame or two in which a full-page screenshot
-// stretches the page. Only the picture's own shape gives those away: the size
-// reported with a frame may be that of the one before or after.
-func showsViewport(frame playwright.OnFrame, viewport *playwright.Size) bool {
-	if viewport == nil {
-		return true
-	}
-	picture, err := jpeg.DecodeConfig(bytes.NewReader(frame.Data))
-	stretch := float64(picture.Height*viewport.Width) / float64(picture.Width*viewport.Height)
-	return err == nil && math.Abs(stretch-1) < 0.02
-}
-
-func (v *video) add(page playwright.Page, painted playwright.OnFrame) {
-	at := time.UnixMicro(int64(painted.Timestamp * 1000))
+func (v *video) add(page playwright.Page, at time.Time, picture []byte) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	if !v.ended.IsZero() || at.Before(v.newest) {
 		return
 	}
-	v.newest = at
-	// A frame that follows too soon replaces the last, so that the final picture of a burst is kept.
-	// So does one in a screenshot, which lays the page out at other sizes first.
-	var last time.Time
-	if len(v.frames) > 0 {
-		last = v.frames[len(v.frames)-1].shownAt
+	// A repeat counts again if a ruling has been made since, which may have left the first one out.
+	repeats := bytes.Equal(picture, v.picture) && (len(v.rulings) == 0 || v.rulings[len(v.rulings)-1].spares(v.frames[len(v.frames)-1]) && len(v.rulings[len(v.rulings)-1].boxes) == 0)
+	if v.newest, v.picture = at, picture; repeats {
+		return
 	}
-	if inShot := last.After(v.shotFrom) && at.Before(v.shotTo); at.Sub(last) >= frameTime && !inShot {
+	// A frame that follows too soon replaces the last, so that the final picture of a burst is kept.
+	if len(v.frames) == 0 || at.Sub(v.frames[len(v.frames)-1].shownAt) >= frameTime {
 		v.frames = append(v.frames, frame{file: fmt.Sprintf("%d.jpg", len(v.frames)), shownAt: at})
 	}
 	f := &v.frames[len(v.frames)-1]
 	f.paintedAt, f.page = at, page
-	v.write(*f, painted.Data)
+	v.write(*f, picture)
 }
 
 func (v *video) write(f frame, picture []byte) {
@@ -91,22 +76,24 @@ func (v *video) write(f frame, picture []byte) {
 	}
 }
 
-// duringScreenshot marks the time until done is called, and that in which the page is drawn again.
-func (v *video) duringScreenshot() (done func()) {
+func (v *video) resume() {
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	v.shotFrom, v.shotTo = time.Now(), time.Now().Add(responsePatience)
-	return func() {
-		v.mu.Lock()
-		defer v.mu.Unlock()
-		v.shotTo = time.Now().Add(2 * frameTime)
-	}
+	v.resumedAt = time.Now()
+}
+
+// behind is true while the frame that follows a pause is still expected.
+func (v *video) behind() bool {
+	const patience = time.Second
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	return v.newest.Before(v.resumedAt) && time.Since(v.resumedAt) < patience
 }
 
 func (v *video) stop() {
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	v.ended = time.Now()
+	v.ended, v.picture = time.Now(), nil
 }
 
 // encode writes the MP4 to the file of that name in the video's folder. It follows stop.

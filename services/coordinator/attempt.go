@@ -10,6 +10,8 @@ import (
 	"slices"
 	"time"
 
+	"go.opentelemetry.io/otel/attribute"
+	"go.opentelemetry.io/otel/trace"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/types/known/durationpb"
@@ -92,7 +94,7 @@ func (s *server) newAttempt(claim *store.Claim, number uint32) *attempt {
 }
 
 // run returns an error only if the attempt could not be recorded.
-func (a *attempt) run(ctx context.Context) (*corev1.Attempt, error) {
+func (a *attempt) run(ctx context.Context, release func()) (*corev1.Attempt, error) {
 	started := &coordinatorv1.Event{Attempt: a.result.GetNumber(), Kind: &coordinatorv1.Event_AttemptStarted{AttemptStarted: &coordinatorv1.AttemptStarted{}}}
 	if err := a.record(ctx, a.claim, started); err != nil {
 		return nil, err
@@ -110,7 +112,7 @@ func (a *attempt) run(ctx context.Context) (*corev1.Attempt, error) {
 	a.result.Duration = durationpb.New(time.Since(a.result.GetStartTime().AsTime()))
 	a.remember(ctx)
 	a.diagnose(ctx)
-	a.collectEvidence(ctx)
+	a.collectEvidence(ctx, release)
 	a.result.Outcome.Warnings = a.warnings
 	return a.result, err
 }
@@ -130,10 +132,14 @@ func (a *attempt) prepare(ctx context.Context) (*corev1.Outcome, error) {
 	if a.host, err = a.Hosts.At(a.Host); err != nil {
 		return nil, err
 	}
+	waiting, err := a.Store.Waiting(ctx, a.Queue, a.Workers)
+	if err != nil {
+		return nil, err
+	}
 	opened, err := a.host.Open(ctx, &browserhostv1.OpenRequest{
 		Workspace: a.claim.Request.GetWorkspace(), ExecutionId: a.claim.Request.GetExecutionId(), Attempt: a.result.GetNumber(), Epoch: a.claim.Epoch,
 		Title: a.flow.GetName(), Viewport: a.flow.GetViewport(), Evidence: a.options.GetEvidence(), Secrets: a.options.GetSecrets(),
-		Timeout: durationpb.New(a.timeout), Attachments: a.flow.GetAttachments(), KeepCredentials: a.options.GetKeepCredentials(),
+		Timeout: durationpb.New(a.timeout), Attachments: a.flow.GetAttachments(), KeepCredentials: a.options.GetKeepCredentials(), Waiting: waiting,
 	})
 	if err != nil {
 		return nil, err
@@ -182,9 +188,11 @@ func (a *attempt) interpret(ctx context.Context) error {
 func (a *attempt) runSteps(ctx context.Context) error {
 	steps := a.flow.GetSteps()
 	for i, step := range steps {
+		ctx, span := a.tracer.Start(ctx, "step", trace.WithAttributes(attribute.Int("qamesh.step", i+1)))
 		result := a.runStep(ctx, uint32(i+1), step, steps[i+1:], false)
 		a.result.Steps = append(a.result.Steps, result)
-		if err := a.finishStep(ctx, result); err != nil || !outcome.Passed(result.GetOutcome()) && !result.GetSoft() {
+		err := a.finishStep(ctx, result)
+		if span.End(); err != nil || !outcome.Passed(result.GetOutcome()) && !result.GetSoft() {
 			return err
 		}
 	}
@@ -233,20 +241,27 @@ func (a *attempt) warn(format string, args ...any) {
 
 // collectEvidence runs after a cancellation too. What cannot be collected is a
 // warning: it does not change what the test found.
-func (a *attempt) collectEvidence(ctx context.Context) {
+func (a *attempt) collectEvidence(ctx context.Context, release func()) {
 	if a.session == nil {
 		return
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), closePatience)
 	defer cancel()
-	closed, err := a.host.Close(ctx, &browserhostv1.CloseRequest{Session: a.session, Passed: outcome.Passed(a.result.GetOutcome())})
+	passed := outcome.Passed(a.result.GetOutcome())
+	if a.keeps(passed) && a.isLast() {
+		// The next flow can start once this one's pages have gone. If they have not, closing says why.
+		if _, err := a.host.Leave(ctx, &browserhostv1.LeaveRequest{Session: a.session, Passed: passed}); err == nil {
+			release()
+		}
+	}
+	closed, err := a.host.Close(ctx, &browserhostv1.CloseRequest{Session: a.session, Passed: passed})
 	if err != nil {
 		a.warn("The evidence was lost: %s", status.Convert(err).Message())
 		return
 	}
 	a.result.Evidence, a.result.Browser = cmp.Or(closed.GetEvidence(), &corev1.Evidence{}), closed.GetBrowser()
 	a.warnings = append(a.warnings, closed.GetWarnings()...)
-	if !a.keeps(outcome.Passed(a.result.GetOutcome())) {
+	if !a.keeps(passed) {
 		return
 	}
 	key := blob.AttemptFolder(a.claim.Request.GetWorkspace(), a.claim.Request.GetExecutionId(), a.result.GetNumber()).File("summary.json")

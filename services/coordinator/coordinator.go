@@ -61,6 +61,7 @@ type Config struct {
 type server struct {
 	coordinatorv1.UnimplementedCoordinatorServiceServer
 	Config
+	tracer         trace.Tracer
 	interpretation interpretationv1.InterpretationServiceClient
 	navigation     navigationv1.NavigationServiceClient
 	discovery      discoveryv1.DiscoveryServiceClient
@@ -71,8 +72,10 @@ type server struct {
 	// wake says that there may be work and a worker for it.
 	wake chan struct{}
 	// mu makes claiming an execution and listing it as running one step.
-	mu        sync.Mutex
-	running   map[string]context.CancelFunc
+	mu      sync.Mutex
+	running map[string]context.CancelFunc
+	// working counts those that hold a worker.
+	working   int
 	lastStamp int64
 }
 
@@ -80,6 +83,7 @@ type server struct {
 func New(cfg Config) service.Spec {
 	s := &server{
 		Config:         cfg,
+		tracer:         cfg.Tracing.Tracer("qamesh/coordinator"),
 		interpretation: interpretationv1.NewInterpretationServiceClient(cfg.Bus.Agent("interpretation")),
 		navigation:     navigationv1.NewNavigationServiceClient(cfg.Bus.Agent("navigation")),
 		discovery:      discoveryv1.NewDiscoveryServiceClient(cfg.Bus.Agent("discovery")),

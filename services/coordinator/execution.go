@@ -17,16 +17,16 @@ import (
 )
 
 // execute runs attempts until one passes or no more are allowed. Its error is
-// about the record, never about the test.
-func (s *server) execute(ctx context.Context, claim *store.Claim) error {
+// about the record, never about the test. release frees its worker early.
+func (s *server) execute(ctx context.Context, claim *store.Claim, release func()) error {
 	ctx = propagation.TraceContext{}.Extract(ctx, propagation.MapCarrier{"traceparent": claim.Traceparent})
-	ctx, span := s.Tracing.Tracer("qamesh/coordinator").Start(ctx, "execution",
+	ctx, span := s.tracer.Start(ctx, "execution",
 		trace.WithAttributes(attribute.String("qamesh.execution", claim.Request.GetExecutionId())))
 	defer span.End()
 
 	for number := uint32(1); ; number++ {
 		a := s.newAttempt(claim, number)
-		result, err := a.run(ctx)
+		result, err := a.run(ctx, release)
 		if err != nil {
 			return err
 		}

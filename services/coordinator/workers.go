@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -40,7 +41,8 @@ func (s *server) work(ctx context.Context) error {
 func (s *server) fillWorkers(ctx context.Context, workers *errgroup.Group) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for len(s.running) < s.Workers {
+	// A flow that is only saving its evidence needs no worker, but no more may do so than there are workers.
+	for s.working < s.Workers && len(s.running) < 2*s.Workers {
 		claim, err := s.Store.ClaimNext(ctx, s.Queue)
 		if errors.Is(err, store.ErrNotFound) {
 			return nil
@@ -50,15 +52,23 @@ func (s *server) fillWorkers(ctx context.Context, workers *errgroup.Group) error
 		id := claim.Request.GetExecutionId()
 		ctx, cancel := context.WithCancel(ctx)
 		s.running[id] = cancel
+		s.working++
+		release := sync.OnceFunc(func() {
+			defer s.nudge()
+			s.mu.Lock()
+			defer s.mu.Unlock()
+			s.working--
+		})
 		workers.Go(func() error {
 			defer s.nudge()
+			defer release()
 			defer func() {
 				s.mu.Lock()
 				defer s.mu.Unlock()
 				cancel()
 				delete(s.running, id)
 			}()
-			if err := s.execute(ctx, claim); err != nil && !errors.Is(err, store.ErrSuperseded) {
+			if err := s.execute(ctx, claim, release); err != nil && !errors.Is(err, store.ErrSuperseded) {
 				return fmt.Errorf("record execution %s: %w", id, err)
 			}
 			return nil

@@ -27,6 +27,9 @@ func New(dial hosts.Dial, models model.Set, tesseract string) service.Spec {
 }
 
 func (s server) Locate(ctx context.Context, req *discoveryv1.LocateRequest) (*discoveryv1.LocateResponse, error) {
+	if found, err := s.atAGlance(ctx, req); found != nil || err != nil {
+		return found, err
+	}
 	var last look
 	var recalled recollection
 	var found, drawn answer

@@ -86,7 +86,7 @@ func (m *Mesh) startBus(ctx context.Context) error {
 		return fmt.Errorf("connect to the message bus: %w", err)
 	}
 	m.stops = append(m.stops, func() error { conn.Close(); return nil })
-	m.bus, err = bus.Open(ctx, conn, bus.Config{Log: m.log("bus"), Tracing: m.cfg.Tracing})
+	m.bus, err = bus.Open(ctx, conn, bus.Config{Log: m.log("bus"), Tracing: m.cfg.Tracing, TasksInMemory: true})
 	return err
 }
 

@@ -20,6 +20,7 @@ var parts = []part{
 	{"todomvc", realApp("todomvc")},
 	{"dokuwiki", realApp("dokuwiki")},
 	{"one", oneFlow},
+	{"spans", plumbing},
 	{"scale", scale},
 }
 

@@ -4,4 +4,6 @@ package main
 
 import "errors"
 
-func watchTree([]string, bool) error { return errors.New("a process tree can be measured only on Linux") }
+func watchTree([]string, bool) error {
+	return errors.New("a process tree can be measured only on Linux")
+}

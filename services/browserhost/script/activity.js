@@ -20,6 +20,9 @@ const JOURNAL_TEXT = 1000;
 const activity = {
   /** Counts every change to the DOM. */
   mutations: 0,
+  /** Counts the style sheets and pictures that have arrived. */
+  loads: 0,
+  hasShadows: false,
   /** When content last changed, clocks and spinners aside. */
   changedAt: now(),
   /** When the page last got input, or finished loading. */
@@ -65,6 +68,7 @@ const observer = new MutationObserver((records) => {
   activity.mutations++;
   for (const record of records) {
     noteUnmasking(record);
+    noteMutation(record);
     if (isContentChange(record)) activity.changedAt = stir.effectAt = now();
     else if (record.addedNodes.length > 0 && record.addedNodes[0] instanceof Element) noteEffect();
     if (document.readyState === "loading") continue;
@@ -78,6 +82,7 @@ const observer = new MutationObserver((records) => {
 
 /** @param {Node} root */
 function watch(root) {
+  activity.hasShadows ||= root !== document;
   observer.observe(root, { subtree: true, childList: true, characterData: true, attributeOldValue: true });
 }
 
@@ -188,13 +193,23 @@ function hideScreenshotResizes() {
 
 function watchPage() {
   if (window === window.top) hideScreenshotResizes();
-  watch(document);
+  // Being told of each node that is parsed would slow a large page's load. A scan before that starts the watch itself.
+  if (document.readyState !== "loading") watch(document);
+  document.addEventListener("readystatechange", () => {
+    if (document.readyState !== "interactive") return;
+    watch(document);
+    activity.changedAt = stir.effectAt = now();
+  });
   watchTimers();
   for (const type of ["pointerdown", "keydown", "input"]) {
     // Ticking a box fires "input" after the click that may have shown a toast.
     addEventListener(type, () => (type !== "input" || now() - activity.inputAt > 50) && noteInput(), true);
   }
   addEventListener("load", () => (activity.promptedAt = now()));
+  document.addEventListener("load", () => {
+    activity.loads++;
+    noteUnknownChange();
+  }, true);
   addEventListener("beforeunload", () => (activity.leavingAt = now()));
   // A toast that fades in is transparent when it is added.
   for (const type of ["transitionend", "animationend"]) {

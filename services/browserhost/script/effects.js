@@ -32,6 +32,8 @@ function beginAction() {
   stir.keyed.clear();
   stir.added.clear();
   stir.spread = "";
+  settling.handedOff = false;
+  settling.mutationsBefore = activity.mutations;
 }
 
 /** Returns when the last input began and when something last changed, and forgets that input. */

@@ -4,7 +4,10 @@ const DOCUMENT_ID = Array.from(crypto.getRandomValues(new Uint32Array(2)), (n) =
 
 /** @type {WeakMap<Element, number>} */
 const ids = new WeakMap();
-/** What each element was at the last scan. @type {Map<number, {element: Element, role: string, name: string}>} */
+/**
+ * What each element was at the last scan that came to it; shownAt is that scan's number if it was visible.
+ * @type {Map<number, {element: Element, role: string, name: string, shownAt: number}>}
+ */
 const remembered = new Map();
 let lastId = 0;
 
@@ -14,10 +17,10 @@ function idOf(element) {
   return /** @type {number} */ (ids.get(element));
 }
 
-/** @param {Element} element @param {string} role @param {string} name */
-function remember(element, role, name) {
+/** @param {Element} element @param {string} role @param {string} name @param {number} [visibility] */
+function remember(element, role, name, visibility) {
   const id = idOf(element);
-  remembered.set(id, { element, role, name });
+  remembered.set(id, { element, role, name, shownAt: visibility === VISIBLE ? scanning.count : 0 });
   return id;
 }
 
@@ -34,9 +37,13 @@ function lookUp(ref) {
 function recall(ref) {
   const was = lookUp(ref);
   labelsByRoot.clear();
-  if (!was?.element.isConnected || roleOf(was.element) !== was.role || nameOf(was.element, was.role) !== was.name) {
+  // A glance may have taken it on trust that the element is still in sight.
+  const trusted = was && was.shownAt > 0 && was.shownAt < scanning.count;
+  if (!was?.element.isConnected || roleOf(was.element) !== was.role || nameOf(was.element, was.role) !== was.name || (trusted && look(was.element).visibility !== VISIBLE)) {
+    noteUnknownChange();
     throw new Error("qamesh:lapsed");
   }
+  was.shownAt = 0;
   return was.element;
 }
 
@@ -140,3 +147,20 @@ function scrollPart({ ref, x, y, pixels, toEnd }) {
   activity.promptedAt = now();
   return true;
 }
+
+const { addEventListener: listen, dispatchEvent: dispatch } = EventTarget.prototype;
+
+/**
+ * Answers the selector engine of script.go, which runs in Playwright's own world and shares only the DOM with this one.
+ * @param {Event} question
+ */
+function answerSelector(question) {
+  try {
+    dispatch.call(actionable(/** @type {CustomEvent<string>} */ (question).detail), new CustomEvent("qamesh:answer", { composed: true }));
+  } catch (error) {
+    dispatch.call(window, new CustomEvent("qamesh:answer", { detail: /** @type {Error} */ (error).message }));
+  }
+}
+
+/** It is repeated for each scan, because writing a document anew drops its listeners. */
+const listenForSelector = () => listen.call(window, "qamesh:question", answerSelector);

@@ -13,7 +13,7 @@ function callName(element) {
 
 /**
  * Calls visit for an element and all that it holds, unless that is not rendered.
- * @param {Element} element @param {(element: Element, seen: ReturnType<typeof look>) => void} visit @param {Surroundings} [outer]
+ * @param {Element} element @param {(element: Element, seen: Look) => void} visit @param {Surroundings} [outer]
  */
 function walk(element, visit, outer) {
   if (NOT_CONTENT.has(element.localName)) return;
@@ -50,7 +50,7 @@ function clippersOf(element) {
 
 /**
  * Says what is wrong with how a control is shown; "" if nothing is.
- * @param {Element} control @param {ReturnType<typeof look>} seen @param {number} width
+ * @param {Element} control @param {Look} seen @param {number} width
  */
 function flawOf(control, { visibility, box }, width) {
   const labels = labelsOf(control);

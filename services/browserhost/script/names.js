@@ -64,7 +64,7 @@ function isDrawnCheckbox(element) {
 }
 
 /** @param {string} text */
-const tidy = (text) => text.replace(/\s+/g, " ").trim();
+const tidy = (text) => text && text.replace(/\s+/g, " ").trim();
 
 /**
  * The children that are rendered, through open shadow roots and slots.
@@ -72,9 +72,19 @@ const tidy = (text) => text.replace(/\s+/g, " ").trim();
  * @returns {Iterable<Node>}
  */
 function childrenOf(element) {
-  if (element.shadowRoot) return element.shadowRoot.childNodes;
+  if (element.shadowRoot) return childNodesOf(element.shadowRoot);
   const assigned = element instanceof HTMLSlotElement ? element.assignedNodes() : [];
-  return assigned.length > 0 ? assigned : element.childNodes;
+  return assigned.length > 0 ? assigned : childNodesOf(element);
+}
+
+/**
+ * Several times faster than going through `childNodes`.
+ * @param {Node} parent
+ */
+function childNodesOf(parent) {
+  const children = [];
+  for (let child = parent.firstChild; child; child = child.nextSibling) children.push(child);
+  return children;
 }
 
 /**
@@ -99,18 +109,22 @@ function labelsOf(control) {
 
 /** @param {Element} element @param {string} role */
 function nameOf(element, role) {
-  const root = /** @type {Document} */ (element.getRootNode());
-  const referenced = element.getAttribute("aria-labelledby")?.split(/\s+/).map((id) => root.getElementById(id)) ?? [];
-  const fromLabels = (/** @type {(Element | null)[]} */ labels) => tidy(labels.map((label) => (label ? spoken(label, element, true) : "")).join(" "));
+  const referenced = element.getAttribute("aria-labelledby")?.split(/\s+/).map((id) => /** @type {Document} */ (element.getRootNode()).getElementById(id));
   return (
-    fromLabels(referenced) ||
+    (referenced && nameFromLabels(element, referenced)) ||
     tidy(element.getAttribute("aria-label") ?? "") ||
-    ("labels" in element ? fromLabels(labelsOf(element)) : "") ||
+    ("labels" in element ? nameFromLabels(element, labelsOf(element)) : "") ||
     tidy(nativeName(element)) ||
     (NAMED_BY_CONTENT.has(role) ? tidy(spoken(element, null, true)) : "") ||
     (role ? tidy(element.getAttribute("title") ?? element.getAttribute("placeholder") ?? "") : "")
   );
 }
+
+/** @param {Element} element @param {(Element | null)[]} labels */
+const nameFromLabels = (element, labels) => tidy(labels.map((label) => (label ? spoken(label, element, true) : "")).join(" "));
+
+/** The child that gives each of these its name. */
+const TITLED_BY = new Map([["fieldset", "legend"], ["table", "caption"], ["figure", "figcaption"], ["svg", "title"]]);
 
 /** @param {Element} element */
 function nativeName(element) {
@@ -121,8 +135,8 @@ function nativeName(element) {
   if (element instanceof HTMLImageElement) return element.alt;
   if (element.localName === "area") return element.getAttribute("alt") ?? "";
   if (element instanceof HTMLOptionElement) return element.label;
-  const titled = { fieldset: "legend", table: "caption", figure: "figcaption", svg: "title" }[element.localName];
-  return typeof titled === "string" ? (element.querySelector(`:scope > ${titled}`)?.textContent ?? "") : "";
+  const titled = TITLED_BY.get(element.localName);
+  return titled ? (element.querySelector(`:scope > ${titled}`)?.textContent ?? "") : "";
 }
 
 /**

@@ -1,27 +1,165 @@
-// Lists a document's elements and text as qamesh.core.v1.Node values.
+// Lists a document's elements and text, a line of JSON for each. A glance is a
+// scan that copies the lines of the parts in which changes.js knows of no change.
 
 const MOST_NODES = 60000;
-const ATTRIBUTES = ["id", "class", "name", "href", "placeholder", "title", "alt", "lang", "autocomplete", "usemap"];
-const TOOLTIPS = ["data-tooltip-content", "data-tooltip", "data-original-title", "data-bs-original-title", "data-bs-title", "data-tip", "data-title"];
-const TEST_IDS = ["data-testid", "data-test-id", "data-test", "data-qa", "data-cy"];
 const NOT_CONTENT = new Set(["head", "script", "style", "template", "noscript", "link", "meta", "title", "desc", "defs", "path", "area"]);
 const CONTROLS = "a[href], button, input, select, textarea, [role=button], [role=link], [role=tab], [role=menuitem], [role=menuitemradio], [role=menuitemcheckbox]";
-const CHECKABLE = new Set(["checkbox", "radio", "switch", "menuitemcheckbox", "menuitemradio"]);
-
+const HOLDS_WORDS = new Set(["input", "select", "textarea", "button"]);
 const stringify = JSON.stringify;
 
-/** @typedef {Record<string, unknown>} Facts */
+/**
+ * What a scan found of an element.
+ * @typedef {object} Listing
+ * @property {number} scan The last that came to it. One that copied it with its parent did not.
+ * @property {Listing | null} parent
+ * @property {number} depth
+ * @property {Look} seen
+ * @property {number} since When it came into sight.
+ * @property {boolean} block White space after it means nothing.
+ * @property {boolean} restless It, or something in it, can change with no sign.
+ * @property {string[]} lines Those from `from` to `to` are what it holds.
+ * @property {number} from
+ * @property {number} to
+ */
 
-let scans = 0;
-/** The last scan that saw each element, and since when it has been in sight. @type {WeakMap<Element, {scan: number, since: number}>} */
-const sightings = new WeakMap();
+/**
+ * Where a node is listed: its depth, and the listing and corner of what holds it.
+ * @typedef {{depth: number, x: number, y: number, parent: Listing | null}} Place
+ */
 
-/** @param {Element} element One that is visible now. */
-function isFresh(element) {
-  const last = sightings.get(element);
-  const since = scans === 1 ? 0 : last?.scan === scans - 1 ? last.since : now();
-  sightings.set(element, { scan: scans, since });
-  return activity.inputAt > 0 && since >= activity.inputAt;
+/** @type {WeakMap<Element, Listing>} */
+const listings = new WeakMap();
+const scanning = { count: 0, lines: /** @type {string[]} */ ([]), copied: false };
+
+/**
+ * Returns the lines in document order, and whether any was copied.
+ * @param {boolean} glance
+ */
+function scan(glance) {
+  labelsByRoot.clear();
+  piecesByGrid.clear();
+  const copies = glance && findChanges();
+  if (!copies) remembered.clear();
+  Object.assign(scanning, { count: scanning.count + 1, lines: [], copied: false });
+  const changed = takeChanges(copies);
+  if (document.documentElement) visit(document.documentElement, { depth: 0, x: 0, y: 0, parent: null }, IN_THE_OPEN, changed);
+  if (scanning.lines.length >= MOST_NODES) noteUnknownChange();
+  return { lines: scanning.lines, copied: scanning.copied };
+}
+
+/** @param {Facts} facts */
+const list = (facts) => scanning.lines.push(stringify(facts));
+
+/** @param {Place} place @param {DOMRect} box @param {Listing | null} parent @returns {Place} */
+const inside = (place, box, parent) => ({ depth: place.depth + 1, x: Math.round(box.x), y: Math.round(box.y), parent });
+
+/**
+ * The element's listing, if the scan before this one had it.
+ * @param {Element} element
+ */
+function lastListing(element) {
+  const last = listings.get(element);
+  let holder = last ?? null;
+  while (holder && holder.scan < scanning.count - 1) holder = holder.parent;
+  return holder ? last : undefined;
+}
+
+/**
+ * @param {Element} element @param {Place} place @param {Surroundings} outer
+ * @param {Changed | null} changed Null if nothing here may be copied.
+ * @returns {boolean} Whether it is a block.
+ */
+function visit(element, place, outer, changed) {
+  if (NOT_CONTENT.has(element.localName) || scanning.lines.length >= MOST_NODES) return false;
+  const seen = look(element, outer);
+  if (seen.visibility !== VISIBLE) watchUnseen(element, seen, outer);
+  if (seen.inner.removed) {
+    listRemoved(element, place, seen, outer);
+    return false;
+  }
+  if (seen.visibility !== VISIBLE && labelToClick(element)) seen.visibility = USABLE;
+  else if (outer.transparent && is(element, "input, select")) seen.visibility = HIDDEN;
+  const pieces = piecesOf(element, element.getAttribute("role") ?? "");
+  if (pieces[0] !== element) return true;
+
+  const last = lastListing(element);
+  const since = scanning.count === 1 ? 0 : last?.seen.visibility === VISIBLE ? last.since : now();
+  const facts = describe(element, place, seen, outer);
+  if (seen.visibility === VISIBLE && activity.inputAt > 0 && since >= activity.inputAt) facts.fresh = true;
+  list(facts);
+  const found = { scan: scanning.count, parent: place.parent, depth: place.depth, seen, since, block: facts.block === true };
+  const restless = pieces.length > 1 || isRestless(element, seen, facts);
+  if (changed && last && !last.restless && !restless && !changed.has(element) && last.depth === place.depth && looksAlike(last.seen, seen)) {
+    for (let i = last.from; i < last.to; i++) scanning.lines.push(last.lines[i]);
+    scanning.copied ||= last.to > last.from;
+    return Object.assign(last, found).block;
+  }
+  const listing = Object.assign(found, { restless, lines: scanning.lines, from: scanning.lines.length, to: 0 });
+  listings.set(element, listing);
+  const within = inside(place, seen.box, listing);
+  listContents(element, within, seen, outer, changed?.get(element) === THROUGHOUT ? null : changed);
+  for (let i = 1; i < pieces.length; i++) {
+    const { inner } = look(pieces[i]);
+    for (const cell of pieces[i].children) visit(cell, within, inner, null);
+  }
+  listing.to = scanning.lines.length;
+  if (listing.restless && place.parent) place.parent.restless = true;
+  return listing.block;
+}
+
+/** @param {Element} element @param {Place} place @param {Look} seen @param {Surroundings} outer @param {Changed | null} changed */
+function listContents(element, place, seen, outer, changed) {
+  const { depth } = place;
+  if (isControl(element)) {
+    watchField(element);
+    const shown = seen.visibility === VISIBLE ? shownValue(element) : "";
+    if (shown) list({ depth, text: shown });
+    for (const option of element instanceof HTMLSelectElement ? element.options : []) {
+      list(describe(option, place, { ...seen, visibility: option.hidden || seen.visibility === HIDDEN ? HIDDEN : USABLE }, outer));
+    }
+  }
+  if (element.localName === "img") for (const { area, box } of areasOf(element)) list(describe(area, place, { ...seen, box }, outer));
+  if (OPAQUE.has(element.localName)) return;
+  if (element.shadowRoot) watch(element.shadowRoot);
+  /** @type {boolean | undefined} */
+  let readable;
+  /** @type {boolean | undefined} */
+  let placed;
+  let spaceWanted = true;
+  for (const child of drawnChildrenOf(element)) {
+    if (child instanceof Element) {
+      spaceWanted = !visit(child, place, seen.inner, changed);
+    } else if (child instanceof Text && child.data !== "" && (spaceWanted || /\S/.test(child.data)) && (readable ??= showsText(element, seen))) {
+      // An unlabelled tick box is named by the words beside it, so those need a place.
+      placed ??= holdsControl(element);
+      list({ depth, text: child.data.replace(/\s+/g, " "), box: placed ? boxIn(textBox(child), place) : undefined });
+      spaceWanted = true;
+    }
+  }
+  if (readable === false && seen.visibility === VISIBLE) watchUnseen(element, seen, outer);
+}
+
+/** @param {Element} element */
+function holdsControl(element) {
+  for (let child = element.firstElementChild; child; child = child.nextElementSibling) if (HOLDS_WORDS.has(child.localName)) return true;
+  return false;
+}
+
+/**
+ * Of what is not rendered, only the outermost element and the controls are listed.
+ * @param {Element} element @param {Place} place @param {Look} seen @param {Surroundings} outer
+ */
+function listRemoved(element, place, seen, outer) {
+  const alone = is(element, CONTROLS);
+  if (!alone && is(element, "[id], [class], [role]")) {
+    list(describe(element, place, { ...seen, visibility: HIDDEN }, outer));
+    place = inside(place, seen.box, place.parent);
+  }
+  for (const control of alone ? [element] : element.querySelectorAll(CONTROLS)) {
+    const usable = (alone || element.checkVisibility()) && isStoodInFor(control);
+    if (isControl(control)) watchField(control);
+    list(describe(control, place, { ...seen, visibility: usable ? USABLE : HIDDEN }, outer));
+  }
 }
 
 /**
@@ -34,138 +172,3 @@ function isStoodInFor(control) {
   const thumb = control.parentElement?.parentElement;
   return control.checkVisibility() && thumb != null && look(thumb).visibility === VISIBLE;
 }
-
-/** Returns each node as JSON, in document order. */
-function scan() {
-  /** @type {string[]} */
-  const nodes = [];
-  labelsByRoot.clear();
-  piecesByGrid.clear();
-  remembered.clear();
-  scans++;
-
-  /**
-   * @param {Element} element @param {number} depth @param {Surroundings} outer
-   * @returns {boolean} Whether it is a block, after which white space means nothing.
-   */
-  function visit(element, depth, outer) {
-    if (NOT_CONTENT.has(element.localName) || nodes.length >= MOST_NODES) return false;
-    const seen = look(element, outer);
-    if (seen.inner.removed) {
-      const alone = is(element, CONTROLS);
-      const marked = !alone && is(element, "[id], [class], [role]");
-      if (marked) nodes.push(stringify(describe(element, depth, { ...seen, visibility: HIDDEN }, outer)));
-      for (const control of alone ? [element] : element.querySelectorAll(CONTROLS)) {
-        const usable = (alone || element.checkVisibility()) && isStoodInFor(control);
-        nodes.push(stringify(describe(control, marked ? depth + 1 : depth, { ...seen, visibility: usable ? USABLE : HIDDEN }, outer)));
-      }
-      return false;
-    }
-    if (seen.visibility !== VISIBLE && labelToClick(element)) seen.visibility = USABLE;
-    else if (outer.transparent && is(element, "input, select")) seen.visibility = HIDDEN;
-    const [first, ...rest] = piecesOf(element, element.getAttribute("role") ?? "");
-    if (first !== element) return true;
-    const facts = describe(element, depth, seen, outer);
-    nodes.push(stringify(facts));
-
-    const shown = seen.visibility === VISIBLE ? shownValue(element) : "";
-    if (shown) nodes.push(stringify({ depth: depth + 1, text: shown }));
-    if (element instanceof HTMLSelectElement) {
-      for (const option of element.options) {
-        const visibility = option.hidden || seen.visibility === HIDDEN ? HIDDEN : USABLE;
-        nodes.push(stringify(describe(option, depth + 1, { ...seen, visibility }, outer)));
-      }
-    }
-    for (const { area, box } of areasOf(element)) nodes.push(stringify(describe(area, depth + 1, { ...seen, box }, outer)));
-    if (OPAQUE.has(element.localName)) return facts.block === true;
-    if (element.shadowRoot) watch(element.shadowRoot);
-    const readable = showsText(element, seen);
-    // An unlabelled tick box is named by the words beside it, so those need a place.
-    const placed = readable && element.querySelector(":scope > input, :scope > select, :scope > textarea, :scope > button") !== null;
-    let spaceWanted = true;
-    for (const child of drawnChildrenOf(element)) {
-      if (child instanceof Element) {
-        spaceWanted = !visit(child, depth + 1, seen.inner);
-      } else if (child instanceof Text && readable && child.data !== "" && (spaceWanted || /\S/.test(child.data))) {
-        nodes.push(stringify({ depth: depth + 1, text: child.data.replace(/\s+/g, " "), box: placed ? textBox(child) : undefined }));
-        spaceWanted = true;
-      }
-    }
-    for (const piece of rest) {
-      const { inner } = look(piece);
-      for (const cell of piece.children) visit(cell, depth + 1, inner);
-    }
-    return facts.block === true;
-  }
-
-  if (document.documentElement) visit(document.documentElement, 0, IN_THE_OPEN);
-  return nodes;
-}
-
-/** @param {DOMRect} box */
-const plainBox = (box) => ({ x: Math.round(box.x), y: Math.round(box.y), width: Math.ceil(box.width), height: Math.ceil(box.height) });
-
-/** @param {Text} text */
-function textBox(text) {
-  const range = document.createRange();
-  range.selectNode(text);
-  return plainBox(range.getBoundingClientRect());
-}
-
-/**
- * The words that a control draws itself. What was typed into a field is not
- * among them: a check for text must not pass on the test's own typing.
- * @param {Element} element
- */
-function shownValue(element) {
-  if (element instanceof HTMLSelectElement) return element.selectedOptions[0]?.label ?? "";
-  return element instanceof HTMLInputElement && element.type !== "image" ? nativeName(element) : "";
-}
-
-/**
- * @param {Element} element @param {number} depth
- * @param {{style: CSSStyleDeclaration, box: DOMRect, visibility: number}} seen @param {Surroundings} outer
- * @returns {Facts}
- */
-function describe(element, depth, { style, box, visibility }, outer) {
-  const role = roleOf(element);
-  const name = nameOf(element, role);
-  /** @type {Record<string, string>} */
-  const attributes = {};
-  for (const key of ATTRIBUTES) {
-    const value = element.getAttribute(key);
-    if (value && value.length <= 2000) attributes[key] = value;
-  }
-  const testId = TEST_IDS.map((key) => element.getAttribute(key)).find(Boolean);
-  if (testId) attributes.testid = testId;
-  const bound = element.getAttribute(is(element, "input[type=radio]") ? "value" : "formcontrolname") ?? element.getAttribute("aria-controls");
-  if (bound && bound.length <= 300) attributes.bound = bound;
-  const tooltip = attributes.title ? "" : TOOLTIPS.map((key) => element.getAttribute(key)).find(Boolean);
-  if (tooltip && tooltip.length <= 300) attributes.title = tooltip;
-  const icon = box.width <= 64 && (box.height <= 64 || role === "button") ? iconOf(element, style) : "";
-  if (icon) attributes.icon = icon;
-  if (element instanceof HTMLInputElement || (element instanceof HTMLButtonElement && element.form)) attributes.type = element.type;
-
-  const rendered = visibility !== HIDDEN && style.display !== "none";
-  return {
-    depth,
-    block: (rendered && (!/^(inline|contents|ruby)/.test(style.display) || is(element, "br, select"))) || undefined,
-    tag: element.localName,
-    id: remember(element, role, name),
-    role: role || undefined,
-    name: name || undefined,
-    attributes,
-    box: plainBox(box),
-    visibility,
-    clickable: (style.cursor === "pointer" && outer.cursor !== "pointer") || /** @type {HTMLElement} */ (element).onclick != null || undefined,
-    label_for: element instanceof HTMLLabelElement && element.control ? idOf(element.control) : undefined,
-    modal: is(element, ":modal, [aria-modal=true]") || undefined,
-    focused: (element !== document.body && /** @type {Document} */ (element.getRootNode()).activeElement === element) || undefined,
-    opens_popup: is(element, "[aria-haspopup]:not([aria-haspopup=false]), [data-toggle=dropdown], [data-bs-toggle=dropdown], [popovertarget]") || undefined,
-    invalid: is(element, ":user-invalid, [aria-invalid=true]") || undefined,
-    fresh: (visibility === VISIBLE && isFresh(element)) || undefined,
-    ...(rendered ? looksOf(element, style, box, outer) : {}),
-    ...statesOf(element, role),
-  };
-}
-

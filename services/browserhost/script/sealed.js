@@ -15,7 +15,9 @@ function watchClosedRoots() {
         closedRoots.add(new WeakRef(root));
         closedRootOf.set(root.host, root);
       }
+      activity.hasShadows = true;
       watchRoot(root);
+      noteChange(root.host, THROUGHOUT);
       return root;
     },
   });

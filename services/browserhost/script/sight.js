@@ -22,26 +22,33 @@ const HIDDEN = 3;
 
 /** @type {Surroundings} */
 const IN_THE_OPEN = { removed: false, transparent: false, fixed: false, scrolls: false, collapsed: false, left: -Infinity, right: Infinity, cursor: "auto", color: "", weight: "400" };
+const SURROUNDINGS = /** @type {(keyof Surroundings)[]} */ (Object.keys(IN_THE_OPEN));
 
 /**
- * @param {Element} element @param {CSSStyleDeclaration} style @param {DOMRect} box @param {Surroundings} outer
- * @returns {{visibility: number, inner: Surroundings}}
+ * How an element is shown. Reading a style costs, so what is needed again is kept.
+ * @typedef {{style: CSSStyleDeclaration, box: DOMRect, display: string, position: string, overflowY: string, visibility: number, inner: Surroundings}} Look
  */
-function sightOf(element, style, box, outer) {
+
+/** @param {Element} element @param {Surroundings} [outer] @returns {Look} */
+function look(element, outer = surroundingsOf(element)) {
+  const style = getComputedStyle(element);
+  const box = element.getBoundingClientRect();
+  const { display, position, overflowX, overflowY } = style;
+  const { width, height } = box;
   const root = element === document.documentElement || element === document.body;
-  const boxless = style.display === "contents";
-  const isFixed = style.position === "fixed";
-  const clips = !root && !boxless && style.display !== "inline" && (style.overflowX !== "visible" || style.overflowY !== "visible");
-  const tiny = box.width <= 1 || box.height <= 1;
+  const boxless = display === "contents";
+  const isFixed = position === "fixed";
+  const clips = !root && !boxless && display !== "inline" && (overflowX !== "visible" || overflowY !== "visible");
+  const tiny = width <= 1 || height <= 1;
   // Positioned outside its holder, as menus are, an element escapes the holder's clip.
-  const escapes = isFixed || (style.position === "absolute" && element instanceof HTMLElement && !hidesOverflow(element.offsetParent));
-  const scroller = clips && /auto|scroll/.test(style.overflowX);
+  const escapes = isFixed || (position === "absolute" && element instanceof HTMLElement && !hidesOverflow(element.offsetParent));
+  const scroller = clips && /auto|scroll/.test(overflowX);
   const [left, right] = escapes ? [-Infinity, Infinity] : [outer.left, outer.right];
-  const shrunk = box.width * box.height === 0 && (style.transform !== "none" || style.scale !== "none") && /** @type {HTMLElement} */ (element).offsetHeight > 1;
+  const shrunk = width * height === 0 && (style.transform !== "none" || style.scale !== "none") && /** @type {HTMLElement} */ (element).offsetHeight > 1;
   const inner = {
     removed:
       outer.removed || (!boxless && !element.checkVisibility()) ||
-      (style.position === "absolute" && /^rect\([01]px,? [01]px/.test(style.clip)) || /^inset\((50|100)%/.test(style.clipPath),
+      (position === "absolute" && /^rect\([01]px,? [01]px/.test(style.clip)) || /^inset\((50|100)%/.test(style.clipPath),
     transparent: outer.transparent || style.opacity === "0",
     fixed: outer.fixed || isFixed,
     scrolls: outer.scrolls || (clips && (element.scrollTop > 0 || element.scrollLeft !== 0 || /auto|scroll/.test(style.overflow))),
@@ -54,8 +61,8 @@ function sightOf(element, style, box, outer) {
   };
   if (!root && !boxless && !tiny && (isFixed || !outer.scrolls) && outOfReach(box, inner.fixed)) inner.removed = true;
   const cutOff = !tiny && (box.right <= left + 1 || box.left >= right - 1);
-  if (inner.removed || inner.collapsed || cutOff || style.visibility !== "visible") return { visibility: HIDDEN, inner };
-  return { visibility: inner.transparent ? USABLE : VISIBLE, inner };
+  const hidden = inner.removed || inner.collapsed || cutOff || style.visibility !== "visible";
+  return { style, box, display, position, overflowY, visibility: hidden ? HIDDEN : inner.transparent ? USABLE : VISIBLE, inner };
 }
 
 /** @param {Element | null} element */
@@ -69,14 +76,8 @@ function hidesOverflow(element) {
  */
 function outOfReach(box, fixed) {
   if (fixed) return box.right <= 0 || box.bottom <= 0 || box.left >= innerWidth || box.top >= innerHeight;
-  return (box.right + scrollX <= 0 && document.dir !== "rtl") || box.bottom + scrollY + document.body.scrollTop <= 0;
-}
-
-/** @param {Element} element @param {Surroundings} [outer] */
-function look(element, outer = surroundingsOf(element)) {
-  const style = getComputedStyle(element);
-  const box = element.getBoundingClientRect();
-  return { style, box, ...sightOf(element, style, box, outer) };
+  // Asking how far the page has scrolled costs more than the rest.
+  return (box.right <= 0 && box.right + scrollX <= 0 && document.dir !== "rtl") || (box.bottom <= 0 && box.bottom + scrollY + document.body.scrollTop <= 0);
 }
 
 /** @param {Element} element @returns {Surroundings} */
@@ -90,12 +91,12 @@ const OPAQUE = new Set(["textarea", "select", "iframe", "frame", "canvas", "vide
 
 /**
  * Whether the text directly inside an element that was looked at can be read.
- * @param {Element} element @param {{visibility: number, style: CSSStyleDeclaration}} seen
+ * @param {Element} element @param {Look} seen
  */
-function showsText(element, { visibility, style }) {
+function showsText(element, { visibility, style, inner }) {
   return (
     visibility === VISIBLE && !OPAQUE.has(element.localName) && style.fontSize !== "0px" && !(parseFloat(style.textIndent) < -500) &&
-    (!/^rgba\(.*, 0\)$/.test(style.color) || around(element, "svg") !== null || hasTextBackground(element)) &&
+    (!/^rgba\(.*, 0\)$/.test(inner.color) || around(element, "svg") !== null || hasTextBackground(element)) &&
     style.contentVisibility !== "hidden" && !(element instanceof HTMLDetailsElement && !element.open)
   );
 }
@@ -118,28 +119,26 @@ function visibleText(element, outer) {
     else if (child instanceof Text && showsText(element, seen)) text += child.data;
   }
   if (!outer) return tidy(text);
-  return seen.style.display === "inline" ? text : ` ${text} `;
+  return seen.display === "inline" ? text : ` ${text} `;
 }
 
 /**
- * How an element looks, where that differs from what is around it.
- * @param {Element} element @param {CSSStyleDeclaration} style @param {DOMRect} box @param {Surroundings} outer
+ * Adds how an element looks, where that differs from what is around it.
+ * @param {Facts} facts @param {Element} element @param {Look} seen @param {Surroundings} outer
  */
-function looksOf(element, style, box, outer) {
-  const painted = [style.color !== outer.color && style.color, style.backgroundColor, style.borderLeftWidth !== "0px" && style.borderLeftColor, /^(svg|rect|circle)$/.test(element.localName) && style.fill];
+function addLooks(facts, element, { style, box, position, overflowY, inner }, outer) {
+  const painted = [inner.color !== outer.color && inner.color, style.backgroundColor, style.borderLeftWidth !== "0px" && style.borderLeftColor, element instanceof SVGElement && is(element, "svg, rect, circle") && style.fill];
   const colours = painted.map((colour) => (colour ? rgbOf(colour) : -1)).filter((rgb) => rgb >= 0);
-  const scrolls = /auto|scroll/.test(style.overflowY) && element.scrollHeight > element.clientHeight + 1;
-  return {
-    colours: colours.length > 0 ? colours : undefined,
-    floating: style.position === "absolute" || style.position === "fixed" || undefined,
-    struck: style.textDecorationLine.includes("line-through") || undefined,
-    bold: (style.fontWeight !== outer.weight && Number(style.fontWeight) >= 600) || undefined,
-    spins: (style.animationName !== "none" && style.animationIterationCount.includes("infinite")) || undefined,
-    extent:
-      element === document.documentElement ? { width: innerWidth, height: innerHeight }
-      : scrolls ? { x: Math.round(box.x), y: Math.round(box.y - element.scrollTop), width: element.clientWidth, height: element.scrollHeight }
-      : undefined,
-  };
+  if (colours.length > 0) facts.colours = colours;
+  if (position === "absolute" || position === "fixed") facts.floating = true;
+  if (style.textDecorationLine.includes("line-through")) facts.struck = true;
+  if (inner.weight !== outer.weight && Number(inner.weight) >= 600) facts.bold = true;
+  if (style.animationName !== "none" && style.animationIterationCount.includes("infinite")) facts.spins = true;
+  if (element === document.documentElement) {
+    facts.extent = { width: innerWidth, height: innerHeight };
+  } else if ((overflowY === "auto" || overflowY === "scroll") && element.scrollHeight > element.clientHeight + 1) {
+    facts.extent = { x: Math.round(box.x), y: Math.round(box.y - element.scrollTop), width: element.clientWidth, height: element.scrollHeight };
+  }
 }
 
 /** @type {Map<string, number>} */
@@ -154,14 +153,23 @@ let palette = null;
 function rgbOf(colour) {
   let rgb = rgbs.get(colour);
   if (rgb !== undefined) return rgb;
+  const [red = 0, green = 0, blue = 0, opacity = 1] = /^rgba?\(/.test(colour) ? (colour.match(/[\d.]+/g) ?? []).map(Number) : paintedAs(colour);
+  rgb = opacity === 0 ? -1 : [red, green, blue].reduce((all, part) => all * 256 + Math.round(255 - (255 - part) * opacity), 0);
+  rgbs.set(colour, rgb);
+  return rgb;
+}
+
+/**
+ * Red, green, blue and opacity, for a notation that only the browser knows. Making a canvas is slow.
+ * @param {string} colour
+ */
+function paintedAs(colour) {
   palette ??= new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: true });
-  if (!palette) return -1;
+  if (!palette) return [0, 0, 0, 0];
   palette.clearRect(0, 0, 1, 1);
   palette.fillStyle = "transparent";
   palette.fillStyle = colour;
   palette.fillRect(0, 0, 1, 1);
-  const [red = 0, green = 0, blue = 0, alpha = 0] = palette.getImageData(0, 0, 1, 1).data;
-  rgb = alpha === 0 ? -1 : [red, green, blue].reduce((all, part) => all * 256 + Math.round(255 - ((255 - part) * alpha) / 255), 0);
-  rgbs.set(colour, rgb);
-  return rgb;
+  const [red, green, blue, alpha] = palette.getImageData(0, 0, 1, 1).data;
+  return [red, green, blue, alpha / 255];
 }

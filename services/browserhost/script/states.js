@@ -6,13 +6,10 @@ function flag(element, attribute) {
   return value === null ? undefined : value !== "false";
 }
 
-/** @param {Element} element @param {string} role @returns {Facts} */
-function statesOf(element, role) {
-  /** @type {Facts} */
-  const states = {
-    expanded: flag(element, "aria-expanded"),
-    selected: flag(element, "aria-selected") ?? flag(element, "aria-pressed") ?? flag(element, "aria-current"),
-  };
+/** @param {Element} element @param {string} role @param {Facts} [states] What to add them to. */
+function statesOf(element, role, states = {}) {
+  states.expanded = flag(element, "aria-expanded");
+  states.selected = flag(element, "aria-selected") ?? flag(element, "aria-pressed") ?? flag(element, "aria-current");
   if (is(element, ":enabled, :disabled, a[href], [aria-disabled], [role]")) {
     states.disabled = is(element, ":disabled, .disabled") || around(element, "[aria-disabled=true]") !== null;
   }

@@ -110,8 +110,10 @@ type OpenRequest struct {
 	// Leaves the values of cookies and of authorization headers in the evidence.
 	// Secrets and passwords are taken out all the same.
 	KeepCredentials bool `protobuf:"varint,11,opt,name=keep_credentials,json=keepCredentials,proto3" json:"keep_credentials,omitempty"`
-	unknownFields   protoimpl.UnknownFields
-	sizeCache       protoimpl.SizeCache
+	// How many more sessions are expected soon. The host gets some ready.
+	Waiting       uint32 `protobuf:"varint,12,opt,name=waiting,proto3" json:"waiting,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *OpenRequest) Reset() {
@@ -219,6 +221,13 @@ func (x *OpenRequest) GetKeepCredentials() bool {
 		return x.KeepCredentials
 	}
 	return false
+}
+
+func (x *OpenRequest) GetWaiting() uint32 {
+	if x != nil {
+		return x.Waiting
+	}
+	return 0
 }
 
 type OpenResponse struct {
@@ -676,7 +685,12 @@ type ObserveRequest struct {
 	AfterVersion string               `protobuf:"bytes,2,opt,name=after_version,json=afterVersion,proto3" json:"after_version,omitempty"`
 	Wait         *durationpb.Duration `protobuf:"bytes,3,opt,name=wait,proto3" json:"wait,omitempty"`
 	// Passes every text through Redact, as what a model is shown must be.
-	Redacted      bool `protobuf:"varint,4,opt,name=redacted,proto3" json:"redacted,omitempty"`
+	Redacted bool `protobuf:"varint,4,opt,name=redacted,proto3" json:"redacted,omitempty"`
+	// Lets the host copy from its last look the parts of the page that show no
+	// sign of change. Their words are right and nothing in them has come into
+	// sight, but CSS may have restyled or hidden something. An action on what has
+	// been hidden lapses. No verdict may rest on a glance. Ignored with after_version.
+	Glance        bool `protobuf:"varint,5,opt,name=glance,proto3" json:"glance,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -735,6 +749,13 @@ func (x *ObserveRequest) GetWait() *durationpb.Duration {
 func (x *ObserveRequest) GetRedacted() bool {
 	if x != nil {
 		return x.Redacted
+	}
+	return false
+}
+
+func (x *ObserveRequest) GetGlance() bool {
+	if x != nil {
+		return x.Glance
 	}
 	return false
 }
@@ -1323,6 +1344,95 @@ func (x *RedactResponse) GetTexts() []string {
 	return nil
 }
 
+type LeaveRequest struct {
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Session *v1.Session            `protobuf:"bytes,1,opt,name=session,proto3" json:"session,omitempty"`
+	// As in CloseRequest. The first call's is the one that counts.
+	Passed        bool `protobuf:"varint,2,opt,name=passed,proto3" json:"passed,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *LeaveRequest) Reset() {
+	*x = LeaveRequest{}
+	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[20]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *LeaveRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*LeaveRequest) ProtoMessage() {}
+
+func (x *LeaveRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[20]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use LeaveRequest.ProtoReflect.Descriptor instead.
+func (*LeaveRequest) Descriptor() ([]byte, []int) {
+	return file_qamesh_browserhost_v1_browserhost_proto_rawDescGZIP(), []int{20}
+}
+
+func (x *LeaveRequest) GetSession() *v1.Session {
+	if x != nil {
+		return x.Session
+	}
+	return nil
+}
+
+func (x *LeaveRequest) GetPassed() bool {
+	if x != nil {
+		return x.Passed
+	}
+	return false
+}
+
+type LeaveResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *LeaveResponse) Reset() {
+	*x = LeaveResponse{}
+	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[21]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *LeaveResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*LeaveResponse) ProtoMessage() {}
+
+func (x *LeaveResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[21]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use LeaveResponse.ProtoReflect.Descriptor instead.
+func (*LeaveResponse) Descriptor() ([]byte, []int) {
+	return file_qamesh_browserhost_v1_browserhost_proto_rawDescGZIP(), []int{21}
+}
+
 type CloseRequest struct {
 	state   protoimpl.MessageState `protogen:"open.v1"`
 	Session *v1.Session            `protobuf:"bytes,1,opt,name=session,proto3" json:"session,omitempty"`
@@ -1334,7 +1444,7 @@ type CloseRequest struct {
 
 func (x *CloseRequest) Reset() {
 	*x = CloseRequest{}
-	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[20]
+	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1346,7 +1456,7 @@ func (x *CloseRequest) String() string {
 func (*CloseRequest) ProtoMessage() {}
 
 func (x *CloseRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[20]
+	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1359,7 +1469,7 @@ func (x *CloseRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CloseRequest.ProtoReflect.Descriptor instead.
 func (*CloseRequest) Descriptor() ([]byte, []int) {
-	return file_qamesh_browserhost_v1_browserhost_proto_rawDescGZIP(), []int{20}
+	return file_qamesh_browserhost_v1_browserhost_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *CloseRequest) GetSession() *v1.Session {
@@ -1389,7 +1499,7 @@ type CloseResponse struct {
 
 func (x *CloseResponse) Reset() {
 	*x = CloseResponse{}
-	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[21]
+	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1401,7 +1511,7 @@ func (x *CloseResponse) String() string {
 func (*CloseResponse) ProtoMessage() {}
 
 func (x *CloseResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[21]
+	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1414,7 +1524,7 @@ func (x *CloseResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CloseResponse.ProtoReflect.Descriptor instead.
 func (*CloseResponse) Descriptor() ([]byte, []int) {
-	return file_qamesh_browserhost_v1_browserhost_proto_rawDescGZIP(), []int{21}
+	return file_qamesh_browserhost_v1_browserhost_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *CloseResponse) GetEvidence() *v1.Evidence {
@@ -1442,7 +1552,7 @@ var File_qamesh_browserhost_v1_browserhost_proto protoreflect.FileDescriptor
 
 const file_qamesh_browserhost_v1_browserhost_proto_rawDesc = "" +
 	"\n" +
-	"'qamesh/browserhost/v1/browserhost.proto\x12\x15qamesh.browserhost.v1\x1a\x1egoogle/protobuf/duration.proto\x1a!qamesh/browserhost/v1/facts.proto\x1a qamesh/browserhost/v1/send.proto\x1a!qamesh/browserhost/v1/sight.proto\x1a!qamesh/browserhost/v1/state.proto\x1a\x1cqamesh/core/v1/browser.proto\x1a\x19qamesh/core/v1/flow.proto\x1a\x1cqamesh/core/v1/gesture.proto\x1a qamesh/core/v1/instruction.proto\x1a\x19qamesh/core/v1/page.proto\x1a\x1bqamesh/core/v1/result.proto\"\xad\x04\n" +
+	"'qamesh/browserhost/v1/browserhost.proto\x12\x15qamesh.browserhost.v1\x1a\x1egoogle/protobuf/duration.proto\x1a!qamesh/browserhost/v1/facts.proto\x1a qamesh/browserhost/v1/send.proto\x1a!qamesh/browserhost/v1/sight.proto\x1a!qamesh/browserhost/v1/state.proto\x1a\x1cqamesh/core/v1/browser.proto\x1a\x19qamesh/core/v1/flow.proto\x1a\x1cqamesh/core/v1/gesture.proto\x1a qamesh/core/v1/instruction.proto\x1a\x19qamesh/core/v1/page.proto\x1a\x1bqamesh/core/v1/result.proto\"\xc7\x04\n" +
 	"\vOpenRequest\x12\x1c\n" +
 	"\tworkspace\x18\x01 \x01(\tR\tworkspace\x12!\n" +
 	"\fexecution_id\x18\x02 \x01(\tR\vexecutionId\x12\x18\n" +
@@ -1455,7 +1565,8 @@ const file_qamesh_browserhost_v1_browserhost_proto_rawDesc = "" +
 	"\atimeout\x18\t \x01(\v2\x19.google.protobuf.DurationR\atimeout\x12U\n" +
 	"\vattachments\x18\n" +
 	" \x03(\v23.qamesh.browserhost.v1.OpenRequest.AttachmentsEntryR\vattachments\x12)\n" +
-	"\x10keep_credentials\x18\v \x01(\bR\x0fkeepCredentials\x1a>\n" +
+	"\x10keep_credentials\x18\v \x01(\bR\x0fkeepCredentials\x12\x18\n" +
+	"\awaiting\x18\f \x01(\rR\awaiting\x1a>\n" +
 	"\x10AttachmentsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"A\n" +
@@ -1491,12 +1602,13 @@ const file_qamesh_browserhost_v1_browserhost_proto_rawDesc = "" +
 	"\x06lapsed\x18\x02 \x01(\bR\x06lapsed\x12\x1f\n" +
 	"\vmust_redact\x18\x03 \x01(\bR\n" +
 	"mustRedact\x12;\n" +
-	"\bstanding\x18\x04 \x01(\v2\x1f.qamesh.browserhost.v1.StandingR\bstanding\"\xb3\x01\n" +
+	"\bstanding\x18\x04 \x01(\v2\x1f.qamesh.browserhost.v1.StandingR\bstanding\"\xcb\x01\n" +
 	"\x0eObserveRequest\x121\n" +
 	"\asession\x18\x01 \x01(\v2\x17.qamesh.core.v1.SessionR\asession\x12#\n" +
 	"\rafter_version\x18\x02 \x01(\tR\fafterVersion\x12-\n" +
 	"\x04wait\x18\x03 \x01(\v2\x19.google.protobuf.DurationR\x04wait\x12\x1a\n" +
-	"\bredacted\x18\x04 \x01(\bR\bredacted\";\n" +
+	"\bredacted\x18\x04 \x01(\bR\bredacted\x12\x16\n" +
+	"\x06glance\x18\x05 \x01(\bR\x06glance\";\n" +
 	"\x0fObserveResponse\x12(\n" +
 	"\x04page\x18\x01 \x01(\v2\x14.qamesh.core.v1.PageR\x04page\"\x81\x02\n" +
 	"\x0eInspectRequest\x121\n" +
@@ -1530,6 +1642,10 @@ const file_qamesh_browserhost_v1_browserhost_proto_rawDesc = "" +
 	"\x05texts\x18\x02 \x03(\tR\x05texts\"&\n" +
 	"\x0eRedactResponse\x12\x14\n" +
 	"\x05texts\x18\x01 \x03(\tR\x05texts\"Y\n" +
+	"\fLeaveRequest\x121\n" +
+	"\asession\x18\x01 \x01(\v2\x17.qamesh.core.v1.SessionR\asession\x12\x16\n" +
+	"\x06passed\x18\x02 \x01(\bR\x06passed\"\x0f\n" +
+	"\rLeaveResponse\"Y\n" +
 	"\fCloseRequest\x121\n" +
 	"\asession\x18\x01 \x01(\v2\x17.qamesh.core.v1.SessionR\asession\x12\x16\n" +
 	"\x06passed\x18\x02 \x01(\bR\x06passed\"\x94\x01\n" +
@@ -1546,7 +1662,7 @@ const file_qamesh_browserhost_v1_browserhost_proto_rawDesc = "" +
 	"\x1aLOAD_FAILURE_REDIRECT_LOOP\x10\x05\x12\x1b\n" +
 	"\x17LOAD_FAILURE_NO_HISTORY\x10\x06\x12\x1b\n" +
 	"\x17LOAD_FAILURE_NOT_A_PAGE\x10\a\x12\x16\n" +
-	"\x12LOAD_FAILURE_OTHER\x10\b2\x85\f\n" +
+	"\x12LOAD_FAILURE_OTHER\x10\b2\xde\f\n" +
 	"\x12BrowserHostService\x12T\n" +
 	"\x04Open\x12\".qamesh.browserhost.v1.OpenRequest\x1a#.qamesh.browserhost.v1.OpenResponse\"\x03\x90\x02\x02\x12c\n" +
 	"\tBeginStep\x12'.qamesh.browserhost.v1.BeginStepRequest\x1a(.qamesh.browserhost.v1.BeginStepResponse\"\x03\x90\x02\x02\x12T\n" +
@@ -1565,6 +1681,7 @@ const file_qamesh_browserhost_v1_browserhost_proto_rawDesc = "" +
 	"Photograph\x12(.qamesh.browserhost.v1.PhotographRequest\x1a).qamesh.browserhost.v1.PhotographResponse\"\x03\x90\x02\x01\x12]\n" +
 	"\aExamine\x12%.qamesh.browserhost.v1.ExamineRequest\x1a&.qamesh.browserhost.v1.ExamineResponse\"\x03\x90\x02\x01\x12Z\n" +
 	"\x06Redact\x12$.qamesh.browserhost.v1.RedactRequest\x1a%.qamesh.browserhost.v1.RedactResponse\"\x03\x90\x02\x01\x12W\n" +
+	"\x05Leave\x12#.qamesh.browserhost.v1.LeaveRequest\x1a$.qamesh.browserhost.v1.LeaveResponse\"\x03\x90\x02\x02\x12W\n" +
 	"\x05Close\x12#.qamesh.browserhost.v1.CloseRequest\x1a$.qamesh.browserhost.v1.CloseResponse\"\x03\x90\x02\x02B\xea\x01\n" +
 	"\x19com.qamesh.browserhost.v1B\x10BrowserhostProtoP\x01ZEgithub.com/qamesh/qamesh/libs/gen/qamesh/browserhost/v1;browserhostv1\xa2\x02\x03QBX\xaa\x02\x15Qamesh.Browserhost.V1\xca\x02\x15Qamesh\\Browserhost\\V1\xe2\x02!Qamesh\\Browserhost\\V1\\GPBMetadata\xea\x02\x17Qamesh::Browserhost::V1b\x06proto3"
 
@@ -1581,7 +1698,7 @@ func file_qamesh_browserhost_v1_browserhost_proto_rawDescGZIP() []byte {
 }
 
 var file_qamesh_browserhost_v1_browserhost_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_qamesh_browserhost_v1_browserhost_proto_msgTypes = make([]protoimpl.MessageInfo, 23)
+var file_qamesh_browserhost_v1_browserhost_proto_msgTypes = make([]protoimpl.MessageInfo, 25)
 var file_qamesh_browserhost_v1_browserhost_proto_goTypes = []any{
 	(LoadFailure)(0),             // 0: qamesh.browserhost.v1.LoadFailure
 	(*OpenRequest)(nil),          // 1: qamesh.browserhost.v1.OpenRequest
@@ -1604,112 +1721,117 @@ var file_qamesh_browserhost_v1_browserhost_proto_goTypes = []any{
 	(*ScreenshotResponse)(nil),   // 18: qamesh.browserhost.v1.ScreenshotResponse
 	(*RedactRequest)(nil),        // 19: qamesh.browserhost.v1.RedactRequest
 	(*RedactResponse)(nil),       // 20: qamesh.browserhost.v1.RedactResponse
-	(*CloseRequest)(nil),         // 21: qamesh.browserhost.v1.CloseRequest
-	(*CloseResponse)(nil),        // 22: qamesh.browserhost.v1.CloseResponse
-	nil,                          // 23: qamesh.browserhost.v1.OpenRequest.AttachmentsEntry
-	(*v1.Viewport)(nil),          // 24: qamesh.core.v1.Viewport
-	(v1.EvidenceMode)(0),         // 25: qamesh.core.v1.EvidenceMode
-	(*v1.Secret)(nil),            // 26: qamesh.core.v1.Secret
-	(*durationpb.Duration)(nil),  // 27: google.protobuf.Duration
-	(*v1.Session)(nil),           // 28: qamesh.core.v1.Session
-	(*v1.ActionId)(nil),          // 29: qamesh.core.v1.ActionId
-	(*v1.Navigate)(nil),          // 30: qamesh.core.v1.Navigate
-	(*v1.Gesture)(nil),           // 31: qamesh.core.v1.Gesture
-	(*v1.ElementRef)(nil),        // 32: qamesh.core.v1.ElementRef
-	(*v1.BrowserAction)(nil),     // 33: qamesh.core.v1.BrowserAction
-	(*v1.Outcome)(nil),           // 34: qamesh.core.v1.Outcome
-	(*Standing)(nil),             // 35: qamesh.browserhost.v1.Standing
-	(*v1.Page)(nil),              // 36: qamesh.core.v1.Page
-	(Topic)(0),                   // 37: qamesh.browserhost.v1.Topic
-	(*Facts)(nil),                // 38: qamesh.browserhost.v1.Facts
-	(*v1.Evidence)(nil),          // 39: qamesh.core.v1.Evidence
-	(*v1.Browser)(nil),           // 40: qamesh.core.v1.Browser
-	(*SendRequest)(nil),          // 41: qamesh.browserhost.v1.SendRequest
-	(*SaveStateRequest)(nil),     // 42: qamesh.browserhost.v1.SaveStateRequest
-	(*RestoreStateRequest)(nil),  // 43: qamesh.browserhost.v1.RestoreStateRequest
-	(*PhotographRequest)(nil),    // 44: qamesh.browserhost.v1.PhotographRequest
-	(*ExamineRequest)(nil),       // 45: qamesh.browserhost.v1.ExamineRequest
-	(*SendResponse)(nil),         // 46: qamesh.browserhost.v1.SendResponse
-	(*SaveStateResponse)(nil),    // 47: qamesh.browserhost.v1.SaveStateResponse
-	(*RestoreStateResponse)(nil), // 48: qamesh.browserhost.v1.RestoreStateResponse
-	(*PhotographResponse)(nil),   // 49: qamesh.browserhost.v1.PhotographResponse
-	(*ExamineResponse)(nil),      // 50: qamesh.browserhost.v1.ExamineResponse
+	(*LeaveRequest)(nil),         // 21: qamesh.browserhost.v1.LeaveRequest
+	(*LeaveResponse)(nil),        // 22: qamesh.browserhost.v1.LeaveResponse
+	(*CloseRequest)(nil),         // 23: qamesh.browserhost.v1.CloseRequest
+	(*CloseResponse)(nil),        // 24: qamesh.browserhost.v1.CloseResponse
+	nil,                          // 25: qamesh.browserhost.v1.OpenRequest.AttachmentsEntry
+	(*v1.Viewport)(nil),          // 26: qamesh.core.v1.Viewport
+	(v1.EvidenceMode)(0),         // 27: qamesh.core.v1.EvidenceMode
+	(*v1.Secret)(nil),            // 28: qamesh.core.v1.Secret
+	(*durationpb.Duration)(nil),  // 29: google.protobuf.Duration
+	(*v1.Session)(nil),           // 30: qamesh.core.v1.Session
+	(*v1.ActionId)(nil),          // 31: qamesh.core.v1.ActionId
+	(*v1.Navigate)(nil),          // 32: qamesh.core.v1.Navigate
+	(*v1.Gesture)(nil),           // 33: qamesh.core.v1.Gesture
+	(*v1.ElementRef)(nil),        // 34: qamesh.core.v1.ElementRef
+	(*v1.BrowserAction)(nil),     // 35: qamesh.core.v1.BrowserAction
+	(*v1.Outcome)(nil),           // 36: qamesh.core.v1.Outcome
+	(*Standing)(nil),             // 37: qamesh.browserhost.v1.Standing
+	(*v1.Page)(nil),              // 38: qamesh.core.v1.Page
+	(Topic)(0),                   // 39: qamesh.browserhost.v1.Topic
+	(*Facts)(nil),                // 40: qamesh.browserhost.v1.Facts
+	(*v1.Evidence)(nil),          // 41: qamesh.core.v1.Evidence
+	(*v1.Browser)(nil),           // 42: qamesh.core.v1.Browser
+	(*SendRequest)(nil),          // 43: qamesh.browserhost.v1.SendRequest
+	(*SaveStateRequest)(nil),     // 44: qamesh.browserhost.v1.SaveStateRequest
+	(*RestoreStateRequest)(nil),  // 45: qamesh.browserhost.v1.RestoreStateRequest
+	(*PhotographRequest)(nil),    // 46: qamesh.browserhost.v1.PhotographRequest
+	(*ExamineRequest)(nil),       // 47: qamesh.browserhost.v1.ExamineRequest
+	(*SendResponse)(nil),         // 48: qamesh.browserhost.v1.SendResponse
+	(*SaveStateResponse)(nil),    // 49: qamesh.browserhost.v1.SaveStateResponse
+	(*RestoreStateResponse)(nil), // 50: qamesh.browserhost.v1.RestoreStateResponse
+	(*PhotographResponse)(nil),   // 51: qamesh.browserhost.v1.PhotographResponse
+	(*ExamineResponse)(nil),      // 52: qamesh.browserhost.v1.ExamineResponse
 }
 var file_qamesh_browserhost_v1_browserhost_proto_depIdxs = []int32{
-	24, // 0: qamesh.browserhost.v1.OpenRequest.viewport:type_name -> qamesh.core.v1.Viewport
-	25, // 1: qamesh.browserhost.v1.OpenRequest.evidence:type_name -> qamesh.core.v1.EvidenceMode
-	26, // 2: qamesh.browserhost.v1.OpenRequest.secrets:type_name -> qamesh.core.v1.Secret
-	27, // 3: qamesh.browserhost.v1.OpenRequest.timeout:type_name -> google.protobuf.Duration
-	23, // 4: qamesh.browserhost.v1.OpenRequest.attachments:type_name -> qamesh.browserhost.v1.OpenRequest.AttachmentsEntry
-	28, // 5: qamesh.browserhost.v1.OpenResponse.session:type_name -> qamesh.core.v1.Session
-	28, // 6: qamesh.browserhost.v1.BeginStepRequest.session:type_name -> qamesh.core.v1.Session
-	28, // 7: qamesh.browserhost.v1.LoadRequest.session:type_name -> qamesh.core.v1.Session
-	29, // 8: qamesh.browserhost.v1.LoadRequest.action_id:type_name -> qamesh.core.v1.ActionId
-	30, // 9: qamesh.browserhost.v1.LoadRequest.navigate:type_name -> qamesh.core.v1.Navigate
+	26, // 0: qamesh.browserhost.v1.OpenRequest.viewport:type_name -> qamesh.core.v1.Viewport
+	27, // 1: qamesh.browserhost.v1.OpenRequest.evidence:type_name -> qamesh.core.v1.EvidenceMode
+	28, // 2: qamesh.browserhost.v1.OpenRequest.secrets:type_name -> qamesh.core.v1.Secret
+	29, // 3: qamesh.browserhost.v1.OpenRequest.timeout:type_name -> google.protobuf.Duration
+	25, // 4: qamesh.browserhost.v1.OpenRequest.attachments:type_name -> qamesh.browserhost.v1.OpenRequest.AttachmentsEntry
+	30, // 5: qamesh.browserhost.v1.OpenResponse.session:type_name -> qamesh.core.v1.Session
+	30, // 6: qamesh.browserhost.v1.BeginStepRequest.session:type_name -> qamesh.core.v1.Session
+	30, // 7: qamesh.browserhost.v1.LoadRequest.session:type_name -> qamesh.core.v1.Session
+	31, // 8: qamesh.browserhost.v1.LoadRequest.action_id:type_name -> qamesh.core.v1.ActionId
+	32, // 9: qamesh.browserhost.v1.LoadRequest.navigate:type_name -> qamesh.core.v1.Navigate
 	0,  // 10: qamesh.browserhost.v1.LoadResponse.failure:type_name -> qamesh.browserhost.v1.LoadFailure
-	28, // 11: qamesh.browserhost.v1.ActRequest.session:type_name -> qamesh.core.v1.Session
-	29, // 12: qamesh.browserhost.v1.ActRequest.action_id:type_name -> qamesh.core.v1.ActionId
-	31, // 13: qamesh.browserhost.v1.ActRequest.gesture:type_name -> qamesh.core.v1.Gesture
-	32, // 14: qamesh.browserhost.v1.ActRequest.element:type_name -> qamesh.core.v1.ElementRef
-	32, // 15: qamesh.browserhost.v1.ActRequest.destination:type_name -> qamesh.core.v1.ElementRef
-	33, // 16: qamesh.browserhost.v1.ActRequest.browser:type_name -> qamesh.core.v1.BrowserAction
-	34, // 17: qamesh.browserhost.v1.ActResponse.outcome:type_name -> qamesh.core.v1.Outcome
-	35, // 18: qamesh.browserhost.v1.ActResponse.standing:type_name -> qamesh.browserhost.v1.Standing
-	28, // 19: qamesh.browserhost.v1.ObserveRequest.session:type_name -> qamesh.core.v1.Session
-	27, // 20: qamesh.browserhost.v1.ObserveRequest.wait:type_name -> google.protobuf.Duration
-	36, // 21: qamesh.browserhost.v1.ObserveResponse.page:type_name -> qamesh.core.v1.Page
-	28, // 22: qamesh.browserhost.v1.InspectRequest.session:type_name -> qamesh.core.v1.Session
-	37, // 23: qamesh.browserhost.v1.InspectRequest.topic:type_name -> qamesh.browserhost.v1.Topic
-	32, // 24: qamesh.browserhost.v1.InspectRequest.element:type_name -> qamesh.core.v1.ElementRef
-	27, // 25: qamesh.browserhost.v1.InspectRequest.wait:type_name -> google.protobuf.Duration
-	38, // 26: qamesh.browserhost.v1.InspectResponse.facts:type_name -> qamesh.browserhost.v1.Facts
-	28, // 27: qamesh.browserhost.v1.HoldDialogsRequest.session:type_name -> qamesh.core.v1.Session
-	35, // 28: qamesh.browserhost.v1.HoldDialogsResponse.standing:type_name -> qamesh.browserhost.v1.Standing
-	28, // 29: qamesh.browserhost.v1.ReviewRequest.session:type_name -> qamesh.core.v1.Session
-	34, // 30: qamesh.browserhost.v1.ReviewResponse.setback:type_name -> qamesh.core.v1.Outcome
-	35, // 31: qamesh.browserhost.v1.ReviewResponse.standing:type_name -> qamesh.browserhost.v1.Standing
-	28, // 32: qamesh.browserhost.v1.ScreenshotRequest.session:type_name -> qamesh.core.v1.Session
-	28, // 33: qamesh.browserhost.v1.RedactRequest.session:type_name -> qamesh.core.v1.Session
-	28, // 34: qamesh.browserhost.v1.CloseRequest.session:type_name -> qamesh.core.v1.Session
-	39, // 35: qamesh.browserhost.v1.CloseResponse.evidence:type_name -> qamesh.core.v1.Evidence
-	40, // 36: qamesh.browserhost.v1.CloseResponse.browser:type_name -> qamesh.core.v1.Browser
-	1,  // 37: qamesh.browserhost.v1.BrowserHostService.Open:input_type -> qamesh.browserhost.v1.OpenRequest
-	3,  // 38: qamesh.browserhost.v1.BrowserHostService.BeginStep:input_type -> qamesh.browserhost.v1.BeginStepRequest
-	5,  // 39: qamesh.browserhost.v1.BrowserHostService.Load:input_type -> qamesh.browserhost.v1.LoadRequest
-	7,  // 40: qamesh.browserhost.v1.BrowserHostService.Act:input_type -> qamesh.browserhost.v1.ActRequest
-	9,  // 41: qamesh.browserhost.v1.BrowserHostService.Observe:input_type -> qamesh.browserhost.v1.ObserveRequest
-	11, // 42: qamesh.browserhost.v1.BrowserHostService.Inspect:input_type -> qamesh.browserhost.v1.InspectRequest
-	13, // 43: qamesh.browserhost.v1.BrowserHostService.HoldDialogs:input_type -> qamesh.browserhost.v1.HoldDialogsRequest
-	15, // 44: qamesh.browserhost.v1.BrowserHostService.Review:input_type -> qamesh.browserhost.v1.ReviewRequest
-	41, // 45: qamesh.browserhost.v1.BrowserHostService.Send:input_type -> qamesh.browserhost.v1.SendRequest
-	42, // 46: qamesh.browserhost.v1.BrowserHostService.SaveState:input_type -> qamesh.browserhost.v1.SaveStateRequest
-	43, // 47: qamesh.browserhost.v1.BrowserHostService.RestoreState:input_type -> qamesh.browserhost.v1.RestoreStateRequest
-	17, // 48: qamesh.browserhost.v1.BrowserHostService.Screenshot:input_type -> qamesh.browserhost.v1.ScreenshotRequest
-	44, // 49: qamesh.browserhost.v1.BrowserHostService.Photograph:input_type -> qamesh.browserhost.v1.PhotographRequest
-	45, // 50: qamesh.browserhost.v1.BrowserHostService.Examine:input_type -> qamesh.browserhost.v1.ExamineRequest
-	19, // 51: qamesh.browserhost.v1.BrowserHostService.Redact:input_type -> qamesh.browserhost.v1.RedactRequest
-	21, // 52: qamesh.browserhost.v1.BrowserHostService.Close:input_type -> qamesh.browserhost.v1.CloseRequest
-	2,  // 53: qamesh.browserhost.v1.BrowserHostService.Open:output_type -> qamesh.browserhost.v1.OpenResponse
-	4,  // 54: qamesh.browserhost.v1.BrowserHostService.BeginStep:output_type -> qamesh.browserhost.v1.BeginStepResponse
-	6,  // 55: qamesh.browserhost.v1.BrowserHostService.Load:output_type -> qamesh.browserhost.v1.LoadResponse
-	8,  // 56: qamesh.browserhost.v1.BrowserHostService.Act:output_type -> qamesh.browserhost.v1.ActResponse
-	10, // 57: qamesh.browserhost.v1.BrowserHostService.Observe:output_type -> qamesh.browserhost.v1.ObserveResponse
-	12, // 58: qamesh.browserhost.v1.BrowserHostService.Inspect:output_type -> qamesh.browserhost.v1.InspectResponse
-	14, // 59: qamesh.browserhost.v1.BrowserHostService.HoldDialogs:output_type -> qamesh.browserhost.v1.HoldDialogsResponse
-	16, // 60: qamesh.browserhost.v1.BrowserHostService.Review:output_type -> qamesh.browserhost.v1.ReviewResponse
-	46, // 61: qamesh.browserhost.v1.BrowserHostService.Send:output_type -> qamesh.browserhost.v1.SendResponse
-	47, // 62: qamesh.browserhost.v1.BrowserHostService.SaveState:output_type -> qamesh.browserhost.v1.SaveStateResponse
-	48, // 63: qamesh.browserhost.v1.BrowserHostService.RestoreState:output_type -> qamesh.browserhost.v1.RestoreStateResponse
-	18, // 64: qamesh.browserhost.v1.BrowserHostService.Screenshot:output_type -> qamesh.browserhost.v1.ScreenshotResponse
-	49, // 65: qamesh.browserhost.v1.BrowserHostService.Photograph:output_type -> qamesh.browserhost.v1.PhotographResponse
-	50, // 66: qamesh.browserhost.v1.BrowserHostService.Examine:output_type -> qamesh.browserhost.v1.ExamineResponse
-	20, // 67: qamesh.browserhost.v1.BrowserHostService.Redact:output_type -> qamesh.browserhost.v1.RedactResponse
-	22, // 68: qamesh.browserhost.v1.BrowserHostService.Close:output_type -> qamesh.browserhost.v1.CloseResponse
-	53, // [53:69] is the sub-list for method output_type
-	37, // [37:53] is the sub-list for method input_type
-	37, // [37:37] is the sub-list for extension type_name
-	37, // [37:37] is the sub-list for extension extendee
-	0,  // [0:37] is the sub-list for field type_name
+	30, // 11: qamesh.browserhost.v1.ActRequest.session:type_name -> qamesh.core.v1.Session
+	31, // 12: qamesh.browserhost.v1.ActRequest.action_id:type_name -> qamesh.core.v1.ActionId
+	33, // 13: qamesh.browserhost.v1.ActRequest.gesture:type_name -> qamesh.core.v1.Gesture
+	34, // 14: qamesh.browserhost.v1.ActRequest.element:type_name -> qamesh.core.v1.ElementRef
+	34, // 15: qamesh.browserhost.v1.ActRequest.destination:type_name -> qamesh.core.v1.ElementRef
+	35, // 16: qamesh.browserhost.v1.ActRequest.browser:type_name -> qamesh.core.v1.BrowserAction
+	36, // 17: qamesh.browserhost.v1.ActResponse.outcome:type_name -> qamesh.core.v1.Outcome
+	37, // 18: qamesh.browserhost.v1.ActResponse.standing:type_name -> qamesh.browserhost.v1.Standing
+	30, // 19: qamesh.browserhost.v1.ObserveRequest.session:type_name -> qamesh.core.v1.Session
+	29, // 20: qamesh.browserhost.v1.ObserveRequest.wait:type_name -> google.protobuf.Duration
+	38, // 21: qamesh.browserhost.v1.ObserveResponse.page:type_name -> qamesh.core.v1.Page
+	30, // 22: qamesh.browserhost.v1.InspectRequest.session:type_name -> qamesh.core.v1.Session
+	39, // 23: qamesh.browserhost.v1.InspectRequest.topic:type_name -> qamesh.browserhost.v1.Topic
+	34, // 24: qamesh.browserhost.v1.InspectRequest.element:type_name -> qamesh.core.v1.ElementRef
+	29, // 25: qamesh.browserhost.v1.InspectRequest.wait:type_name -> google.protobuf.Duration
+	40, // 26: qamesh.browserhost.v1.InspectResponse.facts:type_name -> qamesh.browserhost.v1.Facts
+	30, // 27: qamesh.browserhost.v1.HoldDialogsRequest.session:type_name -> qamesh.core.v1.Session
+	37, // 28: qamesh.browserhost.v1.HoldDialogsResponse.standing:type_name -> qamesh.browserhost.v1.Standing
+	30, // 29: qamesh.browserhost.v1.ReviewRequest.session:type_name -> qamesh.core.v1.Session
+	36, // 30: qamesh.browserhost.v1.ReviewResponse.setback:type_name -> qamesh.core.v1.Outcome
+	37, // 31: qamesh.browserhost.v1.ReviewResponse.standing:type_name -> qamesh.browserhost.v1.Standing
+	30, // 32: qamesh.browserhost.v1.ScreenshotRequest.session:type_name -> qamesh.core.v1.Session
+	30, // 33: qamesh.browserhost.v1.RedactRequest.session:type_name -> qamesh.core.v1.Session
+	30, // 34: qamesh.browserhost.v1.LeaveRequest.session:type_name -> qamesh.core.v1.Session
+	30, // 35: qamesh.browserhost.v1.CloseRequest.session:type_name -> qamesh.core.v1.Session
+	41, // 36: qamesh.browserhost.v1.CloseResponse.evidence:type_name -> qamesh.core.v1.Evidence
+	42, // 37: qamesh.browserhost.v1.CloseResponse.browser:type_name -> qamesh.core.v1.Browser
+	1,  // 38: qamesh.browserhost.v1.BrowserHostService.Open:input_type -> qamesh.browserhost.v1.OpenRequest
+	3,  // 39: qamesh.browserhost.v1.BrowserHostService.BeginStep:input_type -> qamesh.browserhost.v1.BeginStepRequest
+	5,  // 40: qamesh.browserhost.v1.BrowserHostService.Load:input_type -> qamesh.browserhost.v1.LoadRequest
+	7,  // 41: qamesh.browserhost.v1.BrowserHostService.Act:input_type -> qamesh.browserhost.v1.ActRequest
+	9,  // 42: qamesh.browserhost.v1.BrowserHostService.Observe:input_type -> qamesh.browserhost.v1.ObserveRequest
+	11, // 43: qamesh.browserhost.v1.BrowserHostService.Inspect:input_type -> qamesh.browserhost.v1.InspectRequest
+	13, // 44: qamesh.browserhost.v1.BrowserHostService.HoldDialogs:input_type -> qamesh.browserhost.v1.HoldDialogsRequest
+	15, // 45: qamesh.browserhost.v1.BrowserHostService.Review:input_type -> qamesh.browserhost.v1.ReviewRequest
+	43, // 46: qamesh.browserhost.v1.BrowserHostService.Send:input_type -> qamesh.browserhost.v1.SendRequest
+	44, // 47: qamesh.browserhost.v1.BrowserHostService.SaveState:input_type -> qamesh.browserhost.v1.SaveStateRequest
+	45, // 48: qamesh.browserhost.v1.BrowserHostService.RestoreState:input_type -> qamesh.browserhost.v1.RestoreStateRequest
+	17, // 49: qamesh.browserhost.v1.BrowserHostService.Screenshot:input_type -> qamesh.browserhost.v1.ScreenshotRequest
+	46, // 50: qamesh.browserhost.v1.BrowserHostService.Photograph:input_type -> qamesh.browserhost.v1.PhotographRequest
+	47, // 51: qamesh.browserhost.v1.BrowserHostService.Examine:input_type -> qamesh.browserhost.v1.ExamineRequest
+	19, // 52: qamesh.browserhost.v1.BrowserHostService.Redact:input_type -> qamesh.browserhost.v1.RedactRequest
+	21, // 53: qamesh.browserhost.v1.BrowserHostService.Leave:input_type -> qamesh.browserhost.v1.LeaveRequest
+	23, // 54: qamesh.browserhost.v1.BrowserHostService.Close:input_type -> qamesh.browserhost.v1.CloseRequest
+	2,  // 55: qamesh.browserhost.v1.BrowserHostService.Open:output_type -> qamesh.browserhost.v1.OpenResponse
+	4,  // 56: qamesh.browserhost.v1.BrowserHostService.BeginStep:output_type -> qamesh.browserhost.v1.BeginStepResponse
+	6,  // 57: qamesh.browserhost.v1.BrowserHostService.Load:output_type -> qamesh.browserhost.v1.LoadResponse
+	8,  // 58: qamesh.browserhost.v1.BrowserHostService.Act:output_type -> qamesh.browserhost.v1.ActResponse
+	10, // 59: qamesh.browserhost.v1.BrowserHostService.Observe:output_type -> qamesh.browserhost.v1.ObserveResponse
+	12, // 60: qamesh.browserhost.v1.BrowserHostService.Inspect:output_type -> qamesh.browserhost.v1.InspectResponse
+	14, // 61: qamesh.browserhost.v1.BrowserHostService.HoldDialogs:output_type -> qamesh.browserhost.v1.HoldDialogsResponse
+	16, // 62: qamesh.browserhost.v1.BrowserHostService.Review:output_type -> qamesh.browserhost.v1.ReviewResponse
+	48, // 63: qamesh.browserhost.v1.BrowserHostService.Send:output_type -> qamesh.browserhost.v1.SendResponse
+	49, // 64: qamesh.browserhost.v1.BrowserHostService.SaveState:output_type -> qamesh.browserhost.v1.SaveStateResponse
+	50, // 65: qamesh.browserhost.v1.BrowserHostService.RestoreState:output_type -> qamesh.browserhost.v1.RestoreStateResponse
+	18, // 66: qamesh.browserhost.v1.BrowserHostService.Screenshot:output_type -> qamesh.browserhost.v1.ScreenshotResponse
+	51, // 67: qamesh.browserhost.v1.BrowserHostService.Photograph:output_type -> qamesh.browserhost.v1.PhotographResponse
+	52, // 68: qamesh.browserhost.v1.BrowserHostService.Examine:output_type -> qamesh.browserhost.v1.ExamineResponse
+	20, // 69: qamesh.browserhost.v1.BrowserHostService.Redact:output_type -> qamesh.browserhost.v1.RedactResponse
+	22, // 70: qamesh.browserhost.v1.BrowserHostService.Leave:output_type -> qamesh.browserhost.v1.LeaveResponse
+	24, // 71: qamesh.browserhost.v1.BrowserHostService.Close:output_type -> qamesh.browserhost.v1.CloseResponse
+	55, // [55:72] is the sub-list for method output_type
+	38, // [38:55] is the sub-list for method input_type
+	38, // [38:38] is the sub-list for extension type_name
+	38, // [38:38] is the sub-list for extension extendee
+	0,  // [0:38] is the sub-list for field type_name
 }
 
 func init() { file_qamesh_browserhost_v1_browserhost_proto_init() }
@@ -1727,7 +1849,7 @@ func file_qamesh_browserhost_v1_browserhost_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_qamesh_browserhost_v1_browserhost_proto_rawDesc), len(file_qamesh_browserhost_v1_browserhost_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   23,
+			NumMessages:   25,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

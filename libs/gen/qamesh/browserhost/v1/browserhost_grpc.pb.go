@@ -34,6 +34,7 @@ const (
 	BrowserHostService_Photograph_FullMethodName   = "/qamesh.browserhost.v1.BrowserHostService/Photograph"
 	BrowserHostService_Examine_FullMethodName      = "/qamesh.browserhost.v1.BrowserHostService/Examine"
 	BrowserHostService_Redact_FullMethodName       = "/qamesh.browserhost.v1.BrowserHostService/Redact"
+	BrowserHostService_Leave_FullMethodName        = "/qamesh.browserhost.v1.BrowserHostService/Leave"
 	BrowserHostService_Close_FullMethodName        = "/qamesh.browserhost.v1.BrowserHostService/Close"
 )
 
@@ -78,6 +79,9 @@ type BrowserHostServiceClient interface {
 	Examine(ctx context.Context, in *ExamineRequest, opts ...grpc.CallOption) (*ExamineResponse, error)
 	// Takes out of any text what the session has typed into password fields.
 	Redact(ctx context.Context, in *RedactRequest, opts ...grpc.CallOption) (*RedactResponse, error)
+	// Begins to close the session, and returns once its pages have gone. Close
+	// then waits for the evidence.
+	Leave(ctx context.Context, in *LeaveRequest, opts ...grpc.CallOption) (*LeaveResponse, error)
 	// Ends the session, then redacts and stores its evidence. A repeat within a
 	// minute gets the same answer.
 	Close(ctx context.Context, in *CloseRequest, opts ...grpc.CallOption) (*CloseResponse, error)
@@ -241,6 +245,16 @@ func (c *browserHostServiceClient) Redact(ctx context.Context, in *RedactRequest
 	return out, nil
 }
 
+func (c *browserHostServiceClient) Leave(ctx context.Context, in *LeaveRequest, opts ...grpc.CallOption) (*LeaveResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(LeaveResponse)
+	err := c.cc.Invoke(ctx, BrowserHostService_Leave_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 func (c *browserHostServiceClient) Close(ctx context.Context, in *CloseRequest, opts ...grpc.CallOption) (*CloseResponse, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(CloseResponse)
@@ -292,6 +306,9 @@ type BrowserHostServiceServer interface {
 	Examine(context.Context, *ExamineRequest) (*ExamineResponse, error)
 	// Takes out of any text what the session has typed into password fields.
 	Redact(context.Context, *RedactRequest) (*RedactResponse, error)
+	// Begins to close the session, and returns once its pages have gone. Close
+	// then waits for the evidence.
+	Leave(context.Context, *LeaveRequest) (*LeaveResponse, error)
 	// Ends the session, then redacts and stores its evidence. A repeat within a
 	// minute gets the same answer.
 	Close(context.Context, *CloseRequest) (*CloseResponse, error)
@@ -349,6 +366,9 @@ func (UnimplementedBrowserHostServiceServer) Examine(context.Context, *ExamineRe
 }
 func (UnimplementedBrowserHostServiceServer) Redact(context.Context, *RedactRequest) (*RedactResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Redact not implemented")
+}
+func (UnimplementedBrowserHostServiceServer) Leave(context.Context, *LeaveRequest) (*LeaveResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method Leave not implemented")
 }
 func (UnimplementedBrowserHostServiceServer) Close(context.Context, *CloseRequest) (*CloseResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Close not implemented")
@@ -644,6 +664,24 @@ func _BrowserHostService_Redact_Handler(srv interface{}, ctx context.Context, de
 	return interceptor(ctx, in, info, handler)
 }
 
+func _BrowserHostService_Leave_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(LeaveRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(BrowserHostServiceServer).Leave(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: BrowserHostService_Leave_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(BrowserHostServiceServer).Leave(ctx, req.(*LeaveRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 func _BrowserHostService_Close_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(CloseRequest)
 	if err := dec(in); err != nil {
@@ -728,6 +766,10 @@ var BrowserHostService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "Redact",
 			Handler:    _BrowserHostService_Redact_Handler,
+		},
+		{
+			MethodName: "Leave",
+			Handler:    _BrowserHostService_Leave_Handler,
 		},
 		{
 			MethodName: "Close",

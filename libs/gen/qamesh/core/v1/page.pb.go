@@ -335,7 +335,10 @@ type Page struct {
 	Version string `protobuf:"bytes,7,opt,name=version,proto3" json:"version,omitempty"`
 	// The last input set a short timer, as a debounced field does, and the page
 	// has not settled since: what it shows may still be from before the input.
-	Reacting      bool `protobuf:"varint,8,opt,name=reacting,proto3" json:"reacting,omitempty"`
+	Reacting bool `protobuf:"varint,8,opt,name=reacting,proto3" json:"reacting,omitempty"`
+	// Parts that showed no sign of change were copied from an earlier look; see
+	// ObserveRequest.glance.
+	Glanced       bool `protobuf:"varint,9,opt,name=glanced,proto3" json:"glanced,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -422,6 +425,13 @@ func (x *Page) GetVersion() string {
 func (x *Page) GetReacting() bool {
 	if x != nil {
 		return x.Reacting
+	}
+	return false
+}
+
+func (x *Page) GetGlanced() bool {
+	if x != nil {
+		return x.Glanced
 	}
 	return false
 }
@@ -912,7 +922,7 @@ const file_qamesh_core_v1_page_proto_rawDesc = "" +
 	"\x02at\x18\x03 \x01(\v2\x15.qamesh.core.v1.PointR\x02at\"#\n" +
 	"\x05Point\x12\f\n" +
 	"\x01x\x18\x01 \x01(\x02R\x01x\x12\f\n" +
-	"\x01y\x18\x02 \x01(\x02R\x01y\"\x84\x02\n" +
+	"\x01y\x18\x02 \x01(\x02R\x01y\"\x9e\x02\n" +
 	"\x04Page\x12\x10\n" +
 	"\x03url\x18\x01 \x01(\tR\x03url\x12\x14\n" +
 	"\x05title\x18\x02 \x01(\tR\x05title\x12*\n" +
@@ -923,7 +933,8 @@ const file_qamesh_core_v1_page_proto_rawDesc = "" +
 	"incomplete\x124\n" +
 	"\ajournal\x18\x06 \x03(\v2\x1a.qamesh.core.v1.AppearanceR\ajournal\x12\x18\n" +
 	"\aversion\x18\a \x01(\tR\aversion\x12\x1a\n" +
-	"\breacting\x18\b \x01(\bR\breacting\"8\n" +
+	"\breacting\x18\b \x01(\bR\breacting\x12\x18\n" +
+	"\aglanced\x18\t \x01(\bR\aglanced\"8\n" +
 	"\n" +
 	"Appearance\x12\x12\n" +
 	"\x04text\x18\x01 \x01(\tR\x04text\x12\x16\n" +

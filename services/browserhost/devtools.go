@@ -1,0 +1,88 @@
+package browserhost
+
+import (
+	"cmp"
+	"encoding/base64"
+	"encoding/json"
+	"fmt"
+	"sync"
+
+	"github.com/mxschmitt/playwright-go"
+)
+
+// devtools is a line to a tab beside Playwright's own. What goes over it stays
+// out of the trace, where each call would cost two snapshots of the DOM.
+type devtools struct {
+	page    playwright.Page
+	session func() (playwright.CDPSession, error)
+
+	mu sync.Mutex
+	// emulated is the window size that this line last set.
+	emulated playwright.Size
+}
+
+func newDevtools(page playwright.Page) *devtools {
+	return &devtools{page: page, session: sync.OnceValues(func() (playwright.CDPSession, error) { return page.Context().NewCDPSession(page) })}
+}
+
+func (d *devtools) send(method string, params map[string]any) (map[string]any, error) {
+	session, err := d.session()
+	if err != nil {
+		return nil, err
+	}
+	answer, err := session.Send(method, params)
+	fields, _ := answer.(map[string]any)
+	return fields, err
+}
+
+// call runs a function in the tab's main frame, and returns its result as plain data. The
+// protocol takes no arguments without a handle to the document, so they go as a JSON literal.
+func (d *devtools) call(function string, argument any) (any, error) {
+	literal, err := json.Marshal(argument)
+	if err != nil {
+		return nil, err
+	}
+	answer, err := d.send("Runtime.evaluate", map[string]any{
+		"expression": fmt.Sprintf("(%s)(%s)", function, literal), "awaitPromise": true, "returnByValue": true, "userGesture": true,
+	})
+	if err != nil {
+		return nil, err
+	}
+	result, _ := answer["result"].(map[string]any)
+	if answer["exceptionDetails"] != nil {
+		return nil, fmt.Errorf("%w: %v", playwright.ErrPlaywright, cmp.Or(result["description"], result["value"], "the page's script failed"))
+	}
+	return result["value"], nil
+}
+
+// capture returns a picture of an area of the page, in a format that params give.
+func (d *devtools) capture(area box, params map[string]any) ([]byte, error) {
+	if err := d.emulate(); err != nil {
+		return nil, err
+	}
+	params["optimizeForSpeed"], params["clip"] = true, map[string]any{"x": area.X, "y": area.Y, "width": area.Width, "height": area.Height, "scale": 1}
+	answer, err := d.send("Page.captureScreenshot", params)
+	if err != nil {
+		return nil, err
+	}
+	return base64.StdEncoding.DecodeString(fmt.Sprint(answer["data"]))
+}
+
+// emulate repeats Playwright's setting of the window. After a capture Chromium
+// goes back to that of the line that asked, and would otherwise drop it.
+func (d *devtools) emulate() error {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	size := d.page.ViewportSize()
+	if size == nil || *size == d.emulated {
+		return nil
+	}
+	_, err := d.send("Emulation.setDeviceMetricsOverride", map[string]any{
+		"width": size.Width, "height": size.Height, "screenWidth": size.Width, "screenHeight": size.Height, "deviceScaleFactor": 1, "mobile": false,
+		"screenOrientation": map[string]any{"angle": 0, "type": "landscapePrimary"},
+	})
+	if err == nil {
+		d.emulated = *size
+	}
+	return err
+}

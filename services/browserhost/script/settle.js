@@ -1,0 +1,81 @@
+// Waits for the page to finish reacting to an action.
+
+/** How long content must stand still after an action, and after a page has arrived. */
+const QUIET_MS = { acted: 30, arrived: 60 };
+/** The longest timer that an action waits for. */
+const SHORT_TIMER_MS = 100;
+
+const settling = {
+  /** Whether the page has asked for something that ends later, other than a timer or a request, since the action began. */
+  handedOff: false,
+  mutationsBefore: 0,
+  /** When settling last ended with no quiet time; 0 if that has been made up for. */
+  hurriedAt: 0,
+};
+
+function watchHandOffs() {
+  /** @type {[any, string][]} */
+  const ways = [
+    [window, "requestAnimationFrame"], [window, "requestIdleCallback"], [window, "setInterval"], [WebSocket.prototype, "send"],
+    [Worker.prototype, "postMessage"], [IDBFactory.prototype, "open"], [IDBDatabase.prototype, "transaction"],
+  ];
+  for (const [owner, name] of ways.filter(([owner, name]) => owner[name])) {
+    owner[name] = new Proxy(owner[name], {
+      apply(target, self, args) {
+        settling.handedOff = true;
+        return Reflect.apply(target, self, args);
+      },
+    });
+  }
+}
+
+const postTask = window.scheduler?.postTask.bind(window.scheduler);
+
+/** Waits for the page to have no task left to run; false if that takes longer than the quiet time would. */
+function drained() {
+  const late = delay(QUIET_MS.acted).then(() => false);
+  return postTask ? Promise.race([postTask(() => true, { priority: "background" }), late]) : late;
+}
+
+/** True if the page has done all that the action set off, and has left nothing for later. */
+async function cameToRest() {
+  if (settling.handedOff || window.length > 0 || !(await drained())) return false;
+  const { mutations } = activity;
+  // What has changed is drawn first, since a page may react to that too.
+  if (mutations !== settling.mutationsBefore) await breathe();
+  return mutations === activity.mutations && !settling.handedOff && unrest({ quietMs: 0, timerMs: SHORT_TIMER_MS, visual: false }, 0) === "";
+}
+
+/**
+ * Returns why the page has not been quiet by the deadline; "" if it has.
+ * @param {boolean} arrived @param {number} since @param {number} deadline
+ */
+async function stillness(arrived, since, deadline) {
+  const patience = { quietMs: arrived ? QUIET_MS.arrived : QUIET_MS.acted, timerMs: SHORT_TIMER_MS, visual: arrived };
+  for (;;) {
+    const reason = unrest(patience, since);
+    if (reason === "" || now() >= deadline) return reason;
+    await delay(reason === "changing" ? Math.min(deadline, Math.max(activity.changedAt, since) + patience.quietMs) - now() : 10);
+  }
+}
+
+/**
+ * The reason is why the page has not settled, or "".
+ * @param {{waitMs: number, stillMs: number, visualUnless: string, entered: boolean}} request
+ *   The network has been still for stillMs. Fonts and animations count unless this is still the
+ *   document of that id. After a value was entered, a page that is seen to be at rest needs no quiet time.
+ */
+async function settle({ waitMs, stillMs, visualUnless, entered }) {
+  const called = now();
+  const arrived = visualUnless !== DOCUMENT_ID;
+  settling.hurriedAt = entered && !arrived && (await cameToRest()) ? called : 0;
+  const reason = settling.hurriedAt ? "" : await stillness(arrived, called - stillMs, called + waitMs);
+  return { reason, stir: takeStir() };
+}
+
+/** A page can put work off in ways that are not watched, so a verdict always has the quiet time before it. */
+async function makeUpForHurry() {
+  const since = settling.hurriedAt;
+  settling.hurriedAt = 0;
+  if (since > 0) await stillness(false, since, now() + 2 * SHORT_TIMER_MS);
+}
