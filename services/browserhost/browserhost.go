@@ -143,9 +143,9 @@ func (s *server) Observe(ctx context.Context, req *browserhostv1.ObserveRequest)
 	return with(s, req.GetSession(), func(ses *session) (*browserhostv1.ObserveResponse, error) {
 		page, err := ses.observe(ctx, req.GetAfterVersion(), req.GetWait().AsDuration(), req.GetGlance() && req.GetAfterVersion() == "")
 		if req.GetRedacted() {
-			page = ses.redacted(page)
+			return &browserhostv1.ObserveResponse{Page: ses.redacted(page)}, err
 		}
-		return &browserhostv1.ObserveResponse{Page: page}, err
+		return ses.editions.answer(page, req.GetHeldEdition()), err
 	})
 }
 

@@ -103,6 +103,7 @@ func (s *session) close(ctx context.Context, passed bool) *browserhostv1.CloseRe
 	s.setUp.Lock()
 	defer s.setUp.Unlock()
 	defer s.frames.forget()
+	defer s.editions.forget()
 	defer s.lastShot.Store(nil)
 	closed := &browserhostv1.CloseResponse{Evidence: &corev1.Evidence{}, Browser: s.browser}
 	if s.context == nil {

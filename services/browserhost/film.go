@@ -21,9 +21,11 @@ func (s *session) film(page playwright.Page) {
 	line, err := tools.session()
 	if err == nil {
 		line.On("Page.screencastFrame", func(frame map[string]any) {
-			// The browser sends no more until it is told, which cannot be done from its own event.
-			go guarded(func() (any, error) { //nolint:errcheck // An error means that the tab has closed.
-				return tools.send("Page.screencastFrameAck", map[string]any{"sessionId": frame["sessionId"]})
+			// Until it is told, the browser holds only its newest frame, and encodes none.
+			time.AfterFunc(frameTime, func() {
+				_, _ = guarded(func() (any, error) { // An error means that the tab has closed.
+					return tools.send("Page.screencastFrameAck", map[string]any{"sessionId": frame["sessionId"]})
+				})
 			})
 			data, _ := frame["data"].(string)
 			about, _ := frame["metadata"].(map[string]any)
@@ -43,6 +45,7 @@ func (s *session) film(page playwright.Page) {
 func (s *session) roll(tools *devtools) error {
 	_, err := tools.send("Page.startScreencast", map[string]any{
 		"format": "jpeg", "quality": frameQuality, "maxWidth": int(s.viewport.GetWidth()), "maxHeight": int(s.viewport.GetHeight()),
+		"maxFramesInFlight": 1, "sendLastFrame": true,
 	})
 	return err
 }

@@ -77,6 +77,7 @@ func (s *session) load(id *corev1.ActionId, to *corev1.Navigate) (*browserhostv1
 	case travelled && (page.URL() == "about:blank" || response == nil && page.URL() == from):
 		fail(browserhostv1.LoadFailure_LOAD_FAILURE_NO_HISTORY, "")
 	default:
+		s.warmUp(page)
 		if err := s.settle("", false); err != nil {
 			return nil, err
 		}
@@ -144,4 +145,20 @@ func (s *session) travel(page playwright.Page, to *corev1.Navigate) (playwright.
 		return nil, status.Error(codes.InvalidArgument, "only http and https addresses can be opened")
 	}
 	return page.Goto(address, playwright.PageGotoOptions{WaitUntil: until, Timeout: timeout})
+}
+
+// warmUp has Playwright load its own script while the page settles, and not at the first action.
+func (s *session) warmUp(page playwright.Page) {
+	if s.full() {
+		return // It would be a line in the trace.
+	}
+	go func() {
+		_ = do(s.alive, func() error { // It is only a saving.
+			err := page.WaitForLoadState(playwright.PageWaitForLoadStateOptions{Timeout: new(ms(settlePatience))})
+			if err == nil {
+				_, err = page.Locator("html").Count()
+			}
+			return err
+		})
+	}()
 }

@@ -43,6 +43,7 @@ type session struct {
 	network  *network
 	console  console
 	frames   frameCache
+	editions editions
 	tabs     tabs
 	dialogs  dialogs
 	cover    cover

@@ -43,7 +43,8 @@ func (s *session) settle(document string, entered bool) error {
 			// holding the call back until the next one arrives.
 			ctx, cancel := context.WithTimeout(unblocked, wait+time.Second)
 			reason, err = s.settleFrame(ctx, page.MainFrame(), wait, map[string]any{
-				"waitMs": ms(wait), "stillMs": ms(time.Since(later(start, before.endedAt))), "visualUnless": document, "entered": entered && !s.network.madeAny(),
+				"waitMs": ms(wait), "stillMs": ms(time.Since(later(start, before.endedAt))), "visualUnless": document,
+				"action": int(s.action.Load()), "entered": entered && !s.network.madeAny(),
 			})
 			cancel()
 			if err == nil || errors.Is(err, context.DeadlineExceeded) {

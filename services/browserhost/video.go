@@ -128,8 +128,8 @@ func (v *video) encode(ctx context.Context, ffmpeg string, size *corev1.Viewport
 		size.GetWidth()+size.GetWidth()%2, size.GetHeight()+size.GetHeight()%2)
 	run := func() ([]byte, error) {
 		// -vsync, not -fps_mode, which ffmpeg 4 lacks; without B-frames the file's length is its last timestamp.
-		cmd := exec.CommandContext(ctx, ffmpeg, "-y", "-nostdin", "-loglevel", "error", "-f", "concat", "-i", "frames.txt", "-vf", fit,
-			"-c:v", "libx264", "-preset", "ultrafast", "-crf", "26", "-bf", "0", "-movflags", "+faststart", "-vsync", "vfr", name)
+		cmd := exec.CommandContext(ctx, ffmpeg, "-y", "-nostdin", "-loglevel", "error", "-threads", "1", "-filter_threads", "1", "-f", "concat", "-i", "frames.txt", "-vf", fit,
+			"-threads", "1", "-c:v", "libx264", "-preset", "ultrafast", "-crf", "26", "-bf", "0", "-movflags", "+faststart", "-vsync", "vfr", name)
 		cmd.Dir = v.dir
 		return cmd.CombinedOutput()
 	}

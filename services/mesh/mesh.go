@@ -15,6 +15,7 @@ import (
 	"github.com/qamesh/qamesh/libs/client"
 	"github.com/qamesh/qamesh/libs/datadir"
 	coordinatorv1 "github.com/qamesh/qamesh/libs/gen/qamesh/coordinator/v1"
+	"github.com/qamesh/qamesh/libs/hosts"
 	"github.com/qamesh/qamesh/libs/model"
 	"github.com/qamesh/qamesh/libs/rpc"
 	"github.com/qamesh/qamesh/libs/secret"
@@ -50,6 +51,8 @@ type Mesh struct {
 	data    *datadir.Dir
 	bus     *bus.Bus
 	network *rpc.Memory
+	// pages reaches hosts for the agents that read their pages.
+	pages hosts.Dial
 
 	// alive ends, with the cause, when a service fails.
 	alive context.Context
@@ -62,6 +65,7 @@ type Mesh struct {
 // becomes of ctx; data must stay open until then.
 func Start(ctx context.Context, data *datadir.Dir, cfg Config) (*Mesh, error) {
 	m := &Mesh{cfg: cfg, data: data, network: rpc.NewMemory(cfg.Tracing)}
+	m.pages = hosts.Dial(m.network.Dial).Holding(2 * cfg.Workers)
 	m.alive, m.fail = context.WithCancelCause(context.WithoutCancel(ctx))
 	if err := m.startBus(m.alive); err != nil {
 		return nil, errors.Join(err, m.Stop())

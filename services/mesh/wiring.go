@@ -41,10 +41,10 @@ var targets = []target{
 	}},
 	{name: "interpretation", agent: true, build: func(m *Mesh) service.Spec { return interpretation.New(m.network.Dial, m.cfg.Models) }},
 	{name: "navigation", agent: true, build: func(m *Mesh) service.Spec { return navigation.New(m.network.Dial) }},
-	{name: "discovery", agent: true, build: func(m *Mesh) service.Spec { return discovery.New(m.network.Dial, m.cfg.Models, m.cfg.Tools.Tesseract) }},
-	{name: "healing", agent: true, build: func(m *Mesh) service.Spec { return healing.New(m.network.Dial, m.cfg.Models) }},
+	{name: "discovery", agent: true, build: func(m *Mesh) service.Spec { return discovery.New(m.pages, m.cfg.Models, m.cfg.Tools.Tesseract) }},
+	{name: "healing", agent: true, build: func(m *Mesh) service.Spec { return healing.New(m.pages, m.cfg.Models) }},
 	{name: "verification", agent: true, build: func(m *Mesh) service.Spec {
-		return verification.New(m.network.Dial, m.cfg.Models, verification.Config{
+		return verification.New(m.pages, m.cfg.Models, verification.Config{
 			Tesseract: m.cfg.Tools.Tesseract, Evidence: m.data.Evidence, Baselines: blob.NewFiles(cmp.Or(m.cfg.Baselines, m.data.Baselines)),
 		})
 	}},

@@ -1,9 +1,8 @@
 // Waits for the page to finish reacting to an action.
 
-/** How long content must stand still after an action, and after a page has arrived. */
-const QUIET_MS = { acted: 30, arrived: 60 };
-/** The longest timer that an action waits for. */
-const SHORT_TIMER_MS = 100;
+/** What is waited for after an action, and after a page has arrived; see unrest. */
+const PATIENCE = { acted: { quietMs: 30, timerMs: 100, visual: false }, arrived: { quietMs: 60, timerMs: 100, visual: true } };
+const SCAN_AHEAD_MS = 10;
 
 const settling = {
   /** Whether the page has asked for something that ends later, other than a timer or a request, since the action began. */
@@ -33,7 +32,7 @@ const postTask = window.scheduler?.postTask.bind(window.scheduler);
 
 /** Waits for the page to have no task left to run; false if that takes longer than the quiet time would. */
 function drained() {
-  const late = delay(QUIET_MS.acted).then(() => false);
+  const late = delay(PATIENCE.acted.quietMs).then(() => false);
   return postTask ? Promise.race([postTask(() => true, { priority: "background" }), late]) : late;
 }
 
@@ -43,15 +42,14 @@ async function cameToRest() {
   const { mutations } = activity;
   // What has changed is drawn first, since a page may react to that too.
   if (mutations !== settling.mutationsBefore) await breathe();
-  return mutations === activity.mutations && !settling.handedOff && unrest({ quietMs: 0, timerMs: SHORT_TIMER_MS, visual: false }, 0) === "";
+  return mutations === activity.mutations && !settling.handedOff && unrest({ ...PATIENCE.acted, quietMs: 0 }, 0) === "";
 }
 
 /**
  * Returns why the page has not been quiet by the deadline; "" if it has.
- * @param {boolean} arrived @param {number} since @param {number} deadline
+ * @param {typeof PATIENCE.acted} patience @param {number} since @param {number} deadline
  */
-async function stillness(arrived, since, deadline) {
-  const patience = { quietMs: arrived ? QUIET_MS.arrived : QUIET_MS.acted, timerMs: SHORT_TIMER_MS, visual: arrived };
+async function stillness(patience, since, deadline) {
   for (;;) {
     const reason = unrest(patience, since);
     if (reason === "" || now() >= deadline) return reason;
@@ -60,16 +58,28 @@ async function stillness(arrived, since, deadline) {
 }
 
 /**
+ * A page's first scan is its slowest, so it is made in the quiet time that a new page gets anyway.
+ * @param {number} since @param {number} deadline @param {number} action
+ */
+async function scanAhead(since, deadline, action) {
+  if (scanning.count > 0 || (await stillness({ ...PATIENCE.arrived, quietMs: SCAN_AHEAD_MS }, since, deadline)) !== "") return;
+  inventory(false, action);
+  await drained();
+}
+
+/**
  * The reason is why the page has not settled, or "".
- * @param {{waitMs: number, stillMs: number, visualUnless: string, entered: boolean}} request
+ * @param {{waitMs: number, stillMs: number, visualUnless: string, entered: boolean, action: number}} request
  *   The network has been still for stillMs. Fonts and animations count unless this is still the
  *   document of that id. After a value was entered, a page that is seen to be at rest needs no quiet time.
  */
-async function settle({ waitMs, stillMs, visualUnless, entered }) {
+async function settle({ waitMs, stillMs, visualUnless, entered, action }) {
   const called = now();
   const arrived = visualUnless !== DOCUMENT_ID;
   settling.hurriedAt = entered && !arrived && (await cameToRest()) ? called : 0;
-  const reason = settling.hurriedAt ? "" : await stillness(arrived, called - stillMs, called + waitMs);
+  const [since, deadline] = [called - stillMs, called + waitMs];
+  if (arrived) await scanAhead(since, deadline, action);
+  const reason = settling.hurriedAt ? "" : await stillness(arrived ? PATIENCE.arrived : PATIENCE.acted, since, deadline);
   return { reason, stir: takeStir() };
 }
 
@@ -77,5 +87,5 @@ async function settle({ waitMs, stillMs, visualUnless, entered }) {
 async function makeUpForHurry() {
   const since = settling.hurriedAt;
   settling.hurriedAt = 0;
-  if (since > 0) await stillness(false, since, now() + 2 * SHORT_TIMER_MS);
+  if (since > 0) await stillness(PATIENCE.acted, since, now() + 2 * PATIENCE.acted.timerMs);
 }

@@ -690,7 +690,10 @@ type ObserveRequest struct {
 	// sign of change. Their words are right and nothing in them has come into
 	// sight, but CSS may have restyled or hidden something. An action on what has
 	// been hidden lapses. No verdict may rest on a glance. Ignored with after_version.
-	Glance        bool `protobuf:"varint,5,opt,name=glance,proto3" json:"glance,omitempty"`
+	Glance bool `protobuf:"varint,5,opt,name=glance,proto3" json:"glance,omitempty"`
+	// The edition of the nodes that the caller still holds, if any. The answer
+	// may then leave out those that it has.
+	HeldEdition   string `protobuf:"bytes,6,opt,name=held_edition,json=heldEdition,proto3" json:"held_edition,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -760,10 +763,21 @@ func (x *ObserveRequest) GetGlance() bool {
 	return false
 }
 
+func (x *ObserveRequest) GetHeldEdition() string {
+	if x != nil {
+		return x.HeldEdition
+	}
+	return ""
+}
+
 type ObserveResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Unset if the page is still of after_version.
-	Page          *v1.Page `protobuf:"bytes,1,opt,name=page,proto3" json:"page,omitempty"`
+	Page *v1.Page `protobuf:"bytes,1,opt,name=page,proto3" json:"page,omitempty"`
+	// Names the page's whole list of nodes; empty if it cannot be built on.
+	Edition string `protobuf:"bytes,2,opt,name=edition,proto3" json:"edition,omitempty"`
+	// What page.nodes lacks, in order. Only an answer to held_edition has any.
+	Held          []*HeldNodes `protobuf:"bytes,3,rep,name=held,proto3" json:"held,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -805,6 +819,82 @@ func (x *ObserveResponse) GetPage() *v1.Page {
 	return nil
 }
 
+func (x *ObserveResponse) GetEdition() string {
+	if x != nil {
+		return x.Edition
+	}
+	return ""
+}
+
+func (x *ObserveResponse) GetHeld() []*HeldNodes {
+	if x != nil {
+		return x.Held
+	}
+	return nil
+}
+
+// A run of the nodes that a caller holds.
+type HeldNodes struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Where it starts in the held list, and in the new one.
+	From          uint32 `protobuf:"varint,1,opt,name=from,proto3" json:"from,omitempty"`
+	To            uint32 `protobuf:"varint,2,opt,name=to,proto3" json:"to,omitempty"`
+	Count         uint32 `protobuf:"varint,3,opt,name=count,proto3" json:"count,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *HeldNodes) Reset() {
+	*x = HeldNodes{}
+	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *HeldNodes) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*HeldNodes) ProtoMessage() {}
+
+func (x *HeldNodes) ProtoReflect() protoreflect.Message {
+	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use HeldNodes.ProtoReflect.Descriptor instead.
+func (*HeldNodes) Descriptor() ([]byte, []int) {
+	return file_qamesh_browserhost_v1_browserhost_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *HeldNodes) GetFrom() uint32 {
+	if x != nil {
+		return x.From
+	}
+	return 0
+}
+
+func (x *HeldNodes) GetTo() uint32 {
+	if x != nil {
+		return x.To
+	}
+	return 0
+}
+
+func (x *HeldNodes) GetCount() uint32 {
+	if x != nil {
+		return x.Count
+	}
+	return 0
+}
+
 type InspectRequest struct {
 	state   protoimpl.MessageState `protogen:"open.v1"`
 	Session *v1.Session            `protobuf:"bytes,1,opt,name=session,proto3" json:"session,omitempty"`
@@ -820,7 +910,7 @@ type InspectRequest struct {
 
 func (x *InspectRequest) Reset() {
 	*x = InspectRequest{}
-	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[10]
+	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -832,7 +922,7 @@ func (x *InspectRequest) String() string {
 func (*InspectRequest) ProtoMessage() {}
 
 func (x *InspectRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[10]
+	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -845,7 +935,7 @@ func (x *InspectRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use InspectRequest.ProtoReflect.Descriptor instead.
 func (*InspectRequest) Descriptor() ([]byte, []int) {
-	return file_qamesh_browserhost_v1_browserhost_proto_rawDescGZIP(), []int{10}
+	return file_qamesh_browserhost_v1_browserhost_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *InspectRequest) GetSession() *v1.Session {
@@ -893,7 +983,7 @@ type InspectResponse struct {
 
 func (x *InspectResponse) Reset() {
 	*x = InspectResponse{}
-	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[11]
+	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -905,7 +995,7 @@ func (x *InspectResponse) String() string {
 func (*InspectResponse) ProtoMessage() {}
 
 func (x *InspectResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[11]
+	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -918,7 +1008,7 @@ func (x *InspectResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use InspectResponse.ProtoReflect.Descriptor instead.
 func (*InspectResponse) Descriptor() ([]byte, []int) {
-	return file_qamesh_browserhost_v1_browserhost_proto_rawDescGZIP(), []int{11}
+	return file_qamesh_browserhost_v1_browserhost_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *InspectResponse) GetFacts() *Facts {
@@ -940,7 +1030,7 @@ type HoldDialogsRequest struct {
 
 func (x *HoldDialogsRequest) Reset() {
 	*x = HoldDialogsRequest{}
-	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[12]
+	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -952,7 +1042,7 @@ func (x *HoldDialogsRequest) String() string {
 func (*HoldDialogsRequest) ProtoMessage() {}
 
 func (x *HoldDialogsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[12]
+	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -965,7 +1055,7 @@ func (x *HoldDialogsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use HoldDialogsRequest.ProtoReflect.Descriptor instead.
 func (*HoldDialogsRequest) Descriptor() ([]byte, []int) {
-	return file_qamesh_browserhost_v1_browserhost_proto_rawDescGZIP(), []int{12}
+	return file_qamesh_browserhost_v1_browserhost_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *HoldDialogsRequest) GetSession() *v1.Session {
@@ -991,7 +1081,7 @@ type HoldDialogsResponse struct {
 
 func (x *HoldDialogsResponse) Reset() {
 	*x = HoldDialogsResponse{}
-	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[13]
+	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1003,7 +1093,7 @@ func (x *HoldDialogsResponse) String() string {
 func (*HoldDialogsResponse) ProtoMessage() {}
 
 func (x *HoldDialogsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[13]
+	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1016,7 +1106,7 @@ func (x *HoldDialogsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use HoldDialogsResponse.ProtoReflect.Descriptor instead.
 func (*HoldDialogsResponse) Descriptor() ([]byte, []int) {
-	return file_qamesh_browserhost_v1_browserhost_proto_rawDescGZIP(), []int{13}
+	return file_qamesh_browserhost_v1_browserhost_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *HoldDialogsResponse) GetStanding() *Standing {
@@ -1037,7 +1127,7 @@ type ReviewRequest struct {
 
 func (x *ReviewRequest) Reset() {
 	*x = ReviewRequest{}
-	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[14]
+	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1049,7 +1139,7 @@ func (x *ReviewRequest) String() string {
 func (*ReviewRequest) ProtoMessage() {}
 
 func (x *ReviewRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[14]
+	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1062,7 +1152,7 @@ func (x *ReviewRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReviewRequest.ProtoReflect.Descriptor instead.
 func (*ReviewRequest) Descriptor() ([]byte, []int) {
-	return file_qamesh_browserhost_v1_browserhost_proto_rawDescGZIP(), []int{14}
+	return file_qamesh_browserhost_v1_browserhost_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *ReviewRequest) GetSession() *v1.Session {
@@ -1093,7 +1183,7 @@ type ReviewResponse struct {
 
 func (x *ReviewResponse) Reset() {
 	*x = ReviewResponse{}
-	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[15]
+	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1105,7 +1195,7 @@ func (x *ReviewResponse) String() string {
 func (*ReviewResponse) ProtoMessage() {}
 
 func (x *ReviewResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[15]
+	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1118,7 +1208,7 @@ func (x *ReviewResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReviewResponse.ProtoReflect.Descriptor instead.
 func (*ReviewResponse) Descriptor() ([]byte, []int) {
-	return file_qamesh_browserhost_v1_browserhost_proto_rawDescGZIP(), []int{15}
+	return file_qamesh_browserhost_v1_browserhost_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *ReviewResponse) GetTroubles() []string {
@@ -1159,7 +1249,7 @@ type ScreenshotRequest struct {
 
 func (x *ScreenshotRequest) Reset() {
 	*x = ScreenshotRequest{}
-	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[16]
+	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1171,7 +1261,7 @@ func (x *ScreenshotRequest) String() string {
 func (*ScreenshotRequest) ProtoMessage() {}
 
 func (x *ScreenshotRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[16]
+	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1184,7 +1274,7 @@ func (x *ScreenshotRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ScreenshotRequest.ProtoReflect.Descriptor instead.
 func (*ScreenshotRequest) Descriptor() ([]byte, []int) {
-	return file_qamesh_browserhost_v1_browserhost_proto_rawDescGZIP(), []int{16}
+	return file_qamesh_browserhost_v1_browserhost_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *ScreenshotRequest) GetSession() *v1.Session {
@@ -1212,7 +1302,7 @@ type ScreenshotResponse struct {
 
 func (x *ScreenshotResponse) Reset() {
 	*x = ScreenshotResponse{}
-	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[17]
+	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1224,7 +1314,7 @@ func (x *ScreenshotResponse) String() string {
 func (*ScreenshotResponse) ProtoMessage() {}
 
 func (x *ScreenshotResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[17]
+	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1237,7 +1327,7 @@ func (x *ScreenshotResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ScreenshotResponse.ProtoReflect.Descriptor instead.
 func (*ScreenshotResponse) Descriptor() ([]byte, []int) {
-	return file_qamesh_browserhost_v1_browserhost_proto_rawDescGZIP(), []int{17}
+	return file_qamesh_browserhost_v1_browserhost_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *ScreenshotResponse) GetKey() string {
@@ -1257,7 +1347,7 @@ type RedactRequest struct {
 
 func (x *RedactRequest) Reset() {
 	*x = RedactRequest{}
-	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[18]
+	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1269,7 +1359,7 @@ func (x *RedactRequest) String() string {
 func (*RedactRequest) ProtoMessage() {}
 
 func (x *RedactRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[18]
+	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1282,7 +1372,7 @@ func (x *RedactRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RedactRequest.ProtoReflect.Descriptor instead.
 func (*RedactRequest) Descriptor() ([]byte, []int) {
-	return file_qamesh_browserhost_v1_browserhost_proto_rawDescGZIP(), []int{18}
+	return file_qamesh_browserhost_v1_browserhost_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *RedactRequest) GetSession() *v1.Session {
@@ -1309,7 +1399,7 @@ type RedactResponse struct {
 
 func (x *RedactResponse) Reset() {
 	*x = RedactResponse{}
-	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[19]
+	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1321,7 +1411,7 @@ func (x *RedactResponse) String() string {
 func (*RedactResponse) ProtoMessage() {}
 
 func (x *RedactResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[19]
+	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1334,7 +1424,7 @@ func (x *RedactResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RedactResponse.ProtoReflect.Descriptor instead.
 func (*RedactResponse) Descriptor() ([]byte, []int) {
-	return file_qamesh_browserhost_v1_browserhost_proto_rawDescGZIP(), []int{19}
+	return file_qamesh_browserhost_v1_browserhost_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *RedactResponse) GetTexts() []string {
@@ -1355,7 +1445,7 @@ type LeaveRequest struct {
 
 func (x *LeaveRequest) Reset() {
 	*x = LeaveRequest{}
-	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[20]
+	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1367,7 +1457,7 @@ func (x *LeaveRequest) String() string {
 func (*LeaveRequest) ProtoMessage() {}
 
 func (x *LeaveRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[20]
+	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1380,7 +1470,7 @@ func (x *LeaveRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LeaveRequest.ProtoReflect.Descriptor instead.
 func (*LeaveRequest) Descriptor() ([]byte, []int) {
-	return file_qamesh_browserhost_v1_browserhost_proto_rawDescGZIP(), []int{20}
+	return file_qamesh_browserhost_v1_browserhost_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *LeaveRequest) GetSession() *v1.Session {
@@ -1405,7 +1495,7 @@ type LeaveResponse struct {
 
 func (x *LeaveResponse) Reset() {
 	*x = LeaveResponse{}
-	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[21]
+	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1417,7 +1507,7 @@ func (x *LeaveResponse) String() string {
 func (*LeaveResponse) ProtoMessage() {}
 
 func (x *LeaveResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[21]
+	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1430,7 +1520,7 @@ func (x *LeaveResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LeaveResponse.ProtoReflect.Descriptor instead.
 func (*LeaveResponse) Descriptor() ([]byte, []int) {
-	return file_qamesh_browserhost_v1_browserhost_proto_rawDescGZIP(), []int{21}
+	return file_qamesh_browserhost_v1_browserhost_proto_rawDescGZIP(), []int{22}
 }
 
 type CloseRequest struct {
@@ -1444,7 +1534,7 @@ type CloseRequest struct {
 
 func (x *CloseRequest) Reset() {
 	*x = CloseRequest{}
-	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[22]
+	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1456,7 +1546,7 @@ func (x *CloseRequest) String() string {
 func (*CloseRequest) ProtoMessage() {}
 
 func (x *CloseRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[22]
+	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1469,7 +1559,7 @@ func (x *CloseRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CloseRequest.ProtoReflect.Descriptor instead.
 func (*CloseRequest) Descriptor() ([]byte, []int) {
-	return file_qamesh_browserhost_v1_browserhost_proto_rawDescGZIP(), []int{22}
+	return file_qamesh_browserhost_v1_browserhost_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *CloseRequest) GetSession() *v1.Session {
@@ -1499,7 +1589,7 @@ type CloseResponse struct {
 
 func (x *CloseResponse) Reset() {
 	*x = CloseResponse{}
-	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[23]
+	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1511,7 +1601,7 @@ func (x *CloseResponse) String() string {
 func (*CloseResponse) ProtoMessage() {}
 
 func (x *CloseResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[23]
+	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1524,7 +1614,7 @@ func (x *CloseResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CloseResponse.ProtoReflect.Descriptor instead.
 func (*CloseResponse) Descriptor() ([]byte, []int) {
-	return file_qamesh_browserhost_v1_browserhost_proto_rawDescGZIP(), []int{23}
+	return file_qamesh_browserhost_v1_browserhost_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *CloseResponse) GetEvidence() *v1.Evidence {
@@ -1602,15 +1692,22 @@ const file_qamesh_browserhost_v1_browserhost_proto_rawDesc = "" +
 	"\x06lapsed\x18\x02 \x01(\bR\x06lapsed\x12\x1f\n" +
 	"\vmust_redact\x18\x03 \x01(\bR\n" +
 	"mustRedact\x12;\n" +
-	"\bstanding\x18\x04 \x01(\v2\x1f.qamesh.browserhost.v1.StandingR\bstanding\"\xcb\x01\n" +
+	"\bstanding\x18\x04 \x01(\v2\x1f.qamesh.browserhost.v1.StandingR\bstanding\"\xee\x01\n" +
 	"\x0eObserveRequest\x121\n" +
 	"\asession\x18\x01 \x01(\v2\x17.qamesh.core.v1.SessionR\asession\x12#\n" +
 	"\rafter_version\x18\x02 \x01(\tR\fafterVersion\x12-\n" +
 	"\x04wait\x18\x03 \x01(\v2\x19.google.protobuf.DurationR\x04wait\x12\x1a\n" +
 	"\bredacted\x18\x04 \x01(\bR\bredacted\x12\x16\n" +
-	"\x06glance\x18\x05 \x01(\bR\x06glance\";\n" +
+	"\x06glance\x18\x05 \x01(\bR\x06glance\x12!\n" +
+	"\fheld_edition\x18\x06 \x01(\tR\vheldEdition\"\x8b\x01\n" +
 	"\x0fObserveResponse\x12(\n" +
-	"\x04page\x18\x01 \x01(\v2\x14.qamesh.core.v1.PageR\x04page\"\x81\x02\n" +
+	"\x04page\x18\x01 \x01(\v2\x14.qamesh.core.v1.PageR\x04page\x12\x18\n" +
+	"\aedition\x18\x02 \x01(\tR\aedition\x124\n" +
+	"\x04held\x18\x03 \x03(\v2 .qamesh.browserhost.v1.HeldNodesR\x04held\"E\n" +
+	"\tHeldNodes\x12\x12\n" +
+	"\x04from\x18\x01 \x01(\rR\x04from\x12\x0e\n" +
+	"\x02to\x18\x02 \x01(\rR\x02to\x12\x14\n" +
+	"\x05count\x18\x03 \x01(\rR\x05count\"\x81\x02\n" +
 	"\x0eInspectRequest\x121\n" +
 	"\asession\x18\x01 \x01(\v2\x17.qamesh.core.v1.SessionR\asession\x122\n" +
 	"\x05topic\x18\x02 \x01(\x0e2\x1c.qamesh.browserhost.v1.TopicR\x05topic\x124\n" +
@@ -1698,7 +1795,7 @@ func file_qamesh_browserhost_v1_browserhost_proto_rawDescGZIP() []byte {
 }
 
 var file_qamesh_browserhost_v1_browserhost_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_qamesh_browserhost_v1_browserhost_proto_msgTypes = make([]protoimpl.MessageInfo, 25)
+var file_qamesh_browserhost_v1_browserhost_proto_msgTypes = make([]protoimpl.MessageInfo, 26)
 var file_qamesh_browserhost_v1_browserhost_proto_goTypes = []any{
 	(LoadFailure)(0),             // 0: qamesh.browserhost.v1.LoadFailure
 	(*OpenRequest)(nil),          // 1: qamesh.browserhost.v1.OpenRequest
@@ -1711,127 +1808,129 @@ var file_qamesh_browserhost_v1_browserhost_proto_goTypes = []any{
 	(*ActResponse)(nil),          // 8: qamesh.browserhost.v1.ActResponse
 	(*ObserveRequest)(nil),       // 9: qamesh.browserhost.v1.ObserveRequest
 	(*ObserveResponse)(nil),      // 10: qamesh.browserhost.v1.ObserveResponse
-	(*InspectRequest)(nil),       // 11: qamesh.browserhost.v1.InspectRequest
-	(*InspectResponse)(nil),      // 12: qamesh.browserhost.v1.InspectResponse
-	(*HoldDialogsRequest)(nil),   // 13: qamesh.browserhost.v1.HoldDialogsRequest
-	(*HoldDialogsResponse)(nil),  // 14: qamesh.browserhost.v1.HoldDialogsResponse
-	(*ReviewRequest)(nil),        // 15: qamesh.browserhost.v1.ReviewRequest
-	(*ReviewResponse)(nil),       // 16: qamesh.browserhost.v1.ReviewResponse
-	(*ScreenshotRequest)(nil),    // 17: qamesh.browserhost.v1.ScreenshotRequest
-	(*ScreenshotResponse)(nil),   // 18: qamesh.browserhost.v1.ScreenshotResponse
-	(*RedactRequest)(nil),        // 19: qamesh.browserhost.v1.RedactRequest
-	(*RedactResponse)(nil),       // 20: qamesh.browserhost.v1.RedactResponse
-	(*LeaveRequest)(nil),         // 21: qamesh.browserhost.v1.LeaveRequest
-	(*LeaveResponse)(nil),        // 22: qamesh.browserhost.v1.LeaveResponse
-	(*CloseRequest)(nil),         // 23: qamesh.browserhost.v1.CloseRequest
-	(*CloseResponse)(nil),        // 24: qamesh.browserhost.v1.CloseResponse
-	nil,                          // 25: qamesh.browserhost.v1.OpenRequest.AttachmentsEntry
-	(*v1.Viewport)(nil),          // 26: qamesh.core.v1.Viewport
-	(v1.EvidenceMode)(0),         // 27: qamesh.core.v1.EvidenceMode
-	(*v1.Secret)(nil),            // 28: qamesh.core.v1.Secret
-	(*durationpb.Duration)(nil),  // 29: google.protobuf.Duration
-	(*v1.Session)(nil),           // 30: qamesh.core.v1.Session
-	(*v1.ActionId)(nil),          // 31: qamesh.core.v1.ActionId
-	(*v1.Navigate)(nil),          // 32: qamesh.core.v1.Navigate
-	(*v1.Gesture)(nil),           // 33: qamesh.core.v1.Gesture
-	(*v1.ElementRef)(nil),        // 34: qamesh.core.v1.ElementRef
-	(*v1.BrowserAction)(nil),     // 35: qamesh.core.v1.BrowserAction
-	(*v1.Outcome)(nil),           // 36: qamesh.core.v1.Outcome
-	(*Standing)(nil),             // 37: qamesh.browserhost.v1.Standing
-	(*v1.Page)(nil),              // 38: qamesh.core.v1.Page
-	(Topic)(0),                   // 39: qamesh.browserhost.v1.Topic
-	(*Facts)(nil),                // 40: qamesh.browserhost.v1.Facts
-	(*v1.Evidence)(nil),          // 41: qamesh.core.v1.Evidence
-	(*v1.Browser)(nil),           // 42: qamesh.core.v1.Browser
-	(*SendRequest)(nil),          // 43: qamesh.browserhost.v1.SendRequest
-	(*SaveStateRequest)(nil),     // 44: qamesh.browserhost.v1.SaveStateRequest
-	(*RestoreStateRequest)(nil),  // 45: qamesh.browserhost.v1.RestoreStateRequest
-	(*PhotographRequest)(nil),    // 46: qamesh.browserhost.v1.PhotographRequest
-	(*ExamineRequest)(nil),       // 47: qamesh.browserhost.v1.ExamineRequest
-	(*SendResponse)(nil),         // 48: qamesh.browserhost.v1.SendResponse
-	(*SaveStateResponse)(nil),    // 49: qamesh.browserhost.v1.SaveStateResponse
-	(*RestoreStateResponse)(nil), // 50: qamesh.browserhost.v1.RestoreStateResponse
-	(*PhotographResponse)(nil),   // 51: qamesh.browserhost.v1.PhotographResponse
-	(*ExamineResponse)(nil),      // 52: qamesh.browserhost.v1.ExamineResponse
+	(*HeldNodes)(nil),            // 11: qamesh.browserhost.v1.HeldNodes
+	(*InspectRequest)(nil),       // 12: qamesh.browserhost.v1.InspectRequest
+	(*InspectResponse)(nil),      // 13: qamesh.browserhost.v1.InspectResponse
+	(*HoldDialogsRequest)(nil),   // 14: qamesh.browserhost.v1.HoldDialogsRequest
+	(*HoldDialogsResponse)(nil),  // 15: qamesh.browserhost.v1.HoldDialogsResponse
+	(*ReviewRequest)(nil),        // 16: qamesh.browserhost.v1.ReviewRequest
+	(*ReviewResponse)(nil),       // 17: qamesh.browserhost.v1.ReviewResponse
+	(*ScreenshotRequest)(nil),    // 18: qamesh.browserhost.v1.ScreenshotRequest
+	(*ScreenshotResponse)(nil),   // 19: qamesh.browserhost.v1.ScreenshotResponse
+	(*RedactRequest)(nil),        // 20: qamesh.browserhost.v1.RedactRequest
+	(*RedactResponse)(nil),       // 21: qamesh.browserhost.v1.RedactResponse
+	(*LeaveRequest)(nil),         // 22: qamesh.browserhost.v1.LeaveRequest
+	(*LeaveResponse)(nil),        // 23: qamesh.browserhost.v1.LeaveResponse
+	(*CloseRequest)(nil),         // 24: qamesh.browserhost.v1.CloseRequest
+	(*CloseResponse)(nil),        // 25: qamesh.browserhost.v1.CloseResponse
+	nil,                          // 26: qamesh.browserhost.v1.OpenRequest.AttachmentsEntry
+	(*v1.Viewport)(nil),          // 27: qamesh.core.v1.Viewport
+	(v1.EvidenceMode)(0),         // 28: qamesh.core.v1.EvidenceMode
+	(*v1.Secret)(nil),            // 29: qamesh.core.v1.Secret
+	(*durationpb.Duration)(nil),  // 30: google.protobuf.Duration
+	(*v1.Session)(nil),           // 31: qamesh.core.v1.Session
+	(*v1.ActionId)(nil),          // 32: qamesh.core.v1.ActionId
+	(*v1.Navigate)(nil),          // 33: qamesh.core.v1.Navigate
+	(*v1.Gesture)(nil),           // 34: qamesh.core.v1.Gesture
+	(*v1.ElementRef)(nil),        // 35: qamesh.core.v1.ElementRef
+	(*v1.BrowserAction)(nil),     // 36: qamesh.core.v1.BrowserAction
+	(*v1.Outcome)(nil),           // 37: qamesh.core.v1.Outcome
+	(*Standing)(nil),             // 38: qamesh.browserhost.v1.Standing
+	(*v1.Page)(nil),              // 39: qamesh.core.v1.Page
+	(Topic)(0),                   // 40: qamesh.browserhost.v1.Topic
+	(*Facts)(nil),                // 41: qamesh.browserhost.v1.Facts
+	(*v1.Evidence)(nil),          // 42: qamesh.core.v1.Evidence
+	(*v1.Browser)(nil),           // 43: qamesh.core.v1.Browser
+	(*SendRequest)(nil),          // 44: qamesh.browserhost.v1.SendRequest
+	(*SaveStateRequest)(nil),     // 45: qamesh.browserhost.v1.SaveStateRequest
+	(*RestoreStateRequest)(nil),  // 46: qamesh.browserhost.v1.RestoreStateRequest
+	(*PhotographRequest)(nil),    // 47: qamesh.browserhost.v1.PhotographRequest
+	(*ExamineRequest)(nil),       // 48: qamesh.browserhost.v1.ExamineRequest
+	(*SendResponse)(nil),         // 49: qamesh.browserhost.v1.SendResponse
+	(*SaveStateResponse)(nil),    // 50: qamesh.browserhost.v1.SaveStateResponse
+	(*RestoreStateResponse)(nil), // 51: qamesh.browserhost.v1.RestoreStateResponse
+	(*PhotographResponse)(nil),   // 52: qamesh.browserhost.v1.PhotographResponse
+	(*ExamineResponse)(nil),      // 53: qamesh.browserhost.v1.ExamineResponse
 }
 var file_qamesh_browserhost_v1_browserhost_proto_depIdxs = []int32{
-	26, // 0: qamesh.browserhost.v1.OpenRequest.viewport:type_name -> qamesh.core.v1.Viewport
-	27, // 1: qamesh.browserhost.v1.OpenRequest.evidence:type_name -> qamesh.core.v1.EvidenceMode
-	28, // 2: qamesh.browserhost.v1.OpenRequest.secrets:type_name -> qamesh.core.v1.Secret
-	29, // 3: qamesh.browserhost.v1.OpenRequest.timeout:type_name -> google.protobuf.Duration
-	25, // 4: qamesh.browserhost.v1.OpenRequest.attachments:type_name -> qamesh.browserhost.v1.OpenRequest.AttachmentsEntry
-	30, // 5: qamesh.browserhost.v1.OpenResponse.session:type_name -> qamesh.core.v1.Session
-	30, // 6: qamesh.browserhost.v1.BeginStepRequest.session:type_name -> qamesh.core.v1.Session
-	30, // 7: qamesh.browserhost.v1.LoadRequest.session:type_name -> qamesh.core.v1.Session
-	31, // 8: qamesh.browserhost.v1.LoadRequest.action_id:type_name -> qamesh.core.v1.ActionId
-	32, // 9: qamesh.browserhost.v1.LoadRequest.navigate:type_name -> qamesh.core.v1.Navigate
+	27, // 0: qamesh.browserhost.v1.OpenRequest.viewport:type_name -> qamesh.core.v1.Viewport
+	28, // 1: qamesh.browserhost.v1.OpenRequest.evidence:type_name -> qamesh.core.v1.EvidenceMode
+	29, // 2: qamesh.browserhost.v1.OpenRequest.secrets:type_name -> qamesh.core.v1.Secret
+	30, // 3: qamesh.browserhost.v1.OpenRequest.timeout:type_name -> google.protobuf.Duration
+	26, // 4: qamesh.browserhost.v1.OpenRequest.attachments:type_name -> qamesh.browserhost.v1.OpenRequest.AttachmentsEntry
+	31, // 5: qamesh.browserhost.v1.OpenResponse.session:type_name -> qamesh.core.v1.Session
+	31, // 6: qamesh.browserhost.v1.BeginStepRequest.session:type_name -> qamesh.core.v1.Session
+	31, // 7: qamesh.browserhost.v1.LoadRequest.session:type_name -> qamesh.core.v1.Session
+	32, // 8: qamesh.browserhost.v1.LoadRequest.action_id:type_name -> qamesh.core.v1.ActionId
+	33, // 9: qamesh.browserhost.v1.LoadRequest.navigate:type_name -> qamesh.core.v1.Navigate
 	0,  // 10: qamesh.browserhost.v1.LoadResponse.failure:type_name -> qamesh.browserhost.v1.LoadFailure
-	30, // 11: qamesh.browserhost.v1.ActRequest.session:type_name -> qamesh.core.v1.Session
-	31, // 12: qamesh.browserhost.v1.ActRequest.action_id:type_name -> qamesh.core.v1.ActionId
-	33, // 13: qamesh.browserhost.v1.ActRequest.gesture:type_name -> qamesh.core.v1.Gesture
-	34, // 14: qamesh.browserhost.v1.ActRequest.element:type_name -> qamesh.core.v1.ElementRef
-	34, // 15: qamesh.browserhost.v1.ActRequest.destination:type_name -> qamesh.core.v1.ElementRef
-	35, // 16: qamesh.browserhost.v1.ActRequest.browser:type_name -> qamesh.core.v1.BrowserAction
-	36, // 17: qamesh.browserhost.v1.ActResponse.outcome:type_name -> qamesh.core.v1.Outcome
-	37, // 18: qamesh.browserhost.v1.ActResponse.standing:type_name -> qamesh.browserhost.v1.Standing
-	30, // 19: qamesh.browserhost.v1.ObserveRequest.session:type_name -> qamesh.core.v1.Session
-	29, // 20: qamesh.browserhost.v1.ObserveRequest.wait:type_name -> google.protobuf.Duration
-	38, // 21: qamesh.browserhost.v1.ObserveResponse.page:type_name -> qamesh.core.v1.Page
-	30, // 22: qamesh.browserhost.v1.InspectRequest.session:type_name -> qamesh.core.v1.Session
-	39, // 23: qamesh.browserhost.v1.InspectRequest.topic:type_name -> qamesh.browserhost.v1.Topic
-	34, // 24: qamesh.browserhost.v1.InspectRequest.element:type_name -> qamesh.core.v1.ElementRef
-	29, // 25: qamesh.browserhost.v1.InspectRequest.wait:type_name -> google.protobuf.Duration
-	40, // 26: qamesh.browserhost.v1.InspectResponse.facts:type_name -> qamesh.browserhost.v1.Facts
-	30, // 27: qamesh.browserhost.v1.HoldDialogsRequest.session:type_name -> qamesh.core.v1.Session
-	37, // 28: qamesh.browserhost.v1.HoldDialogsResponse.standing:type_name -> qamesh.browserhost.v1.Standing
-	30, // 29: qamesh.browserhost.v1.ReviewRequest.session:type_name -> qamesh.core.v1.Session
-	36, // 30: qamesh.browserhost.v1.ReviewResponse.setback:type_name -> qamesh.core.v1.Outcome
-	37, // 31: qamesh.browserhost.v1.ReviewResponse.standing:type_name -> qamesh.browserhost.v1.Standing
-	30, // 32: qamesh.browserhost.v1.ScreenshotRequest.session:type_name -> qamesh.core.v1.Session
-	30, // 33: qamesh.browserhost.v1.RedactRequest.session:type_name -> qamesh.core.v1.Session
-	30, // 34: qamesh.browserhost.v1.LeaveRequest.session:type_name -> qamesh.core.v1.Session
-	30, // 35: qamesh.browserhost.v1.CloseRequest.session:type_name -> qamesh.core.v1.Session
-	41, // 36: qamesh.browserhost.v1.CloseResponse.evidence:type_name -> qamesh.core.v1.Evidence
-	42, // 37: qamesh.browserhost.v1.CloseResponse.browser:type_name -> qamesh.core.v1.Browser
-	1,  // 38: qamesh.browserhost.v1.BrowserHostService.Open:input_type -> qamesh.browserhost.v1.OpenRequest
-	3,  // 39: qamesh.browserhost.v1.BrowserHostService.BeginStep:input_type -> qamesh.browserhost.v1.BeginStepRequest
-	5,  // 40: qamesh.browserhost.v1.BrowserHostService.Load:input_type -> qamesh.browserhost.v1.LoadRequest
-	7,  // 41: qamesh.browserhost.v1.BrowserHostService.Act:input_type -> qamesh.browserhost.v1.ActRequest
-	9,  // 42: qamesh.browserhost.v1.BrowserHostService.Observe:input_type -> qamesh.browserhost.v1.ObserveRequest
-	11, // 43: qamesh.browserhost.v1.BrowserHostService.Inspect:input_type -> qamesh.browserhost.v1.InspectRequest
-	13, // 44: qamesh.browserhost.v1.BrowserHostService.HoldDialogs:input_type -> qamesh.browserhost.v1.HoldDialogsRequest
-	15, // 45: qamesh.browserhost.v1.BrowserHostService.Review:input_type -> qamesh.browserhost.v1.ReviewRequest
-	43, // 46: qamesh.browserhost.v1.BrowserHostService.Send:input_type -> qamesh.browserhost.v1.SendRequest
-	44, // 47: qamesh.browserhost.v1.BrowserHostService.SaveState:input_type -> qamesh.browserhost.v1.SaveStateRequest
-	45, // 48: qamesh.browserhost.v1.BrowserHostService.RestoreState:input_type -> qamesh.browserhost.v1.RestoreStateRequest
-	17, // 49: qamesh.browserhost.v1.BrowserHostService.Screenshot:input_type -> qamesh.browserhost.v1.ScreenshotRequest
-	46, // 50: qamesh.browserhost.v1.BrowserHostService.Photograph:input_type -> qamesh.browserhost.v1.PhotographRequest
-	47, // 51: qamesh.browserhost.v1.BrowserHostService.Examine:input_type -> qamesh.browserhost.v1.ExamineRequest
-	19, // 52: qamesh.browserhost.v1.BrowserHostService.Redact:input_type -> qamesh.browserhost.v1.RedactRequest
-	21, // 53: qamesh.browserhost.v1.BrowserHostService.Leave:input_type -> qamesh.browserhost.v1.LeaveRequest
-	23, // 54: qamesh.browserhost.v1.BrowserHostService.Close:input_type -> qamesh.browserhost.v1.CloseRequest
-	2,  // 55: qamesh.browserhost.v1.BrowserHostService.Open:output_type -> qamesh.browserhost.v1.OpenResponse
-	4,  // 56: qamesh.browserhost.v1.BrowserHostService.BeginStep:output_type -> qamesh.browserhost.v1.BeginStepResponse
-	6,  // 57: qamesh.browserhost.v1.BrowserHostService.Load:output_type -> qamesh.browserhost.v1.LoadResponse
-	8,  // 58: qamesh.browserhost.v1.BrowserHostService.Act:output_type -> qamesh.browserhost.v1.ActResponse
-	10, // 59: qamesh.browserhost.v1.BrowserHostService.Observe:output_type -> qamesh.browserhost.v1.ObserveResponse
-	12, // 60: qamesh.browserhost.v1.BrowserHostService.Inspect:output_type -> qamesh.browserhost.v1.InspectResponse
-	14, // 61: qamesh.browserhost.v1.BrowserHostService.HoldDialogs:output_type -> qamesh.browserhost.v1.HoldDialogsResponse
-	16, // 62: qamesh.browserhost.v1.BrowserHostService.Review:output_type -> qamesh.browserhost.v1.ReviewResponse
-	48, // 63: qamesh.browserhost.v1.BrowserHostService.Send:output_type -> qamesh.browserhost.v1.SendResponse
-	49, // 64: qamesh.browserhost.v1.BrowserHostService.SaveState:output_type -> qamesh.browserhost.v1.SaveStateResponse
-	50, // 65: qamesh.browserhost.v1.BrowserHostService.RestoreState:output_type -> qamesh.browserhost.v1.RestoreStateResponse
-	18, // 66: qamesh.browserhost.v1.BrowserHostService.Screenshot:output_type -> qamesh.browserhost.v1.ScreenshotResponse
-	51, // 67: qamesh.browserhost.v1.BrowserHostService.Photograph:output_type -> qamesh.browserhost.v1.PhotographResponse
-	52, // 68: qamesh.browserhost.v1.BrowserHostService.Examine:output_type -> qamesh.browserhost.v1.ExamineResponse
-	20, // 69: qamesh.browserhost.v1.BrowserHostService.Redact:output_type -> qamesh.browserhost.v1.RedactResponse
-	22, // 70: qamesh.browserhost.v1.BrowserHostService.Leave:output_type -> qamesh.browserhost.v1.LeaveResponse
-	24, // 71: qamesh.browserhost.v1.BrowserHostService.Close:output_type -> qamesh.browserhost.v1.CloseResponse
-	55, // [55:72] is the sub-list for method output_type
-	38, // [38:55] is the sub-list for method input_type
-	38, // [38:38] is the sub-list for extension type_name
-	38, // [38:38] is the sub-list for extension extendee
-	0,  // [0:38] is the sub-list for field type_name
+	31, // 11: qamesh.browserhost.v1.ActRequest.session:type_name -> qamesh.core.v1.Session
+	32, // 12: qamesh.browserhost.v1.ActRequest.action_id:type_name -> qamesh.core.v1.ActionId
+	34, // 13: qamesh.browserhost.v1.ActRequest.gesture:type_name -> qamesh.core.v1.Gesture
+	35, // 14: qamesh.browserhost.v1.ActRequest.element:type_name -> qamesh.core.v1.ElementRef
+	35, // 15: qamesh.browserhost.v1.ActRequest.destination:type_name -> qamesh.core.v1.ElementRef
+	36, // 16: qamesh.browserhost.v1.ActRequest.browser:type_name -> qamesh.core.v1.BrowserAction
+	37, // 17: qamesh.browserhost.v1.ActResponse.outcome:type_name -> qamesh.core.v1.Outcome
+	38, // 18: qamesh.browserhost.v1.ActResponse.standing:type_name -> qamesh.browserhost.v1.Standing
+	31, // 19: qamesh.browserhost.v1.ObserveRequest.session:type_name -> qamesh.core.v1.Session
+	30, // 20: qamesh.browserhost.v1.ObserveRequest.wait:type_name -> google.protobuf.Duration
+	39, // 21: qamesh.browserhost.v1.ObserveResponse.page:type_name -> qamesh.core.v1.Page
+	11, // 22: qamesh.browserhost.v1.ObserveResponse.held:type_name -> qamesh.browserhost.v1.HeldNodes
+	31, // 23: qamesh.browserhost.v1.InspectRequest.session:type_name -> qamesh.core.v1.Session
+	40, // 24: qamesh.browserhost.v1.InspectRequest.topic:type_name -> qamesh.browserhost.v1.Topic
+	35, // 25: qamesh.browserhost.v1.InspectRequest.element:type_name -> qamesh.core.v1.ElementRef
+	30, // 26: qamesh.browserhost.v1.InspectRequest.wait:type_name -> google.protobuf.Duration
+	41, // 27: qamesh.browserhost.v1.InspectResponse.facts:type_name -> qamesh.browserhost.v1.Facts
+	31, // 28: qamesh.browserhost.v1.HoldDialogsRequest.session:type_name -> qamesh.core.v1.Session
+	38, // 29: qamesh.browserhost.v1.HoldDialogsResponse.standing:type_name -> qamesh.browserhost.v1.Standing
+	31, // 30: qamesh.browserhost.v1.ReviewRequest.session:type_name -> qamesh.core.v1.Session
+	37, // 31: qamesh.browserhost.v1.ReviewResponse.setback:type_name -> qamesh.core.v1.Outcome
+	38, // 32: qamesh.browserhost.v1.ReviewResponse.standing:type_name -> qamesh.browserhost.v1.Standing
+	31, // 33: qamesh.browserhost.v1.ScreenshotRequest.session:type_name -> qamesh.core.v1.Session
+	31, // 34: qamesh.browserhost.v1.RedactRequest.session:type_name -> qamesh.core.v1.Session
+	31, // 35: qamesh.browserhost.v1.LeaveRequest.session:type_name -> qamesh.core.v1.Session
+	31, // 36: qamesh.browserhost.v1.CloseRequest.session:type_name -> qamesh.core.v1.Session
+	42, // 37: qamesh.browserhost.v1.CloseResponse.evidence:type_name -> qamesh.core.v1.Evidence
+	43, // 38: qamesh.browserhost.v1.CloseResponse.browser:type_name -> qamesh.core.v1.Browser
+	1,  // 39: qamesh.browserhost.v1.BrowserHostService.Open:input_type -> qamesh.browserhost.v1.OpenRequest
+	3,  // 40: qamesh.browserhost.v1.BrowserHostService.BeginStep:input_type -> qamesh.browserhost.v1.BeginStepRequest
+	5,  // 41: qamesh.browserhost.v1.BrowserHostService.Load:input_type -> qamesh.browserhost.v1.LoadRequest
+	7,  // 42: qamesh.browserhost.v1.BrowserHostService.Act:input_type -> qamesh.browserhost.v1.ActRequest
+	9,  // 43: qamesh.browserhost.v1.BrowserHostService.Observe:input_type -> qamesh.browserhost.v1.ObserveRequest
+	12, // 44: qamesh.browserhost.v1.BrowserHostService.Inspect:input_type -> qamesh.browserhost.v1.InspectRequest
+	14, // 45: qamesh.browserhost.v1.BrowserHostService.HoldDialogs:input_type -> qamesh.browserhost.v1.HoldDialogsRequest
+	16, // 46: qamesh.browserhost.v1.BrowserHostService.Review:input_type -> qamesh.browserhost.v1.ReviewRequest
+	44, // 47: qamesh.browserhost.v1.BrowserHostService.Send:input_type -> qamesh.browserhost.v1.SendRequest
+	45, // 48: qamesh.browserhost.v1.BrowserHostService.SaveState:input_type -> qamesh.browserhost.v1.SaveStateRequest
+	46, // 49: qamesh.browserhost.v1.BrowserHostService.RestoreState:input_type -> qamesh.browserhost.v1.RestoreStateRequest
+	18, // 50: qamesh.browserhost.v1.BrowserHostService.Screenshot:input_type -> qamesh.browserhost.v1.ScreenshotRequest
+	47, // 51: qamesh.browserhost.v1.BrowserHostService.Photograph:input_type -> qamesh.browserhost.v1.PhotographRequest
+	48, // 52: qamesh.browserhost.v1.BrowserHostService.Examine:input_type -> qamesh.browserhost.v1.ExamineRequest
+	20, // 53: qamesh.browserhost.v1.BrowserHostService.Redact:input_type -> qamesh.browserhost.v1.RedactRequest
+	22, // 54: qamesh.browserhost.v1.BrowserHostService.Leave:input_type -> qamesh.browserhost.v1.LeaveRequest
+	24, // 55: qamesh.browserhost.v1.BrowserHostService.Close:input_type -> qamesh.browserhost.v1.CloseRequest
+	2,  // 56: qamesh.browserhost.v1.BrowserHostService.Open:output_type -> qamesh.browserhost.v1.OpenResponse
+	4,  // 57: qamesh.browserhost.v1.BrowserHostService.BeginStep:output_type -> qamesh.browserhost.v1.BeginStepResponse
+	6,  // 58: qamesh.browserhost.v1.BrowserHostService.Load:output_type -> qamesh.browserhost.v1.LoadResponse
+	8,  // 59: qamesh.browserhost.v1.BrowserHostService.Act:output_type -> qamesh.browserhost.v1.ActResponse
+	10, // 60: qamesh.browserhost.v1.BrowserHostService.Observe:output_type -> qamesh.browserhost.v1.ObserveResponse
+	13, // 61: qamesh.browserhost.v1.BrowserHostService.Inspect:output_type -> qamesh.browserhost.v1.InspectResponse
+	15, // 62: qamesh.browserhost.v1.BrowserHostService.HoldDialogs:output_type -> qamesh.browserhost.v1.HoldDialogsResponse
+	17, // 63: qamesh.browserhost.v1.BrowserHostService.Review:output_type -> qamesh.browserhost.v1.ReviewResponse
+	49, // 64: qamesh.browserhost.v1.BrowserHostService.Send:output_type -> qamesh.browserhost.v1.SendResponse
+	50, // 65: qamesh.browserhost.v1.BrowserHostService.SaveState:output_type -> qamesh.browserhost.v1.SaveStateResponse
+	51, // 66: qamesh.browserhost.v1.BrowserHostService.RestoreState:output_type -> qamesh.browserhost.v1.RestoreStateResponse
+	19, // 67: qamesh.browserhost.v1.BrowserHostService.Screenshot:output_type -> qamesh.browserhost.v1.ScreenshotResponse
+	52, // 68: qamesh.browserhost.v1.BrowserHostService.Photograph:output_type -> qamesh.browserhost.v1.PhotographResponse
+	53, // 69: qamesh.browserhost.v1.BrowserHostService.Examine:output_type -> qamesh.browserhost.v1.ExamineResponse
+	21, // 70: qamesh.browserhost.v1.BrowserHostService.Redact:output_type -> qamesh.browserhost.v1.RedactResponse
+	23, // 71: qamesh.browserhost.v1.BrowserHostService.Leave:output_type -> qamesh.browserhost.v1.LeaveResponse
+	25, // 72: qamesh.browserhost.v1.BrowserHostService.Close:output_type -> qamesh.browserhost.v1.CloseResponse
+	56, // [56:73] is the sub-list for method output_type
+	39, // [39:56] is the sub-list for method input_type
+	39, // [39:39] is the sub-list for extension type_name
+	39, // [39:39] is the sub-list for extension extendee
+	0,  // [0:39] is the sub-list for field type_name
 }
 
 func init() { file_qamesh_browserhost_v1_browserhost_proto_init() }
@@ -1849,7 +1948,7 @@ func file_qamesh_browserhost_v1_browserhost_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_qamesh_browserhost_v1_browserhost_proto_rawDesc), len(file_qamesh_browserhost_v1_browserhost_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   25,
+			NumMessages:   26,
 			NumExtensions: 0,
 			NumServices:   1,
 		},
