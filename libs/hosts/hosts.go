@@ -32,13 +32,13 @@ func (dial Dial) Watch(ctx context.Context, session *corev1.Session, timeout tim
 	return dial.watch(ctx, &browserhostv1.ObserveRequest{Session: session}, timeout, done)
 }
 
-// Glance returns the page at once, and at little cost; see ObserveRequest.glance.
-func (dial Dial) Glance(ctx context.Context, session *corev1.Session) (*match.Page, error) {
+// Glance returns the page at once, and at little cost; see Page.copied.
+func (dial Dial) Glance(ctx context.Context, session *corev1.Session, glance browserhostv1.Glance) (*match.Page, error) {
 	host, err := dial.At(session.GetHost())
 	if err != nil {
 		return nil, err
 	}
-	seen, err := host.Observe(ctx, &browserhostv1.ObserveRequest{Session: session, Glance: true})
+	seen, err := host.Observe(ctx, &browserhostv1.ObserveRequest{Session: session, Glance: glance})
 	return match.Index(seen.GetPage()), err
 }
 

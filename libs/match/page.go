@@ -77,6 +77,22 @@ func (p *Page) Only(r Region) *Page {
 	return Index(&corev1.Page{Url: p.GetUrl(), Title: p.GetTitle(), Nodes: p.nodes[r.from:r.to]})
 }
 
+// WithoutCopies returns the page with a mark in place of each part that a glance did not read.
+func (p *Page) WithoutCopies() *Page {
+	read := &corev1.Page{
+		Url: p.GetUrl(), Title: p.GetTitle(), Unsettled: p.GetUnsettled(), Incomplete: p.GetIncomplete(), Journal: p.GetJournal(), Reacting: p.GetReacting(),
+	}
+	next := 0
+	for _, run := range p.GetCopied() {
+		if from := int(run.GetFrom()); from >= next && from < len(p.nodes) {
+			read.Nodes = append(append(read.Nodes, p.nodes[next:from]...), &corev1.Node{Depth: p.nodes[from].GetDepth(), Text: "\ufffc"})
+			next = min(len(p.nodes), from+int(run.GetCount()))
+		}
+	}
+	read.Nodes = append(read.Nodes, p.nodes[next:]...)
+	return Index(read)
+}
+
 // Whole is the region of the entire page.
 func (p *Page) Whole() Region { return Region{to: len(p.nodes)} }
 

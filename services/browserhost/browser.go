@@ -1,10 +1,14 @@
 package browserhost
 
 import (
+	_ "embed"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"log/slog"
+	"os"
+	"path/filepath"
 	"sync"
 
 	"github.com/mxschmitt/playwright-go"
@@ -21,6 +25,8 @@ type launcher struct {
 	tools  toolchain.Tools
 	headed bool
 	log    *slog.Logger
+	// scratch is a private folder.
+	scratch string
 
 	mu      sync.Mutex
 	driver  *playwright.Playwright
@@ -59,7 +65,11 @@ func (l *launcher) get(dead playwright.Browser) (playwright.Browser, error) {
 		return l.browser, nil
 	}
 	l.release()
-	driver, err := playwright.Run(&playwright.RunOptions{DriverDirectory: l.tools.Driver, Stderr: io.Discard, Logger: l.log})
+	folder, err := l.writeStarter()
+	if err != nil {
+		return nil, fmt.Errorf("set up the Playwright driver: %w", err)
+	}
+	driver, err := playwright.Run(&playwright.RunOptions{DriverDirectory: folder, Stderr: io.Discard, Logger: l.log})
 	if err != nil {
 		return nil, fmt.Errorf("start the Playwright driver (see qamesh doctor): %w", err)
 	}
@@ -79,6 +89,17 @@ func (l *launcher) get(dead playwright.Browser) (playwright.Browser, error) {
 		return nil, fmt.Errorf("start %s (see qamesh doctor): %s", l.tools.Browser, firstLine(err))
 	}
 	return l.browser, nil
+}
+
+//go:embed driver/cli.cjs
+var starter []byte
+
+// writeStarter returns a folder that playwright-go takes for the driver's.
+func (l *launcher) writeStarter() (string, error) {
+	folder := filepath.Join(l.scratch, "driver")
+	manifest, err := json.Marshal(map[string]string{"driver": filepath.Join(l.tools.Driver, "package")})
+	return folder, errors.Join(err, os.MkdirAll(filepath.Join(folder, "package"), 0o700),
+		os.WriteFile(filepath.Join(folder, "package", "package.json"), manifest, 0o600), os.WriteFile(filepath.Join(folder, "package", "cli.js"), starter, 0o600))
 }
 
 func (l *launcher) stop() {

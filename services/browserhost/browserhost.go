@@ -66,7 +66,7 @@ type server struct {
 
 // New returns the service. It takes direct calls only, since a page lives in one process.
 func New(cfg Config) service.Spec {
-	s := &server{cfg: cfg, launcher: &launcher{tools: cfg.Tools, headed: cfg.Headed, log: cfg.Log}, sessions: map[string]*session{}}
+	s := &server{cfg: cfg, launcher: &launcher{tools: cfg.Tools, headed: cfg.Headed, log: cfg.Log, scratch: cfg.Scratch}, sessions: map[string]*session{}}
 	s.spares = &spares{launcher: s.launcher}
 	s.running, s.stop = context.WithCancel(context.Background())
 	return service.Spec{Desc: &browserhostv1.BrowserHostService_ServiceDesc, Handler: s, Loop: s.run}
@@ -141,7 +141,11 @@ func (s *server) Act(ctx context.Context, req *browserhostv1.ActRequest) (*brows
 
 func (s *server) Observe(ctx context.Context, req *browserhostv1.ObserveRequest) (*browserhostv1.ObserveResponse, error) {
 	return with(s, req.GetSession(), func(ses *session) (*browserhostv1.ObserveResponse, error) {
-		page, err := ses.observe(ctx, req.GetAfterVersion(), req.GetWait().AsDuration(), req.GetGlance() && req.GetAfterVersion() == "")
+		glance := req.GetGlance()
+		if req.GetAfterVersion() != "" {
+			glance = wholeLook
+		}
+		page, err := ses.observe(ctx, req.GetAfterVersion(), req.GetWait().AsDuration(), glance)
 		if req.GetRedacted() {
 			return &browserhostv1.ObserveResponse{Page: ses.redacted(page)}, err
 		}

@@ -3,7 +3,6 @@ package browserhost
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -11,8 +10,8 @@ import (
 	"time"
 
 	"github.com/mxschmitt/playwright-go"
-	"google.golang.org/protobuf/proto"
 
+	browserhostv1 "github.com/qamesh/qamesh/libs/gen/qamesh/browserhost/v1"
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 )
 
@@ -21,29 +20,15 @@ import (
 type scan struct {
 	Version string
 	Facts   struct {
-		Document, URL, Title, Unrest   string
-		InputAt                        int64 `json:"input_at"`
-		Cut, Sealed, Deferred, Glanced bool
+		Document, URL, Title, Unrest string
+		InputAt                      int64 `json:"input_at"`
+		Cut, Sealed, Deferred        bool
 	}
 	Journal []journalEntry
-	Nodes   []*scanned
+	// Copied holds the start and length of each run of nodes that a glance did not read.
+	Copied [][2]int
+	Nodes  []*scanned
 }
-
-// A scanned node also has what only the host needs to know.
-type scanned struct {
-	corev1.Node
-	Entry string
-	// Password is set for a password field, even while it shows its text.
-	Password bool
-	// Copy, if set, stands for a run of the last scan's nodes: where it starts, and its length.
-	Copy *[2]int
-	// offset is its corner from that of the node that holds it.
-	offset corner
-	// placed is set once its box is in the window's terms.
-	placed bool
-}
-
-type corner struct{ x, y float32 }
 
 type journalEntry struct {
 	Text   string
@@ -61,9 +46,12 @@ type frameCache struct {
 }
 
 // scan reads a frame, first waiting up to wait for it to differ from its last scan.
-func (s *session) scan(ctx context.Context, frame playwright.Frame, wait time.Duration, glance bool) (*scan, error) {
+func (s *session) scan(ctx context.Context, frame playwright.Frame, wait time.Duration, glance browserhostv1.Glance) (*scan, error) {
 	last := s.frames.last(frame)
-	answer, err := s.call(ctx, frame, wait, "observe", map[string]any{"known": last.Version, "waitMs": int(wait.Milliseconds()), "glance": glance, "action": int(s.action.Load())})
+	answer, err := s.call(ctx, frame, wait, "observe", map[string]any{
+		"known": last.Version, "waitMs": int(wait.Milliseconds()), "glance": glance != wholeLook, "toAct": glance == browserhostv1.Glance_GLANCE_TO_ACT,
+		"action": int(s.action.Load()),
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -84,52 +72,6 @@ func (s *session) scan(ctx context.Context, frame playwright.Frame, wait time.Du
 	found.Facts.URL, found.Facts.Title = s.vault.mask(found.Facts.URL), s.vault.mask(found.Facts.Title)
 	s.frames.put(frame, found)
 	return found, nil
-}
-
-// expand puts the last scan's nodes in place of the runs that stand for them, and readies the new ones.
-func (s *session) expand(found, last *scan) error {
-	const mostNodes = 1 << 20
-	nodes := make([]*scanned, 0, max(len(last.Nodes), len(found.Nodes)))
-	for _, node := range found.Nodes {
-		switch {
-		case node == nil:
-		case node.Copy == nil:
-			node.Document, node.offset = found.Facts.Document, corner{node.GetBox().GetX(), node.GetBox().GetY()}
-			s.vault.maskNode(&node.Node)
-			nodes = append(nodes, node)
-		default:
-			from, count := node.Copy[0], node.Copy[1]
-			if from < 0 || count < 0 || count > len(last.Nodes)-from || len(nodes) > mostNodes {
-				return errors.New("read the page's elements: the report does not fit the last one")
-			}
-			nodes = append(nodes, last.Nodes[from:from+count]...)
-		}
-	}
-	found.Nodes = nodes
-	return nil
-}
-
-// place turns offsets into places in the frame's window. A node that has moved
-// is replaced, since an earlier page that holds it may still be in use.
-func place(nodes []*scanned) {
-	var corners []corner // Those of the open elements, by depth.
-	for i, node := range nodes {
-		corners = corners[:min(len(corners), int(node.GetDepth()))]
-		at := node.offset
-		if len(corners) > 0 {
-			at.x, at.y = at.x+corners[len(corners)-1].x, at.y+corners[len(corners)-1].y
-		}
-		corners = append(corners, at)
-		box := node.GetBox()
-		if node.placed && box != nil && at != (corner{box.GetX(), box.GetY()}) {
-			nodes[i] = &scanned{Entry: node.Entry, Password: node.Password, offset: node.offset}
-			proto.Merge(&nodes[i].Node, &node.Node)
-			node, box = nodes[i], nodes[i].GetBox()
-		}
-		if !node.placed && box != nil {
-			box.X, box.Y, node.placed = at.x, at.y, true
-		}
-	}
 }
 
 // last returns an empty scan for a frame that has had none.

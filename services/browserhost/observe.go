@@ -5,12 +5,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/mxschmitt/playwright-go"
 	"google.golang.org/protobuf/proto"
 
+	browserhostv1 "github.com/qamesh/qamesh/libs/gen/qamesh/browserhost/v1"
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 )
 
@@ -26,6 +28,8 @@ const (
 	reactionTime = 50 * time.Millisecond
 )
 
+const wholeLook = browserhostv1.Glance_GLANCE_UNSPECIFIED
+
 // unrests words the script's reasons.
 var unrests = map[string]string{
 	"loading": "it is still loading", "leaving": "it is about to open another page", "timer": "it has work scheduled",
@@ -34,7 +38,7 @@ var unrests = map[string]string{
 
 // observe returns the page once its version differs from after; nil if it
 // still does not when wait has passed.
-func (s *session) observe(ctx context.Context, after string, wait time.Duration, glance bool) (*corev1.Page, error) {
+func (s *session) observe(ctx context.Context, after string, wait time.Duration, glance browserhostv1.Glance) (*corev1.Page, error) {
 	s.traced.Store(false)
 	deadline := time.Now().Add(wait)
 	for range mostDialogs {
@@ -63,7 +67,7 @@ func (s *session) observe(ctx context.Context, after string, wait time.Duration,
 }
 
 // look is observe for a page that no dialog blocks.
-func (s *session) look(ctx context.Context, after string, wait time.Duration, glance bool) (*corev1.Page, error) {
+func (s *session) look(ctx context.Context, after string, wait time.Duration, glance browserhostv1.Glance) (*corev1.Page, error) {
 	deadline := time.Now().Add(wait)
 	var look time.Duration
 	failures := 0
@@ -115,7 +119,7 @@ func (s *session) traffic() string {
 }
 
 // snapshot scans every frame, and puts each one's nodes under its element.
-func (s *session) snapshot(ctx context.Context, tab playwright.Page, wait time.Duration, glance bool) (*corev1.Page, error) {
+func (s *session) snapshot(ctx context.Context, tab playwright.Page, wait time.Duration, glance browserhostv1.Glance) (*corev1.Page, error) {
 	main, err := s.scan(ctx, tab.MainFrame(), wait, glance)
 	if err != nil {
 		return nil, err
@@ -145,7 +149,7 @@ type pageBuilder struct {
 	page    *corev1.Page
 	journal []journalEntry
 	inputAt int64
-	glance  bool
+	glance  browserhostv1.Glance
 }
 
 // add appends a frame's nodes. origin is the box of its element; nil for the main frame.
@@ -156,15 +160,19 @@ func (b *pageBuilder) add(ctx context.Context, frame playwright.Frame, found *sc
 		b.page.Unsettled = cmp.Or(unrests[found.Facts.Unrest], "it is busy")
 	}
 	b.page.Reacting = b.page.GetReacting() || found.Facts.Deferred
-	b.page.Glanced = b.page.GetGlanced() || found.Facts.Glanced
 	if found.Facts.Cut {
 		b.page.Incomplete = "the page has too many elements to read them all"
 	}
 	if found.Facts.Sealed {
 		b.page.Incomplete = "part of the page is in a closed shadow root, which cannot be read"
 	}
+	b.page.Nodes = slices.Grow(b.page.Nodes, len(found.Nodes))
 	var children map[uint32]playwright.Frame
-	for _, listed := range found.Nodes {
+	copied := found.Copied
+	for i, listed := range found.Nodes {
+		if len(copied) > 0 && copied[0][0] == i {
+			b.page.Copied, copied = append(b.page.Copied, &corev1.NodeRun{From: uint32(len(b.page.GetNodes())), Count: uint32(copied[0][1])}), copied[1:]
+		}
 		node := &listed.Node
 		if origin != nil {
 			node = shifted(node, depth, origin)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	browserhostv1 "github.com/qamesh/qamesh/libs/gen/qamesh/browserhost/v1"
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 	discoveryv1 "github.com/qamesh/qamesh/libs/gen/qamesh/discovery/v1"
 	"github.com/qamesh/qamesh/libs/outcome"
@@ -15,7 +16,7 @@ func (s server) atAGlance(ctx context.Context, req *discoveryv1.LocateRequest) (
 	if req.GetProgress() != nil || req.GetOptional() || req.GetTarget().GetName() == "" || goesByLooks(req.GetTarget()) {
 		return nil, nil
 	}
-	page, err := s.hosts.Glance(ctx, req.GetSession())
+	page, err := s.hosts.Glance(ctx, req.GetSession(), browserhostv1.Glance_GLANCE_TO_ACT)
 	if err != nil {
 		return nil, err
 	}
@@ -25,7 +26,7 @@ func (s server) atAGlance(ctx context.Context, req *discoveryv1.LocateRequest) (
 	if !final || !outcome.Passed(found.GetOutcome()) || l.mayBeDrawn(found) {
 		return nil, nil
 	}
-	if page.GetGlanced() {
+	if len(page.GetCopied()) > 0 {
 		element, ok := page.Referred(found.GetElement())
 		if !ok || found.GetProgress() != nil || recalled.warning != "" || !page.IsCalled(element, req.GetTarget()) {
 			return nil, nil

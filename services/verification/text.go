@@ -17,7 +17,7 @@ func examineText(page *match.Page, check *corev1.Check, text *corev1.TextCheck) 
 	if strings.TrimSpace(want) == "" {
 		return finding{verdict: outcome.Error("The text to look for is empty, so the check could never fail."), lasting: true}
 	}
-	f := finding{seen: fmt.Sprintf("The page does not show %s. It shows: %s", quoted, outcome.Quote(page.Text(page.Main())))}
+	var f finding
 	place := match.Result{Matches: []match.Region{page.Whole()}}
 	switch {
 	case text.GetWithin() != nil:
@@ -33,6 +33,8 @@ func examineText(page *match.Page, check *corev1.Check, text *corev1.TextCheck) 
 		return finding{holds: true, old: !appeared(page, want), seen: fmt.Sprintf("The page shows %s.", quoted)}
 	case flashed(page, check, want, false):
 		return finding{holds: true, seen: fmt.Sprintf("The page showed %s for a moment after the last action.", quoted)}
+	default:
+		f.seen = fmt.Sprintf("The page does not show %s. It shows: %s", quoted, outcome.Quote(page.Text(page.Main())))
 	}
 	if !f.holds && text.GetWithin() == nil {
 		f.covers = place.Matches

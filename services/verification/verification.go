@@ -51,6 +51,9 @@ func (s server) Verify(ctx context.Context, req *verificationv1.VerifyRequest) (
 	var answer *verificationv1.VerifyResponse
 	check, reader := req.GetCheck(), &sight.Reader{Tesseract: s.Tesseract}
 	j := judge{baseURL: req.GetBaseUrl(), condition: req.GetCondition(), handOver: req.GetHandOver()}
+	if answer, err := s.atAGlance(ctx, req, j); answer != nil || err != nil {
+		return answer, err
+	}
 	err := s.hosts.WatchAndLook(ctx, req.GetSession(), req.GetTimeout().AsDuration(), func(page *match.Page) (final, look bool) {
 		j.page = page
 		answer, final = j.verify(check)

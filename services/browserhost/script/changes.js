@@ -1,6 +1,6 @@
 // Knows which parts of a document may have changed since the last scan. It can miss
 // what CSS alone does inside a part that keeps its size, unless that brings
-// something into sight. So a glance is good only for finding an element by its words.
+// something into sight. So what a glance copies is good only for finding an element by its words.
 
 /** An element has changed, or something in it has; or anything in it may look different. */
 const [WITHIN, THROUGHOUT] = [1, 2];

@@ -1,4 +1,5 @@
-// The facts of one element, as a qamesh.core.v1.Node.
+// The facts of one element, as a qamesh.core.v1.Node but for two savings: its box is
+// written as "at", and it is visible unless it says otherwise.
 
 const ATTRIBUTES = ["id", "class", "name", "href", "placeholder", "title", "alt", "lang", "autocomplete", "usemap"];
 const TOOLTIPS = ["data-tooltip-content", "data-tooltip", "data-original-title", "data-bs-original-title", "data-bs-title", "data-tip", "data-title"];
@@ -12,10 +13,11 @@ const CHECKABLE = new Set(["checkbox", "radio", "switch", "menuitemcheckbox", "m
 const plainBox = (box) => ({ x: Math.round(box.x), y: Math.round(box.y), width: Math.ceil(box.width), height: Math.ceil(box.height) });
 
 /**
- * A box is given from the corner of the node that holds it, so that what has only scrolled or been pushed along reads the same.
+ * A box is given from the corner of the node that holds it, so that what has only scrolled or been
+ * pushed along reads the same. It is a string because some libraries give arrays a toJSON.
  * @param {DOMRect} box @param {Place} place
  */
-const boxIn = (box, place) => ({ x: Math.round(box.x) - place.x, y: Math.round(box.y) - place.y, width: Math.ceil(box.width), height: Math.ceil(box.height) });
+const boxIn = (box, place) => `${Math.round(box.x) - place.x} ${Math.round(box.y) - place.y} ${Math.ceil(box.width)} ${Math.ceil(box.height)}`;
 
 /** @param {Text} text */
 function textBox(text) {
@@ -72,7 +74,8 @@ function describe(element, place, seen, outer) {
   if (element instanceof HTMLInputElement || (element instanceof HTMLButtonElement && element.form)) attributes.type = element.type;
   const rendered = visibility !== HIDDEN && display !== "none";
   /** @type {Facts} */
-  const facts = { depth: place.depth, tag: element.localName, id: remember(element, role, name, visibility), box: boxIn(box, place), visibility };
+  const facts = { depth: place.depth, tag: element.localName, id: remember(element, role, name, visibility), at: boxIn(box, place) };
+  if (visibility !== VISIBLE) facts.visibility = visibility;
   if (role) facts.role = role;
   if (name) facts.name = name;
   if (Object.keys(attributes).length > 0) facts.attributes = attributes;

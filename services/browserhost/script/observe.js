@@ -7,26 +7,24 @@ const RESCAN_MS = 200;
 
 /** The last report: its number, its JSON but for the nodes, and their lines. */
 let report = { number: 0, head: "", lines: /** @type {string[]} */ ([]) };
-/** The last scan that copied nothing, if no animation was running. */
-let whole = { at: 0, action: 0, mutations: 0, lines: /** @type {string[]} */ ([]) };
+/** The last scan that was taken as it was; at is 0 if an animation was running. */
+let recent = { at: 0, action: 0, mutations: 0, lines: /** @type {string[]} */ ([]), copied: /** @type {string[]} */ ([]) };
 
 /** @param {string[]} a @param {string[]} b */
 const sameLines = (a, b) => a.length === b.length && a.every((line, i) => line === b[i]);
 
 /**
- * Scans, or glances if that may do. A whole scan that a glance bears out is good for as long as a waiting one is.
+ * Scans, or glances if that may do. With no action since, a scan that a glance bears out is good for as long as a waiting one is.
  * @param {boolean} glance @param {number} action
  */
 function inventory(glance, action) {
   watch(document);
-  const recent = action === whole.action && activity.mutations === whole.mutations && now() - whole.at < RESCAN_MS;
-  let found = scan(glance || (recent && document.getAnimations().length === 0));
-  if (found.copied && !glance) {
-    if (sameLines(found.lines, whole.lines)) return { lines: whole.lines, copied: false };
-    found = scan(false);
-  }
-  if (!found.copied) whole = { at: document.getAnimations().length === 0 ? now() : 0, action, mutations: activity.mutations, lines: found.lines };
-  return found;
+  const resting = document.getAnimations().length === 0;
+  const stands = resting && action === recent.action && activity.mutations === recent.mutations && now() - recent.at < RESCAN_MS && (glance || recent.copied.length === 0);
+  let found = scan(glance || stands);
+  if (stands && found.copied.length > 0 && sameLines(found.lines, recent.lines)) return recent;
+  if (!glance && found.copied.length > 0) found = scan(false);
+  return (recent = { ...found, at: resting ? now() : 0, action, mutations: activity.mutations });
 }
 
 /**
@@ -55,11 +53,11 @@ function difference(old, lines) {
 /**
  * Returns the document's state as JSON, once it differs from the report that
  * the host knows; "" if it still does not after waitMs.
- * @param {{known: string, waitMs: number, glance: boolean, action: number}} request action counts the session's actions.
+ * @param {{known: string, waitMs: number, glance: boolean, toAct: boolean, action: number}} request action counts the session's actions.
  */
-async function observe({ known, waitMs, glance, action }) {
+async function observe({ known, waitMs, glance, toAct, action }) {
   const deadline = now() + waitMs;
-  if (!glance) await makeUpForHurry();
+  if (!toAct) await makeUpForHurry();
   listenForSelector();
   for (;;) {
     const [started, mutations, reason] = [now(), activity.mutations, restless()];
@@ -68,10 +66,10 @@ async function observe({ known, waitMs, glance, action }) {
     const journal = activity.journal.map(({ text, notice, at }) => stringify({ text, notice, at })).join();
     const facts = {
       document: DOCUMENT_ID, url: location.href, title: document.title, unrest: reason, input_at: activity.inputAt,
-      cut: lines.length >= MOST_NODES, sealed: hasSealedContent(), glanced: copied,
+      cut: lines.length >= MOST_NODES, sealed: hasSealedContent(),
       deferred: activity.deferred && now() - activity.inputAt < REACTION.patienceMs,
     };
-    const [last, head] = [report, `"facts":${stringify(facts)},"journal":[${journal}]`];
+    const [last, head] = [report, `"facts":${stringify(facts)},"journal":[${journal}],"copied":[${copied.join()}]`];
     if (head !== last.head || !sameLines(lines, last.lines)) report = { number: last.number + 1, head, lines };
     const version = `${DOCUMENT_ID}/${report.number}`;
     if (version !== known) return `{"version":"${version}",${head},"nodes":[${known === `${DOCUMENT_ID}/${last.number}` ? difference(last.lines, lines) : lines.join()}]}`;

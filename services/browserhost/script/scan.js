@@ -29,10 +29,11 @@ const stringify = JSON.stringify;
 
 /** @type {WeakMap<Element, Listing>} */
 const listings = new WeakMap();
-const scanning = { count: 0, lines: /** @type {string[]} */ ([]), copied: false };
+/** The scan that is under way, or the last. Each of copied is the start and length of a run of lines, as JSON. */
+const scanning = { count: 0, lines: /** @type {string[]} */ ([]), copied: /** @type {string[]} */ ([]) };
 
 /**
- * Returns the lines in document order, and whether any was copied.
+ * Returns the lines in document order, and those that were copied.
  * @param {boolean} glance
  */
 function scan(glance) {
@@ -40,7 +41,7 @@ function scan(glance) {
   piecesByGrid.clear();
   const copies = glance && findChanges();
   if (!copies) remembered.clear();
-  Object.assign(scanning, { count: scanning.count + 1, lines: [], copied: false });
+  Object.assign(scanning, { count: scanning.count + 1, lines: [], copied: [] });
   const changed = takeChanges(copies);
   if (document.documentElement) visit(document.documentElement, { depth: 0, x: 0, y: 0, parent: null }, IN_THE_OPEN, changed);
   if (scanning.lines.length >= MOST_NODES) noteUnknownChange();
@@ -89,9 +90,9 @@ function visit(element, place, outer, changed) {
   list(facts);
   const found = { scan: scanning.count, parent: place.parent, depth: place.depth, seen, since, block: facts.block === true };
   const restless = pieces.length > 1 || isRestless(element, seen, facts);
-  if (changed && last && !last.restless && !restless && !changed.has(element) && last.depth === place.depth && looksAlike(last.seen, seen)) {
+  if (changed && found.block && last && !last.restless && !restless && !changed.has(element) && last.depth === place.depth && looksAlike(last.seen, seen)) {
+    if (last.to > last.from) scanning.copied.push(`[${scanning.lines.length},${last.to - last.from}]`);
     for (let i = last.from; i < last.to; i++) scanning.lines.push(last.lines[i]);
-    scanning.copied ||= last.to > last.from;
     return Object.assign(last, found).block;
   }
   const listing = Object.assign(found, { restless, lines: scanning.lines, from: scanning.lines.length, to: 0 });
@@ -132,7 +133,7 @@ function listContents(element, place, seen, outer, changed) {
     } else if (child instanceof Text && child.data !== "" && (spaceWanted || /\S/.test(child.data)) && (readable ??= showsText(element, seen))) {
       // An unlabelled tick box is named by the words beside it, so those need a place.
       placed ??= holdsControl(element);
-      list({ depth, text: child.data.replace(/\s+/g, " "), box: placed ? boxIn(textBox(child), place) : undefined });
+      list({ depth, text: child.data.replace(/\s+/g, " "), at: placed ? boxIn(textBox(child), place) : undefined });
       spaceWanted = true;
     }
   }

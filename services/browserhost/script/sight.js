@@ -9,6 +9,7 @@ const HIDDEN = 3;
  * What an element's ancestors do to it.
  * @typedef {object} Surroundings
  * @property {boolean} removed Not rendered, or cut down to nothing.
+ * @property {boolean} veiled It may have a box and yet not be rendered.
  * @property {boolean} transparent
  * @property {boolean} fixed It does not scroll with the page.
  * @property {boolean} scrolls It is in something that scrolls, so may be out of view for now.
@@ -21,7 +22,7 @@ const HIDDEN = 3;
  */
 
 /** @type {Surroundings} */
-const IN_THE_OPEN = { removed: false, transparent: false, fixed: false, scrolls: false, collapsed: false, left: -Infinity, right: Infinity, cursor: "auto", color: "", weight: "400" };
+const IN_THE_OPEN = { removed: false, veiled: false, transparent: false, fixed: false, scrolls: false, collapsed: false, left: -Infinity, right: Infinity, cursor: "auto", color: "", weight: "400" };
 const SURROUNDINGS = /** @type {(keyof Surroundings)[]} */ (Object.keys(IN_THE_OPEN));
 
 /**
@@ -47,8 +48,9 @@ function look(element, outer = surroundingsOf(element)) {
   const shrunk = width * height === 0 && (style.transform !== "none" || style.scale !== "none") && /** @type {HTMLElement} */ (element).offsetHeight > 1;
   const inner = {
     removed:
-      outer.removed || (!boxless && !element.checkVisibility()) ||
+      outer.removed || (!boxless && (tiny || outer.veiled) && !element.checkVisibility()) ||
       (position === "absolute" && /^rect\([01]px,? [01]px/.test(style.clip)) || /^inset\((50|100)%/.test(style.clipPath),
+    veiled: outer.veiled || style.contentVisibility === "hidden" || element instanceof HTMLDetailsElement || element instanceof SVGElement || closedRootOf.has(element),
     transparent: outer.transparent || style.opacity === "0",
     fixed: outer.fixed || isFixed,
     scrolls: outer.scrolls || (clips && (element.scrollTop > 0 || element.scrollLeft !== 0 || /auto|scroll/.test(style.overflow))),
@@ -97,7 +99,7 @@ function showsText(element, { visibility, style, inner }) {
   return (
     visibility === VISIBLE && !OPAQUE.has(element.localName) && style.fontSize !== "0px" && !(parseFloat(style.textIndent) < -500) &&
     (!/^rgba\(.*, 0\)$/.test(inner.color) || around(element, "svg") !== null || hasTextBackground(element)) &&
-    style.contentVisibility !== "hidden" && !(element instanceof HTMLDetailsElement && !element.open)
+    (!inner.veiled || (style.contentVisibility !== "hidden" && !(element instanceof HTMLDetailsElement && !element.open)))
   );
 }
 

@@ -92,6 +92,60 @@ func (LoadFailure) EnumDescriptor() ([]byte, []int) {
 	return file_qamesh_browserhost_v1_browserhost_proto_rawDescGZIP(), []int{0}
 }
 
+// A glance lets the host copy from its last look the parts of the page that show
+// no sign of change; see Page.copied.
+type Glance int32
+
+const (
+	// The whole page is read.
+	Glance_GLANCE_UNSPECIFIED Glance = 0
+	// An action on an element that has been hidden since it was read lapses.
+	Glance_GLANCE_TO_ACT Glance = 1
+	// As for a whole look, the page first gets its quiet time after the last input.
+	Glance_GLANCE_TO_JUDGE Glance = 2
+)
+
+// Enum value maps for Glance.
+var (
+	Glance_name = map[int32]string{
+		0: "GLANCE_UNSPECIFIED",
+		1: "GLANCE_TO_ACT",
+		2: "GLANCE_TO_JUDGE",
+	}
+	Glance_value = map[string]int32{
+		"GLANCE_UNSPECIFIED": 0,
+		"GLANCE_TO_ACT":      1,
+		"GLANCE_TO_JUDGE":    2,
+	}
+)
+
+func (x Glance) Enum() *Glance {
+	p := new(Glance)
+	*p = x
+	return p
+}
+
+func (x Glance) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (Glance) Descriptor() protoreflect.EnumDescriptor {
+	return file_qamesh_browserhost_v1_browserhost_proto_enumTypes[1].Descriptor()
+}
+
+func (Glance) Type() protoreflect.EnumType {
+	return &file_qamesh_browserhost_v1_browserhost_proto_enumTypes[1]
+}
+
+func (x Glance) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use Glance.Descriptor instead.
+func (Glance) EnumDescriptor() ([]byte, []int) {
+	return file_qamesh_browserhost_v1_browserhost_proto_rawDescGZIP(), []int{1}
+}
+
 type OpenRequest struct {
 	state       protoimpl.MessageState `protogen:"open.v1"`
 	Workspace   string                 `protobuf:"bytes,1,opt,name=workspace,proto3" json:"workspace,omitempty"`
@@ -686,11 +740,8 @@ type ObserveRequest struct {
 	Wait         *durationpb.Duration `protobuf:"bytes,3,opt,name=wait,proto3" json:"wait,omitempty"`
 	// Passes every text through Redact, as what a model is shown must be.
 	Redacted bool `protobuf:"varint,4,opt,name=redacted,proto3" json:"redacted,omitempty"`
-	// Lets the host copy from its last look the parts of the page that show no
-	// sign of change. Their words are right and nothing in them has come into
-	// sight, but CSS may have restyled or hidden something. An action on what has
-	// been hidden lapses. No verdict may rest on a glance. Ignored with after_version.
-	Glance bool `protobuf:"varint,5,opt,name=glance,proto3" json:"glance,omitempty"`
+	// Ignored with after_version.
+	Glance Glance `protobuf:"varint,5,opt,name=glance,proto3,enum=qamesh.browserhost.v1.Glance" json:"glance,omitempty"`
 	// The edition of the nodes that the caller still holds, if any. The answer
 	// may then leave out those that it has.
 	HeldEdition   string `protobuf:"bytes,6,opt,name=held_edition,json=heldEdition,proto3" json:"held_edition,omitempty"`
@@ -756,11 +807,11 @@ func (x *ObserveRequest) GetRedacted() bool {
 	return false
 }
 
-func (x *ObserveRequest) GetGlance() bool {
+func (x *ObserveRequest) GetGlance() Glance {
 	if x != nil {
 		return x.Glance
 	}
-	return false
+	return Glance_GLANCE_UNSPECIFIED
 }
 
 func (x *ObserveRequest) GetHeldEdition() string {
@@ -1692,13 +1743,13 @@ const file_qamesh_browserhost_v1_browserhost_proto_rawDesc = "" +
 	"\x06lapsed\x18\x02 \x01(\bR\x06lapsed\x12\x1f\n" +
 	"\vmust_redact\x18\x03 \x01(\bR\n" +
 	"mustRedact\x12;\n" +
-	"\bstanding\x18\x04 \x01(\v2\x1f.qamesh.browserhost.v1.StandingR\bstanding\"\xee\x01\n" +
+	"\bstanding\x18\x04 \x01(\v2\x1f.qamesh.browserhost.v1.StandingR\bstanding\"\x8d\x02\n" +
 	"\x0eObserveRequest\x121\n" +
 	"\asession\x18\x01 \x01(\v2\x17.qamesh.core.v1.SessionR\asession\x12#\n" +
 	"\rafter_version\x18\x02 \x01(\tR\fafterVersion\x12-\n" +
 	"\x04wait\x18\x03 \x01(\v2\x19.google.protobuf.DurationR\x04wait\x12\x1a\n" +
-	"\bredacted\x18\x04 \x01(\bR\bredacted\x12\x16\n" +
-	"\x06glance\x18\x05 \x01(\bR\x06glance\x12!\n" +
+	"\bredacted\x18\x04 \x01(\bR\bredacted\x125\n" +
+	"\x06glance\x18\x05 \x01(\x0e2\x1d.qamesh.browserhost.v1.GlanceR\x06glance\x12!\n" +
 	"\fheld_edition\x18\x06 \x01(\tR\vheldEdition\"\x8b\x01\n" +
 	"\x0fObserveResponse\x12(\n" +
 	"\x04page\x18\x01 \x01(\v2\x14.qamesh.core.v1.PageR\x04page\x12\x18\n" +
@@ -1759,7 +1810,11 @@ const file_qamesh_browserhost_v1_browserhost_proto_rawDesc = "" +
 	"\x1aLOAD_FAILURE_REDIRECT_LOOP\x10\x05\x12\x1b\n" +
 	"\x17LOAD_FAILURE_NO_HISTORY\x10\x06\x12\x1b\n" +
 	"\x17LOAD_FAILURE_NOT_A_PAGE\x10\a\x12\x16\n" +
-	"\x12LOAD_FAILURE_OTHER\x10\b2\xde\f\n" +
+	"\x12LOAD_FAILURE_OTHER\x10\b*H\n" +
+	"\x06Glance\x12\x16\n" +
+	"\x12GLANCE_UNSPECIFIED\x10\x00\x12\x11\n" +
+	"\rGLANCE_TO_ACT\x10\x01\x12\x13\n" +
+	"\x0fGLANCE_TO_JUDGE\x10\x022\xde\f\n" +
 	"\x12BrowserHostService\x12T\n" +
 	"\x04Open\x12\".qamesh.browserhost.v1.OpenRequest\x1a#.qamesh.browserhost.v1.OpenResponse\"\x03\x90\x02\x02\x12c\n" +
 	"\tBeginStep\x12'.qamesh.browserhost.v1.BeginStepRequest\x1a(.qamesh.browserhost.v1.BeginStepResponse\"\x03\x90\x02\x02\x12T\n" +
@@ -1794,143 +1849,145 @@ func file_qamesh_browserhost_v1_browserhost_proto_rawDescGZIP() []byte {
 	return file_qamesh_browserhost_v1_browserhost_proto_rawDescData
 }
 
-var file_qamesh_browserhost_v1_browserhost_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
+var file_qamesh_browserhost_v1_browserhost_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
 var file_qamesh_browserhost_v1_browserhost_proto_msgTypes = make([]protoimpl.MessageInfo, 26)
 var file_qamesh_browserhost_v1_browserhost_proto_goTypes = []any{
 	(LoadFailure)(0),             // 0: qamesh.browserhost.v1.LoadFailure
-	(*OpenRequest)(nil),          // 1: qamesh.browserhost.v1.OpenRequest
-	(*OpenResponse)(nil),         // 2: qamesh.browserhost.v1.OpenResponse
-	(*BeginStepRequest)(nil),     // 3: qamesh.browserhost.v1.BeginStepRequest
-	(*BeginStepResponse)(nil),    // 4: qamesh.browserhost.v1.BeginStepResponse
-	(*LoadRequest)(nil),          // 5: qamesh.browserhost.v1.LoadRequest
-	(*LoadResponse)(nil),         // 6: qamesh.browserhost.v1.LoadResponse
-	(*ActRequest)(nil),           // 7: qamesh.browserhost.v1.ActRequest
-	(*ActResponse)(nil),          // 8: qamesh.browserhost.v1.ActResponse
-	(*ObserveRequest)(nil),       // 9: qamesh.browserhost.v1.ObserveRequest
-	(*ObserveResponse)(nil),      // 10: qamesh.browserhost.v1.ObserveResponse
-	(*HeldNodes)(nil),            // 11: qamesh.browserhost.v1.HeldNodes
-	(*InspectRequest)(nil),       // 12: qamesh.browserhost.v1.InspectRequest
-	(*InspectResponse)(nil),      // 13: qamesh.browserhost.v1.InspectResponse
-	(*HoldDialogsRequest)(nil),   // 14: qamesh.browserhost.v1.HoldDialogsRequest
-	(*HoldDialogsResponse)(nil),  // 15: qamesh.browserhost.v1.HoldDialogsResponse
-	(*ReviewRequest)(nil),        // 16: qamesh.browserhost.v1.ReviewRequest
-	(*ReviewResponse)(nil),       // 17: qamesh.browserhost.v1.ReviewResponse
-	(*ScreenshotRequest)(nil),    // 18: qamesh.browserhost.v1.ScreenshotRequest
-	(*ScreenshotResponse)(nil),   // 19: qamesh.browserhost.v1.ScreenshotResponse
-	(*RedactRequest)(nil),        // 20: qamesh.browserhost.v1.RedactRequest
-	(*RedactResponse)(nil),       // 21: qamesh.browserhost.v1.RedactResponse
-	(*LeaveRequest)(nil),         // 22: qamesh.browserhost.v1.LeaveRequest
-	(*LeaveResponse)(nil),        // 23: qamesh.browserhost.v1.LeaveResponse
-	(*CloseRequest)(nil),         // 24: qamesh.browserhost.v1.CloseRequest
-	(*CloseResponse)(nil),        // 25: qamesh.browserhost.v1.CloseResponse
-	nil,                          // 26: qamesh.browserhost.v1.OpenRequest.AttachmentsEntry
-	(*v1.Viewport)(nil),          // 27: qamesh.core.v1.Viewport
-	(v1.EvidenceMode)(0),         // 28: qamesh.core.v1.EvidenceMode
-	(*v1.Secret)(nil),            // 29: qamesh.core.v1.Secret
-	(*durationpb.Duration)(nil),  // 30: google.protobuf.Duration
-	(*v1.Session)(nil),           // 31: qamesh.core.v1.Session
-	(*v1.ActionId)(nil),          // 32: qamesh.core.v1.ActionId
-	(*v1.Navigate)(nil),          // 33: qamesh.core.v1.Navigate
-	(*v1.Gesture)(nil),           // 34: qamesh.core.v1.Gesture
-	(*v1.ElementRef)(nil),        // 35: qamesh.core.v1.ElementRef
-	(*v1.BrowserAction)(nil),     // 36: qamesh.core.v1.BrowserAction
-	(*v1.Outcome)(nil),           // 37: qamesh.core.v1.Outcome
-	(*Standing)(nil),             // 38: qamesh.browserhost.v1.Standing
-	(*v1.Page)(nil),              // 39: qamesh.core.v1.Page
-	(Topic)(0),                   // 40: qamesh.browserhost.v1.Topic
-	(*Facts)(nil),                // 41: qamesh.browserhost.v1.Facts
-	(*v1.Evidence)(nil),          // 42: qamesh.core.v1.Evidence
-	(*v1.Browser)(nil),           // 43: qamesh.core.v1.Browser
-	(*SendRequest)(nil),          // 44: qamesh.browserhost.v1.SendRequest
-	(*SaveStateRequest)(nil),     // 45: qamesh.browserhost.v1.SaveStateRequest
-	(*RestoreStateRequest)(nil),  // 46: qamesh.browserhost.v1.RestoreStateRequest
-	(*PhotographRequest)(nil),    // 47: qamesh.browserhost.v1.PhotographRequest
-	(*ExamineRequest)(nil),       // 48: qamesh.browserhost.v1.ExamineRequest
-	(*SendResponse)(nil),         // 49: qamesh.browserhost.v1.SendResponse
-	(*SaveStateResponse)(nil),    // 50: qamesh.browserhost.v1.SaveStateResponse
-	(*RestoreStateResponse)(nil), // 51: qamesh.browserhost.v1.RestoreStateResponse
-	(*PhotographResponse)(nil),   // 52: qamesh.browserhost.v1.PhotographResponse
-	(*ExamineResponse)(nil),      // 53: qamesh.browserhost.v1.ExamineResponse
+	(Glance)(0),                  // 1: qamesh.browserhost.v1.Glance
+	(*OpenRequest)(nil),          // 2: qamesh.browserhost.v1.OpenRequest
+	(*OpenResponse)(nil),         // 3: qamesh.browserhost.v1.OpenResponse
+	(*BeginStepRequest)(nil),     // 4: qamesh.browserhost.v1.BeginStepRequest
+	(*BeginStepResponse)(nil),    // 5: qamesh.browserhost.v1.BeginStepResponse
+	(*LoadRequest)(nil),          // 6: qamesh.browserhost.v1.LoadRequest
+	(*LoadResponse)(nil),         // 7: qamesh.browserhost.v1.LoadResponse
+	(*ActRequest)(nil),           // 8: qamesh.browserhost.v1.ActRequest
+	(*ActResponse)(nil),          // 9: qamesh.browserhost.v1.ActResponse
+	(*ObserveRequest)(nil),       // 10: qamesh.browserhost.v1.ObserveRequest
+	(*ObserveResponse)(nil),      // 11: qamesh.browserhost.v1.ObserveResponse
+	(*HeldNodes)(nil),            // 12: qamesh.browserhost.v1.HeldNodes
+	(*InspectRequest)(nil),       // 13: qamesh.browserhost.v1.InspectRequest
+	(*InspectResponse)(nil),      // 14: qamesh.browserhost.v1.InspectResponse
+	(*HoldDialogsRequest)(nil),   // 15: qamesh.browserhost.v1.HoldDialogsRequest
+	(*HoldDialogsResponse)(nil),  // 16: qamesh.browserhost.v1.HoldDialogsResponse
+	(*ReviewRequest)(nil),        // 17: qamesh.browserhost.v1.ReviewRequest
+	(*ReviewResponse)(nil),       // 18: qamesh.browserhost.v1.ReviewResponse
+	(*ScreenshotRequest)(nil),    // 19: qamesh.browserhost.v1.ScreenshotRequest
+	(*ScreenshotResponse)(nil),   // 20: qamesh.browserhost.v1.ScreenshotResponse
+	(*RedactRequest)(nil),        // 21: qamesh.browserhost.v1.RedactRequest
+	(*RedactResponse)(nil),       // 22: qamesh.browserhost.v1.RedactResponse
+	(*LeaveRequest)(nil),         // 23: qamesh.browserhost.v1.LeaveRequest
+	(*LeaveResponse)(nil),        // 24: qamesh.browserhost.v1.LeaveResponse
+	(*CloseRequest)(nil),         // 25: qamesh.browserhost.v1.CloseRequest
+	(*CloseResponse)(nil),        // 26: qamesh.browserhost.v1.CloseResponse
+	nil,                          // 27: qamesh.browserhost.v1.OpenRequest.AttachmentsEntry
+	(*v1.Viewport)(nil),          // 28: qamesh.core.v1.Viewport
+	(v1.EvidenceMode)(0),         // 29: qamesh.core.v1.EvidenceMode
+	(*v1.Secret)(nil),            // 30: qamesh.core.v1.Secret
+	(*durationpb.Duration)(nil),  // 31: google.protobuf.Duration
+	(*v1.Session)(nil),           // 32: qamesh.core.v1.Session
+	(*v1.ActionId)(nil),          // 33: qamesh.core.v1.ActionId
+	(*v1.Navigate)(nil),          // 34: qamesh.core.v1.Navigate
+	(*v1.Gesture)(nil),           // 35: qamesh.core.v1.Gesture
+	(*v1.ElementRef)(nil),        // 36: qamesh.core.v1.ElementRef
+	(*v1.BrowserAction)(nil),     // 37: qamesh.core.v1.BrowserAction
+	(*v1.Outcome)(nil),           // 38: qamesh.core.v1.Outcome
+	(*Standing)(nil),             // 39: qamesh.browserhost.v1.Standing
+	(*v1.Page)(nil),              // 40: qamesh.core.v1.Page
+	(Topic)(0),                   // 41: qamesh.browserhost.v1.Topic
+	(*Facts)(nil),                // 42: qamesh.browserhost.v1.Facts
+	(*v1.Evidence)(nil),          // 43: qamesh.core.v1.Evidence
+	(*v1.Browser)(nil),           // 44: qamesh.core.v1.Browser
+	(*SendRequest)(nil),          // 45: qamesh.browserhost.v1.SendRequest
+	(*SaveStateRequest)(nil),     // 46: qamesh.browserhost.v1.SaveStateRequest
+	(*RestoreStateRequest)(nil),  // 47: qamesh.browserhost.v1.RestoreStateRequest
+	(*PhotographRequest)(nil),    // 48: qamesh.browserhost.v1.PhotographRequest
+	(*ExamineRequest)(nil),       // 49: qamesh.browserhost.v1.ExamineRequest
+	(*SendResponse)(nil),         // 50: qamesh.browserhost.v1.SendResponse
+	(*SaveStateResponse)(nil),    // 51: qamesh.browserhost.v1.SaveStateResponse
+	(*RestoreStateResponse)(nil), // 52: qamesh.browserhost.v1.RestoreStateResponse
+	(*PhotographResponse)(nil),   // 53: qamesh.browserhost.v1.PhotographResponse
+	(*ExamineResponse)(nil),      // 54: qamesh.browserhost.v1.ExamineResponse
 }
 var file_qamesh_browserhost_v1_browserhost_proto_depIdxs = []int32{
-	27, // 0: qamesh.browserhost.v1.OpenRequest.viewport:type_name -> qamesh.core.v1.Viewport
-	28, // 1: qamesh.browserhost.v1.OpenRequest.evidence:type_name -> qamesh.core.v1.EvidenceMode
-	29, // 2: qamesh.browserhost.v1.OpenRequest.secrets:type_name -> qamesh.core.v1.Secret
-	30, // 3: qamesh.browserhost.v1.OpenRequest.timeout:type_name -> google.protobuf.Duration
-	26, // 4: qamesh.browserhost.v1.OpenRequest.attachments:type_name -> qamesh.browserhost.v1.OpenRequest.AttachmentsEntry
-	31, // 5: qamesh.browserhost.v1.OpenResponse.session:type_name -> qamesh.core.v1.Session
-	31, // 6: qamesh.browserhost.v1.BeginStepRequest.session:type_name -> qamesh.core.v1.Session
-	31, // 7: qamesh.browserhost.v1.LoadRequest.session:type_name -> qamesh.core.v1.Session
-	32, // 8: qamesh.browserhost.v1.LoadRequest.action_id:type_name -> qamesh.core.v1.ActionId
-	33, // 9: qamesh.browserhost.v1.LoadRequest.navigate:type_name -> qamesh.core.v1.Navigate
+	28, // 0: qamesh.browserhost.v1.OpenRequest.viewport:type_name -> qamesh.core.v1.Viewport
+	29, // 1: qamesh.browserhost.v1.OpenRequest.evidence:type_name -> qamesh.core.v1.EvidenceMode
+	30, // 2: qamesh.browserhost.v1.OpenRequest.secrets:type_name -> qamesh.core.v1.Secret
+	31, // 3: qamesh.browserhost.v1.OpenRequest.timeout:type_name -> google.protobuf.Duration
+	27, // 4: qamesh.browserhost.v1.OpenRequest.attachments:type_name -> qamesh.browserhost.v1.OpenRequest.AttachmentsEntry
+	32, // 5: qamesh.browserhost.v1.OpenResponse.session:type_name -> qamesh.core.v1.Session
+	32, // 6: qamesh.browserhost.v1.BeginStepRequest.session:type_name -> qamesh.core.v1.Session
+	32, // 7: qamesh.browserhost.v1.LoadRequest.session:type_name -> qamesh.core.v1.Session
+	33, // 8: qamesh.browserhost.v1.LoadRequest.action_id:type_name -> qamesh.core.v1.ActionId
+	34, // 9: qamesh.browserhost.v1.LoadRequest.navigate:type_name -> qamesh.core.v1.Navigate
 	0,  // 10: qamesh.browserhost.v1.LoadResponse.failure:type_name -> qamesh.browserhost.v1.LoadFailure
-	31, // 11: qamesh.browserhost.v1.ActRequest.session:type_name -> qamesh.core.v1.Session
-	32, // 12: qamesh.browserhost.v1.ActRequest.action_id:type_name -> qamesh.core.v1.ActionId
-	34, // 13: qamesh.browserhost.v1.ActRequest.gesture:type_name -> qamesh.core.v1.Gesture
-	35, // 14: qamesh.browserhost.v1.ActRequest.element:type_name -> qamesh.core.v1.ElementRef
-	35, // 15: qamesh.browserhost.v1.ActRequest.destination:type_name -> qamesh.core.v1.ElementRef
-	36, // 16: qamesh.browserhost.v1.ActRequest.browser:type_name -> qamesh.core.v1.BrowserAction
-	37, // 17: qamesh.browserhost.v1.ActResponse.outcome:type_name -> qamesh.core.v1.Outcome
-	38, // 18: qamesh.browserhost.v1.ActResponse.standing:type_name -> qamesh.browserhost.v1.Standing
-	31, // 19: qamesh.browserhost.v1.ObserveRequest.session:type_name -> qamesh.core.v1.Session
-	30, // 20: qamesh.browserhost.v1.ObserveRequest.wait:type_name -> google.protobuf.Duration
-	39, // 21: qamesh.browserhost.v1.ObserveResponse.page:type_name -> qamesh.core.v1.Page
-	11, // 22: qamesh.browserhost.v1.ObserveResponse.held:type_name -> qamesh.browserhost.v1.HeldNodes
-	31, // 23: qamesh.browserhost.v1.InspectRequest.session:type_name -> qamesh.core.v1.Session
-	40, // 24: qamesh.browserhost.v1.InspectRequest.topic:type_name -> qamesh.browserhost.v1.Topic
-	35, // 25: qamesh.browserhost.v1.InspectRequest.element:type_name -> qamesh.core.v1.ElementRef
-	30, // 26: qamesh.browserhost.v1.InspectRequest.wait:type_name -> google.protobuf.Duration
-	41, // 27: qamesh.browserhost.v1.InspectResponse.facts:type_name -> qamesh.browserhost.v1.Facts
-	31, // 28: qamesh.browserhost.v1.HoldDialogsRequest.session:type_name -> qamesh.core.v1.Session
-	38, // 29: qamesh.browserhost.v1.HoldDialogsResponse.standing:type_name -> qamesh.browserhost.v1.Standing
-	31, // 30: qamesh.browserhost.v1.ReviewRequest.session:type_name -> qamesh.core.v1.Session
-	37, // 31: qamesh.browserhost.v1.ReviewResponse.setback:type_name -> qamesh.core.v1.Outcome
-	38, // 32: qamesh.browserhost.v1.ReviewResponse.standing:type_name -> qamesh.browserhost.v1.Standing
-	31, // 33: qamesh.browserhost.v1.ScreenshotRequest.session:type_name -> qamesh.core.v1.Session
-	31, // 34: qamesh.browserhost.v1.RedactRequest.session:type_name -> qamesh.core.v1.Session
-	31, // 35: qamesh.browserhost.v1.LeaveRequest.session:type_name -> qamesh.core.v1.Session
-	31, // 36: qamesh.browserhost.v1.CloseRequest.session:type_name -> qamesh.core.v1.Session
-	42, // 37: qamesh.browserhost.v1.CloseResponse.evidence:type_name -> qamesh.core.v1.Evidence
-	43, // 38: qamesh.browserhost.v1.CloseResponse.browser:type_name -> qamesh.core.v1.Browser
-	1,  // 39: qamesh.browserhost.v1.BrowserHostService.Open:input_type -> qamesh.browserhost.v1.OpenRequest
-	3,  // 40: qamesh.browserhost.v1.BrowserHostService.BeginStep:input_type -> qamesh.browserhost.v1.BeginStepRequest
-	5,  // 41: qamesh.browserhost.v1.BrowserHostService.Load:input_type -> qamesh.browserhost.v1.LoadRequest
-	7,  // 42: qamesh.browserhost.v1.BrowserHostService.Act:input_type -> qamesh.browserhost.v1.ActRequest
-	9,  // 43: qamesh.browserhost.v1.BrowserHostService.Observe:input_type -> qamesh.browserhost.v1.ObserveRequest
-	12, // 44: qamesh.browserhost.v1.BrowserHostService.Inspect:input_type -> qamesh.browserhost.v1.InspectRequest
-	14, // 45: qamesh.browserhost.v1.BrowserHostService.HoldDialogs:input_type -> qamesh.browserhost.v1.HoldDialogsRequest
-	16, // 46: qamesh.browserhost.v1.BrowserHostService.Review:input_type -> qamesh.browserhost.v1.ReviewRequest
-	44, // 47: qamesh.browserhost.v1.BrowserHostService.Send:input_type -> qamesh.browserhost.v1.SendRequest
-	45, // 48: qamesh.browserhost.v1.BrowserHostService.SaveState:input_type -> qamesh.browserhost.v1.SaveStateRequest
-	46, // 49: qamesh.browserhost.v1.BrowserHostService.RestoreState:input_type -> qamesh.browserhost.v1.RestoreStateRequest
-	18, // 50: qamesh.browserhost.v1.BrowserHostService.Screenshot:input_type -> qamesh.browserhost.v1.ScreenshotRequest
-	47, // 51: qamesh.browserhost.v1.BrowserHostService.Photograph:input_type -> qamesh.browserhost.v1.PhotographRequest
-	48, // 52: qamesh.browserhost.v1.BrowserHostService.Examine:input_type -> qamesh.browserhost.v1.ExamineRequest
-	20, // 53: qamesh.browserhost.v1.BrowserHostService.Redact:input_type -> qamesh.browserhost.v1.RedactRequest
-	22, // 54: qamesh.browserhost.v1.BrowserHostService.Leave:input_type -> qamesh.browserhost.v1.LeaveRequest
-	24, // 55: qamesh.browserhost.v1.BrowserHostService.Close:input_type -> qamesh.browserhost.v1.CloseRequest
-	2,  // 56: qamesh.browserhost.v1.BrowserHostService.Open:output_type -> qamesh.browserhost.v1.OpenResponse
-	4,  // 57: qamesh.browserhost.v1.BrowserHostService.BeginStep:output_type -> qamesh.browserhost.v1.BeginStepResponse
-	6,  // 58: qamesh.browserhost.v1.BrowserHostService.Load:output_type -> qamesh.browserhost.v1.LoadResponse
-	8,  // 59: qamesh.browserhost.v1.BrowserHostService.Act:output_type -> qamesh.browserhost.v1.ActResponse
-	10, // 60: qamesh.browserhost.v1.BrowserHostService.Observe:output_type -> qamesh.browserhost.v1.ObserveResponse
-	13, // 61: qamesh.browserhost.v1.BrowserHostService.Inspect:output_type -> qamesh.browserhost.v1.InspectResponse
-	15, // 62: qamesh.browserhost.v1.BrowserHostService.HoldDialogs:output_type -> qamesh.browserhost.v1.HoldDialogsResponse
-	17, // 63: qamesh.browserhost.v1.BrowserHostService.Review:output_type -> qamesh.browserhost.v1.ReviewResponse
-	49, // 64: qamesh.browserhost.v1.BrowserHostService.Send:output_type -> qamesh.browserhost.v1.SendResponse
-	50, // 65: qamesh.browserhost.v1.BrowserHostService.SaveState:output_type -> qamesh.browserhost.v1.SaveStateResponse
-	51, // 66: qamesh.browserhost.v1.BrowserHostService.RestoreState:output_type -> qamesh.browserhost.v1.RestoreStateResponse
-	19, // 67: qamesh.browserhost.v1.BrowserHostService.Screenshot:output_type -> qamesh.browserhost.v1.ScreenshotResponse
-	52, // 68: qamesh.browserhost.v1.BrowserHostService.Photograph:output_type -> qamesh.browserhost.v1.PhotographResponse
-	53, // 69: qamesh.browserhost.v1.BrowserHostService.Examine:output_type -> qamesh.browserhost.v1.ExamineResponse
-	21, // 70: qamesh.browserhost.v1.BrowserHostService.Redact:output_type -> qamesh.browserhost.v1.RedactResponse
-	23, // 71: qamesh.browserhost.v1.BrowserHostService.Leave:output_type -> qamesh.browserhost.v1.LeaveResponse
-	25, // 72: qamesh.browserhost.v1.BrowserHostService.Close:output_type -> qamesh.browserhost.v1.CloseResponse
-	56, // [56:73] is the sub-list for method output_type
-	39, // [39:56] is the sub-list for method input_type
-	39, // [39:39] is the sub-list for extension type_name
-	39, // [39:39] is the sub-list for extension extendee
-	0,  // [0:39] is the sub-list for field type_name
+	32, // 11: qamesh.browserhost.v1.ActRequest.session:type_name -> qamesh.core.v1.Session
+	33, // 12: qamesh.browserhost.v1.ActRequest.action_id:type_name -> qamesh.core.v1.ActionId
+	35, // 13: qamesh.browserhost.v1.ActRequest.gesture:type_name -> qamesh.core.v1.Gesture
+	36, // 14: qamesh.browserhost.v1.ActRequest.element:type_name -> qamesh.core.v1.ElementRef
+	36, // 15: qamesh.browserhost.v1.ActRequest.destination:type_name -> qamesh.core.v1.ElementRef
+	37, // 16: qamesh.browserhost.v1.ActRequest.browser:type_name -> qamesh.core.v1.BrowserAction
+	38, // 17: qamesh.browserhost.v1.ActResponse.outcome:type_name -> qamesh.core.v1.Outcome
+	39, // 18: qamesh.browserhost.v1.ActResponse.standing:type_name -> qamesh.browserhost.v1.Standing
+	32, // 19: qamesh.browserhost.v1.ObserveRequest.session:type_name -> qamesh.core.v1.Session
+	31, // 20: qamesh.browserhost.v1.ObserveRequest.wait:type_name -> google.protobuf.Duration
+	1,  // 21: qamesh.browserhost.v1.ObserveRequest.glance:type_name -> qamesh.browserhost.v1.Glance
+	40, // 22: qamesh.browserhost.v1.ObserveResponse.page:type_name -> qamesh.core.v1.Page
+	12, // 23: qamesh.browserhost.v1.ObserveResponse.held:type_name -> qamesh.browserhost.v1.HeldNodes
+	32, // 24: qamesh.browserhost.v1.InspectRequest.session:type_name -> qamesh.core.v1.Session
+	41, // 25: qamesh.browserhost.v1.InspectRequest.topic:type_name -> qamesh.browserhost.v1.Topic
+	36, // 26: qamesh.browserhost.v1.InspectRequest.element:type_name -> qamesh.core.v1.ElementRef
+	31, // 27: qamesh.browserhost.v1.InspectRequest.wait:type_name -> google.protobuf.Duration
+	42, // 28: qamesh.browserhost.v1.InspectResponse.facts:type_name -> qamesh.browserhost.v1.Facts
+	32, // 29: qamesh.browserhost.v1.HoldDialogsRequest.session:type_name -> qamesh.core.v1.Session
+	39, // 30: qamesh.browserhost.v1.HoldDialogsResponse.standing:type_name -> qamesh.browserhost.v1.Standing
+	32, // 31: qamesh.browserhost.v1.ReviewRequest.session:type_name -> qamesh.core.v1.Session
+	38, // 32: qamesh.browserhost.v1.ReviewResponse.setback:type_name -> qamesh.core.v1.Outcome
+	39, // 33: qamesh.browserhost.v1.ReviewResponse.standing:type_name -> qamesh.browserhost.v1.Standing
+	32, // 34: qamesh.browserhost.v1.ScreenshotRequest.session:type_name -> qamesh.core.v1.Session
+	32, // 35: qamesh.browserhost.v1.RedactRequest.session:type_name -> qamesh.core.v1.Session
+	32, // 36: qamesh.browserhost.v1.LeaveRequest.session:type_name -> qamesh.core.v1.Session
+	32, // 37: qamesh.browserhost.v1.CloseRequest.session:type_name -> qamesh.core.v1.Session
+	43, // 38: qamesh.browserhost.v1.CloseResponse.evidence:type_name -> qamesh.core.v1.Evidence
+	44, // 39: qamesh.browserhost.v1.CloseResponse.browser:type_name -> qamesh.core.v1.Browser
+	2,  // 40: qamesh.browserhost.v1.BrowserHostService.Open:input_type -> qamesh.browserhost.v1.OpenRequest
+	4,  // 41: qamesh.browserhost.v1.BrowserHostService.BeginStep:input_type -> qamesh.browserhost.v1.BeginStepRequest
+	6,  // 42: qamesh.browserhost.v1.BrowserHostService.Load:input_type -> qamesh.browserhost.v1.LoadRequest
+	8,  // 43: qamesh.browserhost.v1.BrowserHostService.Act:input_type -> qamesh.browserhost.v1.ActRequest
+	10, // 44: qamesh.browserhost.v1.BrowserHostService.Observe:input_type -> qamesh.browserhost.v1.ObserveRequest
+	13, // 45: qamesh.browserhost.v1.BrowserHostService.Inspect:input_type -> qamesh.browserhost.v1.InspectRequest
+	15, // 46: qamesh.browserhost.v1.BrowserHostService.HoldDialogs:input_type -> qamesh.browserhost.v1.HoldDialogsRequest
+	17, // 47: qamesh.browserhost.v1.BrowserHostService.Review:input_type -> qamesh.browserhost.v1.ReviewRequest
+	45, // 48: qamesh.browserhost.v1.BrowserHostService.Send:input_type -> qamesh.browserhost.v1.SendRequest
+	46, // 49: qamesh.browserhost.v1.BrowserHostService.SaveState:input_type -> qamesh.browserhost.v1.SaveStateRequest
+	47, // 50: qamesh.browserhost.v1.BrowserHostService.RestoreState:input_type -> qamesh.browserhost.v1.RestoreStateRequest
+	19, // 51: qamesh.browserhost.v1.BrowserHostService.Screenshot:input_type -> qamesh.browserhost.v1.ScreenshotRequest
+	48, // 52: qamesh.browserhost.v1.BrowserHostService.Photograph:input_type -> qamesh.browserhost.v1.PhotographRequest
+	49, // 53: qamesh.browserhost.v1.BrowserHostService.Examine:input_type -> qamesh.browserhost.v1.ExamineRequest
+	21, // 54: qamesh.browserhost.v1.BrowserHostService.Redact:input_type -> qamesh.browserhost.v1.RedactRequest
+	23, // 55: qamesh.browserhost.v1.BrowserHostService.Leave:input_type -> qamesh.browserhost.v1.LeaveRequest
+	25, // 56: qamesh.browserhost.v1.BrowserHostService.Close:input_type -> qamesh.browserhost.v1.CloseRequest
+	3,  // 57: qamesh.browserhost.v1.BrowserHostService.Open:output_type -> qamesh.browserhost.v1.OpenResponse
+	5,  // 58: qamesh.browserhost.v1.BrowserHostService.BeginStep:output_type -> qamesh.browserhost.v1.BeginStepResponse
+	7,  // 59: qamesh.browserhost.v1.BrowserHostService.Load:output_type -> qamesh.browserhost.v1.LoadResponse
+	9,  // 60: qamesh.browserhost.v1.BrowserHostService.Act:output_type -> qamesh.browserhost.v1.ActResponse
+	11, // 61: qamesh.browserhost.v1.BrowserHostService.Observe:output_type -> qamesh.browserhost.v1.ObserveResponse
+	14, // 62: qamesh.browserhost.v1.BrowserHostService.Inspect:output_type -> qamesh.browserhost.v1.InspectResponse
+	16, // 63: qamesh.browserhost.v1.BrowserHostService.HoldDialogs:output_type -> qamesh.browserhost.v1.HoldDialogsResponse
+	18, // 64: qamesh.browserhost.v1.BrowserHostService.Review:output_type -> qamesh.browserhost.v1.ReviewResponse
+	50, // 65: qamesh.browserhost.v1.BrowserHostService.Send:output_type -> qamesh.browserhost.v1.SendResponse
+	51, // 66: qamesh.browserhost.v1.BrowserHostService.SaveState:output_type -> qamesh.browserhost.v1.SaveStateResponse
+	52, // 67: qamesh.browserhost.v1.BrowserHostService.RestoreState:output_type -> qamesh.browserhost.v1.RestoreStateResponse
+	20, // 68: qamesh.browserhost.v1.BrowserHostService.Screenshot:output_type -> qamesh.browserhost.v1.ScreenshotResponse
+	53, // 69: qamesh.browserhost.v1.BrowserHostService.Photograph:output_type -> qamesh.browserhost.v1.PhotographResponse
+	54, // 70: qamesh.browserhost.v1.BrowserHostService.Examine:output_type -> qamesh.browserhost.v1.ExamineResponse
+	22, // 71: qamesh.browserhost.v1.BrowserHostService.Redact:output_type -> qamesh.browserhost.v1.RedactResponse
+	24, // 72: qamesh.browserhost.v1.BrowserHostService.Leave:output_type -> qamesh.browserhost.v1.LeaveResponse
+	26, // 73: qamesh.browserhost.v1.BrowserHostService.Close:output_type -> qamesh.browserhost.v1.CloseResponse
+	57, // [57:74] is the sub-list for method output_type
+	40, // [40:57] is the sub-list for method input_type
+	40, // [40:40] is the sub-list for extension type_name
+	40, // [40:40] is the sub-list for extension extendee
+	0,  // [0:40] is the sub-list for field type_name
 }
 
 func init() { file_qamesh_browserhost_v1_browserhost_proto_init() }
@@ -1947,7 +2004,7 @@ func file_qamesh_browserhost_v1_browserhost_proto_init() {
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_qamesh_browserhost_v1_browserhost_proto_rawDesc), len(file_qamesh_browserhost_v1_browserhost_proto_rawDesc)),
-			NumEnums:      1,
+			NumEnums:      2,
 			NumMessages:   26,
 			NumExtensions: 0,
 			NumServices:   1,

@@ -336,9 +336,10 @@ type Page struct {
 	// The last input set a short timer, as a debounced field does, and the page
 	// has not settled since: what it shows may still be from before the input.
 	Reacting bool `protobuf:"varint,8,opt,name=reacting,proto3" json:"reacting,omitempty"`
-	// Parts that showed no sign of change were copied from an earlier look; see
-	// ObserveRequest.glance.
-	Glanced       bool `protobuf:"varint,9,opt,name=glanced,proto3" json:"glanced,omitempty"`
+	// The nodes that a glance copied from an earlier look, each run being all that a
+	// block holds. Their words are right and nothing among them has come into
+	// sight, but CSS may have restyled or hidden some. No verdict may rest on them.
+	Copied        []*NodeRun `protobuf:"bytes,9,rep,name=copied,proto3" json:"copied,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -429,11 +430,64 @@ func (x *Page) GetReacting() bool {
 	return false
 }
 
-func (x *Page) GetGlanced() bool {
+func (x *Page) GetCopied() []*NodeRun {
 	if x != nil {
-		return x.Glanced
+		return x.Copied
 	}
-	return false
+	return nil
+}
+
+type NodeRun struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// An index into Page.nodes.
+	From          uint32 `protobuf:"varint,1,opt,name=from,proto3" json:"from,omitempty"`
+	Count         uint32 `protobuf:"varint,2,opt,name=count,proto3" json:"count,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *NodeRun) Reset() {
+	*x = NodeRun{}
+	mi := &file_qamesh_core_v1_page_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *NodeRun) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*NodeRun) ProtoMessage() {}
+
+func (x *NodeRun) ProtoReflect() protoreflect.Message {
+	mi := &file_qamesh_core_v1_page_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use NodeRun.ProtoReflect.Descriptor instead.
+func (*NodeRun) Descriptor() ([]byte, []int) {
+	return file_qamesh_core_v1_page_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *NodeRun) GetFrom() uint32 {
+	if x != nil {
+		return x.From
+	}
+	return 0
+}
+
+func (x *NodeRun) GetCount() uint32 {
+	if x != nil {
+		return x.Count
+	}
+	return 0
 }
 
 type Appearance struct {
@@ -447,7 +501,7 @@ type Appearance struct {
 
 func (x *Appearance) Reset() {
 	*x = Appearance{}
-	mi := &file_qamesh_core_v1_page_proto_msgTypes[5]
+	mi := &file_qamesh_core_v1_page_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -459,7 +513,7 @@ func (x *Appearance) String() string {
 func (*Appearance) ProtoMessage() {}
 
 func (x *Appearance) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_core_v1_page_proto_msgTypes[5]
+	mi := &file_qamesh_core_v1_page_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -472,7 +526,7 @@ func (x *Appearance) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Appearance.ProtoReflect.Descriptor instead.
 func (*Appearance) Descriptor() ([]byte, []int) {
-	return file_qamesh_core_v1_page_proto_rawDescGZIP(), []int{5}
+	return file_qamesh_core_v1_page_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Appearance) GetText() string {
@@ -560,7 +614,7 @@ type Node struct {
 
 func (x *Node) Reset() {
 	*x = Node{}
-	mi := &file_qamesh_core_v1_page_proto_msgTypes[6]
+	mi := &file_qamesh_core_v1_page_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -572,7 +626,7 @@ func (x *Node) String() string {
 func (*Node) ProtoMessage() {}
 
 func (x *Node) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_core_v1_page_proto_msgTypes[6]
+	mi := &file_qamesh_core_v1_page_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -585,7 +639,7 @@ func (x *Node) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Node.ProtoReflect.Descriptor instead.
 func (*Node) Descriptor() ([]byte, []int) {
-	return file_qamesh_core_v1_page_proto_rawDescGZIP(), []int{6}
+	return file_qamesh_core_v1_page_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Node) GetDepth() uint32 {
@@ -846,7 +900,7 @@ type Box struct {
 
 func (x *Box) Reset() {
 	*x = Box{}
-	mi := &file_qamesh_core_v1_page_proto_msgTypes[7]
+	mi := &file_qamesh_core_v1_page_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -858,7 +912,7 @@ func (x *Box) String() string {
 func (*Box) ProtoMessage() {}
 
 func (x *Box) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_core_v1_page_proto_msgTypes[7]
+	mi := &file_qamesh_core_v1_page_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -871,7 +925,7 @@ func (x *Box) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Box.ProtoReflect.Descriptor instead.
 func (*Box) Descriptor() ([]byte, []int) {
-	return file_qamesh_core_v1_page_proto_rawDescGZIP(), []int{7}
+	return file_qamesh_core_v1_page_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Box) GetX() float32 {
@@ -922,7 +976,7 @@ const file_qamesh_core_v1_page_proto_rawDesc = "" +
 	"\x02at\x18\x03 \x01(\v2\x15.qamesh.core.v1.PointR\x02at\"#\n" +
 	"\x05Point\x12\f\n" +
 	"\x01x\x18\x01 \x01(\x02R\x01x\x12\f\n" +
-	"\x01y\x18\x02 \x01(\x02R\x01y\"\x9e\x02\n" +
+	"\x01y\x18\x02 \x01(\x02R\x01y\"\xb5\x02\n" +
 	"\x04Page\x12\x10\n" +
 	"\x03url\x18\x01 \x01(\tR\x03url\x12\x14\n" +
 	"\x05title\x18\x02 \x01(\tR\x05title\x12*\n" +
@@ -933,8 +987,11 @@ const file_qamesh_core_v1_page_proto_rawDesc = "" +
 	"incomplete\x124\n" +
 	"\ajournal\x18\x06 \x03(\v2\x1a.qamesh.core.v1.AppearanceR\ajournal\x12\x18\n" +
 	"\aversion\x18\a \x01(\tR\aversion\x12\x1a\n" +
-	"\breacting\x18\b \x01(\bR\breacting\x12\x18\n" +
-	"\aglanced\x18\t \x01(\bR\aglanced\"8\n" +
+	"\breacting\x18\b \x01(\bR\breacting\x12/\n" +
+	"\x06copied\x18\t \x03(\v2\x17.qamesh.core.v1.NodeRunR\x06copied\"3\n" +
+	"\aNodeRun\x12\x12\n" +
+	"\x04from\x18\x01 \x01(\rR\x04from\x12\x14\n" +
+	"\x05count\x18\x02 \x01(\rR\x05count\"8\n" +
 	"\n" +
 	"Appearance\x12\x12\n" +
 	"\x04text\x18\x01 \x01(\tR\x04text\x12\x16\n" +
@@ -1019,7 +1076,7 @@ func file_qamesh_core_v1_page_proto_rawDescGZIP() []byte {
 }
 
 var file_qamesh_core_v1_page_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_qamesh_core_v1_page_proto_msgTypes = make([]protoimpl.MessageInfo, 9)
+var file_qamesh_core_v1_page_proto_msgTypes = make([]protoimpl.MessageInfo, 10)
 var file_qamesh_core_v1_page_proto_goTypes = []any{
 	(Visibility)(0),    // 0: qamesh.core.v1.Visibility
 	(*Session)(nil),    // 1: qamesh.core.v1.Session
@@ -1027,25 +1084,27 @@ var file_qamesh_core_v1_page_proto_goTypes = []any{
 	(*ElementRef)(nil), // 3: qamesh.core.v1.ElementRef
 	(*Point)(nil),      // 4: qamesh.core.v1.Point
 	(*Page)(nil),       // 5: qamesh.core.v1.Page
-	(*Appearance)(nil), // 6: qamesh.core.v1.Appearance
-	(*Node)(nil),       // 7: qamesh.core.v1.Node
-	(*Box)(nil),        // 8: qamesh.core.v1.Box
-	nil,                // 9: qamesh.core.v1.Node.AttributesEntry
+	(*NodeRun)(nil),    // 6: qamesh.core.v1.NodeRun
+	(*Appearance)(nil), // 7: qamesh.core.v1.Appearance
+	(*Node)(nil),       // 8: qamesh.core.v1.Node
+	(*Box)(nil),        // 9: qamesh.core.v1.Box
+	nil,                // 10: qamesh.core.v1.Node.AttributesEntry
 }
 var file_qamesh_core_v1_page_proto_depIdxs = []int32{
-	4, // 0: qamesh.core.v1.ElementRef.at:type_name -> qamesh.core.v1.Point
-	7, // 1: qamesh.core.v1.Page.nodes:type_name -> qamesh.core.v1.Node
-	6, // 2: qamesh.core.v1.Page.journal:type_name -> qamesh.core.v1.Appearance
-	9, // 3: qamesh.core.v1.Node.attributes:type_name -> qamesh.core.v1.Node.AttributesEntry
-	8, // 4: qamesh.core.v1.Node.box:type_name -> qamesh.core.v1.Box
-	0, // 5: qamesh.core.v1.Node.visibility:type_name -> qamesh.core.v1.Visibility
-	8, // 6: qamesh.core.v1.Node.extent:type_name -> qamesh.core.v1.Box
-	4, // 7: qamesh.core.v1.Node.drawn_at:type_name -> qamesh.core.v1.Point
-	8, // [8:8] is the sub-list for method output_type
-	8, // [8:8] is the sub-list for method input_type
-	8, // [8:8] is the sub-list for extension type_name
-	8, // [8:8] is the sub-list for extension extendee
-	0, // [0:8] is the sub-list for field type_name
+	4,  // 0: qamesh.core.v1.ElementRef.at:type_name -> qamesh.core.v1.Point
+	8,  // 1: qamesh.core.v1.Page.nodes:type_name -> qamesh.core.v1.Node
+	7,  // 2: qamesh.core.v1.Page.journal:type_name -> qamesh.core.v1.Appearance
+	6,  // 3: qamesh.core.v1.Page.copied:type_name -> qamesh.core.v1.NodeRun
+	10, // 4: qamesh.core.v1.Node.attributes:type_name -> qamesh.core.v1.Node.AttributesEntry
+	9,  // 5: qamesh.core.v1.Node.box:type_name -> qamesh.core.v1.Box
+	0,  // 6: qamesh.core.v1.Node.visibility:type_name -> qamesh.core.v1.Visibility
+	9,  // 7: qamesh.core.v1.Node.extent:type_name -> qamesh.core.v1.Box
+	4,  // 8: qamesh.core.v1.Node.drawn_at:type_name -> qamesh.core.v1.Point
+	9,  // [9:9] is the sub-list for method output_type
+	9,  // [9:9] is the sub-list for method input_type
+	9,  // [9:9] is the sub-list for extension type_name
+	9,  // [9:9] is the sub-list for extension extendee
+	0,  // [0:9] is the sub-list for field type_name
 }
 
 func init() { file_qamesh_core_v1_page_proto_init() }
@@ -1053,14 +1112,14 @@ func file_qamesh_core_v1_page_proto_init() {
 	if File_qamesh_core_v1_page_proto != nil {
 		return
 	}
-	file_qamesh_core_v1_page_proto_msgTypes[6].OneofWrappers = []any{}
+	file_qamesh_core_v1_page_proto_msgTypes[7].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_qamesh_core_v1_page_proto_rawDesc), len(file_qamesh_core_v1_page_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   9,
+			NumMessages:   10,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -1,0 +1,12 @@
+// Starts Playwright's driver, whose folder the package.json beside this names.
+// playwright-go first asks for the version, which the driver gives only once all of it has loaded.
+
+const { driver } = require("./package.json");
+
+if (process.argv[2] === "--version") {
+  console.log(`Version ${require(`${driver}/package.json`).version}`);
+} else {
+  require(`${driver}/cli.js`);
+  // The driver makes an error ahead for each call, and nobody reads its stack.
+  Error.stackTraceLimit = 0;
+}
