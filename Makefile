@@ -10,7 +10,7 @@ GOLANGCI  := $(TOOLS)/github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.
 
 export CGO_ENABLED := 0
 
-.PHONY: build setup demo test test-model race lint generate bench-healing fit-healing
+.PHONY: build setup demo test test-model race lint generate bench bench-healing fit-healing
 
 build:
 	GOWORK=off go build -o bin/qamesh ./cmd/qamesh
@@ -32,6 +32,10 @@ test-model: setup
 # The race detector needs a C compiler, which the tests themselves do not.
 race: setup
 	CGO_ENABLED=1 go test -race -count=1 -p 1 ./libs/service ./services/browserhost ./services/mesh
+
+# Races @playwright/test. BENCH holds flags and parts: see docs/performance.md.
+bench: setup node_modules
+	@go run ./e2e/bench/speed $(BENCH)
 
 # DATA is a file of labelled pages: see docs/healing-accuracy.md.
 bench-healing:
@@ -59,6 +63,6 @@ $(GEN_GO) $(GEN_GRPC) $(GOLANGCI):
 	@GOBIN=$@ go install $(@:$(TOOLS)/%=%) || { rm -rf $@; exit 1; }
 
 node_modules: package-lock.json
-	@echo "Installing buf, ESLint and TypeScript into node_modules"
+	@echo "Installing buf, ESLint, TypeScript and @playwright/test into node_modules"
 	npm ci --no-audit --no-fund
 	@touch $@

@@ -176,7 +176,7 @@ func (s *session) conclude(e *effort) (*corev1.Outcome, error) {
 			return verdict, err
 		}
 	}
-	if err := s.settle(e.document, e.enters && !e.suspended); err != nil {
+	if err := s.settle(settling{document: e.document, entered: e.enters && !e.suspended}); err != nil {
 		return nil, err
 	}
 	switch opened := s.network.lastDocument(); {

@@ -211,7 +211,7 @@ func (s *server) Close(ctx context.Context, req *browserhostv1.CloseRequest) (*b
 		if err := await(ctx, ses.ended); err != nil {
 			return nil, err
 		}
-		return ses.closed, nil
+		return ses.closed, ses.closeErr
 	})
 }
 
@@ -221,7 +221,7 @@ func (s *server) end(ses *session, id string, passed bool) {
 		s.closing.Go(func() {
 			ctx, cancel := context.WithTimeout(s.running, closePatience)
 			defer cancel()
-			ses.closed = ses.close(ctx, passed)
+			ses.closed, ses.closeErr = guarded(func() (*browserhostv1.CloseResponse, error) { return ses.close(ctx, passed), nil })
 			close(ses.ended)
 			time.AfterFunc(closedFor, func() {
 				s.mu.Lock()

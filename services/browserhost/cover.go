@@ -139,6 +139,9 @@ func (s *session) take(ctx context.Context, page playwright.Page, secrets redact
 	}
 	// A browser with a window hides its scroll bars for one, which moves the page.
 	whole := !before.holds || try < mostTakes/2 && !before.startsRight && !s.cfg.Headed
+	if before.holds || before.changed || try > 0 {
+		s.lastShot.Store(nil) // A secret is covered where it is now, so the picture must be of now.
+	}
 	if wanted {
 		s.cover.stale = s.cover.stale || whole && before.holds
 		if shot, err = s.capture(ctx, page, whole); err != nil {

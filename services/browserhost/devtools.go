@@ -1,6 +1,7 @@
 package browserhost
 
 import (
+	"context"
 	"cmp"
 	"encoding/base64"
 	"encoding/json"
@@ -15,6 +16,8 @@ import (
 type devtools struct {
 	page    playwright.Page
 	session func() (playwright.CDPSession, error)
+	// open ends with the tab. Playwright never answers a call on this line that was under way when its browser died.
+	open context.Context
 
 	mu sync.Mutex
 	// emulated is the window size that this line last set.
@@ -22,15 +25,20 @@ type devtools struct {
 }
 
 func newDevtools(page playwright.Page) *devtools {
-	return &devtools{page: page, session: sync.OnceValues(func() (playwright.CDPSession, error) { return page.Context().NewCDPSession(page) })}
+	open, end := context.WithCancelCause(context.Background())
+	page.OnClose(func(playwright.Page) { end(fmt.Errorf("%w: %w", playwright.ErrPlaywright, playwright.ErrTargetClosed)) })
+	page.OnCrash(func(playwright.Page) { end(fmt.Errorf("%w: the page crashed", playwright.ErrPlaywright)) })
+	return &devtools{page: page, open: open, session: sync.OnceValues(func() (playwright.CDPSession, error) { return page.Context().NewCDPSession(page) })}
 }
 
 func (d *devtools) send(method string, params map[string]any) (map[string]any, error) {
-	session, err := d.session()
-	if err != nil {
-		return nil, err
-	}
-	answer, err := session.Send(method, params)
+	answer, err := within(d.open, func() (any, error) {
+		session, err := d.session()
+		if err != nil {
+			return nil, err
+		}
+		return session.Send(method, params)
+	})
 	fields, _ := answer.(map[string]any)
 	return fields, err
 }
@@ -68,8 +76,8 @@ func (d *devtools) capture(area box, params map[string]any) ([]byte, error) {
 	return base64.StdEncoding.DecodeString(fmt.Sprint(answer["data"]))
 }
 
-// emulate repeats Playwright's setting of the window. After a capture Chromium
-// goes back to that of the line that asked, and would otherwise drop it.
+// emulate repeats Playwright's setting of the window. Chromium goes back to this line's
+// after a capture, and when a page opens in a new process, so the two must agree.
 func (d *devtools) emulate() error {
 	d.mu.Lock()
 	defer d.mu.Unlock()

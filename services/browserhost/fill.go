@@ -220,7 +220,7 @@ func (t typing) confirm() error {
 			err = t.byKeys(true)
 		}
 		if err == nil {
-			err = t.settle(t.field.GetDocument(), false)
+			err = t.settle(settling{document: t.field.GetDocument()})
 		}
 		if err == nil {
 			read, err = t.readBack(t.field)

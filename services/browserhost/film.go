@@ -23,9 +23,7 @@ func (s *session) film(page playwright.Page) {
 		line.On("Page.screencastFrame", func(frame map[string]any) {
 			// Until it is told, the browser holds only its newest frame, and encodes none.
 			time.AfterFunc(frameTime, func() {
-				_, _ = guarded(func() (any, error) { // An error means that the tab has closed.
-					return tools.send("Page.screencastFrameAck", map[string]any{"sessionId": frame["sessionId"]})
-				})
+				_, _ = tools.send("Page.screencastFrameAck", map[string]any{"sessionId": frame["sessionId"]}) // An error means that the tab has closed.
 			})
 			data, _ := frame["data"].(string)
 			about, _ := frame["metadata"].(map[string]any)
@@ -68,7 +66,10 @@ func (s *session) offCamera(tools *devtools, shoot func() ([]byte, error)) ([]by
 
 // awaitLastFrame lets the video catch up with the page, if a screenshot has only just stopped it.
 func (s *session) awaitLastFrame(ctx context.Context) {
-	for s.video != nil && s.video.behind() && pause(ctx, pollPause) == nil { //nolint:revive // The condition does the waiting.
+	for s.video != nil && s.video.behind() {
+		if pause(ctx, pollPause) != nil {
+			return
+		}
 	}
 }
 

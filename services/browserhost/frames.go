@@ -11,7 +11,6 @@ import (
 
 	"github.com/mxschmitt/playwright-go"
 
-	browserhostv1 "github.com/qamesh/qamesh/libs/gen/qamesh/browserhost/v1"
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 )
 
@@ -46,11 +45,10 @@ type frameCache struct {
 }
 
 // scan reads a frame, first waiting up to wait for it to differ from its last scan.
-func (s *session) scan(ctx context.Context, frame playwright.Frame, wait time.Duration, glance browserhostv1.Glance) (*scan, error) {
+func (s *session) scan(ctx context.Context, frame playwright.Frame, wait time.Duration, glance bool) (*scan, error) {
 	last := s.frames.last(frame)
 	answer, err := s.call(ctx, frame, wait, "observe", map[string]any{
-		"known": last.Version, "waitMs": int(wait.Milliseconds()), "glance": glance != wholeLook, "toAct": glance == browserhostv1.Glance_GLANCE_TO_ACT,
-		"action": int(s.action.Load()),
+		"known": last.Version, "waitMs": int(wait.Milliseconds()), "glance": glance, "action": int(s.action.Load()),
 	})
 	if err != nil {
 		return nil, err

@@ -27,6 +27,9 @@ func (s *session) inspect(ctx context.Context, req *browserhostv1.InspectRequest
 		s.accountForConsole(facts)
 		return facts, nil
 	}
+	if err := s.makeUpForHurry(); err != nil {
+		return nil, err
+	}
 	deadline := time.Now().Add(req.GetWait().AsDuration())
 	for failures := 0; ; {
 		if err := s.clearDialogs(); err != nil {

@@ -45,6 +45,9 @@ func loadFailure(code string) browserhostv1.LoadFailure {
 }
 
 func (s *session) load(id *corev1.ActionId, to *corev1.Navigate) (*browserhostv1.LoadResponse, error) {
+	if err := s.makeUpForHurry(); err != nil {
+		return nil, err
+	}
 	page, err := s.readyPage()
 	if err != nil {
 		return nil, err
@@ -78,7 +81,7 @@ func (s *session) load(id *corev1.ActionId, to *corev1.Navigate) (*browserhostv1
 		fail(browserhostv1.LoadFailure_LOAD_FAILURE_NO_HISTORY, "")
 	default:
 		s.warmUp(page)
-		if err := s.settle("", false); err != nil {
+		if err := s.settle(settling{}); err != nil {
 			return nil, err
 		}
 		if page, err = s.page(); err != nil {

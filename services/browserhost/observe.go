@@ -39,6 +39,11 @@ var unrests = map[string]string{
 // observe returns the page once its version differs from after; nil if it
 // still does not when wait has passed.
 func (s *session) observe(ctx context.Context, after string, wait time.Duration, glance browserhostv1.Glance) (*corev1.Page, error) {
+	if glance != browserhostv1.Glance_GLANCE_TO_ACT {
+		if err := s.makeUpForHurry(); err != nil {
+			return nil, err
+		}
+	}
 	s.traced.Store(false)
 	deadline := time.Now().Add(wait)
 	for range mostDialogs {
@@ -51,7 +56,7 @@ func (s *session) observe(ctx context.Context, after string, wait time.Duration,
 			}
 		}
 		unblocked, done := s.dialogs.unblocked(ctx)
-		page, err := s.look(unblocked, after, time.Until(deadline), glance)
+		page, err := s.look(unblocked, after, time.Until(deadline), glance != wholeLook)
 		blocked := errors.Is(context.Cause(unblocked), errDialog)
 		done()
 		if !blocked {
@@ -67,7 +72,7 @@ func (s *session) observe(ctx context.Context, after string, wait time.Duration,
 }
 
 // look is observe for a page that no dialog blocks.
-func (s *session) look(ctx context.Context, after string, wait time.Duration, glance browserhostv1.Glance) (*corev1.Page, error) {
+func (s *session) look(ctx context.Context, after string, wait time.Duration, glance bool) (*corev1.Page, error) {
 	deadline := time.Now().Add(wait)
 	var look time.Duration
 	failures := 0
@@ -119,7 +124,7 @@ func (s *session) traffic() string {
 }
 
 // snapshot scans every frame, and puts each one's nodes under its element.
-func (s *session) snapshot(ctx context.Context, tab playwright.Page, wait time.Duration, glance browserhostv1.Glance) (*corev1.Page, error) {
+func (s *session) snapshot(ctx context.Context, tab playwright.Page, wait time.Duration, glance bool) (*corev1.Page, error) {
 	main, err := s.scan(ctx, tab.MainFrame(), wait, glance)
 	if err != nil {
 		return nil, err
@@ -149,7 +154,7 @@ type pageBuilder struct {
 	page    *corev1.Page
 	journal []journalEntry
 	inputAt int64
-	glance  browserhostv1.Glance
+	glance  bool
 }
 
 // add appends a frame's nodes. origin is the box of its element; nil for the main frame.

@@ -38,6 +38,7 @@ func (s *session) takeTroubles() []string {
 // review ends a step. Without a trace it asks nothing of the browser, unless there is a dialog to dismiss.
 func (s *session) review(ctx context.Context, last bool) *browserhostv1.ReviewResponse {
 	if last {
+		_ = s.makeUpForHurry() // The step has its verdict, whatever has become of the page.
 		if err := s.clearDialogs(); err != nil {
 			s.warn("The page could not be freed: %s.", s.explain(err))
 		}

@@ -61,6 +61,8 @@ type session struct {
 	objected atomic.Bool
 	// traced is set while the trace has a snapshot from after all that the step has done and seen.
 	traced atomic.Bool
+	// hurried is set from when settling ends with no quiet time until that is made up for.
+	hurried atomic.Pointer[settling]
 	// lastStir is the main frame's, once it has settled.
 	lastStir atomic.Pointer[stir]
 
@@ -82,6 +84,7 @@ type session struct {
 	// left is closed once the pages have gone, and ended once closed is set.
 	left, ended chan struct{}
 	closed      *browserhostv1.CloseResponse
+	closeErr    error
 }
 
 func newSession(cfg Config, spares *spares, req *browserhostv1.OpenRequest) (*session, error) {

@@ -1,6 +1,7 @@
 package browserhost
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -16,15 +17,34 @@ const (
 	pollPause      = 10 * time.Millisecond
 )
 
+// A settling is the wait after one action.
+type settling struct {
+	// document is the one that the page had before.
+	document string
+	// entered is set if the action only put a value in a field.
+	entered bool
+	began   time.Time
+}
+
+// makeUpForHurry gives the page the quiet time that it was spared. It can put work off in
+// ways that are not watched, so this comes before any verdict and before the page is left.
+func (s *session) makeUpForHurry() error {
+	if spared := s.hurried.Load(); spared != nil {
+		return s.settle(settling{document: spared.document, began: spared.began})
+	}
+	return nil
+}
+
 // settle waits for the page to finish reacting to an action: for its load, for
 // the requests that the action started, for a quiet DOM and, unless it is still
-// the document of that id, for its fonts and animations. A dialog ends the wait.
-// entered is set if the action only put a value in a field.
-func (s *session) settle(document string, entered bool) error {
+// the same document, for its fonts and animations. A dialog ends the wait.
+func (s *session) settle(how settling) error {
+	s.hurried.Store(nil)
 	s.network.beginSettling()
 	unblocked, done := s.dialogs.unblocked(s.alive)
 	defer done()
 	start, failures := time.Now(), 0
+	how.began = cmp.Or(how.began, start)
 	giveUp := start.Add(min(settlePatience, s.timeout))
 	for {
 		page, err := s.page()
@@ -42,10 +62,7 @@ func (s *session) settle(document string, entered bool) error {
 			// An error means that the document has gone, or that the browser is
 			// holding the call back until the next one arrives.
 			ctx, cancel := context.WithTimeout(unblocked, wait+time.Second)
-			reason, err = s.settleFrame(ctx, page.MainFrame(), wait, map[string]any{
-				"waitMs": ms(wait), "stillMs": ms(time.Since(later(start, before.endedAt))), "visualUnless": document,
-				"action": int(s.action.Load()), "entered": entered && !s.network.madeAny(),
-			})
+			reason, err = s.settleFrame(ctx, page.MainFrame(), how, wait, time.Since(later(how.began, before.endedAt)))
 			cancel()
 			if err == nil || errors.Is(err, context.DeadlineExceeded) {
 				failures = 0
@@ -81,13 +98,16 @@ func (s *session) settle(document string, entered bool) error {
 	}
 }
 
-// settleFrame returns why the frame has not settled after wait; "" if it has.
-func (s *session) settleFrame(ctx context.Context, frame playwright.Frame, wait time.Duration, request map[string]any) (string, error) {
+// settleFrame returns why the frame has not settled after wait; "" if it has. No request has ended for the time still.
+func (s *session) settleFrame(ctx context.Context, frame playwright.Frame, how settling, wait, still time.Duration) (string, error) {
 	var answer struct {
-		Reason string
-		Stir   stir
+		Reason  string
+		Hurried bool
+		Stir    stir
 	}
-	result, err := s.call(ctx, frame, wait, "settle", request)
+	result, err := s.call(ctx, frame, wait, "settle", map[string]any{
+		"waitMs": ms(wait), "stillMs": ms(still), "visualUnless": how.document, "entered": how.entered && !s.network.madeAny(), "action": int(s.action.Load()),
+	})
 	if err == nil {
 		err = reread(result, &answer)
 	}
@@ -98,6 +118,9 @@ func (s *session) settleFrame(ctx context.Context, frame playwright.Frame, wait 
 		answer.Stir.PressedAt, answer.Stir.OpensTab = max(answer.Stir.PressedAt, last.PressedAt), answer.Stir.OpensTab || last.OpensTab
 	}
 	s.lastStir.Store(&answer.Stir)
+	if answer.Hurried {
+		s.hurried.Store(&how)
+	}
 	return answer.Reason, nil
 }
 

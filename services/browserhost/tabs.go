@@ -123,7 +123,13 @@ func (s *session) fit(page playwright.Page) error {
 	}
 	ctx, done := s.dialogs.unblocked(s.alive)
 	defer done()
-	if err := do(ctx, func() error { return page.SetViewportSize(size.Width, size.Height) }); !errors.Is(err, errDialog) && !page.IsClosed() {
+	err := do(ctx, func() error {
+		if err := page.SetViewportSize(size.Width, size.Height); err != nil {
+			return err
+		}
+		return s.tabs.devtoolsOf(page).emulate()
+	})
+	if !errors.Is(err, errDialog) && !page.IsClosed() {
 		return err
 	}
 	return nil

@@ -45,9 +45,9 @@ func (b *bench) report(w io.Writer) {
 	}
 	fmt.Fprintln(w, "\n| Measure | Result | Limit | |\n| --- | --- | --- | --- |")
 	for _, c := range b.comparisons {
-		verdict := "met"
-		if c.value > c.limit {
-			verdict = "missed"
+		verdict := "missed"
+		if c.value <= c.limit {
+			verdict = "met"
 		}
 		fmt.Fprintf(w, "| %s | %.2f | %g | %s |\n", c.measure, c.value, c.limit, verdict)
 	}

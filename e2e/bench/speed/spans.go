@@ -62,16 +62,24 @@ func (b *bench) record(ctx context.Context, dir string, requests []*coordinatorv
 	}
 	c, err := m.Client()
 	if err == nil {
-		err = c.Run(ctx, requests, nobody{})
+		ended := &verdicts{}
+		if err = c.Run(ctx, requests, ended); err == nil && ended.passed != len(requests) {
+			err = fmt.Errorf("%d flows passed, of %d", ended.passed, len(requests))
+		}
 	}
 	err = errors.Join(err, m.Stop())
 	return recorder.Ended(), err
 }
 
-type nobody struct{}
+type verdicts struct{ passed int }
 
-func (nobody) Event(int, *coordinatorv1.Event) {}
-func (nobody) Ended(int, *corev1.Execution)    {}
+func (*verdicts) Event(int, *coordinatorv1.Event) {}
+
+func (v *verdicts) Ended(_ int, execution *corev1.Execution) {
+	if execution.GetStatus() == corev1.Status_STATUS_PASS {
+		v.passed++
+	}
+}
 
 // transportCosts returns, for each step, the milliseconds that its calls took outside the handlers that they reached.
 func transportCosts(spans []sdktrace.ReadOnlySpan) (costs []float64) {

@@ -126,6 +126,7 @@ function watchTimers() {
     apply(target, self, [callback, delay, ...rest]) {
       const wait = Number(delay) || 0;
       const due = now() + wait;
+      if (wait > 4 && wait <= PATIENCE.acted.timerMs) noteHandOff(); // It may be a turn of a loop.
       if (typeof callback !== "function" || due > activity.promptedAt + TIMER_HORIZON_MS) {
         return Reflect.apply(target, self, [callback, delay, ...rest]);
       }
@@ -195,6 +196,7 @@ function watchPage() {
   if (window === window.top) hideScreenshotResizes();
   // Being told of each node that is parsed would slow a large page's load. A scan before that starts the watch itself.
   if (document.readyState !== "loading") watch(document);
+  else observer.observe(document, { subtree: true, attributeFilter: ["type"], attributeOldValue: true }); // For noteUnmasking.
   document.addEventListener("readystatechange", () => {
     if (document.readyState !== "interactive") return;
     watch(document);

@@ -32,7 +32,7 @@ function beginAction() {
   stir.keyed.clear();
   stir.added.clear();
   stir.spread = "";
-  settling.handedOff = false;
+  settling.beganAt = now();
   settling.mutationsBefore = activity.mutations;
 }
 

@@ -53,11 +53,10 @@ function difference(old, lines) {
 /**
  * Returns the document's state as JSON, once it differs from the report that
  * the host knows; "" if it still does not after waitMs.
- * @param {{known: string, waitMs: number, glance: boolean, toAct: boolean, action: number}} request action counts the session's actions.
+ * @param {{known: string, waitMs: number, glance: boolean, action: number}} request action counts the session's actions.
  */
-async function observe({ known, waitMs, glance, toAct, action }) {
+async function observe({ known, waitMs, glance, action }) {
   const deadline = now() + waitMs;
-  if (!toAct) await makeUpForHurry();
   listenForSelector();
   for (;;) {
     const [started, mutations, reason] = [now(), activity.mutations, restless()];

@@ -5,12 +5,19 @@ const PATIENCE = { acted: { quietMs: 30, timerMs: 100, visual: false }, arrived:
 const SCAN_AHEAD_MS = 10;
 
 const settling = {
-  /** Whether the page has asked for something that ends later, other than a timer or a request, since the action began. */
-  handedOff: false,
+  /** When the last action began, and how many changes there had been. */
+  beganAt: 0,
   mutationsBefore: 0,
-  /** When settling last ended with no quiet time; 0 if that has been made up for. */
-  hurriedAt: 0,
+  /** When the page last asked for something that ends later, other than a request. */
+  handedOffAt: 0,
+  /** Whether it has ever set a short interval. */
+  polls: false,
 };
+
+const noteHandOff = () => void (settling.handedOffAt = now());
+
+/** One from just before the action counts too, since it may be a loop's. */
+const handedOff = () => settling.polls || settling.handedOffAt >= settling.beganAt - PATIENCE.acted.timerMs;
 
 function watchHandOffs() {
   /** @type {[any, string][]} */
@@ -21,7 +28,8 @@ function watchHandOffs() {
   for (const [owner, name] of ways.filter(([owner, name]) => owner[name])) {
     owner[name] = new Proxy(owner[name], {
       apply(target, self, args) {
-        settling.handedOff = true;
+        noteHandOff();
+        settling.polls ||= name === "setInterval" && !(args[1] > PATIENCE.acted.timerMs);
         return Reflect.apply(target, self, args);
       },
     });
@@ -38,11 +46,11 @@ function drained() {
 
 /** True if the page has done all that the action set off, and has left nothing for later. */
 async function cameToRest() {
-  if (settling.handedOff || window.length > 0 || !(await drained())) return false;
+  if (handedOff() || window.length > 0 || !(await drained())) return false;
   const { mutations } = activity;
   // What has changed is drawn first, since a page may react to that too.
   if (mutations !== settling.mutationsBefore) await breathe();
-  return mutations === activity.mutations && !settling.handedOff && unrest({ ...PATIENCE.acted, quietMs: 0 }, 0) === "";
+  return mutations === activity.mutations && !handedOff() && unrest({ ...PATIENCE.acted, quietMs: 0 }, 0) === "";
 }
 
 /**
@@ -76,16 +84,10 @@ async function scanAhead(since, deadline, action) {
 async function settle({ waitMs, stillMs, visualUnless, entered, action }) {
   const called = now();
   const arrived = visualUnless !== DOCUMENT_ID;
-  settling.hurriedAt = entered && !arrived && (await cameToRest()) ? called : 0;
+  if (entered && !arrived && (await cameToRest())) return { reason: "", hurried: true, stir: takeStir() };
   const [since, deadline] = [called - stillMs, called + waitMs];
+  await drained(); // Time that passed before this call is not quiet if the page has tasks left from it.
   if (arrived) await scanAhead(since, deadline, action);
-  const reason = settling.hurriedAt ? "" : await stillness(arrived ? PATIENCE.arrived : PATIENCE.acted, since, deadline);
+  const reason = await stillness(arrived ? PATIENCE.arrived : PATIENCE.acted, since, deadline);
   return { reason, stir: takeStir() };
-}
-
-/** A page can put work off in ways that are not watched, so a verdict always has the quiet time before it. */
-async function makeUpForHurry() {
-  const since = settling.hurriedAt;
-  settling.hurriedAt = 0;
-  if (since > 0) await stillness(PATIENCE.acted, since, now() + 2 * PATIENCE.acted.timerMs);
 }

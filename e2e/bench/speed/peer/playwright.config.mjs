@@ -8,7 +8,8 @@ export default defineConfig({
   timeout: 600_000,
   use: {
     baseURL: process.env.BENCH_URL,
-    trace: record,
+    // As with qamesh, the trace has snapshots of the DOM, and no film strip or source files.
+    trace: { mode: record, screenshots: false, sources: false },
     video: record,
     launchOptions: { executablePath: process.env.BENCH_BROWSER },
   },
