@@ -1,8 +1,8 @@
 package browserhost
 
 import (
-	"context"
 	"cmp"
+	"context"
 	"encoding/base64"
 	"encoding/json"
 	"fmt"

@@ -34,6 +34,15 @@ func (r ruling) spares(f frame) bool {
 	return r.keeps && !f.paintedAt.Before(r.from) && (r.page == nil || r.page == f.page)
 }
 
+// lastIsClear is false if the newest ruling would leave out or cover the newest frame. A repeat of it must then be judged anew.
+func (v *video) lastIsClear() bool {
+	if len(v.rulings) == 0 || len(v.frames) == 0 {
+		return len(v.frames) > 0
+	}
+	last := v.rulings[len(v.rulings)-1]
+	return last.spares(v.frames[len(v.frames)-1]) && len(last.boxes) == 0
+}
+
 // rule reports whether the ruling leaves out any of its time. A nil video takes it too.
 func (v *video) rule(r ruling) (cuts bool) {
 	if v == nil {

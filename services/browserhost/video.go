@@ -56,8 +56,7 @@ func (v *video) add(page playwright.Page, at time.Time, picture []byte) {
 	if !v.ended.IsZero() || at.Before(v.newest) {
 		return
 	}
-	// A repeat counts again if a ruling has been made since, which may have left the first one out.
-	repeats := bytes.Equal(picture, v.picture) && (len(v.rulings) == 0 || v.rulings[len(v.rulings)-1].spares(v.frames[len(v.frames)-1]) && len(v.rulings[len(v.rulings)-1].boxes) == 0)
+	repeats := bytes.Equal(picture, v.picture) && v.lastIsClear()
 	if v.newest, v.picture = at, picture; repeats {
 		return
 	}

@@ -2,6 +2,7 @@ package main
 
 import (
 	"embed"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -51,9 +52,10 @@ func (b *bench) lendFFmpeg() error {
 			return os.Symlink(b.tools.FFmpeg, filepath.Join(dir, "ffmpeg-linux"))
 		}
 	}
-	return fmt.Errorf("the peer lists no ffmpeg")
+	return errors.New("the peer lists no ffmpeg")
 }
 
+// peer takes none, full or lean for its evidence.
 func (b *bench) peer(w workload, evidence string) *contestant {
 	results := filepath.Join(w.dir, "results")
 	c := &contestant{name: "peer, " + evidence, load: w, audit: func() error { return nil }}
@@ -62,7 +64,7 @@ func (b *bench) peer(w workload, evidence string) *contestant {
 		env := []string{"BENCH_URL=" + w.baseURL, "BENCH_EVIDENCE=" + evidence, "BENCH_BROWSER=" + b.tools.Browser, "PLAYWRIGHT_BROWSERS_PATH=" + b.dir}
 		return command, env, os.RemoveAll(results)
 	}
-	if evidence == "full" {
+	if evidence != "none" {
 		c.audit = func() error {
 			return holds(results, map[string]int{"step-*.png": w.steps, "video.webm": w.flows, "trace.zip": w.flows})
 		}

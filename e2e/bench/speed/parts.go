@@ -13,10 +13,10 @@ type part struct {
 }
 
 var parts = []part{
-	{"form", bare("form", 300, 1.25)},
-	{"form-full", full("form", 300, 0.7)},
-	{"large", bare("large page", 5000, 1.5)},
-	{"large-full", full("large page", 5000, 1)},
+	{"form", form("form", 300, bare(1.25))},
+	{"form-full", form("form", 300, full(0.7, true))},
+	{"large", form("large page", 5000, bare(1.5))},
+	{"large-full", form("large page", 5000, full(1, false))},
 	{"todomvc", realApp("todomvc")},
 	{"dokuwiki", realApp("dokuwiki")},
 	{"one", oneFlow},
@@ -30,43 +30,48 @@ func (b *bench) versus(what string, ours, peer *contestant, limit float64) {
 	b.compare(fmt.Sprintf("%s, %s: memory over the peer's", ours.load.name, what), ours.mebibytes()/peer.mebibytes(), 1)
 }
 
-func (b *bench) raceBare(ctx context.Context, w workload, limit float64) error {
-	peer, warm, cold, failures := b.peer(w, "none"), b.ours(w, "none", false), b.ours(w, "none", true), b.ours(w, "failures", false)
-	if err := b.race(ctx, b.rounds, peer, warm, cold, failures); err != nil {
-		return err
+// A contest races some contestants on a workload, and compares them.
+type contest func(context.Context, *bench, workload) error
+
+func bare(limit float64) contest {
+	return func(ctx context.Context, b *bench, w workload) error {
+		peer, warm, cold, failures := b.peer(w, "none"), b.ours(w, "none", false), b.ours(w, "none", true), b.ours(w, "failures", false)
+		if err := b.race(ctx, b.rounds, peer, warm, cold, failures); err != nil {
+			return err
+		}
+		b.versus("no evidence", warm, peer, limit)
+		b.compare(w.name+": cold over warm", cold.wall()/warm.wall(), 1.25)
+		b.compare(w.name+": evidence of failures over none", failures.wall()/warm.wall(), 1.3)
+		return nil
 	}
-	b.versus("no evidence", warm, peer, limit)
-	b.compare(w.name+": cold over warm", cold.wall()/warm.wall(), 1.25)
-	b.compare(w.name+": evidence of failures over none", failures.wall()/warm.wall(), 1.3)
-	return nil
 }
 
-func (b *bench) raceFull(ctx context.Context, w workload, limit float64) error {
-	peer, ours := b.peer(w, "full"), b.ours(w, "full", false)
-	if err := b.race(ctx, b.rounds, peer, ours); err != nil {
-		return err
+// full with lean also races a peer that has been tuned to record less.
+func full(limit float64, lean bool) contest {
+	return func(ctx context.Context, b *bench, w workload) error {
+		ours := b.ours(w, "full", false)
+		racers := []*contestant{b.peer(w, "full"), ours}
+		if lean {
+			racers = append(racers, b.peer(w, "lean"))
+		}
+		if err := b.race(ctx, b.rounds, racers...); err != nil {
+			return err
+		}
+		b.versus("full evidence", ours, racers[0], limit)
+		if lean {
+			b.compare(w.name+", full evidence: time over the lean peer's", ours.wall()/racers[2].wall(), 1)
+		}
+		return nil
 	}
-	b.versus("full evidence", ours, peer, limit)
-	return nil
 }
 
-func bare(name string, elements int, limit float64) func(context.Context, *bench) error {
+func form(name string, elements int, hold contest) func(context.Context, *bench) error {
 	return func(ctx context.Context, b *bench) error {
 		w, err := b.onForm(name, shape{Flows: b.flows, Rounds: 1, Elements: elements})
 		if err != nil {
 			return err
 		}
-		return b.raceBare(ctx, w, limit)
-	}
-}
-
-func full(name string, elements int, limit float64) func(context.Context, *bench) error {
-	return func(ctx context.Context, b *bench) error {
-		w, err := b.onForm(name, shape{Flows: b.flows, Rounds: 1, Elements: elements})
-		if err != nil {
-			return err
-		}
-		return b.raceFull(ctx, w, limit)
+		return hold(ctx, b, w)
 	}
 }
 
@@ -81,10 +86,10 @@ func realApp(name string) func(context.Context, *bench) error {
 			return err
 		}
 		defer stop()
-		if err := b.raceBare(ctx, w, 1.25); err != nil {
+		if err := bare(1.25)(ctx, b, w); err != nil {
 			return err
 		}
-		return b.raceFull(ctx, w, 0.7)
+		return full(0.7, false)(ctx, b, w)
 	}
 }
 

@@ -1,6 +1,6 @@
 import { defineConfig } from "@playwright/test";
 
-const record = process.env.BENCH_EVIDENCE === "full" ? "on" : "off";
+const evidence = process.env.BENCH_EVIDENCE;
 
 export default defineConfig({
   fullyParallel: true,
@@ -8,9 +8,9 @@ export default defineConfig({
   timeout: 600_000,
   use: {
     baseURL: process.env.BENCH_URL,
-    // As with qamesh, the trace has snapshots of the DOM, and no film strip or source files.
-    trace: { mode: record, screenshots: false, sources: false },
-    video: record,
+    // A lean trace is like qamesh's: snapshots of the DOM, with no film strip or source files.
+    trace: { none: "off", full: "on", lean: { mode: "on", screenshots: false, sources: false } }[evidence],
+    video: evidence === "none" ? "off" : "on",
     launchOptions: { executablePath: process.env.BENCH_BROWSER },
   },
 });

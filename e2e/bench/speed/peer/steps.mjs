@@ -4,6 +4,6 @@ import { test } from "@playwright/test";
 export async function runSteps(page, steps) {
   for (const [i, step] of steps.entries()) {
     await step();
-    if (process.env.BENCH_EVIDENCE === "full") await page.screenshot({ fullPage: true, caret: "initial", path: test.info().outputPath(`step-${i + 1}.png`) });
+    if (process.env.BENCH_EVIDENCE !== "none") await page.screenshot({ fullPage: true, caret: "initial", path: test.info().outputPath(`step-${i + 1}.png`) });
   }
 }
