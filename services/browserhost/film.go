@@ -22,7 +22,7 @@ func (s *session) film(page playwright.Page) {
 	if err == nil {
 		line.On("Page.screencastFrame", func(frame map[string]any) {
 			// Until it is told, the browser holds only its newest frame, and encodes none.
-			time.AfterFunc(frameTime, func() {
+			time.AfterFunc(s.video.nextFrameIn(), func() {
 				_, _ = tools.send("Page.screencastFrameAck", map[string]any{"sessionId": frame["sessionId"]}) // An error means that the tab has closed.
 			})
 			data, _ := frame["data"].(string)

@@ -81,6 +81,15 @@ func (v *video) resume() {
 	v.resumedAt = time.Now()
 }
 
+// nextFrameIn is how long the frame that has just come should stand. The one after
+// a screenshot shows how a step ended, and the next step needs a moment to show anything.
+func (v *video) nextFrameIn() time.Duration {
+	if v.behind() {
+		return 3 * frameTime
+	}
+	return frameTime
+}
+
 // behind is true while the frame that follows a pause is still expected.
 func (v *video) behind() bool {
 	const patience = time.Second

@@ -12,6 +12,7 @@ import (
 	"os/signal"
 	"path/filepath"
 	"slices"
+	"syscall"
 
 	"github.com/qamesh/qamesh/libs/toolchain"
 )
@@ -60,7 +61,7 @@ func run() (err error) {
 	if min(b.flows, b.rounds, b.workers) < 1 {
 		return errors.New("-flows, -rounds and -workers must each be at least 1")
 	}
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	if err := b.setUp(ctx); err != nil {
 		return err
