@@ -28,8 +28,18 @@ func newDevtools(page playwright.Page) *devtools {
 	open, end := context.WithCancelCause(context.Background())
 	page.OnClose(func(playwright.Page) { end(fmt.Errorf("%w: %w", playwright.ErrPlaywright, playwright.ErrTargetClosed)) })
 	page.OnCrash(func(playwright.Page) { end(fmt.Errorf("%w: the page crashed", playwright.ErrPlaywright)) })
-	return &devtools{page: page, open: open, session: sync.OnceValues(func() (playwright.CDPSession, error) { return page.Context().NewCDPSession(page) })}
+	d := &devtools{page: page, open: open, session: sync.OnceValues(func() (playwright.CDPSession, error) { return page.Context().NewCDPSession(page) })}
+	documents := 0
+	page.OnLoad(func(playwright.Page) {
+		if documents++; documents%documentsToSweep == 0 {
+			go d.send("HeapProfiler.collectGarbage", nil) //nolint:errcheck // It is only a saving.
+		}
+	})
+	return d
 }
+
+// documentsToSweep is how often a tab's garbage is collected. Left alone, Chromium keeps some 3 MiB of each page that the tab has left.
+const documentsToSweep = 4
 
 func (d *devtools) send(method string, params map[string]any) (map[string]any, error) {
 	answer, err := within(d.open, func() (any, error) {

@@ -9,4 +9,6 @@ if (process.argv[2] === "--version") {
   require(`${driver}/cli.js`);
   // The driver makes an error ahead for each call, and nobody reads its stack.
   Error.stackTraceLimit = 0;
+  // By default V8 lets closed sessions pile up to several times the live heap.
+  require("node:v8").setFlagsFromString("--heap-growing-percent=20");
 }
