@@ -1,9 +1,7 @@
 package e2e
 
 import (
-	"bufio"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"testing"
@@ -61,13 +59,6 @@ func TestTheRedesignPassesOnlyWithMemory(t *testing.T) {
 
 func TestDocumentedFlowsRunAgainstTheServedShop(t *testing.T) {
 	t.Parallel()
-	serve := exec.CommandContext(t.Context(), binary, "demo", "--serve")
-	out, err := serve.StdoutPipe()
-	require.NoError(t, err)
-	require.NoError(t, serve.Start())
-	line, err := bufio.NewReader(out).ReadString('\n')
-	require.NoError(t, err)
-
 	dir := t.TempDir()
 	for file, doc := range map[string]string{"login.yaml": "../README.md", "signup.json": "../docs/flows.md"} {
 		block := regexp.MustCompile("(?s)```" + filepath.Ext(file)[1:] + "\n(.*?)```").FindSubmatch(read(t, doc))
@@ -75,11 +66,7 @@ func TestDocumentedFlowsRunAgainstTheServedShop(t *testing.T) {
 	}
 	settings := regexp.MustCompile("(?s)```yaml\n(.*?)```").FindSubmatch(read(t, "../docs/cli.md"))
 	require.NoError(t, os.WriteFile(filepath.Join(dir, "qamesh.yaml"), settings[1], 0o600))
-	base := regexp.MustCompile(`http://\S+`).FindString(line)
-	assert.Len(t, command(t, dir, "run", ".", "--base-url", base, "--evidence", "none").env("PASSWORD=QaPass456!").wait(0), 2)
-
-	require.NoError(t, serve.Process.Signal(os.Interrupt))
-	assert.NoError(t, serve.Wait())
+	assert.Len(t, command(t, dir, "run", ".", "--base-url", serveShop(t), "--evidence", "none").env("PASSWORD=QaPass456!").wait(0), 2)
 }
 
 func TestProgressIsLiveOnATerminal(t *testing.T) {

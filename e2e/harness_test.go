@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -13,9 +14,12 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
+	"github.com/rogpeppe/go-internal/txtar"
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
 
@@ -57,6 +61,9 @@ type result struct {
 	FailedStep           int    `json:"failed_step"`
 	DurationMS           int    `json:"duration_ms"`
 	Attempt              int
+	FailedIn             string `json:"failed_in"`
+	Before, After        *stepResult
+	Renewal              bool
 	Steps                []stepResult
 	Criteria             *stepResult `json:"success_criteria"`
 	Screenshots          []struct {
@@ -84,7 +91,7 @@ type stepResult struct {
 	Calls        int `json:"model_calls"`
 	Tokens       int `json:"model_tokens"`
 	Confidence   float64
-	Seen         string
+	Seen, Reason string
 	Steps        []stepResult
 	ReadAs       []string `json:"read_as"`
 	MadeUp       []string `json:"made_up"`
@@ -119,10 +126,14 @@ func command(t *testing.T, dir string, args ...string) *run {
 	r.json = file.Name()
 	r.cmd = exec.CommandContext(t.Context(), binary, append(args, "--json", r.json)...)
 	r.cmd.Dir, r.cmd.Stdout, r.cmd.Stderr = dir, &r.stdout, &r.stderr
-	r.cmd.Env = slices.DeleteFunc(os.Environ(), func(pair string) bool {
-		return strings.HasPrefix(pair, "QAMESH_") || strings.Contains(pair, "_API_KEY=") || strings.Contains(pair, "_BASE_URL=")
-	})
+	r.cmd.Env = cleanEnvironment()
 	return r
+}
+
+func cleanEnvironment() []string {
+	return slices.DeleteFunc(os.Environ(), func(pair string) bool {
+		return strings.HasPrefix(pair, "QAMESH_") || strings.Contains(pair, "_API_KEY=") || strings.Contains(pair, "_BASE_URL=") || strings.Contains(pair, "DISPLAY=")
+	})
 }
 
 // prepare makes the command that runs flows against base, which may be empty.
@@ -135,6 +146,56 @@ func prepare(t *testing.T, base string, flows []flow, flags ...string) *run {
 		flags = append(flags, "--base-url", base)
 	}
 	return command(t, dir, append([]string{"run", "flows.json"}, flags...)...)
+}
+
+// unpack writes the files of a txtar archive into a new folder, with the second of each pair in place of the first.
+func unpack(t *testing.T, archive string, pairs ...string) (dir string) {
+	dir = t.TempDir()
+	for _, file := range txtar.Parse([]byte(strings.NewReplacer(pairs...).Replace(archive))).Files {
+		require.NoError(t, os.WriteFile(filepath.Join(dir, file.Name), file.Data, 0o600))
+	}
+	return dir
+}
+
+// freeAddress is for a server that qamesh, and not the test, will start.
+func freeAddress(t *testing.T) string {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	require.NoError(t, err)
+	defer listener.Close()
+	return listener.Addr().String()
+}
+
+// A journal records what a server saw.
+type journal struct {
+	mu    sync.Mutex
+	lines []string
+}
+
+func (j *journal) add(line ...any) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	j.lines = append(j.lines, strings.TrimSpace(fmt.Sprintln(line...)))
+}
+
+func (j *journal) take() []string {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	lines := j.lines
+	j.lines = nil
+	return lines
+}
+
+// verdicts checks flows that are named for how they should end: "FAIL 2: part of the reason".
+func verdicts(t *testing.T, results []result) {
+	t.Helper()
+	require.NotEmpty(t, results)
+	for _, got := range results {
+		want, reason, _ := strings.Cut(got.Flow, ": ")
+		assert.Equal(t, want, strings.TrimSuffix(fmt.Sprint(got.Status, " ", got.FailedStep), " 0"), "%s\n%s", got.Flow, got.Reason)
+		if got.Status != "PASS" {
+			assert.Contains(t, got.Reason, reason)
+		}
+	}
 }
 
 func (r *run) env(pairs ...string) *run {

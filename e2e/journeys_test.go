@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"bufio"
+	"errors"
 	"fmt"
 	"net/http"
 	"os"
@@ -106,11 +107,11 @@ func TestRequiredFlowsRunAgainstTheShop(t *testing.T) {
 
 // serveShop serves the demo shop until the test ends, and returns its URL.
 func serveShop(t *testing.T, flags ...string) string {
-	serve := exec.CommandContext(t.Context(), binary, append([]string{"demo", "--serve"}, flags...)...)
+	serve := exec.Command(binary, append([]string{"demo", "--serve"}, flags...)...)
 	out, err := serve.StdoutPipe()
 	require.NoError(t, err)
 	require.NoError(t, serve.Start())
-	t.Cleanup(func() { _ = serve.Wait() })
+	t.Cleanup(func() { assert.NoError(t, errors.Join(serve.Process.Signal(os.Interrupt), serve.Wait())) })
 	line, err := bufio.NewReader(out).ReadString('\n')
 	require.NoError(t, err)
 	return regexp.MustCompile(`http://\S+`).FindString(line)

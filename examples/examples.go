@@ -3,7 +3,7 @@ package examples
 
 import "embed"
 
-// Flows holds the folder "flows".
+// Flows holds the folder "flows", and "mail" for a shop that confirms sign-ups.
 //
-//go:embed flows
+//go:embed flows mail
 var Flows embed.FS

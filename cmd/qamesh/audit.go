@@ -46,6 +46,8 @@ func newAuditCommand() *cobra.Command {
 	}
 	flags := cmd.Flags()
 	f.declareSession(flags)
+	f.declareEnvironments(flags)
+	f.declareAccess(flags)
 	flags.StringVar(&f.focus, "focus", "", "have the critique attend to `TEXT`")
 	flags.Var(oneOf(&f.failOn, failOnWords), "fail-on", "exit 1 for a measured finding this severe: `"+strings.Join(slices.Sorted(maps.Keys(failOnWords)), "|")+"`")
 	flags.Var(checked{show: func() string { return fmt.Sprintf("%dx%d", f.viewport.GetWidth(), f.viewport.GetHeight()) }, set: func(text string) error {
@@ -68,6 +70,7 @@ func (f *auditFlags) audit(cmd *cobra.Command, args []string) error {
 	if err := address.CheckBase(args[0]); err != nil {
 		return err
 	}
+	f.project = projectOf(cmd)
 	step := "Audit the page"
 	if f.vars = []string{"URL=" + args[0]}; strings.TrimSpace(f.focus) != "" {
 		step, f.vars = step+", focusing on '${FOCUS}'", append(f.vars, "FOCUS="+f.focus)
@@ -81,5 +84,5 @@ func (f *auditFlags) audit(cmd *cobra.Command, args []string) error {
 	audit := &corev1.Flow{Name: "Audit", BaseUrl: args[0], Viewport: f.viewport, Steps: []*corev1.Step{
 		{Text: "Navigate to ${URL}", Screenshot: corev1.ScreenshotPolicy_SCREENSHOT_POLICY_ON_FAILURE}, {Text: step + f.failOn},
 	}}
-	return f.run(cmd, flowfile.Suite{Flows: []*corev1.Flow{audit}}, report.WriteAuditText)
+	return f.run(cmd, selection{Suite: flowfile.Suite{Flows: []*corev1.Flow{audit}}}, report.WriteAuditText)
 }

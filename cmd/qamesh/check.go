@@ -21,13 +21,15 @@ func newCheckCommand() *cobra.Command {
 		RunE:  flags.check,
 	}
 	flags.declareSelection(cmd.Flags())
+	flags.declareEnvironments(cmd.Flags())
 	cmd.Flags().StringVar(&flags.json, "json", "", "write the readings as JSON to `FILE`")
 	cmd.Flags().Lookup("json").Annotations = map[string][]string{notASetting: {}}
 	return cmd
 }
 
 func (f *runFlags) check(cmd *cobra.Command, paths []string) error {
-	suite, err := f.selectFlows(paths, cmd.ErrOrStderr())
+	f.project = projectOf(cmd)
+	suite, err := f.selectFlows(cmd, paths)
 	if err != nil {
 		return err
 	}
@@ -43,10 +45,11 @@ func (f *runFlags) check(cmd *cobra.Command, paths []string) error {
 	var mistakes []error
 	steps, missed := 0, 0
 	for _, each := range suite.Flows {
+		run.Setup = suite.SetupOf(each)
 		prepared := run.Prepare(each)
 		read := readFlow(prepared, each.GetRow())
 		printReadings(cmd.OutOrStdout(), read)
-		for _, step := range read.Steps {
+		for _, step := range slices.Concat(read.Before, read.Steps, read.After) {
 			if steps++; !step.Understood {
 				missed++
 			}

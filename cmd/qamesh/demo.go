@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net"
@@ -14,14 +15,15 @@ import (
 
 	"github.com/qamesh/qamesh/examples"
 	"github.com/qamesh/qamesh/examples/shop"
+	"github.com/qamesh/qamesh/libs/inbox"
 	"github.com/qamesh/qamesh/libs/report"
 )
 
 type demoFlags struct {
 	runFlags
-	shop   shop.Options
-	serve  bool
-	listen string
+	shop           shop.Options
+	serve, confirm bool
+	listen         string
 }
 
 func newDemoCommand() *cobra.Command {
@@ -33,17 +35,27 @@ func newDemoCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "demo", Short: "Run example flows against a bundled shop", Long: long, Args: cobra.NoArgs, RunE: flags.demo}
 	flags.declareForDemo(cmd.Flags())
 	// A project's settings pick its own flows and name its own files, not the demo's.
-	for _, name := range []string{"grep", "tag", "skip-tag", "var", "secret", "json", "junit", "html", "lock", "save-flows", "baselines"} {
+	for _, name := range []string{"grep", "tag", "skip-tag", "var", "secret", "json", "junit", "html", "lock", "save-flows", "baselines", "inbox", "mail-address", "debug", "pause-at"} {
 		cmd.Flags().Lookup(name).Annotations = map[string][]string{notASetting: {}}
 	}
 	cmd.Flags().StringSliceVar(&flags.shop.Bugs, "bug", nil, "plant the bug of that `NAME`; repeatable")
 	cmd.Flags().BoolVar(&flags.shop.Redesign, "redesign", false, "serve the shop with another design and markup")
+	cmd.Flags().BoolVar(&flags.confirm, "confirm", false, "have sign-ups confirmed by mail, and run the flow that does so")
+	cmd.Flags().StringVar(&flags.shop.SMTP, "smtp", "", "as --confirm, sending the mail to `ADDR` and not to the inbox's own")
+	cmd.Flags().BoolVar(&flags.shop.Staging, "staging", false, "put the shop behind basic auth; for --serve")
 	cmd.Flags().BoolVar(&flags.serve, "serve", false, "only serve the shop, until Ctrl-C")
 	cmd.Flags().StringVar(&flags.listen, "listen", "127.0.0.1:0", "serve the shop at `ADDR`; port 0 is any free one")
 	return cmd
 }
 
 func (f *demoFlags) demo(cmd *cobra.Command, _ []string) error {
+	if f.confirm && f.shop.SMTP == "" {
+		at, err := inbox.Parse(cmp.Or(f.inbox, inbox.Default))
+		if err != nil || at.Scheme != "smtp" {
+			return errors.New("--confirm needs an smtp:// --inbox\n  Try: --smtp HOST:PORT, to say where the shop sends its mail")
+		}
+		f.shop.SMTP = at.Host
+	}
 	handler, err := shop.New(f.shop)
 	if err != nil {
 		return err
@@ -73,12 +85,16 @@ func (f *demoFlags) demo(cmd *cobra.Command, _ []string) error {
 		return exit{exitError, err}
 	}
 	err = os.CopyFS(dir, examples.Flows)
-	suite, loadErr := f.selectFlows([]string{dir}, cmd.ErrOrStderr())
+	folder := "flows"
+	if f.shop.SMTP != "" {
+		folder = "mail"
+	}
+	suite, loadErr := f.selectFlows(cmd, []string{filepath.Join(dir, folder)})
 	if err := errors.Join(err, loadErr, os.RemoveAll(dir)); err != nil {
 		return err
 	}
 	for _, each := range suite.Flows {
-		each.File = path.Join("examples/flows", filepath.Base(each.GetFile()))
+		each.File = path.Join("examples", folder, filepath.Base(each.GetFile()))
 	}
 	if f.html == "" {
 		f.html = "qamesh-demo.html"

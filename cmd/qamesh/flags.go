@@ -33,20 +33,34 @@ type runFlags struct {
 	logLevel                            slog.Level
 	models                              modelFlags
 	baselines, saveFlows                string
-	updateBaselines                     bool
+	updateBaselines, lastFailed, debug  bool
+	pauseAt                             []string
+	surroundings
 
 	// auditing makes --json the report of an audit.
 	auditing bool
 	// spelled is what --save-flows writes.
 	spelled []*corev1.Flow
+	// loginFile, if set, gets the state that the first flow ends with.
+	loginFile string
+	// prompt is nil unless flows may pause.
+	prompt    *prompt
+	debugging *corev1.Debugging
 }
 
 func (f *runFlags) declare(flags *pflag.FlagSet) {
-	flags.StringVar(&f.baseURL, "base-url", "", "the `URL` to run against, instead of each flow's base_url")
+	f.declareBaseURL(flags)
 	f.declareForDemo(flags)
+	f.declareEnvironments(flags)
+	f.declareAccess(flags)
+	flags.BoolVar(&f.lastFailed, "last-failed", false, "take only the flows that did not pass when they last ran")
 }
 
-// declareForDemo declares every flag but the base URL.
+func (f *runFlags) declareBaseURL(flags *pflag.FlagSet) {
+	flags.StringVar(&f.baseURL, "base-url", "", "the `URL` to run against, instead of each flow's base_url")
+}
+
+// declareForDemo declares every flag that is not about a project's own application.
 func (f *runFlags) declareForDemo(flags *pflag.FlagSet) {
 	f.workers, f.evidence, f.heal = min(max(2, runtime.NumCPU()/2), 8), corev1.EvidenceMode_EVIDENCE_MODE_FULL, corev1.HealMode_HEAL_MODE_AUTO
 	f.declareSelection(flags)
@@ -64,6 +78,9 @@ func (f *runFlags) declareForDemo(flags *pflag.FlagSet) {
 	flags.StringVar(&f.html, "html", "", "write a report with screenshots and video to `FILE`")
 	flags.StringVar(&f.saveFlows, "save-flows", "", "write the flows that pass to `FILE` as YAML, with the steps that goals and rewordings came to")
 	flags.StringVar(&f.baselines, "baselines", "", "keep the pictures that pages are compared with in `DIR`, not in the data directory")
+	f.declareInbox(flags)
+	flags.BoolVar(&f.debug, "debug", false, "pause at a step that does not pass, with the browser open, and give a prompt")
+	flags.StringArrayVar(&f.pauseAt, "pause-at", nil, "as --debug, and also pause before the `STEP` with this number or text; repeatable")
 	flags.BoolVar(&f.updateBaselines, "update-baselines", false, "record those pictures anew")
 }
 
@@ -82,6 +99,10 @@ func (f *runFlags) declareSelection(flags *pflag.FlagSet) {
 	flags.StringVar(&f.grep, "grep", "", "take only the flows whose name has `TEXT` in it")
 	flags.StringArrayVar(&f.tags, "tag", nil, "take only the flows that have this `TAG`, or one of several; repeatable")
 	flags.StringArrayVar(&f.skipTags, "skip-tag", nil, "leave out the flows that have this `TAG`; repeatable")
+	f.declareValues(flags)
+}
+
+func (f *runFlags) declareValues(flags *pflag.FlagSet) {
 	flags.StringArrayVar(&f.vars, "var", nil, "set ${NAME} with `NAME=VALUE`; repeatable")
 	flags.StringArrayVar(&f.secrets, "secret", nil, "set ${`NAME`} from the environment variable NAME, and keep it out of all output; repeatable")
 }

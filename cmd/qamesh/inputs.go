@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"os"
 	"strings"
 	"unicode/utf8"
 
@@ -11,26 +10,16 @@ import (
 
 	"github.com/qamesh/qamesh/libs/address"
 	"github.com/qamesh/qamesh/libs/flow"
-	"github.com/qamesh/qamesh/libs/flowfile"
-	coordinatorv1 "github.com/qamesh/qamesh/libs/gen/qamesh/coordinator/v1"
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 	"github.com/qamesh/qamesh/libs/intake"
-	"github.com/qamesh/qamesh/libs/secret"
 )
 
 // workspace is the one that local runs record under.
 const workspace = "local"
 
-// A batch is a run's requests, with the warnings that each got on the way in.
-type batch struct {
-	requests    []*coordinatorv1.SubmitRequest
-	warnings    [][]string
-	attachments *intake.Attachments
-}
-
 // intake returns what the flags give every flow.
 func (f *runFlags) intake() (run intake.Run, err error) {
-	run = intake.Run{Workspace: workspace, BaseURL: f.baseURL, Attachments: intake.NewAttachments(workspace), Options: &corev1.RunOptions{
+	run = intake.Run{Workspace: workspace, BaseURL: f.baseURL, Spare: f.project.variables, Attachments: intake.NewAttachments(workspace), Options: &corev1.RunOptions{
 		Timeout: durationpb.New(f.timeout), Retries: uint32(f.retries), Evidence: f.evidence, Strict: f.strict,
 		Heal: f.heal, KeepCredentials: f.keepCredentials, UpdateBaselines: f.updateBaselines,
 	}}
@@ -45,29 +34,6 @@ func (f *runFlags) intake() (run intake.Run, err error) {
 	return run, err
 }
 
-func (f *runFlags) prepare(suite flowfile.Suite, sealer secret.Sealer, models *corev1.ModelOptions) (batch, error) {
-	run, err := f.intake()
-	if err != nil {
-		return batch{}, err
-	}
-	run.Sealer, run.Options.Models = sealer, models
-	b := batch{attachments: run.Attachments}
-	requests := map[*corev1.Flow]*coordinatorv1.SubmitRequest{}
-	for _, each := range suite.Flows {
-		request, warnings, err := run.Request(each)
-		if err != nil {
-			return batch{}, err
-		}
-		b.requests, b.warnings, requests[each] = append(b.requests, request), append(b.warnings, warnings), request
-	}
-	for each, request := range requests {
-		if login := requests[suite.Logins[each]]; login != nil {
-			login.IsLogin, request.LoginExecutionId, request.Flow.Login.Name = true, login.GetExecutionId(), login.GetFlow().GetName()
-		}
-	}
-	return b, nil
-}
-
 // secretValues never repeats a bad argument, which may be the secret itself.
 func (f *runFlags) secretValues() (map[string]string, error) {
 	values := map[string]string{}
@@ -76,8 +42,8 @@ func (f *runFlags) secretValues() (map[string]string, error) {
 			return nil, errors.New("--secret takes the name of an environment variable, not a value: " + flow.NameRule + "\n  Try: export PASSWORD=…, then --secret PASSWORD")
 		}
 		// A line end is what "$(cat file)" from Windows, or a CI form, leaves behind.
-		if values[name] = strings.TrimRight(os.Getenv(name), "\r\n"); values[name] == "" {
-			return nil, fmt.Errorf("--secret %[1]s: the environment variable %[1]s is not set, or is empty\n  Try: export %[1]s=…", name)
+		if values[name] = strings.TrimRight(f.project.variables.Get(name), "\r\n"); values[name] == "" {
+			return nil, fmt.Errorf("--secret %[1]s: the environment variable %[1]s is not set, or is empty\n  Try: export %[1]s=…, or put it in an --env-file", name)
 		}
 		if !utf8.ValidString(values[name]) {
 			return nil, fmt.Errorf("--secret %s: the value is not UTF-8 text", name)

@@ -58,12 +58,12 @@ func newRoot() *cobra.Command {
 		Long:          "qamesh runs browser tests written in plain English, with no model key, and keeps the evidence.\n\nStart with: qamesh demo",
 		SilenceErrors: true, SilenceUsage: true,
 		CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true},
-		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error { return applySettings(cmd.Flags()) },
+		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error { return applySettings(cmd) },
 	}
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w\n  Try: %s --help", err, cmd.CommandPath())
 	})
-	root.AddCommand(newRunCommand(), newCheckCommand(), newAuditCommand(), newHealsCommand(), newDemoCommand(), newDoctorCommand())
+	root.AddCommand(newRunCommand(), newCheckCommand(), newTryCommand(), newLoginCommand(), newAuditCommand(), newHealsCommand(), newDemoCommand(), newDoctorCommand())
 	return root
 }
 

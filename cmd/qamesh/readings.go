@@ -26,7 +26,10 @@ type checkedFlow struct {
 	Login     string            `json:"login,omitempty"`
 	Row       map[string]string `json:"row,omitempty"`
 	Variables map[string]string `json:"variables,omitempty"`
+	Locks     []string          `json:"locks,omitempty"`
+	Before    []checkedStep     `json:"before,omitempty"`
 	Steps     []checkedStep     `json:"steps"`
+	After     []checkedStep     `json:"after,omitempty"`
 	Criteria  *checkedStep      `json:"success_criteria,omitempty"`
 	// Needs says what a run would have to supply.
 	Needs []string `json:"needs,omitempty"`
@@ -50,7 +53,7 @@ type checkedStep struct {
 
 func readFlow(p intake.Prepared, row map[string]string) checkedFlow {
 	f := p.Flow
-	read := checkedFlow{Flow: f.GetName(), Tags: f.GetTags(), Login: f.GetLogin().GetName(), Row: map[string]string{}, Variables: shownValues(f.GetVariables())}
+	read := checkedFlow{Flow: f.GetName(), Tags: f.GetTags(), Locks: f.GetLocks(), Login: f.GetLogin().GetName(), Row: map[string]string{}, Variables: shownValues(f.GetVariables())}
 	for column := range row {
 		value, plain := p.Variables[column]
 		if !plain || value != "" && secret.IsSensitive(column) {
@@ -62,8 +65,14 @@ func readFlow(p intake.Prepared, row map[string]string) checkedFlow {
 	for i, step := range f.GetSteps() {
 		read.Steps = append(read.Steps, readStep(i+1, step, readings))
 	}
+	for _, step := range f.GetBefore() {
+		read.Before = append(read.Before, readStep(0, step, readings))
+	}
+	for _, step := range f.GetAfter() {
+		read.After = append(read.After, readStep(int(flow.AfterIndex(f)), step, readings))
+	}
 	if text := f.GetSuccessCriteria(); text != "" {
-		read.Criteria = new(toCheckedStep(len(read.Steps)+1, text, grammar.ReadCondition(text)))
+		read.Criteria = new(toCheckedStep(len(read.Steps)+1, text, grammar.Glossary(f.GetGlossary()).ReadCondition(text)))
 	}
 	for _, need := range p.Needs {
 		read.Needs = append(read.Needs, need.Error())
@@ -119,10 +128,13 @@ func toCheckedStep(index int, text string, reading grammar.Reading) checkedStep 
 
 func printReadings(w io.Writer, f checkedFlow) {
 	fmt.Fprintln(w, report.Harmless(f.Flow))
-	for _, fact := range [][2]string{{"tags", strings.Join(f.Tags, ", ")}, {"login", f.Login}, {"row", pairs(f.Row)}, {"variables", pairs(f.Variables)}} {
+	for _, fact := range [][2]string{{"tags", strings.Join(f.Tags, ", ")}, {"login", f.Login}, {"locks", strings.Join(f.Locks, ", ")}, {"row", pairs(f.Row)}, {"variables", pairs(f.Variables)}} {
 		if fact[1] != "" {
 			fmt.Fprintf(w, "      %s: %s\n", fact[0], report.Harmless(fact[1]))
 		}
+	}
+	for _, step := range f.Before {
+		printStep(w, "before ", step)
 	}
 	for _, step := range f.Steps {
 		printStep(w, fmt.Sprintf("%4d  ", step.Index), step)
@@ -132,6 +144,9 @@ func printReadings(w io.Writer, f checkedFlow) {
 			criteria.lines[0] = "These success criteria need judgement, and will not be checked."
 		}
 		printStep(w, " end  ", *criteria)
+	}
+	for _, step := range f.After {
+		printStep(w, "after ", step)
 	}
 	for _, need := range f.Needs {
 		problem, fix, _ := strings.Cut(need, "\n")

@@ -13,7 +13,7 @@ import (
 
 	"github.com/qamesh/qamesh/libs/client"
 	"github.com/qamesh/qamesh/libs/datadir"
-	"github.com/qamesh/qamesh/libs/flowfile"
+	coordinatorv1 "github.com/qamesh/qamesh/libs/gen/qamesh/coordinator/v1"
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 	"github.com/qamesh/qamesh/libs/report"
 	"github.com/qamesh/qamesh/libs/secret"
@@ -30,9 +30,13 @@ func newRunCommand() *cobra.Command {
 			"Exit code: 0 all passed; 1 a flow failed; 2 bad input, nothing ran; 3 qamesh could not find out.\n" +
 			"Each flag can also be set as QAMESH_BASE_URL and so on, or as base_url and so on in qamesh.yaml.",
 		Example: "  qamesh run flows/ --base-url http://localhost:3000 --html report.html",
-		Args:    needsPaths,
 		RunE: func(cmd *cobra.Command, paths []string) error {
-			suite, err := flags.selectFlows(paths, cmd.ErrOrStderr())
+			if flags.project = projectOf(cmd); !flags.lastFailed {
+				if err := needsPaths(cmd, paths); err != nil {
+					return err
+				}
+			}
+			suite, err := flags.selectFlows(cmd, paths)
 			if err != nil {
 				return err
 			}
@@ -44,8 +48,13 @@ func newRunCommand() *cobra.Command {
 }
 
 // run refuses all that it can before it starts anything.
-func (f *runFlags) run(cmd *cobra.Command, suite flowfile.Suite, show func(io.Writer, []report.Flow) error) error {
-	ctx, stderr := cmd.Context(), cmd.ErrOrStderr()
+func (f *runFlags) run(cmd *cobra.Command, suite selection, show func(io.Writer, []report.Flow) error) error {
+	ctx, quit := context.WithCancel(cmd.Context())
+	defer quit()
+	stderr := cmd.ErrOrStderr()
+	if err := f.readyToDebug(cmd); err != nil {
+		return err
+	}
 	key, err := secret.NewKey()
 	if err != nil {
 		return exit{exitError, err}
@@ -55,7 +64,7 @@ func (f *runFlags) run(cmd *cobra.Command, suite flowfile.Suite, show func(io.Wr
 	if err != nil {
 		return err
 	}
-	work, err := f.prepare(suite, key.Sealer, options)
+	work, err := f.prepare(suite, key, options)
 	if err != nil {
 		return err
 	}
@@ -81,20 +90,30 @@ func (f *runFlags) run(cmd *cobra.Command, suite flowfile.Suite, show func(io.Wr
 	if f.evidence == corev1.EvidenceMode_EVIDENCE_MODE_NONE {
 		defer os.RemoveAll(data.Evidence.Path(work.attachments.Folder))
 	}
-	if err := work.attachments.Store(ctx, data.Evidence.Put); err != nil {
+	takeBack, err := work.logins.lend(ctx, data.Evidence)
+	defer takeBack()
+	if err := errors.Join(err, work.attachments.Store(ctx, data.Evidence.Put)); err != nil {
 		return errors.Join(err, data.Close())
 	}
 
-	watcher := newWatcher(work, data.Evidence.Path, report.NewProgress(stderr, len(suite.Flows)))
+	watcher := newWatcher(work, data.Evidence.Path, report.NewProgress(stderr, len(work.requests)))
 	cfg := mesh.Config{
 		Workers: f.workers, Tools: tools, Headed: f.headed, Key: key, Models: models, Baselines: f.baselines, Tracing: noop.NewTracerProvider(),
 		Log: log,
 	}
 	fault := onMesh(ctx, data, cfg, lock, func(c client.Client) error {
+		if f.prompt != nil {
+			watcher.progress.Plain()
+			watcher.paused = func(i int, pause *coordinatorv1.Pause) {
+				f.prompt.attend(ctx, halt{c.Coordinator, work.requests[i].GetExecutionId(), pause, work.flows[i], data.Evidence.Path, quit})
+			}
+		}
 		if err := c.Run(ctx, work.requests, watcher); err != nil {
 			return err
 		}
-		return errors.Join(lock.saveRun(ctx, c, work.requests), f.spellOut(ctx, c, work.requests))
+		renewed, err := work.logins.save(context.WithoutCancel(ctx), c)
+		watcher.add(renewed)
+		return errors.Join(err, lock.saveRun(ctx, c, work.requests), f.spellOut(ctx, c, work.requests))
 	})
 	results := watcher.finish(fault)
 	fault = errors.Join(fault, data.Close(), writeOutputs(outputs, results))
@@ -124,8 +143,12 @@ func onMesh(ctx context.Context, data *datadir.Dir, cfg mesh.Config, l lock, wor
 	return errors.Join(err, m.Stop())
 }
 
+func hasDisplay() bool {
+	return runtime.GOOS != "linux" || os.Getenv("DISPLAY") != "" || os.Getenv("WAYLAND_DISPLAY") != ""
+}
+
 func (f *runFlags) findTools(ctx context.Context, notices io.Writer) (tools toolchain.Tools, err error) {
-	if f.headed && runtime.GOOS == "linux" && os.Getenv("DISPLAY") == "" && os.Getenv("WAYLAND_DISPLAY") == "" {
+	if f.headed && !hasDisplay() {
 		return tools, errors.New("--headed needs a display, and DISPLAY is not set\n  Try: leave it out, or run under xvfb-run")
 	}
 	if tools.Browser, err = toolchain.FindBrowser(f.browserPath, f.headed); err != nil {

@@ -1,65 +1,146 @@
 package main
 
 import (
+	"context"
+	"errors"
 	"fmt"
-	"io"
+	"os"
 	"slices"
 	"strings"
 
+	"github.com/spf13/cobra"
+
+	"github.com/qamesh/qamesh/libs/datadir"
 	"github.com/qamesh/qamesh/libs/flow"
 	"github.com/qamesh/qamesh/libs/flowfile"
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 	"github.com/qamesh/qamesh/libs/report"
+	"github.com/qamesh/qamesh/libs/store"
 )
 
-// selectFlows loads the flows at paths and applies --grep, --tag and
-// --skip-tag. A flow brings its login, whatever those say of it.
-func (f *runFlags) selectFlows(paths []string, notices io.Writer) (flowfile.Suite, error) {
-	suite, err := flowfile.Load(paths, []string{f.json, f.junit, f.lock, f.dataDir})
+// A selection is the flows to run.
+type selection struct {
+	flowfile.Suite
+	// brought holds the logins that are among them only because others name them.
+	brought map[*corev1.Flow]bool
+}
+
+// selectFlows loads the flows at paths and applies --grep, --tag, --skip-tag and --last-failed.
+// A flow brings its login and its file's before and after steps, whatever those say of them.
+func (f *runFlags) selectFlows(cmd *cobra.Command, paths []string) (selection, error) {
+	notices := cmd.ErrOrStderr()
+	glossary, err := f.glossary()
+	if err != nil {
+		return selection{}, err
+	}
+	failed, paths, err := f.lastFailures(cmd.Context(), paths)
+	if err != nil {
+		return selection{}, err
+	}
+	suite, err := flowfile.Load(paths, []string{f.json, f.junit, f.lock, f.dataDir, f.state}, glossary)
 	for _, notice := range suite.Notices {
 		fmt.Fprintln(notices, "qamesh:", report.Harmless(notice))
 	}
 	if err != nil {
-		return suite, err
+		return selection{}, err
 	}
 	wanted, unwanted := flowfile.SplitTags(strings.Join(f.tags, ",")), flowfile.SplitTags(strings.Join(f.skipTags, ","))
-	named, listed := 0, map[*corev1.Flow]bool{}
-	for _, each := range suite.Flows {
-		if strings.Contains(strings.ToLower(flow.Expand(each.GetName(), each.GetRow())), strings.ToLower(f.grep)) {
-			named++
-			listed[each] = (wanted == nil || hasTag(each, wanted...)) && !hasTag(each, unwanted...)
+	all, where := suite.Flows, strings.Join(paths, ", ")
+	named, tagged, listed := 0, 0, map[*corev1.Flow]bool{}
+	for _, each := range all {
+		if hooks := suite.Hooks[each]; each == hooks.Setup || each == hooks.Cleanup {
+			listed[each] = f.lastFailed && failed(each)
+		} else if strings.Contains(strings.ToLower(flow.Expand(each.GetName(), each.GetRow())), strings.ToLower(f.grep)) {
+			if named++; (wanted == nil || hasTag(each, wanted...)) && !hasTag(each, unwanted...) {
+				tagged, listed[each] = tagged+1, failed(each)
+			}
 		}
 	}
-	all, where := suite.Flows, strings.Join(paths, ", ")
-	if named == 0 {
-		return suite, fmt.Errorf("no flow selected: of the %d in %s, none has %q in its name\n  Try: correct --grep, or leave it out", len(all), where, f.grep)
-	}
-	if suite.Flows = withLogins(suite, listed); len(suite.Flows) == 0 {
-		return suite, fmt.Errorf("no flow selected: --tag and --skip-tag leave none of the %d in %s\n  Try: correct them; the flows' tags are: %s", named, where, tagsOf(all))
+	chosen := withNeeds(suite, listed)
+	switch {
+	case named == 0:
+		return chosen, fmt.Errorf("no flow selected: of the %d in %s, none has %q in its name\n  Try: correct --grep, or leave it out", len(all), where, f.grep)
+	case tagged == 0:
+		return chosen, fmt.Errorf("no flow selected: --tag and --skip-tag leave none of the %d in %s\n  Try: correct them; the flows' tags are: %s", named, where, tagsOf(all))
+	case len(chosen.Flows) == 0:
+		return chosen, fmt.Errorf("no flow selected: of the %d in %s, none failed when it last ran\n  Try: leave out --last-failed", tagged, where)
 	}
 	for _, tag := range wanted {
 		if !slices.ContainsFunc(all, func(each *corev1.Flow) bool { return hasTag(each, tag) }) {
 			fmt.Fprintf(notices, "qamesh: no flow has the tag %q\n", tag)
 		}
 	}
-	return suite, nil
+	return chosen, nil
 }
 
-// withLogins returns the selected flows in order. A login that is not among
+// withNeeds returns the listed flows and their files' hooks in order. A login that is not among
 // them stands before the first flow that needs it.
-func withLogins(suite flowfile.Suite, selected map[*corev1.Flow]bool) []*corev1.Flow {
-	var flows []*corev1.Flow
-	added := map[*corev1.Flow]bool{}
+func withNeeds(suite flowfile.Suite, listed map[*corev1.Flow]bool) selection {
+	chosen, needed := selection{suite, map[*corev1.Flow]bool{}}, map[*corev1.Flow]bool{}
+	var need func(*corev1.Flow)
+	need = func(each *corev1.Flow) {
+		if each != nil && !needed[each] {
+			needed[each] = true
+			for _, other := range []*corev1.Flow{suite.Hooks[each].Setup, suite.Hooks[each].Cleanup, suite.Logins[each]} {
+				need(other)
+			}
+		}
+	}
+	for each, is := range listed {
+		if is {
+			need(each)
+		}
+	}
+	for each, login := range suite.Logins {
+		if needed[each] && !listed[login] {
+			chosen.brought[login] = false
+		}
+	}
+	chosen.Flows = nil
 	for _, each := range suite.Flows {
-		if !selected[each] {
+		if _, isBrought := chosen.brought[each]; !needed[each] || isBrought {
 			continue
 		}
-		if login := suite.Logins[each]; login != nil && !selected[login] && !added[login] {
-			flows, added[login] = append(flows, login), true
+		if placed, isBrought := chosen.brought[suite.Logins[each]]; isBrought && !placed {
+			chosen.Flows, chosen.brought[suite.Logins[each]] = append(chosen.Flows, suite.Logins[each]), true
 		}
-		flows = append(flows, each)
+		chosen.Flows = append(chosen.Flows, each)
 	}
-	return flows
+	return chosen
+}
+
+// lastFailures returns the test for --last-failed, and paths or, if there are none, the files of the flows that failed.
+func (f *runFlags) lastFailures(ctx context.Context, paths []string) (func(*corev1.Flow) bool, []string, error) {
+	if !f.lastFailed {
+		return func(*corev1.Flow) bool { return true }, paths, nil
+	}
+	run, err := f.intake()
+	if err != nil {
+		return nil, nil, err
+	}
+	data, err := datadir.Open(ctx, f.dataDir)
+	if err != nil {
+		return nil, nil, err
+	}
+	failed, err := data.Store.LastFailed(ctx, workspace)
+	if err := errors.Join(err, data.Close()); err != nil {
+		return nil, nil, err
+	}
+	var files []string
+	for _, id := range failed {
+		if _, err := os.Stat(id.File); err == nil && !slices.Contains(files, id.File) {
+			files = append(files, id.File)
+		}
+	}
+	if files == nil {
+		return nil, nil, fmt.Errorf("no flow selected: %s has no record of one that failed when it last ran\n  Try: leave out --last-failed", f.dataDir)
+	} else if len(paths) > 0 {
+		files = paths
+	}
+	return func(each *corev1.Flow) bool {
+		name := run.Prepare(each).Flow.GetName()
+		return slices.ContainsFunc(failed, func(id store.FlowID) bool { return id.Name == name && sameFile(id.File, each.GetFile()) })
+	}, files, nil
 }
 
 func hasTag(f *corev1.Flow, tags ...string) bool {

@@ -14,10 +14,14 @@ type watcher struct {
 	locate   func(key string) string
 	progress *report.Progress
 	results  []report.Flow
+	// paused is nil unless flows may pause. It returns when the flow has been told to go on.
+	paused func(i int, pause *coordinatorv1.Pause)
+	// pauses holds the number of each request's last.
+	pauses map[int]uint32
 }
 
 func newWatcher(work batch, locate func(string) string, progress *report.Progress) *watcher {
-	return &watcher{batch: work, locate: locate, progress: progress, results: make([]report.Flow, len(work.requests))}
+	return &watcher{batch: work, locate: locate, progress: progress, results: make([]report.Flow, len(work.requests)), pauses: map[int]uint32{}}
 }
 
 func (w *watcher) Event(i int, event *coordinatorv1.Event) {
@@ -27,6 +31,27 @@ func (w *watcher) Event(i int, event *coordinatorv1.Event) {
 		w.progress.Started(event.GetExecutionId(), f.GetName(), int(event.GetAttempt()), flow.Texts(f))
 	case *coordinatorv1.Event_StepFinished:
 		w.progress.StepDone(event.GetExecutionId(), report.FromStep(kind.StepFinished, w.locate))
+	case *coordinatorv1.Event_Paused:
+		if number := kind.Paused.GetNumber(); number > w.pauses[i] && w.paused != nil {
+			w.pauses[i] = number
+			w.paused(i, kind.Paused)
+		}
+	}
+}
+
+func (w *watcher) Interrupted() {
+	if w.cleansUp() {
+		w.progress.Say("Stopping. The after steps still run; press Ctrl-C again to skip them.")
+	}
+}
+
+// add puts the results of logins that ran again after all the others.
+func (w *watcher) add(renewed []*corev1.Execution) {
+	for _, execution := range renewed {
+		result := report.FromExecution(execution, w.locate)
+		result.Renewal = true
+		w.results = append(w.results, result)
+		w.progress.Finished(execution.GetId(), result)
 	}
 }
 

@@ -15,11 +15,13 @@ const maxAccounts = 10_000
 type credential struct {
 	salt   string
 	digest [sha256.Size]byte
+	// mailedCode is set until the account is confirmed.
+	mailedCode, totpSecret, lastCode string
 }
 
 func newCredential(password string) credential {
 	salt := rand.Text()
-	return credential{salt, sha256.Sum256([]byte(salt + password))}
+	return credential{salt: salt, digest: sha256.Sum256([]byte(salt + password))}
 }
 
 func (c credential) matches(password string) bool {
@@ -63,4 +65,23 @@ func (a *accounts) verify(email, password string) bool {
 	defer a.mu.Unlock()
 	c, ok := a.byEmail.get(strings.ToLower(email))
 	return ok && c.matches(password)
+}
+
+// change returns the result. It does nothing to the seeded account, or to one that does not exist.
+func (a *accounts) change(email string, edit func(*credential)) credential {
+	key := strings.Clone(strings.ToLower(email))
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	c, ok := a.byEmail.get(key)
+	if ok {
+		edit(&c)
+		a.byEmail.put(key, c)
+	}
+	return c
+}
+
+func (a *accounts) remove(email string) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.byEmail.remove(strings.ToLower(email))
 }

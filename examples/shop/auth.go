@@ -37,6 +37,10 @@ func (s *server) signup(r *request) {
 		s.render(r, http.StatusUnprocessableEntity, "signup", view{Title: "Sign up", Problems: problems, Data: authForm{Email: email}})
 		return
 	}
+	if s.smtp != "" {
+		s.askToConfirm(r, email)
+		return
+	}
 	s.admit(r, email, 0)
 }
 
@@ -61,6 +65,10 @@ func (s *server) login(r *request) {
 		s.render(r, http.StatusUnprocessableEntity, "login", view{Title: "Log in", Problems: []string{"Wrong email or password"}, Data: form})
 		return
 	}
+	if c := s.accounts.change(form.Email, func(*credential) {}); c.mailedCode != "" || c.totpSecret != "" {
+		s.askForCode(r, form.Email)
+		return
+	}
 	var lifetime time.Duration
 	if form.Remember {
 		lifetime = rememberFor
@@ -82,4 +90,14 @@ func (s *server) logout(r *request) {
 	s.visitors.remove(r.id)
 	issueID(r.w, 0)
 	r.redirect("/")
+}
+
+func (s *server) deleteAccount(r *request) {
+	if r.visitor.Email == "" || isSeeded(r.visitor.Email) {
+		r.jsonError(http.StatusForbidden, "sign in to an account of your own first")
+		return
+	}
+	s.accounts.remove(r.visitor.Email)
+	s.visitors.remove(r.id)
+	r.w.WriteHeader(http.StatusNoContent)
 }

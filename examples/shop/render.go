@@ -36,6 +36,14 @@ func parsePages(design string) (map[string]*template.Template, error) {
 		}
 		pages[name] = t
 	}
+	// These are the same in either design.
+	for _, name := range []string{"code", "provider"} {
+		t, err := template.ParseFS(files, dir+"layout.html", "templates/"+name+".html", "templates/art.html")
+		if err != nil {
+			return nil, fmt.Errorf("parse %s page: %w", name, err)
+		}
+		pages[name] = t
+	}
 	return pages, nil
 }
 

@@ -18,6 +18,12 @@ const (
 	Password = "QaPass456!"
 )
 
+// StagingUser and StagingPassword open a staging shop.
+const (
+	StagingUser     = "qa"
+	StagingPassword = "OpenSesame7"
+)
+
 const maxBodyBytes = 16 << 10
 
 //go:embed static templates
@@ -31,6 +37,10 @@ type Options struct {
 	// Behaviour and visible labels stay, except that "Save changes" becomes
 	// "Save settings".
 	Redesign bool
+	// SMTP, if set, is the server through which each sign-up is sent a link and a code to confirm it by.
+	SMTP string
+	// Staging puts every page behind basic auth, with [StagingUser] and [StagingPassword].
+	Staging bool
 }
 
 type server struct {
@@ -38,6 +48,8 @@ type server struct {
 	pages    map[string]*template.Template
 	accounts *accounts
 	visitors *visitors
+	tickets  *tickets
+	smtp     string
 }
 
 // New returns a shop with state of its own, safe for concurrent use. It must be
@@ -56,8 +68,16 @@ func New(opts Options) (http.Handler, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &server{bugs: bugs, pages: pages, accounts: newAccounts(), visitors: newVisitors()}
-	return http.NewCrossOriginProtection().Handler(http.MaxBytesHandler(s.routes(), maxBodyBytes)), nil
+	s := &server{bugs: bugs, pages: pages, accounts: newAccounts(), visitors: newVisitors(), tickets: newTickets(), smtp: opts.SMTP}
+	handler := http.NewCrossOriginProtection().Handler(http.MaxBytesHandler(s.routes(), maxBodyBytes))
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if user, password, _ := r.BasicAuth(); opts.Staging && (user != StagingUser || password != StagingPassword) {
+			w.Header().Set("WWW-Authenticate", `Basic realm="staging"`)
+			http.Error(w, "This is a staging site.", http.StatusUnauthorized)
+			return
+		}
+		handler.ServeHTTP(w, r)
+	}), nil
 }
 
 func (s *server) routes() http.Handler {
@@ -71,6 +91,16 @@ func (s *server) routes() http.Handler {
 		"POST /signup":           s.signup,
 		"GET /login":             s.showLogin,
 		"POST /login":            s.login,
+		"GET /confirm":           s.confirmByLink,
+		"GET /code":              s.showCode,
+		"POST /code":             s.takeCode,
+		"GET /two-factor":        signedIn(s.showTwoFactor),
+		"POST /two-factor":       signedIn(s.enrol),
+		"GET /sso":               s.startSSO,
+		"GET /sso/authorize":     s.showProvider,
+		"POST /sso/authorize":    s.authorize,
+		"GET /sso/return":        s.confirmByLink,
+		"DELETE /api/account":    s.deleteAccount,
 		"POST /logout":           s.logout,
 		"GET /dashboard":         signedIn(s.showDashboard),
 		"GET /api/orders":        s.listOrders,

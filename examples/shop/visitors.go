@@ -9,11 +9,13 @@ const maxVisitors = 10_000
 
 // visitor is all that the shop knows about one browser.
 type visitor struct {
-	Email    string // empty when signed out
-	Plan     plan
-	Settings settings
-	Cart     cart
-	Notice   string // shown once, on the next page
+	Email         string // empty when signed out
+	Plan          plan
+	Settings      settings
+	Cart          cart
+	Notice        string // shown once, on the next page
+	Pending       string // the account that awaits a code
+	OfferedSecret string // for an authenticator, until it is enrolled
 }
 
 // visitors holds each browser's state by id. A browser takes up room only once

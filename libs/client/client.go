@@ -31,8 +31,10 @@ type Client struct {
 
 // Watcher is told of progress, from one goroutine. i is the request's index.
 type Watcher interface {
-	// Event may miss some events.
+	// Event may miss some events. It misses no pause, but may hear of one twice.
 	Event(i int, event *coordinatorv1.Event)
+	// Interrupted is called before the executions are cancelled.
+	Interrupted()
 	// Ended is called once for each request.
 	Ended(i int, execution *corev1.Execution)
 }
@@ -83,6 +85,7 @@ func (r *run) follow(ctx context.Context, interrupt <-chan struct{}) error {
 		case <-ctx.Done():
 			return ctx.Err()
 		case <-interrupt:
+			r.watcher.Interrupted()
 			interrupt, err = nil, r.cancel(ctx)
 		case <-time.After(silence):
 			// A request or its last event may have been lost. Executions run in
@@ -106,18 +109,24 @@ func (r *run) follow(ctx context.Context, interrupt <-chan struct{}) error {
 	return err
 }
 
-// inOrder returns the indexes of the open requests as they are submitted: a
-// login must be on record before the flows that wait for it.
-func (r *run) inOrder() []int {
-	var logins, others []int
-	for _, i := range slices.Sorted(maps.Values(r.open)) {
-		if r.requests[i].GetIsLogin() {
-			logins = append(logins, i)
-		} else {
-			others = append(others, i)
+// inOrder returns the indexes of the open requests as they are submitted: each must be on record before those that wait for it.
+func (r *run) inOrder() (order []int) {
+	listed := map[string]bool{}
+	var list func(id string)
+	list = func(id string) {
+		if i, open := r.open[id]; open && !listed[id] {
+			req := r.requests[i]
+			listed[id] = true
+			for _, earlier := range append([]string{req.GetLoginExecutionId(), req.GetSetupExecutionId()}, req.GetCleansUpAfter()...) {
+				list(earlier)
+			}
+			order = append(order, i)
 		}
 	}
-	return append(logins, others...)
+	for _, i := range slices.Sorted(maps.Values(r.open)) {
+		list(r.requests[i].GetExecutionId())
+	}
+	return order
 }
 
 // ask reads one execution's record, and submits its request if there is none.
@@ -136,6 +145,8 @@ func (r *run) ask(ctx context.Context, i int) (corev1.Status, error) {
 	if state != corev1.Status_STATUS_QUEUED && state != corev1.Status_STATUS_RUNNING {
 		delete(r.open, id)
 		r.watcher.Ended(i, response.GetExecution())
+	} else if pause := response.GetPause(); pause != nil {
+		r.watcher.Event(i, &coordinatorv1.Event{ExecutionId: id, Kind: &coordinatorv1.Event_Paused{Paused: pause}})
 	}
 	return state, nil
 }

@@ -66,7 +66,7 @@ func open(ctx context.Context, path string) (*Dir, error) {
 	}
 	// Runs take turns from here, so that none migrates the database under
 	// another, or sweeps a folder that is made but not yet locked.
-	turn := flock.New(filepath.Join(tmp, "open.lock"))
+	turn := flock.New(filepath.Join(tmp, turnLock))
 	if _, err := turn.TryLockContext(ctx, 10*time.Millisecond); err != nil {
 		return nil, err
 	}
@@ -87,7 +87,19 @@ func open(ctx context.Context, path string) (*Dir, error) {
 const (
 	runPrefix  = "run-"
 	lockSuffix = ".lock"
+	turnLock   = "open.lock"
 )
+
+// Sweep ends the executions of runs that have died since Open, and so frees their locks. It leaves that to any run that is opening.
+func (d *Dir) Sweep(ctx context.Context) error {
+	tmp := filepath.Dir(d.Private)
+	turn := flock.New(filepath.Join(tmp, turnLock))
+	if free, err := turn.TryLock(); !free {
+		return err
+	}
+	defer turn.Close()
+	return d.sweep(ctx, tmp)
+}
 
 func (d *Dir) sweep(ctx context.Context, tmp string) error {
 	entries, err := os.ReadDir(tmp)

@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -14,8 +15,8 @@ import (
 )
 
 // Bind returns a copy of an instruction with every string expanded. Doing this
-// after the step has been read keeps a value from being read as wording. A
-// Request stays as it is, since its values need escaping.
+// after the step has been read keeps a value from being read as wording. A Request,
+// a stub's body and a script stay as they are, since their values need escaping once they are revealed.
 func Bind(instruction *corev1.Instruction, values map[string]string) *corev1.Instruction {
 	bound := proto.CloneOf(instruction)
 	eachString(bound, func(text string, path protopath.Values) {
@@ -23,7 +24,18 @@ func Bind(instruction *corev1.Instruction, values map[string]string) *corev1.Ins
 			return
 		}
 		expanded := protoreflect.ValueOfString(Expand(text, values))
-		if last, holder := path.Index(-1), path.Index(-2).Value; last.Step.Kind() == protopath.ListIndexStep {
+		last, holder := path.Index(-1), path.Index(-2).Value
+		switch in := messageOf(holder).(type) {
+		case *corev1.Script:
+			return
+		case *corev1.Route:
+			if last.Step.FieldDescriptor().Name() == "body" {
+				return
+			}
+		case *corev1.Selector:
+			expanded = protoreflect.ValueOfString(expandSelector(in, values))
+		}
+		if last.Step.Kind() == protopath.ListIndexStep {
 			holder.List().Set(last.Step.ListIndex(), expanded)
 		} else {
 			holder.Message().Set(last.Step.FieldDescriptor(), expanded)
@@ -47,6 +59,9 @@ func CheckValues(instruction *corev1.Instruction, values map[string]string) (err
 		if err == nil {
 			err = CheckKnown(text, values)
 		}
+		if _, selects := messageOf(path.Index(-2).Value).(*corev1.Selector); err == nil && selects && strings.Contains(Expand(text, values), "⟦") {
+			err = errors.New("a selector cannot hold a secret")
+		}
 		if names := Variables(text); err == nil && len(names) > 0 && isSought(path) && strings.TrimSpace(Expand(text, values)) == "" {
 			err = fmt.Errorf("${%s} is empty, which leaves nothing to look for", names[0])
 		}
@@ -62,7 +77,7 @@ func isSought(path protopath.Values) bool {
 			return holder.GetOperator() != corev1.Operator_OPERATOR_EQUALS
 		case *corev1.ResponseCheck:
 			return holder.GetTest() != corev1.ResponseTest_RESPONSE_TEST_IS
-		case *corev1.Target, *corev1.TextCheck, *corev1.OrderCheck, *corev1.Navigate:
+		case *corev1.Target, *corev1.TextCheck, *corev1.OrderCheck, *corev1.Navigate, *corev1.Selector, *corev1.AwaitMail, *corev1.MailUse, *corev1.Capture:
 			return true
 		default:
 			return false

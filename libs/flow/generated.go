@@ -27,8 +27,8 @@ var generatedName = regexp.MustCompile(`^(?:` + generatedNames + `)$`)
 func IsGenerated(name string) bool { return generatedName.MatchString(name) }
 
 // Generate returns the values that a flow has made up for it, for an attempt
-// that starts at now.
-func Generate(f *corev1.Flow, now time.Time) map[string]string {
+// that starts at now. mailAddress is as in Environment.
+func Generate(f *corev1.Flow, now time.Time, mailAddress string) map[string]string {
 	values := map[string]string{Timestamp: generate(Timestamp, now)}
 	for _, text := range Templates(f) {
 		for _, name := range Variables(*text) {
@@ -37,8 +37,14 @@ func Generate(f *corev1.Flow, now time.Time) map[string]string {
 			}
 		}
 	}
+	if user, domain, given := strings.Cut(mailAddress, "@"); given && values[uniqueEmail] != "" {
+		own, _, _ := strings.Cut(values[uniqueEmail], "@")
+		values[uniqueEmail] = strings.TrimPrefix(user+"+"+own, "+") + "@" + domain
+	}
 	return values
 }
+
+const uniqueEmail = "unique_email"
 
 func generate(name string, now time.Time) string {
 	if offset, isDate := strings.CutPrefix(name, "today"); isDate {
@@ -48,7 +54,7 @@ func generate(name string, now time.Time) string {
 	switch kind, length, _ := strings.Cut(name, ":"); kind {
 	case "uuid":
 		return uuid.NewString()
-	case "unique_email":
+	case uniqueEmail:
 		return fmt.Sprintf("qa-%d-%s@example.com", now.UnixMilli(), digits(4))
 	case "random_digits":
 		if n, err := strconv.Atoi(length); err == nil {

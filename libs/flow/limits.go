@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 	"unicode/utf8"
 
@@ -32,6 +33,7 @@ const (
 	// maxRuns counts a step once for each turn of the loops around it.
 	maxRuns        = 10_000
 	maxStepLength  = 4000
+	maxLocks       = 20
 	maxFlowBytes   = 128 << 10
 	maxOptionBytes = 256 << 10
 	minSide        = 100
@@ -61,6 +63,8 @@ func Validate(f *corev1.Flow) error {
 		return Fault(f, 0, `add "steps": ["Navigate to /", "Verify 'Welcome' is shown"]`, "the flow has no steps")
 	case len(f.GetVariables()) > MaxVariables:
 		return Fault(f, 0, "keep those that its steps use", "the flow has more than %d variables", MaxVariables)
+	case len(f.GetLocks()) > maxLocks:
+		return Fault(f, 0, "name only what flows share", "the flow has more than %d locks", maxLocks)
 	case utf8.RuneCountInString(f.GetName()) > MaxNameLength:
 		return Fault(f, 0, "shorten it", "the flow's name is longer than %d characters", MaxNameLength)
 	case v != nil && (!ValidSide(v.GetWidth()) || !ValidSide(v.GetHeight())):
@@ -69,6 +73,11 @@ func Validate(f *corev1.Flow) error {
 	size := extent{flow: f}
 	for i, step := range f.GetSteps() {
 		if err := size.add(step, i+1, 0, 1); err != nil {
+			return err
+		}
+	}
+	for _, step := range slices.Concat(f.GetBefore(), f.GetAfter()) {
+		if err := size.add(step, 0, 0, 1); err != nil {
 			return err
 		}
 	}
@@ -98,11 +107,11 @@ func (e *extent) add(step *corev1.Step, index, depth, turns int) error {
 		return StepFault(e.flow, step, "flatten them", "blocks and groups are nested more than %d deep", MaxDepth)
 	case Title(step) == "", step.GetBlock() != nil && len(inner) == 0,
 		(step.GetBranch() != nil || loop.GetUntil() != nil) && Condition(step).GetText() == "":
-		return StepFault(e.flow, step, "write the step, or remove it", "step %d is empty", index)
+		return StepFault(e.flow, step, "write the step, or remove it", "%s is empty", StepName(index))
 	case utf8.RuneCountInString(Title(step)) > maxStepLength:
-		return StepFault(e.flow, step, "put long text in a variable", "step %d is longer than %d characters", index, maxStepLength)
+		return StepFault(e.flow, step, "put long text in a variable", "%s is longer than %d characters", StepName(index), maxStepLength)
 	case loop != nil && (loop.GetTimes() < 1 || loop.GetTimes() > MaxTurns):
-		return StepFault(e.flow, step, fmt.Sprintf("give a count from 1 to %d", MaxTurns), "step %d cannot repeat %d times", index, loop.GetTimes())
+		return StepFault(e.flow, step, fmt.Sprintf("give a count from 1 to %d", MaxTurns), "%s cannot repeat %d times", StepName(index), loop.GetTimes())
 	}
 	for _, each := range inner {
 		if err := e.add(each, index, depth+1, turns*int(max(1, loop.GetTimes()))); err != nil {
@@ -124,7 +133,7 @@ func ValidateOptions(options *corev1.RunOptions) error {
 	case options.GetModels().GetTimeout().AsDuration() < 0 || options.GetModels().GetTimeout().AsDuration() > time.Hour:
 		return errors.New("a model's timeout can be at most an hour")
 	case proto.Size(options) > maxOptionBytes:
-		return fmt.Errorf("variables and secrets together are larger than %d KiB", maxOptionBytes>>10)
+		return fmt.Errorf("variables, secrets, stubs and certificates together are larger than %d KiB", maxOptionBytes>>10)
 	}
 	return nil
 }

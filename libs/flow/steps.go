@@ -39,10 +39,29 @@ func All(steps []*corev1.Step) iter.Seq[*corev1.Step] {
 	}
 }
 
+// The titles of the blocks that a flow's before and after steps are run as.
+const (
+	BeforeTitle = "Before"
+	AfterTitle  = "After"
+)
+
+// Whole returns a flow's steps with its before and after steps around them.
+func Whole(f *corev1.Flow) []*corev1.Step {
+	return slices.Concat(f.GetBefore(), f.GetSteps(), f.GetAfter())
+}
+
+// AfterIndex is the number under which a flow's after steps are reported.
+func AfterIndex(f *corev1.Flow) uint32 {
+	if f.GetSuccessCriteria() != "" {
+		return uint32(len(f.GetSteps())) + 2
+	}
+	return uint32(len(f.GetSteps())) + 1
+}
+
 // Wording returns all that is read as English: the plain steps at any depth,
 // and the conditions, each in the order they are written.
 func Wording(f *corev1.Flow) (plain, conditions []*corev1.Step) {
-	for step := range All(f.GetSteps()) {
+	for step := range All(Whole(f)) {
 		if step.GetBlock() == nil {
 			plain = append(plain, step)
 		} else if condition := Condition(step); condition != nil {
@@ -89,11 +108,14 @@ func Texts(f *corev1.Flow) []string { return Titles(f.GetSteps()) }
 // run time, for reading or rewriting.
 func Templates(f *corev1.Flow) []*string {
 	texts := []*string{&f.SuccessCriteria}
+	if login := f.GetLogin(); login != nil {
+		texts = append(texts, &login.Check)
+	}
 	for i := range f.GetProhibitions() {
 		texts = append(texts, &f.Prohibitions[i])
 	}
 	variables := slices.Clone(f.GetVariables())
-	for step := range All(f.GetSteps()) {
+	for step := range All(Whole(f)) {
 		texts, variables = append(texts, &step.Text), append(variables, step.GetGroup().GetArguments()...)
 		if condition := Condition(step); condition != nil {
 			texts = append(texts, &condition.Text)
@@ -103,4 +125,12 @@ func Templates(f *corev1.Flow) []*string {
 		texts = append(texts, &variable.Value)
 	}
 	return texts
+}
+
+// StepName words a step's number for a message. 0 stands for a before or after step.
+func StepName(index int) string {
+	if index == 0 {
+		return "a before or after step"
+	}
+	return fmt.Sprintf("step %d", index)
 }

@@ -38,7 +38,9 @@ func TestGeneratedValues(t *testing.T) {
 	const text = "{today} {today+7} {today-28} {timestamp} {uuid} {random_digits} {random_digits:3} {unique_email} {other}"
 	f := &corev1.Flow{Steps: []*corev1.Step{{Block: &corev1.Step_Loop{Loop: &corev1.StepLoop{Steps: []*corev1.Step{{Text: text}}}}}}}
 	now := time.Date(2028, 2, 28, 12, 0, 0, 0, time.UTC)
-	first := Generate(f, now)
+	first := Generate(f, now, "")
 	assert.Regexp(t, `^2028-02-28 2028-03-06 2028-01-31 1835352000000 [\da-f-]{36} [1-9]\d{5} [1-9]\d\d qa-[\d-]+@example.com \{other\}$`, Expand(text, first))
-	assert.NotEqual(t, first["uuid"], Generate(f, now)["uuid"])
+	assert.NotEqual(t, first["uuid"], Generate(f, now, "")["uuid"])
+	assert.Regexp(t, `^ann\+qa-[\d-]+@corp.test$`, Generate(f, now, "ann@corp.test")["unique_email"])
+	assert.Regexp(t, `^qa-[\d-]+@corp.test$`, Generate(f, now, "@corp.test")["unique_email"])
 }

@@ -2,10 +2,10 @@ package flowfile
 
 import (
 	"fmt"
+	"slices"
 
 	"google.golang.org/protobuf/proto"
 
-	"github.com/qamesh/qamesh/libs/document"
 	"github.com/qamesh/qamesh/libs/flow"
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 )
@@ -17,7 +17,17 @@ func (l *loader) build(src *source, d *draft) ([]*corev1.Flow, error) {
 		return d.built, nil
 	}
 	e := &expansion{loader: l, flow: d.flow}
-	steps, err := e.steps(d.steps, setting{source: src, policy: d.policy})
+	each := d.each
+	if _, login, _ := l.loginOf(src, d); login == nil && d.login != nil {
+		each = hooks{} // It is the file's login, and they may need that. Linking reports any error.
+	}
+	var parts [3][]*corev1.Step
+	var err error
+	for i, items := range [][]*item{slices.Concat(each.before, d.own.before), d.steps, slices.Concat(d.own.after, each.after)} {
+		if err == nil {
+			parts[i], err = e.steps(items, setting{source: src, policy: d.policy})
+		}
+	}
 	if err == nil && d.data != nil {
 		d.rows, err = src.readRows(d.data)
 	}
@@ -27,9 +37,10 @@ func (l *loader) build(src *source, d *draft) ([]*corev1.Flow, error) {
 	if src.steps += e.count * max(1, len(d.rows)); src.steps > maxFileSteps {
 		return nil, flow.Fault(d.flow, 0, "split it into several", "with its groups and rows, the file has more than %d steps", maxFileSteps)
 	}
+	d.flow.Glossary = l.glossary.usedIn(&corev1.Flow{Steps: slices.Concat(parts[:]...), SuccessCriteria: d.flow.GetSuccessCriteria(), Login: d.flow.GetLogin()})
 	withSteps := func() *corev1.Flow {
 		f := proto.CloneOf(d.flow)
-		f.Steps = steps
+		f.Before, f.Steps, f.After = parts[0], parts[1], parts[2]
 		return f
 	}
 	whole := withSteps()
@@ -45,58 +56,4 @@ func (l *loader) build(src *source, d *draft) ([]*corev1.Flow, error) {
 		d.built = []*corev1.Flow{whole}
 	}
 	return d.built, nil
-}
-
-// link ties the flows that were built from a draft to their login.
-func (l *loader) link(src *source, d *draft) error {
-	to, login, err := l.loginOf(src, d)
-	if err != nil || login == nil {
-		return err
-	}
-	built, err := l.build(to, login)
-	if err != nil {
-		return err
-	}
-	_, own, err := l.loginOf(to, login)
-	switch {
-	case err != nil:
-		return err
-	case own != nil:
-		return src.fault(d.login.Line, "give it all the steps that it needs, or login: false", "the login %q has a login itself", login.flow.GetName())
-	case login.rows != nil:
-		return src.fault(d.login.Line, "write a login for each account", "the login %q has a data table, so it is several flows", login.flow.GetName())
-	}
-	for _, f := range d.built {
-		f.Login, l.Logins[f] = &corev1.FlowLogin{File: to.path, Name: built[0].GetName()}, built[0]
-	}
-	return nil
-}
-
-// loginOf returns the flow that a draft names as its login, and its file; nil if it names none.
-func (l *loader) loginOf(src *source, d *draft) (*source, *draft, error) {
-	if d.login == nil {
-		return nil, nil, nil
-	}
-	to, name, err := l.follow(src, d.login.Line, d.login.Value)
-	if err != nil {
-		return nil, nil, err
-	}
-	var found []*draft
-	var names []string
-	for _, each := range to.drafts {
-		if names = append(names, each.flow.GetName()); name == "" || each.flow.GetName() == name {
-			found = append(found, each)
-		}
-	}
-	switch {
-	case len(names) == 0:
-		return nil, nil, src.fault(d.login.Line, "name a flow; it may use a group", "%s has no flows", to.path)
-	case len(found) == 0:
-		return nil, nil, src.fault(d.login.Line, document.Suggest(name, names), "%s has no flow %q to log in with", to.path, name)
-	case len(found) > 1:
-		return nil, nil, src.fault(d.login.Line, "give the flow a name of its own, and write FILE#NAME", "%d flows of %s fit the login %q", len(found), to.path, d.login.Value)
-	case found[0] == d && d.sharesLogin:
-		return nil, nil, nil
-	}
-	return to, found[0], nil
 }

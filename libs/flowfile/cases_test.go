@@ -71,7 +71,7 @@ func TestCases(t *testing.T) {
 					if !isCase {
 						continue
 					}
-					suite, err := Load([]string{name}, nil)
+					suite, err := Load([]string{name}, nil, nil)
 					if want, refused := strings.CutPrefix(string(file.Data), "error: "); refused {
 						assert.ErrorContains(t, err, strings.TrimSpace(want), name)
 					} else if assert.NoError(t, err, name) {

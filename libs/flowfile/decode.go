@@ -25,9 +25,11 @@ const (
 
 // A draft is a flow whose groups, rows and login are yet to be found.
 type draft struct {
-	flow   *corev1.Flow
-	steps  []*item
-	policy corev1.ScreenshotPolicy
+	flow  *corev1.Flow
+	steps []*item
+	// own holds its before and after steps, and each those that it has from its file.
+	own, each hooks
+	policy    corev1.ScreenshotPolicy
 	// login and data are nil if the flow has none.
 	login, data *document.Node
 	// sharesLogin is set if the login is the file's, not the flow's own.
@@ -39,7 +41,7 @@ type draft struct {
 
 // heir returns a draft that starts with the settings of d.
 func (d *draft) heir() *draft {
-	return &draft{flow: proto.CloneOf(d.flow), policy: d.policy, login: d.login, sharesLogin: true, data: d.data}
+	return &draft{flow: proto.CloneOf(d.flow), each: d.each, policy: d.policy, login: d.login, sharesLogin: true, data: d.data}
 }
 
 // heed keeps, of a text for readers, what it says not to do. The rest may hold anything, even a password.
@@ -137,17 +139,23 @@ func (d *decoder) sharedKeys(f *draft) readers {
 		"tags":       func(n *document.Node) error { return d.tags(n, f.flow) },
 		"variables":  func(n *document.Node) error { return d.variables(n, "variables", &f.flow.Variables) },
 		"data":       func(n *document.Node) error { f.data = n; return nil },
-		"login": func(n *document.Node) error {
-			if f.login, f.sharesLogin = n, false; n.Tag == "!!bool" && strings.EqualFold(n.Value, "false") {
-				f.login = nil
-			}
-			return d.text("login", new(string))(n)
-		},
+		"login":      func(n *document.Node) error { return d.login(n, f) },
+		"locks":      func(n *document.Node) error { return d.locks(n, f.flow) },
 	}
 }
 
-func (d *decoder) suiteKeys(shared *draft, flows *[]*document.Node) readers {
+// fileKeys are the settings that a file gives its flows.
+func (d *decoder) fileKeys(shared *draft) readers {
 	keys := d.sharedKeys(shared)
+	maps.Copy(keys, readers{
+		"before": d.fileHook("before", &d.setup, shared), "before_each": d.moreSteps("before_each", &shared.each.before),
+		"after": d.fileHook("after", &d.cleanup, shared), "after_each": d.moreSteps("after_each", &shared.each.after),
+	})
+	return keys
+}
+
+func (d *decoder) suiteKeys(shared *draft, flows *[]*document.Node) readers {
+	keys := d.fileKeys(shared)
 	keys["flows"] = func(n *document.Node) error { *flows = oneOrMany(n); return nil }
 	return keys
 }
@@ -158,6 +166,8 @@ func (d *decoder) flowKeys(f *draft) readers {
 		"name":             d.text("name", &f.flow.Name),
 		"success_criteria": d.text("success_criteria", &f.flow.SuccessCriteria),
 		"steps":            d.stepList("steps", &f.steps, 0),
+		"before":           d.stepList("before", &f.own.before, 0),
+		"after":            d.stepList("after", &f.own.after, 0),
 	})
 	return keys
 }

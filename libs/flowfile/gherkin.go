@@ -21,7 +21,7 @@ var (
 	// The parser takes whatever follows a heading for a description, even a step with a slip in its keyword.
 	stepLike     = regexp.MustCompile(`(?i)^\s*(given|when|then|and|but)\b|^\s*\|`)
 	scenarioLike = regexp.MustCompile(`(?i)^\s*(scenario( outline| template)?|background)\b`)
-	loginTag     = regexp.MustCompile(`^@login[=:](.+)`)
+	settingTag   = regexp.MustCompile(`^@(login|before|after|lock)[=:](.+)`)
 )
 
 // A heritage is what a scenario takes from its feature and its rule.
@@ -176,13 +176,25 @@ func (d *decoder) addScenario(scenario *messages.Scenario, from heritage, exampl
 	w := &scenarioWriter{source: d.source, example: example, variables: document.Object(line)}
 	node, tags, steps := document.Object(line), document.List(line), document.List(line)
 	var login *document.Node
+	before, after, locks := document.List(line), document.List(line), document.List(line)
 	for _, tag := range slices.Concat(from.tags, scenario.Tags) {
-		if named := loginTag.FindStringSubmatch(tag.Name); named != nil {
-			login = document.String(int(tag.Location.Line), named[1])
-		} else {
-			tags.Content = append(tags.Content, document.String(int(tag.Location.Line), tag.Name))
+		at, named := int(tag.Location.Line), settingTag.FindStringSubmatch(tag.Name)
+		if named == nil {
+			tags.Content = append(tags.Content, document.String(at, tag.Name))
+			continue
+		}
+		switch value := document.String(at, named[2]); named[1] {
+		case "login":
+			login = value
+		case "lock":
+			locks.Content = append(locks.Content, value)
+		case "before":
+			before.Content = append(before.Content, document.Set(document.Object(at), "use", value))
+		default:
+			after.Content = slices.Insert(after.Content, 0, document.Set(document.Object(at), "use", value))
 		}
 	}
+	document.Set(document.Set(document.Set(node, "before", before), "after", after), "locks", locks)
 	for _, step := range slices.Concat(from.background, scenario.Steps) {
 		written, err := w.step(step)
 		if err != nil {

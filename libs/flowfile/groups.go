@@ -138,6 +138,9 @@ func (e *expansion) step(it *item, around setting) (*corev1.Step, error) {
 	if it.use != "" {
 		return step, e.use(it, step, inner)
 	}
+	if g, arguments := e.glossary.stepsFor(it.text); g != nil && it.steps == nil {
+		return step, e.enter(g, e.glossary.source, &item{line: it.line, arguments: arguments}, step, inner)
+	}
 	steps, err := e.steps(it.steps, inner)
 	if err != nil {
 		return nil, err
@@ -172,6 +175,13 @@ func (e *expansion) use(it *item, step *corev1.Step, inner setting) error {
 		}
 		return from.fault(it.line, fix, "%s has no group %q", to.path, name)
 	}
+	step.Text = fmt.Sprintf("Use the group '%s'", g.name)
+	return e.enter(g, to, it, step, inner)
+}
+
+// enter makes step the block of a group, which is in the file to.
+func (e *expansion) enter(g *group, to *source, it *item, step *corev1.Step, inner setting) error {
+	from := inner.source
 	if at := slices.Index(e.inside, g); at >= 0 {
 		var circle []string
 		for _, each := range e.inside[at:] {
@@ -185,7 +195,7 @@ func (e *expansion) use(it *item, step *corev1.Step, inner setting) error {
 	e.inside, inner.source = append(e.inside, g), to
 	steps, err := e.steps(g.steps, inner)
 	e.inside = e.inside[:len(e.inside)-1]
-	step.Text, step.Block = fmt.Sprintf("Use the group '%s'", g.name), &corev1.Step_Group{Group: &corev1.StepGroup{Steps: steps, Arguments: it.arguments}}
+	step.Block = &corev1.Step_Group{Group: &corev1.StepGroup{Steps: steps, Arguments: it.arguments}}
 	return err
 }
 

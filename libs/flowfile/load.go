@@ -6,6 +6,7 @@ package flowfile
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -15,6 +16,7 @@ import (
 
 	"github.com/qamesh/qamesh/libs/document"
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
+	"github.com/qamesh/qamesh/libs/loginstate"
 )
 
 // Suite is what was loaded.
@@ -23,6 +25,8 @@ type Suite struct {
 	Flows []*corev1.Flow
 	// Logins maps a flow to the one that logs in for it, which need not be in Flows.
 	Logins map[*corev1.Flow]*corev1.Flow
+	// Hooks has an entry for each flow of a file that has some, and for those themselves.
+	Hooks map[*corev1.Flow]Hooks
 	// Notices say what was passed over that might have been meant to run.
 	Notices []string
 }
@@ -35,6 +39,8 @@ type source struct {
 	path   string
 	drafts []*draft
 	groups map[string]*group
+	// setup and cleanup are nil if it has none.
+	setup, cleanup *fileHook
 	// steps counts those of all its flows, with groups and rows filled in.
 	steps   int
 	notices []string
@@ -44,14 +50,19 @@ type source struct {
 type loader struct {
 	Suite
 	// sources holds each file that has been read, by its absolute path.
-	sources map[string]*source
+	sources  map[string]*source
+	glossary *Glossary
+}
+
+func newLoader(glossary *Glossary) *loader {
+	return &loader{Suite: Suite{Logins: map[*corev1.Flow]*corev1.Flow{}, Hooks: map[*corev1.Flow]Hooks{}}, sources: map[string]*source{}, glossary: cmp.Or(glossary, &Glossary{})}
 }
 
 // Load reads files, and the flow files in folders and matching patterns. There
 // it passes over hidden entries and those named in skip. The error joins one
-// for each file that is at fault.
-func Load(paths, skip []string) (Suite, error) {
-	l := &loader{Suite: Suite{Logins: map[*corev1.Flow]*corev1.Flow{}}, sources: map[string]*source{}}
+// for each file that is at fault. The glossary may be nil.
+func Load(paths, skip []string, glossary *Glossary) (Suite, error) {
+	l := newLoader(glossary)
 	var errs []error
 	seen := map[string]bool{}
 	for _, path := range paths {
@@ -63,7 +74,8 @@ func Load(paths, skip []string) (Suite, error) {
 			continue
 		}
 		for _, file := range files {
-			if !seen[absolute(file)] {
+			// A saved login may stand beside the flows that use it.
+			if !seen[absolute(file)] && (named && len(paths) == 1 || extension(file) != ".json" || !loginstate.Holds(file)) {
 				seen[absolute(file)] = true
 				// Several files may stumble on the one that they share.
 				if err := l.add(file, named); err != nil && !slices.ContainsFunc(errs, func(e error) bool { return e != nil && e.Error() == err.Error() }) {
@@ -91,6 +103,7 @@ func (l *loader) add(path string, named bool) error {
 		return src.err
 	}
 	l.Notices = append(l.Notices, src.notices...)
+	var all []*corev1.Flow
 	for _, d := range src.drafts {
 		flows, err := l.build(src, d)
 		if err == nil {
@@ -99,9 +112,9 @@ func (l *loader) add(path string, named bool) error {
 		if err != nil {
 			return err
 		}
-		l.Flows = append(l.Flows, flows...)
+		all = append(all, flows...)
 	}
-	return nil
+	return l.addWithHooks(src, all)
 }
 
 func (l *loader) source(path string) *source {

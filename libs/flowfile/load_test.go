@@ -17,7 +17,7 @@ import (
 func load(t *testing.T, name, content string) ([]*corev1.Flow, error) {
 	path := filepath.Join(t.TempDir(), name)
 	require.NoError(t, os.WriteFile(path, []byte(content), 0o600))
-	suite, err := Load([]string{path}, nil)
+	suite, err := Load([]string{path}, nil, nil)
 	return suite.Flows, err
 }
 
@@ -70,7 +70,7 @@ func TestWhatMightHaveBeenAStepIsNeverPassedOverInSilence(t *testing.T) {
 	} {
 		require.NoError(t, os.WriteFile(name, []byte(content), 0o600))
 	}
-	suite, err := Load([]string{"."}, nil)
+	suite, err := Load([]string{"."}, nil, nil)
 	require.NoError(t, err)
 	require.Len(t, suite.Notices, 3)
 	for i, want := range []string{"a.feature:3: this line was", "b.md:3: the section was", "c.txt was"} {

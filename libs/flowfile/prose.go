@@ -3,6 +3,7 @@ package flowfile
 import (
 	"bytes"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -22,8 +23,10 @@ const (
 // labels gives what a line that starts with such words and a colon, or such a heading, holds.
 var labels = map[string]string{
 	"base url": "base_url", "tags": "tags", "login": "login", "data": "data",
-	"success criteria": "success_criteria",
-	"expected":         expectedLabel, "expected result": expectedLabel, "expected results": expectedLabel, "expected outcome": expectedLabel,
+	"success criteria": "success_criteria", "locks": "locks", "lock": "locks",
+	"before": "before", "set-up": "before", "setup": "before", "set up": "before", "before all": "before", "before each": "before_each",
+	"after": "after", "clean-up": "after", "cleanup": "after", "clean up": "after", "teardown": "after", "after all": "after", "after each": "after_each",
+	"expected": expectedLabel, "expected result": expectedLabel, "expected results": expectedLabel, "expected outcome": expectedLabel,
 	"steps": stepsLabel, "test steps": stepsLabel, "preconditions": stepsLabel, "precondition": stepsLabel,
 	"note": noteLabel, "notes": noteLabel, "description": noteLabel,
 }
@@ -57,6 +60,8 @@ type section struct {
 	part string
 	// remarks holds the lines that are for readers.
 	remarks []string
+	// hooks holds the items under "Before", "After" and their like, by key.
+	hooks map[string][]*entry
 }
 
 // add appends an item. What was expected of the one before becomes part of
@@ -114,7 +119,7 @@ func (d *decoder) readFrontMatter(text []byte) (shared *draft, name string, err 
 	shared = &draft{flow: &corev1.Flow{}}
 	top, err := document.ParseYAML(d.path, text)
 	if top != nil {
-		keys := d.sharedKeys(shared)
+		keys := d.fileKeys(shared)
 		keys["name"], keys["title"] = d.text("name", &name), d.text("title", &name)
 		err = d.Fields(top, "the front matter", keys)
 	}
@@ -124,6 +129,11 @@ func (d *decoder) readFrontMatter(text []byte) (shared *draft, name string, err 
 func (d *decoder) sections(entries []*entry) ([]*section, error) {
 	current := &section{title: &entry{line: 1}, keys: document.Object(1)}
 	sections := []*section{current}
+	// hook is the list that items now go to, unless they are steps.
+	var hook struct {
+		of  *section
+		key string
+	}
 	for _, e := range entries {
 		label, rest := labelOf(e.text)
 		if e.level > 0 {
@@ -132,7 +142,26 @@ func (d *decoder) sections(entries []*entry) ([]*section, error) {
 				label = ""
 			}
 		}
-		switch {
+		if hook.key != "" && e.listed && label != noteLabel {
+			hook.of.hooks[hook.key] = append(hook.of.hooks[hook.key], e)
+			continue
+		} else if e.level > 0 || label != "" && label != noteLabel {
+			hook.key = ""
+		}
+		switch isHook := strings.HasPrefix(label, "before") || strings.HasPrefix(label, "after"); {
+		case isHook && !e.listed:
+			// As a heading, it belongs to the nearest one that is above it in rank.
+			for _, hook.of = range slices.Backward(sections) {
+				if e.level == 0 || hook.of.title.level < e.level {
+					break
+				}
+			}
+			if hook.key = label; hook.of.hooks == nil {
+				hook.of.hooks = map[string][]*entry{}
+			}
+			if rest != "" {
+				hook.of.hooks[label], hook.key = append(hook.of.hooks[label], &entry{line: e.line, text: rest}), ""
+			}
 		case e.level > 0 && label == "":
 			current = &section{title: e, keys: document.Object(e.line)}
 			sections = append(sections, current)
@@ -176,9 +205,16 @@ func (d *decoder) addSections(sections []*section, shared *draft, name string) e
 		if s.remarks != nil {
 			document.Set(s.keys, "description", document.String(s.title.line, strings.Join(s.remarks, "\n")))
 		}
+		for _, key := range slices.Sorted(maps.Keys(s.hooks)) {
+			steps, err := d.listedSteps(s.hooks[key])
+			if err != nil {
+				return err
+			}
+			document.Set(s.keys, key, steps)
+		}
 		if s.items = append(s.items, s.expected...); len(s.items) == 0 {
 			own := inherited.heir()
-			if err := d.Fields(s.keys, "a section with no steps", d.sharedKeys(own)); err != nil {
+			if err := d.Fields(s.keys, "a section with no steps", d.fileKeys(own)); err != nil {
 				return err
 			}
 			scopes = append(scopes, scope{s.title.level, own})

@@ -34,7 +34,7 @@ func validate(t *testing.T, content string) error {
 func TestTheSchemaHasTheDecodersKeysAndLimits(t *testing.T) {
 	d, f := &decoder{}, &draft{flow: &corev1.Flow{}}
 	for name, keys := range map[string]readers{
-		"flow": d.flowKeys(f), "suite": d.suiteKeys(f, nil), "step": d.stepKeys(&item{}, 0), "group": d.groupKeys(&group{}),
+		"flow": d.flowKeys(f), "suite": d.suiteKeys(f, nil), "step": d.stepKeys(&item{}, 0), "group": d.groupKeys(&group{}), "saved_login": d.loginKeys(f),
 	} {
 		assert.Equal(t, slices.Sorted(maps.Keys(keys)), slices.Sorted(maps.Keys(schema(t, "/definitions/"+name).Properties)), name)
 	}
@@ -84,7 +84,7 @@ func TestExamplesAndTheManualAreValidAndUnderstood(t *testing.T) {
 		require.NoError(t, err)
 		assert.NoError(t, validate(t, string(content)), file)
 	}
-	suite, err := Load([]string{dir}, nil)
+	suite, err := Load([]string{dir}, nil, nil)
 	require.NoError(t, err)
 	assert.Empty(t, suite.Notices)
 	for _, f := range suite.Flows {

@@ -18,10 +18,13 @@ type writtenFlow struct {
 	BaseURL     string            `yaml:"base_url,omitempty"`
 	Viewport    map[string]uint32 `yaml:"viewport,omitempty,flow"`
 	Tags        []string          `yaml:"tags,omitempty,flow"`
-	Login       string            `yaml:"login,omitempty"`
+	Login       any               `yaml:"login,omitempty"`
+	Locks       []string          `yaml:"locks,omitempty,flow"`
 	Variables   *yaml.Node        `yaml:"variables,omitempty"`
 	Groups      map[string]any    `yaml:"groups,omitempty"`
+	Before      []any             `yaml:"before,omitempty"`
 	Steps       []any             `yaml:"steps"`
+	After       []any             `yaml:"after,omitempty"`
 	Criteria    string            `yaml:"success_criteria,omitempty"`
 }
 
@@ -48,14 +51,12 @@ func Write(w io.Writer, dir string, flows []*corev1.Flow) error {
 		if v := f.GetViewport(); v != nil {
 			out.Viewport = map[string]uint32{"width": v.GetWidth(), "height": v.GetHeight()}
 		}
-		if login := f.GetLogin(); login != nil {
-			file, err := relative(dir, login.GetFile())
-			if err != nil {
-				return err
-			}
-			out.Login = file + "#" + login.GetName()
+		var err error
+		if out.Login, err = loginIn(dir, f.GetLogin()); err != nil {
+			return err
 		}
-		out.Steps, all = out.stepsOf(f.GetSteps()), append(all, out)
+		out.Locks, out.Before, out.Steps, out.After = f.GetLocks(), out.stepsOf(f.GetBefore()), out.stepsOf(f.GetSteps()), out.stepsOf(f.GetAfter())
+		all = append(all, out)
 	}
 	encoder := yaml.NewEncoder(w)
 	encoder.SetIndent(2)
@@ -63,6 +64,31 @@ func Write(w io.Writer, dir string, flows []*corev1.Flow) error {
 		return err
 	}
 	return encoder.Close()
+}
+
+// loginIn returns nil for a flow with no login.
+func loginIn(dir string, login *corev1.FlowLogin) (any, error) {
+	keys := map[string]string{}
+	for key, path := range map[string]string{"flow": login.GetFile(), "state": login.GetStateFile()} {
+		if path != "" {
+			var err error
+			if keys[key], err = relative(dir, path); err != nil {
+				return nil, err
+			}
+		}
+	}
+	if login.GetFile() != "" {
+		keys["flow"] += "#" + login.GetName()
+	}
+	if login.GetCheck() != "" {
+		keys["check"] = login.GetCheck()
+	}
+	if len(keys) == 0 {
+		return nil, nil
+	} else if len(keys) == 1 && keys["flow"] != "" {
+		return keys["flow"], nil
+	}
+	return keys, nil
 }
 
 func relative(dir, file string) (path string, err error) {

@@ -44,7 +44,7 @@ func TestAWrittenFlowIsReadBackTheSame(t *testing.T) {
 	dir, want := t.TempDir(), []byte(text)
 	file := filepath.Join(dir, "flows.yaml")
 	require.NoError(t, os.WriteFile(file, want, 0o600))
-	suite, err := Load([]string{file}, nil)
+	suite, err := Load([]string{file}, nil, nil)
 	require.NoError(t, err)
 	var written bytes.Buffer
 	require.NoError(t, Write(&written, dir, suite.Flows))

@@ -94,6 +94,9 @@ func countOf(target *corev1.Target, how corev1.Operator, n uint32) *corev1.Count
 // counted reads a plural as the target of one such thing. A singular will do if
 // one is set, unless it is followed by more: "1 item left" is text.
 func (p *parser) counted(s span, one bool) *corev1.Target {
+	if s.standsIn() {
+		return proto.CloneOf(p.target(s))
+	}
 	if parts := s.split(orSeparators); len(parts) == 2 && len(parts[0]) > 0 && len(parts[1]) > 0 {
 		first, second := p.counted(parts[0], one), p.counted(parts[1], one)
 		if first == nil || second == nil {

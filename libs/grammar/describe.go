@@ -39,6 +39,12 @@ func Describe(instruction *corev1.Instruction) string {
 		return describeBrowserAction(kind.Browser)
 	case *corev1.Instruction_Request, *corev1.Instruction_Response:
 		return describeRequest(instruction)
+	case *corev1.Instruction_AwaitMail, *corev1.Instruction_Mail:
+		return describeMail(instruction)
+	case *corev1.Instruction_Script:
+		return describeScript(kind.Script)
+	case *corev1.Instruction_Route:
+		return describeRoute(kind.Route)
 	case *corev1.Instruction_Audit:
 		return describeAudit(kind.Audit)
 	case *corev1.Instruction_Pause:
@@ -82,6 +88,10 @@ func describeCapture(c *corev1.Capture) string {
 		what = "count of " + describeTarget(c.GetCount())
 	case c.GetUrl():
 		what = "url"
+	case c.GetOneTimeCode() != "":
+		what = "one-time code for " + c.GetOneTimeCode()
+	case c.GetAfter() != "":
+		what = "text after " + strconv.Quote(c.GetAfter())
 	}
 	return fmt.Sprintf("read %s into ${%s}", what, c.GetVariable())
 }
@@ -168,6 +178,7 @@ func describeTarget(t *corev1.Target) string {
 	return "[" + phrases(
 		when(t.GetFocused(), "focused"), when(t.GetFresh(), "new"), when(t.GetOrdinal() != 0, fmt.Sprintf("#%d", t.GetOrdinal())),
 		when(t.GetSize() > 0, "largest"), when(t.GetSize() < 0, "smallest"), t.GetColour(), when(t.GetNotInState(), "not"), named(t.GetState()),
+		when(t.GetSelector() != nil, strings.TrimPrefix(enumWord(t.GetSelector().GetLanguage()), "language ")+" "+strconv.Quote(t.GetSelector().GetSource())),
 		named(t.GetDuty()), named(t.GetKind()), when(t.GetName() != "", strconv.Quote(t.GetName())),
 		when(t.GetAliases() != nil, fmt.Sprintf("also %q", t.GetAliases())), when(t.GetHolding() != nil, fmt.Sprintf("showing %q", t.GetHolding())),
 		when(t.GetReason() != "", "to "+strconv.Quote(t.GetReason())),

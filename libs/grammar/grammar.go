@@ -43,10 +43,13 @@ type Reading struct {
 	Defines []string
 }
 
+// Read reads steps with no glossary.
+func Read(steps []string) []Reading { return Glossary(nil).Read(steps) }
+
 // Read reads a flow's steps in order, since "it" and "the same field" refer back.
-func Read(steps []string) []Reading {
+func (g Glossary) Read(steps []string) []Reading {
 	var readings []Reading
-	var past context
+	past := context{glossary: g}
 	for i, step := range steps {
 		readings = append(readings, read(step, past, false))
 		if !link(readings, past.memory) {
@@ -57,7 +60,7 @@ func Read(steps []string) []Reading {
 			readings[i-1].Instructions = expectRefusal(readings[i-1].Instructions)
 		}
 		for instruction := range All(found) {
-			if capture := instruction.GetCapture(); capture != nil && !capture.GetImplied() {
+			if capture := instruction.GetCapture(); capture != nil && !capture.GetImplied() && !slices.Contains(readings[i].Defines, capture.GetVariable()) {
 				readings[i].Defines = append(readings[i].Defines, capture.GetVariable())
 				past.memory = append(past.memory, memory{capture, i + 1})
 			}
@@ -67,13 +70,28 @@ func Read(steps []string) []Reading {
 	return readings
 }
 
-// ReadCheck reads text that may only check, as success criteria do.
-func ReadCheck(text string) Reading {
-	readings := []Reading{read(text, context{}, true)}
+// ReadCondition reads what a branch, a loop or success criteria judge: checks on the page, the last response, mail or a script's value.
+func (g Glossary) ReadCondition(text string) Reading {
+	acts := func(each *corev1.Instruction) bool { return !IsCheck(each) }
+	if reading, ok := readBeyond(text, context{glossary: g}); ok && !slices.ContainsFunc(reading.Instructions, acts) {
+		return reading
+	}
+	if reading, ok := readRequest(text); ok && len(reading.Defines) == 0 && !slices.ContainsFunc(reading.Instructions, acts) {
+		return reading
+	}
+	readings := []Reading{read(text, context{glossary: g}, true)}
 	if !link(readings, nil) {
 		return Reading{Problem: "There is no earlier action to compare with.", Advice: checkAdvice}
 	}
 	return readings[0]
+}
+
+// IsCheck is true for an instruction whose only effect is its verdict.
+func IsCheck(instruction *corev1.Instruction) bool {
+	_, ofMail := instruction.GetMail().GetUse().(*corev1.MailUse_Expected)
+	value := cmp.Or(instruction.GetResponse(), instruction.GetScript().GetCheck())
+	return instruction.GetCheck() != nil || instruction.GetAudit() != nil || ofMail || value != nil && value.GetVariable() == "" ||
+		instruction.GetAwaitMail() != nil && !instruction.GetAwaitMail().GetImplied()
 }
 
 // All yields instructions in order, with those of both branches of each condition.
@@ -105,6 +123,11 @@ type context struct {
 	checked   *corev1.Check
 	requested bool
 	memory    []memory
+	glossary  Glossary
+	// address is the last that was typed or waited on. mailed is set once a step
+	// has waited for a message, and mailLast while nothing else has been spoken of since.
+	address          string
+	mailed, mailLast bool
 }
 
 // after is the context that instructions leave.
@@ -119,6 +142,8 @@ func (c context) after(found instructions) context {
 		if in := instruction.GetInteract(); in.GetGesture().GetFill() != "" {
 			c.typedIn = in.GetTarget()
 		}
+		c.address, c.mailed = cmp.Or(addressIn(instruction), c.address), c.mailed || instruction.GetAwaitMail() != nil && !instruction.GetAwaitMail().GetNegated()
+		c.mailLast = c.mailed && (instruction.GetAwaitMail() != nil || instruction.GetMail() != nil && !instruction.GetMail().GetFollow())
 		c.checked, c.requested = instruction.GetCheck(), c.requested || instruction.GetRequest() != nil
 		if content := instruction.GetCheck().GetContent(); content.GetComparison().GetOperator() == corev1.Operator_OPERATOR_CONTAINS && strings.HasSuffix(content.GetTarget().GetWords(), "s") {
 			c.list = content.GetTarget()
@@ -157,6 +182,11 @@ func read(step string, past context, checksOnly bool) Reading {
 	if looks := readLooks(step, checksOnly); looks != nil {
 		return Reading{Instructions: instructions{looks}}
 	}
+	if !checksOnly {
+		if reading, ok := readBeyond(step, past); ok {
+			return reading
+		}
+	}
 	// "A POST to /api succeeded" looks like a request to send, and is a check on one that the page sent.
 	request, isRequest := readRequest(step)
 	// Until the flow has sent one, "the response body" is something on the page.
@@ -182,16 +212,19 @@ func readWords(step string, past context, checksOnly bool) Reading {
 		return Reading{Problem: fmt.Sprintf("The step has more than %d words outside quotes.", maxTokens), Advice: "split it into shorter steps"}
 	}
 	p := newParser(step, past, checksOnly)
-	found := p.whole(tokens)
-	if found == nil || p.effort > maxEffort {
-		return Reading{Problem: problem(tokens), Advice: advise(step, tokens, past, checksOnly), Passwords: p.likelyPasswords(tokens)}
+	reading, done := readStandIns(step, tokens, past, checksOnly)
+	if !done {
+		if reading.Instructions = p.whole(tokens); reading.Instructions == nil || p.effort > maxEffort {
+			return Reading{Problem: problem(tokens), Advice: advise(step, tokens, past, checksOnly), Passwords: p.likelyPasswords(tokens)}
+		}
+		reading.Passwords = p.passwords(slices.Collect(All(reading.Instructions)), past.previous)
 	}
-	for instruction := range All(found) {
+	for instruction := range All(reading.Instructions) {
 		if max(instruction.GetPause().AsDuration(), instruction.GetCheck().GetTimeout().AsDuration()) > maxPause {
 			return Reading{Problem: "A step may wait for at most 5 minutes.", Advice: "wait for what you expect instead: Wait until 'Done' appears"}
 		}
 	}
-	return Reading{Instructions: found, Passwords: p.passwords(slices.Collect(All(found)), past.previous)}
+	return reading
 }
 
 func newParser(step string, past context, checksOnly bool) *parser {

@@ -80,9 +80,9 @@ func TestEveryRewordingIsItselfUnderstood(t *testing.T) {
 }
 
 func TestSuccessCriteriaCannotAct(t *testing.T) {
-	assert.Equal(t, `check text "A"`, described(ReadCheck("'A' is shown")))
+	assert.Equal(t, `check text "A"`, described(Glossary(nil).ReadCondition("'A' is shown")))
 	for _, text := range []string{"Click Pay", "'A' is shown, then click Pay", "Screenshot: it"} {
-		assert.Equal(t, "?", described(ReadCheck(text)), text)
+		assert.Equal(t, "?", described(Glossary(nil).ReadCondition(text)), text)
 	}
 }
 

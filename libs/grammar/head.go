@@ -21,6 +21,8 @@ var ordinalPhrases = phrasesOf(ordinals)
 func (p *parser) head(s span) *corev1.Target {
 	if target := p.owned(s); target != nil {
 		return target
+	} else if s.standsIn() {
+		return given(s)
 	}
 	rest, determined := s.cutPrefix(owners)
 	if len(s)-len(rest) == 2 && s[1].text != s[1].word {

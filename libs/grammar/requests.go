@@ -29,7 +29,7 @@ var (
 // readRequest reads a whole step that sends an HTTP request or looks at its
 // answer. ok is false for a step of any other kind.
 func readRequest(step string) (reading Reading, ok bool) {
-	c := &httpCursor{step: step}
+	c := &cursor{step: step}
 	for c.clause() {
 		if c.eat(httpJoiners); c.done() {
 			return Reading{Instructions: c.found, Passwords: c.secrets, Defines: c.defines}, true
@@ -44,17 +44,7 @@ func readRequest(step string) (reading Reading, ok bool) {
 	return Reading{Problem: c.problem, Advice: c.advice, Passwords: likelyCredentials(step)}, true
 }
 
-// ReadCondition reads what a branch, a loop or success criteria judge: checks on the page, or on the last response.
-func ReadCondition(text string) Reading {
-	reading, ok := readRequest(text)
-	acts := func(each *corev1.Instruction) bool { return each.GetResponse() == nil }
-	if ok && len(reading.Defines) == 0 && !slices.ContainsFunc(reading.Instructions, acts) {
-		return reading
-	}
-	return ReadCheck(text)
-}
-
-func (c *httpCursor) clause() bool {
+func (c *cursor) clause() bool {
 	if c.eat(httpLeadIns) != "" {
 		return c.clause()
 	}
@@ -68,7 +58,7 @@ func (c *httpCursor) clause() bool {
 }
 
 // request reads "Send a POST request to /a with …", "POST /a with …" or "POST {…} to /a".
-func (c *httpCursor) request() bool {
+func (c *cursor) request() bool {
 	c.eat(httpSenders)
 	c.eat("a|an")
 	c.eat("http|api")
@@ -110,11 +100,18 @@ func (c *httpCursor) request() bool {
 }
 
 // option reads one more thing to send, or reads nothing.
-func (c *httpCursor) option(request *corev1.Request) (ok bool) {
+func (c *cursor) option(request *corev1.Request) (ok bool) {
 	defer c.undoUnless(&ok)()
 	c.eat(", and|,|and")
 	if c.eat("following redirects|follow redirects") != "" {
 		request.FollowRedirects = true
+		return true
+	}
+	if c.eat("without cookies|without the browser's cookies|with no cookies") != "" {
+		request.WithoutCookies = true
+		return true
+	}
+	if c.eat("with the browser's cookies|using the browser's cookies") != "" {
 		return true
 	}
 	c.eat("with|using")
@@ -134,7 +131,7 @@ func (c *httpCursor) option(request *corev1.Request) (ok bool) {
 }
 
 // header reads 'Name: value', or Name 'value'.
-func (c *httpCursor) header(request *corev1.Request) bool {
+func (c *cursor) header(request *corev1.Request) bool {
 	first, ok := c.value()
 	name, rest, joined := strings.Cut(first.text, ":")
 	rest = strings.TrimLeft(rest, " ")
@@ -154,7 +151,7 @@ func (c *httpCursor) header(request *corev1.Request) bool {
 	return c.addHeader(request, name, content.text)
 }
 
-func (c *httpCursor) addHeader(request *corev1.Request, name, value string) bool {
+func (c *cursor) addHeader(request *corev1.Request, name, value string) bool {
 	if slices.ContainsFunc(request.GetHeaders(), func(h *corev1.HttpHeader) bool { return strings.EqualFold(h.GetName(), name) }) {
 		return c.refuse("The request has the header "+name+" twice.", "keep one of them")
 	}
@@ -162,7 +159,7 @@ func (c *httpCursor) addHeader(request *corev1.Request, name, value string) bool
 	return true
 }
 
-func (c *httpCursor) body(request *corev1.Request, kind string) bool {
+func (c *cursor) body(request *corev1.Request, kind string) bool {
 	body, ok := c.json()
 	if !ok {
 		if body, ok = c.value(); !ok || !body.quoted && !strings.HasPrefix(kind, "form") {

@@ -47,7 +47,7 @@ var httpTests = []struct {
 }
 
 // capture reads "Remember the response field 'id' as ORDER".
-func (c *httpCursor) capture() bool {
+func (c *cursor) capture() bool {
 	if c.eat(httpKeepers) == "" {
 		return false
 	}
@@ -63,14 +63,14 @@ func (c *httpCursor) capture() bool {
 	return c.add(check)
 }
 
-func (c *httpCursor) check() bool {
+func (c *cursor) check() bool {
 	c.eat(httpVerifiers)
 	c.eat(":")
 	check := c.subject()
 	return check != nil && c.predicate(check) && c.add(check)
 }
 
-func (c *httpCursor) add(check *corev1.ResponseCheck) bool {
+func (c *cursor) add(check *corev1.ResponseCheck) bool {
 	c.advice = httpChecking
 	c.found = append(c.found, &corev1.Instruction{Kind: &corev1.Instruction_Response{Response: check}})
 	return true
@@ -78,7 +78,7 @@ func (c *httpCursor) add(check *corev1.ResponseCheck) bool {
 
 // subject reads which part of the answer is meant. The words must say that it
 // is of a response, unless the step has spoken of one already.
-func (c *httpCursor) subject() *corev1.ResponseCheck {
+func (c *cursor) subject() *corev1.ResponseCheck {
 	c.eat("the|a|its")
 	plain := c.eat(httpAnswers) != ""
 	named := plain || c.eat("response's|response") != ""
@@ -125,7 +125,7 @@ func (c *httpCursor) subject() *corev1.ResponseCheck {
 }
 
 // bareName reads "'id' from the response", and "the 'ETag' header of the response".
-func (c *httpCursor) bareName() *corev1.ResponseCheck {
+func (c *cursor) bareName() *corev1.ResponseCheck {
 	name, ok := c.value()
 	check := &corev1.ResponseCheck{Part: corev1.ResponsePart_RESPONSE_PART_FIELD, Name: name.text}
 	kind := c.eat("field|property|header")
@@ -138,12 +138,12 @@ func (c *httpCursor) bareName() *corev1.ResponseCheck {
 	return check
 }
 
-func (c *httpCursor) ofResponse() (ok bool) {
+func (c *cursor) ofResponse() (ok bool) {
 	defer c.undoUnless(&ok)()
 	return c.eat("of|in|from") != "" && c.eat("the") != "" && c.eat("api response|http response|json response|response json|response body|response") != ""
 }
 
-func (c *httpCursor) predicate(check *corev1.ResponseCheck) bool {
+func (c *cursor) predicate(check *corev1.ResponseCheck) bool {
 	isStatus := check.GetPart() == corev1.ResponsePart_RESPONSE_PART_STATUS
 	c.eat("should|must|does|to")
 	contracted := c.eat("isn't|shouldn't|doesn't|mustn't")
@@ -175,7 +175,7 @@ func (c *httpCursor) predicate(check *corev1.ResponseCheck) bool {
 
 // expected reads what a test compares with. Outside quotes that is only a
 // number, true, false, null or a variable: "is valid" is no value.
-func (c *httpCursor) expected(check *corev1.ResponseCheck) bool {
+func (c *cursor) expected(check *corev1.ResponseCheck) bool {
 	isStatus, test := check.GetPart() == corev1.ResponsePart_RESPONSE_PART_STATUS, check.GetTest()
 	if isStatus && test == corev1.ResponseTest_RESPONSE_TEST_IS && c.eat("successful|a success") != "" {
 		check.Value = "2xx"

@@ -12,16 +12,19 @@ import (
 	"github.com/qamesh/qamesh/libs/secret"
 )
 
-// An httpCursor moves through the text of a step about HTTP.
-type httpCursor struct {
+// A cursor moves through the text of a step that is not all words.
+type cursor struct {
 	step string
 	at   int
+	past context
 
 	found   []*corev1.Instruction
 	defines []string
 	secrets [][2]int
 	// implied is set if the subject's words held the verb, as in "returns 200".
 	implied bool
+	// waits is set if the step can only be a wait for mail.
+	waits bool
 	// advice is set once the step is known to be about HTTP, and problem once it
 	// is known what is wrong with it.
 	advice, problem string
@@ -44,15 +47,15 @@ var (
 	httpName       = regexp.MustCompile(`[\w-]+`)
 )
 
-func (c *httpCursor) rest() string {
+func (c *cursor) rest() string {
 	c.at = len(c.step) - len(strings.TrimLeftFunc(c.step[c.at:], unicode.IsSpace))
 	return c.step[c.at:]
 }
 
-func (c *httpCursor) done() bool { return c.rest() == "" }
+func (c *cursor) done() bool { return c.rest() == "" }
 
 // eat moves past the longest of the phrases, which "|" separates, and returns it; empty if none is next.
-func (c *httpCursor) eat(phrases string) (eaten string) {
+func (c *cursor) eat(phrases string) (eaten string) {
 	start := c.at
 	end := start
 	for phrase := range strings.SplitSeq(phrases, "|") {
@@ -64,7 +67,7 @@ func (c *httpCursor) eat(phrases string) (eaten string) {
 	return eaten
 }
 
-func (c *httpCursor) eatWords(phrase string) bool {
+func (c *cursor) eatWords(phrase string) bool {
 	for word := range strings.FieldsSeq(phrase) {
 		rest := c.rest()
 		if curly := strings.ReplaceAll(word, "'", "’"); len(rest) >= len(curly) && strings.EqualFold(rest[:len(curly)], curly) {
@@ -75,7 +78,7 @@ func (c *httpCursor) eatWords(phrase string) bool {
 		}
 		next, _ := utf8.DecodeRuneInString(rest[len(word):])
 		ends := len(rest) == len(word) || unicode.IsSpace(next) || strings.ContainsRune(",;:", next) || next == '.' && strings.TrimSpace(rest[len(word)+1:]) == ""
-		if c.at += len(word); unicode.IsLetter(rune(word[0])) && !ends {
+		if c.at += len(word); (unicode.IsLetter(rune(word[0])) || unicode.IsDigit(rune(word[0]))) && !ends {
 			return false
 		}
 	}
@@ -83,7 +86,7 @@ func (c *httpCursor) eatWords(phrase string) bool {
 }
 
 // undoUnless returns a function that puts the cursor back if ok is then false.
-func (c *httpCursor) undoUnless(ok *bool) func() {
+func (c *cursor) undoUnless(ok *bool) func() {
 	at, secrets := c.at, len(c.secrets)
 	return func() {
 		if !*ok {
@@ -92,7 +95,7 @@ func (c *httpCursor) undoUnless(ok *bool) func() {
 	}
 }
 
-func (c *httpCursor) refuse(problem, advice string) bool {
+func (c *cursor) refuse(problem, advice string) bool {
 	if c.problem == "" {
 		c.problem, c.advice = problem, advice
 	}
@@ -100,7 +103,7 @@ func (c *httpCursor) refuse(problem, advice string) bool {
 }
 
 // value reads quoted text, or else one word without the marks that end a sentence.
-func (c *httpCursor) value() (v httpValue, ok bool) {
+func (c *cursor) value() (v httpValue, ok bool) {
 	rest := c.rest()
 	first, size := utf8.DecodeRuneInString(rest)
 	if closers := httpQuotes[first]; closers != "" {
@@ -122,12 +125,12 @@ func (c *httpCursor) value() (v httpValue, ok bool) {
 	return v, v.text != ""
 }
 
-func (c *httpCursor) startsJSON() bool {
+func (c *cursor) startsJSON() bool {
 	return strings.HasPrefix(c.rest(), "{") || strings.HasPrefix(c.rest(), "[")
 }
 
 // json reads up to the bracket that closes the first or, if none does, to the end.
-func (c *httpCursor) json() (httpValue, bool) {
+func (c *cursor) json() (httpValue, bool) {
 	if !c.startsJSON() {
 		return httpValue{}, false
 	}
@@ -148,21 +151,21 @@ func (c *httpCursor) json() (httpValue, bool) {
 }
 
 // statusText moves past the "Not Found" of "404 Not Found".
-func (c *httpCursor) statusText(status string) {
+func (c *cursor) statusText(status string) {
 	if code, err := strconv.Atoi(status); err == nil && http.StatusText(code) != "" {
 		words := strings.ToLower(http.StatusText(code))
 		c.eat(words + "|(" + words + ")")
 	}
 }
 
-func (c *httpCursor) hide(v httpValue) {
+func (c *cursor) hide(v httpValue) {
 	if v.text != "" {
 		c.secrets = append(c.secrets, [2]int{v.from, v.from + len(v.text)})
 	}
 }
 
 // hidePairs hides the credentials in a query or a form that starts at from.
-func (c *httpCursor) hidePairs(pairs string, from int) {
+func (c *cursor) hidePairs(pairs string, from int) {
 	for _, at := range httpPair.FindAllStringSubmatchIndex(pairs, -1) {
 		if secret.IsSensitive(pairs[at[2]:at[3]]) {
 			c.hide(httpValue{text: pairs[at[4]:at[5]], from: from + at[4]})
@@ -171,7 +174,7 @@ func (c *httpCursor) hidePairs(pairs string, from int) {
 }
 
 // hideMembers hides the credentials in a JSON body.
-func (c *httpCursor) hideMembers(body httpValue) {
+func (c *cursor) hideMembers(body httpValue) {
 	for _, at := range httpMember.FindAllStringSubmatchIndex(body.text, -1) {
 		from, to := max(at[4], at[6]), max(at[5], at[7])
 		if from < 0 || !secret.IsSensitive(body.text[at[2]:at[3]]) {

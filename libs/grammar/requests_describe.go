@@ -27,7 +27,7 @@ func describeRequest(instruction *corev1.Instruction) string {
 	if request.GetFollowRedirects() {
 		parts = append(parts, "following redirects")
 	}
-	return strings.Join(parts, " ")
+	return phrases(append(parts, when(request.GetWithoutCookies(), "without cookies"))...)
 }
 
 func describeResponseCheck(check *corev1.ResponseCheck) string {

@@ -37,9 +37,9 @@ func TestStepsAboutAPageAreNotTakenForHTTP(t *testing.T) {
 }
 
 func TestAConditionOnlyChecks(t *testing.T) {
-	assert.NotNil(t, ReadCondition("the response status is 404").Instructions[0].GetResponse())
-	assert.NotNil(t, ReadCondition("'Saved' is shown").Instructions[0].GetCheck())
+	assert.NotNil(t, Glossary(nil).ReadCondition("the response status is 404").Instructions[0].GetResponse())
+	assert.NotNil(t, Glossary(nil).ReadCondition("'Saved' is shown").Instructions[0].GetCheck())
 	for _, text := range []string{"DELETE /api/orders", "remember the response field 'id' as ID", "click Save"} {
-		assert.Empty(t, ReadCondition(text).Instructions, text)
+		assert.Empty(t, Glossary(nil).ReadCondition(text).Instructions, text)
 	}
 }

@@ -26,7 +26,7 @@ func (p *parser) fill(slot string, s span, c *captures) bool {
 	case "path":
 		return p.path(s, c)
 	case "pagename":
-		return p.pageName(s, c)
+		return !s.standsIn() && p.pageName(s, c)
 	case "appname":
 		return len(s) <= 2 && isLiteral(s) && s[0].text != s[0].word
 	case "credentials":
@@ -71,7 +71,7 @@ func (p *parser) fill(slot string, s span, c *captures) bool {
 	case "remark":
 		return !s.has(breaks) || !s.has(thenWord)
 	}
-	if !valueSlots[slot](s) {
+	if !valueSlots[slot](s) || s.standsIn() {
 		return false
 	}
 	c.values = add(c.values, p.value(s))

@@ -188,6 +188,10 @@ func (p *parser) subject(s span) (found subject, ok bool) {
 		found.target = p.counted(rest, true)
 		return found, found.target != nil
 	}
+	if s.standsIn() {
+		found.target = p.target(s)
+		return found, found.target != nil
+	}
 	if text := quotedText(s); text != nil {
 		v := p.value(text)
 		v.quoted = true // "The text" marks it as surely as quotes do.

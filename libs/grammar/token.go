@@ -5,6 +5,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 )
 
 // A token is a word, a punctuation mark or a quoted string.
@@ -23,6 +25,8 @@ type token struct {
 	aside aside
 	// recalled is set if it stands for words that point at a remembered value.
 	recalled bool
+	// target is set if it stands in for a selector, or for a term of the glossary.
+	target *corev1.Target
 }
 
 var errUnclosedQuote = errors.New("a quote is opened and never closed")

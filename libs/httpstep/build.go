@@ -151,6 +151,11 @@ func inJSON() escaper {
 	}
 }
 
+// FillJSON fills in a JSON text as a request's body would be.
+func FillJSON(template string, values map[string]string) (string, error) {
+	return fill(template, values, inJSON())
+}
+
 // CheckJSON returns an error unless a body is JSON whatever its variables hold.
 func CheckJSON(template string) error {
 	values := map[string]string{}

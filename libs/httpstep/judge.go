@@ -1,6 +1,7 @@
 package httpstep
 
 import (
+	"cmp"
 	"encoding/json"
 	"math/big"
 	"regexp"
@@ -16,6 +17,27 @@ var statusPattern = regexp.MustCompile(`^(?i)[1-5][\dx]{2}$`)
 
 // IsStatus reports whether text is a status such as 404, or a class such as 2xx.
 func IsStatus(text string) bool { return statusPattern.MatchString(text) }
+
+// OfScript judges or captures a script's value, which is given as JSON; empty for undefined.
+func OfScript(check *corev1.ResponseCheck, value string) (captured string, verdict *corev1.Outcome) {
+	if exists := check.GetTest() == corev1.ResponseTest_RESPONSE_TEST_EXISTS; value == "" || exists && value == "null" {
+		verdict = outcome.Fail("The script's value is %s.", cmp.Or(value, "undefined"))
+		if exists && check.GetNegated() {
+			verdict.Status = corev1.Status_STATUS_PASS
+		}
+		return "", verdict
+	}
+	answer := &corev1.HttpAnswer{Body: value}
+	if check.GetVariable() != "" {
+		captured, verdict = Capture(check, answer)
+	} else {
+		verdict = Judge(check, answer)
+	}
+	if rest, ok := strings.CutPrefix(verdict.GetDetail(), "The response "); ok {
+		verdict.Detail = "The script's value " + rest
+	}
+	return captured, verdict
+}
 
 // Capture returns the value that a check reads. The verdict does not show it.
 func Capture(check *corev1.ResponseCheck, answer *corev1.HttpAnswer) (string, *corev1.Outcome) {

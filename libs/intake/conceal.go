@@ -103,7 +103,7 @@ func (c *concealer) findPasswords() {
 		}
 		say(text, in)
 	}
-	say(f.GetBaseUrl()+"\n"+f.GetSuccessCriteria(), w.run(w.begin(c.variables, c.secrets)))
+	say(f.GetBaseUrl()+"\n"+f.GetSuccessCriteria(), w.run(w.begin(c.variables, c.secrets, nil)))
 }
 
 // mark notes a variable as a password, and any that its whole value comes from.
@@ -126,7 +126,11 @@ func (c *concealer) hideVariable(b *binding) {
 		c.secrets[b.name] = plain
 		delete(c.variables, b.name)
 	} else if b.variable != nil {
-		b.variable.Value = c.hidden(b.variable.GetValue(), func(text string) string { return text })
+		written := b.variable.GetValue()
+		// A step of the glossary spells out its arguments.
+		if b.variable.Value = c.hidden(written, func(text string) string { return text }); b.step != nil && b.variable.GetValue() != written {
+			b.step.Text = strings.ReplaceAll(b.step.GetText(), written, b.variable.GetValue())
+		}
 	}
 }
 
@@ -194,7 +198,7 @@ func (c *concealer) nameFor(value string) string {
 // isRebound is true if the flow gives that name a value of its own somewhere.
 func (c *concealer) isRebound(name string) bool {
 	has := func(v *corev1.FlowVariable) bool { return v.GetName() == name }
-	for step := range flow.All(c.flow.GetSteps()) {
+	for step := range flow.All(flow.Whole(c.flow)) {
 		if slices.ContainsFunc(step.GetGroup().GetArguments(), has) || slices.Contains(c.readings[step].Defines, name) {
 			return true
 		}

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/google/uuid"
 	"google.golang.org/protobuf/proto"
@@ -30,6 +31,10 @@ type Run struct {
 	Sealer  secret.Sealer
 	// Attachments gets the files that flows upload. If it is nil, no flow may upload one.
 	Attachments *Attachments
+	// Spare holds variables that a flow gets only if it uses them.
+	Spare map[string]string
+	// Setup is the flow whose variables this one takes over; nil for none.
+	Setup *corev1.Flow
 }
 
 // Prepared is a copy of a flow that is safe to show: it holds no secret.
@@ -40,7 +45,9 @@ type Prepared struct {
 	// Warnings are for the person who asked.
 	Warnings []string
 	Survey
-	secrets map[string]string
+	// ReadsMail is set if a step waits for a message.
+	ReadsMail bool
+	secrets   map[string]string
 }
 
 // Prepare surveys a flow and takes its secrets out. It does not change f.
@@ -48,10 +55,12 @@ func (r Run) Prepare(f *corev1.Flow) Prepared {
 	p := Prepared{Flow: proto.CloneOf(f), Variables: map[string]string{}}
 	f = p.Flow
 	f.BaseUrl = cmp.Or(r.BaseURL, f.GetBaseUrl())
+	readings := Read(f)
 	maps.Copy(p.Variables, r.Options.GetVariables())
 	maps.Copy(p.Variables, f.GetRow())
-	readings := Read(f)
-	p.Survey = inspect(f, readings, p.Variables, r.Secrets)
+	r.Secrets = r.withSpare(wanted(f, readings), p.Variables)
+	p.Survey = inspect(f, readings, p.Variables, r.Secrets, takeOver(f, r.Setup))
+	p.ReadsMail = readsMail(f, readings)
 	for _, name := range slices.Sorted(maps.Keys(r.Secrets)) {
 		if _, isColumn := f.GetRow()[name]; isColumn {
 			p.Mistakes = append(p.Mistakes, flow.Fault(f, 0, "keep one of them", "%s is both a secret and a column of the data table", name))
@@ -61,6 +70,12 @@ func (r Run) Prepare(f *corev1.Flow) Prepared {
 	if f.BaseUrl = base; !settled {
 		name := flow.Variables(base)[0]
 		p.Needs = append(p.Needs, flow.Fault(f, 0, fmt.Sprintf("pass --var %s=VALUE, or --base-url", name), "the base URL uses ${%s}, which is not a variable", name))
+	}
+	for i, lock := range f.GetLocks() {
+		if lock, settled = p.start.expand(lock); !settled || strings.TrimSpace(lock) == "" {
+			p.Mistakes = append(p.Mistakes, flow.Fault(f, 0, "use a variable that is not secret, generated or remembered", "the lock %q must be known before the run", f.GetLocks()[i]))
+		}
+		f.Locks[i] = strings.ToLower(strings.Join(strings.Fields(lock), " "))
 	}
 	p.secrets, p.Warnings = conceal(f, readings, p.Variables, r.Secrets)
 	f.Name, f.Row = named(f.GetName(), f.GetRow(), p.Variables), nil
@@ -84,8 +99,12 @@ func named(name string, row, variables map[string]string) string {
 // Request returns the request to run f, and warnings for the person who asked.
 // It does not change f.
 func (r Run) Request(f *corev1.Flow) (*coordinatorv1.SubmitRequest, []string, error) {
-	p := r.Prepare(f)
-	f = p.Flow
+	return r.RequestFor(r.Prepare(f))
+}
+
+// RequestFor is Request for a flow that has been prepared.
+func (r Run) RequestFor(p Prepared) (*coordinatorv1.SubmitRequest, []string, error) {
+	f := p.Flow
 	if err := cmp.Or(errors.Join(slices.Concat(p.Mistakes, p.Needs)...), p.baseless); err != nil {
 		return nil, nil, err
 	}

@@ -1,6 +1,8 @@
 package intake
 
 import (
+	"slices"
+
 	"github.com/qamesh/qamesh/libs/flow"
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 	"github.com/qamesh/qamesh/libs/grammar"
@@ -12,14 +14,22 @@ type Readings map[*corev1.Step]grammar.Reading
 // Read reads a flow as the interpretation service will.
 func Read(f *corev1.Flow) Readings {
 	plain, conditions := flow.Wording(f)
-	readings := Readings{}
-	for i, reading := range grammar.Read(flow.Titles(plain)) {
+	readings, glossary := Readings{}, grammar.Glossary(f.GetGlossary())
+	for i, reading := range glossary.Read(flow.Titles(plain)) {
 		readings[plain[i]] = reading
 	}
 	for _, condition := range conditions {
-		readings[condition] = grammar.ReadCondition(condition.GetText())
+		readings[condition] = glossary.ReadCondition(condition.GetText())
 	}
 	return readings
+}
+
+func readsMail(f *corev1.Flow, readings Readings) bool {
+	all := grammar.Glossary(nil).ReadCondition(f.GetSuccessCriteria()).Instructions
+	for _, reading := range readings {
+		all = append(all, flatten(reading.Instructions)...)
+	}
+	return slices.ContainsFunc(all, func(each *corev1.Instruction) bool { return each.GetAwaitMail() != nil })
 }
 
 // flatten returns instructions with those inside their conditionals.

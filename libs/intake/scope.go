@@ -2,6 +2,7 @@ package intake
 
 import (
 	"maps"
+	"slices"
 
 	"github.com/qamesh/qamesh/libs/flow"
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
@@ -18,6 +19,7 @@ type binding struct {
 	// variable is the flow's variable or the group's argument that sets it, if
 	// one does, and from holds the bindings that its value uses.
 	variable *corev1.FlowVariable
+	step     *corev1.Step
 	from     []*binding
 }
 
@@ -65,8 +67,11 @@ type walk struct {
 }
 
 // begin returns the scope before the first step.
-func (w *walk) begin(variables, secrets map[string]string) scope {
+func (w *walk) begin(variables, secrets map[string]string, handed []string) scope {
 	s := scope{}
+	for _, name := range handed {
+		s[name] = &binding{name: name}
+	}
 	for name, value := range variables {
 		s[name] = &binding{name: name, value: value, settled: true, given: true}
 	}
@@ -74,17 +79,25 @@ func (w *walk) begin(variables, secrets map[string]string) scope {
 		s[name] = &binding{name: name}
 	}
 	for _, variable := range w.flow.GetVariables() {
-		if s[variable.GetName()] == nil {
+		if _, given := variables[variable.GetName()]; !given && secrets[variable.GetName()] == "" {
 			s[variable.GetName()] = w.bind(nil, variable, s)
 		}
 	}
 	return s
 }
 
-// run returns the scope after the last step.
+// run returns the scope after the last step. The after steps may use whatever any step could have set.
 func (w *walk) run(start scope) scope {
 	s := maps.Clone(start)
-	w.steps(w.flow.GetSteps(), s)
+	own := slices.Concat(w.flow.GetBefore(), w.flow.GetSteps())
+	w.steps(own, s)
+	late := maps.Clone(s)
+	for step := range flow.All(own) {
+		for _, name := range w.readings[step].Defines {
+			late[name] = &binding{name: name}
+		}
+	}
+	w.steps(w.flow.GetAfter(), late)
 	return s
 }
 
@@ -93,6 +106,7 @@ func (w *walk) bind(step *corev1.Step, variable *corev1.FlowVariable, s scope) *
 	if err != nil && w.err == nil {
 		w.err = flow.StepFault(w.flow, step, "build it from fewer others", "%v", err)
 	}
+	b.step = step
 	w.bound(step, b, s)
 	return b
 }

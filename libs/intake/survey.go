@@ -12,6 +12,8 @@ import (
 	"github.com/qamesh/qamesh/libs/document"
 	"github.com/qamesh/qamesh/libs/flow"
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
+	"github.com/qamesh/qamesh/libs/grammar"
+	"github.com/qamesh/qamesh/libs/totp"
 )
 
 const baseFix = `add "base_url": "http://localhost:3000" to the flow, or pass --base-url`
@@ -34,6 +36,7 @@ type surveyor struct {
 	Survey
 	flow     *corev1.Flow
 	readings Readings
+	secrets  map[string]string
 	// index gives each step the number of the flow's own step that it is in.
 	index map[*corev1.Step]int
 	// definers holds the first step that defines each variable.
@@ -46,12 +49,13 @@ type surveyor struct {
 }
 
 // inspect surveys a flow, whose row must be among variables already.
-func inspect(f *corev1.Flow, readings Readings, variables, secrets map[string]string) Survey {
+func inspect(f *corev1.Flow, readings Readings, variables, secrets map[string]string, handed []string) Survey {
 	s := &surveyor{flow: f, readings: readings, index: map[*corev1.Step]int{}, definers: map[string]*corev1.Step{}, excused: map[string]bool{}}
-	s.files = map[string]string{}
-	for i, own := range f.GetSteps() {
+	s.files, s.secrets = map[string]string{}, secrets
+	for _, own := range flow.Whole(f) {
+		index := slices.Index(f.GetSteps(), own) + 1
 		for step := range flow.All([]*corev1.Step{own}) {
-			s.index[step], s.index[flow.Condition(step)] = i+1, i+1
+			s.index[step], s.index[flow.Condition(step)] = index, index
 			for _, name := range readings[step].Defines {
 				if s.definers[name] == nil {
 					s.definers[name] = step
@@ -63,11 +67,17 @@ func inspect(f *corev1.Flow, readings Readings, variables, secrets map[string]st
 		s.checkNames(step, flow.Variables(b.variable.GetValue()), in)
 		s.checkSyntax(step, b.variable.GetValue(), in, false)
 	}}
-	s.start = w.begin(variables, secrets)
+	s.start = w.begin(variables, secrets, handed)
 	end := w.run(s.start)
 	if criteria := f.GetSuccessCriteria(); criteria != "" {
 		s.checkNames(nil, flow.Variables(criteria), end)
 		s.checkSyntax(nil, criteria, end, true)
+	}
+	if check := f.GetLogin().GetCheck(); check != "" {
+		found := grammar.Glossary(f.GetGlossary()).ReadCondition(check).Instructions
+		if s.checkNames(nil, flow.Variables(check), s.start); len(found) == 0 || slices.ContainsFunc(found, func(in *corev1.Instruction) bool { return in.GetCheck() == nil }) {
+			s.mistake(nil, "say what a page shows to someone who is signed in: the 'Log out' button is shown", "the login's check was not understood")
+		}
 	}
 	if w.err != nil {
 		s.Mistakes = append(s.Mistakes, w.err)
@@ -104,7 +114,7 @@ func (s *surveyor) checkNames(step *corev1.Step, names []string, in scope) {
 		s.excused[name] = true
 		switch definer := s.definers[name]; {
 		case definer != nil:
-			s.mistake(step, "remember it earlier, and on both sides of any if", "${%s} may have no value here: it gets one in step %d", name, s.index[definer])
+			s.mistake(step, "remember it earlier, and on both sides of any if", "${%s} may have no value here: it gets one in %s", name, flow.StepName(s.index[definer]))
 		case !flow.IsVariableName(name):
 			s.mistake(step, flow.NameRule+"; write $${ for a literal ${", "${%s} is not a variable", name)
 		case regexp.MustCompile(`\bas ['"]?` + regexp.QuoteMeta(name) + `['".]? `).MatchString(s.unread):
@@ -142,7 +152,11 @@ func (s *surveyor) checkInstruction(step *corev1.Step, instruction *corev1.Instr
 	case request != nil:
 		s.sent = true
 		s.checkAddress(step, request.GetUrl(), in)
-	case instruction.GetPause() != nil && s.sent:
+	case instruction.GetCapture().GetOneTimeCode() != "":
+		s.checkTOTP(step, instruction.GetCapture().GetOneTimeCode(), in)
+	case instruction.GetPause() != nil && s.sent, flow.IsOffPage(instruction):
+	case instruction.GetMail().GetFollow():
+		s.opened = true
 	case to.GetUrl() != "", to.GetMove() == corev1.Move_MOVE_HOME, !s.opened:
 		s.opened = true
 		s.checkAddress(step, to.GetUrl(), in)
@@ -152,12 +166,26 @@ func (s *surveyor) checkInstruction(step *corev1.Step, instruction *corev1.Instr
 	}
 }
 
+// checkTOTP refuses a secret that is known now, and is none.
+func (s *surveyor) checkTOTP(step *corev1.Step, template string, in scope) {
+	value, settled := in.expand(template)
+	what := "the step's value"
+	if names := flow.Variables(template); len(names) == 1 && template == "${"+names[0]+"}" {
+		if what = names[0]; s.secrets[what] != "" && s.definers[what] == nil && in[what].variable == nil {
+			value, settled = s.secrets[what], true
+		}
+	}
+	if _, err := totp.Parse(value); settled && err != nil {
+		s.mistake(step, "give the key that the application shows beside its QR code, or the otpauth:// address in it", "%s is not a TOTP secret: %v", what, err)
+	}
+}
+
 func (s *surveyor) checkAddress(step *corev1.Step, template string, in scope) {
 	url, all := in.expand(template)
 	if !all && strings.HasPrefix(url, "${") || s.flow.GetBaseUrl() != "" || s.baseless != nil {
 		return
 	}
 	if _, err := address.Resolve("", url); errors.Is(err, address.ErrNoBase) {
-		s.baseless = flow.StepFault(s.flow, step, baseFix, "step %d needs a base URL, and the flow has none", s.index[step])
+		s.baseless = flow.StepFault(s.flow, step, baseFix, "%s needs a base URL, and the flow has none", flow.StepName(s.index[step]))
 	}
 }

@@ -21,7 +21,7 @@ import (
 func loaded(t *testing.T, dir, content string) *corev1.Flow {
 	path := filepath.Join(dir, "f.yaml")
 	require.NoError(t, os.WriteFile(path, []byte(content), 0o600))
-	suite, err := flowfile.Load([]string{path}, nil)
+	suite, err := flowfile.Load([]string{path}, nil, nil)
 	require.NoError(t, err)
 	return suite.Flows[0]
 }

@@ -63,7 +63,7 @@ func Spell(original *corev1.Flow, memories []*corev1.Memory) *corev1.Flow {
 	if lines := linesOf(nil, f.GetSuccessCriteria()); len(lines) == 1 && marked(lines[0]) == nil {
 		f.SuccessCriteria = lines[0]
 	}
-	f.Steps = spell(f.GetSteps())
+	f.Before, f.Steps, f.After = spell(f.GetBefore()), spell(f.GetSteps()), spell(f.GetAfter())
 	// With no goal left, a prohibition has nothing to hold back, and would still need a model.
 	plain, _ := flow.Wording(f)
 	if !slices.ContainsFunc(plain, func(step *corev1.Step) bool { return marked(step.GetText()).GetGoal() != "" }) {

@@ -16,6 +16,9 @@ import (
 
 // Resembling names what an author may have meant by a target that has no match; "" if nothing.
 func (p *Page) Resembling(target *corev1.Target) string {
+	if target.GetSelector() != nil {
+		return ""
+	}
 	kind := target.GetKind()
 	definite := kindRules[kind].definite
 	if kind == corev1.Kind_KIND_DIALOG && target.GetName() == "" && target.GetHolding() == nil {

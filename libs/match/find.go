@@ -117,7 +117,7 @@ func (s search) find() Result {
 			}
 			// "Terms of service" may be one name after all.
 			whole := &corev1.Target{Name: determiner.ReplaceAllString(t.GetWords(), ""), Quoted: true, Words: t.GetWords()}
-			if result := s.as(whole).find(); !t.GetQuoted() && t.GetKindWord() == "" && len(result.Matches) > 0 {
+			if result := s.as(whole).find(); !t.GetQuoted() && t.GetSelector() == nil && t.GetKindWord() == "" && len(result.Matches) > 0 {
 				return result
 			}
 			return s.withoutPart(place)
@@ -181,6 +181,8 @@ func verbatim(t *corev1.Target) *corev1.Target {
 func (s search) inScopes() Result {
 	t := s.target
 	switch {
+	case t.GetSelector() != nil:
+		return s.bySelector()
 	case t.GetDuty() != corev1.Duty_DUTY_UNSPECIFIED:
 		return s.onDuty()
 	case t.GetKind() == corev1.Kind_KIND_VICINITY:
@@ -243,7 +245,7 @@ func (s search) literally() []candidate {
 	t := s.target
 	whole := determiner.ReplaceAllString(t.GetWords(), "")
 	plainSight := s.purpose == ToSee && t.GetWithin() == nil && t.GetAnchor() == nil && t.GetAlternatives() == nil
-	if t.GetQuoted() || t.GetDuty() != 0 || whole == t.GetName() || whole == "" || t.GetName() == "" && whole != t.GetWords() && t.GetOrdinal() == 0 ||
+	if t.GetQuoted() || t.GetDuty() != 0 || t.GetSelector() != nil || whole == t.GetName() || whole == "" || t.GetName() == "" && whole != t.GetWords() && t.GetOrdinal() == 0 ||
 		s.purpose == AsPlace || plainSight || s.counting {
 		return nil
 	}

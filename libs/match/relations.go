@@ -15,7 +15,7 @@ const nextToPixels = 80
 // findAnchors finds what a target is placed by. Besides elements, that may be
 // a bare run of text, such as the words after an unlabelled checkbox.
 func (p *Page) findAnchors(anchor *corev1.Target, scopes []Region) Result {
-	if anchor.GetKind() != corev1.Kind_KIND_UNSPECIFIED || anchor.GetWithin() != nil || anchor.GetAnchor() != nil || anchor.GetFocused() || anchor.GetAlternatives() != nil || anchor.GetDuty() != 0 || (search{target: anchor}).isThing() {
+	if anchor.GetKind() != corev1.Kind_KIND_UNSPECIFIED || anchor.GetSelector() != nil || anchor.GetWithin() != nil || anchor.GetAnchor() != nil || anchor.GetFocused() || anchor.GetAlternatives() != nil || anchor.GetDuty() != 0 || (search{target: anchor}).isThing() {
 		return p.Find(anchor, asAnchor)
 	}
 	s := search{Page: p, target: anchor, purpose: asAnchor, scopes: scopes}

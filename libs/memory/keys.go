@@ -71,7 +71,7 @@ func describe(in *corev1.Interact) string {
 	case *corev1.Gesture_Upload:
 		verb = "upload to"
 	}
-	if verb == "" || target.GetWords() == "" || target.GetFocused() {
+	if verb == "" || target.GetWords() == "" || target.GetFocused() || flow.Parts[*corev1.Selector](target) != nil {
 		return ""
 	}
 	return verb + " " + strings.TrimSpace(target.GetWords())

@@ -42,6 +42,11 @@ func fromAttempt(flow *corev1.Flow, attempt *corev1.Attempt, locate func(string)
 		a.Screenshots = append(a.Screenshots, screenshotsOf(result, locate)...)
 		return FromStep(result, locate)
 	}
+	if result := attempt.GetBefore(); result != nil {
+		if a.Before = new(convert(result)); a.Before.Status != Pass {
+			a.FailedIn = "before"
+		}
+	}
 	for i, step := range flow.GetSteps() {
 		if i < len(attempt.GetSteps()) {
 			a.Steps = append(a.Steps, convert(attempt.GetSteps()[i]))
@@ -53,6 +58,11 @@ func fromAttempt(flow *corev1.Flow, attempt *corev1.Attempt, locate func(string)
 		a.Criteria = new(convert(result))
 	} else if text := flow.GetSuccessCriteria(); text != "" {
 		a.Criteria = &Step{Index: a.criteriaIndex(), Text: text, Status: Skipped}
+	}
+	if result := attempt.GetAfter(); result != nil {
+		if a.After = new(convert(result)); a.FailedStep == a.After.Index {
+			a.FailedIn = "after"
+		}
 	}
 	return a
 }

@@ -80,7 +80,7 @@ type stepHeal struct {
 func openHeals(flows []Flow) []stepHeal {
 	var open []stepHeal
 	for _, f := range flows {
-		for _, s := range f.Steps {
+		for _, s := range f.allSteps() {
 			for _, h := range s.allHeals() {
 				listed := slices.ContainsFunc(open, func(other stepHeal) bool { return other.ID == h.ID && other.State == h.State })
 				if h.State != healApproved && !listed {

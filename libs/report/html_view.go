@@ -49,9 +49,11 @@ type stepView struct {
 	Step
 	Label      string
 	IsCriteria bool
-	Pictures   []*pictureView
-	Console    consoleExcerpt
-	Flaws      []findingView
+	// IsHook is set for the before or the after steps.
+	IsHook   bool
+	Pictures []*pictureView
+	Console  consoleExcerpt
+	Flaws    []findingView
 }
 
 type findingView struct {
@@ -93,6 +95,12 @@ func attemptViewOf(a Attempt, files *evidenceFiles) attemptView {
 		Trace: files.get(a.Evidence.Trace), SummaryFile: files.get(a.Evidence.Summary),
 	}
 	rows := map[int]*stepView{}
+	addHook := func(hook *Step) {
+		if hook != nil {
+			v.Rows = append(v.Rows, stepView{Step: *hook, Label: string(hook.Status.verdict()), IsHook: true})
+		}
+	}
+	addHook(a.Before)
 	for _, s := range a.Steps {
 		v.Rows = append(v.Rows, stepView{Step: s, Label: string(s.Status.verdict())})
 	}
@@ -101,6 +109,7 @@ func attemptViewOf(a Attempt, files *evidenceFiles) attemptView {
 		row.Index = a.criteriaIndex()
 		v.Rows = append(v.Rows, row)
 	}
+	addHook(a.After)
 	for i := range v.Rows {
 		row := &v.Rows[i]
 		rows[row.Index] = row
@@ -161,7 +170,7 @@ func mediaByImportance(flows []Flow) []string {
 			for _, s := range a.Screenshots {
 				t.pictures = append(t.pictures, s.Path)
 			}
-			for _, step := range a.Steps {
+			for _, step := range a.allSteps() {
 				for _, s := range step.comparisons() {
 					t.pictures = append(t.pictures, s.Path)
 				}

@@ -152,6 +152,13 @@ func junitOutput(f Flow) string {
 			sayInner(s.Steps, indent+"  ")
 		}
 	}
+	sayHook := func(hook *Step) {
+		if hook != nil {
+			say("%s:", hook.Text)
+			sayInner(hook.Steps, "   ")
+		}
+	}
+	sayHook(f.Before)
 	for _, s := range f.Steps {
 		say("%d. %s %s (%s)", s.Index, s.Status.verdict(), s.Text, shortDuration(s.DurationMS))
 		sayInner(s.Steps, "   ")
@@ -162,6 +169,7 @@ func junitOutput(f Flow) string {
 	if c := f.Criteria; c != nil {
 		say("Success criteria (%s): %s", criteriaLabel(c.Status), c.Text)
 	}
+	sayHook(f.After)
 	for _, warning := range f.Warnings {
 		say("Warning: %s", warning)
 	}

@@ -63,7 +63,7 @@ func (t terminal) noteBlocks(flows []Flow) (blocks []string) {
 		}
 	}
 	for _, f := range flows {
-		for _, s := range f.Steps {
+		for _, s := range f.allSteps() {
 			visit(f, s)
 		}
 	}

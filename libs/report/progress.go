@@ -36,6 +36,12 @@ func NewProgress(w io.Writer, total int) *Progress {
 	return &Progress{w: w, term: terminalOf(w), total: total}
 }
 
+// Plain has it write lines even on a terminal, which others may then write to.
+func (p *Progress) Plain() { p.term.size = nil }
+
+// Say leaves a line above the live area.
+func (p *Progress) Say(line string) { p.show(line + "\n") }
+
 // Started announces an attempt, counted from 1. A retry reuses its flow's id.
 func (p *Progress) Started(id, name string, attempt int, steps []string) {
 	f := &runningFlow{id: id, name: name, attempt: attempt, steps: steps}
@@ -71,7 +77,9 @@ func (p *Progress) StepDone(id string, step Step) {
 		return
 	}
 	what := fmt.Sprintf("step %d/%d %s", step.Index, len(f.steps), step.Status.verdict())
-	if step.Index > len(f.steps) {
+	if step.Steps != nil && (step.Index == 0 || step.Index > len(f.steps)) {
+		what = string(step.Status.verdict())
+	} else if step.Index > len(f.steps) {
 		what = "success criteria " + criteriaLabel(step.Status)
 	}
 	p.show(fmt.Sprintf("[%s] %s: %s (%s)\n", Harmless(f.name), what, Harmless(step.Text), shortDuration(step.DurationMS)) + heals)
@@ -83,6 +91,7 @@ func (p *Progress) Finished(id string, flow Flow) {
 		p.running = slices.Delete(p.running, i, i+1)
 	}
 	p.done++
+	p.total = max(p.total, p.done)
 	note := shortDuration(flow.DurationMS)
 	if flow.Number > 1 {
 		note += fmt.Sprintf(", attempt %d", flow.Number)

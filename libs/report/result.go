@@ -27,6 +27,8 @@ type Flow struct {
 	Tags        []string `json:"tags,omitempty"`
 	// Login names the flow whose browser state this one starts with.
 	Login string `json:"login,omitempty"`
+	// Renewal is set for a login that ran because its state had expired.
+	Renewal bool `json:"renewal,omitempty"`
 	// Flaky is set if the flow passed, but only on a retry.
 	Flaky   bool     `json:"flaky,omitempty"`
 	History *History `json:"history,omitempty"`
@@ -40,13 +42,18 @@ type Attempt struct {
 	// FailedStep counts from 1 and is absent for a pass. The success criteria
 	// count as one step after the last.
 	FailedStep int `json:"failed_step,omitempty"`
+	// FailedIn is "before" or "after" if the first step not to pass was one of those.
+	FailedIn string `json:"failed_in,omitempty"`
 	// Reason may have several lines; one that starts with "Try:" is advice.
 	Reason     string `json:"reason"`
 	DurationMS int64  `json:"duration_ms"`
 	Number     int    `json:"attempt"`
 	Steps      []Step `json:"steps"`
 	// Criteria is the flow's success_criteria; Skipped if it was not checked.
-	Criteria    *Step        `json:"success_criteria,omitempty"`
+	Criteria *Step `json:"success_criteria,omitempty"`
+	// Before and After hold the flow's before and after steps, if they ran.
+	Before      *Step        `json:"before,omitempty"`
+	After       *Step        `json:"after,omitempty"`
 	Screenshots []Screenshot `json:"screenshots"`
 	Evidence    Evidence     `json:"evidence"`
 	Summary     Summary      `json:"summary"`

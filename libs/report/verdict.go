@@ -58,13 +58,24 @@ func tallyOf(flows []Flow) tally {
 	return t
 }
 
+// allSteps has the before and after steps too.
+func (a Attempt) allSteps() (all []Step) {
+	if a.Before != nil {
+		all = append(all, *a.Before)
+	}
+	if all = append(all, a.Steps...); a.After != nil {
+		all = append(all, *a.After)
+	}
+	return all
+}
+
 func (a Attempt) criteriaIndex() int { return len(a.Steps) + 1 }
 
 // failingScreenshot is the path of the last picture of the step that ended the
 // attempt, or empty. An earlier step's would show a page that was still right.
 func (a Attempt) failingScreenshot() (path string) {
 	for _, s := range a.Screenshots {
-		if a.FailedStep > 0 && s.Step == a.FailedStep {
+		if a.FailedStep > 0 && s.Step == a.FailedStep && a.FailedIn != "before" || s.Step == 0 && a.FailedIn == "before" {
 			path = s.Path
 		}
 	}

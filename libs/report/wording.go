@@ -33,6 +33,8 @@ func (t tally) String() string {
 func (a Attempt) endedAt() string {
 	if a.FailedStep <= 0 {
 		return ""
+	} else if a.FailedIn != "" {
+		return a.FailedIn + " steps"
 	}
 	if a.Criteria != nil && a.FailedStep == a.criteriaIndex() {
 		return "success criteria: " + a.Criteria.Text
@@ -48,7 +50,9 @@ func (a Attempt) endedAt() string {
 // cause reads like "step 4: The button is covered.", from the reason's first line.
 func (a Attempt) cause() string {
 	var parts []string
-	if a.FailedStep > 0 {
+	if a.FailedIn != "" {
+		parts = append(parts, a.endedAt())
+	} else if a.FailedStep > 0 {
 		parts = append(parts, fmt.Sprintf("step %d", a.FailedStep))
 	}
 	if lines := reasonLines(a.Reason); len(lines) > 0 {

@@ -32,17 +32,30 @@ type Claim struct {
 // execution's id is known already.
 func (s *Store) Enqueue(ctx context.Context, queue string, req *coordinatorv1.SubmitRequest, traceparent string) error {
 	return s.transact(ctx, func(tx *sql.Tx) error {
-		return insert(ctx, tx, `INSERT INTO executions (id, workspace, queue, name, status, traceparent, created_at, login_id, request)
-			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9) ON CONFLICT (id) DO NOTHING`, req,
-			req.GetExecutionId(), req.GetWorkspace(), queue, req.GetFlow().GetName(), queued, traceparent, time.Now().UnixMilli(), req.GetLoginExecutionId())
+		id := req.GetExecutionId()
+		var known bool
+		if err := tx.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM executions WHERE id = $1)`, id).Scan(&known); err != nil || known {
+			return err
+		}
+		err := insert(ctx, tx, `INSERT INTO executions (id, workspace, queue, name, file, status, traceparent, created_at, login_id, request)
+			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10) ON CONFLICT (id) DO NOTHING`, req,
+			id, req.GetWorkspace(), queue, req.GetFlow().GetName(), req.GetFlow().GetFile(), queued, traceparent, time.Now().UnixMilli(), req.GetLoginExecutionId())
+		if err != nil {
+			return err
+		}
+		return addOrder(ctx, tx, req)
 	})
 }
 
-// ClaimNext takes the oldest waiting execution of a queue, passing over any whose
-// login has yet to end. It returns ErrNotFound if none is ready.
+// ClaimNext takes the oldest waiting execution of a queue, passing over any that waits for another
+// to end, or for a lock that one in any queue holds. It returns ErrNotFound if none is ready.
 func (s *Store) ClaimNext(ctx context.Context, queue string) (*Claim, error) {
 	return s.claim(ctx, `SELECT position FROM executions AS waiting WHERE queue = $2 AND status = $3 AND NOT EXISTS
 		(SELECT 1 FROM executions AS login WHERE login.id = waiting.login_id AND login.queue = $2 AND login.position < waiting.position AND login.status IN ($1, $3))
+		AND NOT EXISTS (SELECT 1 FROM waits CROSS JOIN executions AS earlier
+			WHERE waits.execution_id = waiting.id AND earlier.id = waits.for_id AND earlier.queue = $2 AND earlier.position < waiting.position AND earlier.status IN ($1, $3))
+		AND NOT EXISTS (SELECT 1 FROM locks AS wanted CROSS JOIN executions AS holder CROSS JOIN locks AS held
+			WHERE wanted.execution_id = waiting.id AND holder.workspace = waiting.workspace AND holder.status = $1 AND held.execution_id = holder.id AND held.name = wanted.name)
 		ORDER BY position LIMIT 1`, queue, queued)
 }
 

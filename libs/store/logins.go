@@ -17,11 +17,20 @@ func (s *Store) SaveLogin(ctx context.Context, claim *Claim, state *corev1.Secre
 // Login returns the state that an execution saved. It returns ErrNotFound
 // unless that execution is of the workspace, and passed.
 func (s *Store) Login(ctx context.Context, workspace, id string) (*corev1.Secret, error) {
+	return s.saved(ctx, workspace, id, true)
+}
+
+// Leftovers is Login for an execution that need not have passed.
+func (s *Store) Leftovers(ctx context.Context, workspace, id string) (*corev1.Secret, error) {
+	return s.saved(ctx, workspace, id, false)
+}
+
+func (s *Store) saved(ctx context.Context, workspace, id string, mustPass bool) (*corev1.Secret, error) {
 	var states []*corev1.Secret
 	err := s.transact(ctx, func(tx *sql.Tx) (err error) {
 		states, err = messages[corev1.Secret](ctx, tx,
-			`SELECT state FROM logins JOIN executions ON id = execution_id WHERE id = $1 AND workspace = $2 AND status = $3`,
-			id, workspace, corev1.Status_STATUS_PASS.String())
+			`SELECT state FROM logins JOIN executions ON id = execution_id WHERE id = $1 AND workspace = $2 AND (status = $3 OR NOT $4)`,
+			id, workspace, corev1.Status_STATUS_PASS.String(), mustPass)
 		return err
 	})
 	if err != nil {

@@ -181,6 +181,7 @@ func (s *session) conclude(e *effort) (*corev1.Outcome, error) {
 	}
 	switch opened := s.network.lastDocument(); {
 	case opened.failure != "":
+		opened.failure = s.unreached(opened.url, opened.failure)
 		return outcome.Because(outcome.Fail("That led to %s, which could not be opened (%s).", opened.url, opened.failure), corev1.Reason_REASON_UNREACHABLE, opened.failure), nil
 	case confirm == nil || s.objected.Load():
 		return outcome.Pass(""), nil

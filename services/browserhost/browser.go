@@ -9,10 +9,12 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 
 	"github.com/mxschmitt/playwright-go"
 
+	"github.com/qamesh/qamesh/libs/relay"
 	"github.com/qamesh/qamesh/libs/toolchain"
 )
 
@@ -27,6 +29,8 @@ type launcher struct {
 	log    *slog.Logger
 	// scratch is a private folder.
 	scratch string
+	// identity is that of the relays, which the browser trusts.
+	identity func() (*relay.Identity, error)
 
 	mu      sync.Mutex
 	driver  *playwright.Playwright
@@ -80,8 +84,12 @@ func (l *launcher) get(dead playwright.Browser) (playwright.Browser, error) {
 	); err != nil {
 		return nil, fmt.Errorf("register the selector engines: %w", err)
 	}
+	identity, err := l.identity()
+	if err != nil {
+		return nil, err
+	}
 	l.browser, err = driver.Chromium.Launch(playwright.BrowserTypeLaunchOptions{
-		ExecutablePath: &l.tools.Browser, Headless: new(!l.headed), Args: quietFlags,
+		ExecutablePath: &l.tools.Browser, Headless: new(!l.headed), Args: append(slices.Clip(quietFlags), "--ignore-certificate-errors-spki-list="+identity.Fingerprint),
 		// Ctrl-C reaches the driver too, which must stay up until the evidence is saved.
 		HandleSIGINT: new(false),
 	})
@@ -89,6 +97,16 @@ func (l *launcher) get(dead playwright.Browser) (playwright.Browser, error) {
 		return nil, fmt.Errorf("start %s (see qamesh doctor): %s", l.tools.Browser, firstLine(err))
 	}
 	return l.browser, nil
+}
+
+// stranger returns a client with no cookies.
+func (l *launcher) stranger(proxy *playwright.Proxy) (playwright.APIRequestContext, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.driver == nil {
+		return nil, errClosed
+	}
+	return l.driver.Request.NewContext(playwright.APIRequestNewContextOptions{Proxy: proxy})
 }
 
 //go:embed driver/cli.cjs

@@ -17,9 +17,12 @@ import (
 
 	browserhostv1 "github.com/qamesh/qamesh/libs/gen/qamesh/browserhost/v1"
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
+	"github.com/qamesh/qamesh/libs/inbox"
+	"github.com/qamesh/qamesh/libs/relay"
 	"github.com/qamesh/qamesh/libs/secret"
 	"github.com/qamesh/qamesh/libs/service"
 	"github.com/qamesh/qamesh/libs/toolchain"
+	"github.com/qamesh/qamesh/libs/totp"
 )
 
 // Evidence is where the host stores what it records, and finds the files to upload.
@@ -55,6 +58,8 @@ type server struct {
 	cfg      Config
 	launcher *launcher
 	spares   *spares
+	inboxes  inbox.Set
+	codes    totp.Issuer
 	// running ends when the host stops, and with it the work on evidence.
 	running context.Context
 	stop    context.CancelFunc
@@ -66,7 +71,7 @@ type server struct {
 
 // New returns the service. It takes direct calls only, since a page lives in one process.
 func New(cfg Config) service.Spec {
-	s := &server{cfg: cfg, launcher: &launcher{tools: cfg.Tools, headed: cfg.Headed, log: cfg.Log, scratch: cfg.Scratch}, sessions: map[string]*session{}}
+	s := &server{cfg: cfg, launcher: &launcher{tools: cfg.Tools, headed: cfg.Headed, log: cfg.Log, scratch: cfg.Scratch, identity: sync.OnceValues(relay.NewIdentity)}, sessions: map[string]*session{}}
 	s.spares = &spares{launcher: s.launcher}
 	s.running, s.stop = context.WithCancel(context.Background())
 	return service.Spec{Desc: &browserhostv1.BrowserHostService_ServiceDesc, Handler: s, Loop: s.run}
@@ -85,24 +90,34 @@ func (s *server) run(ctx context.Context) error {
 	s.stop()
 	s.launcher.stop()
 	s.closing.Wait()
+	s.inboxes.Close()
 	return nil
 }
 
 func (s *server) Open(_ context.Context, req *browserhostv1.OpenRequest) (*browserhostv1.OpenResponse, error) {
 	id := fmt.Sprintf("%s/%d", req.GetExecutionId(), req.GetAttempt())
+	ses, err := s.sessionFor(id, req)
+	if err != nil {
+		return nil, status.Error(codes.InvalidArgument, err.Error())
+	}
+	if err := ses.actions.admit(req.GetEpoch()); err != nil {
+		return nil, err
+	}
+	ses.mail.open(ses.alive, &s.inboxes, req.GetReadsMail())
+	return &browserhostv1.OpenResponse{Session: &corev1.Session{Host: s.cfg.Address, Id: id}}, nil
+}
+
+func (s *server) sessionFor(id string, req *browserhostv1.OpenRequest) (*session, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.sessions[id] == nil {
 		opened, err := newSession(s.cfg, s.spares, req)
 		if err != nil {
-			return nil, status.Error(codes.InvalidArgument, err.Error())
+			return nil, err
 		}
 		s.sessions[id] = opened
 	}
-	if err := s.sessions[id].actions.admit(req.GetEpoch()); err != nil {
-		return nil, err
-	}
-	return &browserhostv1.OpenResponse{Session: &corev1.Session{Host: s.cfg.Address, Id: id}}, nil
+	return s.sessions[id], nil
 }
 
 // with runs work on a session, and takes secrets out of any error: Playwright's

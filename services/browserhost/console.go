@@ -81,13 +81,13 @@ func (s *session) noteConsole(level, text, url string, line int) {
 	c.entries, c.actions = append(c.entries, entry), append(c.actions, s.action.Load())
 }
 
-// reportConsole lists the errors, but for the browser's own search for an icon.
+// reportConsole lists the errors, but for the browser's own search for an icon, and what the flow has blocked.
 func (s *session) reportConsole(facts *browserhostv1.Facts) {
 	const most, longest = 1000, 1000
 	s.console.mu.Lock()
 	defer s.console.mu.Unlock()
 	for _, entry := range s.console.entries {
-		if entry.Level != "error" && entry.Level != "exception" || strings.Contains(entry.Location, "/favicon.ico:") {
+		if entry.Level != "error" && entry.Level != "exception" || strings.Contains(entry.Location, "/favicon.ico:") || strings.HasPrefix(entry.Text, "Failed to load resource: net::"+blocked) {
 			continue
 		}
 		if len(facts.GetConsoleErrors()) == most {

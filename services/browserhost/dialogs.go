@@ -1,6 +1,7 @@
 package browserhost
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -138,6 +139,11 @@ func (s *session) answer(how *corev1.DialogAnswer) (*corev1.Outcome, error) {
 	if _, typing := how.GetKind().(*corev1.DialogAnswer_Text); typing {
 		if open.kind() != corev1.DialogKind_DIALOG_KIND_PROMPT {
 			return outcome.Fail("The %s has no field to type in.", s.describeDialog(open)), nil
+		}
+		if page := cmp.Or(open.Page(), s.current()); s.vault.holdsSecret(how.GetText()) {
+			if refused, is := errors.AsType[refusal](s.guard(page.MainFrame())); is {
+				return refused.Outcome, nil
+			}
 		}
 		s.dialogs.change(func() {
 			if len(s.dialogs.waiting) > 0 {

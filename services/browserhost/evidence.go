@@ -58,6 +58,10 @@ func (s *session) startRecording() error {
 func (s *session) groupName() string { return fmt.Sprintf("Step %d: %s", s.step.Load(), s.stepText) }
 
 func (s *session) beginStep(ctx context.Context, step uint32, text string) error {
+	// Clean-up may begin while the action that was interrupted goes on.
+	if err := await(ctx, s.actions.idle()); err != nil {
+		return err
+	}
 	s.vouch(ctx)
 	s.cover.owed.Store(true)
 	return do(ctx, func() error {
@@ -105,6 +109,11 @@ func (s *session) close(ctx context.Context, passed bool) *browserhostv1.CloseRe
 	defer s.frames.forget()
 	defer s.editions.forget()
 	defer s.lastShot.Store(nil)
+	s.mail.close()
+	s.warnOfIdleStubs()
+	if started := s.relay.Load(); started != nil {
+		defer started.Close()
+	}
 	closed := &browserhostv1.CloseResponse{Evidence: &corev1.Evidence{}, Browser: s.browser}
 	if s.context == nil {
 		return closed

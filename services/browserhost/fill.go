@@ -51,6 +51,15 @@ func (s *session) fill(target *element, text string, appends bool) error {
 	if appends && (picked || target.GetTag() == "select" || kind == "range" || target.entry == byArrows) {
 		return refusal{outcome.Advise(outcome.Error("That field holds no text to add to."), "set its whole value")}
 	}
+	password := kind == "password" || s.frames.isPassword(target)
+	if password {
+		s.vault.learnTyped(text, s.currentStep())
+	}
+	if text != "" && (password || s.vault.holdsSecret(text)) {
+		if err := s.guard(target.frame); err != nil {
+			return err
+		}
+	}
 	switch {
 	case target.GetTag() == "select":
 		return s.selectOption(target, text, false)
@@ -58,10 +67,6 @@ func (s *session) fill(target *element, text string, appends bool) error {
 		return s.slide(target, text)
 	case picked:
 		return s.pickValue(target, kind, text)
-	}
-	password := kind == "password" || s.frames.isPassword(target)
-	if password {
-		s.vault.learnTyped(text, s.currentStep())
 	}
 	t := typing{session: s, field: target, text: text, appends: appends, secret: password || s.vault.hide(text) != text}
 	defer t.noteTyped()

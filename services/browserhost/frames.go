@@ -27,6 +27,8 @@ type scan struct {
 	// Copied holds the start and length of each run of nodes that a glance did not read.
 	Copied [][2]int
 	Nodes  []*scanned
+	// Selected holds the ids that each of the session's selectors matches.
+	Selected [][]uint32
 }
 
 type journalEntry struct {
@@ -48,7 +50,7 @@ type frameCache struct {
 func (s *session) scan(ctx context.Context, frame playwright.Frame, wait time.Duration, glance bool) (*scan, error) {
 	last := s.frames.last(frame)
 	answer, err := s.call(ctx, frame, wait, "observe", map[string]any{
-		"known": last.Version, "waitMs": int(wait.Milliseconds()), "glance": glance, "action": int(s.action.Load()),
+		"known": last.Version, "waitMs": int(wait.Milliseconds()), "glance": glance, "action": int(s.action.Load()), "selectors": s.plainSelectors(),
 	})
 	if err != nil {
 		return nil, err

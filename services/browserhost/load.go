@@ -33,6 +33,10 @@ var loadFailures = []struct {
 	{"ERR_TOO_MANY_REDIRECTS", browserhostv1.LoadFailure_LOAD_FAILURE_REDIRECT_LOOP},
 	{"ERR_UNSAFE_PORT", browserhostv1.LoadFailure_LOAD_FAILURE_NOT_A_PAGE},
 	{"ERR_ABORTED", browserhostv1.LoadFailure_LOAD_FAILURE_NOT_A_PAGE},
+	// These are the relay's words.
+	{"no such host", browserhostv1.LoadFailure_LOAD_FAILURE_DNS},
+	{"connection refused", browserhostv1.LoadFailure_LOAD_FAILURE_REFUSED},
+	{"tls:", browserhostv1.LoadFailure_LOAD_FAILURE_TLS},
 }
 
 func loadFailure(code string) browserhostv1.LoadFailure {
@@ -53,6 +57,7 @@ func (s *session) load(id *corev1.ActionId, to *corev1.Navigate) (*browserhostv1
 		return nil, err
 	}
 	from := page.URL()
+	s.noteHome(to.GetUrl())
 	if to.GetMove() != corev1.Move_MOVE_STAY {
 		s.beginAction(id)
 	}
@@ -73,6 +78,7 @@ func (s *session) load(id *corev1.ActionId, to *corev1.Navigate) (*browserhostv1
 	// With no body, an error status is an error to Chromium, but still the server's answer.
 	case err != nil && s.network.lastDocument().status < 400:
 		if code := netError.FindString(err.Error()); code != "" {
+			code = s.unreached(s.network.lastDocument().url, code)
 			fail(loadFailure(code), code)
 		} else {
 			fail(browserhostv1.LoadFailure_LOAD_FAILURE_NOT_A_PAGE, s.explain(err))
@@ -89,6 +95,7 @@ func (s *session) load(id *corev1.ActionId, to *corev1.Navigate) (*browserhostv1
 		}
 		loaded.Title = s.vault.hide(s.titleOf(page))
 		if failure := s.network.lastDocument().failure; failure != "" {
+			failure = s.unreached(s.network.lastDocument().url, failure)
 			fail(loadFailure(failure), failure) // A script on the page led on to somewhere unreachable.
 		}
 	}

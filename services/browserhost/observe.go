@@ -160,6 +160,7 @@ type pageBuilder struct {
 // add appends a frame's nodes. origin is the box of its element; nil for the main frame.
 func (b *pageBuilder) add(ctx context.Context, frame playwright.Frame, found *scan, depth uint32, origin *corev1.Box) {
 	b.page.Version += found.Version + " "
+	b.addSelected(found)
 	b.journal, b.inputAt = append(b.journal, found.Journal...), max(b.inputAt, found.Facts.InputAt)
 	if found.Facts.Unrest != "" {
 		b.page.Unsettled = cmp.Or(unrests[found.Facts.Unrest], "it is busy")

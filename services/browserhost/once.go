@@ -7,6 +7,7 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
+	browserhostv1 "github.com/qamesh/qamesh/libs/gen/qamesh/browserhost/v1"
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 )
 
@@ -16,6 +17,8 @@ type ledger struct {
 	mu      sync.Mutex
 	epoch   uint64
 	actions map[uint32]*action
+	// latest is closed once the last action to change anything has ended.
+	latest chan struct{}
 }
 
 type action struct {
@@ -35,6 +38,16 @@ func (l *ledger) admit(epoch uint64) error {
 	return nil
 }
 
+func (l *ledger) idle() <-chan struct{} {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.latest == nil {
+		l.latest = make(chan struct{})
+		close(l.latest)
+	}
+	return l.latest
+}
+
 // once performs the action of that id, or joins the call that did. The action
 // goes on if the caller leaves, so that whoever asks next learns how it ended.
 func once[T any](ctx context.Context, l *ledger, id *corev1.ActionId, perform func() (*T, error)) (*T, error) {
@@ -52,6 +65,11 @@ func once[T any](ctx context.Context, l *ledger, id *corev1.ActionId, perform fu
 		}
 		a = &action{done: make(chan struct{})}
 		l.actions[id.GetSequence()] = a
+		switch any((*T)(nil)).(type) {
+		case *browserhostv1.AwaitMailResponse, *browserhostv1.MakeCodeResponse:
+		default:
+			l.latest = a.done
+		}
 		go func() {
 			defer close(a.done)
 			a.response, a.err = within(context.WithoutCancel(ctx), perform)

@@ -5,10 +5,14 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
+	"net/http"
+	"net/url"
 	"strings"
 
 	"github.com/mxschmitt/playwright-go"
 
+	"github.com/qamesh/qamesh/libs/address"
 	browserhostv1 "github.com/qamesh/qamesh/libs/gen/qamesh/browserhost/v1"
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 	"github.com/qamesh/qamesh/libs/httpstep"
@@ -47,34 +51,76 @@ func (s *session) send(req *browserhostv1.SendRequest) (*corev1.HttpAnswer, *cor
 			s.vault.add(s.vault.tokens, map[string]string{token: secret.Reference("credential")})
 		}
 	}
-	if _, err := s.page(); err != nil {
+	// It needs no page, so clean-up can follow one that has crashed.
+	if err := do(s.alive, s.open); err != nil {
 		return nil, nil, err
 	}
-	options := playwright.APIRequestContextFetchOptions{Method: &wire.Method, Headers: wire.Headers, Timeout: new(ms(s.timeout)), MaxRedirects: new(0)}
-	if wire.Body != nil {
-		options.Data = wire.Body
-	}
-	if req.GetRequest().GetFollowRedirects() {
-		options.MaxRedirects = new(mostRedirects)
-	}
+	at := wire.URL
 	answer, err := within(s.alive, func() (*corev1.HttpAnswer, error) {
-		response, err := s.context.Request().Fetch(wire.URL, options)
-		if err != nil {
-			return nil, err
+		client := s.context.Request()
+		if req.GetRequest().GetWithoutCookies() {
+			own, err := s.spares.launcher.stranger(s.proxy)
+			if err != nil {
+				return nil, err
+			}
+			defer own.Dispose() //nolint:errcheck // The answer has been read by then.
+			client = own
 		}
-		return s.readAnswer(response)
+		return s.exchange(client, *wire, req.GetRequest().GetFollowRedirects(), &at)
 	})
-	address, _, _ := strings.Cut(wire.URL, "?")
-	sent := wire.Method + " " + s.vault.hide(address)
+	path, _, _ := strings.Cut(wire.URL, "?")
+	sent := wire.Method + " " + s.vault.hide(path)
 	switch {
 	case err == nil:
 		return answer, outcome.Pass("%s answered %s.", sent, httpstep.Status(answer)), nil
 	case errors.Is(err, playwright.ErrTimeout):
 		return nil, outcome.Advise(outcome.Fail("%s had no answer in %s.", sent, s.timeout), "raise --timeout if the application is only slow"), nil
 	case errors.Is(err, playwright.ErrPlaywright) && !errors.Is(err, playwright.ErrTargetClosed):
-		return nil, outcome.Fail("%s got no answer: %s.", sent, s.explain(err)), nil
+		return nil, outcome.Fail("%s got no answer: %s.", sent, s.unreached(at, s.explain(err))), nil
 	}
 	return nil, nil, err
+}
+
+// exchange follows redirects itself, noting each address in at. A step's headers and
+// body may hold secrets, so they go no further than the origin that it names.
+func (s *session) exchange(client playwright.APIRequestContext, wire httpstep.Wire, follows bool, at *string) (*corev1.HttpAnswer, error) {
+	for hops := 0; ; hops++ {
+		from, err := url.Parse(wire.URL)
+		if err != nil {
+			return nil, err
+		}
+		*at = wire.URL
+		options := playwright.APIRequestContextFetchOptions{
+			Method: &wire.Method, Headers: wire.Headers, Timeout: new(ms(s.timeout)), MaxRedirects: new(0), IgnoreHttpsErrors: new(s.relay.Load().Vouches(from)),
+		}
+		if wire.Body != nil {
+			options.Data = wire.Body
+		}
+		response, err := client.Fetch(wire.URL, options)
+		if err != nil {
+			return nil, err
+		}
+		status, location := response.Status(), response.Headers()["location"]
+		to, err := from.Parse(location)
+		if !follows || status < http.StatusMovedPermanently || status > http.StatusPermanentRedirect || location == "" || err != nil || !webAddress.MatchString(to.String()) {
+			return s.readAnswer(response)
+		} else if hops == mostRedirects {
+			return nil, fmt.Errorf("%w: it redirects more than %d times", playwright.ErrPlaywright, mostRedirects)
+		}
+		if status < http.StatusTemporaryRedirect && (wire.Method == http.MethodPost || status == http.StatusSeeOther && wire.Method != http.MethodHead) {
+			wire.Method, wire.Body = http.MethodGet, nil
+			delete(wire.Headers, "content-type")
+		}
+		if !address.SameHost(from, to) {
+			if s.vault.holdsSecret(string(wire.Body)) {
+				return nil, fmt.Errorf("%w: it was redirected to %s, and its body holds a secret", playwright.ErrPlaywright, to.Host)
+			}
+			maps.DeleteFunc(wire.Headers, func(name, _ string) bool { return name != "content-type" && name != "accept" })
+		}
+		if wire.URL, err = to.String(), response.Dispose(); err != nil {
+			return nil, err
+		}
+	}
 }
 
 func (s *session) readAnswer(response playwright.APIResponse) (*corev1.HttpAnswer, error) {

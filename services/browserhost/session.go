@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/url"
 	"os"
 	"runtime"
 	"slices"
@@ -19,6 +20,7 @@ import (
 	"github.com/qamesh/qamesh/libs/flow"
 	browserhostv1 "github.com/qamesh/qamesh/libs/gen/qamesh/browserhost/v1"
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
+	"github.com/qamesh/qamesh/libs/relay"
 )
 
 // A session is one attempt's browser context.
@@ -35,6 +37,17 @@ type session struct {
 	attachments      map[string]string
 	keepsCredentials bool
 	waiting          int
+
+	// home is the application's address. Secrets go only there, and to the trusted hosts.
+	home    atomic.Pointer[url.URL]
+	trusted []string
+	access  relay.Rules
+	// relay and proxy are set, if there is any access, as the context opens.
+	relay     atomic.Pointer[relay.Relay]
+	proxy     *playwright.Proxy
+	routes    routes
+	mail      mail
+	selectors atomic.Pointer[browserhostv1.WatchSelectorsRequest]
 
 	// alive ends when the session closes; actions run under it, not under their call.
 	alive    context.Context
@@ -102,7 +115,7 @@ func newSession(cfg Config, spares *spares, req *browserhostv1.OpenRequest) (*se
 	}
 	s.network = newNetwork(s.timeout, s.warn)
 	s.alive, s.cancel = context.WithCancelCause(context.Background())
-	return s, nil
+	return s, s.takeEnvironment(req)
 }
 
 func (s *session) open() error {
@@ -115,7 +128,11 @@ func (s *session) open() error {
 	if s.scratch, err = os.MkdirTemp(s.cfg.Scratch, "session-"); err != nil {
 		return err
 	}
-	fresh, err := s.spares.take(playwright.Size{Width: int(s.viewport.GetWidth()), Height: int(s.viewport.GetHeight())}, s.waiting)
+	proxy, err := s.startRelay()
+	if err != nil {
+		return err
+	}
+	fresh, err := s.spares.take(playwright.Size{Width: int(s.viewport.GetWidth()), Height: int(s.viewport.GetHeight())}, s.waiting, proxy)
 	if s.context = fresh.context; err != nil {
 		return err
 	}
@@ -127,6 +144,11 @@ func (s *session) open() error {
 	s.context.OnDialogClosed(s.dialogs.forget)
 	s.listenToTraffic()
 	s.listenToConsole()
+	for _, each := range s.routes.list() {
+		if err := s.intercept(each.urls); err != nil {
+			return err
+		}
+	}
 	if err := s.startRecording(); err != nil {
 		return err
 	}

@@ -32,15 +32,18 @@ type spare struct {
 }
 
 // take returns a blank that runs the page script, and makes more of its size for the sessions that are waiting.
-func (p *spares) take(size playwright.Size, waiting int) (blank, error) {
-	defer p.stock(size, waiting)
-	if next := p.next(size); next != nil {
-		// The browser may have died since it was made.
-		if b, err := next(); err == nil && b.addScript() == nil {
-			return b, nil
+// One with a proxy cannot be made ahead.
+func (p *spares) take(size playwright.Size, waiting int, proxy *playwright.Proxy) (blank, error) {
+	if proxy == nil {
+		defer p.stock(size, waiting)
+		if next := p.next(size); next != nil {
+			// The browser may have died since it was made.
+			if b, err := next(); err == nil && b.addScript() == nil {
+				return b, nil
+			}
 		}
 	}
-	b, err := p.make(size)
+	b, err := p.make(size, proxy)
 	if err == nil {
 		err = b.addScript()
 	}
@@ -71,14 +74,14 @@ func (p *spares) stock(size playwright.Size, waiting int) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if len(p.ready) < min(waiting, mostSpares) {
-		made := sync.OnceValues(func() (blank, error) { return guarded(func() (blank, error) { return p.make(size) }) })
+		made := sync.OnceValues(func() (blank, error) { return guarded(func() (blank, error) { return p.make(size, nil) }) })
 		p.ready = append(p.ready, spare{size, made})
 		go made() //nolint:errcheck // Whoever takes it gets the error.
 	}
 }
 
-func (p *spares) make(size playwright.Size) (b blank, err error) {
-	if b.context, err = p.launcher.newContext(playwright.BrowserNewContextOptions{Viewport: &size}); err != nil {
+func (p *spares) make(size playwright.Size, proxy *playwright.Proxy) (b blank, err error) {
+	if b.context, err = p.launcher.newContext(playwright.BrowserNewContextOptions{Viewport: &size, Proxy: proxy}); err != nil {
 		return b, err
 	}
 	if b.page, err = b.context.NewPage(); err != nil {

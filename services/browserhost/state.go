@@ -3,79 +3,81 @@ package browserhost
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"io"
 	"os"
 	"strings"
 	"unicode"
 
 	"github.com/mxschmitt/playwright-go"
+	"google.golang.org/protobuf/proto"
 
 	browserhostv1 "github.com/qamesh/qamesh/libs/gen/qamesh/browserhost/v1"
+	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 	"github.com/qamesh/qamesh/libs/httpstep"
+	"github.com/qamesh/qamesh/libs/loginstate"
 	"github.com/qamesh/qamesh/libs/redact"
 	"github.com/qamesh/qamesh/libs/secret"
 )
 
 const (
-	// stateName is also the mark that replaces the state's values in evidence.
-	stateName = "login"
-	// largestState keeps it within one gRPC message.
-	largestState = 2 << 20
 	// shortestToken is the length below which a stored value is taken for a setting.
 	shortestToken = 16
 	// mostTokens bounds the cost of redacting a database that is full of ids.
 	mostTokens = 500
 )
 
-// A login is what one session hands to others, sealed.
-type login struct {
-	State json.RawMessage
-	// Passwords holds its secrets, which the application may have stored or may show again.
-	Passwords []string
-}
-
 func (s *server) SaveState(ctx context.Context, req *browserhostv1.SaveStateRequest) (*browserhostv1.SaveStateResponse, error) {
 	return with(s, req.GetSession(), func(ses *session) (*browserhostv1.SaveStateResponse, error) {
-		var state []byte
-		err := ses.throughFile(ctx, func(path string) (err error) {
-			if _, err = ses.context.StorageState(playwright.BrowserContextStorageStateOptions{Path: &path, IndexedDB: new(true)}); err == nil {
-				state, err = os.ReadFile(path)
+		saved := loginstate.Login{Passwords: ses.vault.passwords(), Values: map[string]string{}}
+		for name, value := range req.GetValues() {
+			saved.Values[name] = ses.vault.reveal(value)
+		}
+		var err error
+		if !req.GetValuesOnly() {
+			if saved.State, err = ses.state(ctx); err != nil {
+				return nil, err
 			}
-			return err
-		})
-		if err != nil {
-			return nil, err
 		}
-		if len(state) > largestState {
-			return nil, fmt.Errorf("the login's cookies and storage are larger than %d MiB", largestState>>20)
-		}
-		if err := ses.learnState(state); err != nil {
-			return nil, err
-		}
-		saved, err := json.Marshal(login{state, ses.vault.passwords()})
-		if err != nil {
-			return nil, err
-		}
-		sealed, err := s.cfg.Key.Seal(stateName, string(saved))
+		sealed, err := saved.Seal(s.cfg.Key.Sealer)
 		return &browserhostv1.SaveStateResponse{State: sealed}, err
 	})
 }
 
+func (s *session) state(ctx context.Context) ([]byte, error) {
+	var state []byte
+	err := s.throughFile(ctx, func(path string) (err error) {
+		if _, err = s.context.StorageState(playwright.BrowserContextStorageStateOptions{Path: &path, IndexedDB: new(true)}); err == nil {
+			state, err = os.ReadFile(path)
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
+	} else if len(state) > loginstate.Largest {
+		return nil, fmt.Errorf("the login's cookies and storage are larger than %d MiB", loginstate.Largest>>20)
+	}
+	return state, s.learnState(state)
+}
+
 func (s *server) RestoreState(ctx context.Context, req *browserhostv1.RestoreStateRequest) (*browserhostv1.RestoreStateResponse, error) {
 	return with(s, req.GetSession(), func(ses *session) (*browserhostv1.RestoreStateResponse, error) {
-		opened, err := s.cfg.Key.Open(req.GetState())
+		saved, err := s.unseal(ctx, req)
 		if err != nil {
-			return nil, err
-		}
-		var saved login
-		if err := json.Unmarshal([]byte(opened), &saved); err != nil {
 			return nil, fmt.Errorf("read the login: %w", err)
 		}
 		ses.vault.learn(saved.Passwords...)
-		if err := ses.learnState(saved.State); err != nil {
+		response := &browserhostv1.RestoreStateResponse{Values: saved.Values}
+		for name, value := range saved.Values {
+			response.Values[name] = ses.vault.mask(value)
+		}
+		if saved.State == nil {
+			return response, nil
+		} else if err := ses.learnState(saved.State); err != nil {
 			return nil, err
 		}
-		return &browserhostv1.RestoreStateResponse{}, ses.throughFile(ctx, func(path string) error {
+		return response, ses.throughFile(ctx, func(path string) error {
 			if err := os.WriteFile(path, saved.State, 0o600); err != nil {
 				return err
 			}
@@ -84,9 +86,26 @@ func (s *server) RestoreState(ctx context.Context, req *browserhostv1.RestoreSta
 	})
 }
 
+func (s *server) unseal(ctx context.Context, req *browserhostv1.RestoreStateRequest) (loginstate.Login, error) {
+	sealed := req.GetState()
+	if key := req.GetStateKey(); key != "" {
+		file, err := s.cfg.Evidence.Open(ctx, key)
+		if err != nil {
+			return loginstate.Login{}, err
+		}
+		defer file.Close()
+		sealed = &corev1.Secret{}
+		data, err := io.ReadAll(file)
+		if err := errors.Join(err, proto.Unmarshal(data, sealed)); err != nil {
+			return loginstate.Login{}, err
+		}
+	}
+	return loginstate.Open(s.cfg.Key, sealed)
+}
+
 // throughFile lends work a file in the private folder: playwright-go passes on IndexedDB in no other way.
 func (s *session) throughFile(ctx context.Context, work func(path string) error) error {
-	if _, err := s.page(); err != nil {
+	if err := do(ctx, s.open); err != nil {
 		return err
 	}
 	return do(ctx, func() error {
@@ -111,7 +130,7 @@ func (s *session) learnState(data []byte) error {
 	found := map[string]string{}
 	for _, cookie := range state.Cookies {
 		if redact.IsToken(cookie.Name, cookie.Value) {
-			found[cookie.Value] = secret.Reference(stateName)
+			found[cookie.Value] = secret.Reference(loginstate.Name)
 		}
 	}
 	var local, indexed []any
@@ -121,7 +140,7 @@ func (s *session) learnState(data []byte) error {
 	tokens := storedTokens(append(local, indexed...), "")
 	for _, token := range tokens[:min(len(tokens), mostTokens)] {
 		if secret.Distinctive(token) {
-			found[token] = secret.Reference(stateName)
+			found[token] = secret.Reference(loginstate.Name)
 		}
 	}
 	s.vault.add(s.vault.tokens, found)

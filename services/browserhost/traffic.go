@@ -57,7 +57,7 @@ func (s *session) listenToTraffic() {
 	})
 	s.context.OnResponse(func(response playwright.Response) {
 		answered := e.end(response.Request(), func(x *exchange) { x.Status = uint32(response.Status()) })
-		if answered != nil && response.Status() >= http.StatusInternalServerError && s.isOwn(response.Request()) {
+		if answered != nil && response.Status() >= http.StatusInternalServerError && s.isOwn(response.Request()) && s.routes.take(response.Request()) == nil {
 			address, _, _ := strings.Cut(answered.GetUrl(), "?")
 			s.noteTrouble(answered.GetStep(), strings.TrimSpace(fmt.Sprintf("%s %s answered %d %s", answered.GetMethod(), address, response.Status(), http.StatusText(response.Status()))))
 		}
@@ -65,7 +65,9 @@ func (s *session) listenToTraffic() {
 	s.context.OnRequestFailed(func(r playwright.Request) {
 		e.end(r, func(x *exchange) {
 			x.Failure = fmt.Sprint(r.Failure())
-			x.Cancelled = strings.Contains(x.GetFailure(), "ERR_ABORTED")
+			if x.Cancelled = strings.Contains(x.GetFailure(), "ERR_ABORTED") || strings.Contains(x.GetFailure(), blocked); !x.GetCancelled() {
+				x.Failure = s.unreached(r.URL(), x.GetFailure())
+			}
 		})
 	})
 }

@@ -20,7 +20,7 @@ var passwordMark = secret.Reference("password")
 // A vault holds a session's secrets, and swaps them with their references.
 type vault struct {
 	revealer *strings.Replacer
-	// unforger spoils a reference that a page wrote itself.
+	// unforger spoils a reference that a page or a message wrote itself.
 	unforger *strings.Replacer
 	declared redact.Redactor
 
@@ -41,9 +41,9 @@ func openVault(key secret.Key, secrets []*corev1.Secret) (*vault, error) {
 		if err != nil {
 			return nil, err
 		}
-		reference := secret.Reference(sealed.GetName())
+		reference, spoilt := secret.Reference(sealed.GetName()), "["+sealed.GetName()+"]"
 		v.marks[value] = reference
-		reveal, unforge = append(reveal, reference, value, url.PathEscape(reference), value), append(unforge, reference, "["+sealed.GetName()+"]")
+		reveal, unforge = append(reveal, reference, value, url.PathEscape(reference), value), append(unforge, reference, spoilt, url.PathEscape(reference), url.PathEscape(spoilt))
 	}
 	v.revealer, v.unforger = strings.NewReplacer(reveal...), strings.NewReplacer(unforge...)
 	v.secrets = redact.New(v.marks)
@@ -127,6 +127,9 @@ func (v *vault) pictured() redact.Redactor {
 }
 
 func (v *vault) hide(text string) string { return v.redactor().String(text) }
+
+// holdsSecret is true of a text with a secret in it, as a reference or as its value.
+func (v *vault) holdsSecret(text string) bool { return v.reveal(text) != text || v.hide(text) != text }
 
 // maskNode masks a node's strings. What a password field holds is never passed on.
 func (v *vault) maskNode(node *corev1.Node) {

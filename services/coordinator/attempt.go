@@ -51,6 +51,8 @@ type attempt struct {
 	// readings holds one for each plain step and each condition.
 	readings map[*corev1.Step]*interpretationv1.Reading
 	criteria *interpretationv1.Reading
+	login    login
+	debug    debug
 	troubles troubles
 	trail    trail
 	slots    []*slot
@@ -69,6 +71,11 @@ type attempt struct {
 	opened bool
 	// answer is that to the last request; nil if there is none.
 	answer *corev1.HttpAnswer
+	// mail is the message that a step last took, and mailAction the action that did.
+	mail       *corev1.Mail
+	mailAction uint32
+	// selecting is set while the host watches some selectors.
+	selecting bool
 	// innerShots counts the screenshots that were taken inside blocks, and pictureSets the audits and comparisons.
 	innerShots, pictureSets uint32
 	// baselines counts the checks so far that have each name.
@@ -81,13 +88,13 @@ type attempt struct {
 
 func (s *server) newAttempt(claim *store.Claim, number uint32) *attempt {
 	options := claim.Request.GetOptions()
-	values := flow.Generate(claim.Request.GetFlow(), time.UnixMilli(s.timestamp()))
+	values := flow.Generate(claim.Request.GetFlow(), time.UnixMilli(s.timestamp()), options.GetEnvironment().GetMailAddress())
 	maps.Copy(values, options.GetVariables())
 	for _, sealed := range options.GetSecrets() {
 		values[sealed.GetName()] = secret.Reference(sealed.GetName())
 	}
 	return &attempt{
-		server: s, claim: claim, flow: claim.Request.GetFlow(), options: options, values: values,
+		server: s, claim: claim, flow: claim.Request.GetFlow(), options: options, values: values, mustRedact: len(options.GetEnvironment().GetHidden()) > 0,
 		timeout: cmp.Or(options.GetTimeout().AsDuration(), flow.DefaultTimeout),
 		result:  &corev1.Attempt{Number: number, StartTime: timestamppb.Now(), Outcome: outcome.Error("The flow did not finish."), FailedStep: 1},
 	}
@@ -100,6 +107,7 @@ func (a *attempt) run(ctx context.Context, release func()) (*corev1.Attempt, err
 		return nil, err
 	}
 	ctx = a.forStep(ctx, 0)
+	a.debug.live = ctx
 	verdict, err := a.prepare(ctx)
 	switch {
 	case err != nil:
@@ -107,7 +115,8 @@ func (a *attempt) run(ctx context.Context, release func()) (*corev1.Attempt, err
 	case verdict != nil:
 		a.result.Outcome = verdict
 	default:
-		err = a.runSteps(ctx)
+		err = errors.Join(a.runSteps(ctx), a.cleanUp(ctx))
+		a.handOn(ctx)
 	}
 	a.result.Duration = durationpb.New(time.Since(a.result.GetStartTime().AsTime()))
 	a.remember(ctx)
@@ -122,7 +131,7 @@ func (a *attempt) run(ctx context.Context, release func()) (*corev1.Attempt, err
 func (a *attempt) prepare(ctx context.Context) (*corev1.Outcome, error) {
 	ctx, cancel := context.WithTimeout(ctx, callMargin)
 	defer cancel()
-	err := errors.Join(a.setVariables(), a.interpret(ctx))
+	err := a.interpret(ctx)
 	if err == nil {
 		err = a.recall(ctx)
 	}
@@ -140,12 +149,18 @@ func (a *attempt) prepare(ctx context.Context) (*corev1.Outcome, error) {
 		Workspace: a.claim.Request.GetWorkspace(), ExecutionId: a.claim.Request.GetExecutionId(), Attempt: a.result.GetNumber(), Epoch: a.claim.Epoch,
 		Title: a.flow.GetName(), Viewport: a.flow.GetViewport(), Evidence: a.options.GetEvidence(), Secrets: a.options.GetSecrets(),
 		Timeout: durationpb.New(a.timeout), Attachments: a.flow.GetAttachments(), KeepCredentials: a.options.GetKeepCredentials(), Waiting: waiting,
+		Environment: a.options.GetEnvironment(), BaseUrl: a.flow.GetBaseUrl(), ReadsMail: a.readsMail(),
 	})
 	if err != nil {
 		return nil, err
 	}
 	a.session = opened.GetSession()
-	return a.restoreLogin(ctx)
+	for _, inherit := range []func(context.Context) (*corev1.Outcome, error){a.restoreLogin, a.takeOver} {
+		if verdict, err := inherit(ctx); verdict != nil || err != nil {
+			return verdict, err
+		}
+	}
+	return nil, a.setVariables()
 }
 
 // setVariables works out the flow's own variables, apart from those that the run gives.
@@ -157,6 +172,8 @@ func (a *attempt) setVariables() (err error) {
 		}
 		if err = flow.CheckKnown(variable.GetValue(), a.values); err == nil {
 			a.values[name], err = flow.Evaluate(variable, a.values)
+		} else if a.cleansUp() {
+			continue // The set-up did not get that far.
 		}
 		if err != nil {
 			return err
@@ -167,32 +184,50 @@ func (a *attempt) setVariables() (err error) {
 
 func (a *attempt) interpret(ctx context.Context) error {
 	plain, conditions := flow.Wording(a.flow)
+	if check := a.flow.GetLogin().GetCheck(); check != "" {
+		a.login.check = &corev1.Step{Text: check}
+		conditions = append(conditions, a.login.check)
+	}
+	a.readings = map[*corev1.Step]*interpretationv1.Reading{}
+	return a.read(ctx, nil, plain, conditions)
+}
+
+// read adds the readings of some steps, which may refer to the earlier ones.
+func (a *attempt) read(ctx context.Context, earlier, plain, conditions []*corev1.Step) error {
 	read, err := a.interpretation.Interpret(ctx, &interpretationv1.InterpretRequest{
-		Steps: flow.Titles(plain), Conditions: flow.Titles(conditions), SuccessCriteria: a.flow.GetSuccessCriteria(),
+		Steps: flow.Titles(slices.Concat(earlier, plain)), Conditions: flow.Titles(conditions), SuccessCriteria: a.flow.GetSuccessCriteria(), Glossary: a.flow.GetGlossary(),
 	})
 	if err != nil {
 		return err
 	}
-	if got, want := len(read.GetSteps())+len(read.GetConditions()), len(plain)+len(conditions); got != want {
-		return fmt.Errorf("%d steps were read, of %d", got, want)
-	}
-	a.readings, a.criteria = map[*corev1.Step]*interpretationv1.Reading{}, read.GetSuccessCriteria()
 	readings := slices.Concat(read.GetSteps(), read.GetConditions())
-	for i, step := range slices.Concat(plain, conditions) {
-		a.readings[step] = readings[i]
+	if want := len(earlier) + len(plain) + len(conditions); len(readings) != want {
+		return fmt.Errorf("%d steps were read, of %d", len(readings), want)
 	}
+	for i, step := range slices.Concat(plain, conditions) {
+		a.readings[step] = readings[len(earlier)+i]
+	}
+	a.criteria = read.GetSuccessCriteria()
 	return nil
 }
 
-// runSteps stops at the first step that does not pass, unless that is a soft check.
+// runSteps stops at the first step that does not pass, unless that is a soft check or the flow cleans up.
 func (a *attempt) runSteps(ctx context.Context) error {
-	steps := a.flow.GetSteps()
+	if goesOn, err := a.setUp(ctx); !goesOn || err != nil {
+		return err
+	}
+	steps, derailed := a.flow.GetSteps(), false
 	for i, step := range steps {
 		ctx, span := a.tracer.Start(ctx, "step", trace.WithAttributes(attribute.Int("qamesh.step", i+1)))
-		result := a.runStep(ctx, uint32(i+1), step, steps[i+1:], false)
+		var result *corev1.StepResult
+		if a.cleansUp() {
+			result = a.tidy(ctx, uint32(i+1), steps[i:], false, &derailed)
+		} else {
+			result = a.runStep(ctx, uint32(i+1), step, steps[i+1:], false)
+		}
 		a.result.Steps = append(a.result.Steps, result)
 		err := a.finishStep(ctx, result)
-		if span.End(); err != nil || !outcome.Passed(result.GetOutcome()) && !result.GetSoft() {
+		if span.End(); err != nil || !outcome.Passed(result.GetOutcome()) && !result.GetSoft() && !a.cleansUp() {
 			return err
 		}
 	}
@@ -202,12 +237,12 @@ func (a *attempt) runSteps(ctx context.Context) error {
 			return err
 		}
 	}
-	if len(a.troubles) > 0 {
+	if a.leaveToPerson(ctx); len(a.troubles) > 0 {
 		return nil
 	}
 	if a.claim.Request.GetIsLogin() {
-		if err := a.saveLogin(ctx); err != nil {
-			a.result.Outcome = fault(ctx, err)
+		if err := a.save(ctx, &browserhostv1.SaveStateRequest{}); err != nil {
+			a.end(1, fault(ctx, err))
 			return nil
 		}
 	}
@@ -215,18 +250,27 @@ func (a *attempt) runSteps(ctx context.Context) error {
 	return nil
 }
 
+// end gives an attempt that has had no trouble a verdict that is no step's own.
+func (a *attempt) end(step uint32, verdict *corev1.Outcome) {
+	a.troubles.add("", verdict)
+	a.result.Outcome, a.result.FailedStep = verdict, step
+}
+
 // finishStep records a step. The first that does not pass gives the attempt its verdict.
 func (a *attempt) finishStep(ctx context.Context, result *corev1.StepResult) error {
 	a.redact(ctx, result)
 	verdict := result.GetOutcome()
+	name, where := fmt.Sprintf("Step %d", result.GetIndex()), fmt.Sprintf("Also step %d: %s", result.GetIndex(), result.GetText())
+	if result == a.result.GetBefore() || result == a.result.GetAfter() {
+		name, where = result.GetText(), "Also in the after steps"
+	}
 	for _, warning := range verdict.GetWarnings() {
-		a.warn("Step %d: %s", result.GetIndex(), warning)
+		a.warn("%s: %s", name, warning)
 	}
-	where := fmt.Sprintf("Also step %d: %s", result.GetIndex(), result.GetText())
-	if len(a.troubles) == 0 {
-		a.result.FailedStep, where = result.GetIndex(), ""
-	}
-	if unchecked := result == a.result.GetSuccessCriteria() && verdict.GetStatus() == corev1.Status_STATUS_SKIPPED; !outcome.Passed(verdict) && !unchecked {
+	if unrun := verdict.GetStatus() == corev1.Status_STATUS_SKIPPED && !a.cleansUp(); !outcome.Passed(verdict) && !unrun {
+		if len(a.troubles) == 0 {
+			a.result.FailedStep, where = max(1, result.GetIndex()), ""
+		}
 		a.troubles.add(where, verdict)
 		a.result.Outcome = a.troubles.verdict()
 	}

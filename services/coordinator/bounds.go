@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/qamesh/qamesh/libs/address"
 	"github.com/qamesh/qamesh/libs/flow"
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 	"github.com/qamesh/qamesh/libs/lesson"
@@ -43,6 +44,11 @@ func (a *attempt) ownHosts(goal, start string) []string {
 		all = append(all, hostOf(strings.Trim(word, `'"().,;`)))
 	}
 	return slices.DeleteFunc(all, func(host string) bool { return host == "" })
+}
+
+func (a *attempt) trusts(page string) bool {
+	u, err := url.Parse(page)
+	return err == nil && slices.ContainsFunc(a.options.GetEnvironment().GetTrustedHosts(), func(host string) bool { return address.OnHost(host, u) })
 }
 
 // writtenProhibitions are those that the flow gives in English, anywhere in it.

@@ -9,7 +9,9 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
+	"path"
 	"regexp"
+	"strings"
 	"sync"
 
 	"go.opentelemetry.io/otel/propagation"
@@ -52,6 +54,8 @@ type Config struct {
 	Bus      Bus
 	Hosts    hosts.Dial
 	Evidence Evidence
+	// Sweep ends the executions that other processes have abandoned.
+	Sweep func(context.Context) error
 	// Host is the address of the browser host that gets new sessions.
 	Host    string
 	Log     *slog.Logger
@@ -74,6 +78,8 @@ type server struct {
 	// mu makes claiming an execution and listing it as running one step.
 	mu      sync.Mutex
 	running map[string]context.CancelFunc
+	// paused holds the running executions that wait to be steered.
+	paused map[string]*pause
 	// working counts those that hold a worker.
 	working   int
 	lastStamp int64
@@ -92,6 +98,7 @@ func New(cfg Config) service.Spec {
 		rca:            rcav1.NewRcaServiceClient(cfg.Bus.Agent("rca")),
 		wake:           make(chan struct{}, 1),
 		running:        map[string]context.CancelFunc{},
+		paused:         map[string]*pause{},
 	}
 	return service.Spec{Desc: &coordinatorv1.CoordinatorService_ServiceDesc, Handler: s, Loop: s.work}
 }
@@ -99,11 +106,25 @@ func New(cfg Config) service.Spec {
 // Both names become parts of subjects and of evidence keys.
 var plainName = regexp.MustCompile(`^[\w-]{1,64}$`)
 
-func (s *server) Submit(ctx context.Context, req *coordinatorv1.SubmitRequest) (*coordinatorv1.SubmitResponse, error) {
+func validate(req *coordinatorv1.SubmitRequest) error {
 	if !plainName.MatchString(req.GetExecutionId()) || !plainName.MatchString(req.GetWorkspace()) {
-		return nil, status.Error(codes.InvalidArgument, `execution_id and workspace must each be 1 to 64 letters, digits, "-" or "_"`)
+		return errors.New(`execution_id and workspace must each be 1 to 64 letters, digits, "-" or "_"`)
 	}
-	if err := errors.Join(flow.Validate(req.GetFlow()), flow.ValidateOptions(req.GetOptions())); err != nil {
+	if key := req.GetLoginStateKey(); key != "" && (path.Clean(key) != key || !strings.HasPrefix(key, req.GetWorkspace()+"/")) {
+		return errors.New("login_state_key must be a key of the request's workspace")
+	}
+	if renewal := req.GetRenewal(); renewal != nil {
+		if !renewal.GetIsLogin() || renewal.GetRenewal() != nil || renewal.GetWorkspace() != req.GetWorkspace() || renewal.GetExecutionId() == req.GetExecutionId() {
+			return errors.New("a renewal must be another login of the same workspace, with no renewal of its own")
+		} else if err := validate(renewal); err != nil {
+			return fmt.Errorf("the renewal: %w", err)
+		}
+	}
+	return errors.Join(flow.Validate(req.GetFlow()), flow.ValidateOptions(req.GetOptions()))
+}
+
+func (s *server) Submit(ctx context.Context, req *coordinatorv1.SubmitRequest) (*coordinatorv1.SubmitResponse, error) {
+	if err := validate(req); err != nil {
 		return nil, status.Error(codes.InvalidArgument, err.Error())
 	}
 	carried := propagation.MapCarrier{}
@@ -120,7 +141,7 @@ func (s *server) GetExecution(ctx context.Context, req *coordinatorv1.GetExecuti
 	if errors.Is(err, store.ErrNotFound) {
 		return nil, status.Error(codes.NotFound, err.Error())
 	}
-	return &coordinatorv1.GetExecutionResponse{Execution: execution}, err
+	return &coordinatorv1.GetExecutionResponse{Execution: execution, Pause: s.pauseOf(req.GetExecutionId()).shown()}, err
 }
 
 func (s *server) Cancel(ctx context.Context, req *coordinatorv1.CancelRequest) (*coordinatorv1.CancelResponse, error) {
@@ -130,6 +151,11 @@ func (s *server) Cancel(ctx context.Context, req *coordinatorv1.CancelRequest) (
 	// A flow may have been waiting for a login that is now cancelled.
 	defer s.nudge()
 	for _, id := range req.GetExecutionIds() {
+		if cleans, _, err := s.Store.CleansUp(ctx, id); err != nil {
+			return nil, fmt.Errorf("read %s: %w", id, err)
+		} else if cleans {
+			continue
+		}
 		if cancel := s.running[id]; cancel != nil {
 			cancel()
 			continue

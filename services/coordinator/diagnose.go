@@ -24,6 +24,9 @@ const explainPatience = 20 * time.Second
 // diagnose gives the attempt its root cause, and adds the last attempt to its
 // flow's history. It needs the session still open, and never changes the verdict.
 func (a *attempt) diagnose(ctx context.Context) {
+	if verdict := a.result.GetOutcome(); verdict.GetStatus() == corev1.Status_STATUS_SKIPPED || verdict.GetReason() == corev1.Reason_REASON_STEERED {
+		return
+	}
 	live, interrupted := ctx, ctx.Err() != nil
 	ctx = context.WithoutCancel(ctx)
 	req := a.gather(ctx)
@@ -37,8 +40,8 @@ func (a *attempt) diagnose(ctx context.Context) {
 		}
 		a.result.RootCause, a.warnings = cause, append(a.warnings, warnings...)
 	}
-	// A flow that never ran says nothing about how steady it is.
-	if !a.isLast() || interrupted || req.GetFailure().GetOutcome().GetReason() == corev1.Reason_REASON_LOGIN_FAILED {
+	// A flow that never ran, or was steered, says nothing about how steady it is.
+	if !a.isLast() || interrupted || a.upstream(req) != "" || a.debug.pauses > 0 {
 		return
 	}
 	history, err := a.Store.RecordRun(ctx, a.claim, a.site(), a.runOf(req))
@@ -77,15 +80,14 @@ func (a *attempt) narrate(ctx context.Context, req *rcav1.ExplainRequest, cause 
 
 // gather returns what the attempt itself shows, redacted.
 func (a *attempt) gather(ctx context.Context) *rcav1.ExplainRequest {
-	req, verdict := a.trail.found, a.result.GetOutcome()
+	req, verdict, failed := a.trail.found, a.result.GetOutcome(), a.failedStep()
 	// The trail has no failure for a block's own, or for one before the first step.
-	if outcome.Passed(verdict) || req.GetFailure().GetStep() != a.result.GetFailedStep() {
-		req = &rcav1.ExplainRequest{Facts: a.account(ctx), Url: a.browser.standing.GetUrl()}
+	if outcome.Passed(verdict) || req == nil || failed == nil || req.GetFailure().GetStep() != failed.GetIndex() {
+		if req = a.trail.standing; req == nil {
+			req = a.standing(ctx)
+		}
 		if !outcome.Passed(verdict) {
-			req.Failure = &rcav1.Failure{Step: a.result.GetFailedStep(), Outcome: verdict}
-			if i := int(a.result.GetFailedStep()) - 1; i < len(a.result.GetSteps()) {
-				req.Failure.Text = a.result.GetSteps()[i].GetText()
-			}
+			req.Failure = &rcav1.Failure{Step: a.result.GetFailedStep(), Text: failed.GetText(), Outcome: verdict}
 		}
 	} else {
 		// The step's outcome may have been put better since it was tracked.
@@ -99,8 +101,30 @@ func (a *attempt) gather(ctx context.Context) *rcav1.ExplainRequest {
 	_ = a.rewrite(ctx, func(visit func(string) string) { visitTexts(req, visit) })
 	visitTexts(req, shorten) // Only now, since a cut could leave half a secret.
 	footprint.Add(req.GetFootprint(), req.GetFacts())
-	req.Retried, req.HasLogin, req.Version = !a.isLast(), a.claim.Request.GetLoginExecutionId() != "", a.version()
+	req.Retried, req.HasLogin, req.Version = !a.isLast(), a.login.id != "" || a.claim.Request.GetLoginStateKey() != "", a.version()
 	return req
+}
+
+// failedStep is nil if the attempt passed, or ended before its steps.
+func (a *attempt) failedStep() *corev1.StepResult {
+	for _, result := range slices.Concat([]*corev1.StepResult{a.result.GetBefore()}, a.result.GetSteps(), []*corev1.StepResult{a.result.GetSuccessCriteria(), a.result.GetAfter()}) {
+		if verdict := result.GetOutcome().GetStatus(); verdict == corev1.Status_STATUS_FAIL || verdict == corev1.Status_STATUS_ERROR {
+			return result
+		}
+	}
+	return nil
+}
+
+// standing is how things are now.
+func (a *attempt) standing(ctx context.Context) *rcav1.ExplainRequest {
+	return &rcav1.ExplainRequest{Facts: a.account(ctx), Url: a.browser.standing.GetUrl()}
+}
+
+// upstream is the execution whose failure kept this one from running; "" if none did.
+func (a *attempt) upstream(req *rcav1.ExplainRequest) string {
+	return map[corev1.Reason]string{
+		corev1.Reason_REASON_LOGIN_FAILED: a.login.id, corev1.Reason_REASON_SETUP_FAILED: a.claim.Request.GetSetupExecutionId(),
+	}[req.GetFailure().GetOutcome().GetReason()]
 }
 
 func (a *attempt) addHistory(ctx context.Context, req *rcav1.ExplainRequest) error {
@@ -112,8 +136,8 @@ func (a *attempt) addHistory(ctx context.Context, req *rcav1.ExplainRequest) err
 	for _, earlier := range execution.GetAttempts() {
 		req.Earlier = append(req.Earlier, cmp.Or(earlier.GetRootCause(), &corev1.RootCause{}))
 	}
-	if req.GetFailure().GetOutcome().GetReason() == corev1.Reason_REASON_LOGIN_FAILED {
-		login, err := a.Store.Execution(ctx, a.claim.Request.GetLoginExecutionId())
+	if id := a.upstream(req); id != "" {
+		login, err := a.Store.Execution(ctx, id)
 		if n := len(login.GetAttempts()); n > 0 && login.GetWorkspace() == workspace {
 			req.Login = login.GetAttempts()[n-1].GetRootCause()
 		}
@@ -170,7 +194,7 @@ func (a *attempt) site() string {
 // version leaves out the ports in addresses, which may be new in each run.
 func (a *attempt) version() uint32 {
 	texts := []string{a.site(), footprint.Page(a.flow.GetBaseUrl()), a.flow.GetSuccessCriteria(), fmt.Sprint(a.checksums(), a.options.GetHeal(), a.options.GetStrict())}
-	for step := range flow.All(a.flow.GetSteps()) {
+	for step := range flow.All(flow.Whole(a.flow)) {
 		texts = append(texts, flow.Title(step))
 	}
 	return crc32.ChecksumIEEE([]byte(footprint.Portless(fmt.Sprintf("%q", texts))))

@@ -24,6 +24,11 @@ func (s *server) execute(ctx context.Context, claim *store.Claim, release func()
 		trace.WithAttributes(attribute.String("qamesh.execution", claim.Request.GetExecutionId())))
 	defer span.End()
 
+	if claim.Request.GetCleansUpAfter() != nil {
+		if _, needed, err := s.Store.CleansUp(ctx, claim.Request.GetExecutionId()); err == nil && !needed {
+			return s.endUnstarted(context.WithoutCancel(ctx), claim)
+		}
+	}
 	for number := uint32(1); ; number++ {
 		a := s.newAttempt(claim, number)
 		result, err := a.run(ctx, release)

@@ -80,6 +80,7 @@ func (g *goalRun) pursue(ctx context.Context) (*verificationv1.JudgeResponse, er
 		return end(problem, nil)
 	}
 	req := &interpretationv1.PlanRequest{Session: g.session, Goal: g.goal, Variables: g.offered(g.goal), Prohibitions: prohibitions, Hosts: g.hosts, Timeout: durationpb.New(g.timeout)}
+	req.TrustedHosts = g.options.GetEnvironment().GetTrustedHosts()
 	limit, setbacks := cmp.Or(g.options.GetModels().GetGoalTurns(), model.DefaultGoalTurns), 0
 	// doubt is the verdict on a "done" that came too early, after that many steps.
 	var doubt *corev1.Outcome
@@ -200,7 +201,7 @@ func (g *goalRun) take(ctx context.Context, line string, chosen *corev1.Sighting
 			g.warnings = append(g.warnings, "The goal spells out a password, which the model has now seen. Pass it with --secret.")
 		}
 	}
-	if host := hostOf(g.browser.standing.GetUrl()); outcome.Passed(result.GetOutcome()) && host != "" && !slices.Contains(g.hosts, host) {
+	if host := hostOf(g.browser.standing.GetUrl()); outcome.Passed(result.GetOutcome()) && host != "" && !slices.Contains(g.hosts, host) && !g.trusts(g.browser.standing.GetUrl()) {
 		result.Outcome = outcome.Advise(outcome.Error("That led to %s, and a goal stays on the application's hosts.", host), "write the steps that go there, or name its address in the goal")
 	}
 	g.steps, g.use = append(g.steps, result), model.Add(g.use, result.GetModelUse())

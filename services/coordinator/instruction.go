@@ -33,6 +33,14 @@ func (r *stepRun) follow(ctx context.Context, instruction *corev1.Instruction) (
 		return r.branch(ctx, kind.Conditional)
 	case *corev1.Instruction_Capture:
 		return r.capture(ctx, kind.Capture)
+	case *corev1.Instruction_AwaitMail:
+		return r.awaitMail(ctx, kind.AwaitMail)
+	case *corev1.Instruction_Mail:
+		return r.useMail(ctx, kind.Mail)
+	case *corev1.Instruction_Route:
+		return r.route(ctx, instruction)
+	case *corev1.Instruction_Script:
+		return r.evaluate(ctx, instruction)
 	case *corev1.Instruction_Audit:
 		return r.audit(ctx, kind.Audit)
 	case *corev1.Instruction_Prohibition:
@@ -63,14 +71,30 @@ func (r *stepRun) nextAction() *corev1.ActionId {
 }
 
 func (r *stepRun) navigate(ctx context.Context, to *corev1.Navigate) (*corev1.Outcome, error) {
+	opened, err := r.open(ctx, to)
+	if !r.login.untried || !outcome.Passed(opened.GetOutcome()) {
+		return opened.GetOutcome(), err
+	}
+	r.login.untried = false
+	found, err := r.pageExpiry(ctx, opened)
+	if err != nil {
+		return nil, err
+	}
+	again, verdict, err := r.mend(ctx, found)
+	if again {
+		opened, err = r.open(ctx, to)
+	}
+	return cmp.Or(verdict, opened.GetOutcome()), err
+}
+
+func (r *stepRun) open(ctx context.Context, to *corev1.Navigate) (*navigationv1.NavigateResponse, error) {
 	ctx, cancel := r.withDeadline(ctx)
 	defer cancel()
 	req := &navigationv1.NavigateRequest{Session: r.session, ActionId: r.nextAction(), Navigate: to, BaseUrl: r.flow.GetBaseUrl()}
 	if err := r.Store.RecordAction(ctx, r.claim, req.GetActionId(), req); err != nil {
 		return nil, fmt.Errorf("record the action: %w", err)
 	}
-	response, err := r.navigation.Navigate(ctx, req)
-	return response.GetOutcome(), err
+	return r.navigation.Navigate(ctx, req)
 }
 
 // decide judges a condition on the settled page: PASS if all its checks hold,
@@ -122,7 +146,7 @@ func (r *stepRun) branch(ctx context.Context, conditional *corev1.Conditional) (
 	verdict := outcome.Pass("There was nothing to do. %s", seen)
 	var warnings []string
 	for _, instruction := range taken {
-		verdict, err = r.follow(ctx, instruction)
+		verdict, err = r.carryOut(ctx, instruction)
 		if warnings = append(warnings, verdict.GetWarnings()...); !outcome.Passed(verdict) {
 			break
 		}
@@ -134,11 +158,14 @@ func (r *stepRun) branch(ctx context.Context, conditional *corev1.Conditional) (
 }
 
 func (r *stepRun) capture(ctx context.Context, capture *corev1.Capture) (*corev1.Outcome, error) {
+	if capture.GetOneTimeCode() != "" {
+		return r.makeCode(ctx, capture)
+	}
 	ctx, cancel := r.withDeadline(ctx)
 	defer cancel()
 	response, err := r.verification.Read(ctx, &verificationv1.ReadRequest{Session: r.session, Capture: capture, Timeout: durationpb.New(r.timeout)})
 	if outcome.Passed(response.GetOutcome()) {
-		r.values[capture.GetVariable()] = response.GetValue()
+		err = r.keep(ctx, capture.GetVariable(), response.GetValue())
 	} else {
 		delete(r.values, capture.GetVariable())
 	}

@@ -114,7 +114,7 @@ func when(condition bool, text string) string {
 // adopt reads a model's steps, and gives them their generated values and their places in memory.
 func (r *stepRun) adopt(source string, lines []string) []*corev1.Instruction {
 	instructions := lesson.Read(source, lines)
-	generated := flow.Generate(&corev1.Flow{SuccessCriteria: strings.Join(lines, " ")}, time.Now())
+	generated := flow.Generate(&corev1.Flow{SuccessCriteria: strings.Join(lines, " ")}, time.Now(), r.options.GetEnvironment().GetMailAddress())
 	maps.Copy(generated, r.values)
 	maps.Copy(r.values, generated)
 	if r.repeats == nil {

@@ -15,13 +15,14 @@ import (
 	"github.com/qamesh/qamesh/libs/httpstep"
 	"github.com/qamesh/qamesh/libs/outcome"
 	"github.com/qamesh/qamesh/libs/rpc"
+	"github.com/qamesh/qamesh/libs/secret"
 )
 
 // request carries out a Request or a ResponseCheck.
 func (r *stepRun) request(ctx context.Context, instruction *corev1.Instruction) (*corev1.Outcome, error) {
 	switch check := instruction.GetResponse(); {
 	case check == nil:
-		return r.send(ctx, instruction)
+		return r.sendSignedIn(ctx, instruction)
 	case r.answer == nil:
 		return outcome.Advise(outcome.Error("There is no response, because no step has sent a request."), "send one first: Send a GET request to /api/orders"), nil
 	case check.GetVariable() == "":
@@ -35,6 +36,34 @@ func (r *stepRun) request(ctx context.Context, instruction *corev1.Instruction) 
 	}
 }
 
+// sendSignedIn sends a request again if it was turned away for a login that had expired.
+func (r *stepRun) sendSignedIn(ctx context.Context, instruction *corev1.Instruction) (*corev1.Outcome, error) {
+	sent, err := r.send(ctx, instruction)
+	request := instruction.GetRequest()
+	ownLogin := slices.ContainsFunc(request.GetHeaders(), func(h *corev1.HttpHeader) bool { return secret.IsSensitive(h.GetName()) })
+	if !r.login.untried || err != nil || request.GetWithoutCookies() || ownLogin {
+		return sent, err
+	}
+	found := answerExpiry(r.answer)
+	// A GET that was let through may be public, and leaves the question to the first page.
+	r.login.untried = request.GetMethod() == http.MethodGet && found.sign == ""
+	if request.GetMethod() != http.MethodGet && r.answer.GetStatus() < http.StatusBadRequest {
+		return sent, nil // It may have been carried out, as a logout would be.
+	}
+	again, verdict, err := r.mend(ctx, found)
+	if again {
+		return r.send(ctx, instruction)
+	}
+	return cmp.Or(verdict, sent), err
+}
+
+func (r *stepRun) route(ctx context.Context, instruction *corev1.Instruction) (*corev1.Outcome, error) {
+	ctx, cancel := r.withDeadline(ctx)
+	defer cancel()
+	response, err := r.host.SetRoute(ctx, &browserhostv1.SetRouteRequest{Session: r.session, Route: instruction.GetRoute(), Values: r.valuesFor(instruction)})
+	return response.GetOutcome(), err
+}
+
 func (r *stepRun) send(ctx context.Context, instruction *corev1.Instruction) (*corev1.Outcome, error) {
 	ctx, cancel := r.withDeadline(ctx)
 	defer cancel()
@@ -43,12 +72,7 @@ func (r *stepRun) send(ctx context.Context, instruction *corev1.Instruction) (*c
 	if err := r.Store.RecordAction(ctx, r.claim, req.GetActionId(), req); err != nil {
 		return nil, fmt.Errorf("record the action: %w", err)
 	}
-	req.Values = map[string]string{}
-	for _, name := range flow.Uses(instruction) {
-		if value, known := r.values[name]; known {
-			req.Values[name] = value
-		}
-	}
+	req.Values = r.valuesFor(instruction)
 	sent, err := r.host.Send(ctx, req)
 	r.answer, r.mustRedact = sent.GetAnswer(), r.mustRedact || sent.GetMustRedact()
 	r.trail.sent = append(r.trail.sent, exchangeOf(req, rpc.Origin(ctx).GetStep(), r.answer))

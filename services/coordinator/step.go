@@ -2,6 +2,7 @@ package coordinator
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"time"
 
@@ -12,6 +13,7 @@ import (
 	browserhostv1 "github.com/qamesh/qamesh/libs/gen/qamesh/browserhost/v1"
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 	interpretationv1 "github.com/qamesh/qamesh/libs/gen/qamesh/interpretation/v1"
+	"github.com/qamesh/qamesh/libs/grammar"
 	"github.com/qamesh/qamesh/libs/memory"
 	"github.com/qamesh/qamesh/libs/outcome"
 )
@@ -60,14 +62,18 @@ var goHome = &corev1.Instruction{Kind: &corev1.Instruction_Navigate{Navigate: &c
 
 // runStep runs the flow's step of that index, or an inner step of it.
 func (a *attempt) runStep(ctx context.Context, index uint32, step *corev1.Step, next []*corev1.Step, inner bool) *corev1.StepResult {
-	run := &stepRun{attempt: a, soft: step.GetSoft(), next: next, inner: inner}
-	if step.GetBlock() != nil {
-		result := a.runBlock(ctx, index, step, next)
-		if !inner {
-			run.photograph(ctx, result, step.GetScreenshot())
-		}
-		return result
+	if step.GetBlock() == nil {
+		return a.attend(ctx, index, step, func() *corev1.StepResult { return a.runPlain(ctx, index, step, next, inner) })
 	}
+	result := a.runBlock(ctx, index, step, next)
+	if !inner {
+		(&stepRun{attempt: a}).photograph(ctx, result, step.GetScreenshot())
+	}
+	return result
+}
+
+func (a *attempt) runPlain(ctx context.Context, index uint32, step *corev1.Step, next []*corev1.Step, inner bool) *corev1.StepResult {
+	run := &stepRun{attempt: a, soft: step.GetSoft(), next: next, inner: inner}
 	reading := a.readings[step]
 	instructions, problem := run.understand(a.forStep(ctx, index), step, reading, false)
 	result := run.perform(ctx, index, step.GetText(), instructions)
@@ -83,19 +89,15 @@ func (a *attempt) runStep(ctx context.Context, index uint32, step *corev1.Step, 
 func (a *attempt) withHome(instructions []*corev1.Instruction) []*corev1.Instruction {
 	first := slices.IndexFunc(instructions, func(each *corev1.Instruction) bool {
 		betweenRequests := each.GetPause() != nil && a.answer != nil
-		return each.GetRequest() == nil && each.GetResponse() == nil && !betweenRequests
+		return !flow.IsOffPage(each) && !betweenRequests
 	})
 	if a.opened || first < 0 {
 		return instructions
 	}
-	if a.opened = true; opensPage(instructions[first]) {
+	if a.opened = true; flow.OpensPage(instructions[first]) {
 		return instructions
 	}
 	return slices.Insert(slices.Clone(instructions), first, goHome)
-}
-
-func opensPage(instruction *corev1.Instruction) bool {
-	return instruction.GetNavigate().GetUrl() != "" || instruction.GetNavigate().GetMove() == corev1.Move_MOVE_HOME
 }
 
 // notUnderstood is the model's problem with a step or, if none was asked, that of the rules.
@@ -135,10 +137,24 @@ func (r *stepRun) carryOut(ctx context.Context, instruction *corev1.Instruction)
 	if goal := instruction.GetGoal(); goal != "" {
 		return r.reach(ctx, goal)
 	}
-	if err := flow.CheckValues(instruction, r.values); err != nil {
+	// What a branch reads into a variable has a value only once the branch is taken.
+	values := r.values
+	for inner := range grammar.All(slices.Concat(instruction.GetConditional().GetThen(), instruction.GetConditional().GetOtherwise())) {
+		if name := flow.Defined(inner); name != "" {
+			values = maps.Clone(values)
+			values[name] = "…"
+		}
+	}
+	if err := flow.CheckValues(instruction, values); err != nil {
 		return outcome.Error("The step could not run: %v.", err), nil
 	}
 	bound := flow.Bind(instruction, r.values)
+	if conditional := bound.GetConditional(); conditional != nil {
+		conditional.Then, conditional.Otherwise = instruction.GetConditional().GetThen(), instruction.GetConditional().GetOtherwise()
+	}
+	if verdict, err := r.watchSelectors(ctx, bound); verdict != nil || err != nil {
+		return verdict, err
+	}
 	if !r.deciding || bound.GetCheck() == nil {
 		return r.follow(ctx, bound)
 	}
@@ -148,10 +164,6 @@ func (r *stepRun) carryOut(ctx context.Context, instruction *corev1.Instruction)
 		return verdict, err
 	}
 	return r.decide(ctx, condition.GetCondition())
-}
-
-func isCheck(instruction *corev1.Instruction) bool {
-	return instruction.GetCheck() != nil || instruction.GetAudit() != nil || instruction.GetResponse() != nil && instruction.GetResponse().GetVariable() == ""
 }
 
 // perform follows instructions until one does not pass.
@@ -180,7 +192,7 @@ func (r *stepRun) perform(ctx context.Context, index uint32, text string, instru
 		if confidence := result.GetOutcome().GetConfidence(); confidence > 0 {
 			confidences = append(confidences, confidence)
 		}
-		isFalse := err == nil && isCheck(instruction) && result.GetOutcome().GetStatus() == corev1.Status_STATUS_FAIL
+		isFalse := err == nil && grammar.IsCheck(instruction) && result.GetOutcome().GetStatus() == corev1.Status_STATUS_FAIL
 		if isFalse && r.deciding {
 			// That is an answer, not a failure, and must not hide one that review finds.
 			result.Outcome, r.decidedNo = outcome.Pass("%s", result.GetOutcome().GetDetail()), true
@@ -239,9 +251,11 @@ func (r *stepRun) photograph(ctx context.Context, result *corev1.StepResult, pol
 	}
 	number := result.GetIndex()
 	if r.inner {
-		// These are numbered on from the success criteria.
+		// These are numbered on from the success criteria, or the after steps.
 		r.innerShots++
-		number = uint32(len(r.flow.GetSteps())) + 1 + r.innerShots
+		if number = uint32(len(r.flow.GetSteps())) + 1 + r.innerShots; len(r.flow.GetAfter()) > 0 {
+			number = flow.AfterIndex(r.flow) + r.innerShots
+		}
 	}
 	call, cancel := context.WithTimeout(r.forStep(ctx, result.GetIndex()), callMargin)
 	defer cancel()

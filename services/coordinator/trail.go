@@ -30,6 +30,8 @@ type trail struct {
 	// failed is the first step that did not pass, and found is how things stood then.
 	failed *corev1.StepResult
 	found  *rcav1.ExplainRequest
+	// standing is how things stood before the after steps of an attempt that had failed.
+	standing *rcav1.ExplainRequest
 }
 
 type stepName struct {

@@ -12,6 +12,8 @@ import (
 	"github.com/qamesh/qamesh/libs/store"
 )
 
+const lockPause = time.Second
+
 func (s *server) nudge() {
 	select {
 	case s.wake <- struct{}{}:
@@ -32,6 +34,11 @@ func (s *server) work(ctx context.Context) error {
 			case <-ctx.Done():
 				return nil
 			case <-s.wake:
+			// Another process may have let go of a lock, or have died holding it.
+			case <-time.After(lockPause):
+				if err := s.Sweep(ctx); err != nil {
+					s.Log.WarnContext(ctx, "abandoned runs not swept", "error", err)
+				}
 			}
 		}
 	})

@@ -37,6 +37,6 @@ func (s server) atAGlance(ctx context.Context, req *discoveryv1.LocateRequest) (
 }
 
 func goesByLooks(t *corev1.Target) bool {
-	return t != nil && (t.GetColour() != "" || t.GetSize() != 0 || t.GetState() != 0 || t.GetPosition() != nil || t.GetOrdinal() != 0 ||
+	return t != nil && (t.GetSelector() != nil || t.GetColour() != "" || t.GetSize() != 0 || t.GetState() != 0 || t.GetPosition() != nil || t.GetOrdinal() != 0 ||
 		t.GetAnchor() != nil || t.GetFresh() || goesByLooks(t.GetWithin()) || slices.ContainsFunc(t.GetAlternatives(), goesByLooks))
 }

@@ -1,12 +1,14 @@
 package interpretation
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net/url"
 	"slices"
 	"strings"
 
+	"github.com/qamesh/qamesh/libs/address"
 	"github.com/qamesh/qamesh/libs/digest"
 	"github.com/qamesh/qamesh/libs/flow"
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
@@ -30,7 +32,8 @@ func (p planner) leadsAway(r match.Region) bool {
 	case to.Scheme == "javascript", to.Scheme == "" && to.Host == "":
 		return false
 	}
-	return !slices.Contains(p.GetHosts(), strings.ToLower(to.Host))
+	to.Scheme = cmp.Or(to.Scheme, "https")
+	return !slices.Contains(p.GetHosts(), strings.ToLower(to.Host)) && !slices.ContainsFunc(p.GetTrustedHosts(), func(host string) bool { return address.OnHost(host, to) })
 }
 
 // refusal says why a move must not be made; "" if it may.

@@ -25,15 +25,15 @@ func New(dial hosts.Dial, models model.Set) service.Spec {
 }
 
 func (server) Interpret(_ context.Context, req *interpretationv1.InterpretRequest) (*interpretationv1.InterpretResponse, error) {
-	response := &interpretationv1.InterpretResponse{}
-	for _, reading := range grammar.Read(req.GetSteps()) {
+	response, glossary := &interpretationv1.InterpretResponse{}, grammar.Glossary(req.GetGlossary())
+	for _, reading := range glossary.Read(req.GetSteps()) {
 		response.Steps = append(response.Steps, toProto(reading))
 	}
 	for _, condition := range req.GetConditions() {
-		response.Conditions = append(response.Conditions, toProto(grammar.ReadCondition(condition)))
+		response.Conditions = append(response.Conditions, toProto(glossary.ReadCondition(condition)))
 	}
 	if criteria := req.GetSuccessCriteria(); criteria != "" {
-		response.SuccessCriteria = toProto(grammar.ReadCondition(criteria))
+		response.SuccessCriteria = toProto(glossary.ReadCondition(criteria))
 	}
 	return response, nil
 }

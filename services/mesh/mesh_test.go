@@ -40,6 +40,8 @@ type fixture struct {
 
 func (f *fixture) Event(int, *coordinatorv1.Event) {}
 
+func (f *fixture) Interrupted() {}
+
 func (f *fixture) Ended(_ int, execution *corev1.Execution) { f.ended = append(f.ended, execution) }
 
 // start returns a running mesh, and a request that submits a form once.

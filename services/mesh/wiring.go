@@ -52,7 +52,7 @@ var targets = []target{
 	{name: coordinatorName, build: func(m *Mesh) service.Spec {
 		spec := coordinator.New(coordinator.Config{
 			Store: m.data.Store, Queue: m.data.Queue, Workers: m.cfg.Workers, Bus: m.bus, Hosts: m.network.Dial, Host: hostName,
-			Evidence: m.data.Evidence, Log: m.log(coordinatorName), Tracing: m.cfg.Tracing,
+			Evidence: m.data.Evidence, Sweep: m.data.Sweep, Log: m.log(coordinatorName), Tracing: m.cfg.Tracing,
 		})
 		spec.Queue = m.bus.Requests()
 		return spec

@@ -43,5 +43,5 @@ func (s server) Navigate(ctx context.Context, req *navigationv1.NavigateRequest)
 	}
 	verdict := judge(to.GetUrl(), loaded)
 	verdict.Warnings = append(verdict.Warnings, loaded.GetWarnings()...)
-	return &navigationv1.NavigateResponse{Outcome: verdict}, nil
+	return &navigationv1.NavigateResponse{Outcome: verdict, HttpStatus: loaded.GetHttpStatus(), Redirected: redirected(to.GetUrl(), loaded.GetUrl())}, nil
 }

@@ -55,6 +55,7 @@ var rules = []func(*inquiry) *finding{
 	(*inquiry).unfilledField,
 	(*inquiry).guiltyRequest,
 	(*inquiry).guiltyException,
+	(*inquiry).missingMail,
 	(*inquiry).obstacle,
 	(*inquiry).editedFlow,
 	(*inquiry).refusedInput,
@@ -71,7 +72,7 @@ func explain(req *rcav1.ExplainRequest) *corev1.RootCause {
 	switch {
 	case req.GetFailure() == nil:
 		return passedOnRetry(req.GetEarlier())
-	case req.GetFailure().GetOutcome().GetReason() == corev1.Reason_REASON_LOGIN_FAILED:
+	case req.GetFailure().GetOutcome().GetReason() == corev1.Reason_REASON_LOGIN_FAILED, req.GetFailure().GetOutcome().GetReason() == corev1.Reason_REASON_SETUP_FAILED:
 		return failedLogin(req)
 	}
 	q := newInquiry(req)
@@ -118,9 +119,12 @@ func clue(kind corev1.ClueKind, step uint32, format string, args ...any) *corev1
 // failedLogin passes on the login flow's cause, so that all who wait for it form one group.
 func failedLogin(req *rcav1.ExplainRequest) *corev1.RootCause {
 	failed := "The login flow " + quote(req.GetFailure().GetOutcome().GetSubject()) + " did not pass"
-	login := req.GetLogin()
+	advice, login := "mend the login flow first", req.GetLogin()
+	if req.GetFailure().GetOutcome().GetReason() == corev1.Reason_REASON_SETUP_FAILED {
+		failed, advice = "The file's before steps did not pass", "mend them first"
+	}
 	if login == nil {
-		return &corev1.RootCause{Class: test, Title: failed, Summary: failed + ".", Advice: "mend the login flow first", Group: groupOf(test, failed)}
+		return &corev1.RootCause{Class: test, Title: failed, Summary: failed + ".", Advice: advice, Group: groupOf(test, failed)}
 	}
 	return &corev1.RootCause{
 		Class: login.GetClass(), Title: login.GetTitle(), Summary: failed + ": " + inSentence(login.GetTitle()) + ".",

@@ -22,6 +22,12 @@ func (q *inquiry) ownFault() *finding {
 		}
 	case corev1.Reason_REASON_NO_BASELINE:
 		return &finding{class: test, title: "There was no baseline to compare with", advice: "look at it and run again", steady: true}
+	case corev1.Reason_REASON_INBOX:
+		return &finding{class: environment, title: "The inbox could not be read", advice: q.GetFailure().GetOutcome().GetAdvice(), steady: true}
+	case corev1.Reason_REASON_LOGIN_EXPIRED:
+		return &finding{class: environment, title: "The saved login has expired", advice: q.GetFailure().GetOutcome().GetAdvice(), steady: true}
+	case corev1.Reason_REASON_UNTRUSTED:
+		return &finding{class: test, title: "A secret was asked for on " + cmp.Or(q.subject, "a page with no host") + ", which is not trusted", advice: q.GetFailure().GetOutcome().GetAdvice(), steady: true}
 	case corev1.Reason_REASON_FAULT:
 		return &finding{
 			class: environment, title: "The browser, or qamesh itself, failed", steady: true,
@@ -46,6 +52,14 @@ func (q *inquiry) badStep() *finding {
 		return f
 	}
 	return nil
+}
+
+// missingMail comes after the rules that could show why the application sent none.
+func (q *inquiry) missingMail() *finding {
+	if q.reason != corev1.Reason_REASON_NO_MAIL {
+		return nil
+	}
+	return &finding{class: application, title: "The message that was waited for did not arrive", advice: "check the application's mail log, and where it is set to send"}
 }
 
 // failedAudit needs no inquiry: its findings are the cause.

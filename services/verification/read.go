@@ -2,7 +2,9 @@ package verification
 
 import (
 	"context"
+	"slices"
 	"strconv"
+	"strings"
 
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 	verificationv1 "github.com/qamesh/qamesh/libs/gen/qamesh/verification/v1"
@@ -37,6 +39,8 @@ func read(page *match.Page, capture *corev1.Capture) *verificationv1.ReadRespons
 			f.verdict = page.Unseen(list)
 		}
 		answer.Value, answer.Outcome = strconv.Itoa(n), f.verdict
+	case capture.GetAfter() != "":
+		answer.Value, answer.Outcome = after(page, capture.GetAfter())
 	case capture.GetContent() != nil:
 		answer.Value, answer.Locator, answer.Outcome = valueOf(page, capture.GetContent())
 	}
@@ -44,6 +48,17 @@ func read(page *match.Page, capture *corev1.Capture) *verificationv1.ReadRespons
 		answer.Outcome = outcome.Pass("${%s} is %s.", capture.GetVariable(), outcome.Quote(answer.GetValue()))
 	}
 	return answer
+}
+
+func after(page *match.Page, label string) (string, *corev1.Outcome) {
+	switch found := slices.Compact(match.After(strings.Join(page.Lines(page.Whole()), "\n"), label)); len(found) {
+	case 0:
+		return "", outcome.Fail("The page shows no text after %s.", outcome.Quote(label))
+	case 1:
+		return found[0], nil
+	default:
+		return "", outcome.Advise(outcome.Error("The page shows %s %d times.", outcome.Quote(label), len(found)), "quote more of the words before the value")
+	}
 }
 
 // valueOf returns a verdict if there is no one value that target can mean.

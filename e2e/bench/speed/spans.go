@@ -75,6 +75,8 @@ type verdicts struct{ passed int }
 
 func (*verdicts) Event(int, *coordinatorv1.Event) {}
 
+func (*verdicts) Interrupted() {}
+
 func (v *verdicts) Ended(_ int, execution *corev1.Execution) {
 	if execution.GetStatus() == corev1.Status_STATUS_PASS {
 		v.passed++

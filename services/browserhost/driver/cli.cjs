@@ -7,8 +7,8 @@ if (process.argv[2] === "--version") {
   console.log(`Version ${require(`${driver}/package.json`).version}`);
 } else {
   require(`${driver}/cli.js`);
-  // The driver makes an error ahead for each call, and nobody reads its stack.
-  Error.stackTraceLimit = 0;
+  // The driver makes an error ahead for each call. Only its proxy agent reads a stack, to find node:https near the top.
+  Error.stackTraceLimit = 5;
   // By default V8 lets closed sessions pile up to several times the live heap.
   require("node:v8").setFlagsFromString("--heap-growing-percent=20");
 }

@@ -6,7 +6,7 @@ if (!(KEY in window)) {
   const calls = {
     observe, settle, restless, takeStir, layout, actionable, idOf, reaches, obstacle, scrollPart,
     readBack, optionIn, gauge, readColour, expander, fileInput, focusEditor, paste, breathe,
-    watchShown, survey, locate, noteTyped, pose, scrolled, aim, defects, violations,
+    watchShown, survey, locate, noteTyped, pose, scrolled, aim, defects, violations, isSelector,
   };
   Object.defineProperty(window, KEY, { value: Object.freeze(calls) });
   watchEffects();

@@ -53,9 +53,9 @@ function difference(old, lines) {
 /**
  * Returns the document's state as JSON, once it differs from the report that
  * the host knows; "" if it still does not after waitMs.
- * @param {{known: string, waitMs: number, glance: boolean, action: number}} request action counts the session's actions.
+ * @param {{known: string, waitMs: number, glance: boolean, action: number, selectors: Selector[]}} request action counts the session's actions.
  */
-async function observe({ known, waitMs, glance, action }) {
+async function observe({ known, waitMs, glance, action, selectors }) {
   const deadline = now() + waitMs;
   listenForSelector();
   for (;;) {
@@ -68,7 +68,8 @@ async function observe({ known, waitMs, glance, action }) {
       cut: lines.length >= MOST_NODES, sealed: hasSealedContent(),
       deferred: activity.deferred && now() - activity.inputAt < REACTION.patienceMs,
     };
-    const [last, head] = [report, `"facts":${stringify(facts)},"journal":[${journal}],"copied":[${copied.join()}]`];
+    const selected = selectors.map((selector) => `[${select(selector).map(idOf).join()}]`).join();
+    const [last, head] = [report, `"facts":${stringify(facts)},"journal":[${journal}],"copied":[${copied.join()}],"selected":[${selected}]`];
     if (head !== last.head || !sameLines(lines, last.lines)) report = { number: last.number + 1, head, lines };
     const version = `${DOCUMENT_ID}/${report.number}`;
     if (version !== known) return `{"version":"${version}",${head},"nodes":[${known === `${DOCUMENT_ID}/${last.number}` ? difference(last.lines, lines) : lines.join()}]}`;

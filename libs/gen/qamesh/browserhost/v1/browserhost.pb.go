@@ -165,7 +165,12 @@ type OpenRequest struct {
 	// Secrets and passwords are taken out all the same.
 	KeepCredentials bool `protobuf:"varint,11,opt,name=keep_credentials,json=keepCredentials,proto3" json:"keep_credentials,omitempty"`
 	// How many more sessions are expected soon. The host gets some ready.
-	Waiting       uint32 `protobuf:"varint,12,opt,name=waiting,proto3" json:"waiting,omitempty"`
+	Waiting     uint32          `protobuf:"varint,12,opt,name=waiting,proto3" json:"waiting,omitempty"`
+	Environment *v1.Environment `protobuf:"bytes,13,opt,name=environment,proto3" json:"environment,omitempty"`
+	// Secrets may be typed on its host. If it is empty, on that of the first page to be opened.
+	BaseUrl string `protobuf:"bytes,14,opt,name=base_url,json=baseUrl,proto3" json:"base_url,omitempty"`
+	// The session may wait for mail, so the host notes how far the inbox has come.
+	ReadsMail     bool `protobuf:"varint,15,opt,name=reads_mail,json=readsMail,proto3" json:"reads_mail,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -282,6 +287,27 @@ func (x *OpenRequest) GetWaiting() uint32 {
 		return x.Waiting
 	}
 	return 0
+}
+
+func (x *OpenRequest) GetEnvironment() *v1.Environment {
+	if x != nil {
+		return x.Environment
+	}
+	return nil
+}
+
+func (x *OpenRequest) GetBaseUrl() string {
+	if x != nil {
+		return x.BaseUrl
+	}
+	return ""
+}
+
+func (x *OpenRequest) GetReadsMail() bool {
+	if x != nil {
+		return x.ReadsMail
+	}
+	return false
 }
 
 type OpenResponse struct {
@@ -1693,7 +1719,7 @@ var File_qamesh_browserhost_v1_browserhost_proto protoreflect.FileDescriptor
 
 const file_qamesh_browserhost_v1_browserhost_proto_rawDesc = "" +
 	"\n" +
-	"'qamesh/browserhost/v1/browserhost.proto\x12\x15qamesh.browserhost.v1\x1a\x1egoogle/protobuf/duration.proto\x1a!qamesh/browserhost/v1/facts.proto\x1a qamesh/browserhost/v1/send.proto\x1a!qamesh/browserhost/v1/sight.proto\x1a!qamesh/browserhost/v1/state.proto\x1a\x1cqamesh/core/v1/browser.proto\x1a\x19qamesh/core/v1/flow.proto\x1a\x1cqamesh/core/v1/gesture.proto\x1a qamesh/core/v1/instruction.proto\x1a\x19qamesh/core/v1/page.proto\x1a\x1bqamesh/core/v1/result.proto\"\xc7\x04\n" +
+	"'qamesh/browserhost/v1/browserhost.proto\x12\x15qamesh.browserhost.v1\x1a\x1egoogle/protobuf/duration.proto\x1a qamesh/browserhost/v1/code.proto\x1a!qamesh/browserhost/v1/facts.proto\x1a qamesh/browserhost/v1/mail.proto\x1a\"qamesh/browserhost/v1/markup.proto\x1a qamesh/browserhost/v1/send.proto\x1a!qamesh/browserhost/v1/sight.proto\x1a!qamesh/browserhost/v1/state.proto\x1a\x1cqamesh/core/v1/browser.proto\x1a\x19qamesh/core/v1/flow.proto\x1a\x1cqamesh/core/v1/gesture.proto\x1a qamesh/core/v1/instruction.proto\x1a\x19qamesh/core/v1/page.proto\x1a\x1bqamesh/core/v1/result.proto\"\xc0\x05\n" +
 	"\vOpenRequest\x12\x1c\n" +
 	"\tworkspace\x18\x01 \x01(\tR\tworkspace\x12!\n" +
 	"\fexecution_id\x18\x02 \x01(\tR\vexecutionId\x12\x18\n" +
@@ -1707,7 +1733,11 @@ const file_qamesh_browserhost_v1_browserhost_proto_rawDesc = "" +
 	"\vattachments\x18\n" +
 	" \x03(\v23.qamesh.browserhost.v1.OpenRequest.AttachmentsEntryR\vattachments\x12)\n" +
 	"\x10keep_credentials\x18\v \x01(\bR\x0fkeepCredentials\x12\x18\n" +
-	"\awaiting\x18\f \x01(\rR\awaiting\x1a>\n" +
+	"\awaiting\x18\f \x01(\rR\awaiting\x12=\n" +
+	"\venvironment\x18\r \x01(\v2\x1b.qamesh.core.v1.EnvironmentR\venvironment\x12\x19\n" +
+	"\bbase_url\x18\x0e \x01(\tR\abaseUrl\x12\x1d\n" +
+	"\n" +
+	"reads_mail\x18\x0f \x01(\bR\treadsMail\x1a>\n" +
 	"\x10AttachmentsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"A\n" +
@@ -1814,7 +1844,7 @@ const file_qamesh_browserhost_v1_browserhost_proto_rawDesc = "" +
 	"\x06Glance\x12\x16\n" +
 	"\x12GLANCE_UNSPECIFIED\x10\x00\x12\x11\n" +
 	"\rGLANCE_TO_ACT\x10\x01\x12\x13\n" +
-	"\x0fGLANCE_TO_JUDGE\x10\x022\xde\f\n" +
+	"\x0fGLANCE_TO_JUDGE\x10\x022\xbc\x11\n" +
 	"\x12BrowserHostService\x12T\n" +
 	"\x04Open\x12\".qamesh.browserhost.v1.OpenRequest\x1a#.qamesh.browserhost.v1.OpenResponse\"\x03\x90\x02\x02\x12c\n" +
 	"\tBeginStep\x12'.qamesh.browserhost.v1.BeginStepRequest\x1a(.qamesh.browserhost.v1.BeginStepResponse\"\x03\x90\x02\x02\x12T\n" +
@@ -1824,7 +1854,13 @@ const file_qamesh_browserhost_v1_browserhost_proto_rawDesc = "" +
 	"\aInspect\x12%.qamesh.browserhost.v1.InspectRequest\x1a&.qamesh.browserhost.v1.InspectResponse\"\x03\x90\x02\x01\x12i\n" +
 	"\vHoldDialogs\x12).qamesh.browserhost.v1.HoldDialogsRequest\x1a*.qamesh.browserhost.v1.HoldDialogsResponse\"\x03\x90\x02\x02\x12U\n" +
 	"\x06Review\x12$.qamesh.browserhost.v1.ReviewRequest\x1a%.qamesh.browserhost.v1.ReviewResponse\x12T\n" +
-	"\x04Send\x12\".qamesh.browserhost.v1.SendRequest\x1a#.qamesh.browserhost.v1.SendResponse\"\x03\x90\x02\x02\x12c\n" +
+	"\x04Send\x12\".qamesh.browserhost.v1.SendRequest\x1a#.qamesh.browserhost.v1.SendResponse\"\x03\x90\x02\x02\x12`\n" +
+	"\bSetRoute\x12&.qamesh.browserhost.v1.SetRouteRequest\x1a'.qamesh.browserhost.v1.SetRouteResponse\"\x03\x90\x02\x02\x12c\n" +
+	"\tAwaitMail\x12'.qamesh.browserhost.v1.AwaitMailRequest\x1a(.qamesh.browserhost.v1.AwaitMailResponse\"\x03\x90\x02\x02\x12`\n" +
+	"\bMakeCode\x12&.qamesh.browserhost.v1.MakeCodeRequest\x1a'.qamesh.browserhost.v1.MakeCodeResponse\"\x03\x90\x02\x02\x12]\n" +
+	"\aConceal\x12%.qamesh.browserhost.v1.ConcealRequest\x1a&.qamesh.browserhost.v1.ConcealResponse\"\x03\x90\x02\x02\x12r\n" +
+	"\x0eWatchSelectors\x12,.qamesh.browserhost.v1.WatchSelectorsRequest\x1a-.qamesh.browserhost.v1.WatchSelectorsResponse\"\x03\x90\x02\x02\x12`\n" +
+	"\bEvaluate\x12&.qamesh.browserhost.v1.EvaluateRequest\x1a'.qamesh.browserhost.v1.EvaluateResponse\"\x03\x90\x02\x02\x12c\n" +
 	"\tSaveState\x12'.qamesh.browserhost.v1.SaveStateRequest\x1a(.qamesh.browserhost.v1.SaveStateResponse\"\x03\x90\x02\x01\x12l\n" +
 	"\fRestoreState\x12*.qamesh.browserhost.v1.RestoreStateRequest\x1a+.qamesh.browserhost.v1.RestoreStateResponse\"\x03\x90\x02\x02\x12f\n" +
 	"\n" +
@@ -1852,61 +1888,74 @@ func file_qamesh_browserhost_v1_browserhost_proto_rawDescGZIP() []byte {
 var file_qamesh_browserhost_v1_browserhost_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
 var file_qamesh_browserhost_v1_browserhost_proto_msgTypes = make([]protoimpl.MessageInfo, 26)
 var file_qamesh_browserhost_v1_browserhost_proto_goTypes = []any{
-	(LoadFailure)(0),             // 0: qamesh.browserhost.v1.LoadFailure
-	(Glance)(0),                  // 1: qamesh.browserhost.v1.Glance
-	(*OpenRequest)(nil),          // 2: qamesh.browserhost.v1.OpenRequest
-	(*OpenResponse)(nil),         // 3: qamesh.browserhost.v1.OpenResponse
-	(*BeginStepRequest)(nil),     // 4: qamesh.browserhost.v1.BeginStepRequest
-	(*BeginStepResponse)(nil),    // 5: qamesh.browserhost.v1.BeginStepResponse
-	(*LoadRequest)(nil),          // 6: qamesh.browserhost.v1.LoadRequest
-	(*LoadResponse)(nil),         // 7: qamesh.browserhost.v1.LoadResponse
-	(*ActRequest)(nil),           // 8: qamesh.browserhost.v1.ActRequest
-	(*ActResponse)(nil),          // 9: qamesh.browserhost.v1.ActResponse
-	(*ObserveRequest)(nil),       // 10: qamesh.browserhost.v1.ObserveRequest
-	(*ObserveResponse)(nil),      // 11: qamesh.browserhost.v1.ObserveResponse
-	(*HeldNodes)(nil),            // 12: qamesh.browserhost.v1.HeldNodes
-	(*InspectRequest)(nil),       // 13: qamesh.browserhost.v1.InspectRequest
-	(*InspectResponse)(nil),      // 14: qamesh.browserhost.v1.InspectResponse
-	(*HoldDialogsRequest)(nil),   // 15: qamesh.browserhost.v1.HoldDialogsRequest
-	(*HoldDialogsResponse)(nil),  // 16: qamesh.browserhost.v1.HoldDialogsResponse
-	(*ReviewRequest)(nil),        // 17: qamesh.browserhost.v1.ReviewRequest
-	(*ReviewResponse)(nil),       // 18: qamesh.browserhost.v1.ReviewResponse
-	(*ScreenshotRequest)(nil),    // 19: qamesh.browserhost.v1.ScreenshotRequest
-	(*ScreenshotResponse)(nil),   // 20: qamesh.browserhost.v1.ScreenshotResponse
-	(*RedactRequest)(nil),        // 21: qamesh.browserhost.v1.RedactRequest
-	(*RedactResponse)(nil),       // 22: qamesh.browserhost.v1.RedactResponse
-	(*LeaveRequest)(nil),         // 23: qamesh.browserhost.v1.LeaveRequest
-	(*LeaveResponse)(nil),        // 24: qamesh.browserhost.v1.LeaveResponse
-	(*CloseRequest)(nil),         // 25: qamesh.browserhost.v1.CloseRequest
-	(*CloseResponse)(nil),        // 26: qamesh.browserhost.v1.CloseResponse
-	nil,                          // 27: qamesh.browserhost.v1.OpenRequest.AttachmentsEntry
-	(*v1.Viewport)(nil),          // 28: qamesh.core.v1.Viewport
-	(v1.EvidenceMode)(0),         // 29: qamesh.core.v1.EvidenceMode
-	(*v1.Secret)(nil),            // 30: qamesh.core.v1.Secret
-	(*durationpb.Duration)(nil),  // 31: google.protobuf.Duration
-	(*v1.Session)(nil),           // 32: qamesh.core.v1.Session
-	(*v1.ActionId)(nil),          // 33: qamesh.core.v1.ActionId
-	(*v1.Navigate)(nil),          // 34: qamesh.core.v1.Navigate
-	(*v1.Gesture)(nil),           // 35: qamesh.core.v1.Gesture
-	(*v1.ElementRef)(nil),        // 36: qamesh.core.v1.ElementRef
-	(*v1.BrowserAction)(nil),     // 37: qamesh.core.v1.BrowserAction
-	(*v1.Outcome)(nil),           // 38: qamesh.core.v1.Outcome
-	(*Standing)(nil),             // 39: qamesh.browserhost.v1.Standing
-	(*v1.Page)(nil),              // 40: qamesh.core.v1.Page
-	(Topic)(0),                   // 41: qamesh.browserhost.v1.Topic
-	(*Facts)(nil),                // 42: qamesh.browserhost.v1.Facts
-	(*v1.Evidence)(nil),          // 43: qamesh.core.v1.Evidence
-	(*v1.Browser)(nil),           // 44: qamesh.core.v1.Browser
-	(*SendRequest)(nil),          // 45: qamesh.browserhost.v1.SendRequest
-	(*SaveStateRequest)(nil),     // 46: qamesh.browserhost.v1.SaveStateRequest
-	(*RestoreStateRequest)(nil),  // 47: qamesh.browserhost.v1.RestoreStateRequest
-	(*PhotographRequest)(nil),    // 48: qamesh.browserhost.v1.PhotographRequest
-	(*ExamineRequest)(nil),       // 49: qamesh.browserhost.v1.ExamineRequest
-	(*SendResponse)(nil),         // 50: qamesh.browserhost.v1.SendResponse
-	(*SaveStateResponse)(nil),    // 51: qamesh.browserhost.v1.SaveStateResponse
-	(*RestoreStateResponse)(nil), // 52: qamesh.browserhost.v1.RestoreStateResponse
-	(*PhotographResponse)(nil),   // 53: qamesh.browserhost.v1.PhotographResponse
-	(*ExamineResponse)(nil),      // 54: qamesh.browserhost.v1.ExamineResponse
+	(LoadFailure)(0),               // 0: qamesh.browserhost.v1.LoadFailure
+	(Glance)(0),                    // 1: qamesh.browserhost.v1.Glance
+	(*OpenRequest)(nil),            // 2: qamesh.browserhost.v1.OpenRequest
+	(*OpenResponse)(nil),           // 3: qamesh.browserhost.v1.OpenResponse
+	(*BeginStepRequest)(nil),       // 4: qamesh.browserhost.v1.BeginStepRequest
+	(*BeginStepResponse)(nil),      // 5: qamesh.browserhost.v1.BeginStepResponse
+	(*LoadRequest)(nil),            // 6: qamesh.browserhost.v1.LoadRequest
+	(*LoadResponse)(nil),           // 7: qamesh.browserhost.v1.LoadResponse
+	(*ActRequest)(nil),             // 8: qamesh.browserhost.v1.ActRequest
+	(*ActResponse)(nil),            // 9: qamesh.browserhost.v1.ActResponse
+	(*ObserveRequest)(nil),         // 10: qamesh.browserhost.v1.ObserveRequest
+	(*ObserveResponse)(nil),        // 11: qamesh.browserhost.v1.ObserveResponse
+	(*HeldNodes)(nil),              // 12: qamesh.browserhost.v1.HeldNodes
+	(*InspectRequest)(nil),         // 13: qamesh.browserhost.v1.InspectRequest
+	(*InspectResponse)(nil),        // 14: qamesh.browserhost.v1.InspectResponse
+	(*HoldDialogsRequest)(nil),     // 15: qamesh.browserhost.v1.HoldDialogsRequest
+	(*HoldDialogsResponse)(nil),    // 16: qamesh.browserhost.v1.HoldDialogsResponse
+	(*ReviewRequest)(nil),          // 17: qamesh.browserhost.v1.ReviewRequest
+	(*ReviewResponse)(nil),         // 18: qamesh.browserhost.v1.ReviewResponse
+	(*ScreenshotRequest)(nil),      // 19: qamesh.browserhost.v1.ScreenshotRequest
+	(*ScreenshotResponse)(nil),     // 20: qamesh.browserhost.v1.ScreenshotResponse
+	(*RedactRequest)(nil),          // 21: qamesh.browserhost.v1.RedactRequest
+	(*RedactResponse)(nil),         // 22: qamesh.browserhost.v1.RedactResponse
+	(*LeaveRequest)(nil),           // 23: qamesh.browserhost.v1.LeaveRequest
+	(*LeaveResponse)(nil),          // 24: qamesh.browserhost.v1.LeaveResponse
+	(*CloseRequest)(nil),           // 25: qamesh.browserhost.v1.CloseRequest
+	(*CloseResponse)(nil),          // 26: qamesh.browserhost.v1.CloseResponse
+	nil,                            // 27: qamesh.browserhost.v1.OpenRequest.AttachmentsEntry
+	(*v1.Viewport)(nil),            // 28: qamesh.core.v1.Viewport
+	(v1.EvidenceMode)(0),           // 29: qamesh.core.v1.EvidenceMode
+	(*v1.Secret)(nil),              // 30: qamesh.core.v1.Secret
+	(*durationpb.Duration)(nil),    // 31: google.protobuf.Duration
+	(*v1.Environment)(nil),         // 32: qamesh.core.v1.Environment
+	(*v1.Session)(nil),             // 33: qamesh.core.v1.Session
+	(*v1.ActionId)(nil),            // 34: qamesh.core.v1.ActionId
+	(*v1.Navigate)(nil),            // 35: qamesh.core.v1.Navigate
+	(*v1.Gesture)(nil),             // 36: qamesh.core.v1.Gesture
+	(*v1.ElementRef)(nil),          // 37: qamesh.core.v1.ElementRef
+	(*v1.BrowserAction)(nil),       // 38: qamesh.core.v1.BrowserAction
+	(*v1.Outcome)(nil),             // 39: qamesh.core.v1.Outcome
+	(*Standing)(nil),               // 40: qamesh.browserhost.v1.Standing
+	(*v1.Page)(nil),                // 41: qamesh.core.v1.Page
+	(Topic)(0),                     // 42: qamesh.browserhost.v1.Topic
+	(*Facts)(nil),                  // 43: qamesh.browserhost.v1.Facts
+	(*v1.Evidence)(nil),            // 44: qamesh.core.v1.Evidence
+	(*v1.Browser)(nil),             // 45: qamesh.core.v1.Browser
+	(*SendRequest)(nil),            // 46: qamesh.browserhost.v1.SendRequest
+	(*SetRouteRequest)(nil),        // 47: qamesh.browserhost.v1.SetRouteRequest
+	(*AwaitMailRequest)(nil),       // 48: qamesh.browserhost.v1.AwaitMailRequest
+	(*MakeCodeRequest)(nil),        // 49: qamesh.browserhost.v1.MakeCodeRequest
+	(*ConcealRequest)(nil),         // 50: qamesh.browserhost.v1.ConcealRequest
+	(*WatchSelectorsRequest)(nil),  // 51: qamesh.browserhost.v1.WatchSelectorsRequest
+	(*EvaluateRequest)(nil),        // 52: qamesh.browserhost.v1.EvaluateRequest
+	(*SaveStateRequest)(nil),       // 53: qamesh.browserhost.v1.SaveStateRequest
+	(*RestoreStateRequest)(nil),    // 54: qamesh.browserhost.v1.RestoreStateRequest
+	(*PhotographRequest)(nil),      // 55: qamesh.browserhost.v1.PhotographRequest
+	(*ExamineRequest)(nil),         // 56: qamesh.browserhost.v1.ExamineRequest
+	(*SendResponse)(nil),           // 57: qamesh.browserhost.v1.SendResponse
+	(*SetRouteResponse)(nil),       // 58: qamesh.browserhost.v1.SetRouteResponse
+	(*AwaitMailResponse)(nil),      // 59: qamesh.browserhost.v1.AwaitMailResponse
+	(*MakeCodeResponse)(nil),       // 60: qamesh.browserhost.v1.MakeCodeResponse
+	(*ConcealResponse)(nil),        // 61: qamesh.browserhost.v1.ConcealResponse
+	(*WatchSelectorsResponse)(nil), // 62: qamesh.browserhost.v1.WatchSelectorsResponse
+	(*EvaluateResponse)(nil),       // 63: qamesh.browserhost.v1.EvaluateResponse
+	(*SaveStateResponse)(nil),      // 64: qamesh.browserhost.v1.SaveStateResponse
+	(*RestoreStateResponse)(nil),   // 65: qamesh.browserhost.v1.RestoreStateResponse
+	(*PhotographResponse)(nil),     // 66: qamesh.browserhost.v1.PhotographResponse
+	(*ExamineResponse)(nil),        // 67: qamesh.browserhost.v1.ExamineResponse
 }
 var file_qamesh_browserhost_v1_browserhost_proto_depIdxs = []int32{
 	28, // 0: qamesh.browserhost.v1.OpenRequest.viewport:type_name -> qamesh.core.v1.Viewport
@@ -1914,80 +1963,93 @@ var file_qamesh_browserhost_v1_browserhost_proto_depIdxs = []int32{
 	30, // 2: qamesh.browserhost.v1.OpenRequest.secrets:type_name -> qamesh.core.v1.Secret
 	31, // 3: qamesh.browserhost.v1.OpenRequest.timeout:type_name -> google.protobuf.Duration
 	27, // 4: qamesh.browserhost.v1.OpenRequest.attachments:type_name -> qamesh.browserhost.v1.OpenRequest.AttachmentsEntry
-	32, // 5: qamesh.browserhost.v1.OpenResponse.session:type_name -> qamesh.core.v1.Session
-	32, // 6: qamesh.browserhost.v1.BeginStepRequest.session:type_name -> qamesh.core.v1.Session
-	32, // 7: qamesh.browserhost.v1.LoadRequest.session:type_name -> qamesh.core.v1.Session
-	33, // 8: qamesh.browserhost.v1.LoadRequest.action_id:type_name -> qamesh.core.v1.ActionId
-	34, // 9: qamesh.browserhost.v1.LoadRequest.navigate:type_name -> qamesh.core.v1.Navigate
-	0,  // 10: qamesh.browserhost.v1.LoadResponse.failure:type_name -> qamesh.browserhost.v1.LoadFailure
-	32, // 11: qamesh.browserhost.v1.ActRequest.session:type_name -> qamesh.core.v1.Session
-	33, // 12: qamesh.browserhost.v1.ActRequest.action_id:type_name -> qamesh.core.v1.ActionId
-	35, // 13: qamesh.browserhost.v1.ActRequest.gesture:type_name -> qamesh.core.v1.Gesture
-	36, // 14: qamesh.browserhost.v1.ActRequest.element:type_name -> qamesh.core.v1.ElementRef
-	36, // 15: qamesh.browserhost.v1.ActRequest.destination:type_name -> qamesh.core.v1.ElementRef
-	37, // 16: qamesh.browserhost.v1.ActRequest.browser:type_name -> qamesh.core.v1.BrowserAction
-	38, // 17: qamesh.browserhost.v1.ActResponse.outcome:type_name -> qamesh.core.v1.Outcome
-	39, // 18: qamesh.browserhost.v1.ActResponse.standing:type_name -> qamesh.browserhost.v1.Standing
-	32, // 19: qamesh.browserhost.v1.ObserveRequest.session:type_name -> qamesh.core.v1.Session
-	31, // 20: qamesh.browserhost.v1.ObserveRequest.wait:type_name -> google.protobuf.Duration
-	1,  // 21: qamesh.browserhost.v1.ObserveRequest.glance:type_name -> qamesh.browserhost.v1.Glance
-	40, // 22: qamesh.browserhost.v1.ObserveResponse.page:type_name -> qamesh.core.v1.Page
-	12, // 23: qamesh.browserhost.v1.ObserveResponse.held:type_name -> qamesh.browserhost.v1.HeldNodes
-	32, // 24: qamesh.browserhost.v1.InspectRequest.session:type_name -> qamesh.core.v1.Session
-	41, // 25: qamesh.browserhost.v1.InspectRequest.topic:type_name -> qamesh.browserhost.v1.Topic
-	36, // 26: qamesh.browserhost.v1.InspectRequest.element:type_name -> qamesh.core.v1.ElementRef
-	31, // 27: qamesh.browserhost.v1.InspectRequest.wait:type_name -> google.protobuf.Duration
-	42, // 28: qamesh.browserhost.v1.InspectResponse.facts:type_name -> qamesh.browserhost.v1.Facts
-	32, // 29: qamesh.browserhost.v1.HoldDialogsRequest.session:type_name -> qamesh.core.v1.Session
-	39, // 30: qamesh.browserhost.v1.HoldDialogsResponse.standing:type_name -> qamesh.browserhost.v1.Standing
-	32, // 31: qamesh.browserhost.v1.ReviewRequest.session:type_name -> qamesh.core.v1.Session
-	38, // 32: qamesh.browserhost.v1.ReviewResponse.setback:type_name -> qamesh.core.v1.Outcome
-	39, // 33: qamesh.browserhost.v1.ReviewResponse.standing:type_name -> qamesh.browserhost.v1.Standing
-	32, // 34: qamesh.browserhost.v1.ScreenshotRequest.session:type_name -> qamesh.core.v1.Session
-	32, // 35: qamesh.browserhost.v1.RedactRequest.session:type_name -> qamesh.core.v1.Session
-	32, // 36: qamesh.browserhost.v1.LeaveRequest.session:type_name -> qamesh.core.v1.Session
-	32, // 37: qamesh.browserhost.v1.CloseRequest.session:type_name -> qamesh.core.v1.Session
-	43, // 38: qamesh.browserhost.v1.CloseResponse.evidence:type_name -> qamesh.core.v1.Evidence
-	44, // 39: qamesh.browserhost.v1.CloseResponse.browser:type_name -> qamesh.core.v1.Browser
-	2,  // 40: qamesh.browserhost.v1.BrowserHostService.Open:input_type -> qamesh.browserhost.v1.OpenRequest
-	4,  // 41: qamesh.browserhost.v1.BrowserHostService.BeginStep:input_type -> qamesh.browserhost.v1.BeginStepRequest
-	6,  // 42: qamesh.browserhost.v1.BrowserHostService.Load:input_type -> qamesh.browserhost.v1.LoadRequest
-	8,  // 43: qamesh.browserhost.v1.BrowserHostService.Act:input_type -> qamesh.browserhost.v1.ActRequest
-	10, // 44: qamesh.browserhost.v1.BrowserHostService.Observe:input_type -> qamesh.browserhost.v1.ObserveRequest
-	13, // 45: qamesh.browserhost.v1.BrowserHostService.Inspect:input_type -> qamesh.browserhost.v1.InspectRequest
-	15, // 46: qamesh.browserhost.v1.BrowserHostService.HoldDialogs:input_type -> qamesh.browserhost.v1.HoldDialogsRequest
-	17, // 47: qamesh.browserhost.v1.BrowserHostService.Review:input_type -> qamesh.browserhost.v1.ReviewRequest
-	45, // 48: qamesh.browserhost.v1.BrowserHostService.Send:input_type -> qamesh.browserhost.v1.SendRequest
-	46, // 49: qamesh.browserhost.v1.BrowserHostService.SaveState:input_type -> qamesh.browserhost.v1.SaveStateRequest
-	47, // 50: qamesh.browserhost.v1.BrowserHostService.RestoreState:input_type -> qamesh.browserhost.v1.RestoreStateRequest
-	19, // 51: qamesh.browserhost.v1.BrowserHostService.Screenshot:input_type -> qamesh.browserhost.v1.ScreenshotRequest
-	48, // 52: qamesh.browserhost.v1.BrowserHostService.Photograph:input_type -> qamesh.browserhost.v1.PhotographRequest
-	49, // 53: qamesh.browserhost.v1.BrowserHostService.Examine:input_type -> qamesh.browserhost.v1.ExamineRequest
-	21, // 54: qamesh.browserhost.v1.BrowserHostService.Redact:input_type -> qamesh.browserhost.v1.RedactRequest
-	23, // 55: qamesh.browserhost.v1.BrowserHostService.Leave:input_type -> qamesh.browserhost.v1.LeaveRequest
-	25, // 56: qamesh.browserhost.v1.BrowserHostService.Close:input_type -> qamesh.browserhost.v1.CloseRequest
-	3,  // 57: qamesh.browserhost.v1.BrowserHostService.Open:output_type -> qamesh.browserhost.v1.OpenResponse
-	5,  // 58: qamesh.browserhost.v1.BrowserHostService.BeginStep:output_type -> qamesh.browserhost.v1.BeginStepResponse
-	7,  // 59: qamesh.browserhost.v1.BrowserHostService.Load:output_type -> qamesh.browserhost.v1.LoadResponse
-	9,  // 60: qamesh.browserhost.v1.BrowserHostService.Act:output_type -> qamesh.browserhost.v1.ActResponse
-	11, // 61: qamesh.browserhost.v1.BrowserHostService.Observe:output_type -> qamesh.browserhost.v1.ObserveResponse
-	14, // 62: qamesh.browserhost.v1.BrowserHostService.Inspect:output_type -> qamesh.browserhost.v1.InspectResponse
-	16, // 63: qamesh.browserhost.v1.BrowserHostService.HoldDialogs:output_type -> qamesh.browserhost.v1.HoldDialogsResponse
-	18, // 64: qamesh.browserhost.v1.BrowserHostService.Review:output_type -> qamesh.browserhost.v1.ReviewResponse
-	50, // 65: qamesh.browserhost.v1.BrowserHostService.Send:output_type -> qamesh.browserhost.v1.SendResponse
-	51, // 66: qamesh.browserhost.v1.BrowserHostService.SaveState:output_type -> qamesh.browserhost.v1.SaveStateResponse
-	52, // 67: qamesh.browserhost.v1.BrowserHostService.RestoreState:output_type -> qamesh.browserhost.v1.RestoreStateResponse
-	20, // 68: qamesh.browserhost.v1.BrowserHostService.Screenshot:output_type -> qamesh.browserhost.v1.ScreenshotResponse
-	53, // 69: qamesh.browserhost.v1.BrowserHostService.Photograph:output_type -> qamesh.browserhost.v1.PhotographResponse
-	54, // 70: qamesh.browserhost.v1.BrowserHostService.Examine:output_type -> qamesh.browserhost.v1.ExamineResponse
-	22, // 71: qamesh.browserhost.v1.BrowserHostService.Redact:output_type -> qamesh.browserhost.v1.RedactResponse
-	24, // 72: qamesh.browserhost.v1.BrowserHostService.Leave:output_type -> qamesh.browserhost.v1.LeaveResponse
-	26, // 73: qamesh.browserhost.v1.BrowserHostService.Close:output_type -> qamesh.browserhost.v1.CloseResponse
-	57, // [57:74] is the sub-list for method output_type
-	40, // [40:57] is the sub-list for method input_type
-	40, // [40:40] is the sub-list for extension type_name
-	40, // [40:40] is the sub-list for extension extendee
-	0,  // [0:40] is the sub-list for field type_name
+	32, // 5: qamesh.browserhost.v1.OpenRequest.environment:type_name -> qamesh.core.v1.Environment
+	33, // 6: qamesh.browserhost.v1.OpenResponse.session:type_name -> qamesh.core.v1.Session
+	33, // 7: qamesh.browserhost.v1.BeginStepRequest.session:type_name -> qamesh.core.v1.Session
+	33, // 8: qamesh.browserhost.v1.LoadRequest.session:type_name -> qamesh.core.v1.Session
+	34, // 9: qamesh.browserhost.v1.LoadRequest.action_id:type_name -> qamesh.core.v1.ActionId
+	35, // 10: qamesh.browserhost.v1.LoadRequest.navigate:type_name -> qamesh.core.v1.Navigate
+	0,  // 11: qamesh.browserhost.v1.LoadResponse.failure:type_name -> qamesh.browserhost.v1.LoadFailure
+	33, // 12: qamesh.browserhost.v1.ActRequest.session:type_name -> qamesh.core.v1.Session
+	34, // 13: qamesh.browserhost.v1.ActRequest.action_id:type_name -> qamesh.core.v1.ActionId
+	36, // 14: qamesh.browserhost.v1.ActRequest.gesture:type_name -> qamesh.core.v1.Gesture
+	37, // 15: qamesh.browserhost.v1.ActRequest.element:type_name -> qamesh.core.v1.ElementRef
+	37, // 16: qamesh.browserhost.v1.ActRequest.destination:type_name -> qamesh.core.v1.ElementRef
+	38, // 17: qamesh.browserhost.v1.ActRequest.browser:type_name -> qamesh.core.v1.BrowserAction
+	39, // 18: qamesh.browserhost.v1.ActResponse.outcome:type_name -> qamesh.core.v1.Outcome
+	40, // 19: qamesh.browserhost.v1.ActResponse.standing:type_name -> qamesh.browserhost.v1.Standing
+	33, // 20: qamesh.browserhost.v1.ObserveRequest.session:type_name -> qamesh.core.v1.Session
+	31, // 21: qamesh.browserhost.v1.ObserveRequest.wait:type_name -> google.protobuf.Duration
+	1,  // 22: qamesh.browserhost.v1.ObserveRequest.glance:type_name -> qamesh.browserhost.v1.Glance
+	41, // 23: qamesh.browserhost.v1.ObserveResponse.page:type_name -> qamesh.core.v1.Page
+	12, // 24: qamesh.browserhost.v1.ObserveResponse.held:type_name -> qamesh.browserhost.v1.HeldNodes
+	33, // 25: qamesh.browserhost.v1.InspectRequest.session:type_name -> qamesh.core.v1.Session
+	42, // 26: qamesh.browserhost.v1.InspectRequest.topic:type_name -> qamesh.browserhost.v1.Topic
+	37, // 27: qamesh.browserhost.v1.InspectRequest.element:type_name -> qamesh.core.v1.ElementRef
+	31, // 28: qamesh.browserhost.v1.InspectRequest.wait:type_name -> google.protobuf.Duration
+	43, // 29: qamesh.browserhost.v1.InspectResponse.facts:type_name -> qamesh.browserhost.v1.Facts
+	33, // 30: qamesh.browserhost.v1.HoldDialogsRequest.session:type_name -> qamesh.core.v1.Session
+	40, // 31: qamesh.browserhost.v1.HoldDialogsResponse.standing:type_name -> qamesh.browserhost.v1.Standing
+	33, // 32: qamesh.browserhost.v1.ReviewRequest.session:type_name -> qamesh.core.v1.Session
+	39, // 33: qamesh.browserhost.v1.ReviewResponse.setback:type_name -> qamesh.core.v1.Outcome
+	40, // 34: qamesh.browserhost.v1.ReviewResponse.standing:type_name -> qamesh.browserhost.v1.Standing
+	33, // 35: qamesh.browserhost.v1.ScreenshotRequest.session:type_name -> qamesh.core.v1.Session
+	33, // 36: qamesh.browserhost.v1.RedactRequest.session:type_name -> qamesh.core.v1.Session
+	33, // 37: qamesh.browserhost.v1.LeaveRequest.session:type_name -> qamesh.core.v1.Session
+	33, // 38: qamesh.browserhost.v1.CloseRequest.session:type_name -> qamesh.core.v1.Session
+	44, // 39: qamesh.browserhost.v1.CloseResponse.evidence:type_name -> qamesh.core.v1.Evidence
+	45, // 40: qamesh.browserhost.v1.CloseResponse.browser:type_name -> qamesh.core.v1.Browser
+	2,  // 41: qamesh.browserhost.v1.BrowserHostService.Open:input_type -> qamesh.browserhost.v1.OpenRequest
+	4,  // 42: qamesh.browserhost.v1.BrowserHostService.BeginStep:input_type -> qamesh.browserhost.v1.BeginStepRequest
+	6,  // 43: qamesh.browserhost.v1.BrowserHostService.Load:input_type -> qamesh.browserhost.v1.LoadRequest
+	8,  // 44: qamesh.browserhost.v1.BrowserHostService.Act:input_type -> qamesh.browserhost.v1.ActRequest
+	10, // 45: qamesh.browserhost.v1.BrowserHostService.Observe:input_type -> qamesh.browserhost.v1.ObserveRequest
+	13, // 46: qamesh.browserhost.v1.BrowserHostService.Inspect:input_type -> qamesh.browserhost.v1.InspectRequest
+	15, // 47: qamesh.browserhost.v1.BrowserHostService.HoldDialogs:input_type -> qamesh.browserhost.v1.HoldDialogsRequest
+	17, // 48: qamesh.browserhost.v1.BrowserHostService.Review:input_type -> qamesh.browserhost.v1.ReviewRequest
+	46, // 49: qamesh.browserhost.v1.BrowserHostService.Send:input_type -> qamesh.browserhost.v1.SendRequest
+	47, // 50: qamesh.browserhost.v1.BrowserHostService.SetRoute:input_type -> qamesh.browserhost.v1.SetRouteRequest
+	48, // 51: qamesh.browserhost.v1.BrowserHostService.AwaitMail:input_type -> qamesh.browserhost.v1.AwaitMailRequest
+	49, // 52: qamesh.browserhost.v1.BrowserHostService.MakeCode:input_type -> qamesh.browserhost.v1.MakeCodeRequest
+	50, // 53: qamesh.browserhost.v1.BrowserHostService.Conceal:input_type -> qamesh.browserhost.v1.ConcealRequest
+	51, // 54: qamesh.browserhost.v1.BrowserHostService.WatchSelectors:input_type -> qamesh.browserhost.v1.WatchSelectorsRequest
+	52, // 55: qamesh.browserhost.v1.BrowserHostService.Evaluate:input_type -> qamesh.browserhost.v1.EvaluateRequest
+	53, // 56: qamesh.browserhost.v1.BrowserHostService.SaveState:input_type -> qamesh.browserhost.v1.SaveStateRequest
+	54, // 57: qamesh.browserhost.v1.BrowserHostService.RestoreState:input_type -> qamesh.browserhost.v1.RestoreStateRequest
+	19, // 58: qamesh.browserhost.v1.BrowserHostService.Screenshot:input_type -> qamesh.browserhost.v1.ScreenshotRequest
+	55, // 59: qamesh.browserhost.v1.BrowserHostService.Photograph:input_type -> qamesh.browserhost.v1.PhotographRequest
+	56, // 60: qamesh.browserhost.v1.BrowserHostService.Examine:input_type -> qamesh.browserhost.v1.ExamineRequest
+	21, // 61: qamesh.browserhost.v1.BrowserHostService.Redact:input_type -> qamesh.browserhost.v1.RedactRequest
+	23, // 62: qamesh.browserhost.v1.BrowserHostService.Leave:input_type -> qamesh.browserhost.v1.LeaveRequest
+	25, // 63: qamesh.browserhost.v1.BrowserHostService.Close:input_type -> qamesh.browserhost.v1.CloseRequest
+	3,  // 64: qamesh.browserhost.v1.BrowserHostService.Open:output_type -> qamesh.browserhost.v1.OpenResponse
+	5,  // 65: qamesh.browserhost.v1.BrowserHostService.BeginStep:output_type -> qamesh.browserhost.v1.BeginStepResponse
+	7,  // 66: qamesh.browserhost.v1.BrowserHostService.Load:output_type -> qamesh.browserhost.v1.LoadResponse
+	9,  // 67: qamesh.browserhost.v1.BrowserHostService.Act:output_type -> qamesh.browserhost.v1.ActResponse
+	11, // 68: qamesh.browserhost.v1.BrowserHostService.Observe:output_type -> qamesh.browserhost.v1.ObserveResponse
+	14, // 69: qamesh.browserhost.v1.BrowserHostService.Inspect:output_type -> qamesh.browserhost.v1.InspectResponse
+	16, // 70: qamesh.browserhost.v1.BrowserHostService.HoldDialogs:output_type -> qamesh.browserhost.v1.HoldDialogsResponse
+	18, // 71: qamesh.browserhost.v1.BrowserHostService.Review:output_type -> qamesh.browserhost.v1.ReviewResponse
+	57, // 72: qamesh.browserhost.v1.BrowserHostService.Send:output_type -> qamesh.browserhost.v1.SendResponse
+	58, // 73: qamesh.browserhost.v1.BrowserHostService.SetRoute:output_type -> qamesh.browserhost.v1.SetRouteResponse
+	59, // 74: qamesh.browserhost.v1.BrowserHostService.AwaitMail:output_type -> qamesh.browserhost.v1.AwaitMailResponse
+	60, // 75: qamesh.browserhost.v1.BrowserHostService.MakeCode:output_type -> qamesh.browserhost.v1.MakeCodeResponse
+	61, // 76: qamesh.browserhost.v1.BrowserHostService.Conceal:output_type -> qamesh.browserhost.v1.ConcealResponse
+	62, // 77: qamesh.browserhost.v1.BrowserHostService.WatchSelectors:output_type -> qamesh.browserhost.v1.WatchSelectorsResponse
+	63, // 78: qamesh.browserhost.v1.BrowserHostService.Evaluate:output_type -> qamesh.browserhost.v1.EvaluateResponse
+	64, // 79: qamesh.browserhost.v1.BrowserHostService.SaveState:output_type -> qamesh.browserhost.v1.SaveStateResponse
+	65, // 80: qamesh.browserhost.v1.BrowserHostService.RestoreState:output_type -> qamesh.browserhost.v1.RestoreStateResponse
+	20, // 81: qamesh.browserhost.v1.BrowserHostService.Screenshot:output_type -> qamesh.browserhost.v1.ScreenshotResponse
+	66, // 82: qamesh.browserhost.v1.BrowserHostService.Photograph:output_type -> qamesh.browserhost.v1.PhotographResponse
+	67, // 83: qamesh.browserhost.v1.BrowserHostService.Examine:output_type -> qamesh.browserhost.v1.ExamineResponse
+	22, // 84: qamesh.browserhost.v1.BrowserHostService.Redact:output_type -> qamesh.browserhost.v1.RedactResponse
+	24, // 85: qamesh.browserhost.v1.BrowserHostService.Leave:output_type -> qamesh.browserhost.v1.LeaveResponse
+	26, // 86: qamesh.browserhost.v1.BrowserHostService.Close:output_type -> qamesh.browserhost.v1.CloseResponse
+	64, // [64:87] is the sub-list for method output_type
+	41, // [41:64] is the sub-list for method input_type
+	41, // [41:41] is the sub-list for extension type_name
+	41, // [41:41] is the sub-list for extension extendee
+	0,  // [0:41] is the sub-list for field type_name
 }
 
 func init() { file_qamesh_browserhost_v1_browserhost_proto_init() }
@@ -1995,7 +2057,10 @@ func file_qamesh_browserhost_v1_browserhost_proto_init() {
 	if File_qamesh_browserhost_v1_browserhost_proto != nil {
 		return
 	}
+	file_qamesh_browserhost_v1_code_proto_init()
 	file_qamesh_browserhost_v1_facts_proto_init()
+	file_qamesh_browserhost_v1_mail_proto_init()
+	file_qamesh_browserhost_v1_markup_proto_init()
 	file_qamesh_browserhost_v1_send_proto_init()
 	file_qamesh_browserhost_v1_sight_proto_init()
 	file_qamesh_browserhost_v1_state_proto_init()

@@ -19,23 +19,29 @@ import (
 const _ = grpc.SupportPackageIsVersion9
 
 const (
-	BrowserHostService_Open_FullMethodName         = "/qamesh.browserhost.v1.BrowserHostService/Open"
-	BrowserHostService_BeginStep_FullMethodName    = "/qamesh.browserhost.v1.BrowserHostService/BeginStep"
-	BrowserHostService_Load_FullMethodName         = "/qamesh.browserhost.v1.BrowserHostService/Load"
-	BrowserHostService_Act_FullMethodName          = "/qamesh.browserhost.v1.BrowserHostService/Act"
-	BrowserHostService_Observe_FullMethodName      = "/qamesh.browserhost.v1.BrowserHostService/Observe"
-	BrowserHostService_Inspect_FullMethodName      = "/qamesh.browserhost.v1.BrowserHostService/Inspect"
-	BrowserHostService_HoldDialogs_FullMethodName  = "/qamesh.browserhost.v1.BrowserHostService/HoldDialogs"
-	BrowserHostService_Review_FullMethodName       = "/qamesh.browserhost.v1.BrowserHostService/Review"
-	BrowserHostService_Send_FullMethodName         = "/qamesh.browserhost.v1.BrowserHostService/Send"
-	BrowserHostService_SaveState_FullMethodName    = "/qamesh.browserhost.v1.BrowserHostService/SaveState"
-	BrowserHostService_RestoreState_FullMethodName = "/qamesh.browserhost.v1.BrowserHostService/RestoreState"
-	BrowserHostService_Screenshot_FullMethodName   = "/qamesh.browserhost.v1.BrowserHostService/Screenshot"
-	BrowserHostService_Photograph_FullMethodName   = "/qamesh.browserhost.v1.BrowserHostService/Photograph"
-	BrowserHostService_Examine_FullMethodName      = "/qamesh.browserhost.v1.BrowserHostService/Examine"
-	BrowserHostService_Redact_FullMethodName       = "/qamesh.browserhost.v1.BrowserHostService/Redact"
-	BrowserHostService_Leave_FullMethodName        = "/qamesh.browserhost.v1.BrowserHostService/Leave"
-	BrowserHostService_Close_FullMethodName        = "/qamesh.browserhost.v1.BrowserHostService/Close"
+	BrowserHostService_Open_FullMethodName           = "/qamesh.browserhost.v1.BrowserHostService/Open"
+	BrowserHostService_BeginStep_FullMethodName      = "/qamesh.browserhost.v1.BrowserHostService/BeginStep"
+	BrowserHostService_Load_FullMethodName           = "/qamesh.browserhost.v1.BrowserHostService/Load"
+	BrowserHostService_Act_FullMethodName            = "/qamesh.browserhost.v1.BrowserHostService/Act"
+	BrowserHostService_Observe_FullMethodName        = "/qamesh.browserhost.v1.BrowserHostService/Observe"
+	BrowserHostService_Inspect_FullMethodName        = "/qamesh.browserhost.v1.BrowserHostService/Inspect"
+	BrowserHostService_HoldDialogs_FullMethodName    = "/qamesh.browserhost.v1.BrowserHostService/HoldDialogs"
+	BrowserHostService_Review_FullMethodName         = "/qamesh.browserhost.v1.BrowserHostService/Review"
+	BrowserHostService_Send_FullMethodName           = "/qamesh.browserhost.v1.BrowserHostService/Send"
+	BrowserHostService_SetRoute_FullMethodName       = "/qamesh.browserhost.v1.BrowserHostService/SetRoute"
+	BrowserHostService_AwaitMail_FullMethodName      = "/qamesh.browserhost.v1.BrowserHostService/AwaitMail"
+	BrowserHostService_MakeCode_FullMethodName       = "/qamesh.browserhost.v1.BrowserHostService/MakeCode"
+	BrowserHostService_Conceal_FullMethodName        = "/qamesh.browserhost.v1.BrowserHostService/Conceal"
+	BrowserHostService_WatchSelectors_FullMethodName = "/qamesh.browserhost.v1.BrowserHostService/WatchSelectors"
+	BrowserHostService_Evaluate_FullMethodName       = "/qamesh.browserhost.v1.BrowserHostService/Evaluate"
+	BrowserHostService_SaveState_FullMethodName      = "/qamesh.browserhost.v1.BrowserHostService/SaveState"
+	BrowserHostService_RestoreState_FullMethodName   = "/qamesh.browserhost.v1.BrowserHostService/RestoreState"
+	BrowserHostService_Screenshot_FullMethodName     = "/qamesh.browserhost.v1.BrowserHostService/Screenshot"
+	BrowserHostService_Photograph_FullMethodName     = "/qamesh.browserhost.v1.BrowserHostService/Photograph"
+	BrowserHostService_Examine_FullMethodName        = "/qamesh.browserhost.v1.BrowserHostService/Examine"
+	BrowserHostService_Redact_FullMethodName         = "/qamesh.browserhost.v1.BrowserHostService/Redact"
+	BrowserHostService_Leave_FullMethodName          = "/qamesh.browserhost.v1.BrowserHostService/Leave"
+	BrowserHostService_Close_FullMethodName          = "/qamesh.browserhost.v1.BrowserHostService/Close"
 )
 
 // BrowserHostServiceClient is the client API for BrowserHostService service.
@@ -67,6 +73,18 @@ type BrowserHostServiceClient interface {
 	Review(ctx context.Context, in *ReviewRequest, opts ...grpc.CallOption) (*ReviewResponse, error)
 	// Sends an HTTP request with the session's cookies. Repeats are as for Load.
 	Send(ctx context.Context, in *SendRequest, opts ...grpc.CallOption) (*SendResponse, error)
+	// Blocks or stubs the page's requests from now on.
+	SetRoute(ctx context.Context, in *SetRouteRequest, opts ...grpc.CallOption) (*SetRouteResponse, error)
+	// Waits for a message. Repeats are as for Load.
+	AwaitMail(ctx context.Context, in *AwaitMailRequest, opts ...grpc.CallOption) (*AwaitMailResponse, error)
+	// Returns a one-time code that this host has not given out before, waiting for the next if need be. Repeats are as for Load.
+	MakeCode(ctx context.Context, in *MakeCodeRequest, opts ...grpc.CallOption) (*MakeCodeResponse, error)
+	// Redacts a value from now on.
+	Conceal(ctx context.Context, in *ConcealRequest, opts ...grpc.CallOption) (*ConcealResponse, error)
+	// Has Observe report what some selectors match.
+	WatchSelectors(ctx context.Context, in *WatchSelectorsRequest, opts ...grpc.CallOption) (*WatchSelectorsResponse, error)
+	// Evaluates JavaScript in the current tab. Repeats are as for Load.
+	Evaluate(ctx context.Context, in *EvaluateRequest, opts ...grpc.CallOption) (*EvaluateResponse, error)
 	// Returns the session's cookies and storage, sealed.
 	SaveState(ctx context.Context, in *SaveStateRequest, opts ...grpc.CallOption) (*SaveStateResponse, error)
 	// Gives the session what SaveState returned for another.
@@ -185,6 +203,66 @@ func (c *browserHostServiceClient) Send(ctx context.Context, in *SendRequest, op
 	return out, nil
 }
 
+func (c *browserHostServiceClient) SetRoute(ctx context.Context, in *SetRouteRequest, opts ...grpc.CallOption) (*SetRouteResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(SetRouteResponse)
+	err := c.cc.Invoke(ctx, BrowserHostService_SetRoute_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *browserHostServiceClient) AwaitMail(ctx context.Context, in *AwaitMailRequest, opts ...grpc.CallOption) (*AwaitMailResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(AwaitMailResponse)
+	err := c.cc.Invoke(ctx, BrowserHostService_AwaitMail_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *browserHostServiceClient) MakeCode(ctx context.Context, in *MakeCodeRequest, opts ...grpc.CallOption) (*MakeCodeResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(MakeCodeResponse)
+	err := c.cc.Invoke(ctx, BrowserHostService_MakeCode_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *browserHostServiceClient) Conceal(ctx context.Context, in *ConcealRequest, opts ...grpc.CallOption) (*ConcealResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ConcealResponse)
+	err := c.cc.Invoke(ctx, BrowserHostService_Conceal_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *browserHostServiceClient) WatchSelectors(ctx context.Context, in *WatchSelectorsRequest, opts ...grpc.CallOption) (*WatchSelectorsResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(WatchSelectorsResponse)
+	err := c.cc.Invoke(ctx, BrowserHostService_WatchSelectors_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *browserHostServiceClient) Evaluate(ctx context.Context, in *EvaluateRequest, opts ...grpc.CallOption) (*EvaluateResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(EvaluateResponse)
+	err := c.cc.Invoke(ctx, BrowserHostService_Evaluate_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 func (c *browserHostServiceClient) SaveState(ctx context.Context, in *SaveStateRequest, opts ...grpc.CallOption) (*SaveStateResponse, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(SaveStateResponse)
@@ -294,6 +372,18 @@ type BrowserHostServiceServer interface {
 	Review(context.Context, *ReviewRequest) (*ReviewResponse, error)
 	// Sends an HTTP request with the session's cookies. Repeats are as for Load.
 	Send(context.Context, *SendRequest) (*SendResponse, error)
+	// Blocks or stubs the page's requests from now on.
+	SetRoute(context.Context, *SetRouteRequest) (*SetRouteResponse, error)
+	// Waits for a message. Repeats are as for Load.
+	AwaitMail(context.Context, *AwaitMailRequest) (*AwaitMailResponse, error)
+	// Returns a one-time code that this host has not given out before, waiting for the next if need be. Repeats are as for Load.
+	MakeCode(context.Context, *MakeCodeRequest) (*MakeCodeResponse, error)
+	// Redacts a value from now on.
+	Conceal(context.Context, *ConcealRequest) (*ConcealResponse, error)
+	// Has Observe report what some selectors match.
+	WatchSelectors(context.Context, *WatchSelectorsRequest) (*WatchSelectorsResponse, error)
+	// Evaluates JavaScript in the current tab. Repeats are as for Load.
+	Evaluate(context.Context, *EvaluateRequest) (*EvaluateResponse, error)
 	// Returns the session's cookies and storage, sealed.
 	SaveState(context.Context, *SaveStateRequest) (*SaveStateResponse, error)
 	// Gives the session what SaveState returned for another.
@@ -348,6 +438,24 @@ func (UnimplementedBrowserHostServiceServer) Review(context.Context, *ReviewRequ
 }
 func (UnimplementedBrowserHostServiceServer) Send(context.Context, *SendRequest) (*SendResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Send not implemented")
+}
+func (UnimplementedBrowserHostServiceServer) SetRoute(context.Context, *SetRouteRequest) (*SetRouteResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method SetRoute not implemented")
+}
+func (UnimplementedBrowserHostServiceServer) AwaitMail(context.Context, *AwaitMailRequest) (*AwaitMailResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method AwaitMail not implemented")
+}
+func (UnimplementedBrowserHostServiceServer) MakeCode(context.Context, *MakeCodeRequest) (*MakeCodeResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method MakeCode not implemented")
+}
+func (UnimplementedBrowserHostServiceServer) Conceal(context.Context, *ConcealRequest) (*ConcealResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method Conceal not implemented")
+}
+func (UnimplementedBrowserHostServiceServer) WatchSelectors(context.Context, *WatchSelectorsRequest) (*WatchSelectorsResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method WatchSelectors not implemented")
+}
+func (UnimplementedBrowserHostServiceServer) Evaluate(context.Context, *EvaluateRequest) (*EvaluateResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method Evaluate not implemented")
 }
 func (UnimplementedBrowserHostServiceServer) SaveState(context.Context, *SaveStateRequest) (*SaveStateResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method SaveState not implemented")
@@ -556,6 +664,114 @@ func _BrowserHostService_Send_Handler(srv interface{}, ctx context.Context, dec 
 	return interceptor(ctx, in, info, handler)
 }
 
+func _BrowserHostService_SetRoute_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(SetRouteRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(BrowserHostServiceServer).SetRoute(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: BrowserHostService_SetRoute_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(BrowserHostServiceServer).SetRoute(ctx, req.(*SetRouteRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _BrowserHostService_AwaitMail_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(AwaitMailRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(BrowserHostServiceServer).AwaitMail(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: BrowserHostService_AwaitMail_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(BrowserHostServiceServer).AwaitMail(ctx, req.(*AwaitMailRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _BrowserHostService_MakeCode_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(MakeCodeRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(BrowserHostServiceServer).MakeCode(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: BrowserHostService_MakeCode_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(BrowserHostServiceServer).MakeCode(ctx, req.(*MakeCodeRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _BrowserHostService_Conceal_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ConcealRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(BrowserHostServiceServer).Conceal(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: BrowserHostService_Conceal_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(BrowserHostServiceServer).Conceal(ctx, req.(*ConcealRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _BrowserHostService_WatchSelectors_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(WatchSelectorsRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(BrowserHostServiceServer).WatchSelectors(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: BrowserHostService_WatchSelectors_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(BrowserHostServiceServer).WatchSelectors(ctx, req.(*WatchSelectorsRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _BrowserHostService_Evaluate_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(EvaluateRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(BrowserHostServiceServer).Evaluate(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: BrowserHostService_Evaluate_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(BrowserHostServiceServer).Evaluate(ctx, req.(*EvaluateRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 func _BrowserHostService_SaveState_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(SaveStateRequest)
 	if err := dec(in); err != nil {
@@ -742,6 +958,30 @@ var BrowserHostService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "Send",
 			Handler:    _BrowserHostService_Send_Handler,
+		},
+		{
+			MethodName: "SetRoute",
+			Handler:    _BrowserHostService_SetRoute_Handler,
+		},
+		{
+			MethodName: "AwaitMail",
+			Handler:    _BrowserHostService_AwaitMail_Handler,
+		},
+		{
+			MethodName: "MakeCode",
+			Handler:    _BrowserHostService_MakeCode_Handler,
+		},
+		{
+			MethodName: "Conceal",
+			Handler:    _BrowserHostService_Conceal_Handler,
+		},
+		{
+			MethodName: "WatchSelectors",
+			Handler:    _BrowserHostService_WatchSelectors_Handler,
+		},
+		{
+			MethodName: "Evaluate",
+			Handler:    _BrowserHostService_Evaluate_Handler,
 		},
 		{
 			MethodName: "SaveState",

@@ -99,6 +99,111 @@ func (x *SendRequest) GetValues() map[string]string {
 	return nil
 }
 
+type SetRouteRequest struct {
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Session *v1.Session            `protobuf:"bytes,1,opt,name=session,proto3" json:"session,omitempty"`
+	Route   *v1.Route              `protobuf:"bytes,2,opt,name=route,proto3" json:"route,omitempty"`
+	// As in SendRequest.
+	Values        map[string]string `protobuf:"bytes,3,rep,name=values,proto3" json:"values,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SetRouteRequest) Reset() {
+	*x = SetRouteRequest{}
+	mi := &file_qamesh_browserhost_v1_send_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SetRouteRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SetRouteRequest) ProtoMessage() {}
+
+func (x *SetRouteRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_qamesh_browserhost_v1_send_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SetRouteRequest.ProtoReflect.Descriptor instead.
+func (*SetRouteRequest) Descriptor() ([]byte, []int) {
+	return file_qamesh_browserhost_v1_send_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *SetRouteRequest) GetSession() *v1.Session {
+	if x != nil {
+		return x.Session
+	}
+	return nil
+}
+
+func (x *SetRouteRequest) GetRoute() *v1.Route {
+	if x != nil {
+		return x.Route
+	}
+	return nil
+}
+
+func (x *SetRouteRequest) GetValues() map[string]string {
+	if x != nil {
+		return x.Values
+	}
+	return nil
+}
+
+type SetRouteResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Outcome       *v1.Outcome            `protobuf:"bytes,1,opt,name=outcome,proto3" json:"outcome,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SetRouteResponse) Reset() {
+	*x = SetRouteResponse{}
+	mi := &file_qamesh_browserhost_v1_send_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SetRouteResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SetRouteResponse) ProtoMessage() {}
+
+func (x *SetRouteResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_qamesh_browserhost_v1_send_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SetRouteResponse.ProtoReflect.Descriptor instead.
+func (*SetRouteResponse) Descriptor() ([]byte, []int) {
+	return file_qamesh_browserhost_v1_send_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *SetRouteResponse) GetOutcome() *v1.Outcome {
+	if x != nil {
+		return x.Outcome
+	}
+	return nil
+}
+
 type SendResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// A pass if an answer came, whatever its status.
@@ -113,7 +218,7 @@ type SendResponse struct {
 
 func (x *SendResponse) Reset() {
 	*x = SendResponse{}
-	mi := &file_qamesh_browserhost_v1_send_proto_msgTypes[1]
+	mi := &file_qamesh_browserhost_v1_send_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -125,7 +230,7 @@ func (x *SendResponse) String() string {
 func (*SendResponse) ProtoMessage() {}
 
 func (x *SendResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_browserhost_v1_send_proto_msgTypes[1]
+	mi := &file_qamesh_browserhost_v1_send_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -138,7 +243,7 @@ func (x *SendResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SendResponse.ProtoReflect.Descriptor instead.
 func (*SendResponse) Descriptor() ([]byte, []int) {
-	return file_qamesh_browserhost_v1_send_proto_rawDescGZIP(), []int{1}
+	return file_qamesh_browserhost_v1_send_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *SendResponse) GetOutcome() *v1.Outcome {
@@ -175,7 +280,16 @@ const file_qamesh_browserhost_v1_send_proto_rawDesc = "" +
 	"\x06values\x18\x05 \x03(\v2..qamesh.browserhost.v1.SendRequest.ValuesEntryR\x06values\x1a9\n" +
 	"\vValuesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\x96\x01\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xf8\x01\n" +
+	"\x0fSetRouteRequest\x121\n" +
+	"\asession\x18\x01 \x01(\v2\x17.qamesh.core.v1.SessionR\asession\x12+\n" +
+	"\x05route\x18\x02 \x01(\v2\x15.qamesh.core.v1.RouteR\x05route\x12J\n" +
+	"\x06values\x18\x03 \x03(\v22.qamesh.browserhost.v1.SetRouteRequest.ValuesEntryR\x06values\x1a9\n" +
+	"\vValuesEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"E\n" +
+	"\x10SetRouteResponse\x121\n" +
+	"\aoutcome\x18\x01 \x01(\v2\x17.qamesh.core.v1.OutcomeR\aoutcome\"\x96\x01\n" +
 	"\fSendResponse\x121\n" +
 	"\aoutcome\x18\x01 \x01(\v2\x17.qamesh.core.v1.OutcomeR\aoutcome\x122\n" +
 	"\x06answer\x18\x02 \x01(\v2\x1a.qamesh.core.v1.HttpAnswerR\x06answer\x12\x1f\n" +
@@ -195,29 +309,37 @@ func file_qamesh_browserhost_v1_send_proto_rawDescGZIP() []byte {
 	return file_qamesh_browserhost_v1_send_proto_rawDescData
 }
 
-var file_qamesh_browserhost_v1_send_proto_msgTypes = make([]protoimpl.MessageInfo, 3)
+var file_qamesh_browserhost_v1_send_proto_msgTypes = make([]protoimpl.MessageInfo, 6)
 var file_qamesh_browserhost_v1_send_proto_goTypes = []any{
-	(*SendRequest)(nil),   // 0: qamesh.browserhost.v1.SendRequest
-	(*SendResponse)(nil),  // 1: qamesh.browserhost.v1.SendResponse
-	nil,                   // 2: qamesh.browserhost.v1.SendRequest.ValuesEntry
-	(*v1.Session)(nil),    // 3: qamesh.core.v1.Session
-	(*v1.ActionId)(nil),   // 4: qamesh.core.v1.ActionId
-	(*v1.Request)(nil),    // 5: qamesh.core.v1.Request
-	(*v1.Outcome)(nil),    // 6: qamesh.core.v1.Outcome
-	(*v1.HttpAnswer)(nil), // 7: qamesh.core.v1.HttpAnswer
+	(*SendRequest)(nil),      // 0: qamesh.browserhost.v1.SendRequest
+	(*SetRouteRequest)(nil),  // 1: qamesh.browserhost.v1.SetRouteRequest
+	(*SetRouteResponse)(nil), // 2: qamesh.browserhost.v1.SetRouteResponse
+	(*SendResponse)(nil),     // 3: qamesh.browserhost.v1.SendResponse
+	nil,                      // 4: qamesh.browserhost.v1.SendRequest.ValuesEntry
+	nil,                      // 5: qamesh.browserhost.v1.SetRouteRequest.ValuesEntry
+	(*v1.Session)(nil),       // 6: qamesh.core.v1.Session
+	(*v1.ActionId)(nil),      // 7: qamesh.core.v1.ActionId
+	(*v1.Request)(nil),       // 8: qamesh.core.v1.Request
+	(*v1.Route)(nil),         // 9: qamesh.core.v1.Route
+	(*v1.Outcome)(nil),       // 10: qamesh.core.v1.Outcome
+	(*v1.HttpAnswer)(nil),    // 11: qamesh.core.v1.HttpAnswer
 }
 var file_qamesh_browserhost_v1_send_proto_depIdxs = []int32{
-	3, // 0: qamesh.browserhost.v1.SendRequest.session:type_name -> qamesh.core.v1.Session
-	4, // 1: qamesh.browserhost.v1.SendRequest.action_id:type_name -> qamesh.core.v1.ActionId
-	5, // 2: qamesh.browserhost.v1.SendRequest.request:type_name -> qamesh.core.v1.Request
-	2, // 3: qamesh.browserhost.v1.SendRequest.values:type_name -> qamesh.browserhost.v1.SendRequest.ValuesEntry
-	6, // 4: qamesh.browserhost.v1.SendResponse.outcome:type_name -> qamesh.core.v1.Outcome
-	7, // 5: qamesh.browserhost.v1.SendResponse.answer:type_name -> qamesh.core.v1.HttpAnswer
-	6, // [6:6] is the sub-list for method output_type
-	6, // [6:6] is the sub-list for method input_type
-	6, // [6:6] is the sub-list for extension type_name
-	6, // [6:6] is the sub-list for extension extendee
-	0, // [0:6] is the sub-list for field type_name
+	6,  // 0: qamesh.browserhost.v1.SendRequest.session:type_name -> qamesh.core.v1.Session
+	7,  // 1: qamesh.browserhost.v1.SendRequest.action_id:type_name -> qamesh.core.v1.ActionId
+	8,  // 2: qamesh.browserhost.v1.SendRequest.request:type_name -> qamesh.core.v1.Request
+	4,  // 3: qamesh.browserhost.v1.SendRequest.values:type_name -> qamesh.browserhost.v1.SendRequest.ValuesEntry
+	6,  // 4: qamesh.browserhost.v1.SetRouteRequest.session:type_name -> qamesh.core.v1.Session
+	9,  // 5: qamesh.browserhost.v1.SetRouteRequest.route:type_name -> qamesh.core.v1.Route
+	5,  // 6: qamesh.browserhost.v1.SetRouteRequest.values:type_name -> qamesh.browserhost.v1.SetRouteRequest.ValuesEntry
+	10, // 7: qamesh.browserhost.v1.SetRouteResponse.outcome:type_name -> qamesh.core.v1.Outcome
+	10, // 8: qamesh.browserhost.v1.SendResponse.outcome:type_name -> qamesh.core.v1.Outcome
+	11, // 9: qamesh.browserhost.v1.SendResponse.answer:type_name -> qamesh.core.v1.HttpAnswer
+	10, // [10:10] is the sub-list for method output_type
+	10, // [10:10] is the sub-list for method input_type
+	10, // [10:10] is the sub-list for extension type_name
+	10, // [10:10] is the sub-list for extension extendee
+	0,  // [0:10] is the sub-list for field type_name
 }
 
 func init() { file_qamesh_browserhost_v1_send_proto_init() }
@@ -231,7 +353,7 @@ func file_qamesh_browserhost_v1_send_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_qamesh_browserhost_v1_send_proto_rawDesc), len(file_qamesh_browserhost_v1_send_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   3,
+			NumMessages:   6,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

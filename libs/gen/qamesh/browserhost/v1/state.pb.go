@@ -23,8 +23,12 @@ const (
 )
 
 type SaveStateRequest struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Session       *v1.Session            `protobuf:"bytes,1,opt,name=session,proto3" json:"session,omitempty"`
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Session *v1.Session            `protobuf:"bytes,1,opt,name=session,proto3" json:"session,omitempty"`
+	// Variables to hand on.
+	Values map[string]string `protobuf:"bytes,2,rep,name=values,proto3" json:"values,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// Leaves the browser's state out.
+	ValuesOnly    bool `protobuf:"varint,3,opt,name=values_only,json=valuesOnly,proto3" json:"values_only,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -66,9 +70,23 @@ func (x *SaveStateRequest) GetSession() *v1.Session {
 	return nil
 }
 
+func (x *SaveStateRequest) GetValues() map[string]string {
+	if x != nil {
+		return x.Values
+	}
+	return nil
+}
+
+func (x *SaveStateRequest) GetValuesOnly() bool {
+	if x != nil {
+		return x.ValuesOnly
+	}
+	return false
+}
+
 type SaveStateResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// Cookies, local storage and IndexedDB, as Playwright's storage state.
+	// Cookies, local storage and IndexedDB, as Playwright's storage state, with the values and the session's passwords.
 	State         *v1.Secret `protobuf:"bytes,1,opt,name=state,proto3" json:"state,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -112,9 +130,11 @@ func (x *SaveStateResponse) GetState() *v1.Secret {
 }
 
 type RestoreStateRequest struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Session       *v1.Session            `protobuf:"bytes,1,opt,name=session,proto3" json:"session,omitempty"`
-	State         *v1.Secret             `protobuf:"bytes,2,opt,name=state,proto3" json:"state,omitempty"`
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Session *v1.Session            `protobuf:"bytes,1,opt,name=session,proto3" json:"session,omitempty"`
+	State   *v1.Secret             `protobuf:"bytes,2,opt,name=state,proto3" json:"state,omitempty"`
+	// In place of state: the key in the evidence store of such a message.
+	StateKey      string `protobuf:"bytes,3,opt,name=state_key,json=stateKey,proto3" json:"state_key,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -163,8 +183,16 @@ func (x *RestoreStateRequest) GetState() *v1.Secret {
 	return nil
 }
 
+func (x *RestoreStateRequest) GetStateKey() string {
+	if x != nil {
+		return x.StateKey
+	}
+	return ""
+}
+
 type RestoreStateResponse struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
+	Values        map[string]string      `protobuf:"bytes,1,rep,name=values,proto3" json:"values,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -199,19 +227,37 @@ func (*RestoreStateResponse) Descriptor() ([]byte, []int) {
 	return file_qamesh_browserhost_v1_state_proto_rawDescGZIP(), []int{3}
 }
 
+func (x *RestoreStateResponse) GetValues() map[string]string {
+	if x != nil {
+		return x.Values
+	}
+	return nil
+}
+
 var File_qamesh_browserhost_v1_state_proto protoreflect.FileDescriptor
 
 const file_qamesh_browserhost_v1_state_proto_rawDesc = "" +
 	"\n" +
-	"!qamesh/browserhost/v1/state.proto\x12\x15qamesh.browserhost.v1\x1a\x19qamesh/core/v1/flow.proto\x1a\x19qamesh/core/v1/page.proto\"E\n" +
+	"!qamesh/browserhost/v1/state.proto\x12\x15qamesh.browserhost.v1\x1a\x19qamesh/core/v1/flow.proto\x1a\x19qamesh/core/v1/page.proto\"\xee\x01\n" +
 	"\x10SaveStateRequest\x121\n" +
-	"\asession\x18\x01 \x01(\v2\x17.qamesh.core.v1.SessionR\asession\"A\n" +
+	"\asession\x18\x01 \x01(\v2\x17.qamesh.core.v1.SessionR\asession\x12K\n" +
+	"\x06values\x18\x02 \x03(\v23.qamesh.browserhost.v1.SaveStateRequest.ValuesEntryR\x06values\x12\x1f\n" +
+	"\vvalues_only\x18\x03 \x01(\bR\n" +
+	"valuesOnly\x1a9\n" +
+	"\vValuesEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"A\n" +
 	"\x11SaveStateResponse\x12,\n" +
-	"\x05state\x18\x01 \x01(\v2\x16.qamesh.core.v1.SecretR\x05state\"v\n" +
+	"\x05state\x18\x01 \x01(\v2\x16.qamesh.core.v1.SecretR\x05state\"\x93\x01\n" +
 	"\x13RestoreStateRequest\x121\n" +
 	"\asession\x18\x01 \x01(\v2\x17.qamesh.core.v1.SessionR\asession\x12,\n" +
-	"\x05state\x18\x02 \x01(\v2\x16.qamesh.core.v1.SecretR\x05state\"\x16\n" +
-	"\x14RestoreStateResponseB\xe4\x01\n" +
+	"\x05state\x18\x02 \x01(\v2\x16.qamesh.core.v1.SecretR\x05state\x12\x1b\n" +
+	"\tstate_key\x18\x03 \x01(\tR\bstateKey\"\xa2\x01\n" +
+	"\x14RestoreStateResponse\x12O\n" +
+	"\x06values\x18\x01 \x03(\v27.qamesh.browserhost.v1.RestoreStateResponse.ValuesEntryR\x06values\x1a9\n" +
+	"\vValuesEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01B\xe4\x01\n" +
 	"\x19com.qamesh.browserhost.v1B\n" +
 	"StateProtoP\x01ZEgithub.com/qamesh/qamesh/libs/gen/qamesh/browserhost/v1;browserhostv1\xa2\x02\x03QBX\xaa\x02\x15Qamesh.Browserhost.V1\xca\x02\x15Qamesh\\Browserhost\\V1\xe2\x02!Qamesh\\Browserhost\\V1\\GPBMetadata\xea\x02\x17Qamesh::Browserhost::V1b\x06proto3"
 
@@ -227,25 +273,29 @@ func file_qamesh_browserhost_v1_state_proto_rawDescGZIP() []byte {
 	return file_qamesh_browserhost_v1_state_proto_rawDescData
 }
 
-var file_qamesh_browserhost_v1_state_proto_msgTypes = make([]protoimpl.MessageInfo, 4)
+var file_qamesh_browserhost_v1_state_proto_msgTypes = make([]protoimpl.MessageInfo, 6)
 var file_qamesh_browserhost_v1_state_proto_goTypes = []any{
 	(*SaveStateRequest)(nil),     // 0: qamesh.browserhost.v1.SaveStateRequest
 	(*SaveStateResponse)(nil),    // 1: qamesh.browserhost.v1.SaveStateResponse
 	(*RestoreStateRequest)(nil),  // 2: qamesh.browserhost.v1.RestoreStateRequest
 	(*RestoreStateResponse)(nil), // 3: qamesh.browserhost.v1.RestoreStateResponse
-	(*v1.Session)(nil),           // 4: qamesh.core.v1.Session
-	(*v1.Secret)(nil),            // 5: qamesh.core.v1.Secret
+	nil,                          // 4: qamesh.browserhost.v1.SaveStateRequest.ValuesEntry
+	nil,                          // 5: qamesh.browserhost.v1.RestoreStateResponse.ValuesEntry
+	(*v1.Session)(nil),           // 6: qamesh.core.v1.Session
+	(*v1.Secret)(nil),            // 7: qamesh.core.v1.Secret
 }
 var file_qamesh_browserhost_v1_state_proto_depIdxs = []int32{
-	4, // 0: qamesh.browserhost.v1.SaveStateRequest.session:type_name -> qamesh.core.v1.Session
-	5, // 1: qamesh.browserhost.v1.SaveStateResponse.state:type_name -> qamesh.core.v1.Secret
-	4, // 2: qamesh.browserhost.v1.RestoreStateRequest.session:type_name -> qamesh.core.v1.Session
-	5, // 3: qamesh.browserhost.v1.RestoreStateRequest.state:type_name -> qamesh.core.v1.Secret
-	4, // [4:4] is the sub-list for method output_type
-	4, // [4:4] is the sub-list for method input_type
-	4, // [4:4] is the sub-list for extension type_name
-	4, // [4:4] is the sub-list for extension extendee
-	0, // [0:4] is the sub-list for field type_name
+	6, // 0: qamesh.browserhost.v1.SaveStateRequest.session:type_name -> qamesh.core.v1.Session
+	4, // 1: qamesh.browserhost.v1.SaveStateRequest.values:type_name -> qamesh.browserhost.v1.SaveStateRequest.ValuesEntry
+	7, // 2: qamesh.browserhost.v1.SaveStateResponse.state:type_name -> qamesh.core.v1.Secret
+	6, // 3: qamesh.browserhost.v1.RestoreStateRequest.session:type_name -> qamesh.core.v1.Session
+	7, // 4: qamesh.browserhost.v1.RestoreStateRequest.state:type_name -> qamesh.core.v1.Secret
+	5, // 5: qamesh.browserhost.v1.RestoreStateResponse.values:type_name -> qamesh.browserhost.v1.RestoreStateResponse.ValuesEntry
+	6, // [6:6] is the sub-list for method output_type
+	6, // [6:6] is the sub-list for method input_type
+	6, // [6:6] is the sub-list for extension type_name
+	6, // [6:6] is the sub-list for extension extendee
+	0, // [0:6] is the sub-list for field type_name
 }
 
 func init() { file_qamesh_browserhost_v1_state_proto_init() }
@@ -259,7 +309,7 @@ func file_qamesh_browserhost_v1_state_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_qamesh_browserhost_v1_state_proto_rawDesc), len(file_qamesh_browserhost_v1_state_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   4,
+			NumMessages:   6,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

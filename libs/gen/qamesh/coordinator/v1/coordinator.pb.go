@@ -35,8 +35,18 @@ type SubmitRequest struct {
 	// The id of such an execution, submitted earlier to the same workspace; may be
 	// empty. This one waits for it, and is ERROR unless it passed.
 	LoginExecutionId string `protobuf:"bytes,6,opt,name=login_execution_id,json=loginExecutionId,proto3" json:"login_execution_id,omitempty"`
-	unknownFields    protoimpl.UnknownFields
-	sizeCache        protoimpl.SizeCache
+	// In place of that: the key in the evidence store of a sealed state to start from.
+	LoginStateKey string `protobuf:"bytes,7,opt,name=login_state_key,json=loginStateKey,proto3" json:"login_state_key,omitempty"`
+	// The login to run if the state has expired. Its id runs once, however many requests hold it.
+	Renewal *SubmitRequest `protobuf:"bytes,8,opt,name=renewal,proto3" json:"renewal,omitempty"`
+	// The variables that it hands on, when it ends, to the executions that name it as their set-up.
+	HandsOn []string `protobuf:"bytes,9,rep,name=hands_on,json=handsOn,proto3" json:"hands_on,omitempty"`
+	// The id of an earlier execution to wait for and take variables from. Unless it passed, this one is ERROR or cleans up.
+	SetupExecutionId string `protobuf:"bytes,10,opt,name=setup_execution_id,json=setupExecutionId,proto3" json:"setup_execution_id,omitempty"`
+	// The ids of earlier executions that this one cleans up after. It waits for them, and runs if any of them started.
+	CleansUpAfter []string `protobuf:"bytes,11,rep,name=cleans_up_after,json=cleansUpAfter,proto3" json:"cleans_up_after,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *SubmitRequest) Reset() {
@@ -109,6 +119,41 @@ func (x *SubmitRequest) GetLoginExecutionId() string {
 		return x.LoginExecutionId
 	}
 	return ""
+}
+
+func (x *SubmitRequest) GetLoginStateKey() string {
+	if x != nil {
+		return x.LoginStateKey
+	}
+	return ""
+}
+
+func (x *SubmitRequest) GetRenewal() *SubmitRequest {
+	if x != nil {
+		return x.Renewal
+	}
+	return nil
+}
+
+func (x *SubmitRequest) GetHandsOn() []string {
+	if x != nil {
+		return x.HandsOn
+	}
+	return nil
+}
+
+func (x *SubmitRequest) GetSetupExecutionId() string {
+	if x != nil {
+		return x.SetupExecutionId
+	}
+	return ""
+}
+
+func (x *SubmitRequest) GetCleansUpAfter() []string {
+	if x != nil {
+		return x.CleansUpAfter
+	}
+	return nil
 }
 
 type SubmitResponse struct {
@@ -192,8 +237,10 @@ func (x *GetExecutionRequest) GetExecutionId() string {
 }
 
 type GetExecutionResponse struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Execution     *v1.Execution          `protobuf:"bytes,1,opt,name=execution,proto3" json:"execution,omitempty"`
+	state     protoimpl.MessageState `protogen:"open.v1"`
+	Execution *v1.Execution          `protobuf:"bytes,1,opt,name=execution,proto3" json:"execution,omitempty"`
+	// Set while it waits for this coordinator to be steered.
+	Pause         *Pause `protobuf:"bytes,2,opt,name=pause,proto3" json:"pause,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -235,6 +282,109 @@ func (x *GetExecutionResponse) GetExecution() *v1.Execution {
 	return nil
 }
 
+func (x *GetExecutionResponse) GetPause() *Pause {
+	if x != nil {
+		return x.Pause
+	}
+	return nil
+}
+
+type GetLoginRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Workspace     string                 `protobuf:"bytes,1,opt,name=workspace,proto3" json:"workspace,omitempty"`
+	ExecutionId   string                 `protobuf:"bytes,2,opt,name=execution_id,json=executionId,proto3" json:"execution_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetLoginRequest) Reset() {
+	*x = GetLoginRequest{}
+	mi := &file_qamesh_coordinator_v1_coordinator_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetLoginRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetLoginRequest) ProtoMessage() {}
+
+func (x *GetLoginRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_qamesh_coordinator_v1_coordinator_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetLoginRequest.ProtoReflect.Descriptor instead.
+func (*GetLoginRequest) Descriptor() ([]byte, []int) {
+	return file_qamesh_coordinator_v1_coordinator_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *GetLoginRequest) GetWorkspace() string {
+	if x != nil {
+		return x.Workspace
+	}
+	return ""
+}
+
+func (x *GetLoginRequest) GetExecutionId() string {
+	if x != nil {
+		return x.ExecutionId
+	}
+	return ""
+}
+
+type GetLoginResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	State         *v1.Secret             `protobuf:"bytes,1,opt,name=state,proto3" json:"state,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetLoginResponse) Reset() {
+	*x = GetLoginResponse{}
+	mi := &file_qamesh_coordinator_v1_coordinator_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetLoginResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetLoginResponse) ProtoMessage() {}
+
+func (x *GetLoginResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_qamesh_coordinator_v1_coordinator_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetLoginResponse.ProtoReflect.Descriptor instead.
+func (*GetLoginResponse) Descriptor() ([]byte, []int) {
+	return file_qamesh_coordinator_v1_coordinator_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *GetLoginResponse) GetState() *v1.Secret {
+	if x != nil {
+		return x.State
+	}
+	return nil
+}
+
 type CancelRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	ExecutionIds  []string               `protobuf:"bytes,1,rep,name=execution_ids,json=executionIds,proto3" json:"execution_ids,omitempty"`
@@ -244,7 +394,7 @@ type CancelRequest struct {
 
 func (x *CancelRequest) Reset() {
 	*x = CancelRequest{}
-	mi := &file_qamesh_coordinator_v1_coordinator_proto_msgTypes[4]
+	mi := &file_qamesh_coordinator_v1_coordinator_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -256,7 +406,7 @@ func (x *CancelRequest) String() string {
 func (*CancelRequest) ProtoMessage() {}
 
 func (x *CancelRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_coordinator_v1_coordinator_proto_msgTypes[4]
+	mi := &file_qamesh_coordinator_v1_coordinator_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -269,7 +419,7 @@ func (x *CancelRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CancelRequest.ProtoReflect.Descriptor instead.
 func (*CancelRequest) Descriptor() ([]byte, []int) {
-	return file_qamesh_coordinator_v1_coordinator_proto_rawDescGZIP(), []int{4}
+	return file_qamesh_coordinator_v1_coordinator_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *CancelRequest) GetExecutionIds() []string {
@@ -287,7 +437,7 @@ type CancelResponse struct {
 
 func (x *CancelResponse) Reset() {
 	*x = CancelResponse{}
-	mi := &file_qamesh_coordinator_v1_coordinator_proto_msgTypes[5]
+	mi := &file_qamesh_coordinator_v1_coordinator_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -299,7 +449,7 @@ func (x *CancelResponse) String() string {
 func (*CancelResponse) ProtoMessage() {}
 
 func (x *CancelResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_coordinator_v1_coordinator_proto_msgTypes[5]
+	mi := &file_qamesh_coordinator_v1_coordinator_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -312,7 +462,7 @@ func (x *CancelResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CancelResponse.ProtoReflect.Descriptor instead.
 func (*CancelResponse) Descriptor() ([]byte, []int) {
-	return file_qamesh_coordinator_v1_coordinator_proto_rawDescGZIP(), []int{5}
+	return file_qamesh_coordinator_v1_coordinator_proto_rawDescGZIP(), []int{7}
 }
 
 type ListMemoriesRequest struct {
@@ -326,7 +476,7 @@ type ListMemoriesRequest struct {
 
 func (x *ListMemoriesRequest) Reset() {
 	*x = ListMemoriesRequest{}
-	mi := &file_qamesh_coordinator_v1_coordinator_proto_msgTypes[6]
+	mi := &file_qamesh_coordinator_v1_coordinator_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -338,7 +488,7 @@ func (x *ListMemoriesRequest) String() string {
 func (*ListMemoriesRequest) ProtoMessage() {}
 
 func (x *ListMemoriesRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_coordinator_v1_coordinator_proto_msgTypes[6]
+	mi := &file_qamesh_coordinator_v1_coordinator_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -351,7 +501,7 @@ func (x *ListMemoriesRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListMemoriesRequest.ProtoReflect.Descriptor instead.
 func (*ListMemoriesRequest) Descriptor() ([]byte, []int) {
-	return file_qamesh_coordinator_v1_coordinator_proto_rawDescGZIP(), []int{6}
+	return file_qamesh_coordinator_v1_coordinator_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *ListMemoriesRequest) GetWorkspace() string {
@@ -378,7 +528,7 @@ type ListMemoriesResponse struct {
 
 func (x *ListMemoriesResponse) Reset() {
 	*x = ListMemoriesResponse{}
-	mi := &file_qamesh_coordinator_v1_coordinator_proto_msgTypes[7]
+	mi := &file_qamesh_coordinator_v1_coordinator_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -390,7 +540,7 @@ func (x *ListMemoriesResponse) String() string {
 func (*ListMemoriesResponse) ProtoMessage() {}
 
 func (x *ListMemoriesResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_coordinator_v1_coordinator_proto_msgTypes[7]
+	mi := &file_qamesh_coordinator_v1_coordinator_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -403,7 +553,7 @@ func (x *ListMemoriesResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListMemoriesResponse.ProtoReflect.Descriptor instead.
 func (*ListMemoriesResponse) Descriptor() ([]byte, []int) {
-	return file_qamesh_coordinator_v1_coordinator_proto_rawDescGZIP(), []int{7}
+	return file_qamesh_coordinator_v1_coordinator_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *ListMemoriesResponse) GetMemories() []*v1.Memory {
@@ -423,7 +573,7 @@ type ImportMemoriesRequest struct {
 
 func (x *ImportMemoriesRequest) Reset() {
 	*x = ImportMemoriesRequest{}
-	mi := &file_qamesh_coordinator_v1_coordinator_proto_msgTypes[8]
+	mi := &file_qamesh_coordinator_v1_coordinator_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -435,7 +585,7 @@ func (x *ImportMemoriesRequest) String() string {
 func (*ImportMemoriesRequest) ProtoMessage() {}
 
 func (x *ImportMemoriesRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_coordinator_v1_coordinator_proto_msgTypes[8]
+	mi := &file_qamesh_coordinator_v1_coordinator_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -448,7 +598,7 @@ func (x *ImportMemoriesRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ImportMemoriesRequest.ProtoReflect.Descriptor instead.
 func (*ImportMemoriesRequest) Descriptor() ([]byte, []int) {
-	return file_qamesh_coordinator_v1_coordinator_proto_rawDescGZIP(), []int{8}
+	return file_qamesh_coordinator_v1_coordinator_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *ImportMemoriesRequest) GetWorkspace() string {
@@ -473,7 +623,7 @@ type ImportMemoriesResponse struct {
 
 func (x *ImportMemoriesResponse) Reset() {
 	*x = ImportMemoriesResponse{}
-	mi := &file_qamesh_coordinator_v1_coordinator_proto_msgTypes[9]
+	mi := &file_qamesh_coordinator_v1_coordinator_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -485,7 +635,7 @@ func (x *ImportMemoriesResponse) String() string {
 func (*ImportMemoriesResponse) ProtoMessage() {}
 
 func (x *ImportMemoriesResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_coordinator_v1_coordinator_proto_msgTypes[9]
+	mi := &file_qamesh_coordinator_v1_coordinator_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -498,7 +648,7 @@ func (x *ImportMemoriesResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ImportMemoriesResponse.ProtoReflect.Descriptor instead.
 func (*ImportMemoriesResponse) Descriptor() ([]byte, []int) {
-	return file_qamesh_coordinator_v1_coordinator_proto_rawDescGZIP(), []int{9}
+	return file_qamesh_coordinator_v1_coordinator_proto_rawDescGZIP(), []int{11}
 }
 
 type ReviewHealRequest struct {
@@ -514,7 +664,7 @@ type ReviewHealRequest struct {
 
 func (x *ReviewHealRequest) Reset() {
 	*x = ReviewHealRequest{}
-	mi := &file_qamesh_coordinator_v1_coordinator_proto_msgTypes[10]
+	mi := &file_qamesh_coordinator_v1_coordinator_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -526,7 +676,7 @@ func (x *ReviewHealRequest) String() string {
 func (*ReviewHealRequest) ProtoMessage() {}
 
 func (x *ReviewHealRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_coordinator_v1_coordinator_proto_msgTypes[10]
+	mi := &file_qamesh_coordinator_v1_coordinator_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -539,7 +689,7 @@ func (x *ReviewHealRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReviewHealRequest.ProtoReflect.Descriptor instead.
 func (*ReviewHealRequest) Descriptor() ([]byte, []int) {
-	return file_qamesh_coordinator_v1_coordinator_proto_rawDescGZIP(), []int{10}
+	return file_qamesh_coordinator_v1_coordinator_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *ReviewHealRequest) GetWorkspace() string {
@@ -578,7 +728,7 @@ type ReviewHealResponse struct {
 
 func (x *ReviewHealResponse) Reset() {
 	*x = ReviewHealResponse{}
-	mi := &file_qamesh_coordinator_v1_coordinator_proto_msgTypes[11]
+	mi := &file_qamesh_coordinator_v1_coordinator_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -590,7 +740,7 @@ func (x *ReviewHealResponse) String() string {
 func (*ReviewHealResponse) ProtoMessage() {}
 
 func (x *ReviewHealResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_coordinator_v1_coordinator_proto_msgTypes[11]
+	mi := &file_qamesh_coordinator_v1_coordinator_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -603,7 +753,7 @@ func (x *ReviewHealResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReviewHealResponse.ProtoReflect.Descriptor instead.
 func (*ReviewHealResponse) Descriptor() ([]byte, []int) {
-	return file_qamesh_coordinator_v1_coordinator_proto_rawDescGZIP(), []int{11}
+	return file_qamesh_coordinator_v1_coordinator_proto_rawDescGZIP(), []int{13}
 }
 
 // Published to qamesh.execution.event.<workspace>.<execution id> once it is
@@ -621,6 +771,7 @@ type Event struct {
 	//	*Event_StepFinished
 	//	*Event_AttemptFinished
 	//	*Event_Finished
+	//	*Event_Paused
 	Kind          isEvent_Kind `protobuf_oneof:"kind"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -628,7 +779,7 @@ type Event struct {
 
 func (x *Event) Reset() {
 	*x = Event{}
-	mi := &file_qamesh_coordinator_v1_coordinator_proto_msgTypes[12]
+	mi := &file_qamesh_coordinator_v1_coordinator_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -640,7 +791,7 @@ func (x *Event) String() string {
 func (*Event) ProtoMessage() {}
 
 func (x *Event) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_coordinator_v1_coordinator_proto_msgTypes[12]
+	mi := &file_qamesh_coordinator_v1_coordinator_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -653,7 +804,7 @@ func (x *Event) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Event.ProtoReflect.Descriptor instead.
 func (*Event) Descriptor() ([]byte, []int) {
-	return file_qamesh_coordinator_v1_coordinator_proto_rawDescGZIP(), []int{12}
+	return file_qamesh_coordinator_v1_coordinator_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *Event) GetExecutionId() string {
@@ -727,6 +878,15 @@ func (x *Event) GetFinished() v1.Status {
 	return v1.Status(0)
 }
 
+func (x *Event) GetPaused() *Pause {
+	if x != nil {
+		if x, ok := x.Kind.(*Event_Paused); ok {
+			return x.Paused
+		}
+	}
+	return nil
+}
+
 type isEvent_Kind interface {
 	isEvent_Kind()
 }
@@ -749,6 +909,10 @@ type Event_Finished struct {
 	Finished v1.Status `protobuf:"varint,8,opt,name=finished,proto3,enum=qamesh.core.v1.Status,oneof"`
 }
 
+type Event_Paused struct {
+	Paused *Pause `protobuf:"bytes,9,opt,name=paused,proto3,oneof"`
+}
+
 func (*Event_AttemptStarted) isEvent_Kind() {}
 
 func (*Event_StepFinished) isEvent_Kind() {}
@@ -756,6 +920,8 @@ func (*Event_StepFinished) isEvent_Kind() {}
 func (*Event_AttemptFinished) isEvent_Kind() {}
 
 func (*Event_Finished) isEvent_Kind() {}
+
+func (*Event_Paused) isEvent_Kind() {}
 
 type AttemptStarted struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -765,7 +931,7 @@ type AttemptStarted struct {
 
 func (x *AttemptStarted) Reset() {
 	*x = AttemptStarted{}
-	mi := &file_qamesh_coordinator_v1_coordinator_proto_msgTypes[13]
+	mi := &file_qamesh_coordinator_v1_coordinator_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -777,7 +943,7 @@ func (x *AttemptStarted) String() string {
 func (*AttemptStarted) ProtoMessage() {}
 
 func (x *AttemptStarted) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_coordinator_v1_coordinator_proto_msgTypes[13]
+	mi := &file_qamesh_coordinator_v1_coordinator_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -790,26 +956,38 @@ func (x *AttemptStarted) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AttemptStarted.ProtoReflect.Descriptor instead.
 func (*AttemptStarted) Descriptor() ([]byte, []int) {
-	return file_qamesh_coordinator_v1_coordinator_proto_rawDescGZIP(), []int{13}
+	return file_qamesh_coordinator_v1_coordinator_proto_rawDescGZIP(), []int{15}
 }
 
 var File_qamesh_coordinator_v1_coordinator_proto protoreflect.FileDescriptor
 
 const file_qamesh_coordinator_v1_coordinator_proto_rawDesc = "" +
 	"\n" +
-	"'qamesh/coordinator/v1/coordinator.proto\x12\x15qamesh.coordinator.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x19qamesh/core/v1/flow.proto\x1a\x1bqamesh/core/v1/memory.proto\x1a\x1bqamesh/core/v1/result.proto\"\xf9\x01\n" +
+	"'qamesh/coordinator/v1/coordinator.proto\x12\x15qamesh.coordinator.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a!qamesh/coordinator/v1/steer.proto\x1a\x19qamesh/core/v1/flow.proto\x1a\x1bqamesh/core/v1/memory.proto\x1a\x1bqamesh/core/v1/result.proto\"\xd2\x03\n" +
 	"\rSubmitRequest\x12!\n" +
 	"\fexecution_id\x18\x01 \x01(\tR\vexecutionId\x12\x1c\n" +
 	"\tworkspace\x18\x02 \x01(\tR\tworkspace\x12(\n" +
 	"\x04flow\x18\x03 \x01(\v2\x14.qamesh.core.v1.FlowR\x04flow\x124\n" +
 	"\aoptions\x18\x04 \x01(\v2\x1a.qamesh.core.v1.RunOptionsR\aoptions\x12\x19\n" +
 	"\bis_login\x18\x05 \x01(\bR\aisLogin\x12,\n" +
-	"\x12login_execution_id\x18\x06 \x01(\tR\x10loginExecutionId\"\x10\n" +
+	"\x12login_execution_id\x18\x06 \x01(\tR\x10loginExecutionId\x12&\n" +
+	"\x0flogin_state_key\x18\a \x01(\tR\rloginStateKey\x12>\n" +
+	"\arenewal\x18\b \x01(\v2$.qamesh.coordinator.v1.SubmitRequestR\arenewal\x12\x19\n" +
+	"\bhands_on\x18\t \x03(\tR\ahandsOn\x12,\n" +
+	"\x12setup_execution_id\x18\n" +
+	" \x01(\tR\x10setupExecutionId\x12&\n" +
+	"\x0fcleans_up_after\x18\v \x03(\tR\rcleansUpAfter\"\x10\n" +
 	"\x0eSubmitResponse\"8\n" +
 	"\x13GetExecutionRequest\x12!\n" +
-	"\fexecution_id\x18\x01 \x01(\tR\vexecutionId\"O\n" +
+	"\fexecution_id\x18\x01 \x01(\tR\vexecutionId\"\x83\x01\n" +
 	"\x14GetExecutionResponse\x127\n" +
-	"\texecution\x18\x01 \x01(\v2\x19.qamesh.core.v1.ExecutionR\texecution\"4\n" +
+	"\texecution\x18\x01 \x01(\v2\x19.qamesh.core.v1.ExecutionR\texecution\x122\n" +
+	"\x05pause\x18\x02 \x01(\v2\x1c.qamesh.coordinator.v1.PauseR\x05pause\"R\n" +
+	"\x0fGetLoginRequest\x12\x1c\n" +
+	"\tworkspace\x18\x01 \x01(\tR\tworkspace\x12!\n" +
+	"\fexecution_id\x18\x02 \x01(\tR\vexecutionId\"@\n" +
+	"\x10GetLoginResponse\x12,\n" +
+	"\x05state\x18\x01 \x01(\v2\x16.qamesh.core.v1.SecretR\x05state\"4\n" +
 	"\rCancelRequest\x12#\n" +
 	"\rexecution_ids\x18\x01 \x03(\tR\fexecutionIds\"\x10\n" +
 	"\x0eCancelResponse\"d\n" +
@@ -827,7 +1005,7 @@ const file_qamesh_coordinator_v1_coordinator_proto_rawDesc = "" +
 	"\x03key\x18\x02 \x01(\v2\x19.qamesh.core.v1.MemoryKeyR\x03key\x12\x17\n" +
 	"\aheal_id\x18\x03 \x01(\tR\x06healId\x12/\n" +
 	"\x05state\x18\x04 \x01(\x0e2\x19.qamesh.core.v1.HealStateR\x05state\"\x14\n" +
-	"\x12ReviewHealResponse\"\xa9\x03\n" +
+	"\x12ReviewHealResponse\"\xe1\x03\n" +
 	"\x05Event\x12!\n" +
 	"\fexecution_id\x18\x01 \x01(\tR\vexecutionId\x12\x1a\n" +
 	"\bsequence\x18\x02 \x01(\x04R\bsequence\x12.\n" +
@@ -836,13 +1014,16 @@ const file_qamesh_coordinator_v1_coordinator_proto_rawDesc = "" +
 	"\x0fattempt_started\x18\x05 \x01(\v2%.qamesh.coordinator.v1.AttemptStartedH\x00R\x0eattemptStarted\x12A\n" +
 	"\rstep_finished\x18\x06 \x01(\v2\x1a.qamesh.core.v1.StepResultH\x00R\fstepFinished\x12D\n" +
 	"\x10attempt_finished\x18\a \x01(\v2\x17.qamesh.core.v1.OutcomeH\x00R\x0fattemptFinished\x124\n" +
-	"\bfinished\x18\b \x01(\x0e2\x16.qamesh.core.v1.StatusH\x00R\bfinishedB\x06\n" +
+	"\bfinished\x18\b \x01(\x0e2\x16.qamesh.core.v1.StatusH\x00R\bfinished\x126\n" +
+	"\x06paused\x18\t \x01(\v2\x1c.qamesh.coordinator.v1.PauseH\x00R\x06pausedB\x06\n" +
 	"\x04kind\"\x10\n" +
-	"\x0eAttemptStarted2\x84\x05\n" +
+	"\x0eAttemptStarted2\xba\x06\n" +
 	"\x12CoordinatorService\x12Z\n" +
 	"\x06Submit\x12$.qamesh.coordinator.v1.SubmitRequest\x1a%.qamesh.coordinator.v1.SubmitResponse\"\x03\x90\x02\x02\x12l\n" +
 	"\fGetExecution\x12*.qamesh.coordinator.v1.GetExecutionRequest\x1a+.qamesh.coordinator.v1.GetExecutionResponse\"\x03\x90\x02\x01\x12Z\n" +
-	"\x06Cancel\x12$.qamesh.coordinator.v1.CancelRequest\x1a%.qamesh.coordinator.v1.CancelResponse\"\x03\x90\x02\x02\x12l\n" +
+	"\x06Cancel\x12$.qamesh.coordinator.v1.CancelRequest\x1a%.qamesh.coordinator.v1.CancelResponse\"\x03\x90\x02\x02\x12`\n" +
+	"\bGetLogin\x12&.qamesh.coordinator.v1.GetLoginRequest\x1a'.qamesh.coordinator.v1.GetLoginResponse\"\x03\x90\x02\x01\x12R\n" +
+	"\x05Steer\x12#.qamesh.coordinator.v1.SteerRequest\x1a$.qamesh.coordinator.v1.SteerResponse\x12l\n" +
 	"\fListMemories\x12*.qamesh.coordinator.v1.ListMemoriesRequest\x1a+.qamesh.coordinator.v1.ListMemoriesResponse\"\x03\x90\x02\x01\x12r\n" +
 	"\x0eImportMemories\x12,.qamesh.coordinator.v1.ImportMemoriesRequest\x1a-.qamesh.coordinator.v1.ImportMemoriesResponse\"\x03\x90\x02\x02\x12f\n" +
 	"\n" +
@@ -861,64 +1042,78 @@ func file_qamesh_coordinator_v1_coordinator_proto_rawDescGZIP() []byte {
 	return file_qamesh_coordinator_v1_coordinator_proto_rawDescData
 }
 
-var file_qamesh_coordinator_v1_coordinator_proto_msgTypes = make([]protoimpl.MessageInfo, 14)
+var file_qamesh_coordinator_v1_coordinator_proto_msgTypes = make([]protoimpl.MessageInfo, 16)
 var file_qamesh_coordinator_v1_coordinator_proto_goTypes = []any{
 	(*SubmitRequest)(nil),          // 0: qamesh.coordinator.v1.SubmitRequest
 	(*SubmitResponse)(nil),         // 1: qamesh.coordinator.v1.SubmitResponse
 	(*GetExecutionRequest)(nil),    // 2: qamesh.coordinator.v1.GetExecutionRequest
 	(*GetExecutionResponse)(nil),   // 3: qamesh.coordinator.v1.GetExecutionResponse
-	(*CancelRequest)(nil),          // 4: qamesh.coordinator.v1.CancelRequest
-	(*CancelResponse)(nil),         // 5: qamesh.coordinator.v1.CancelResponse
-	(*ListMemoriesRequest)(nil),    // 6: qamesh.coordinator.v1.ListMemoriesRequest
-	(*ListMemoriesResponse)(nil),   // 7: qamesh.coordinator.v1.ListMemoriesResponse
-	(*ImportMemoriesRequest)(nil),  // 8: qamesh.coordinator.v1.ImportMemoriesRequest
-	(*ImportMemoriesResponse)(nil), // 9: qamesh.coordinator.v1.ImportMemoriesResponse
-	(*ReviewHealRequest)(nil),      // 10: qamesh.coordinator.v1.ReviewHealRequest
-	(*ReviewHealResponse)(nil),     // 11: qamesh.coordinator.v1.ReviewHealResponse
-	(*Event)(nil),                  // 12: qamesh.coordinator.v1.Event
-	(*AttemptStarted)(nil),         // 13: qamesh.coordinator.v1.AttemptStarted
-	(*v1.Flow)(nil),                // 14: qamesh.core.v1.Flow
-	(*v1.RunOptions)(nil),          // 15: qamesh.core.v1.RunOptions
-	(*v1.Execution)(nil),           // 16: qamesh.core.v1.Execution
-	(*v1.MemoryKey)(nil),           // 17: qamesh.core.v1.MemoryKey
-	(*v1.Memory)(nil),              // 18: qamesh.core.v1.Memory
-	(v1.HealState)(0),              // 19: qamesh.core.v1.HealState
-	(*timestamppb.Timestamp)(nil),  // 20: google.protobuf.Timestamp
-	(*v1.StepResult)(nil),          // 21: qamesh.core.v1.StepResult
-	(*v1.Outcome)(nil),             // 22: qamesh.core.v1.Outcome
-	(v1.Status)(0),                 // 23: qamesh.core.v1.Status
+	(*GetLoginRequest)(nil),        // 4: qamesh.coordinator.v1.GetLoginRequest
+	(*GetLoginResponse)(nil),       // 5: qamesh.coordinator.v1.GetLoginResponse
+	(*CancelRequest)(nil),          // 6: qamesh.coordinator.v1.CancelRequest
+	(*CancelResponse)(nil),         // 7: qamesh.coordinator.v1.CancelResponse
+	(*ListMemoriesRequest)(nil),    // 8: qamesh.coordinator.v1.ListMemoriesRequest
+	(*ListMemoriesResponse)(nil),   // 9: qamesh.coordinator.v1.ListMemoriesResponse
+	(*ImportMemoriesRequest)(nil),  // 10: qamesh.coordinator.v1.ImportMemoriesRequest
+	(*ImportMemoriesResponse)(nil), // 11: qamesh.coordinator.v1.ImportMemoriesResponse
+	(*ReviewHealRequest)(nil),      // 12: qamesh.coordinator.v1.ReviewHealRequest
+	(*ReviewHealResponse)(nil),     // 13: qamesh.coordinator.v1.ReviewHealResponse
+	(*Event)(nil),                  // 14: qamesh.coordinator.v1.Event
+	(*AttemptStarted)(nil),         // 15: qamesh.coordinator.v1.AttemptStarted
+	(*v1.Flow)(nil),                // 16: qamesh.core.v1.Flow
+	(*v1.RunOptions)(nil),          // 17: qamesh.core.v1.RunOptions
+	(*v1.Execution)(nil),           // 18: qamesh.core.v1.Execution
+	(*Pause)(nil),                  // 19: qamesh.coordinator.v1.Pause
+	(*v1.Secret)(nil),              // 20: qamesh.core.v1.Secret
+	(*v1.MemoryKey)(nil),           // 21: qamesh.core.v1.MemoryKey
+	(*v1.Memory)(nil),              // 22: qamesh.core.v1.Memory
+	(v1.HealState)(0),              // 23: qamesh.core.v1.HealState
+	(*timestamppb.Timestamp)(nil),  // 24: google.protobuf.Timestamp
+	(*v1.StepResult)(nil),          // 25: qamesh.core.v1.StepResult
+	(*v1.Outcome)(nil),             // 26: qamesh.core.v1.Outcome
+	(v1.Status)(0),                 // 27: qamesh.core.v1.Status
+	(*SteerRequest)(nil),           // 28: qamesh.coordinator.v1.SteerRequest
+	(*SteerResponse)(nil),          // 29: qamesh.coordinator.v1.SteerResponse
 }
 var file_qamesh_coordinator_v1_coordinator_proto_depIdxs = []int32{
-	14, // 0: qamesh.coordinator.v1.SubmitRequest.flow:type_name -> qamesh.core.v1.Flow
-	15, // 1: qamesh.coordinator.v1.SubmitRequest.options:type_name -> qamesh.core.v1.RunOptions
-	16, // 2: qamesh.coordinator.v1.GetExecutionResponse.execution:type_name -> qamesh.core.v1.Execution
-	17, // 3: qamesh.coordinator.v1.ListMemoriesRequest.after:type_name -> qamesh.core.v1.MemoryKey
-	18, // 4: qamesh.coordinator.v1.ListMemoriesResponse.memories:type_name -> qamesh.core.v1.Memory
-	18, // 5: qamesh.coordinator.v1.ImportMemoriesRequest.memories:type_name -> qamesh.core.v1.Memory
-	17, // 6: qamesh.coordinator.v1.ReviewHealRequest.key:type_name -> qamesh.core.v1.MemoryKey
-	19, // 7: qamesh.coordinator.v1.ReviewHealRequest.state:type_name -> qamesh.core.v1.HealState
-	20, // 8: qamesh.coordinator.v1.Event.time:type_name -> google.protobuf.Timestamp
-	13, // 9: qamesh.coordinator.v1.Event.attempt_started:type_name -> qamesh.coordinator.v1.AttemptStarted
-	21, // 10: qamesh.coordinator.v1.Event.step_finished:type_name -> qamesh.core.v1.StepResult
-	22, // 11: qamesh.coordinator.v1.Event.attempt_finished:type_name -> qamesh.core.v1.Outcome
-	23, // 12: qamesh.coordinator.v1.Event.finished:type_name -> qamesh.core.v1.Status
-	0,  // 13: qamesh.coordinator.v1.CoordinatorService.Submit:input_type -> qamesh.coordinator.v1.SubmitRequest
-	2,  // 14: qamesh.coordinator.v1.CoordinatorService.GetExecution:input_type -> qamesh.coordinator.v1.GetExecutionRequest
-	4,  // 15: qamesh.coordinator.v1.CoordinatorService.Cancel:input_type -> qamesh.coordinator.v1.CancelRequest
-	6,  // 16: qamesh.coordinator.v1.CoordinatorService.ListMemories:input_type -> qamesh.coordinator.v1.ListMemoriesRequest
-	8,  // 17: qamesh.coordinator.v1.CoordinatorService.ImportMemories:input_type -> qamesh.coordinator.v1.ImportMemoriesRequest
-	10, // 18: qamesh.coordinator.v1.CoordinatorService.ReviewHeal:input_type -> qamesh.coordinator.v1.ReviewHealRequest
-	1,  // 19: qamesh.coordinator.v1.CoordinatorService.Submit:output_type -> qamesh.coordinator.v1.SubmitResponse
-	3,  // 20: qamesh.coordinator.v1.CoordinatorService.GetExecution:output_type -> qamesh.coordinator.v1.GetExecutionResponse
-	5,  // 21: qamesh.coordinator.v1.CoordinatorService.Cancel:output_type -> qamesh.coordinator.v1.CancelResponse
-	7,  // 22: qamesh.coordinator.v1.CoordinatorService.ListMemories:output_type -> qamesh.coordinator.v1.ListMemoriesResponse
-	9,  // 23: qamesh.coordinator.v1.CoordinatorService.ImportMemories:output_type -> qamesh.coordinator.v1.ImportMemoriesResponse
-	11, // 24: qamesh.coordinator.v1.CoordinatorService.ReviewHeal:output_type -> qamesh.coordinator.v1.ReviewHealResponse
-	19, // [19:25] is the sub-list for method output_type
-	13, // [13:19] is the sub-list for method input_type
-	13, // [13:13] is the sub-list for extension type_name
-	13, // [13:13] is the sub-list for extension extendee
-	0,  // [0:13] is the sub-list for field type_name
+	16, // 0: qamesh.coordinator.v1.SubmitRequest.flow:type_name -> qamesh.core.v1.Flow
+	17, // 1: qamesh.coordinator.v1.SubmitRequest.options:type_name -> qamesh.core.v1.RunOptions
+	0,  // 2: qamesh.coordinator.v1.SubmitRequest.renewal:type_name -> qamesh.coordinator.v1.SubmitRequest
+	18, // 3: qamesh.coordinator.v1.GetExecutionResponse.execution:type_name -> qamesh.core.v1.Execution
+	19, // 4: qamesh.coordinator.v1.GetExecutionResponse.pause:type_name -> qamesh.coordinator.v1.Pause
+	20, // 5: qamesh.coordinator.v1.GetLoginResponse.state:type_name -> qamesh.core.v1.Secret
+	21, // 6: qamesh.coordinator.v1.ListMemoriesRequest.after:type_name -> qamesh.core.v1.MemoryKey
+	22, // 7: qamesh.coordinator.v1.ListMemoriesResponse.memories:type_name -> qamesh.core.v1.Memory
+	22, // 8: qamesh.coordinator.v1.ImportMemoriesRequest.memories:type_name -> qamesh.core.v1.Memory
+	21, // 9: qamesh.coordinator.v1.ReviewHealRequest.key:type_name -> qamesh.core.v1.MemoryKey
+	23, // 10: qamesh.coordinator.v1.ReviewHealRequest.state:type_name -> qamesh.core.v1.HealState
+	24, // 11: qamesh.coordinator.v1.Event.time:type_name -> google.protobuf.Timestamp
+	15, // 12: qamesh.coordinator.v1.Event.attempt_started:type_name -> qamesh.coordinator.v1.AttemptStarted
+	25, // 13: qamesh.coordinator.v1.Event.step_finished:type_name -> qamesh.core.v1.StepResult
+	26, // 14: qamesh.coordinator.v1.Event.attempt_finished:type_name -> qamesh.core.v1.Outcome
+	27, // 15: qamesh.coordinator.v1.Event.finished:type_name -> qamesh.core.v1.Status
+	19, // 16: qamesh.coordinator.v1.Event.paused:type_name -> qamesh.coordinator.v1.Pause
+	0,  // 17: qamesh.coordinator.v1.CoordinatorService.Submit:input_type -> qamesh.coordinator.v1.SubmitRequest
+	2,  // 18: qamesh.coordinator.v1.CoordinatorService.GetExecution:input_type -> qamesh.coordinator.v1.GetExecutionRequest
+	6,  // 19: qamesh.coordinator.v1.CoordinatorService.Cancel:input_type -> qamesh.coordinator.v1.CancelRequest
+	4,  // 20: qamesh.coordinator.v1.CoordinatorService.GetLogin:input_type -> qamesh.coordinator.v1.GetLoginRequest
+	28, // 21: qamesh.coordinator.v1.CoordinatorService.Steer:input_type -> qamesh.coordinator.v1.SteerRequest
+	8,  // 22: qamesh.coordinator.v1.CoordinatorService.ListMemories:input_type -> qamesh.coordinator.v1.ListMemoriesRequest
+	10, // 23: qamesh.coordinator.v1.CoordinatorService.ImportMemories:input_type -> qamesh.coordinator.v1.ImportMemoriesRequest
+	12, // 24: qamesh.coordinator.v1.CoordinatorService.ReviewHeal:input_type -> qamesh.coordinator.v1.ReviewHealRequest
+	1,  // 25: qamesh.coordinator.v1.CoordinatorService.Submit:output_type -> qamesh.coordinator.v1.SubmitResponse
+	3,  // 26: qamesh.coordinator.v1.CoordinatorService.GetExecution:output_type -> qamesh.coordinator.v1.GetExecutionResponse
+	7,  // 27: qamesh.coordinator.v1.CoordinatorService.Cancel:output_type -> qamesh.coordinator.v1.CancelResponse
+	5,  // 28: qamesh.coordinator.v1.CoordinatorService.GetLogin:output_type -> qamesh.coordinator.v1.GetLoginResponse
+	29, // 29: qamesh.coordinator.v1.CoordinatorService.Steer:output_type -> qamesh.coordinator.v1.SteerResponse
+	9,  // 30: qamesh.coordinator.v1.CoordinatorService.ListMemories:output_type -> qamesh.coordinator.v1.ListMemoriesResponse
+	11, // 31: qamesh.coordinator.v1.CoordinatorService.ImportMemories:output_type -> qamesh.coordinator.v1.ImportMemoriesResponse
+	13, // 32: qamesh.coordinator.v1.CoordinatorService.ReviewHeal:output_type -> qamesh.coordinator.v1.ReviewHealResponse
+	25, // [25:33] is the sub-list for method output_type
+	17, // [17:25] is the sub-list for method input_type
+	17, // [17:17] is the sub-list for extension type_name
+	17, // [17:17] is the sub-list for extension extendee
+	0,  // [0:17] is the sub-list for field type_name
 }
 
 func init() { file_qamesh_coordinator_v1_coordinator_proto_init() }
@@ -926,11 +1121,13 @@ func file_qamesh_coordinator_v1_coordinator_proto_init() {
 	if File_qamesh_coordinator_v1_coordinator_proto != nil {
 		return
 	}
-	file_qamesh_coordinator_v1_coordinator_proto_msgTypes[12].OneofWrappers = []any{
+	file_qamesh_coordinator_v1_steer_proto_init()
+	file_qamesh_coordinator_v1_coordinator_proto_msgTypes[14].OneofWrappers = []any{
 		(*Event_AttemptStarted)(nil),
 		(*Event_StepFinished)(nil),
 		(*Event_AttemptFinished)(nil),
 		(*Event_Finished)(nil),
+		(*Event_Paused)(nil),
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
@@ -938,7 +1135,7 @@ func file_qamesh_coordinator_v1_coordinator_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_qamesh_coordinator_v1_coordinator_proto_rawDesc), len(file_qamesh_coordinator_v1_coordinator_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   14,
+			NumMessages:   16,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -22,6 +22,8 @@ const (
 	CoordinatorService_Submit_FullMethodName         = "/qamesh.coordinator.v1.CoordinatorService/Submit"
 	CoordinatorService_GetExecution_FullMethodName   = "/qamesh.coordinator.v1.CoordinatorService/GetExecution"
 	CoordinatorService_Cancel_FullMethodName         = "/qamesh.coordinator.v1.CoordinatorService/Cancel"
+	CoordinatorService_GetLogin_FullMethodName       = "/qamesh.coordinator.v1.CoordinatorService/GetLogin"
+	CoordinatorService_Steer_FullMethodName          = "/qamesh.coordinator.v1.CoordinatorService/Steer"
 	CoordinatorService_ListMemories_FullMethodName   = "/qamesh.coordinator.v1.CoordinatorService/ListMemories"
 	CoordinatorService_ImportMemories_FullMethodName = "/qamesh.coordinator.v1.CoordinatorService/ImportMemories"
 	CoordinatorService_ReviewHeal_FullMethodName     = "/qamesh.coordinator.v1.CoordinatorService/ReviewHeal"
@@ -38,9 +40,13 @@ type CoordinatorServiceClient interface {
 	Submit(ctx context.Context, in *SubmitRequest, opts ...grpc.CallOption) (*SubmitResponse, error)
 	// Returns the record as it stands.
 	GetExecution(ctx context.Context, in *GetExecutionRequest, opts ...grpc.CallOption) (*GetExecutionResponse, error)
-	// Ends executions as ERROR, keeping their results and evidence so far. Those
-	// that have ended, or are not known, are left alone.
+	// Ends executions as ERROR, keeping their results and evidence so far. Their after
+	// steps still run. Those that have ended, clean up, or are not known, are left alone.
 	Cancel(ctx context.Context, in *CancelRequest, opts ...grpc.CallOption) (*CancelResponse, error)
+	// Returns the sealed state of a login that has passed.
+	GetLogin(ctx context.Context, in *GetLoginRequest, opts ...grpc.CallOption) (*GetLoginResponse, error)
+	// Tells a paused execution what to do, and returns when that is done. Only the coordinator that runs it can answer.
+	Steer(ctx context.Context, in *SteerRequest, opts ...grpc.CallOption) (*SteerResponse, error)
 	// Returns what a workspace remembers of its flows' elements, with their heals.
 	ListMemories(ctx context.Context, in *ListMemoriesRequest, opts ...grpc.CallOption) (*ListMemoriesResponse, error)
 	// Takes in memories from elsewhere, such as a lock file. Each one's element
@@ -88,6 +94,26 @@ func (c *coordinatorServiceClient) Cancel(ctx context.Context, in *CancelRequest
 	return out, nil
 }
 
+func (c *coordinatorServiceClient) GetLogin(ctx context.Context, in *GetLoginRequest, opts ...grpc.CallOption) (*GetLoginResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(GetLoginResponse)
+	err := c.cc.Invoke(ctx, CoordinatorService_GetLogin_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *coordinatorServiceClient) Steer(ctx context.Context, in *SteerRequest, opts ...grpc.CallOption) (*SteerResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(SteerResponse)
+	err := c.cc.Invoke(ctx, CoordinatorService_Steer_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 func (c *coordinatorServiceClient) ListMemories(ctx context.Context, in *ListMemoriesRequest, opts ...grpc.CallOption) (*ListMemoriesResponse, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(ListMemoriesResponse)
@@ -129,9 +155,13 @@ type CoordinatorServiceServer interface {
 	Submit(context.Context, *SubmitRequest) (*SubmitResponse, error)
 	// Returns the record as it stands.
 	GetExecution(context.Context, *GetExecutionRequest) (*GetExecutionResponse, error)
-	// Ends executions as ERROR, keeping their results and evidence so far. Those
-	// that have ended, or are not known, are left alone.
+	// Ends executions as ERROR, keeping their results and evidence so far. Their after
+	// steps still run. Those that have ended, clean up, or are not known, are left alone.
 	Cancel(context.Context, *CancelRequest) (*CancelResponse, error)
+	// Returns the sealed state of a login that has passed.
+	GetLogin(context.Context, *GetLoginRequest) (*GetLoginResponse, error)
+	// Tells a paused execution what to do, and returns when that is done. Only the coordinator that runs it can answer.
+	Steer(context.Context, *SteerRequest) (*SteerResponse, error)
 	// Returns what a workspace remembers of its flows' elements, with their heals.
 	ListMemories(context.Context, *ListMemoriesRequest) (*ListMemoriesResponse, error)
 	// Takes in memories from elsewhere, such as a lock file. Each one's element
@@ -157,6 +187,12 @@ func (UnimplementedCoordinatorServiceServer) GetExecution(context.Context, *GetE
 }
 func (UnimplementedCoordinatorServiceServer) Cancel(context.Context, *CancelRequest) (*CancelResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Cancel not implemented")
+}
+func (UnimplementedCoordinatorServiceServer) GetLogin(context.Context, *GetLoginRequest) (*GetLoginResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method GetLogin not implemented")
+}
+func (UnimplementedCoordinatorServiceServer) Steer(context.Context, *SteerRequest) (*SteerResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method Steer not implemented")
 }
 func (UnimplementedCoordinatorServiceServer) ListMemories(context.Context, *ListMemoriesRequest) (*ListMemoriesResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method ListMemories not implemented")
@@ -242,6 +278,42 @@ func _CoordinatorService_Cancel_Handler(srv interface{}, ctx context.Context, de
 	return interceptor(ctx, in, info, handler)
 }
 
+func _CoordinatorService_GetLogin_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(GetLoginRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(CoordinatorServiceServer).GetLogin(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: CoordinatorService_GetLogin_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(CoordinatorServiceServer).GetLogin(ctx, req.(*GetLoginRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _CoordinatorService_Steer_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(SteerRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(CoordinatorServiceServer).Steer(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: CoordinatorService_Steer_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(CoordinatorServiceServer).Steer(ctx, req.(*SteerRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 func _CoordinatorService_ListMemories_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(ListMemoriesRequest)
 	if err := dec(in); err != nil {
@@ -314,6 +386,14 @@ var CoordinatorService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "Cancel",
 			Handler:    _CoordinatorService_Cancel_Handler,
+		},
+		{
+			MethodName: "GetLogin",
+			Handler:    _CoordinatorService_GetLogin_Handler,
+		},
+		{
+			MethodName: "Steer",
+			Handler:    _CoordinatorService_Steer_Handler,
 		},
 		{
 			MethodName: "ListMemories",

@@ -218,7 +218,15 @@ type Flow struct {
 	// The name that the rows of a data table share; empty if it is name.
 	TemplateName string `protobuf:"bytes,13,opt,name=template_name,json=templateName,proto3" json:"template_name,omitempty"`
 	// What its description and notes say not to do, a clause each. Its goals keep to them, as to those in its steps.
-	Prohibitions  []string `protobuf:"bytes,14,rep,name=prohibitions,proto3" json:"prohibitions,omitempty"`
+	Prohibitions []string `protobuf:"bytes,14,rep,name=prohibitions,proto3" json:"prohibitions,omitempty"`
+	// Run before the steps, in the same browser context.
+	Before []*Step `protobuf:"bytes,15,rep,name=before,proto3" json:"before,omitempty"`
+	// Run last, however the attempt went, and also after an interruption.
+	After []*Step `protobuf:"bytes,16,rep,name=after,proto3" json:"after,omitempty"`
+	// No two executions that share one run at once in a workspace.
+	Locks []string `protobuf:"bytes,17,rep,name=locks,proto3" json:"locks,omitempty"`
+	// A team's words for elements, in lower case, each with the description that it stands for.
+	Glossary      map[string]string `protobuf:"bytes,18,rep,name=glossary,proto3" json:"glossary,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -351,11 +359,43 @@ func (x *Flow) GetProhibitions() []string {
 	return nil
 }
 
+func (x *Flow) GetBefore() []*Step {
+	if x != nil {
+		return x.Before
+	}
+	return nil
+}
+
+func (x *Flow) GetAfter() []*Step {
+	if x != nil {
+		return x.After
+	}
+	return nil
+}
+
+func (x *Flow) GetLocks() []string {
+	if x != nil {
+		return x.Locks
+	}
+	return nil
+}
+
+func (x *Flow) GetGlossary() map[string]string {
+	if x != nil {
+		return x.Glossary
+	}
+	return nil
+}
+
 // The flow whose cookies and storage another flow starts with.
 type FlowLogin struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	File          string                 `protobuf:"bytes,1,opt,name=file,proto3" json:"file,omitempty"`
-	Name          string                 `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	File  string                 `protobuf:"bytes,1,opt,name=file,proto3" json:"file,omitempty"`
+	Name  string                 `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
+	// The file that the state is kept in between runs; may be empty. With one, there need be no flow.
+	StateFile string `protobuf:"bytes,3,opt,name=state_file,json=stateFile,proto3" json:"state_file,omitempty"`
+	// A check that holds on the flow's first page unless the state has expired; empty to go by the usual signs.
+	Check         string `protobuf:"bytes,4,opt,name=check,proto3" json:"check,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -400,6 +440,20 @@ func (x *FlowLogin) GetFile() string {
 func (x *FlowLogin) GetName() string {
 	if x != nil {
 		return x.Name
+	}
+	return ""
+}
+
+func (x *FlowLogin) GetStateFile() string {
+	if x != nil {
+		return x.StateFile
+	}
+	return ""
+}
+
+func (x *FlowLogin) GetCheck() string {
+	if x != nil {
+		return x.Check
 	}
 	return ""
 }
@@ -916,9 +970,12 @@ type RunOptions struct {
 	// Unset if no model may be asked. What one has answered before is still followed.
 	Models *ModelOptions `protobuf:"bytes,9,opt,name=models,proto3" json:"models,omitempty"`
 	// Records each baseline anew, in place of comparing with it.
-	UpdateBaselines bool `protobuf:"varint,10,opt,name=update_baselines,json=updateBaselines,proto3" json:"update_baselines,omitempty"`
-	unknownFields   protoimpl.UnknownFields
-	sizeCache       protoimpl.SizeCache
+	UpdateBaselines bool         `protobuf:"varint,10,opt,name=update_baselines,json=updateBaselines,proto3" json:"update_baselines,omitempty"`
+	Environment     *Environment `protobuf:"bytes,11,opt,name=environment,proto3" json:"environment,omitempty"`
+	// Unset if the flow never waits for a person.
+	Debugging     *Debugging `protobuf:"bytes,12,opt,name=debugging,proto3" json:"debugging,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *RunOptions) Reset() {
@@ -1021,11 +1078,263 @@ func (x *RunOptions) GetUpdateBaselines() bool {
 	return false
 }
 
+func (x *RunOptions) GetEnvironment() *Environment {
+	if x != nil {
+		return x.Environment
+	}
+	return nil
+}
+
+func (x *RunOptions) GetDebugging() *Debugging {
+	if x != nil {
+		return x.Debugging
+	}
+	return nil
+}
+
+// What surrounds the application.
+type Environment struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The hosts, besides the base URL's, on which secrets may be typed. One with no
+	// port stands for every port, and "*." for any subdomain.
+	TrustedHosts []string `protobuf:"bytes,1,rep,name=trusted_hosts,json=trustedHosts,proto3" json:"trusted_hosts,omitempty"`
+	// For each setting, the first that fits a request and has it is used.
+	Access []*Access `protobuf:"bytes,2,rep,name=access,proto3" json:"access,omitempty"`
+	Routes []*Route  `protobuf:"bytes,3,rep,name=routes,proto3" json:"routes,omitempty"`
+	// Where mail is read: an smtp address to listen at, Mailpit's http or https address,
+	// or an imap or imaps one, with any password. Unset if the run reads none.
+	Inbox *Secret `protobuf:"bytes,4,opt,name=inbox,proto3" json:"inbox,omitempty"`
+	// What {unique_email} is made from: user@domain, or @domain. Empty for @example.com.
+	MailAddress string `protobuf:"bytes,5,opt,name=mail_address,json=mailAddress,proto3" json:"mail_address,omitempty"`
+	// Values in the above that are to be redacted.
+	Hidden        []*Secret `protobuf:"bytes,6,rep,name=hidden,proto3" json:"hidden,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Environment) Reset() {
+	*x = Environment{}
+	mi := &file_qamesh_core_v1_flow_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Environment) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Environment) ProtoMessage() {}
+
+func (x *Environment) ProtoReflect() protoreflect.Message {
+	mi := &file_qamesh_core_v1_flow_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Environment.ProtoReflect.Descriptor instead.
+func (*Environment) Descriptor() ([]byte, []int) {
+	return file_qamesh_core_v1_flow_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *Environment) GetTrustedHosts() []string {
+	if x != nil {
+		return x.TrustedHosts
+	}
+	return nil
+}
+
+func (x *Environment) GetAccess() []*Access {
+	if x != nil {
+		return x.Access
+	}
+	return nil
+}
+
+func (x *Environment) GetRoutes() []*Route {
+	if x != nil {
+		return x.Routes
+	}
+	return nil
+}
+
+func (x *Environment) GetInbox() *Secret {
+	if x != nil {
+		return x.Inbox
+	}
+	return nil
+}
+
+func (x *Environment) GetMailAddress() string {
+	if x != nil {
+		return x.MailAddress
+	}
+	return ""
+}
+
+func (x *Environment) GetHidden() []*Secret {
+	if x != nil {
+		return x.Hidden
+	}
+	return nil
+}
+
+// What it takes to reach an origin. The browser never holds it.
+type Access struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// As https://host:port; the host may start with "*.". A lone "*" is every origin.
+	Origin string `protobuf:"bytes,1,opt,name=origin,proto3" json:"origin,omitempty"`
+	// Each is named for its header, and is added to a request that has no such header.
+	Headers []*Secret `protobuf:"bytes,2,rep,name=headers,proto3" json:"headers,omitempty"`
+	// The chain and the key, in PEM.
+	ClientCertificate *Secret `protobuf:"bytes,3,opt,name=client_certificate,json=clientCertificate,proto3" json:"client_certificate,omitempty"`
+	// In PEM. They are trusted besides the system's.
+	Authorities string `protobuf:"bytes,4,opt,name=authorities,proto3" json:"authorities,omitempty"`
+	// An http, https or socks5 address, with any password.
+	Proxy         *Secret `protobuf:"bytes,5,opt,name=proxy,proto3" json:"proxy,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Access) Reset() {
+	*x = Access{}
+	mi := &file_qamesh_core_v1_flow_proto_msgTypes[11]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Access) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Access) ProtoMessage() {}
+
+func (x *Access) ProtoReflect() protoreflect.Message {
+	mi := &file_qamesh_core_v1_flow_proto_msgTypes[11]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Access.ProtoReflect.Descriptor instead.
+func (*Access) Descriptor() ([]byte, []int) {
+	return file_qamesh_core_v1_flow_proto_rawDescGZIP(), []int{11}
+}
+
+func (x *Access) GetOrigin() string {
+	if x != nil {
+		return x.Origin
+	}
+	return ""
+}
+
+func (x *Access) GetHeaders() []*Secret {
+	if x != nil {
+		return x.Headers
+	}
+	return nil
+}
+
+func (x *Access) GetClientCertificate() *Secret {
+	if x != nil {
+		return x.ClientCertificate
+	}
+	return nil
+}
+
+func (x *Access) GetAuthorities() string {
+	if x != nil {
+		return x.Authorities
+	}
+	return ""
+}
+
+func (x *Access) GetProxy() *Secret {
+	if x != nil {
+		return x.Proxy
+	}
+	return nil
+}
+
+// Where an attempt waits to be steered.
+type Debugging struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// After a step that does not pass.
+	OnFailure bool `protobuf:"varint,1,opt,name=on_failure,json=onFailure,proto3" json:"on_failure,omitempty"`
+	// Before the steps with these numbers.
+	Steps []uint32 `protobuf:"varint,2,rep,packed,name=steps,proto3" json:"steps,omitempty"`
+	// After the last step. What is tried there does not change the verdict.
+	AtEnd         bool `protobuf:"varint,3,opt,name=at_end,json=atEnd,proto3" json:"at_end,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Debugging) Reset() {
+	*x = Debugging{}
+	mi := &file_qamesh_core_v1_flow_proto_msgTypes[12]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Debugging) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Debugging) ProtoMessage() {}
+
+func (x *Debugging) ProtoReflect() protoreflect.Message {
+	mi := &file_qamesh_core_v1_flow_proto_msgTypes[12]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Debugging.ProtoReflect.Descriptor instead.
+func (*Debugging) Descriptor() ([]byte, []int) {
+	return file_qamesh_core_v1_flow_proto_rawDescGZIP(), []int{12}
+}
+
+func (x *Debugging) GetOnFailure() bool {
+	if x != nil {
+		return x.OnFailure
+	}
+	return false
+}
+
+func (x *Debugging) GetSteps() []uint32 {
+	if x != nil {
+		return x.Steps
+	}
+	return nil
+}
+
+func (x *Debugging) GetAtEnd() bool {
+	if x != nil {
+		return x.AtEnd
+	}
+	return false
+}
+
 var File_qamesh_core_v1_flow_proto protoreflect.FileDescriptor
 
 const file_qamesh_core_v1_flow_proto_rawDesc = "" +
 	"\n" +
-	"\x19qamesh/core/v1/flow.proto\x12\x0eqamesh.core.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1aqamesh/core/v1/model.proto\"\xa6\x05\n" +
+	"\x19qamesh/core/v1/flow.proto\x12\x0eqamesh.core.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1aqamesh/core/v1/model.proto\x1a\x1cqamesh/core/v1/request.proto\"\x93\a\n" +
 	"\x04Flow\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x19\n" +
 	"\bbase_url\x18\x02 \x01(\tR\abaseUrl\x12*\n" +
@@ -1041,16 +1350,26 @@ const file_qamesh_core_v1_flow_proto_rawDesc = "" +
 	"\x03row\x18\v \x03(\v2\x1d.qamesh.core.v1.Flow.RowEntryR\x03row\x12/\n" +
 	"\x05login\x18\f \x01(\v2\x19.qamesh.core.v1.FlowLoginR\x05login\x12#\n" +
 	"\rtemplate_name\x18\r \x01(\tR\ftemplateName\x12\"\n" +
-	"\fprohibitions\x18\x0e \x03(\tR\fprohibitions\x1a>\n" +
+	"\fprohibitions\x18\x0e \x03(\tR\fprohibitions\x12,\n" +
+	"\x06before\x18\x0f \x03(\v2\x14.qamesh.core.v1.StepR\x06before\x12*\n" +
+	"\x05after\x18\x10 \x03(\v2\x14.qamesh.core.v1.StepR\x05after\x12\x14\n" +
+	"\x05locks\x18\x11 \x03(\tR\x05locks\x12>\n" +
+	"\bglossary\x18\x12 \x03(\v2\".qamesh.core.v1.Flow.GlossaryEntryR\bglossary\x1a>\n" +
 	"\x10AttachmentsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1a6\n" +
 	"\bRowEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"3\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1a;\n" +
+	"\rGlossaryEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"h\n" +
 	"\tFlowLogin\x12\x12\n" +
 	"\x04file\x18\x01 \x01(\tR\x04file\x12\x12\n" +
-	"\x04name\x18\x02 \x01(\tR\x04name\"8\n" +
+	"\x04name\x18\x02 \x01(\tR\x04name\x12\x1d\n" +
+	"\n" +
+	"state_file\x18\x03 \x01(\tR\tstateFile\x12\x14\n" +
+	"\x05check\x18\x04 \x01(\tR\x05check\"8\n" +
 	"\fFlowVariable\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value\"\xba\x02\n" +
@@ -1084,7 +1403,7 @@ const file_qamesh_core_v1_flow_proto_rawDesc = "" +
 	"\x06Secret\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x16\n" +
 	"\x06sealed\x18\x02 \x01(\fR\x06sealed\x12\x1a\n" +
-	"\bchecksum\x18\x03 \x01(\rR\bchecksum\"\xa0\x04\n" +
+	"\bchecksum\x18\x03 \x01(\rR\bchecksum\"\x98\x05\n" +
 	"\n" +
 	"RunOptions\x123\n" +
 	"\atimeout\x18\x01 \x01(\v2\x19.google.protobuf.DurationR\atimeout\x12\x18\n" +
@@ -1097,10 +1416,30 @@ const file_qamesh_core_v1_flow_proto_rawDesc = "" +
 	"\x10keep_credentials\x18\b \x01(\bR\x0fkeepCredentials\x124\n" +
 	"\x06models\x18\t \x01(\v2\x1c.qamesh.core.v1.ModelOptionsR\x06models\x12)\n" +
 	"\x10update_baselines\x18\n" +
-	" \x01(\bR\x0fupdateBaselines\x1a<\n" +
+	" \x01(\bR\x0fupdateBaselines\x12=\n" +
+	"\venvironment\x18\v \x01(\v2\x1b.qamesh.core.v1.EnvironmentR\venvironment\x127\n" +
+	"\tdebugging\x18\f \x01(\v2\x19.qamesh.core.v1.DebuggingR\tdebugging\x1a<\n" +
 	"\x0eVariablesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01*\x92\x01\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\x92\x02\n" +
+	"\vEnvironment\x12#\n" +
+	"\rtrusted_hosts\x18\x01 \x03(\tR\ftrustedHosts\x12.\n" +
+	"\x06access\x18\x02 \x03(\v2\x16.qamesh.core.v1.AccessR\x06access\x12-\n" +
+	"\x06routes\x18\x03 \x03(\v2\x15.qamesh.core.v1.RouteR\x06routes\x12,\n" +
+	"\x05inbox\x18\x04 \x01(\v2\x16.qamesh.core.v1.SecretR\x05inbox\x12!\n" +
+	"\fmail_address\x18\x05 \x01(\tR\vmailAddress\x12.\n" +
+	"\x06hidden\x18\x06 \x03(\v2\x16.qamesh.core.v1.SecretR\x06hidden\"\xe9\x01\n" +
+	"\x06Access\x12\x16\n" +
+	"\x06origin\x18\x01 \x01(\tR\x06origin\x120\n" +
+	"\aheaders\x18\x02 \x03(\v2\x16.qamesh.core.v1.SecretR\aheaders\x12E\n" +
+	"\x12client_certificate\x18\x03 \x01(\v2\x16.qamesh.core.v1.SecretR\x11clientCertificate\x12 \n" +
+	"\vauthorities\x18\x04 \x01(\tR\vauthorities\x12,\n" +
+	"\x05proxy\x18\x05 \x01(\v2\x16.qamesh.core.v1.SecretR\x05proxy\"W\n" +
+	"\tDebugging\x12\x1d\n" +
+	"\n" +
+	"on_failure\x18\x01 \x01(\bR\tonFailure\x12\x14\n" +
+	"\x05steps\x18\x02 \x03(\rR\x05steps\x12\x15\n" +
+	"\x06at_end\x18\x03 \x01(\bR\x05atEnd*\x92\x01\n" +
 	"\x10ScreenshotPolicy\x12!\n" +
 	"\x1dSCREENSHOT_POLICY_UNSPECIFIED\x10\x00\x12\x1c\n" +
 	"\x18SCREENSHOT_POLICY_ALWAYS\x10\x01\x12 \n" +
@@ -1131,7 +1470,7 @@ func file_qamesh_core_v1_flow_proto_rawDescGZIP() []byte {
 }
 
 var file_qamesh_core_v1_flow_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
-var file_qamesh_core_v1_flow_proto_msgTypes = make([]protoimpl.MessageInfo, 13)
+var file_qamesh_core_v1_flow_proto_msgTypes = make([]protoimpl.MessageInfo, 17)
 var file_qamesh_core_v1_flow_proto_goTypes = []any{
 	(ScreenshotPolicy)(0),       // 0: qamesh.core.v1.ScreenshotPolicy
 	(EvidenceMode)(0),           // 1: qamesh.core.v1.EvidenceMode
@@ -1146,41 +1485,58 @@ var file_qamesh_core_v1_flow_proto_goTypes = []any{
 	(*Viewport)(nil),            // 10: qamesh.core.v1.Viewport
 	(*Secret)(nil),              // 11: qamesh.core.v1.Secret
 	(*RunOptions)(nil),          // 12: qamesh.core.v1.RunOptions
-	nil,                         // 13: qamesh.core.v1.Flow.AttachmentsEntry
-	nil,                         // 14: qamesh.core.v1.Flow.RowEntry
-	nil,                         // 15: qamesh.core.v1.RunOptions.VariablesEntry
-	(*durationpb.Duration)(nil), // 16: google.protobuf.Duration
-	(*ModelOptions)(nil),        // 17: qamesh.core.v1.ModelOptions
+	(*Environment)(nil),         // 13: qamesh.core.v1.Environment
+	(*Access)(nil),              // 14: qamesh.core.v1.Access
+	(*Debugging)(nil),           // 15: qamesh.core.v1.Debugging
+	nil,                         // 16: qamesh.core.v1.Flow.AttachmentsEntry
+	nil,                         // 17: qamesh.core.v1.Flow.RowEntry
+	nil,                         // 18: qamesh.core.v1.Flow.GlossaryEntry
+	nil,                         // 19: qamesh.core.v1.RunOptions.VariablesEntry
+	(*durationpb.Duration)(nil), // 20: google.protobuf.Duration
+	(*ModelOptions)(nil),        // 21: qamesh.core.v1.ModelOptions
+	(*Route)(nil),               // 22: qamesh.core.v1.Route
 }
 var file_qamesh_core_v1_flow_proto_depIdxs = []int32{
 	6,  // 0: qamesh.core.v1.Flow.steps:type_name -> qamesh.core.v1.Step
 	10, // 1: qamesh.core.v1.Flow.viewport:type_name -> qamesh.core.v1.Viewport
-	13, // 2: qamesh.core.v1.Flow.attachments:type_name -> qamesh.core.v1.Flow.AttachmentsEntry
+	16, // 2: qamesh.core.v1.Flow.attachments:type_name -> qamesh.core.v1.Flow.AttachmentsEntry
 	5,  // 3: qamesh.core.v1.Flow.variables:type_name -> qamesh.core.v1.FlowVariable
-	14, // 4: qamesh.core.v1.Flow.row:type_name -> qamesh.core.v1.Flow.RowEntry
+	17, // 4: qamesh.core.v1.Flow.row:type_name -> qamesh.core.v1.Flow.RowEntry
 	4,  // 5: qamesh.core.v1.Flow.login:type_name -> qamesh.core.v1.FlowLogin
-	0,  // 6: qamesh.core.v1.Step.screenshot:type_name -> qamesh.core.v1.ScreenshotPolicy
-	7,  // 7: qamesh.core.v1.Step.group:type_name -> qamesh.core.v1.StepGroup
-	8,  // 8: qamesh.core.v1.Step.branch:type_name -> qamesh.core.v1.StepBranch
-	9,  // 9: qamesh.core.v1.Step.loop:type_name -> qamesh.core.v1.StepLoop
-	6,  // 10: qamesh.core.v1.StepGroup.steps:type_name -> qamesh.core.v1.Step
-	5,  // 11: qamesh.core.v1.StepGroup.arguments:type_name -> qamesh.core.v1.FlowVariable
-	6,  // 12: qamesh.core.v1.StepBranch.condition:type_name -> qamesh.core.v1.Step
-	6,  // 13: qamesh.core.v1.StepBranch.then:type_name -> qamesh.core.v1.Step
-	6,  // 14: qamesh.core.v1.StepBranch.otherwise:type_name -> qamesh.core.v1.Step
-	6,  // 15: qamesh.core.v1.StepLoop.steps:type_name -> qamesh.core.v1.Step
-	6,  // 16: qamesh.core.v1.StepLoop.until:type_name -> qamesh.core.v1.Step
-	16, // 17: qamesh.core.v1.RunOptions.timeout:type_name -> google.protobuf.Duration
-	1,  // 18: qamesh.core.v1.RunOptions.evidence:type_name -> qamesh.core.v1.EvidenceMode
-	15, // 19: qamesh.core.v1.RunOptions.variables:type_name -> qamesh.core.v1.RunOptions.VariablesEntry
-	11, // 20: qamesh.core.v1.RunOptions.secrets:type_name -> qamesh.core.v1.Secret
-	2,  // 21: qamesh.core.v1.RunOptions.heal:type_name -> qamesh.core.v1.HealMode
-	17, // 22: qamesh.core.v1.RunOptions.models:type_name -> qamesh.core.v1.ModelOptions
-	23, // [23:23] is the sub-list for method output_type
-	23, // [23:23] is the sub-list for method input_type
-	23, // [23:23] is the sub-list for extension type_name
-	23, // [23:23] is the sub-list for extension extendee
-	0,  // [0:23] is the sub-list for field type_name
+	6,  // 6: qamesh.core.v1.Flow.before:type_name -> qamesh.core.v1.Step
+	6,  // 7: qamesh.core.v1.Flow.after:type_name -> qamesh.core.v1.Step
+	18, // 8: qamesh.core.v1.Flow.glossary:type_name -> qamesh.core.v1.Flow.GlossaryEntry
+	0,  // 9: qamesh.core.v1.Step.screenshot:type_name -> qamesh.core.v1.ScreenshotPolicy
+	7,  // 10: qamesh.core.v1.Step.group:type_name -> qamesh.core.v1.StepGroup
+	8,  // 11: qamesh.core.v1.Step.branch:type_name -> qamesh.core.v1.StepBranch
+	9,  // 12: qamesh.core.v1.Step.loop:type_name -> qamesh.core.v1.StepLoop
+	6,  // 13: qamesh.core.v1.StepGroup.steps:type_name -> qamesh.core.v1.Step
+	5,  // 14: qamesh.core.v1.StepGroup.arguments:type_name -> qamesh.core.v1.FlowVariable
+	6,  // 15: qamesh.core.v1.StepBranch.condition:type_name -> qamesh.core.v1.Step
+	6,  // 16: qamesh.core.v1.StepBranch.then:type_name -> qamesh.core.v1.Step
+	6,  // 17: qamesh.core.v1.StepBranch.otherwise:type_name -> qamesh.core.v1.Step
+	6,  // 18: qamesh.core.v1.StepLoop.steps:type_name -> qamesh.core.v1.Step
+	6,  // 19: qamesh.core.v1.StepLoop.until:type_name -> qamesh.core.v1.Step
+	20, // 20: qamesh.core.v1.RunOptions.timeout:type_name -> google.protobuf.Duration
+	1,  // 21: qamesh.core.v1.RunOptions.evidence:type_name -> qamesh.core.v1.EvidenceMode
+	19, // 22: qamesh.core.v1.RunOptions.variables:type_name -> qamesh.core.v1.RunOptions.VariablesEntry
+	11, // 23: qamesh.core.v1.RunOptions.secrets:type_name -> qamesh.core.v1.Secret
+	2,  // 24: qamesh.core.v1.RunOptions.heal:type_name -> qamesh.core.v1.HealMode
+	21, // 25: qamesh.core.v1.RunOptions.models:type_name -> qamesh.core.v1.ModelOptions
+	13, // 26: qamesh.core.v1.RunOptions.environment:type_name -> qamesh.core.v1.Environment
+	15, // 27: qamesh.core.v1.RunOptions.debugging:type_name -> qamesh.core.v1.Debugging
+	14, // 28: qamesh.core.v1.Environment.access:type_name -> qamesh.core.v1.Access
+	22, // 29: qamesh.core.v1.Environment.routes:type_name -> qamesh.core.v1.Route
+	11, // 30: qamesh.core.v1.Environment.inbox:type_name -> qamesh.core.v1.Secret
+	11, // 31: qamesh.core.v1.Environment.hidden:type_name -> qamesh.core.v1.Secret
+	11, // 32: qamesh.core.v1.Access.headers:type_name -> qamesh.core.v1.Secret
+	11, // 33: qamesh.core.v1.Access.client_certificate:type_name -> qamesh.core.v1.Secret
+	11, // 34: qamesh.core.v1.Access.proxy:type_name -> qamesh.core.v1.Secret
+	35, // [35:35] is the sub-list for method output_type
+	35, // [35:35] is the sub-list for method input_type
+	35, // [35:35] is the sub-list for extension type_name
+	35, // [35:35] is the sub-list for extension extendee
+	0,  // [0:35] is the sub-list for field type_name
 }
 
 func init() { file_qamesh_core_v1_flow_proto_init() }
@@ -1189,6 +1545,7 @@ func file_qamesh_core_v1_flow_proto_init() {
 		return
 	}
 	file_qamesh_core_v1_model_proto_init()
+	file_qamesh_core_v1_request_proto_init()
 	file_qamesh_core_v1_flow_proto_msgTypes[3].OneofWrappers = []any{
 		(*Step_Group)(nil),
 		(*Step_Branch)(nil),
@@ -1200,7 +1557,7 @@ func file_qamesh_core_v1_flow_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_qamesh_core_v1_flow_proto_rawDesc), len(file_qamesh_core_v1_flow_proto_rawDesc)),
 			NumEnums:      3,
-			NumMessages:   13,
+			NumMessages:   17,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -102,6 +102,10 @@ type Instruction struct {
 	//	*Instruction_Audit
 	//	*Instruction_Goal
 	//	*Instruction_Prohibition
+	//	*Instruction_AwaitMail
+	//	*Instruction_Mail
+	//	*Instruction_Route
+	//	*Instruction_Script
 	Kind          isInstruction_Kind `protobuf_oneof:"kind"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -261,6 +265,42 @@ func (x *Instruction) GetProhibition() string {
 	return ""
 }
 
+func (x *Instruction) GetAwaitMail() *AwaitMail {
+	if x != nil {
+		if x, ok := x.Kind.(*Instruction_AwaitMail); ok {
+			return x.AwaitMail
+		}
+	}
+	return nil
+}
+
+func (x *Instruction) GetMail() *MailUse {
+	if x != nil {
+		if x, ok := x.Kind.(*Instruction_Mail); ok {
+			return x.Mail
+		}
+	}
+	return nil
+}
+
+func (x *Instruction) GetRoute() *Route {
+	if x != nil {
+		if x, ok := x.Kind.(*Instruction_Route); ok {
+			return x.Route
+		}
+	}
+	return nil
+}
+
+func (x *Instruction) GetScript() *Script {
+	if x != nil {
+		if x, ok := x.Kind.(*Instruction_Script); ok {
+			return x.Script
+		}
+	}
+	return nil
+}
+
 type isInstruction_Kind interface {
 	isInstruction_Kind()
 }
@@ -320,6 +360,22 @@ type Instruction_Prohibition struct {
 	Prohibition string `protobuf:"bytes,13,opt,name=prohibition,proto3,oneof"`
 }
 
+type Instruction_AwaitMail struct {
+	AwaitMail *AwaitMail `protobuf:"bytes,14,opt,name=await_mail,json=awaitMail,proto3,oneof"`
+}
+
+type Instruction_Mail struct {
+	Mail *MailUse `protobuf:"bytes,15,opt,name=mail,proto3,oneof"`
+}
+
+type Instruction_Route struct {
+	Route *Route `protobuf:"bytes,16,opt,name=route,proto3,oneof"`
+}
+
+type Instruction_Script struct {
+	Script *Script `protobuf:"bytes,17,opt,name=script,proto3,oneof"`
+}
+
 func (*Instruction_Navigate) isInstruction_Kind() {}
 
 func (*Instruction_Interact) isInstruction_Kind() {}
@@ -345,6 +401,14 @@ func (*Instruction_Audit) isInstruction_Kind() {}
 func (*Instruction_Goal) isInstruction_Kind() {}
 
 func (*Instruction_Prohibition) isInstruction_Kind() {}
+
+func (*Instruction_AwaitMail) isInstruction_Kind() {}
+
+func (*Instruction_Mail) isInstruction_Kind() {}
+
+func (*Instruction_Route) isInstruction_Kind() {}
+
+func (*Instruction_Script) isInstruction_Kind() {}
 
 // The condition is judged anew each time, on a settled page.
 type Conditional struct {
@@ -418,6 +482,8 @@ type Capture struct {
 	//	*Capture_Count
 	//	*Capture_Url
 	//	*Capture_Title
+	//	*Capture_OneTimeCode
+	//	*Capture_After
 	Of isCapture_Of `protobuf_oneof:"of"`
 	// The author did not ask for it, so if it cannot be read the step goes on.
 	Implied       bool `protobuf:"varint,6,opt,name=implied,proto3" json:"implied,omitempty"`
@@ -505,6 +571,24 @@ func (x *Capture) GetTitle() bool {
 	return false
 }
 
+func (x *Capture) GetOneTimeCode() string {
+	if x != nil {
+		if x, ok := x.Of.(*Capture_OneTimeCode); ok {
+			return x.OneTimeCode
+		}
+	}
+	return ""
+}
+
+func (x *Capture) GetAfter() string {
+	if x != nil {
+		if x, ok := x.Of.(*Capture_After); ok {
+			return x.After
+		}
+	}
+	return ""
+}
+
 func (x *Capture) GetImplied() bool {
 	if x != nil {
 		return x.Implied
@@ -534,6 +618,16 @@ type Capture_Title struct {
 	Title bool `protobuf:"varint,5,opt,name=title,proto3,oneof"`
 }
 
+type Capture_OneTimeCode struct {
+	// The current code of this TOTP secret, which is in base32 or an otpauth:// address.
+	OneTimeCode string `protobuf:"bytes,7,opt,name=one_time_code,json=oneTimeCode,proto3,oneof"`
+}
+
+type Capture_After struct {
+	// The word, or the groups of a key, that follows this text on the page.
+	After string `protobuf:"bytes,8,opt,name=after,proto3,oneof"`
+}
+
 func (*Capture_Content) isCapture_Of() {}
 
 func (*Capture_Count) isCapture_Of() {}
@@ -541,6 +635,10 @@ func (*Capture_Count) isCapture_Of() {}
 func (*Capture_Url) isCapture_Of() {}
 
 func (*Capture_Title) isCapture_Of() {}
+
+func (*Capture_OneTimeCode) isCapture_Of() {}
+
+func (*Capture_After) isCapture_Of() {}
 
 type Navigate struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -755,7 +853,7 @@ var File_qamesh_core_v1_instruction_proto protoreflect.FileDescriptor
 
 const file_qamesh_core_v1_instruction_proto_rawDesc = "" +
 	"\n" +
-	" qamesh/core/v1/instruction.proto\x12\x0eqamesh.core.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1aqamesh/core/v1/audit.proto\x1a\x1cqamesh/core/v1/browser.proto\x1a\x1aqamesh/core/v1/check.proto\x1a\x1cqamesh/core/v1/gesture.proto\x1a\x1cqamesh/core/v1/request.proto\x1a\x1bqamesh/core/v1/target.proto\"\xb1\x05\n" +
+	" qamesh/core/v1/instruction.proto\x12\x0eqamesh.core.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1aqamesh/core/v1/audit.proto\x1a\x1cqamesh/core/v1/browser.proto\x1a\x1aqamesh/core/v1/check.proto\x1a\x1cqamesh/core/v1/gesture.proto\x1a\x19qamesh/core/v1/mail.proto\x1a\x1cqamesh/core/v1/request.proto\x1a\x1bqamesh/core/v1/target.proto\"\xfd\x06\n" +
 	"\vInstruction\x126\n" +
 	"\bnavigate\x18\x01 \x01(\v2\x18.qamesh.core.v1.NavigateH\x00R\bnavigate\x126\n" +
 	"\binteract\x18\x02 \x01(\v2\x18.qamesh.core.v1.InteractH\x00R\binteract\x12-\n" +
@@ -772,18 +870,25 @@ const file_qamesh_core_v1_instruction_proto_rawDesc = "" +
 	" \x01(\v2\x1d.qamesh.core.v1.ResponseCheckH\x00R\bresponse\x12-\n" +
 	"\x05audit\x18\v \x01(\v2\x15.qamesh.core.v1.AuditH\x00R\x05audit\x12\x14\n" +
 	"\x04goal\x18\f \x01(\tH\x00R\x04goal\x12\"\n" +
-	"\vprohibition\x18\r \x01(\tH\x00R\vprohibitionB\x06\n" +
+	"\vprohibition\x18\r \x01(\tH\x00R\vprohibition\x12:\n" +
+	"\n" +
+	"await_mail\x18\x0e \x01(\v2\x19.qamesh.core.v1.AwaitMailH\x00R\tawaitMail\x12-\n" +
+	"\x04mail\x18\x0f \x01(\v2\x17.qamesh.core.v1.MailUseH\x00R\x04mail\x12-\n" +
+	"\x05route\x18\x10 \x01(\v2\x15.qamesh.core.v1.RouteH\x00R\x05route\x120\n" +
+	"\x06script\x18\x11 \x01(\v2\x16.qamesh.core.v1.ScriptH\x00R\x06scriptB\x06\n" +
 	"\x04kind\"\xae\x01\n" +
 	"\vConditional\x123\n" +
 	"\tcondition\x18\x01 \x03(\v2\x15.qamesh.core.v1.CheckR\tcondition\x12/\n" +
 	"\x04then\x18\x02 \x03(\v2\x1b.qamesh.core.v1.InstructionR\x04then\x129\n" +
-	"\totherwise\x18\x03 \x03(\v2\x1b.qamesh.core.v1.InstructionR\totherwise\"\xd5\x01\n" +
+	"\totherwise\x18\x03 \x03(\v2\x1b.qamesh.core.v1.InstructionR\totherwise\"\x93\x02\n" +
 	"\aCapture\x12\x1a\n" +
 	"\bvariable\x18\x01 \x01(\tR\bvariable\x122\n" +
 	"\acontent\x18\x02 \x01(\v2\x16.qamesh.core.v1.TargetH\x00R\acontent\x12.\n" +
 	"\x05count\x18\x03 \x01(\v2\x16.qamesh.core.v1.TargetH\x00R\x05count\x12\x12\n" +
 	"\x03url\x18\x04 \x01(\bH\x00R\x03url\x12\x16\n" +
-	"\x05title\x18\x05 \x01(\bH\x00R\x05title\x12\x18\n" +
+	"\x05title\x18\x05 \x01(\bH\x00R\x05title\x12$\n" +
+	"\rone_time_code\x18\a \x01(\tH\x00R\voneTimeCode\x12\x16\n" +
+	"\x05after\x18\b \x01(\tH\x00R\x05after\x12\x18\n" +
 	"\aimplied\x18\x06 \x01(\bR\aimpliedB\x04\n" +
 	"\x02of\"P\n" +
 	"\bNavigate\x12\x12\n" +
@@ -838,8 +943,12 @@ var file_qamesh_core_v1_instruction_proto_goTypes = []any{
 	(*Request)(nil),             // 10: qamesh.core.v1.Request
 	(*ResponseCheck)(nil),       // 11: qamesh.core.v1.ResponseCheck
 	(*Audit)(nil),               // 12: qamesh.core.v1.Audit
-	(*Target)(nil),              // 13: qamesh.core.v1.Target
-	(*Gesture)(nil),             // 14: qamesh.core.v1.Gesture
+	(*AwaitMail)(nil),           // 13: qamesh.core.v1.AwaitMail
+	(*MailUse)(nil),             // 14: qamesh.core.v1.MailUse
+	(*Route)(nil),               // 15: qamesh.core.v1.Route
+	(*Script)(nil),              // 16: qamesh.core.v1.Script
+	(*Target)(nil),              // 17: qamesh.core.v1.Target
+	(*Gesture)(nil),             // 18: qamesh.core.v1.Gesture
 }
 var file_qamesh_core_v1_instruction_proto_depIdxs = []int32{
 	4,  // 0: qamesh.core.v1.Instruction.navigate:type_name -> qamesh.core.v1.Navigate
@@ -853,20 +962,24 @@ var file_qamesh_core_v1_instruction_proto_depIdxs = []int32{
 	10, // 8: qamesh.core.v1.Instruction.request:type_name -> qamesh.core.v1.Request
 	11, // 9: qamesh.core.v1.Instruction.response:type_name -> qamesh.core.v1.ResponseCheck
 	12, // 10: qamesh.core.v1.Instruction.audit:type_name -> qamesh.core.v1.Audit
-	7,  // 11: qamesh.core.v1.Conditional.condition:type_name -> qamesh.core.v1.Check
-	1,  // 12: qamesh.core.v1.Conditional.then:type_name -> qamesh.core.v1.Instruction
-	1,  // 13: qamesh.core.v1.Conditional.otherwise:type_name -> qamesh.core.v1.Instruction
-	13, // 14: qamesh.core.v1.Capture.content:type_name -> qamesh.core.v1.Target
-	13, // 15: qamesh.core.v1.Capture.count:type_name -> qamesh.core.v1.Target
-	0,  // 16: qamesh.core.v1.Navigate.move:type_name -> qamesh.core.v1.Move
-	14, // 17: qamesh.core.v1.Interact.gesture:type_name -> qamesh.core.v1.Gesture
-	13, // 18: qamesh.core.v1.Interact.target:type_name -> qamesh.core.v1.Target
-	13, // 19: qamesh.core.v1.Interact.destination:type_name -> qamesh.core.v1.Target
-	20, // [20:20] is the sub-list for method output_type
-	20, // [20:20] is the sub-list for method input_type
-	20, // [20:20] is the sub-list for extension type_name
-	20, // [20:20] is the sub-list for extension extendee
-	0,  // [0:20] is the sub-list for field type_name
+	13, // 11: qamesh.core.v1.Instruction.await_mail:type_name -> qamesh.core.v1.AwaitMail
+	14, // 12: qamesh.core.v1.Instruction.mail:type_name -> qamesh.core.v1.MailUse
+	15, // 13: qamesh.core.v1.Instruction.route:type_name -> qamesh.core.v1.Route
+	16, // 14: qamesh.core.v1.Instruction.script:type_name -> qamesh.core.v1.Script
+	7,  // 15: qamesh.core.v1.Conditional.condition:type_name -> qamesh.core.v1.Check
+	1,  // 16: qamesh.core.v1.Conditional.then:type_name -> qamesh.core.v1.Instruction
+	1,  // 17: qamesh.core.v1.Conditional.otherwise:type_name -> qamesh.core.v1.Instruction
+	17, // 18: qamesh.core.v1.Capture.content:type_name -> qamesh.core.v1.Target
+	17, // 19: qamesh.core.v1.Capture.count:type_name -> qamesh.core.v1.Target
+	0,  // 20: qamesh.core.v1.Navigate.move:type_name -> qamesh.core.v1.Move
+	18, // 21: qamesh.core.v1.Interact.gesture:type_name -> qamesh.core.v1.Gesture
+	17, // 22: qamesh.core.v1.Interact.target:type_name -> qamesh.core.v1.Target
+	17, // 23: qamesh.core.v1.Interact.destination:type_name -> qamesh.core.v1.Target
+	24, // [24:24] is the sub-list for method output_type
+	24, // [24:24] is the sub-list for method input_type
+	24, // [24:24] is the sub-list for extension type_name
+	24, // [24:24] is the sub-list for extension extendee
+	0,  // [0:24] is the sub-list for field type_name
 }
 
 func init() { file_qamesh_core_v1_instruction_proto_init() }
@@ -878,6 +991,7 @@ func file_qamesh_core_v1_instruction_proto_init() {
 	file_qamesh_core_v1_browser_proto_init()
 	file_qamesh_core_v1_check_proto_init()
 	file_qamesh_core_v1_gesture_proto_init()
+	file_qamesh_core_v1_mail_proto_init()
 	file_qamesh_core_v1_request_proto_init()
 	file_qamesh_core_v1_target_proto_init()
 	file_qamesh_core_v1_instruction_proto_msgTypes[0].OneofWrappers = []any{
@@ -894,12 +1008,18 @@ func file_qamesh_core_v1_instruction_proto_init() {
 		(*Instruction_Audit)(nil),
 		(*Instruction_Goal)(nil),
 		(*Instruction_Prohibition)(nil),
+		(*Instruction_AwaitMail)(nil),
+		(*Instruction_Mail)(nil),
+		(*Instruction_Route)(nil),
+		(*Instruction_Script)(nil),
 	}
 	file_qamesh_core_v1_instruction_proto_msgTypes[2].OneofWrappers = []any{
 		(*Capture_Content)(nil),
 		(*Capture_Count)(nil),
 		(*Capture_Url)(nil),
 		(*Capture_Title)(nil),
+		(*Capture_OneTimeCode)(nil),
+		(*Capture_After)(nil),
 	}
 	file_qamesh_core_v1_instruction_proto_msgTypes[3].OneofWrappers = []any{
 		(*Navigate_Url)(nil),

@@ -339,7 +339,9 @@ type Page struct {
 	// The nodes that a glance copied from an earlier look, each run being all that a
 	// block holds. Their words are right and nothing among them has come into
 	// sight, but CSS may have restyled or hidden some. No verdict may rest on them.
-	Copied        []*NodeRun `protobuf:"bytes,9,rep,name=copied,proto3" json:"copied,omitempty"`
+	Copied []*NodeRun `protobuf:"bytes,9,rep,name=copied,proto3" json:"copied,omitempty"`
+	// One for each selector that the session watches.
+	Selections    []*Selection `protobuf:"bytes,10,rep,name=selections,proto3" json:"selections,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -437,6 +439,66 @@ func (x *Page) GetCopied() []*NodeRun {
 	return nil
 }
 
+func (x *Page) GetSelections() []*Selection {
+	if x != nil {
+		return x.Selections
+	}
+	return nil
+}
+
+type Selection struct {
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	Selector *Selector              `protobuf:"bytes,1,opt,name=selector,proto3" json:"selector,omitempty"`
+	// Some may be missing from the nodes, for being hidden.
+	Elements      []*ElementRef `protobuf:"bytes,2,rep,name=elements,proto3" json:"elements,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Selection) Reset() {
+	*x = Selection{}
+	mi := &file_qamesh_core_v1_page_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Selection) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Selection) ProtoMessage() {}
+
+func (x *Selection) ProtoReflect() protoreflect.Message {
+	mi := &file_qamesh_core_v1_page_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Selection.ProtoReflect.Descriptor instead.
+func (*Selection) Descriptor() ([]byte, []int) {
+	return file_qamesh_core_v1_page_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *Selection) GetSelector() *Selector {
+	if x != nil {
+		return x.Selector
+	}
+	return nil
+}
+
+func (x *Selection) GetElements() []*ElementRef {
+	if x != nil {
+		return x.Elements
+	}
+	return nil
+}
+
 type NodeRun struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// An index into Page.nodes.
@@ -448,7 +510,7 @@ type NodeRun struct {
 
 func (x *NodeRun) Reset() {
 	*x = NodeRun{}
-	mi := &file_qamesh_core_v1_page_proto_msgTypes[5]
+	mi := &file_qamesh_core_v1_page_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -460,7 +522,7 @@ func (x *NodeRun) String() string {
 func (*NodeRun) ProtoMessage() {}
 
 func (x *NodeRun) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_core_v1_page_proto_msgTypes[5]
+	mi := &file_qamesh_core_v1_page_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -473,7 +535,7 @@ func (x *NodeRun) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use NodeRun.ProtoReflect.Descriptor instead.
 func (*NodeRun) Descriptor() ([]byte, []int) {
-	return file_qamesh_core_v1_page_proto_rawDescGZIP(), []int{5}
+	return file_qamesh_core_v1_page_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *NodeRun) GetFrom() uint32 {
@@ -501,7 +563,7 @@ type Appearance struct {
 
 func (x *Appearance) Reset() {
 	*x = Appearance{}
-	mi := &file_qamesh_core_v1_page_proto_msgTypes[6]
+	mi := &file_qamesh_core_v1_page_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -513,7 +575,7 @@ func (x *Appearance) String() string {
 func (*Appearance) ProtoMessage() {}
 
 func (x *Appearance) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_core_v1_page_proto_msgTypes[6]
+	mi := &file_qamesh_core_v1_page_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -526,7 +588,7 @@ func (x *Appearance) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Appearance.ProtoReflect.Descriptor instead.
 func (*Appearance) Descriptor() ([]byte, []int) {
-	return file_qamesh_core_v1_page_proto_rawDescGZIP(), []int{6}
+	return file_qamesh_core_v1_page_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Appearance) GetText() string {
@@ -614,7 +676,7 @@ type Node struct {
 
 func (x *Node) Reset() {
 	*x = Node{}
-	mi := &file_qamesh_core_v1_page_proto_msgTypes[7]
+	mi := &file_qamesh_core_v1_page_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -626,7 +688,7 @@ func (x *Node) String() string {
 func (*Node) ProtoMessage() {}
 
 func (x *Node) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_core_v1_page_proto_msgTypes[7]
+	mi := &file_qamesh_core_v1_page_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -639,7 +701,7 @@ func (x *Node) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Node.ProtoReflect.Descriptor instead.
 func (*Node) Descriptor() ([]byte, []int) {
-	return file_qamesh_core_v1_page_proto_rawDescGZIP(), []int{7}
+	return file_qamesh_core_v1_page_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Node) GetDepth() uint32 {
@@ -900,7 +962,7 @@ type Box struct {
 
 func (x *Box) Reset() {
 	*x = Box{}
-	mi := &file_qamesh_core_v1_page_proto_msgTypes[8]
+	mi := &file_qamesh_core_v1_page_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -912,7 +974,7 @@ func (x *Box) String() string {
 func (*Box) ProtoMessage() {}
 
 func (x *Box) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_core_v1_page_proto_msgTypes[8]
+	mi := &file_qamesh_core_v1_page_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -925,7 +987,7 @@ func (x *Box) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Box.ProtoReflect.Descriptor instead.
 func (*Box) Descriptor() ([]byte, []int) {
-	return file_qamesh_core_v1_page_proto_rawDescGZIP(), []int{8}
+	return file_qamesh_core_v1_page_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Box) GetX() float32 {
@@ -960,7 +1022,7 @@ var File_qamesh_core_v1_page_proto protoreflect.FileDescriptor
 
 const file_qamesh_core_v1_page_proto_rawDesc = "" +
 	"\n" +
-	"\x19qamesh/core/v1/page.proto\x12\x0eqamesh.core.v1\"-\n" +
+	"\x19qamesh/core/v1/page.proto\x12\x0eqamesh.core.v1\x1a\x1bqamesh/core/v1/target.proto\"-\n" +
 	"\aSession\x12\x12\n" +
 	"\x04host\x18\x01 \x01(\tR\x04host\x12\x0e\n" +
 	"\x02id\x18\x02 \x01(\tR\x02id\"y\n" +
@@ -976,7 +1038,7 @@ const file_qamesh_core_v1_page_proto_rawDesc = "" +
 	"\x02at\x18\x03 \x01(\v2\x15.qamesh.core.v1.PointR\x02at\"#\n" +
 	"\x05Point\x12\f\n" +
 	"\x01x\x18\x01 \x01(\x02R\x01x\x12\f\n" +
-	"\x01y\x18\x02 \x01(\x02R\x01y\"\xb5\x02\n" +
+	"\x01y\x18\x02 \x01(\x02R\x01y\"\xf0\x02\n" +
 	"\x04Page\x12\x10\n" +
 	"\x03url\x18\x01 \x01(\tR\x03url\x12\x14\n" +
 	"\x05title\x18\x02 \x01(\tR\x05title\x12*\n" +
@@ -988,7 +1050,14 @@ const file_qamesh_core_v1_page_proto_rawDesc = "" +
 	"\ajournal\x18\x06 \x03(\v2\x1a.qamesh.core.v1.AppearanceR\ajournal\x12\x18\n" +
 	"\aversion\x18\a \x01(\tR\aversion\x12\x1a\n" +
 	"\breacting\x18\b \x01(\bR\breacting\x12/\n" +
-	"\x06copied\x18\t \x03(\v2\x17.qamesh.core.v1.NodeRunR\x06copied\"3\n" +
+	"\x06copied\x18\t \x03(\v2\x17.qamesh.core.v1.NodeRunR\x06copied\x129\n" +
+	"\n" +
+	"selections\x18\n" +
+	" \x03(\v2\x19.qamesh.core.v1.SelectionR\n" +
+	"selections\"y\n" +
+	"\tSelection\x124\n" +
+	"\bselector\x18\x01 \x01(\v2\x18.qamesh.core.v1.SelectorR\bselector\x126\n" +
+	"\belements\x18\x02 \x03(\v2\x1a.qamesh.core.v1.ElementRefR\belements\"3\n" +
 	"\aNodeRun\x12\x12\n" +
 	"\x04from\x18\x01 \x01(\rR\x04from\x12\x14\n" +
 	"\x05count\x18\x02 \x01(\rR\x05count\"8\n" +
@@ -1076,7 +1145,7 @@ func file_qamesh_core_v1_page_proto_rawDescGZIP() []byte {
 }
 
 var file_qamesh_core_v1_page_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_qamesh_core_v1_page_proto_msgTypes = make([]protoimpl.MessageInfo, 10)
+var file_qamesh_core_v1_page_proto_msgTypes = make([]protoimpl.MessageInfo, 11)
 var file_qamesh_core_v1_page_proto_goTypes = []any{
 	(Visibility)(0),    // 0: qamesh.core.v1.Visibility
 	(*Session)(nil),    // 1: qamesh.core.v1.Session
@@ -1084,27 +1153,32 @@ var file_qamesh_core_v1_page_proto_goTypes = []any{
 	(*ElementRef)(nil), // 3: qamesh.core.v1.ElementRef
 	(*Point)(nil),      // 4: qamesh.core.v1.Point
 	(*Page)(nil),       // 5: qamesh.core.v1.Page
-	(*NodeRun)(nil),    // 6: qamesh.core.v1.NodeRun
-	(*Appearance)(nil), // 7: qamesh.core.v1.Appearance
-	(*Node)(nil),       // 8: qamesh.core.v1.Node
-	(*Box)(nil),        // 9: qamesh.core.v1.Box
-	nil,                // 10: qamesh.core.v1.Node.AttributesEntry
+	(*Selection)(nil),  // 6: qamesh.core.v1.Selection
+	(*NodeRun)(nil),    // 7: qamesh.core.v1.NodeRun
+	(*Appearance)(nil), // 8: qamesh.core.v1.Appearance
+	(*Node)(nil),       // 9: qamesh.core.v1.Node
+	(*Box)(nil),        // 10: qamesh.core.v1.Box
+	nil,                // 11: qamesh.core.v1.Node.AttributesEntry
+	(*Selector)(nil),   // 12: qamesh.core.v1.Selector
 }
 var file_qamesh_core_v1_page_proto_depIdxs = []int32{
 	4,  // 0: qamesh.core.v1.ElementRef.at:type_name -> qamesh.core.v1.Point
-	8,  // 1: qamesh.core.v1.Page.nodes:type_name -> qamesh.core.v1.Node
-	7,  // 2: qamesh.core.v1.Page.journal:type_name -> qamesh.core.v1.Appearance
-	6,  // 3: qamesh.core.v1.Page.copied:type_name -> qamesh.core.v1.NodeRun
-	10, // 4: qamesh.core.v1.Node.attributes:type_name -> qamesh.core.v1.Node.AttributesEntry
-	9,  // 5: qamesh.core.v1.Node.box:type_name -> qamesh.core.v1.Box
-	0,  // 6: qamesh.core.v1.Node.visibility:type_name -> qamesh.core.v1.Visibility
-	9,  // 7: qamesh.core.v1.Node.extent:type_name -> qamesh.core.v1.Box
-	4,  // 8: qamesh.core.v1.Node.drawn_at:type_name -> qamesh.core.v1.Point
-	9,  // [9:9] is the sub-list for method output_type
-	9,  // [9:9] is the sub-list for method input_type
-	9,  // [9:9] is the sub-list for extension type_name
-	9,  // [9:9] is the sub-list for extension extendee
-	0,  // [0:9] is the sub-list for field type_name
+	9,  // 1: qamesh.core.v1.Page.nodes:type_name -> qamesh.core.v1.Node
+	8,  // 2: qamesh.core.v1.Page.journal:type_name -> qamesh.core.v1.Appearance
+	7,  // 3: qamesh.core.v1.Page.copied:type_name -> qamesh.core.v1.NodeRun
+	6,  // 4: qamesh.core.v1.Page.selections:type_name -> qamesh.core.v1.Selection
+	12, // 5: qamesh.core.v1.Selection.selector:type_name -> qamesh.core.v1.Selector
+	3,  // 6: qamesh.core.v1.Selection.elements:type_name -> qamesh.core.v1.ElementRef
+	11, // 7: qamesh.core.v1.Node.attributes:type_name -> qamesh.core.v1.Node.AttributesEntry
+	10, // 8: qamesh.core.v1.Node.box:type_name -> qamesh.core.v1.Box
+	0,  // 9: qamesh.core.v1.Node.visibility:type_name -> qamesh.core.v1.Visibility
+	10, // 10: qamesh.core.v1.Node.extent:type_name -> qamesh.core.v1.Box
+	4,  // 11: qamesh.core.v1.Node.drawn_at:type_name -> qamesh.core.v1.Point
+	12, // [12:12] is the sub-list for method output_type
+	12, // [12:12] is the sub-list for method input_type
+	12, // [12:12] is the sub-list for extension type_name
+	12, // [12:12] is the sub-list for extension extendee
+	0,  // [0:12] is the sub-list for field type_name
 }
 
 func init() { file_qamesh_core_v1_page_proto_init() }
@@ -1112,14 +1186,15 @@ func file_qamesh_core_v1_page_proto_init() {
 	if File_qamesh_core_v1_page_proto != nil {
 		return
 	}
-	file_qamesh_core_v1_page_proto_msgTypes[7].OneofWrappers = []any{}
+	file_qamesh_core_v1_target_proto_init()
+	file_qamesh_core_v1_page_proto_msgTypes[8].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_qamesh_core_v1_page_proto_rawDesc), len(file_qamesh_core_v1_page_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   10,
+			NumMessages:   11,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

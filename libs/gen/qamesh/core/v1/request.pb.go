@@ -164,8 +164,10 @@ type Request struct {
 	//	*Request_Text
 	Body            isRequest_Body `protobuf_oneof:"body"`
 	FollowRedirects bool           `protobuf:"varint,7,opt,name=follow_redirects,json=followRedirects,proto3" json:"follow_redirects,omitempty"`
-	unknownFields   protoimpl.UnknownFields
-	sizeCache       protoimpl.SizeCache
+	// It neither has the browser's cookies nor changes them.
+	WithoutCookies bool `protobuf:"varint,8,opt,name=without_cookies,json=withoutCookies,proto3" json:"without_cookies,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *Request) Reset() {
@@ -256,6 +258,13 @@ func (x *Request) GetText() string {
 func (x *Request) GetFollowRedirects() bool {
 	if x != nil {
 		return x.FollowRedirects
+	}
+	return false
+}
+
+func (x *Request) GetWithoutCookies() bool {
+	if x != nil {
+		return x.WithoutCookies
 	}
 	return false
 }
@@ -503,11 +512,155 @@ func (x *ResponseCheck) GetVariable() string {
 	return ""
 }
 
+// Answers the page's requests in place of their server. The latest that fits a request is used.
+type Route struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// In capitals; empty for any.
+	Method string `protobuf:"bytes,1,opt,name=method,proto3" json:"method,omitempty"`
+	// A path, a host or a URL, in which "*" stands for any characters.
+	Pattern string `protobuf:"bytes,2,opt,name=pattern,proto3" json:"pattern,omitempty"`
+	// With status 0 the request is blocked.
+	Status      uint32 `protobuf:"varint,3,opt,name=status,proto3" json:"status,omitempty"`
+	ContentType string `protobuf:"bytes,4,opt,name=content_type,json=contentType,proto3" json:"content_type,omitempty"`
+	// In a step, its variables stay as in a Request.
+	Body string `protobuf:"bytes,5,opt,name=body,proto3" json:"body,omitempty"`
+	// Ends the routes with that method and pattern.
+	Lift          bool `protobuf:"varint,6,opt,name=lift,proto3" json:"lift,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Route) Reset() {
+	*x = Route{}
+	mi := &file_qamesh_core_v1_request_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Route) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Route) ProtoMessage() {}
+
+func (x *Route) ProtoReflect() protoreflect.Message {
+	mi := &file_qamesh_core_v1_request_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Route.ProtoReflect.Descriptor instead.
+func (*Route) Descriptor() ([]byte, []int) {
+	return file_qamesh_core_v1_request_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *Route) GetMethod() string {
+	if x != nil {
+		return x.Method
+	}
+	return ""
+}
+
+func (x *Route) GetPattern() string {
+	if x != nil {
+		return x.Pattern
+	}
+	return ""
+}
+
+func (x *Route) GetStatus() uint32 {
+	if x != nil {
+		return x.Status
+	}
+	return 0
+}
+
+func (x *Route) GetContentType() string {
+	if x != nil {
+		return x.ContentType
+	}
+	return ""
+}
+
+func (x *Route) GetBody() string {
+	if x != nil {
+		return x.Body
+	}
+	return ""
+}
+
+func (x *Route) GetLift() bool {
+	if x != nil {
+		return x.Lift
+	}
+	return false
+}
+
+// JavaScript to evaluate in the current tab. Its variables stay as in a Request.
+type Script struct {
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Source string                 `protobuf:"bytes,1,opt,name=source,proto3" json:"source,omitempty"`
+	// What its value must be, or the variable that gets it; unset if it is only run. Of the parts, the field "$" is the value.
+	Check         *ResponseCheck `protobuf:"bytes,2,opt,name=check,proto3" json:"check,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Script) Reset() {
+	*x = Script{}
+	mi := &file_qamesh_core_v1_request_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Script) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Script) ProtoMessage() {}
+
+func (x *Script) ProtoReflect() protoreflect.Message {
+	mi := &file_qamesh_core_v1_request_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Script.ProtoReflect.Descriptor instead.
+func (*Script) Descriptor() ([]byte, []int) {
+	return file_qamesh_core_v1_request_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *Script) GetSource() string {
+	if x != nil {
+		return x.Source
+	}
+	return ""
+}
+
+func (x *Script) GetCheck() *ResponseCheck {
+	if x != nil {
+		return x.Check
+	}
+	return nil
+}
+
 var File_qamesh_core_v1_request_proto protoreflect.FileDescriptor
 
 const file_qamesh_core_v1_request_proto_rawDesc = "" +
 	"\n" +
-	"\x1cqamesh/core/v1/request.proto\x12\x0eqamesh.core.v1\"\xde\x01\n" +
+	"\x1cqamesh/core/v1/request.proto\x12\x0eqamesh.core.v1\"\x87\x02\n" +
 	"\aRequest\x12\x16\n" +
 	"\x06method\x18\x01 \x01(\tR\x06method\x12\x10\n" +
 	"\x03url\x18\x02 \x01(\tR\x03url\x124\n" +
@@ -515,7 +668,8 @@ const file_qamesh_core_v1_request_proto_rawDesc = "" +
 	"\x04json\x18\x04 \x01(\tH\x00R\x04json\x12\x14\n" +
 	"\x04form\x18\x05 \x01(\tH\x00R\x04form\x12\x14\n" +
 	"\x04text\x18\x06 \x01(\tH\x00R\x04text\x12)\n" +
-	"\x10follow_redirects\x18\a \x01(\bR\x0ffollowRedirectsB\x06\n" +
+	"\x10follow_redirects\x18\a \x01(\bR\x0ffollowRedirects\x12'\n" +
+	"\x0fwithout_cookies\x18\b \x01(\bR\x0ewithoutCookiesB\x06\n" +
 	"\x04body\"6\n" +
 	"\n" +
 	"HttpHeader\x12\x12\n" +
@@ -534,7 +688,17 @@ const file_qamesh_core_v1_request_proto_rawDesc = "" +
 	"\x05value\x18\x04 \x01(\tR\x05value\x12\x14\n" +
 	"\x05typed\x18\x05 \x01(\bR\x05typed\x12\x18\n" +
 	"\anegated\x18\x06 \x01(\bR\anegated\x12\x1a\n" +
-	"\bvariable\x18\a \x01(\tR\bvariable*\x92\x01\n" +
+	"\bvariable\x18\a \x01(\tR\bvariable\"\x9c\x01\n" +
+	"\x05Route\x12\x16\n" +
+	"\x06method\x18\x01 \x01(\tR\x06method\x12\x18\n" +
+	"\apattern\x18\x02 \x01(\tR\apattern\x12\x16\n" +
+	"\x06status\x18\x03 \x01(\rR\x06status\x12!\n" +
+	"\fcontent_type\x18\x04 \x01(\tR\vcontentType\x12\x12\n" +
+	"\x04body\x18\x05 \x01(\tR\x04body\x12\x12\n" +
+	"\x04lift\x18\x06 \x01(\bR\x04lift\"U\n" +
+	"\x06Script\x12\x16\n" +
+	"\x06source\x18\x01 \x01(\tR\x06source\x123\n" +
+	"\x05check\x18\x02 \x01(\v2\x1d.qamesh.core.v1.ResponseCheckR\x05check*\x92\x01\n" +
 	"\fResponsePart\x12\x1d\n" +
 	"\x19RESPONSE_PART_UNSPECIFIED\x10\x00\x12\x18\n" +
 	"\x14RESPONSE_PART_STATUS\x10\x01\x12\x18\n" +
@@ -567,7 +731,7 @@ func file_qamesh_core_v1_request_proto_rawDescGZIP() []byte {
 }
 
 var file_qamesh_core_v1_request_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_qamesh_core_v1_request_proto_msgTypes = make([]protoimpl.MessageInfo, 4)
+var file_qamesh_core_v1_request_proto_msgTypes = make([]protoimpl.MessageInfo, 6)
 var file_qamesh_core_v1_request_proto_goTypes = []any{
 	(ResponsePart)(0),     // 0: qamesh.core.v1.ResponsePart
 	(ResponseTest)(0),     // 1: qamesh.core.v1.ResponseTest
@@ -575,17 +739,20 @@ var file_qamesh_core_v1_request_proto_goTypes = []any{
 	(*HttpHeader)(nil),    // 3: qamesh.core.v1.HttpHeader
 	(*HttpAnswer)(nil),    // 4: qamesh.core.v1.HttpAnswer
 	(*ResponseCheck)(nil), // 5: qamesh.core.v1.ResponseCheck
+	(*Route)(nil),         // 6: qamesh.core.v1.Route
+	(*Script)(nil),        // 7: qamesh.core.v1.Script
 }
 var file_qamesh_core_v1_request_proto_depIdxs = []int32{
 	3, // 0: qamesh.core.v1.Request.headers:type_name -> qamesh.core.v1.HttpHeader
 	3, // 1: qamesh.core.v1.HttpAnswer.headers:type_name -> qamesh.core.v1.HttpHeader
 	0, // 2: qamesh.core.v1.ResponseCheck.part:type_name -> qamesh.core.v1.ResponsePart
 	1, // 3: qamesh.core.v1.ResponseCheck.test:type_name -> qamesh.core.v1.ResponseTest
-	4, // [4:4] is the sub-list for method output_type
-	4, // [4:4] is the sub-list for method input_type
-	4, // [4:4] is the sub-list for extension type_name
-	4, // [4:4] is the sub-list for extension extendee
-	0, // [0:4] is the sub-list for field type_name
+	5, // 4: qamesh.core.v1.Script.check:type_name -> qamesh.core.v1.ResponseCheck
+	5, // [5:5] is the sub-list for method output_type
+	5, // [5:5] is the sub-list for method input_type
+	5, // [5:5] is the sub-list for extension type_name
+	5, // [5:5] is the sub-list for extension extendee
+	0, // [0:5] is the sub-list for field type_name
 }
 
 func init() { file_qamesh_core_v1_request_proto_init() }
@@ -604,7 +771,7 @@ func file_qamesh_core_v1_request_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_qamesh_core_v1_request_proto_rawDesc), len(file_qamesh_core_v1_request_proto_rawDesc)),
 			NumEnums:      2,
-			NumMessages:   4,
+			NumMessages:   6,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

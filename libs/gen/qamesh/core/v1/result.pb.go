@@ -124,6 +124,18 @@ const (
 	Reason_REASON_MODEL Reason = 15
 	// There is no baseline to compare with.
 	Reason_REASON_NO_BASELINE Reason = 16
+	// A secret was to go to a host that is not trusted. The subject is that host.
+	Reason_REASON_UNTRUSTED Reason = 17
+	// The inbox could not be reached.
+	Reason_REASON_INBOX Reason = 18
+	// The saved login has expired, and could not be renewed.
+	Reason_REASON_LOGIN_EXPIRED Reason = 19
+	// The before steps of the flow's file did not pass.
+	Reason_REASON_SETUP_FAILED Reason = 20
+	// The message that a step waited for did not come.
+	Reason_REASON_NO_MAIL Reason = 21
+	// A person skipped, stopped or added to the steps.
+	Reason_REASON_STEERED Reason = 22
 )
 
 // Enum value maps for Reason.
@@ -146,6 +158,12 @@ var (
 		14: "REASON_FAULT",
 		15: "REASON_MODEL",
 		16: "REASON_NO_BASELINE",
+		17: "REASON_UNTRUSTED",
+		18: "REASON_INBOX",
+		19: "REASON_LOGIN_EXPIRED",
+		20: "REASON_SETUP_FAILED",
+		21: "REASON_NO_MAIL",
+		22: "REASON_STEERED",
 	}
 	Reason_value = map[string]int32{
 		"REASON_UNSPECIFIED":    0,
@@ -165,6 +183,12 @@ var (
 		"REASON_FAULT":          14,
 		"REASON_MODEL":          15,
 		"REASON_NO_BASELINE":    16,
+		"REASON_UNTRUSTED":      17,
+		"REASON_INBOX":          18,
+		"REASON_LOGIN_EXPIRED":  19,
+		"REASON_SETUP_FAILED":   20,
+		"REASON_NO_MAIL":        21,
+		"REASON_STEERED":        22,
 	}
 )
 
@@ -295,7 +319,7 @@ func (x *Outcome) GetSubject() string {
 
 type StepResult struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// From 1. The success criteria count as one step after the last.
+	// From 1. The success criteria count as one step after the last, and so does the clean-up after them. The set-up is 0.
 	Index    uint32               `protobuf:"varint,1,opt,name=index,proto3" json:"index,omitempty"`
 	Text     string               `protobuf:"bytes,2,opt,name=text,proto3" json:"text,omitempty"`
 	Outcome  *Outcome             `protobuf:"bytes,3,opt,name=outcome,proto3" json:"outcome,omitempty"`
@@ -671,7 +695,7 @@ type Attempt struct {
 	// That of the first step that did not pass, with the reasons of any later
 	// ones and the warnings of all.
 	Outcome *Outcome `protobuf:"bytes,2,opt,name=outcome,proto3" json:"outcome,omitempty"`
-	// 0 for a pass.
+	// 0 for a pass, and 1 if the steps could not start.
 	FailedStep uint32                 `protobuf:"varint,3,opt,name=failed_step,json=failedStep,proto3" json:"failed_step,omitempty"`
 	StartTime  *timestamppb.Timestamp `protobuf:"bytes,4,opt,name=start_time,json=startTime,proto3" json:"start_time,omitempty"`
 	Duration   *durationpb.Duration   `protobuf:"bytes,5,opt,name=duration,proto3" json:"duration,omitempty"`
@@ -687,7 +711,10 @@ type Attempt struct {
 	// Set for an execution's last attempt, unless that was interrupted.
 	History *History `protobuf:"bytes,11,opt,name=history,proto3" json:"history,omitempty"`
 	// That of its steps, and of its root cause.
-	ModelUse      *ModelUse `protobuf:"bytes,12,opt,name=model_use,json=modelUse,proto3" json:"model_use,omitempty"`
+	ModelUse *ModelUse `protobuf:"bytes,12,opt,name=model_use,json=modelUse,proto3" json:"model_use,omitempty"`
+	// The flow's before and after steps, each as one block; unset if it has none, or they did not run.
+	Before        *StepResult `protobuf:"bytes,13,opt,name=before,proto3" json:"before,omitempty"`
+	After         *StepResult `protobuf:"bytes,14,opt,name=after,proto3" json:"after,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -802,6 +829,20 @@ func (x *Attempt) GetHistory() *History {
 func (x *Attempt) GetModelUse() *ModelUse {
 	if x != nil {
 		return x.ModelUse
+	}
+	return nil
+}
+
+func (x *Attempt) GetBefore() *StepResult {
+	if x != nil {
+		return x.Before
+	}
+	return nil
+}
+
+func (x *Attempt) GetAfter() *StepResult {
+	if x != nil {
+		return x.After
 	}
 	return nil
 }
@@ -935,7 +976,7 @@ const file_qamesh_core_v1_result_proto_rawDesc = "" +
 	"\aBrowser\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x1a\n" +
 	"\bplatform\x18\x02 \x01(\tR\bplatform\x124\n" +
-	"\bviewport\x18\x03 \x01(\v2\x18.qamesh.core.v1.ViewportR\bviewport\"\xed\x04\n" +
+	"\bviewport\x18\x03 \x01(\v2\x18.qamesh.core.v1.ViewportR\bviewport\"\xd3\x05\n" +
 	"\aAttempt\x12\x16\n" +
 	"\x06number\x18\x01 \x01(\rR\x06number\x121\n" +
 	"\aoutcome\x18\x02 \x01(\v2\x17.qamesh.core.v1.OutcomeR\aoutcome\x12\x1f\n" +
@@ -952,7 +993,9 @@ const file_qamesh_core_v1_result_proto_rawDesc = "" +
 	"root_cause\x18\n" +
 	" \x01(\v2\x19.qamesh.core.v1.RootCauseR\trootCause\x121\n" +
 	"\ahistory\x18\v \x01(\v2\x17.qamesh.core.v1.HistoryR\ahistory\x125\n" +
-	"\tmodel_use\x18\f \x01(\v2\x18.qamesh.core.v1.ModelUseR\bmodelUse\"\xc8\x01\n" +
+	"\tmodel_use\x18\f \x01(\v2\x18.qamesh.core.v1.ModelUseR\bmodelUse\x122\n" +
+	"\x06before\x18\r \x01(\v2\x1a.qamesh.core.v1.StepResultR\x06before\x120\n" +
+	"\x05after\x18\x0e \x01(\v2\x1a.qamesh.core.v1.StepResultR\x05after\"\xc8\x01\n" +
 	"\tExecution\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x1c\n" +
 	"\tworkspace\x18\x02 \x01(\tR\tworkspace\x12(\n" +
@@ -966,7 +1009,7 @@ const file_qamesh_core_v1_result_proto_rawDesc = "" +
 	"\fSTATUS_ERROR\x10\x03\x12\x12\n" +
 	"\x0eSTATUS_SKIPPED\x10\x04\x12\x11\n" +
 	"\rSTATUS_QUEUED\x10\x05\x12\x12\n" +
-	"\x0eSTATUS_RUNNING\x10\x06*\x80\x03\n" +
+	"\x0eSTATUS_RUNNING\x10\x06*\x83\x04\n" +
 	"\x06Reason\x12\x16\n" +
 	"\x12REASON_UNSPECIFIED\x10\x00\x12\x19\n" +
 	"\x15REASON_NOT_UNDERSTOOD\x10\x01\x12\x14\n" +
@@ -985,7 +1028,13 @@ const file_qamesh_core_v1_result_proto_rawDesc = "" +
 	"\x12REASON_INTERRUPTED\x10\r\x12\x10\n" +
 	"\fREASON_FAULT\x10\x0e\x12\x10\n" +
 	"\fREASON_MODEL\x10\x0f\x12\x16\n" +
-	"\x12REASON_NO_BASELINE\x10\x10B\xb4\x01\n" +
+	"\x12REASON_NO_BASELINE\x10\x10\x12\x14\n" +
+	"\x10REASON_UNTRUSTED\x10\x11\x12\x10\n" +
+	"\fREASON_INBOX\x10\x12\x12\x18\n" +
+	"\x14REASON_LOGIN_EXPIRED\x10\x13\x12\x17\n" +
+	"\x13REASON_SETUP_FAILED\x10\x14\x12\x12\n" +
+	"\x0eREASON_NO_MAIL\x10\x15\x12\x12\n" +
+	"\x0eREASON_STEERED\x10\x16B\xb4\x01\n" +
 	"\x12com.qamesh.core.v1B\vResultProtoP\x01Z7github.com/qamesh/qamesh/libs/gen/qamesh/core/v1;corev1\xa2\x02\x03QCX\xaa\x02\x0eQamesh.Core.V1\xca\x02\x0eQamesh\\Core\\V1\xe2\x02\x1aQamesh\\Core\\V1\\GPBMetadata\xea\x02\x10Qamesh::Core::V1b\x06proto3"
 
 var (
@@ -1043,14 +1092,16 @@ var file_qamesh_core_v1_result_proto_depIdxs = []int32{
 	15, // 17: qamesh.core.v1.Attempt.root_cause:type_name -> qamesh.core.v1.RootCause
 	16, // 18: qamesh.core.v1.Attempt.history:type_name -> qamesh.core.v1.History
 	11, // 19: qamesh.core.v1.Attempt.model_use:type_name -> qamesh.core.v1.ModelUse
-	17, // 20: qamesh.core.v1.Execution.flow:type_name -> qamesh.core.v1.Flow
-	0,  // 21: qamesh.core.v1.Execution.status:type_name -> qamesh.core.v1.Status
-	7,  // 22: qamesh.core.v1.Execution.attempts:type_name -> qamesh.core.v1.Attempt
-	23, // [23:23] is the sub-list for method output_type
-	23, // [23:23] is the sub-list for method input_type
-	23, // [23:23] is the sub-list for extension type_name
-	23, // [23:23] is the sub-list for extension extendee
-	0,  // [0:23] is the sub-list for field type_name
+	3,  // 20: qamesh.core.v1.Attempt.before:type_name -> qamesh.core.v1.StepResult
+	3,  // 21: qamesh.core.v1.Attempt.after:type_name -> qamesh.core.v1.StepResult
+	17, // 22: qamesh.core.v1.Execution.flow:type_name -> qamesh.core.v1.Flow
+	0,  // 23: qamesh.core.v1.Execution.status:type_name -> qamesh.core.v1.Status
+	7,  // 24: qamesh.core.v1.Execution.attempts:type_name -> qamesh.core.v1.Attempt
+	25, // [25:25] is the sub-list for method output_type
+	25, // [25:25] is the sub-list for method input_type
+	25, // [25:25] is the sub-list for extension type_name
+	25, // [25:25] is the sub-list for extension extendee
+	0,  // [0:25] is the sub-list for field type_name
 }
 
 func init() { file_qamesh_core_v1_result_proto_init() }

@@ -21,6 +21,60 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
+type SelectorLanguage int32
+
+const (
+	SelectorLanguage_SELECTOR_LANGUAGE_UNSPECIFIED SelectorLanguage = 0
+	// Also tried inside each open shadow root.
+	SelectorLanguage_SELECTOR_LANGUAGE_CSS   SelectorLanguage = 1
+	SelectorLanguage_SELECTOR_LANGUAGE_XPATH SelectorLanguage = 2
+	// The value of data-testid, data-test-id, data-test, data-qa or data-cy.
+	SelectorLanguage_SELECTOR_LANGUAGE_TEST_ID SelectorLanguage = 3
+)
+
+// Enum value maps for SelectorLanguage.
+var (
+	SelectorLanguage_name = map[int32]string{
+		0: "SELECTOR_LANGUAGE_UNSPECIFIED",
+		1: "SELECTOR_LANGUAGE_CSS",
+		2: "SELECTOR_LANGUAGE_XPATH",
+		3: "SELECTOR_LANGUAGE_TEST_ID",
+	}
+	SelectorLanguage_value = map[string]int32{
+		"SELECTOR_LANGUAGE_UNSPECIFIED": 0,
+		"SELECTOR_LANGUAGE_CSS":         1,
+		"SELECTOR_LANGUAGE_XPATH":       2,
+		"SELECTOR_LANGUAGE_TEST_ID":     3,
+	}
+)
+
+func (x SelectorLanguage) Enum() *SelectorLanguage {
+	p := new(SelectorLanguage)
+	*p = x
+	return p
+}
+
+func (x SelectorLanguage) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (SelectorLanguage) Descriptor() protoreflect.EnumDescriptor {
+	return file_qamesh_core_v1_target_proto_enumTypes[0].Descriptor()
+}
+
+func (SelectorLanguage) Type() protoreflect.EnumType {
+	return &file_qamesh_core_v1_target_proto_enumTypes[0]
+}
+
+func (x SelectorLanguage) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use SelectorLanguage.Descriptor instead.
+func (SelectorLanguage) EnumDescriptor() ([]byte, []int) {
+	return file_qamesh_core_v1_target_proto_rawDescGZIP(), []int{0}
+}
+
 type Duty int32
 
 const (
@@ -87,11 +141,11 @@ func (x Duty) String() string {
 }
 
 func (Duty) Descriptor() protoreflect.EnumDescriptor {
-	return file_qamesh_core_v1_target_proto_enumTypes[0].Descriptor()
+	return file_qamesh_core_v1_target_proto_enumTypes[1].Descriptor()
 }
 
 func (Duty) Type() protoreflect.EnumType {
-	return &file_qamesh_core_v1_target_proto_enumTypes[0]
+	return &file_qamesh_core_v1_target_proto_enumTypes[1]
 }
 
 func (x Duty) Number() protoreflect.EnumNumber {
@@ -100,7 +154,7 @@ func (x Duty) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Duty.Descriptor instead.
 func (Duty) EnumDescriptor() ([]byte, []int) {
-	return file_qamesh_core_v1_target_proto_rawDescGZIP(), []int{0}
+	return file_qamesh_core_v1_target_proto_rawDescGZIP(), []int{1}
 }
 
 type Kind int32
@@ -244,11 +298,11 @@ func (x Kind) String() string {
 }
 
 func (Kind) Descriptor() protoreflect.EnumDescriptor {
-	return file_qamesh_core_v1_target_proto_enumTypes[1].Descriptor()
+	return file_qamesh_core_v1_target_proto_enumTypes[2].Descriptor()
 }
 
 func (Kind) Type() protoreflect.EnumType {
-	return &file_qamesh_core_v1_target_proto_enumTypes[1]
+	return &file_qamesh_core_v1_target_proto_enumTypes[2]
 }
 
 func (x Kind) Number() protoreflect.EnumNumber {
@@ -257,7 +311,7 @@ func (x Kind) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Kind.Descriptor instead.
 func (Kind) EnumDescriptor() ([]byte, []int) {
-	return file_qamesh_core_v1_target_proto_rawDescGZIP(), []int{1}
+	return file_qamesh_core_v1_target_proto_rawDescGZIP(), []int{2}
 }
 
 type Relation int32
@@ -304,11 +358,11 @@ func (x Relation) String() string {
 }
 
 func (Relation) Descriptor() protoreflect.EnumDescriptor {
-	return file_qamesh_core_v1_target_proto_enumTypes[2].Descriptor()
+	return file_qamesh_core_v1_target_proto_enumTypes[3].Descriptor()
 }
 
 func (Relation) Type() protoreflect.EnumType {
-	return &file_qamesh_core_v1_target_proto_enumTypes[2]
+	return &file_qamesh_core_v1_target_proto_enumTypes[3]
 }
 
 func (x Relation) Number() protoreflect.EnumNumber {
@@ -317,7 +371,7 @@ func (x Relation) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Relation.Descriptor instead.
 func (Relation) EnumDescriptor() ([]byte, []int) {
-	return file_qamesh_core_v1_target_proto_rawDescGZIP(), []int{2}
+	return file_qamesh_core_v1_target_proto_rawDescGZIP(), []int{3}
 }
 
 type State int32
@@ -388,11 +442,11 @@ func (x State) String() string {
 }
 
 func (State) Descriptor() protoreflect.EnumDescriptor {
-	return file_qamesh_core_v1_target_proto_enumTypes[3].Descriptor()
+	return file_qamesh_core_v1_target_proto_enumTypes[4].Descriptor()
 }
 
 func (State) Type() protoreflect.EnumType {
-	return &file_qamesh_core_v1_target_proto_enumTypes[3]
+	return &file_qamesh_core_v1_target_proto_enumTypes[4]
 }
 
 func (x State) Number() protoreflect.EnumNumber {
@@ -401,7 +455,7 @@ func (x State) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use State.Descriptor instead.
 func (State) EnumDescriptor() ([]byte, []int) {
-	return file_qamesh_core_v1_target_proto_rawDescGZIP(), []int{3}
+	return file_qamesh_core_v1_target_proto_rawDescGZIP(), []int{4}
 }
 
 type Direction int32
@@ -443,11 +497,11 @@ func (x Direction) String() string {
 }
 
 func (Direction) Descriptor() protoreflect.EnumDescriptor {
-	return file_qamesh_core_v1_target_proto_enumTypes[4].Descriptor()
+	return file_qamesh_core_v1_target_proto_enumTypes[5].Descriptor()
 }
 
 func (Direction) Type() protoreflect.EnumType {
-	return &file_qamesh_core_v1_target_proto_enumTypes[4]
+	return &file_qamesh_core_v1_target_proto_enumTypes[5]
 }
 
 func (x Direction) Number() protoreflect.EnumNumber {
@@ -456,7 +510,7 @@ func (x Direction) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Direction.Descriptor instead.
 func (Direction) EnumDescriptor() ([]byte, []int) {
-	return file_qamesh_core_v1_target_proto_rawDescGZIP(), []int{4}
+	return file_qamesh_core_v1_target_proto_rawDescGZIP(), []int{5}
 }
 
 // A description of an element.
@@ -507,7 +561,9 @@ type Target struct {
 	Verbatim string `protobuf:"bytes,22,opt,name=verbatim,proto3" json:"verbatim,omitempty"`
 	// The name reads like a sentence, and is one only if the page has it. If the
 	// page has not, the step was not understood, and the element is not absent.
-	Tentative     bool `protobuf:"varint,23,opt,name=tentative,proto3" json:"tentative,omitempty"`
+	Tentative bool `protobuf:"varint,23,opt,name=tentative,proto3" json:"tentative,omitempty"`
+	// In place of a name and a kind.
+	Selector      *Selector `protobuf:"bytes,24,opt,name=selector,proto3" json:"selector,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -703,6 +759,66 @@ func (x *Target) GetTentative() bool {
 	return false
 }
 
+func (x *Target) GetSelector() *Selector {
+	if x != nil {
+		return x.Selector
+	}
+	return nil
+}
+
+// Picks elements by their markup, in every frame.
+type Selector struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Language      SelectorLanguage       `protobuf:"varint,1,opt,name=language,proto3,enum=qamesh.core.v1.SelectorLanguage" json:"language,omitempty"`
+	Source        string                 `protobuf:"bytes,2,opt,name=source,proto3" json:"source,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Selector) Reset() {
+	*x = Selector{}
+	mi := &file_qamesh_core_v1_target_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Selector) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Selector) ProtoMessage() {}
+
+func (x *Selector) ProtoReflect() protoreflect.Message {
+	mi := &file_qamesh_core_v1_target_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Selector.ProtoReflect.Descriptor instead.
+func (*Selector) Descriptor() ([]byte, []int) {
+	return file_qamesh_core_v1_target_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *Selector) GetLanguage() SelectorLanguage {
+	if x != nil {
+		return x.Language
+	}
+	return SelectorLanguage_SELECTOR_LANGUAGE_UNSPECIFIED
+}
+
+func (x *Selector) GetSource() string {
+	if x != nil {
+		return x.Source
+	}
+	return ""
+}
+
 // At least one side is set.
 type Position struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -716,7 +832,7 @@ type Position struct {
 
 func (x *Position) Reset() {
 	*x = Position{}
-	mi := &file_qamesh_core_v1_target_proto_msgTypes[1]
+	mi := &file_qamesh_core_v1_target_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -728,7 +844,7 @@ func (x *Position) String() string {
 func (*Position) ProtoMessage() {}
 
 func (x *Position) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_core_v1_target_proto_msgTypes[1]
+	mi := &file_qamesh_core_v1_target_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -741,7 +857,7 @@ func (x *Position) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Position.ProtoReflect.Descriptor instead.
 func (*Position) Descriptor() ([]byte, []int) {
-	return file_qamesh_core_v1_target_proto_rawDescGZIP(), []int{1}
+	return file_qamesh_core_v1_target_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *Position) GetVertical() Direction {
@@ -762,7 +878,7 @@ var File_qamesh_core_v1_target_proto protoreflect.FileDescriptor
 
 const file_qamesh_core_v1_target_proto_rawDesc = "" +
 	"\n" +
-	"\x1bqamesh/core/v1/target.proto\x12\x0eqamesh.core.v1\"\x8e\x06\n" +
+	"\x1bqamesh/core/v1/target.proto\x12\x0eqamesh.core.v1\"\xc4\x06\n" +
 	"\x06Target\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x16\n" +
 	"\x06quoted\x18\x02 \x01(\bR\x06quoted\x12(\n" +
@@ -788,12 +904,21 @@ const file_qamesh_core_v1_target_proto_rawDesc = "" +
 	"\aholding\x18\x14 \x03(\tR\aholding\x12\x14\n" +
 	"\x05fresh\x18\x15 \x01(\bR\x05fresh\x12\x1a\n" +
 	"\bverbatim\x18\x16 \x01(\tR\bverbatim\x12\x1c\n" +
-	"\ttentative\x18\x17 \x01(\bR\ttentative\"|\n" +
+	"\ttentative\x18\x17 \x01(\bR\ttentative\x124\n" +
+	"\bselector\x18\x18 \x01(\v2\x18.qamesh.core.v1.SelectorR\bselector\"`\n" +
+	"\bSelector\x12<\n" +
+	"\blanguage\x18\x01 \x01(\x0e2 .qamesh.core.v1.SelectorLanguageR\blanguage\x12\x16\n" +
+	"\x06source\x18\x02 \x01(\tR\x06source\"|\n" +
 	"\bPosition\x125\n" +
 	"\bvertical\x18\x01 \x01(\x0e2\x19.qamesh.core.v1.DirectionR\bvertical\x129\n" +
 	"\n" +
 	"horizontal\x18\x02 \x01(\x0e2\x19.qamesh.core.v1.DirectionR\n" +
-	"horizontal*\xd0\x01\n" +
+	"horizontal*\x8c\x01\n" +
+	"\x10SelectorLanguage\x12!\n" +
+	"\x1dSELECTOR_LANGUAGE_UNSPECIFIED\x10\x00\x12\x19\n" +
+	"\x15SELECTOR_LANGUAGE_CSS\x10\x01\x12\x1b\n" +
+	"\x17SELECTOR_LANGUAGE_XPATH\x10\x02\x12\x1d\n" +
+	"\x19SELECTOR_LANGUAGE_TEST_ID\x10\x03*\xd0\x01\n" +
 	"\x04Duty\x12\x14\n" +
 	"\x10DUTY_UNSPECIFIED\x10\x00\x12\x10\n" +
 	"\fDUTY_CONFIRM\x10\x01\x12\x0f\n" +
@@ -897,33 +1022,37 @@ func file_qamesh_core_v1_target_proto_rawDescGZIP() []byte {
 	return file_qamesh_core_v1_target_proto_rawDescData
 }
 
-var file_qamesh_core_v1_target_proto_enumTypes = make([]protoimpl.EnumInfo, 5)
-var file_qamesh_core_v1_target_proto_msgTypes = make([]protoimpl.MessageInfo, 2)
+var file_qamesh_core_v1_target_proto_enumTypes = make([]protoimpl.EnumInfo, 6)
+var file_qamesh_core_v1_target_proto_msgTypes = make([]protoimpl.MessageInfo, 3)
 var file_qamesh_core_v1_target_proto_goTypes = []any{
-	(Duty)(0),        // 0: qamesh.core.v1.Duty
-	(Kind)(0),        // 1: qamesh.core.v1.Kind
-	(Relation)(0),    // 2: qamesh.core.v1.Relation
-	(State)(0),       // 3: qamesh.core.v1.State
-	(Direction)(0),   // 4: qamesh.core.v1.Direction
-	(*Target)(nil),   // 5: qamesh.core.v1.Target
-	(*Position)(nil), // 6: qamesh.core.v1.Position
+	(SelectorLanguage)(0), // 0: qamesh.core.v1.SelectorLanguage
+	(Duty)(0),             // 1: qamesh.core.v1.Duty
+	(Kind)(0),             // 2: qamesh.core.v1.Kind
+	(Relation)(0),         // 3: qamesh.core.v1.Relation
+	(State)(0),            // 4: qamesh.core.v1.State
+	(Direction)(0),        // 5: qamesh.core.v1.Direction
+	(*Target)(nil),        // 6: qamesh.core.v1.Target
+	(*Selector)(nil),      // 7: qamesh.core.v1.Selector
+	(*Position)(nil),      // 8: qamesh.core.v1.Position
 }
 var file_qamesh_core_v1_target_proto_depIdxs = []int32{
-	1,  // 0: qamesh.core.v1.Target.kind:type_name -> qamesh.core.v1.Kind
-	5,  // 1: qamesh.core.v1.Target.within:type_name -> qamesh.core.v1.Target
-	2,  // 2: qamesh.core.v1.Target.relation:type_name -> qamesh.core.v1.Relation
-	5,  // 3: qamesh.core.v1.Target.anchor:type_name -> qamesh.core.v1.Target
-	0,  // 4: qamesh.core.v1.Target.duty:type_name -> qamesh.core.v1.Duty
-	6,  // 5: qamesh.core.v1.Target.position:type_name -> qamesh.core.v1.Position
-	5,  // 6: qamesh.core.v1.Target.alternatives:type_name -> qamesh.core.v1.Target
-	3,  // 7: qamesh.core.v1.Target.state:type_name -> qamesh.core.v1.State
-	4,  // 8: qamesh.core.v1.Position.vertical:type_name -> qamesh.core.v1.Direction
-	4,  // 9: qamesh.core.v1.Position.horizontal:type_name -> qamesh.core.v1.Direction
-	10, // [10:10] is the sub-list for method output_type
-	10, // [10:10] is the sub-list for method input_type
-	10, // [10:10] is the sub-list for extension type_name
-	10, // [10:10] is the sub-list for extension extendee
-	0,  // [0:10] is the sub-list for field type_name
+	2,  // 0: qamesh.core.v1.Target.kind:type_name -> qamesh.core.v1.Kind
+	6,  // 1: qamesh.core.v1.Target.within:type_name -> qamesh.core.v1.Target
+	3,  // 2: qamesh.core.v1.Target.relation:type_name -> qamesh.core.v1.Relation
+	6,  // 3: qamesh.core.v1.Target.anchor:type_name -> qamesh.core.v1.Target
+	1,  // 4: qamesh.core.v1.Target.duty:type_name -> qamesh.core.v1.Duty
+	8,  // 5: qamesh.core.v1.Target.position:type_name -> qamesh.core.v1.Position
+	6,  // 6: qamesh.core.v1.Target.alternatives:type_name -> qamesh.core.v1.Target
+	4,  // 7: qamesh.core.v1.Target.state:type_name -> qamesh.core.v1.State
+	7,  // 8: qamesh.core.v1.Target.selector:type_name -> qamesh.core.v1.Selector
+	0,  // 9: qamesh.core.v1.Selector.language:type_name -> qamesh.core.v1.SelectorLanguage
+	5,  // 10: qamesh.core.v1.Position.vertical:type_name -> qamesh.core.v1.Direction
+	5,  // 11: qamesh.core.v1.Position.horizontal:type_name -> qamesh.core.v1.Direction
+	12, // [12:12] is the sub-list for method output_type
+	12, // [12:12] is the sub-list for method input_type
+	12, // [12:12] is the sub-list for extension type_name
+	12, // [12:12] is the sub-list for extension extendee
+	0,  // [0:12] is the sub-list for field type_name
 }
 
 func init() { file_qamesh_core_v1_target_proto_init() }
@@ -936,8 +1065,8 @@ func file_qamesh_core_v1_target_proto_init() {
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_qamesh_core_v1_target_proto_rawDesc), len(file_qamesh_core_v1_target_proto_rawDesc)),
-			NumEnums:      5,
-			NumMessages:   2,
+			NumEnums:      6,
+			NumMessages:   3,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -486,6 +486,193 @@ func (x *ChooseResponse) GetUse() *v1.ModelUse {
 	return nil
 }
 
+type RankRequest struct {
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Session *v1.Session            `protobuf:"bytes,1,opt,name=session,proto3" json:"session,omitempty"`
+	// Unset to list the page's controls.
+	Target *v1.Target `protobuf:"bytes,2,opt,name=target,proto3" json:"target,omitempty"`
+	// Unset for an element that is only looked at.
+	Gesture       *v1.Gesture `protobuf:"bytes,3,opt,name=gesture,proto3" json:"gesture,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RankRequest) Reset() {
+	*x = RankRequest{}
+	mi := &file_qamesh_discovery_v1_discovery_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RankRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RankRequest) ProtoMessage() {}
+
+func (x *RankRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_qamesh_discovery_v1_discovery_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RankRequest.ProtoReflect.Descriptor instead.
+func (*RankRequest) Descriptor() ([]byte, []int) {
+	return file_qamesh_discovery_v1_discovery_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *RankRequest) GetSession() *v1.Session {
+	if x != nil {
+		return x.Session
+	}
+	return nil
+}
+
+func (x *RankRequest) GetTarget() *v1.Target {
+	if x != nil {
+		return x.Target
+	}
+	return nil
+}
+
+func (x *RankRequest) GetGesture() *v1.Gesture {
+	if x != nil {
+		return x.Gesture
+	}
+	return nil
+}
+
+type RankResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The target's words.
+	Words         string       `protobuf:"bytes,1,opt,name=words,proto3" json:"words,omitempty"`
+	Candidates    []*Candidate `protobuf:"bytes,2,rep,name=candidates,proto3" json:"candidates,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RankResponse) Reset() {
+	*x = RankResponse{}
+	mi := &file_qamesh_discovery_v1_discovery_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RankResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RankResponse) ProtoMessage() {}
+
+func (x *RankResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_qamesh_discovery_v1_discovery_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RankResponse.ProtoReflect.Descriptor instead.
+func (*RankResponse) Descriptor() ([]byte, []int) {
+	return file_qamesh_discovery_v1_discovery_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *RankResponse) GetWords() string {
+	if x != nil {
+		return x.Words
+	}
+	return ""
+}
+
+func (x *RankResponse) GetCandidates() []*Candidate {
+	if x != nil {
+		return x.Candidates
+	}
+	return nil
+}
+
+type Candidate struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Its role and name.
+	Locator string `protobuf:"bytes,1,opt,name=locator,proto3" json:"locator,omitempty"`
+	// From 0 to 1.
+	Score float32 `protobuf:"fixed32,2,opt,name=score,proto3" json:"score,omitempty"`
+	// The words pick it. If they pick several, the step is ambiguous.
+	Picked bool `protobuf:"varint,3,opt,name=picked,proto3" json:"picked,omitempty"`
+	// What raised or lowered the score, or ruled it out.
+	Reasons       []string `protobuf:"bytes,4,rep,name=reasons,proto3" json:"reasons,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Candidate) Reset() {
+	*x = Candidate{}
+	mi := &file_qamesh_discovery_v1_discovery_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Candidate) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Candidate) ProtoMessage() {}
+
+func (x *Candidate) ProtoReflect() protoreflect.Message {
+	mi := &file_qamesh_discovery_v1_discovery_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Candidate.ProtoReflect.Descriptor instead.
+func (*Candidate) Descriptor() ([]byte, []int) {
+	return file_qamesh_discovery_v1_discovery_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *Candidate) GetLocator() string {
+	if x != nil {
+		return x.Locator
+	}
+	return ""
+}
+
+func (x *Candidate) GetScore() float32 {
+	if x != nil {
+		return x.Score
+	}
+	return 0
+}
+
+func (x *Candidate) GetPicked() bool {
+	if x != nil {
+		return x.Picked
+	}
+	return false
+}
+
+func (x *Candidate) GetReasons() []string {
+	if x != nil {
+		return x.Reasons
+	}
+	return nil
+}
+
 var File_qamesh_discovery_v1_discovery_proto protoreflect.FileDescriptor
 
 const file_qamesh_discovery_v1_discovery_proto_rawDesc = "" +
@@ -531,9 +718,24 @@ const file_qamesh_discovery_v1_discovery_proto_rawDesc = "" +
 	"\x0eChooseResponse\x121\n" +
 	"\aoutcome\x18\x01 \x01(\v2\x17.qamesh.core.v1.OutcomeR\aoutcome\x120\n" +
 	"\x06chosen\x18\x02 \x01(\v2\x18.qamesh.core.v1.SightingR\x06chosen\x12*\n" +
-	"\x03use\x18\x03 \x01(\v2\x18.qamesh.core.v1.ModelUseR\x03use2\xc2\x01\n" +
+	"\x03use\x18\x03 \x01(\v2\x18.qamesh.core.v1.ModelUseR\x03use\"\xa3\x01\n" +
+	"\vRankRequest\x121\n" +
+	"\asession\x18\x01 \x01(\v2\x17.qamesh.core.v1.SessionR\asession\x12.\n" +
+	"\x06target\x18\x02 \x01(\v2\x16.qamesh.core.v1.TargetR\x06target\x121\n" +
+	"\agesture\x18\x03 \x01(\v2\x17.qamesh.core.v1.GestureR\agesture\"d\n" +
+	"\fRankResponse\x12\x14\n" +
+	"\x05words\x18\x01 \x01(\tR\x05words\x12>\n" +
+	"\n" +
+	"candidates\x18\x02 \x03(\v2\x1e.qamesh.discovery.v1.CandidateR\n" +
+	"candidates\"m\n" +
+	"\tCandidate\x12\x18\n" +
+	"\alocator\x18\x01 \x01(\tR\alocator\x12\x14\n" +
+	"\x05score\x18\x02 \x01(\x02R\x05score\x12\x16\n" +
+	"\x06picked\x18\x03 \x01(\bR\x06picked\x12\x18\n" +
+	"\areasons\x18\x04 \x03(\tR\areasons2\x94\x02\n" +
 	"\x10DiscoveryService\x12V\n" +
-	"\x06Locate\x12\".qamesh.discovery.v1.LocateRequest\x1a#.qamesh.discovery.v1.LocateResponse\"\x03\x90\x02\x01\x12V\n" +
+	"\x06Locate\x12\".qamesh.discovery.v1.LocateRequest\x1a#.qamesh.discovery.v1.LocateResponse\"\x03\x90\x02\x01\x12P\n" +
+	"\x04Rank\x12 .qamesh.discovery.v1.RankRequest\x1a!.qamesh.discovery.v1.RankResponse\"\x03\x90\x02\x01\x12V\n" +
 	"\x06Choose\x12\".qamesh.discovery.v1.ChooseRequest\x1a#.qamesh.discovery.v1.ChooseResponse\"\x03\x90\x02\x01B\xda\x01\n" +
 	"\x17com.qamesh.discovery.v1B\x0eDiscoveryProtoP\x01ZAgithub.com/qamesh/qamesh/libs/gen/qamesh/discovery/v1;discoveryv1\xa2\x02\x03QDX\xaa\x02\x13Qamesh.Discovery.V1\xca\x02\x13Qamesh\\Discovery\\V1\xe2\x02\x1fQamesh\\Discovery\\V1\\GPBMetadata\xea\x02\x15Qamesh::Discovery::V1b\x06proto3"
 
@@ -549,53 +751,62 @@ func file_qamesh_discovery_v1_discovery_proto_rawDescGZIP() []byte {
 	return file_qamesh_discovery_v1_discovery_proto_rawDescData
 }
 
-var file_qamesh_discovery_v1_discovery_proto_msgTypes = make([]protoimpl.MessageInfo, 5)
+var file_qamesh_discovery_v1_discovery_proto_msgTypes = make([]protoimpl.MessageInfo, 8)
 var file_qamesh_discovery_v1_discovery_proto_goTypes = []any{
 	(*LocateRequest)(nil),       // 0: qamesh.discovery.v1.LocateRequest
 	(*Progress)(nil),            // 1: qamesh.discovery.v1.Progress
 	(*LocateResponse)(nil),      // 2: qamesh.discovery.v1.LocateResponse
 	(*ChooseRequest)(nil),       // 3: qamesh.discovery.v1.ChooseRequest
 	(*ChooseResponse)(nil),      // 4: qamesh.discovery.v1.ChooseResponse
-	(*v1.Session)(nil),          // 5: qamesh.core.v1.Session
-	(*v1.Target)(nil),           // 6: qamesh.core.v1.Target
-	(*v1.Gesture)(nil),          // 7: qamesh.core.v1.Gesture
-	(*durationpb.Duration)(nil), // 8: google.protobuf.Duration
-	(*v1.Memory)(nil),           // 9: qamesh.core.v1.Memory
-	(*v1.ElementRef)(nil),       // 10: qamesh.core.v1.ElementRef
-	(*v1.Outcome)(nil),          // 11: qamesh.core.v1.Outcome
-	(*v1.Sighting)(nil),         // 12: qamesh.core.v1.Sighting
-	(*v1.ModelGrant)(nil),       // 13: qamesh.core.v1.ModelGrant
-	(*v1.ModelUse)(nil),         // 14: qamesh.core.v1.ModelUse
+	(*RankRequest)(nil),         // 5: qamesh.discovery.v1.RankRequest
+	(*RankResponse)(nil),        // 6: qamesh.discovery.v1.RankResponse
+	(*Candidate)(nil),           // 7: qamesh.discovery.v1.Candidate
+	(*v1.Session)(nil),          // 8: qamesh.core.v1.Session
+	(*v1.Target)(nil),           // 9: qamesh.core.v1.Target
+	(*v1.Gesture)(nil),          // 10: qamesh.core.v1.Gesture
+	(*durationpb.Duration)(nil), // 11: google.protobuf.Duration
+	(*v1.Memory)(nil),           // 12: qamesh.core.v1.Memory
+	(*v1.ElementRef)(nil),       // 13: qamesh.core.v1.ElementRef
+	(*v1.Outcome)(nil),          // 14: qamesh.core.v1.Outcome
+	(*v1.Sighting)(nil),         // 15: qamesh.core.v1.Sighting
+	(*v1.ModelGrant)(nil),       // 16: qamesh.core.v1.ModelGrant
+	(*v1.ModelUse)(nil),         // 17: qamesh.core.v1.ModelUse
 }
 var file_qamesh_discovery_v1_discovery_proto_depIdxs = []int32{
-	5,  // 0: qamesh.discovery.v1.LocateRequest.session:type_name -> qamesh.core.v1.Session
-	6,  // 1: qamesh.discovery.v1.LocateRequest.target:type_name -> qamesh.core.v1.Target
-	7,  // 2: qamesh.discovery.v1.LocateRequest.gesture:type_name -> qamesh.core.v1.Gesture
-	8,  // 3: qamesh.discovery.v1.LocateRequest.timeout:type_name -> google.protobuf.Duration
+	8,  // 0: qamesh.discovery.v1.LocateRequest.session:type_name -> qamesh.core.v1.Session
+	9,  // 1: qamesh.discovery.v1.LocateRequest.target:type_name -> qamesh.core.v1.Target
+	10, // 2: qamesh.discovery.v1.LocateRequest.gesture:type_name -> qamesh.core.v1.Gesture
+	11, // 3: qamesh.discovery.v1.LocateRequest.timeout:type_name -> google.protobuf.Duration
 	1,  // 4: qamesh.discovery.v1.LocateRequest.progress:type_name -> qamesh.discovery.v1.Progress
-	9,  // 5: qamesh.discovery.v1.LocateRequest.memory:type_name -> qamesh.core.v1.Memory
-	10, // 6: qamesh.discovery.v1.Progress.opened:type_name -> qamesh.core.v1.ElementRef
-	11, // 7: qamesh.discovery.v1.LocateResponse.outcome:type_name -> qamesh.core.v1.Outcome
-	10, // 8: qamesh.discovery.v1.LocateResponse.element:type_name -> qamesh.core.v1.ElementRef
-	7,  // 9: qamesh.discovery.v1.LocateResponse.gesture:type_name -> qamesh.core.v1.Gesture
+	12, // 5: qamesh.discovery.v1.LocateRequest.memory:type_name -> qamesh.core.v1.Memory
+	13, // 6: qamesh.discovery.v1.Progress.opened:type_name -> qamesh.core.v1.ElementRef
+	14, // 7: qamesh.discovery.v1.LocateResponse.outcome:type_name -> qamesh.core.v1.Outcome
+	13, // 8: qamesh.discovery.v1.LocateResponse.element:type_name -> qamesh.core.v1.ElementRef
+	10, // 9: qamesh.discovery.v1.LocateResponse.gesture:type_name -> qamesh.core.v1.Gesture
 	1,  // 10: qamesh.discovery.v1.LocateResponse.progress:type_name -> qamesh.discovery.v1.Progress
-	12, // 11: qamesh.discovery.v1.LocateResponse.seen:type_name -> qamesh.core.v1.Sighting
-	13, // 12: qamesh.discovery.v1.ChooseRequest.grant:type_name -> qamesh.core.v1.ModelGrant
-	5,  // 13: qamesh.discovery.v1.ChooseRequest.session:type_name -> qamesh.core.v1.Session
-	6,  // 14: qamesh.discovery.v1.ChooseRequest.target:type_name -> qamesh.core.v1.Target
-	7,  // 15: qamesh.discovery.v1.ChooseRequest.gesture:type_name -> qamesh.core.v1.Gesture
-	11, // 16: qamesh.discovery.v1.ChooseResponse.outcome:type_name -> qamesh.core.v1.Outcome
-	12, // 17: qamesh.discovery.v1.ChooseResponse.chosen:type_name -> qamesh.core.v1.Sighting
-	14, // 18: qamesh.discovery.v1.ChooseResponse.use:type_name -> qamesh.core.v1.ModelUse
-	0,  // 19: qamesh.discovery.v1.DiscoveryService.Locate:input_type -> qamesh.discovery.v1.LocateRequest
-	3,  // 20: qamesh.discovery.v1.DiscoveryService.Choose:input_type -> qamesh.discovery.v1.ChooseRequest
-	2,  // 21: qamesh.discovery.v1.DiscoveryService.Locate:output_type -> qamesh.discovery.v1.LocateResponse
-	4,  // 22: qamesh.discovery.v1.DiscoveryService.Choose:output_type -> qamesh.discovery.v1.ChooseResponse
-	21, // [21:23] is the sub-list for method output_type
-	19, // [19:21] is the sub-list for method input_type
-	19, // [19:19] is the sub-list for extension type_name
-	19, // [19:19] is the sub-list for extension extendee
-	0,  // [0:19] is the sub-list for field type_name
+	15, // 11: qamesh.discovery.v1.LocateResponse.seen:type_name -> qamesh.core.v1.Sighting
+	16, // 12: qamesh.discovery.v1.ChooseRequest.grant:type_name -> qamesh.core.v1.ModelGrant
+	8,  // 13: qamesh.discovery.v1.ChooseRequest.session:type_name -> qamesh.core.v1.Session
+	9,  // 14: qamesh.discovery.v1.ChooseRequest.target:type_name -> qamesh.core.v1.Target
+	10, // 15: qamesh.discovery.v1.ChooseRequest.gesture:type_name -> qamesh.core.v1.Gesture
+	14, // 16: qamesh.discovery.v1.ChooseResponse.outcome:type_name -> qamesh.core.v1.Outcome
+	15, // 17: qamesh.discovery.v1.ChooseResponse.chosen:type_name -> qamesh.core.v1.Sighting
+	17, // 18: qamesh.discovery.v1.ChooseResponse.use:type_name -> qamesh.core.v1.ModelUse
+	8,  // 19: qamesh.discovery.v1.RankRequest.session:type_name -> qamesh.core.v1.Session
+	9,  // 20: qamesh.discovery.v1.RankRequest.target:type_name -> qamesh.core.v1.Target
+	10, // 21: qamesh.discovery.v1.RankRequest.gesture:type_name -> qamesh.core.v1.Gesture
+	7,  // 22: qamesh.discovery.v1.RankResponse.candidates:type_name -> qamesh.discovery.v1.Candidate
+	0,  // 23: qamesh.discovery.v1.DiscoveryService.Locate:input_type -> qamesh.discovery.v1.LocateRequest
+	5,  // 24: qamesh.discovery.v1.DiscoveryService.Rank:input_type -> qamesh.discovery.v1.RankRequest
+	3,  // 25: qamesh.discovery.v1.DiscoveryService.Choose:input_type -> qamesh.discovery.v1.ChooseRequest
+	2,  // 26: qamesh.discovery.v1.DiscoveryService.Locate:output_type -> qamesh.discovery.v1.LocateResponse
+	6,  // 27: qamesh.discovery.v1.DiscoveryService.Rank:output_type -> qamesh.discovery.v1.RankResponse
+	4,  // 28: qamesh.discovery.v1.DiscoveryService.Choose:output_type -> qamesh.discovery.v1.ChooseResponse
+	26, // [26:29] is the sub-list for method output_type
+	23, // [23:26] is the sub-list for method input_type
+	23, // [23:23] is the sub-list for extension type_name
+	23, // [23:23] is the sub-list for extension extendee
+	0,  // [0:23] is the sub-list for field type_name
 }
 
 func init() { file_qamesh_discovery_v1_discovery_proto_init() }
@@ -610,7 +821,7 @@ func file_qamesh_discovery_v1_discovery_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_qamesh_discovery_v1_discovery_proto_rawDesc), len(file_qamesh_discovery_v1_discovery_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   5,
+			NumMessages:   8,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -20,6 +20,7 @@ const _ = grpc.SupportPackageIsVersion9
 
 const (
 	DiscoveryService_Locate_FullMethodName = "/qamesh.discovery.v1.DiscoveryService/Locate"
+	DiscoveryService_Rank_FullMethodName   = "/qamesh.discovery.v1.DiscoveryService/Rank"
 	DiscoveryService_Choose_FullMethodName = "/qamesh.discovery.v1.DiscoveryService/Choose"
 )
 
@@ -31,6 +32,8 @@ const (
 type DiscoveryServiceClient interface {
 	// Waits for exactly one element to fit. None is FAIL; several is ERROR.
 	Locate(ctx context.Context, in *LocateRequest, opts ...grpc.CallOption) (*LocateResponse, error)
+	// Lists the elements that a target could mean on the page as it is, the best first.
+	Rank(ctx context.Context, in *RankRequest, opts ...grpc.CallOption) (*RankResponse, error)
 	// Has a model pick from a shortlist the element that the rules could not
 	// recognise. To act on it, ask Locate with the answer as its memory.
 	Choose(ctx context.Context, in *ChooseRequest, opts ...grpc.CallOption) (*ChooseResponse, error)
@@ -48,6 +51,16 @@ func (c *discoveryServiceClient) Locate(ctx context.Context, in *LocateRequest, 
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(LocateResponse)
 	err := c.cc.Invoke(ctx, DiscoveryService_Locate_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *discoveryServiceClient) Rank(ctx context.Context, in *RankRequest, opts ...grpc.CallOption) (*RankResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(RankResponse)
+	err := c.cc.Invoke(ctx, DiscoveryService_Rank_FullMethodName, in, out, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -72,6 +85,8 @@ func (c *discoveryServiceClient) Choose(ctx context.Context, in *ChooseRequest, 
 type DiscoveryServiceServer interface {
 	// Waits for exactly one element to fit. None is FAIL; several is ERROR.
 	Locate(context.Context, *LocateRequest) (*LocateResponse, error)
+	// Lists the elements that a target could mean on the page as it is, the best first.
+	Rank(context.Context, *RankRequest) (*RankResponse, error)
 	// Has a model pick from a shortlist the element that the rules could not
 	// recognise. To act on it, ask Locate with the answer as its memory.
 	Choose(context.Context, *ChooseRequest) (*ChooseResponse, error)
@@ -87,6 +102,9 @@ type UnimplementedDiscoveryServiceServer struct{}
 
 func (UnimplementedDiscoveryServiceServer) Locate(context.Context, *LocateRequest) (*LocateResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Locate not implemented")
+}
+func (UnimplementedDiscoveryServiceServer) Rank(context.Context, *RankRequest) (*RankResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method Rank not implemented")
 }
 func (UnimplementedDiscoveryServiceServer) Choose(context.Context, *ChooseRequest) (*ChooseResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Choose not implemented")
@@ -130,6 +148,24 @@ func _DiscoveryService_Locate_Handler(srv interface{}, ctx context.Context, dec 
 	return interceptor(ctx, in, info, handler)
 }
 
+func _DiscoveryService_Rank_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(RankRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(DiscoveryServiceServer).Rank(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: DiscoveryService_Rank_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(DiscoveryServiceServer).Rank(ctx, req.(*RankRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 func _DiscoveryService_Choose_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(ChooseRequest)
 	if err := dec(in); err != nil {
@@ -158,6 +194,10 @@ var DiscoveryService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "Locate",
 			Handler:    _DiscoveryService_Locate_Handler,
+		},
+		{
+			MethodName: "Rank",
+			Handler:    _DiscoveryService_Rank_Handler,
 		},
 		{
 			MethodName: "Choose",

@@ -29,7 +29,9 @@ type InterpretRequest struct {
 	// Read as checks only; may be empty.
 	SuccessCriteria string `protobuf:"bytes,2,opt,name=success_criteria,json=successCriteria,proto3" json:"success_criteria,omitempty"`
 	// Those of branches and loops; read as checks only.
-	Conditions    []string `protobuf:"bytes,3,rep,name=conditions,proto3" json:"conditions,omitempty"`
+	Conditions []string `protobuf:"bytes,3,rep,name=conditions,proto3" json:"conditions,omitempty"`
+	// As in Flow.
+	Glossary      map[string]string `protobuf:"bytes,4,rep,name=glossary,proto3" json:"glossary,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -81,6 +83,13 @@ func (x *InterpretRequest) GetSuccessCriteria() string {
 func (x *InterpretRequest) GetConditions() []string {
 	if x != nil {
 		return x.Conditions
+	}
+	return nil
+}
+
+func (x *InterpretRequest) GetGlossary() map[string]string {
+	if x != nil {
+		return x.Glossary
 	}
 	return nil
 }
@@ -349,7 +358,9 @@ type PlanRequest struct {
 	// Oldest first.
 	Turns []*Turn `protobuf:"bytes,7,rep,name=turns,proto3" json:"turns,omitempty"`
 	// Bounds the wait for the page to settle.
-	Timeout       *durationpb.Duration `protobuf:"bytes,8,opt,name=timeout,proto3" json:"timeout,omitempty"`
+	Timeout *durationpb.Duration `protobuf:"bytes,8,opt,name=timeout,proto3" json:"timeout,omitempty"`
+	// As in Environment.
+	TrustedHosts  []string `protobuf:"bytes,9,rep,name=trusted_hosts,json=trustedHosts,proto3" json:"trusted_hosts,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -436,6 +447,13 @@ func (x *PlanRequest) GetTurns() []*Turn {
 func (x *PlanRequest) GetTimeout() *durationpb.Duration {
 	if x != nil {
 		return x.Timeout
+	}
+	return nil
+}
+
+func (x *PlanRequest) GetTrustedHosts() []string {
+	if x != nil {
+		return x.TrustedHosts
 	}
 	return nil
 }
@@ -642,13 +660,17 @@ var File_qamesh_interpretation_v1_interpretation_proto protoreflect.FileDescript
 
 const file_qamesh_interpretation_v1_interpretation_proto_rawDesc = "" +
 	"\n" +
-	"-qamesh/interpretation/v1/interpretation.proto\x12\x18qamesh.interpretation.v1\x1a\x1egoogle/protobuf/duration.proto\x1a qamesh/core/v1/instruction.proto\x1a\x1bqamesh/core/v1/memory.proto\x1a\x1aqamesh/core/v1/model.proto\x1a\x19qamesh/core/v1/page.proto\x1a\x1bqamesh/core/v1/result.proto\"s\n" +
+	"-qamesh/interpretation/v1/interpretation.proto\x12\x18qamesh.interpretation.v1\x1a\x1egoogle/protobuf/duration.proto\x1a qamesh/core/v1/instruction.proto\x1a\x1bqamesh/core/v1/memory.proto\x1a\x1aqamesh/core/v1/model.proto\x1a\x19qamesh/core/v1/page.proto\x1a\x1bqamesh/core/v1/result.proto\"\x86\x02\n" +
 	"\x10InterpretRequest\x12\x14\n" +
 	"\x05steps\x18\x01 \x03(\tR\x05steps\x12)\n" +
 	"\x10success_criteria\x18\x02 \x01(\tR\x0fsuccessCriteria\x12\x1e\n" +
 	"\n" +
 	"conditions\x18\x03 \x03(\tR\n" +
-	"conditions\"\xdd\x01\n" +
+	"conditions\x12T\n" +
+	"\bglossary\x18\x04 \x03(\v28.qamesh.interpretation.v1.InterpretRequest.GlossaryEntryR\bglossary\x1a;\n" +
+	"\rGlossaryEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xdd\x01\n" +
 	"\x11InterpretResponse\x127\n" +
 	"\x05steps\x18\x01 \x03(\v2!.qamesh.interpretation.v1.ReadingR\x05steps\x12L\n" +
 	"\x10success_criteria\x18\x02 \x01(\v2!.qamesh.interpretation.v1.ReadingR\x0fsuccessCriteria\x12A\n" +
@@ -667,7 +689,7 @@ const file_qamesh_interpretation_v1_interpretation_proto_rawDesc = "" +
 	"\x0eRewordResponse\x12\x14\n" +
 	"\x05steps\x18\x01 \x03(\tR\x05steps\x121\n" +
 	"\aproblem\x18\x02 \x01(\v2\x17.qamesh.core.v1.OutcomeR\aproblem\x12*\n" +
-	"\x03use\x18\x03 \x01(\v2\x18.qamesh.core.v1.ModelUseR\x03use\"\xbd\x03\n" +
+	"\x03use\x18\x03 \x01(\v2\x18.qamesh.core.v1.ModelUseR\x03use\"\xe2\x03\n" +
 	"\vPlanRequest\x120\n" +
 	"\x05grant\x18\x01 \x01(\v2\x1a.qamesh.core.v1.ModelGrantR\x05grant\x121\n" +
 	"\asession\x18\x02 \x01(\v2\x17.qamesh.core.v1.SessionR\asession\x12\x12\n" +
@@ -676,7 +698,8 @@ const file_qamesh_interpretation_v1_interpretation_proto_rawDesc = "" +
 	"\fprohibitions\x18\x05 \x03(\tR\fprohibitions\x12\x14\n" +
 	"\x05hosts\x18\x06 \x03(\tR\x05hosts\x124\n" +
 	"\x05turns\x18\a \x03(\v2\x1e.qamesh.interpretation.v1.TurnR\x05turns\x123\n" +
-	"\atimeout\x18\b \x01(\v2\x19.google.protobuf.DurationR\atimeout\x1a<\n" +
+	"\atimeout\x18\b \x01(\v2\x19.google.protobuf.DurationR\atimeout\x12#\n" +
+	"\rtrusted_hosts\x18\t \x03(\tR\ftrustedHosts\x1a<\n" +
 	"\x0eVariablesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"l\n" +
@@ -711,7 +734,7 @@ func file_qamesh_interpretation_v1_interpretation_proto_rawDescGZIP() []byte {
 	return file_qamesh_interpretation_v1_interpretation_proto_rawDescData
 }
 
-var file_qamesh_interpretation_v1_interpretation_proto_msgTypes = make([]protoimpl.MessageInfo, 9)
+var file_qamesh_interpretation_v1_interpretation_proto_msgTypes = make([]protoimpl.MessageInfo, 10)
 var file_qamesh_interpretation_v1_interpretation_proto_goTypes = []any{
 	(*InterpretRequest)(nil),    // 0: qamesh.interpretation.v1.InterpretRequest
 	(*InterpretResponse)(nil),   // 1: qamesh.interpretation.v1.InterpretResponse
@@ -721,44 +744,46 @@ var file_qamesh_interpretation_v1_interpretation_proto_goTypes = []any{
 	(*PlanRequest)(nil),         // 5: qamesh.interpretation.v1.PlanRequest
 	(*Turn)(nil),                // 6: qamesh.interpretation.v1.Turn
 	(*PlanResponse)(nil),        // 7: qamesh.interpretation.v1.PlanResponse
-	nil,                         // 8: qamesh.interpretation.v1.PlanRequest.VariablesEntry
-	(*v1.Instruction)(nil),      // 9: qamesh.core.v1.Instruction
-	(*v1.Outcome)(nil),          // 10: qamesh.core.v1.Outcome
-	(*v1.ModelGrant)(nil),       // 11: qamesh.core.v1.ModelGrant
-	(*v1.ModelUse)(nil),         // 12: qamesh.core.v1.ModelUse
-	(*v1.Session)(nil),          // 13: qamesh.core.v1.Session
-	(*durationpb.Duration)(nil), // 14: google.protobuf.Duration
-	(*v1.Sighting)(nil),         // 15: qamesh.core.v1.Sighting
+	nil,                         // 8: qamesh.interpretation.v1.InterpretRequest.GlossaryEntry
+	nil,                         // 9: qamesh.interpretation.v1.PlanRequest.VariablesEntry
+	(*v1.Instruction)(nil),      // 10: qamesh.core.v1.Instruction
+	(*v1.Outcome)(nil),          // 11: qamesh.core.v1.Outcome
+	(*v1.ModelGrant)(nil),       // 12: qamesh.core.v1.ModelGrant
+	(*v1.ModelUse)(nil),         // 13: qamesh.core.v1.ModelUse
+	(*v1.Session)(nil),          // 14: qamesh.core.v1.Session
+	(*durationpb.Duration)(nil), // 15: google.protobuf.Duration
+	(*v1.Sighting)(nil),         // 16: qamesh.core.v1.Sighting
 }
 var file_qamesh_interpretation_v1_interpretation_proto_depIdxs = []int32{
-	2,  // 0: qamesh.interpretation.v1.InterpretResponse.steps:type_name -> qamesh.interpretation.v1.Reading
-	2,  // 1: qamesh.interpretation.v1.InterpretResponse.success_criteria:type_name -> qamesh.interpretation.v1.Reading
-	2,  // 2: qamesh.interpretation.v1.InterpretResponse.conditions:type_name -> qamesh.interpretation.v1.Reading
-	9,  // 3: qamesh.interpretation.v1.Reading.instructions:type_name -> qamesh.core.v1.Instruction
-	10, // 4: qamesh.interpretation.v1.Reading.problem:type_name -> qamesh.core.v1.Outcome
-	11, // 5: qamesh.interpretation.v1.RewordRequest.grant:type_name -> qamesh.core.v1.ModelGrant
-	10, // 6: qamesh.interpretation.v1.RewordResponse.problem:type_name -> qamesh.core.v1.Outcome
-	12, // 7: qamesh.interpretation.v1.RewordResponse.use:type_name -> qamesh.core.v1.ModelUse
-	11, // 8: qamesh.interpretation.v1.PlanRequest.grant:type_name -> qamesh.core.v1.ModelGrant
-	13, // 9: qamesh.interpretation.v1.PlanRequest.session:type_name -> qamesh.core.v1.Session
-	8,  // 10: qamesh.interpretation.v1.PlanRequest.variables:type_name -> qamesh.interpretation.v1.PlanRequest.VariablesEntry
-	6,  // 11: qamesh.interpretation.v1.PlanRequest.turns:type_name -> qamesh.interpretation.v1.Turn
-	14, // 12: qamesh.interpretation.v1.PlanRequest.timeout:type_name -> google.protobuf.Duration
-	6,  // 13: qamesh.interpretation.v1.PlanResponse.turn:type_name -> qamesh.interpretation.v1.Turn
-	10, // 14: qamesh.interpretation.v1.PlanResponse.stop:type_name -> qamesh.core.v1.Outcome
-	15, // 15: qamesh.interpretation.v1.PlanResponse.chosen:type_name -> qamesh.core.v1.Sighting
-	12, // 16: qamesh.interpretation.v1.PlanResponse.use:type_name -> qamesh.core.v1.ModelUse
-	0,  // 17: qamesh.interpretation.v1.InterpretationService.Interpret:input_type -> qamesh.interpretation.v1.InterpretRequest
-	3,  // 18: qamesh.interpretation.v1.InterpretationService.Reword:input_type -> qamesh.interpretation.v1.RewordRequest
-	5,  // 19: qamesh.interpretation.v1.InterpretationService.Plan:input_type -> qamesh.interpretation.v1.PlanRequest
-	1,  // 20: qamesh.interpretation.v1.InterpretationService.Interpret:output_type -> qamesh.interpretation.v1.InterpretResponse
-	4,  // 21: qamesh.interpretation.v1.InterpretationService.Reword:output_type -> qamesh.interpretation.v1.RewordResponse
-	7,  // 22: qamesh.interpretation.v1.InterpretationService.Plan:output_type -> qamesh.interpretation.v1.PlanResponse
-	20, // [20:23] is the sub-list for method output_type
-	17, // [17:20] is the sub-list for method input_type
-	17, // [17:17] is the sub-list for extension type_name
-	17, // [17:17] is the sub-list for extension extendee
-	0,  // [0:17] is the sub-list for field type_name
+	8,  // 0: qamesh.interpretation.v1.InterpretRequest.glossary:type_name -> qamesh.interpretation.v1.InterpretRequest.GlossaryEntry
+	2,  // 1: qamesh.interpretation.v1.InterpretResponse.steps:type_name -> qamesh.interpretation.v1.Reading
+	2,  // 2: qamesh.interpretation.v1.InterpretResponse.success_criteria:type_name -> qamesh.interpretation.v1.Reading
+	2,  // 3: qamesh.interpretation.v1.InterpretResponse.conditions:type_name -> qamesh.interpretation.v1.Reading
+	10, // 4: qamesh.interpretation.v1.Reading.instructions:type_name -> qamesh.core.v1.Instruction
+	11, // 5: qamesh.interpretation.v1.Reading.problem:type_name -> qamesh.core.v1.Outcome
+	12, // 6: qamesh.interpretation.v1.RewordRequest.grant:type_name -> qamesh.core.v1.ModelGrant
+	11, // 7: qamesh.interpretation.v1.RewordResponse.problem:type_name -> qamesh.core.v1.Outcome
+	13, // 8: qamesh.interpretation.v1.RewordResponse.use:type_name -> qamesh.core.v1.ModelUse
+	12, // 9: qamesh.interpretation.v1.PlanRequest.grant:type_name -> qamesh.core.v1.ModelGrant
+	14, // 10: qamesh.interpretation.v1.PlanRequest.session:type_name -> qamesh.core.v1.Session
+	9,  // 11: qamesh.interpretation.v1.PlanRequest.variables:type_name -> qamesh.interpretation.v1.PlanRequest.VariablesEntry
+	6,  // 12: qamesh.interpretation.v1.PlanRequest.turns:type_name -> qamesh.interpretation.v1.Turn
+	15, // 13: qamesh.interpretation.v1.PlanRequest.timeout:type_name -> google.protobuf.Duration
+	6,  // 14: qamesh.interpretation.v1.PlanResponse.turn:type_name -> qamesh.interpretation.v1.Turn
+	11, // 15: qamesh.interpretation.v1.PlanResponse.stop:type_name -> qamesh.core.v1.Outcome
+	16, // 16: qamesh.interpretation.v1.PlanResponse.chosen:type_name -> qamesh.core.v1.Sighting
+	13, // 17: qamesh.interpretation.v1.PlanResponse.use:type_name -> qamesh.core.v1.ModelUse
+	0,  // 18: qamesh.interpretation.v1.InterpretationService.Interpret:input_type -> qamesh.interpretation.v1.InterpretRequest
+	3,  // 19: qamesh.interpretation.v1.InterpretationService.Reword:input_type -> qamesh.interpretation.v1.RewordRequest
+	5,  // 20: qamesh.interpretation.v1.InterpretationService.Plan:input_type -> qamesh.interpretation.v1.PlanRequest
+	1,  // 21: qamesh.interpretation.v1.InterpretationService.Interpret:output_type -> qamesh.interpretation.v1.InterpretResponse
+	4,  // 22: qamesh.interpretation.v1.InterpretationService.Reword:output_type -> qamesh.interpretation.v1.RewordResponse
+	7,  // 23: qamesh.interpretation.v1.InterpretationService.Plan:output_type -> qamesh.interpretation.v1.PlanResponse
+	21, // [21:24] is the sub-list for method output_type
+	18, // [18:21] is the sub-list for method input_type
+	18, // [18:18] is the sub-list for extension type_name
+	18, // [18:18] is the sub-list for extension extendee
+	0,  // [0:18] is the sub-list for field type_name
 }
 
 func init() { file_qamesh_interpretation_v1_interpretation_proto_init() }
@@ -777,7 +802,7 @@ func file_qamesh_interpretation_v1_interpretation_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_qamesh_interpretation_v1_interpretation_proto_rawDesc), len(file_qamesh_interpretation_v1_interpretation_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   9,
+			NumMessages:   10,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

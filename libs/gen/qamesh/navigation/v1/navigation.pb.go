@@ -92,8 +92,12 @@ func (x *NavigateRequest) GetBaseUrl() string {
 }
 
 type NavigateResponse struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Outcome       *v1.Outcome            `protobuf:"bytes,1,opt,name=outcome,proto3" json:"outcome,omitempty"`
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Outcome *v1.Outcome            `protobuf:"bytes,1,opt,name=outcome,proto3" json:"outcome,omitempty"`
+	// The page's; 0 if it has none.
+	HttpStatus uint32 `protobuf:"varint,2,opt,name=http_status,json=httpStatus,proto3" json:"http_status,omitempty"`
+	// The browser ended on another host or path than was asked for.
+	Redirected    bool `protobuf:"varint,3,opt,name=redirected,proto3" json:"redirected,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -135,6 +139,20 @@ func (x *NavigateResponse) GetOutcome() *v1.Outcome {
 	return nil
 }
 
+func (x *NavigateResponse) GetHttpStatus() uint32 {
+	if x != nil {
+		return x.HttpStatus
+	}
+	return 0
+}
+
+func (x *NavigateResponse) GetRedirected() bool {
+	if x != nil {
+		return x.Redirected
+	}
+	return false
+}
+
 var File_qamesh_navigation_v1_navigation_proto protoreflect.FileDescriptor
 
 const file_qamesh_navigation_v1_navigation_proto_rawDesc = "" +
@@ -144,9 +162,14 @@ const file_qamesh_navigation_v1_navigation_proto_rawDesc = "" +
 	"\asession\x18\x01 \x01(\v2\x17.qamesh.core.v1.SessionR\asession\x125\n" +
 	"\taction_id\x18\x02 \x01(\v2\x18.qamesh.core.v1.ActionIdR\bactionId\x124\n" +
 	"\bnavigate\x18\x03 \x01(\v2\x18.qamesh.core.v1.NavigateR\bnavigate\x12\x19\n" +
-	"\bbase_url\x18\x04 \x01(\tR\abaseUrl\"E\n" +
+	"\bbase_url\x18\x04 \x01(\tR\abaseUrl\"\x86\x01\n" +
 	"\x10NavigateResponse\x121\n" +
-	"\aoutcome\x18\x01 \x01(\v2\x17.qamesh.core.v1.OutcomeR\aoutcome2s\n" +
+	"\aoutcome\x18\x01 \x01(\v2\x17.qamesh.core.v1.OutcomeR\aoutcome\x12\x1f\n" +
+	"\vhttp_status\x18\x02 \x01(\rR\n" +
+	"httpStatus\x12\x1e\n" +
+	"\n" +
+	"redirected\x18\x03 \x01(\bR\n" +
+	"redirected2s\n" +
 	"\x11NavigationService\x12^\n" +
 	"\bNavigate\x12%.qamesh.navigation.v1.NavigateRequest\x1a&.qamesh.navigation.v1.NavigateResponse\"\x03\x90\x02\x02B\xe2\x01\n" +
 	"\x18com.qamesh.navigation.v1B\x0fNavigationProtoP\x01ZCgithub.com/qamesh/qamesh/libs/gen/qamesh/navigation/v1;navigationv1\xa2\x02\x03QNX\xaa\x02\x14Qamesh.Navigation.V1\xca\x02\x14Qamesh\\Navigation\\V1\xe2\x02 Qamesh\\Navigation\\V1\\GPBMetadata\xea\x02\x16Qamesh::Navigation::V1b\x06proto3"
