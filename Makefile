@@ -22,7 +22,7 @@ demo: setup
 	bin/qamesh demo$(if $(BUG), --bug $(BUG))$(if $(REDESIGN), --redesign)
 
 # One package at a time: browsers that compete for two cores miss their timeouts.
-test: setup
+test: setup $(TOOLS)/servers
 	go test -count=1 -p 1 -timeout 20m work
 
 # Real models, on this machine. It takes some 40 minutes, so it is no part of CI.
@@ -61,6 +61,11 @@ lint: $(GEN_GO) $(GEN_GRPC) $(GOLANGCI) node_modules
 $(GEN_GO) $(GEN_GRPC) $(GOLANGCI):
 	@echo "Installing $(@:$(TOOLS)/%=%) into .tools"
 	@GOBIN=$@ go install $(@:$(TOOLS)/%=%) || { rm -rf $@; exit 1; }
+
+# Real servers for the tests of what reads them. Without one, its test says that it is skipped.
+$(TOOLS)/servers:
+	@echo "Installing Mailpit from conda-forge into .tools"
+	@micromamba create -y -q -p $@ -c conda-forge mailpit=1.30.1 || { rm -rf $@; echo "SKIPPING the tests against Mailpit: installing it needs micromamba."; }
 
 node_modules: package-lock.json
 	@echo "Installing buf, ESLint, TypeScript and @playwright/test into node_modules"

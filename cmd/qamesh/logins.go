@@ -48,7 +48,7 @@ func readLogins(suite selection, fallback string, key secret.Key) (*logins, erro
 		if file == "" || l.saved[file] != nil {
 			continue
 		}
-		again := "run: qamesh login URL -o " + file + ", or name a login flow"
+		again := "qamesh login URL -o " + file + ", or name a login flow"
 		if _, err := os.Stat(file); errors.Is(err, os.ErrNotExist) && renewable {
 			continue
 		} else if errors.Is(err, os.ErrNotExist) {

@@ -38,7 +38,7 @@ func (s *surroundings) declareInbox(flags *pflag.FlagSet) {
 // environment has an inbox only if one was named, or is needed.
 func (s *surroundings) environment(sealer secret.Sealer, readsMail bool) (*corev1.Environment, error) {
 	settings := environment.Settings{
-		File: settingsFile, Origins: s.all("origins"), Stubs: s.all("stub"), Trust: s.trust, Block: s.block, Inbox: s.inbox, MailAddress: s.mailAddress, Variables: s.project.variables,
+		File: settingsFile, Origins: s.all("origins"), Stubs: s.all("stub"), Trust: s.trust, Block: s.block, Inbox: s.inbox, MailAddress: s.mailAddress, Variables: s.variables,
 	}
 	if readsMail {
 		settings.Inbox = cmp.Or(s.inbox, inbox.Default)

@@ -126,8 +126,12 @@ func readPKCS12(path, passphrase string) ([]byte, error) {
 		return nil, err
 	}
 	key, leaf, chain, err := pkcs12.DecodeChain(data, passphrase)
-	if err != nil {
+	if _, unknown := errors.AsType[pkcs12.NotImplementedError](err); unknown {
 		return nil, fmt.Errorf("%s: %w", path, err)
+	} else if errors.Is(err, pkcs12.ErrIncorrectPassword) {
+		return nil, fmt.Errorf("the passphrase of %s is wrong", path)
+	} else if err != nil {
+		return nil, fmt.Errorf("%s is not a PKCS #12 file with one key and its certificate", path)
 	}
 	der, err := x509.MarshalPKCS8PrivateKey(key)
 	both := pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: der})

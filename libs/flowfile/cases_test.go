@@ -36,13 +36,15 @@ func outline(flows []*corev1.Flow) string {
 	}
 	for _, f := range flows {
 		out.WriteString(f.GetName() + values(f.GetVariables()))
-		for _, fact := range []any{f.GetTags(), f.GetRow(), f.GetBaseUrl(), f.GetLogin().GetName(), f.GetSuccessCriteria()} {
+		for _, fact := range []any{f.GetTags(), f.GetRow(), f.GetBaseUrl(), f.GetLogin().GetName(), f.GetSuccessCriteria(), f.GetLocks()} {
 			if text := strings.TrimPrefix(fmt.Sprint(fact), "map"); text != "" && text != "[]" {
 				out.WriteString(" | " + text)
 			}
 		}
 		out.WriteString("\n")
+		steps(f.GetBefore(), "  before ")
 		steps(f.GetSteps(), "  ")
+		steps(f.GetAfter(), "  after ")
 	}
 	return out.String()
 }

@@ -32,7 +32,7 @@ func validate(t *testing.T, content string) error {
 }
 
 func TestTheSchemaHasTheDecodersKeysAndLimits(t *testing.T) {
-	d, f := &decoder{}, &draft{flow: &corev1.Flow{}}
+	d, f := &decoder{source: &source{}}, &draft{flow: &corev1.Flow{}}
 	for name, keys := range map[string]readers{
 		"flow": d.flowKeys(f), "suite": d.suiteKeys(f, nil), "step": d.stepKeys(&item{}, 0), "group": d.groupKeys(&group{}), "saved_login": d.loginKeys(f),
 	} {

@@ -43,7 +43,7 @@ func Parse(text string) (*url.URL, error) {
 			return nil, errors.New("it needs a user, as in imaps://qa%40example.com@imap.example.com")
 		}
 	default:
-		return nil, fmt.Errorf("it starts with %s:, and not with smtp:, http:, https:, imap: or imaps:", u.Scheme)
+		return nil, fmt.Errorf("its scheme is %s, and not smtp, http, https, imap or imaps", u.Scheme)
 	}
 	return u, nil
 }

@@ -134,3 +134,27 @@ func TestAFlowWaitsForItsLoginAndGetsOnlyAPassedOnesState(t *testing.T) {
 	require.NoError(t, s.ForgetLogins(ctx, "q"))
 	lacks("ours")
 }
+
+func TestALockHoldsAcrossProcessesWithinAWorkspace(t *testing.T) {
+	dir, ctx := t.TempDir(), t.Context()
+	ours, theirs := openAt(t, dir), openAt(t, dir)
+	add := func(queue, id, workspace string, locks ...string) {
+		require.NoError(t, ours.Enqueue(ctx, queue, &coordinatorv1.SubmitRequest{ExecutionId: id, Workspace: workspace, Flow: &corev1.Flow{Locks: locks}}, ""))
+	}
+	next := func(want string) {
+		claim, err := theirs.ClaimNext(ctx, "theirs")
+		require.NoError(t, err)
+		require.Equal(t, want, claim.Request.GetExecutionId())
+	}
+	add("ours", "holder", "a", "ann")
+	add("theirs", "waiter", "a", "bob", "ann")
+	add("theirs", "elsewhere", "b", "ann")
+	holder, err := ours.ClaimNext(ctx, "ours")
+	require.NoError(t, err)
+	next("elsewhere")
+	_, err = theirs.ClaimNext(ctx, "theirs")
+	require.ErrorIs(t, err, ErrNotFound)
+	_, err = ours.EndAttempt(ctx, holder, &corev1.Attempt{Number: 1, Outcome: outcome.Fail("")}, true)
+	require.NoError(t, err)
+	next("waiter")
+}

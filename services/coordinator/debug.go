@@ -105,8 +105,8 @@ func (a *attempt) attend(ctx context.Context, index uint32, step *corev1.Step, r
 	var failure *corev1.StepResult
 	pauses := d.stepping || d.reached != index && slices.Contains(asked.GetSteps(), index)
 	for d.reached = index; ; pauses = true {
-		if resume := coordinatorv1.Resume_RESUME_RUN; pauses {
-			if resume = a.pause(ctx, step, result); resume != coordinatorv1.Resume_RESUME_RUN {
+		if pauses {
+			if resume := a.pause(ctx, step, result); resume != coordinatorv1.Resume_RESUME_RUN {
 				result.Outcome = cmp.Or(result.GetOutcome(), outcome.Because(outcome.Error("The step did not run: it was passed over at the prompt."), corev1.Reason_REASON_STEERED, ""))
 				failure = cmp.Or(failure, result)
 				failure.Soft = resume == coordinatorv1.Resume_RESUME_SKIP
