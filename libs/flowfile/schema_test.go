@@ -62,6 +62,9 @@ func TestExamplesAndTheManualAreValidAndUnderstood(t *testing.T) {
 	require.NoError(t, os.CopyFS(dir, os.DirFS("../../examples/flows")))
 	manual, err := os.ReadFile("../../docs/flows.md")
 	require.NoError(t, err)
+	logins, err := os.ReadFile("../../docs/logins.md")
+	require.NoError(t, err)
+	manual = append(manual, logins...)
 	endings := map[string]string{"json": ".json", "yaml": ".yaml", "gherkin": ".feature", "markdown": ".md"}
 	blocks := regexp.MustCompile("(?s)```(\\w+)\n(.*?)```").FindAllSubmatch(manual, -1)
 	require.Greater(t, len(blocks), 8)

@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -55,10 +56,12 @@ func TestReadings(t *testing.T) {
 
 func TestTheManualsExamplesAreUnderstood(t *testing.T) {
 	var manual []byte
-	for _, name := range []string{"steps.md", "browser.md", "visual.md"} {
-		text, err := os.ReadFile("../../docs/" + name)
+	for _, name := range []string{"steps", "browser", "visual", "escapes", "environments", "logins", "mail"} {
+		text, err := os.ReadFile("../../docs/" + name + ".md")
 		require.NoError(t, err)
-		manual = append(manual, text...)
+		tables := regexp.MustCompile(`(?m)^.*\| Write \|\n(\|.*\n)+`).FindAll(text, -1)
+		require.NotEmpty(t, tables, name)
+		manual = append(manual, slices.Concat(tables...)...)
 	}
 	var steps []string
 	for _, row := range regexp.MustCompile("(?m)^\\|[^|]*\\| (`.*)").FindAllStringSubmatch(string(manual), -1) {
