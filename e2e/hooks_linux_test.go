@@ -36,6 +36,7 @@ func TestAfterStepsRunHoweverTheFlowWent(t *testing.T) {
 -- flows.yaml --
 groups:
   make: ["POST /things/ and remember the response field 'id' as ID"]
+  tidy: ["DELETE /things/${SECOND}", The response status is 204, Click Delete, "DELETE /things/${ID}"]
 flows:
   - name: "FAIL 1: Never"
     before: [use: make]
@@ -51,10 +52,17 @@ flows:
   - name: "ERROR 2: not understood"
     steps: [use: make, Frobnicate the widget]
     after: ["DELETE /things/${ID}", Navigate to /, Click Delete]
+  - name: "FAIL 2: Never"
+    steps: [use: make, "'Never' is shown", "POST /things/ and remember the response field 'id' as SECOND"]
+    after: [use: tidy]
+  - name: "ERROR 2: did not run"
+    steps: [{ if: "'Never' is shown", then: [use: make] }]
+    after: ["Click ${ID}", "'Delete' is not shown"]
 `), "run", "flows.yaml", "--base-url", base, "--workers", "1", "--timeout", "2s", "--evidence", "failures", "--html", "r.html", "--junit", "r.xml").wait(1)
 	verdicts(t, results)
 	const made = "POST /things/"
-	assert.Equal(t, []string{made, "DELETE /things/1", made, "DELETE /things/2", made, "DELETE /things/3", made, "DELETE /things/4", "GET /things/clicked"}, done.take())
+	assert.Equal(t, []string{made, "DELETE /things/1", made, "DELETE /things/2", made, "DELETE /things/3", made, "DELETE /things/4", "GET /things/clicked",
+		made, "GET /things/clicked", "DELETE /things/5"}, done.take())
 
 	assert.Regexp(t, `(?s)^[^\n]*Never.*after steps — DELETE /missing`, results[0].Reason, "the first failure comes first")
 	var statuses []string
@@ -65,6 +73,16 @@ flows:
 	assert.Equal(t, []string{"", "before", "after", ""}, []string{results[0].FailedIn, results[1].FailedIn, results[2].FailedIn, results[3].FailedIn})
 	assert.Equal(t, "SKIPPED", results[1].Steps[0].Status)
 	assert.Contains(t, results[1].Cause.Summary, "/missing")
+}
+
+func TestAFilesCleanUpHasTheGeneratedValuesOfItsSetUp(t *testing.T) {
+	t.Parallel()
+	base, done := workshop(t, map[string]any{})
+	const file = "-- f.yaml --\nbefore: ['GET /things/{uuid}']\nafter: ['GET /things/{uuid}']\nflows: [steps: ['GET /things/{uuid}']]"
+	command(t, unpack(t, file), "run", "f.yaml", "--base-url", base, "--evidence", "none").wait(0)
+	seen := done.take()
+	assert.Equal(t, seen[0], seen[2])
+	assert.NotEqual(t, seen[0], seen[1])
 }
 
 func TestAfterStepsRunWhenThePageHasHung(t *testing.T) {

@@ -37,9 +37,9 @@ func TestOneTimeCodes(t *testing.T) {
 		{Name: "FAIL 2", Steps: []any{"Type the authenticator code for 'AAAA BBBB CCCC DDDD' in Code and press Enter", "The page says 'Accepted' within 1 second"}},
 		{Name: "ERROR 2: no TOTP secret", Steps: []any{"Remember the page title as T", "Type the one-time code for ${T}x in Code"}},
 	}
-	r := prepare(t, base, flows, "--secret", "KEY").env("KEY=otpauth://totp/Shop:ann?period=5&digits=8&secret=" + key)
+	r := prepare(t, base, flows, "--secret", "KEY", "--var", "TOTP_SECRET=MFRGGZDFMZTWQ2LK").env("KEY=otpauth://totp/Shop:ann?period=5&digits=8&secret=" + key)
 	verdicts(t, r.wait(1))
-	assertNowhere(t, outputsOf(t, r), key, "AAAA BBBB CCCC DDDD")
+	assertNowhere(t, outputsOf(t, r), key, "AAAA BBBB CCCC DDDD", "MFRGGZDFMZTWQ2LK")
 	assert.Len(t, codes.take(), 3)
 }
 
@@ -138,6 +138,9 @@ flows:
 -- thrown-out.yaml --
 login: { flow: login.yaml, state: state.json }
 steps: [Navigate to /, GET /forget, Reload the page, "'Members only' is shown within 1 second"]
+-- never-in.yaml --
+login: { flow: login.yaml, check: "'Admin' is shown" }
+flows: [steps: [Navigate to /, There is no Delete link], steps: [Navigate to /, There is no Delete link]]
 -- imported.yaml --
 steps: [Navigate to /, There is no Admin link]
 `)
@@ -175,10 +178,24 @@ steps: [Navigate to /, There is no Admin link]
 	// Signed out, this flow would pass.
 	assert.Contains(t, run(right, "imported.yaml", "--state", "state.json").wait(3)[0].Reason, "qamesh login")
 
+	for _, got := range run(right, "never-in.yaml", "--workers", "1").wait(3)[1:3] {
+		assert.Contains(t, got.Reason, "even then")
+	}
+	c.sessions.Clear()
+
 	results := run("wrong-Password1", "flows.yaml").wait(1)
 	require.Len(t, results, 4, "the login ran once")
 	for _, got := range results[:3] {
 		assert.Equal(t, "ERROR", got.Status)
 		assert.Contains(t, got.Reason, "its login")
 	}
+}
+
+func TestARememberedTokenIsASecret(t *testing.T) {
+	t.Parallel()
+	const token = "Zq9tokenValue77"
+	base := site(t, map[string]any{"/": "Home", "/token": func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintf(w, `{"t": %q}`, token) }})
+	r := prepare(t, base, []flow{steps("GET /token and remember the response field 't' as API_TOKEN", "Navigate to /?t=${API_TOKEN}", "The page says ${API_TOKEN} within 1 second")})
+	assert.Equal(t, 3, r.wait(1)[0].FailedStep)
+	assertNowhere(t, outputsOf(t, r), token)
 }

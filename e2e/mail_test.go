@@ -25,7 +25,8 @@ flows:
       - POST /send?to={unique_email}&subject=Welcome
       - Wait for an email to {unique_email} with the subject 'Welcome'
       - The email is from shop@example.com and it contains 'Hello Ann'
-      - The email does not contain 'Preheader'
+      - The email does not contain 'Error' or 'undefined'
+      - { if: the email contains 'Hello Ann', then: [GET /], else: [GET /check] }
       - Remember the code in the email as CODE
       - GET /check?code=${CODE}
       - Follow the confirmation link in the email
@@ -56,6 +57,24 @@ flows:
       - POST /send?to={unique_email}&subject=Welcome
       - Wait for an email to {unique_email}
       - The email contains 'Preheader'
+  - name: "FAIL 3: contains"
+    steps: ["POST /send?to={unique_email}&subject=Welcome", "Wait for an email to {unique_email}"]
+    success_criteria: "'Preheader' is not in the email"
+  - name: "FAIL 2: as number 2"
+    steps: ["POST /send?to={unique_email}&subject=One", "Wait for a second email to {unique_email}"]
+  - name: "PASS"
+    steps:
+      - POST /send?to={unique_email}&subject=One
+      - POST /send?to={unique_email}&subject=Two
+      - Wait for the latest email to {unique_email}
+      - The email's subject is 'Two'
+      - The first email's subject is 'One'
+  - name: "ERROR 3: Could not tell whether this is the message"
+    steps: ["POST /send?to={unique_email}&subject=Welcome", "Wait for an email to {unique_email}", The receipt email contains 'Hello']
+  - name: "FAIL 1: No message to shared@example.com"
+    steps: [Wait for an email to shared@example.com]
+  - name: "PASS"
+    steps: [Wait 1 second, "POST /send?to=shared@example.com&subject=Mine", Wait for an email to Shared@example.com]
   - name: "ERROR 2: Could not tell whether this is the message"
     steps:
       - POST /send?to={unique_email}&subject=Welcome

@@ -98,6 +98,8 @@ func TestDebuggingThroughATerminal(t *testing.T) {
 	assert.Contains(t, term.enter("page"), `textbox "Name"`)
 	assert.Contains(t, term.enter("Frobnicate it"), "not understood")
 	assert.Contains(t, term.enter("Click 'Send never'\x7f\x7f\x7f\x7f\x7fow'"), `PASS  button "Send now"`)
+	assert.Contains(t, term.enter("'Sent.' is shown"), "PASS")
+	assert.Contains(t, term.enter("save 9"), "save 2    Click 'Send now'")
 	assert.Contains(t, term.enter("save"), "Saved in flows.yaml:5")
 	assert.Empty(t, cleaned.take())
 	term.press("continue\r")
@@ -148,6 +150,8 @@ func TestTryingStepsThroughATerminal(t *testing.T) {
 	assert.Contains(t, term.enter("undo"), "Click the Keep button")
 	assert.Regexp(t, `screenshot\.png`, term.enter("Take a screenshot"))
 	term.enter("undo")
+	assert.Contains(t, term.enter("GET /desk with bearer token Zq9tokenValue77"), "${PASSWORD_3}")
+	term.enter("undo")
 	term.press("\x04")
 	term.until("qamesh run flow-2.yaml")
 	assert.Equal(t, 0, term.exitCode())
@@ -156,11 +160,11 @@ func TestTryingStepsThroughATerminal(t *testing.T) {
   steps:
     - Navigate to '/desk?tab=1'
     - Type '${PASSWORD}' in Password
-    - Type '${PASSWORD}' in Word
+    - Type '${PASSWORD_2}' in Word
     - Dispatch it
     - '''Sent.'' is shown'
 `, string(read(t, filepath.Join(dir, "flow-2.yaml"))))
-	r := command(t, dir, "run", "flow-2.yaml", "--secret", "PASSWORD", "--evidence", "none").env("PASSWORD=another-Pass1")
+	r := command(t, dir, "run", "flow-2.yaml", "--secret", "PASSWORD", "--secret", "PASSWORD_2", "--evidence", "none").env("PASSWORD=another-Pass1", "PASSWORD_2=another-Pass2")
 	r.wait(0)
-	assertNowhere(t, outputsOf(t, r), "Roast&Brew42", "Roast&Brew43")
+	assertNowhere(t, outputsOf(t, r), "Roast&Brew42", "Roast&Brew43", "Zq9tokenValue77")
 }

@@ -315,7 +315,7 @@ func TestTrap21AShownSecretIsCoveredAndNotLogged(t *testing.T) {
 	for i := range flows {
 		flows[i].Viewport = map[string]int{"width": width, "height": height}
 	}
-	r := prepare(t, base, flows, "--secret", "S", "--log-level", "debug").env("S=" + secret)
+	r := prepare(t, base, flows, "--secret", "S", "--log-level", "debug", "--trust", other).env("S=" + secret)
 	got := r.wait(0)
 	assertNowhere(t, outputsOf(t, r), secret, strings.ToUpper(secret))
 

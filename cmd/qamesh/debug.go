@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"os"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,6 +16,7 @@ import (
 	"github.com/qamesh/qamesh/libs/flowfile"
 	coordinatorv1 "github.com/qamesh/qamesh/libs/gen/qamesh/coordinator/v1"
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
+	"github.com/qamesh/qamesh/libs/grammar"
 	"github.com/qamesh/qamesh/libs/toolchain"
 )
 
@@ -85,7 +87,7 @@ func (d *debugger) greet(h halt) {
 }
 
 func (d *debugger) help() string {
-	return `  save         write the last step that passed to the file, in place of this one
+	return `  save [N]     write a step that passed to the file, in place of this one
   continue     go on: with the next step if this one failed or was replaced, and else with this one
   next         the same, and pause again
   retry        run this step again
@@ -102,11 +104,14 @@ func (d *debugger) place(h halt) (step *corev1.Step, file, key string) {
 	return step, file, fmt.Sprint(file, ":", step.GetLine(), ":", step.GetText())
 }
 
+var saveCommand = regexp.MustCompile(`^save(?: +(\d{1,4}))?$`)
+
 func (d *debugger) command(h halt, line string) (*coordinatorv1.SteerRequest, bool) {
-	switch line {
-	case "save":
-		d.save(h)
+	if found := saveCommand.FindStringSubmatch(line); found != nil {
+		d.save(h, found[1])
 		return nil, true
+	}
+	switch line {
 	case "continue", "c", "next", "n":
 		order := resume(coordinatorv1.Resume_RESUME_RUN)
 		if _, _, key := d.place(h); failed(h) || len(d.passed) > 0 && d.fixes[key] != "" {
@@ -136,13 +141,37 @@ func (d *debugger) leave(h halt) *coordinatorv1.SteerRequest {
 	return resume(coordinatorv1.Resume_RESUME_STOP)
 }
 
-func (d *debugger) save(h halt) {
+// replacement returns the tried step of that number or else the only one that, like old, does or does not act.
+func (d *debugger) replacement(old, number string) string {
+	if n, _ := strconv.Atoi(number); n > 0 && n <= len(d.passed) { // With none, it is 0.
+		return d.passed[n-1]
+	}
+	// kind is 0 for a step that the rules do not read.
+	kind := func(text string) int {
+		found := d.glossary.Targets.Read([]string{text})[0].Instructions
+		return min(1, len(found)) + min(1, len(slices.DeleteFunc(found, grammar.IsCheck)))
+	}
+	alike := slices.Compact(slices.DeleteFunc(slices.Clone(d.passed), func(text string) bool { return kind(text)*kind(old) != 0 && kind(text) != kind(old) }))
+	if len(alike) == 1 && number == "" {
+		return alike[0]
+	}
+	d.say("Say which should take this step's place:")
+	for i, text := range d.passed {
+		d.say("  save %d    %s", i+1, text)
+	}
+	return ""
+}
+
+func (d *debugger) save(h halt, number string) {
 	if len(d.passed) == 0 {
 		d.say("There is nothing to save: try a step first. Only one that passes is written.")
 		return
 	}
 	step, file, key := d.place(h)
-	text := d.passed[len(d.passed)-1]
+	text := d.replacement(step.GetText(), number)
+	if text == "" {
+		return
+	}
 	if err := flowfile.Reword(file, int(step.GetLine()), cmp.Or(d.fixes[key], step.GetText()), text); err != nil {
 		d.say("Not saved: %v", err)
 		return

@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"strings"
 
 	"google.golang.org/grpc/status"
@@ -54,6 +53,8 @@ type prompt struct {
 	intake   intake.Run
 	// passed holds the steps that have, at this pause, as they may be written down.
 	passed []string
+	// passwords holds the variable for each that has been spelled out.
+	passwords map[string]string
 }
 
 const promptHelp = `  any step     try it: Click the 'Save' button
@@ -154,21 +155,4 @@ func (p *prompt) showRankings(response *coordinatorv1.SteerResponse) {
 			}
 		}
 	}
-}
-
-var (
-	spelledPassword = regexp.MustCompile(`⟦password⟧|\$\{password_\d+\}`)
-	markedSecret    = regexp.MustCompile(`⟦([^⟧~]+)~?⟧`)
-)
-
-// withoutPasswords puts variables in their place. redacted is the line as the browser host has left it.
-func (p *prompt) withoutPasswords(line, redacted string) string {
-	safe := p.intake.Prepare(&corev1.Flow{Steps: []*corev1.Step{{Text: line}}}).Flow.GetSteps()[0].GetText()
-	if safe == line && strings.Contains(redacted, "⟦") {
-		safe = redacted
-	}
-	if spelledPassword.MatchString(safe) {
-		p.say("  It would be saved with ${PASSWORD} for the password, to be run with --secret PASSWORD.")
-	}
-	return markedSecret.ReplaceAllString(spelledPassword.ReplaceAllLiteralString(safe, "${PASSWORD}"), "$${$1}")
 }

@@ -72,7 +72,7 @@ func readFlow(p intake.Prepared, row map[string]string) checkedFlow {
 		read.After = append(read.After, readStep(int(flow.AfterIndex(f)), step, readings))
 	}
 	if text := f.GetSuccessCriteria(); text != "" {
-		read.Criteria = new(toCheckedStep(len(read.Steps)+1, text, grammar.Glossary(f.GetGlossary()).ReadCondition(text)))
+		read.Criteria = new(toCheckedStep(len(read.Steps)+1, text, readings[nil]))
 	}
 	for _, need := range p.Needs {
 		read.Needs = append(read.Needs, need.Error())

@@ -21,6 +21,7 @@ const (
 	MaxTimeout     = 10 * time.Minute
 	MaxRetries     = 10
 	MaxNameLength  = 200
+	MaxLocks       = 20
 	// MaxSteps counts the steps inside blocks and groups too.
 	MaxSteps = 1000
 	// MaxDepth is how many blocks and groups may be around a step.
@@ -33,7 +34,6 @@ const (
 	// maxRuns counts a step once for each turn of the loops around it.
 	maxRuns        = 10_000
 	maxStepLength  = 4000
-	maxLocks       = 20
 	maxFlowBytes   = 128 << 10
 	maxOptionBytes = 256 << 10
 	minSide        = 100
@@ -63,8 +63,8 @@ func Validate(f *corev1.Flow) error {
 		return Fault(f, 0, `add "steps": ["Navigate to /", "Verify 'Welcome' is shown"]`, "the flow has no steps")
 	case len(f.GetVariables()) > MaxVariables:
 		return Fault(f, 0, "keep those that its steps use", "the flow has more than %d variables", MaxVariables)
-	case len(f.GetLocks()) > maxLocks:
-		return Fault(f, 0, "name only what flows share", "the flow has more than %d locks", maxLocks)
+	case len(f.GetLocks()) > MaxLocks:
+		return Fault(f, 0, "name only what flows share", "the flow has more than %d locks", MaxLocks)
 	case utf8.RuneCountInString(f.GetName()) > MaxNameLength:
 		return Fault(f, 0, "shorten it", "the flow's name is longer than %d characters", MaxNameLength)
 	case v != nil && (!ValidSide(v.GetWidth()) || !ValidSide(v.GetHeight())):

@@ -130,10 +130,11 @@ func (d *decoder) sections(entries []*entry) ([]*section, error) {
 	current := &section{title: &entry{line: 1}, keys: document.Object(1)}
 	sections := []*section{current}
 	// hook is the list that items now go to, unless they are steps.
-	var hook struct {
-		of  *section
-		key string
-	}
+	hook := struct {
+		of     *section
+		key    string
+		headed bool
+	}{of: current}
 	for _, e := range entries {
 		label, rest := labelOf(e.text)
 		if e.level > 0 {
@@ -141,6 +142,10 @@ func (d *decoder) sections(entries []*entry) ([]*section, error) {
 			if label, rest = labelOf(strings.TrimSuffix(e.text, ":") + ":"); rest != "" || label == "login" || label == "data" || label == "tags" {
 				label = ""
 			}
+		}
+		// A label's list ends at prose, or where another kind of list begins.
+		if items := hook.of.hooks[hook.key]; !hook.headed && len(items) > 0 && (!e.listed || e.numbered != items[0].numbered) {
+			hook.key = ""
 		}
 		if hook.key != "" && e.listed && label != noteLabel {
 			hook.of.hooks[hook.key] = append(hook.of.hooks[hook.key], e)
@@ -156,7 +161,7 @@ func (d *decoder) sections(entries []*entry) ([]*section, error) {
 					break
 				}
 			}
-			if hook.key = label; hook.of.hooks == nil {
+			if hook.key, hook.headed = label, e.level > 0; hook.of.hooks == nil {
 				hook.of.hooks = map[string][]*entry{}
 			}
 			if rest != "" {
@@ -218,7 +223,9 @@ func (d *decoder) addSections(sections []*section, shared *draft, name string) e
 				return err
 			}
 			scopes = append(scopes, scope{s.title.level, own})
-			if i > 0 && (i == len(sections)-1 || sections[i+1].title.level <= s.title.level) {
+			if leaf := i > 0 && (i == len(sections)-1 || sections[i+1].title.level <= s.title.level); leaf && s.hooks != nil {
+				return d.fault(s.title.line, `put a line "Steps:" above the flow's own`, "the section has before or after steps, and no others")
+			} else if leaf {
 				d.notices = append(d.notices, fmt.Sprintf("%s:%d: the section was passed over: %v", d.path, s.title.line, errNoSteps))
 			}
 			continue

@@ -12,6 +12,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/google/renameio/v2/maybe"
+
 	"github.com/qamesh/qamesh/libs/document"
 )
 
@@ -47,9 +49,12 @@ func Reword(path string, line int, old, text string) error {
 		}
 		// Gherkin keeps its keyword.
 		keyword := gherkinKeyword.FindString(old)
-		if got, _ := wording(trial); len(got) == len(want) && slices.Equal(slices.Delete(slices.Clone(got), at, at+1), slices.Delete(slices.Clone(want), at, at+1)) &&
+		if got, err := wording(trial); err == nil && len(got) == len(want) && slices.Equal(slices.Delete(slices.Clone(got), at, at+1), slices.Delete(slices.Clone(want), at, at+1)) &&
 			(got[at] == fmt.Sprint(line, ": ", text) || got[at] == fmt.Sprint(line, ": ", keyword, text)) {
-			return os.WriteFile(path, changed, 0o644) //nolint:gosec // The file has its mode already.
+			if path, err = filepath.EvalSymlinks(path); err != nil {
+				return err
+			}
+			return maybe.WriteFile(path, changed, 0o600) // It keeps its mode.
 		}
 	}
 	return &document.Error{File: path, Line: line, Problem: "the step is not written on this line alone, or the file is not UTF-8", Fix: "change it in an editor"}

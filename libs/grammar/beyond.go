@@ -8,7 +8,7 @@ import (
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 )
 
-// Clauses about mail (mail.go), scripts (scripts.go), stubs (routes.go) and codes (codes.go) hold addresses and
+// Clauses about mail (mail.go, mail_checks.go), scripts (scripts.go), stubs (routes.go) and codes (codes.go) hold addresses and
 // source text, so they are read with the cursor of requests. They may stand beside clauses about the page.
 
 var (
@@ -78,7 +78,7 @@ func (c *cursor) beyond() bool {
 		more = c.eat(httpLeadIns) != ""
 	}
 	start := c.at
-	for _, read := range []func() bool{c.awaitMail, c.followLink, c.keepFromMail, c.checkMail, c.script, c.route, c.keepCode, c.keepAfter} {
+	for _, read := range []func() bool{c.awaitMail, c.followLink, c.keepFromMail, c.checkMail, c.seenInMail, c.script, c.route, c.keepCode, c.keepAfter} {
 		if c.at, c.found, c.defines, c.secrets = start, nil, nil, nil; read() && (c.done() || c.eat(httpJoiners) != "") {
 			return true
 		} else if c.problem != "" {

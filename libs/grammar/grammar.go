@@ -71,15 +71,19 @@ func (g Glossary) Read(steps []string) []Reading {
 }
 
 // ReadCondition reads what a branch, a loop or success criteria judge: checks on the page, the last response, mail or a script's value.
-func (g Glossary) ReadCondition(text string) Reading {
+// steps are the flow's.
+func (g Glossary) ReadCondition(text string, steps ...Reading) Reading {
+	past := context{glossary: g, mailed: slices.ContainsFunc(steps, func(step Reading) bool {
+		return slices.ContainsFunc(step.Instructions, func(each *corev1.Instruction) bool { return each.GetAwaitMail() != nil })
+	})}
 	acts := func(each *corev1.Instruction) bool { return !IsCheck(each) }
-	if reading, ok := readBeyond(text, context{glossary: g}); ok && !slices.ContainsFunc(reading.Instructions, acts) {
+	if reading, ok := readBeyond(text, past); ok && !slices.ContainsFunc(reading.Instructions, acts) {
 		return reading
 	}
 	if reading, ok := readRequest(text); ok && len(reading.Defines) == 0 && !slices.ContainsFunc(reading.Instructions, acts) {
 		return reading
 	}
-	readings := []Reading{read(text, context{glossary: g}, true)}
+	readings := []Reading{read(text, past, true)}
 	if !link(readings, nil) {
 		return Reading{Problem: "There is no earlier action to compare with.", Advice: checkAdvice}
 	}
@@ -218,6 +222,9 @@ func readWords(step string, past context, checksOnly bool) Reading {
 			return Reading{Problem: problem(tokens), Advice: advise(step, tokens, past, checksOnly), Passwords: p.likelyPasswords(tokens)}
 		}
 		reading.Passwords = p.passwords(slices.Collect(All(reading.Instructions)), past.previous)
+	}
+	if past.mailed && mistakesMail(reading.Instructions, checksOnly) {
+		return Reading{Problem: "The step could be about the message or about the page.", Advice: "in a step of its own, say which: The email does not contain 'Error'"}
 	}
 	for instruction := range All(reading.Instructions) {
 		if max(instruction.GetPause().AsDuration(), instruction.GetCheck().GetTimeout().AsDuration()) > maxPause {

@@ -1,6 +1,7 @@
 package grammar
 
 import (
+	"cmp"
 	"regexp"
 	"strconv"
 	"strings"
@@ -21,6 +22,7 @@ const (
 var (
 	describingWord = regexp.MustCompile(`^\pL[\pL\d-]*$`)
 	notDescribing  = setOf("in|on|of|to|for|from|with|and|or|the|a|an|is|that|as|link|button|says|about")
+	emailNoun      = regexp.MustCompile(`^(?i)e?-?mail\b`)
 	mailTime       = regexp.MustCompile(`^(\d{1,3}|an?|one) ?(seconds?|secs?|s|minutes?|mins?)\b`)
 )
 
@@ -46,7 +48,10 @@ func (c *cursor) message(want *corev1.AwaitMail, nouns string) (definite, ok boo
 	case "the", "that", "my":
 		definite = true
 	}
-	want.Another = c.eat("another|new|second|further|other|more|next|latest") != ""
+	want.Another = c.eat("another|new|further|other|more|next") != ""
+	if place := c.eat("first|second|third|fourth|fifth|last|latest|newest|most recent"); place != "" {
+		want.Ordinal = cmp.Or(ordinals[place], -1)
+	}
 	want.About, ok = c.describing(nouns)
 	return definite, ok
 }
@@ -142,6 +147,7 @@ func (c *cursor) awaitMail() bool {
 	}
 	denied := want.GetNegated()
 	want.Negated = false
+	bare := emailNoun.MatchString(c.rest())
 	definite, ok := c.message(want, emailNouns)
 	if !ok || denied && want.GetNegated() {
 		return false
@@ -149,7 +155,7 @@ func (c *cursor) awaitMail() bool {
 	want.Negated = want.GetNegated() || denied
 	arrives := c.particulars(want)
 	// A page may have an email to open, or say that one was sent.
-	ofPage := want.GetTo() == "" && !c.past.mailed && (verb == "open" || verb == "read" || verb == "" && definite)
+	ofPage := want.GetTo() == "" && !c.past.mailed && (verb == "open" || verb == "read" || verb == "" && (definite || bare))
 	if c.waits = strings.HasPrefix(verb, "wait"); ofPage || verb == "" && !arrives {
 		return false
 	}
@@ -200,11 +206,16 @@ func (c *cursor) inMail() bool {
 	}
 	c.eat("body|i received|that arrives")
 	start := c.at
-	if c.particulars(want); c.at != start || want.GetAnother() || !c.past.mailed {
-		want.Implied = !want.GetAnother()
+	c.particulars(want)
+	c.need(want, c.at != start || !c.past.mailed)
+	return !want.GetNegated()
+}
+
+// need adds a wait for a message that may not be the one at hand.
+func (c *cursor) need(want *corev1.AwaitMail, other bool) {
+	if want.Implied = !want.GetAnother(); other || want.GetAnother() || want.GetAbout() != "" || want.GetOrdinal() != 0 {
 		c.emit(&corev1.Instruction{Kind: &corev1.Instruction_AwaitMail{AwaitMail: want}})
 	}
-	return !want.GetNegated()
 }
 
 // link reads "the second 'Confirm' link", "the confirmation link" and "the link containing '/reset'".
@@ -293,86 +304,13 @@ func (c *cursor) mailValue(use *corev1.MailUse) (ok bool) {
 	return c.back(start) && c.code(use) || c.back(start) && c.link(use)
 }
 
-// checkMail reads "The email's subject is 'Welcome'". Until a step has waited for one, "the email" is something on the page.
-func (c *cursor) checkMail() bool {
-	c.eat(httpVerifiers)
-	use, start := &corev1.MailUse{Part: corev1.MailPart_MAIL_PART_BODY}, c.at
-	part := func() bool {
-		said := c.eat("subject|subject line|body|text|sender")
-		if strings.HasPrefix(said, "subject") {
-			use.Part = corev1.MailPart_MAIL_PART_SUBJECT
-		} else if said == "sender" {
-			use.Part = corev1.MailPart_MAIL_PART_SENDER
-		}
-		return said != ""
-	}
-	c.eat("the|its")
-	if !c.past.mailed {
-		return false
-	} else if part() {
-		if end := c.at; !c.inMail() && (!c.back(end) || !c.past.mailLast || use.GetPart() == corev1.MailPart_MAIL_PART_BODY) {
-			return false
-		}
-	} else if c.at = start; !c.past.mailLast || c.eat("it") == "" {
-		if definite, ok := c.message(&corev1.AwaitMail{}, "email|e-mail|mail|email's|e-mail's"); !ok || !definite {
-			return false
-		}
-		part()
-	}
-	return c.mailPredicate(use) && c.use(use)
-}
-
-func (c *cursor) mailPredicate(use *corev1.MailUse) (ok bool) {
-	c.eat("should|must|does")
-	verb := c.eat("is|be|equals|equal")
-	denied := c.eat("not|doesn't|isn't|shouldn't") != ""
-	verb += c.eat("be")
-	isBody := use.GetPart() == corev1.MailPart_MAIL_PART_BODY
-	switch {
-	case isBody && c.eat("from|comes from|come from|sent from|was sent from") != "", verb != "" && use.GetPart() == corev1.MailPart_MAIL_PART_SENDER:
-		v, _ := c.value()
-		use.Part, use.Text, ok = corev1.MailPart_MAIL_PART_SENDER, v.text, v.text != "" && (v.quoted || strings.ContainsAny(v.text, "@$"))
-	case verb != "":
-		use.Text, ok = c.quoted()
-		use.Whole, ok = true, ok && !isBody
-	case c.eat("contains|contain|includes|include|says|say|mentions|mention|shows|show|has|have") == "":
-	case isBody && c.eat("the subject|subject") != "":
-		use.Part, use.Whole = corev1.MailPart_MAIL_PART_SUBJECT, true
-		use.Text, ok = c.quoted()
-	default:
-		if c.eat("no") != "" {
-			if denied = !denied; !denied {
-				return false
-			}
-		}
-		ok = c.mailContent(use, isBody)
-	}
-	use.Use = &corev1.MailUse_Expected{Expected: !denied}
-	return ok
-}
-
-func (c *cursor) mailContent(use *corev1.MailUse, isBody bool) (ok bool) {
-	start := c.at
-	if c.eat("an|the|a|any"); isBody && c.eat("attachment|attachments") != "" {
-		c.eat("named|called")
-		name, named := c.quoted()
-		use.Part, use.Text = corev1.MailPart_MAIL_PART_ATTACHMENT, when(named, name)
-		return true
-	}
-	c.at = start
-	c.eat("the text")
-	if use.Text, ok = c.quoted(); ok && c.eat("link|button") == "" {
-		return true
-	}
-	return isBody && c.back(start) && c.link(use) && use.GetOrdinal() == 0
-}
-
 func describeMail(instruction *corev1.Instruction) string {
 	quote := func(label, text string) string {
 		return when(text != "", strings.TrimSpace(label+" "+strconv.Quote(text)))
 	}
 	if want := instruction.GetAwaitMail(); want != nil {
-		return phrases("await", when(want.GetNegated(), "no"), when(want.GetAnother(), "other"), "mail", quote("about", want.GetAbout()), quote("to", want.GetTo()), quote("from", want.GetFrom()),
+		return phrases("await", when(want.GetNegated(), "no"), when(want.GetAnother(), "other"), "mail", when(want.GetOrdinal() != 0, "#"+strconv.Itoa(int(want.GetOrdinal()))),
+			quote("about", want.GetAbout()), quote("to", want.GetTo()), quote("from", want.GetFrom()),
 			quote("subject"+when(want.GetSubjectContains(), " contains"), want.GetSubject()), quote("containing", want.GetContaining()),
 			when(want.GetTimeout() != nil, "within "+want.GetTimeout().AsDuration().String()))
 	}

@@ -57,7 +57,8 @@ func (c *cursor) script() bool {
 		}
 	}
 	if keeps && check.GetVariable() == "" {
-		return c.refuse("The step does not say what the script's value must be, or where to keep it.", scriptExample)
+		// "The JavaScript 'Guide' link" is on the page.
+		return strings.Contains(c.step, "`") && c.refuse("The step does not say what the script's value must be, or where to keep it.", scriptExample)
 	}
 	return c.emit(&corev1.Instruction{Kind: &corev1.Instruction_Script{Script: script}})
 }

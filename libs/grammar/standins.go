@@ -48,8 +48,8 @@ type standIns struct {
 
 var (
 	selectorOpener = regexp.MustCompile(`^(?:(?i:(?:element|button|link|field|input|box|row|item|checkbox|dropdown|icon)s? (?:with|matching|having|at|that match(?:es)?) (?:the )?(selector\b)?))?` +
-		`((?i:css|xpath)|test[- ]?id|data-test-?id)?(?: (?:selector|expression|locator))? *[:=]? *$`)
-	prefixedSelector = regexp.MustCompile(`^(css|xpath|testid|data-testid)=(.+)`)
+		`((?i:css|xpath)|test[- ]?id|data-test-?id)?( ?(?:selector|expression|locator))? *[:=]? *$`)
+	prefixedSelector = regexp.MustCompile(`^(?i)(css|xpath|(?:data-)?test-?id)=(.+)`)
 	codeOpeners      = setOf("type|types|enter|enters|paste|input|fill|in|with|to|:")
 )
 
@@ -72,7 +72,7 @@ func (p *parser) selectorAt(s span) (*corev1.Target, int) {
 	if n < 1 || strings.TrimSpace(s[n].text) == "" {
 		return nil, 0
 	}
-	if found := selectorOpener.FindStringSubmatch(p.step[s[0].from:s[n].from]); found != nil && found[1]+found[2] != "" {
+	if found := selectorOpener.FindStringSubmatch(p.step[s[0].from:s[n].from]); found != nil && (found[1]+found[2] != "" || found[3] != "" && strings.ContainsAny(s[n].text[:1], ".#[/")) {
 		return selectorOf(found[2], s[n].text), n + 1
 	}
 	return nil, 0

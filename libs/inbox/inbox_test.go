@@ -190,7 +190,9 @@ Only in the text
 Content-Type: text/html; charset=windows-1252
 Content-Transfer-Encoding: quoted-printable
 
-<style>p{}</style><div style=3D"display: none">Preview</div><script>alert(1)</script><!-- no -->
+<style>/* } */ .a, #b { display:none } @media (max-width: 600px) { p { display: none } }</style>
+<div style=3D"display: none">Preview</div><i class=3Da>Sheet</i><div style=3D"max-height:0;overflow:hidden">Flat</div>
+<script>alert(1)</script><!-- no -->
 <p>Pay =805 &amp; <b>go</b></p><a href=3D"http://shop.test/c?a=3D1&amp;b=3D=
 2"><img alt=3D"Confirm"></a> <a href=3D"javascript:x()">Run</a><p>Or http://shop.test/plain.</p>
 --b--
@@ -205,6 +207,7 @@ Attached words
 	assert.Equal(t, "Café <shop@example.com>", m.GetFrom())
 	assert.Equal(t, []string{"ann@example.com", "bob@example.com"}, m.GetTo())
 	assert.Equal(t, "Pay €5 & go\nConfirm Run\nOr http://shop.test/plain.", m.GetBody())
+	assert.Equal(t, "Only in the text\nPreview\nSheet\nFlat", m.GetUnshown())
 	assert.Equal(t, []string{"invoice.txt"}, m.GetAttachments())
 	var links []string
 	for _, link := range m.GetLinks() {

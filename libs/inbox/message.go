@@ -50,7 +50,7 @@ func Read(raw io.Reader) *corev1.Mail {
 		err = errTooLong
 	}
 	if err != nil {
-		m.Body, m.Links, m.Unread = "", nil, valid(err.Error())
+		m.Body, m.Unshown, m.Links, m.Unread = "", "", nil, valid(err.Error())
 	}
 	return m
 }
@@ -92,8 +92,7 @@ func readParts(reader *mail.Reader, m *corev1.Mail) error {
 	}
 	m.Body = strings.TrimSpace(strings.ReplaceAll(texts["text/plain"], "\r\n", "\n"))
 	if markup := texts["text/html"]; strings.TrimSpace(markup) != "" {
-		var err error
-		if m.Body, m.Links, err = shown(markup); err != nil {
+		if err := readMarkup(markup, m); err != nil {
 			return err
 		}
 	}

@@ -71,9 +71,9 @@ func (c *concealer) findPasswords() {
 		_, given := c.variables[v.GetName()]
 		return given || c.secrets[v.GetName()] != ""
 	})
-	for _, column := range slices.Sorted(maps.Keys(f.GetRow())) {
-		if secret.IsSensitive(column) {
-			c.mark(&binding{name: column, given: true})
+	for _, name := range slices.Sorted(maps.Keys(c.variables)) {
+		if secret.IsSensitive(name) {
+			c.mark(&binding{name: name, given: true})
 		}
 	}
 	// A variable's name is not a word of the flow, but its value is.

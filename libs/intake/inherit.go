@@ -9,6 +9,7 @@ import (
 
 	"github.com/qamesh/qamesh/libs/flow"
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
+	"github.com/qamesh/qamesh/libs/grammar"
 	"github.com/qamesh/qamesh/libs/secret"
 )
 
@@ -21,7 +22,7 @@ func wanted(f *corev1.Flow, readings Readings) []string {
 		names = append(names, flow.Variables(*text)...)
 	}
 	for _, reading := range readings {
-		for _, instruction := range flatten(reading.Instructions) {
+		for instruction := range grammar.All(reading.Instructions) {
 			if names = append(names, flow.Uses(instruction)...); instruction.GetInteract() != nil && instruction.GetInteract().PasswordOf != nil {
 				user, _, _ := strings.Cut(instruction.GetInteract().GetPasswordOf(), "@")
 				names = append(names, "PASSWORD", strings.ToUpper(user)+"_PASSWORD")
@@ -50,6 +51,7 @@ func (r Run) withSpare(names []string, variables map[string]string) map[string]s
 
 // HandsOn names the variables that a file's set-up gives its flows: those that its steps
 // read, and those of the file's that they use, which would otherwise be generated anew.
+// The generated values that they use are for the file's clean-up alone.
 func HandsOn(setup *corev1.Flow) (names []string) {
 	if setup == nil {
 		return nil
@@ -67,7 +69,7 @@ func HandsOn(setup *corev1.Flow) (names []string) {
 	for _, reading := range readings {
 		names = append(names, reading.Defines...)
 	}
-	return names
+	return append(names, slices.DeleteFunc(used, func(name string) bool { return !flow.IsGenerated(name) })...)
 }
 
 // takeOver returns the names that f gets from setup. It drops the variables of f that they stand for.

@@ -60,7 +60,7 @@ func (r Run) Prepare(f *corev1.Flow) Prepared {
 	maps.Copy(p.Variables, f.GetRow())
 	r.Secrets = r.withSpare(wanted(f, readings), p.Variables)
 	p.Survey = inspect(f, readings, p.Variables, r.Secrets, takeOver(f, r.Setup))
-	p.ReadsMail = readsMail(f, readings)
+	p.ReadsMail = readsMail(readings)
 	for _, name := range slices.Sorted(maps.Keys(r.Secrets)) {
 		if _, isColumn := f.GetRow()[name]; isColumn {
 			p.Mistakes = append(p.Mistakes, flow.Fault(f, 0, "keep one of them", "%s is both a secret and a column of the data table", name))
@@ -77,6 +77,8 @@ func (r Run) Prepare(f *corev1.Flow) Prepared {
 		}
 		f.Locks[i] = strings.ToLower(strings.Join(strings.Fields(lock), " "))
 	}
+	// Flows that ran at once could pass on each other's mail.
+	f.Locks = append(f.Locks, p.mailboxes[:max(0, min(len(p.mailboxes), flow.MaxLocks-len(f.GetLocks())))]...)
 	p.secrets, p.Warnings = conceal(f, readings, p.Variables, r.Secrets)
 	f.Name, f.Row = named(f.GetName(), f.GetRow(), p.Variables), nil
 	return p

@@ -23,6 +23,11 @@ type binding struct {
 	from     []*binding
 }
 
+// isShared is false if the value has a part that the flow itself generates.
+func (b *binding) isShared() bool {
+	return b != nil && !slices.ContainsFunc(flow.Variables(b.variable.GetValue()), flow.IsGenerated) && !slices.ContainsFunc(b.from, func(from *binding) bool { return !from.isShared() })
+}
+
 // A scope holds the variables that are sure to have a value at a step.
 type scope map[string]*binding
 

@@ -28,6 +28,8 @@ type Survey struct {
 	baseless error
 	// files maps the name of each upload, as it will be bound, to its path.
 	files map[string]string
+	// mailboxes holds a lock for each address that is waited on, and is not the attempt's own.
+	mailboxes []string
 	// start is the scope of the base URL.
 	start scope
 }
@@ -101,7 +103,7 @@ func (s *surveyor) visit(step *corev1.Step, in scope) {
 	if len(reading.Instructions) == 0 {
 		s.unread += " " + step.GetText() + " "
 	}
-	for _, instruction := range flatten(reading.Instructions) {
+	for instruction := range grammar.All(reading.Instructions) {
 		s.checkInstruction(step, instruction, in)
 	}
 }
@@ -154,6 +156,8 @@ func (s *surveyor) checkInstruction(step *corev1.Step, instruction *corev1.Instr
 		s.checkAddress(step, request.GetUrl(), in)
 	case instruction.GetCapture().GetOneTimeCode() != "":
 		s.checkTOTP(step, instruction.GetCapture().GetOneTimeCode(), in)
+	case instruction.GetAwaitMail() != nil:
+		s.noteMailbox(instruction.GetAwaitMail().GetTo(), in)
 	case instruction.GetPause() != nil && s.sent, flow.IsOffPage(instruction):
 	case instruction.GetMail().GetFollow():
 		s.opened = true
@@ -163,6 +167,17 @@ func (s *surveyor) checkInstruction(step *corev1.Step, instruction *corev1.Instr
 	}
 	for _, name := range instruction.GetInteract().GetGesture().GetUpload().GetFiles() {
 		s.findUpload(step, name, in)
+	}
+}
+
+// noteMailbox leaves a secret or a value of the file's set-up as its name, which flows share as well.
+func (s *surveyor) noteMailbox(template string, in scope) {
+	to, _ := in.expand(template)
+	own := slices.ContainsFunc(flow.Variables(to), func(name string) bool {
+		return flow.IsGenerated(name) || s.definers[name] != nil || !in[name].isShared()
+	})
+	if lock := "mail to " + strings.ToLower(to); !own && !slices.Contains(s.mailboxes, lock) {
+		s.mailboxes = append(s.mailboxes, lock)
 	}
 }
 

@@ -3,6 +3,7 @@ package mailstep
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -17,6 +18,14 @@ func has(text, want string, whole bool) bool {
 		return match.CompareText(text, corev1.Operator_OPERATOR_EQUALS, want)
 	}
 	return match.CompareText(text, corev1.Operator_OPERATOR_CONTAINS, want)
+}
+
+// searched is what every reader sees or, for a text that must be absent, what any could.
+func searched(m *corev1.Mail, absent bool) string {
+	if absent {
+		return m.GetBody() + "\n" + m.GetUnshown()
+	}
+	return m.GetBody()
 }
 
 func isFrom(m *corev1.Mail, sender string) bool {
@@ -35,29 +44,35 @@ func Fits(want *corev1.AwaitMail, m *corev1.Mail) (fits, sure bool) {
 	switch {
 	case !fits:
 		return false, true
-	case want.GetContaining() != "" && !has(m.GetBody(), want.GetContaining(), false):
+	case want.GetContaining() != "" && !has(searched(m, want.GetNegated()), want.GetContaining(), false):
 		return false, m.GetUnread() == ""
 	case want.GetAbout() == "" || want.GetSubject() != "":
 		return true, true
 	}
-	said := m.GetSubject() + " " + m.GetBody()
-	stems := match.Stems(said)
+	// A body speaks of many things, so there only the author's own words count.
+	stems, headings := match.Stems(m.GetSubject()+" "+m.GetBody()), m.GetSubject()
+	for _, link := range m.GetLinks() {
+		headings += " " + link.GetText()
+	}
 	fits = !slices.ContainsFunc(strings.Fields(want.GetAbout()), func(word string) bool {
-		return !serves(said, word) && slices.ContainsFunc(match.Stems(word), func(stem string) bool { return !slices.Contains(stems, stem) })
+		return !serves(headings, word) && slices.ContainsFunc(match.Stems(word), func(stem string) bool { return !slices.Contains(stems, stem) })
 	})
 	return fits, fits
 }
 
-// purposes holds words that applications use for one another.
-var purposes = [][]string{
-	{"confirm", "verif", "activat", "validat"}, {"reset", "recover"}, {"magic", "sign in", "sign-in", "signin", "log in", "login"}, {"invit", "accept", "join"},
-}
+// purposes holds the starts of words that applications use for one another.
+var purposes = [][]string{{"confirm", "verif", "activat", "validat"}, {"reset", "recover"}, {"magic", "sign in", "signin", "log in", "login"}, {"invit"}}
 
-// serves is true if text has the author's words, or others for the same purpose.
+var notLetters = regexp.MustCompile(`[^\pL\pN]+`)
+
+// serves is true if text has the author's words, or others for the same purpose. "Deactivate" does not start with "activat".
 func serves(text, words string) bool {
-	text, words = strings.ToLower(text), strings.ToLower(words)
+	plain := func(text string) string {
+		return " " + strings.TrimSpace(notLetters.ReplaceAllString(strings.ToLower(text), " "))
+	}
+	text, words = plain(text), plain(words)
 	in := func(text string) func(string) bool {
-		return func(word string) bool { return strings.Contains(text, word) }
+		return func(start string) bool { return strings.Contains(text, " "+start) }
 	}
 	return strings.Contains(text, words) || slices.ContainsFunc(purposes, func(alike []string) bool {
 		return slices.ContainsFunc(alike, in(words)) && slices.ContainsFunc(alike, in(text))
@@ -74,6 +89,9 @@ func Wanted(want *corev1.AwaitMail) string {
 		if part[1] != "" {
 			text += part[0] + outcome.Quote(part[1])
 		}
+	}
+	if want.GetOrdinal() > 1 {
+		text += fmt.Sprintf(", as number %d or later,", want.GetOrdinal())
 	}
 	return text
 }
@@ -110,7 +128,7 @@ func Judge(use *corev1.MailUse, m *corev1.Mail) *corev1.Outcome {
 	case corev1.MailPart_MAIL_PART_LINK:
 		holds, seen = len(linksFor(use, m)) > 0, listLinks("The message's links are:", m.GetLinks())
 	default:
-		if holds, seen = has(m.GetBody(), want, false), "The message contains "+outcome.Quote(want)+"."; !holds {
+		if holds, seen = has(searched(m, !use.GetExpected()), want, false), "The message contains "+outcome.Quote(want)+"."; !holds {
 			seen = fmt.Sprintf("The message does not contain %s. %s", outcome.Quote(want), opening(m))
 		}
 	}

@@ -86,3 +86,21 @@ func TestABodyThatWasNotReadProvesNoAbsence(t *testing.T) {
 	assert.Equal(t, corev1.Status_STATUS_PASS, Judge(use, &corev1.Mail{}).GetStatus())
 	assert.Equal(t, corev1.Status_STATUS_ERROR, Judge(use, &corev1.Mail{Unread: "it is too long"}).GetStatus())
 }
+
+func TestAWordsOppositeIsNotTakenForIt(t *testing.T) {
+	m := &corev1.Mail{To: []string{"a@b.test"}, Subject: "Deactivated", Body: "Thanks for joining. Log in to verify.", Links: []*corev1.MailLink{{Text: "Deactivate", Url: "https://b.test/unverify"}}}
+	for _, about := range []string{"confirmation", "invitation"} {
+		fits, _ := Fits(&corev1.AwaitMail{To: "a@b.test", About: about}, m)
+		assert.False(t, fits, about)
+		assert.Equal(t, "STATUS_ERROR", valueOf(&corev1.MailUse{Part: corev1.MailPart_MAIL_PART_LINK, Text: about}, m), about)
+	}
+}
+
+func TestWhatMustBeAbsentIsLookedForEverywhere(t *testing.T) {
+	m := &corev1.Mail{Body: "Hello", Unshown: "Hunter2", Links: []*corev1.MailLink{{Text: "Unsubscribe here", Url: "https://b.test/u"}}}
+	const body, link = corev1.MailPart_MAIL_PART_BODY, corev1.MailPart_MAIL_PART_LINK
+	for _, use := range []*corev1.MailUse{{Part: body, Text: "Hunter2"}, {Part: link}, {Part: link, Text: "Unsubscribe", Whole: true}} {
+		use.Use = &corev1.MailUse_Expected{}
+		assert.Equal(t, corev1.Status_STATUS_FAIL, Judge(use, m).GetStatus(), use)
+	}
+}

@@ -97,11 +97,12 @@ func codes(text string, length int) []string {
 // housekeeping matches the links that any message has.
 var housekeeping = regexp.MustCompile(`(?i)unsubscribe|opt.?out|privacy|terms|preferences|view (?:it |this email )?in (?:your |a )?browser`)
 
-// linksFor returns the links that fit, one for each address. Quoted words must be a link's own.
+// linksFor returns the links that fit, one for each address. Quoted words must be all of a link's or, if it must be absent, some.
 func linksFor(use *corev1.MailUse, m *corev1.Mail) (found []*corev1.MailLink) {
 	want := use.GetText()
+	_, checks := use.GetUse().(*corev1.MailUse_Expected)
 	tests := []func(*corev1.MailLink) bool{
-		func(l *corev1.MailLink) bool { return has(l.GetText(), want, true) },
+		func(l *corev1.MailLink) bool { return has(l.GetText(), want, !checks || use.GetExpected()) },
 		func(l *corev1.MailLink) bool { return !use.GetWhole() && strings.Contains(l.GetUrl(), want) },
 		func(l *corev1.MailLink) bool {
 			u, _ := url.Parse(l.GetUrl()) // One that is no URL has only its words.
@@ -110,7 +111,7 @@ func linksFor(use *corev1.MailUse, m *corev1.Mail) (found []*corev1.MailLink) {
 	}
 	if want == "" {
 		tests = []func(*corev1.MailLink) bool{func(l *corev1.MailLink) bool {
-			return use.GetOrdinal() != 0 || !housekeeping.MatchString(l.GetText()+" "+l.GetUrl())
+			return checks || use.GetOrdinal() != 0 || !housekeeping.MatchString(l.GetText()+" "+l.GetUrl())
 		}}
 	}
 	seen := map[string]bool{}

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 
 	"github.com/mxschmitt/playwright-go"
@@ -16,12 +17,23 @@ import (
 	"github.com/qamesh/qamesh/libs/outcome"
 )
 
-// scriptRunner calls a script, and any function that it gives. An element has no JSON, so its tag stands for it.
+// scriptRunner calls a script, and any function that it gives. What JSON would
+// make {} or null of gets another form, so that it cannot pass for empty or absent.
 const scriptRunner = `(async (script) => {
   let value = await script();
   if (typeof value === "function") value = await value();
-  return JSON.stringify(value, (_, part) => part?.nodeType ? "<" + part.nodeName.toLowerCase() + ">" : typeof part === "bigint" ? String(part) : part) ?? "";
+  return JSON.stringify(value, (_, part) => {
+    if (["bigint", "symbol"].includes(typeof part) || (typeof part === "number" && !isFinite(part))) return String(part);
+    if (typeof part !== "object" || !part || Array.isArray(part)) return part;
+    if (part.nodeType) return "<" + part.nodeName.toLowerCase() + ">";
+    if (part instanceof Map) return Object.fromEntries(part);
+    if (part[Symbol.iterator]) return [...part];
+    const plain = part instanceof Storage || !Object.getPrototypeOf(Object.getPrototypeOf(part) ?? Object.prototype);
+    return plain || Object.keys(part).length > 0 ? part : String(part);
+  }) ?? "";
 })`
+
+var returnWord = regexp.MustCompile(`\breturn\b`)
 
 func (s *server) Evaluate(ctx context.Context, req *browserhostv1.EvaluateRequest) (*browserhostv1.EvaluateResponse, error) {
 	return with(s, req.GetSession(), func(ses *session) (*browserhostv1.EvaluateResponse, error) {
@@ -95,6 +107,8 @@ func (s *session) evaluateIn(page playwright.Page, req *browserhostv1.EvaluateRe
 		script = "async () => {" + source + "\n}"
 		if _, thrown, err = evaluate("void (" + script + ")"); thrown != "" {
 			return "", refusal{outcome.Because(outcome.Error("The script is not valid JavaScript: %s", thrown), corev1.Reason_REASON_NOT_UNDERSTOOD, "")}
+		} else if req.GetActionId() == nil && !returnWord.MatchString(source) {
+			return "", refusal{outcome.Advise(outcome.Because(outcome.Error("The script has no value to check."), corev1.Reason_REASON_NOT_UNDERSTOOD, ""), "end its statements with return")}
 		}
 	}
 	if err == nil {

@@ -40,7 +40,7 @@ func listed(page *corev1.Page) (lines []string) {
 }
 
 func TestAGlanceAgreesWithAWholeLook(t *testing.T) {
-	f := showing(t, `<style>#more:not(:checked) ~ div .extra { visibility: hidden } .dark td { color: red } .bar { position: fixed; top: 0 }</style>
+	f := showing(t, `<style>* { font: 16px/20px monospace } #more:not(:checked) ~ div .extra { visibility: hidden } .dark td { color: red } .bar { position: fixed; top: 0 }</style>
 		<main><p id="note"></p><input id="more" type="checkbox"><div><p>Some <b class="extra">extra</b></p></div>
 		<div><p><label id="caption" for="name">Name</label></p></div> <div><p><input id="name"></p></div>
 		<div><p><select id="size"><option>S<option>L</select></p></div> <div><p><button aria-labelledby="note">?</button></p></div>

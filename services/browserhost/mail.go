@@ -94,8 +94,12 @@ func (s *session) awaitMail(want *corev1.AwaitMail) (*corev1.Mail, *corev1.Outco
 		case found != nil && want.GetNegated():
 			return nil, outcome.Fail("A message arrived: %s.", mailstep.Line(found)), nil
 		case found != nil:
+			verdict := outcome.Pass("A message arrived: %s.", mailstep.Line(found))
+			if slices.Contains(m.taken, found) {
+				verdict.Detail = "It is a message that an earlier step took: " + mailstep.Line(found) + "."
+			}
 			m.taken = append(m.taken, found)
-			return found, outcome.Pass("A message arrived: %s.", mailstep.Line(found)), nil
+			return found, verdict, nil
 		case !last:
 		case err != nil:
 			return nil, m.unreachable(err), nil
@@ -119,6 +123,7 @@ func (s *session) fetchMail() error {
 	for _, each := range fresh {
 		each = proto.CloneOf(each)
 		each.From, each.Subject, each.Body = s.vault.mask(each.GetFrom()), s.vault.mask(each.GetSubject()), s.vault.mask(each.GetBody())
+		each.Unshown = s.vault.mask(each.GetUnshown())
 		for _, list := range [][]string{each.GetTo(), each.GetAttachments()} {
 			for i, text := range list {
 				list[i] = s.vault.mask(text)
@@ -133,12 +138,20 @@ func (s *session) fetchMail() error {
 }
 
 // pick returns the oldest fit that no step has taken or else, if that will do, the one that was taken last.
+// An ordinal puts them in an order of its own.
 func (m *mail) pick(want *corev1.AwaitMail) (found, doubtful *corev1.Mail) {
 	order := slices.DeleteFunc(slices.Clone(m.arrived), func(each *corev1.Mail) bool { return slices.Contains(m.taken, each) })
 	for _, each := range slices.Backward(m.taken) {
 		if !want.GetAnother() {
 			order = append(order, each)
 		}
+	}
+	if place := int(want.GetOrdinal()); place != 0 {
+		order = slices.DeleteFunc(slices.Clone(m.arrived), func(each *corev1.Mail) bool { return !isFor(want, each) })
+		if order = order[min(len(order), max(0, place-1)):]; place < 0 {
+			slices.Reverse(order)
+		}
+		order = slices.DeleteFunc(order, func(each *corev1.Mail) bool { return want.GetAnother() && slices.Contains(m.taken, each) })
 	}
 	for _, each := range order {
 		if fits, sure := mailstep.Fits(want, each); fits {
@@ -148,6 +161,11 @@ func (m *mail) pick(want *corev1.AwaitMail) (found, doubtful *corev1.Mail) {
 		}
 	}
 	return nil, doubtful
+}
+
+func isFor(want *corev1.AwaitMail, m *corev1.Mail) bool {
+	fits, _ := mailstep.Fits(&corev1.AwaitMail{To: want.GetTo()}, m)
+	return fits
 }
 
 // name leaves out any user and password.
@@ -170,10 +188,7 @@ func (m *mail) missed(want *corev1.AwaitMail, patience time.Duration) *corev1.Ou
 	}
 	// Those for the address come first.
 	listed := slices.Clone(m.arrived)
-	rank := func(each *corev1.Mail) int {
-		fits, _ := mailstep.Fits(&corev1.AwaitMail{To: want.GetTo()}, each)
-		return map[bool]int{false: 1}[fits]
-	}
+	rank := func(each *corev1.Mail) int { return map[bool]int{false: 1}[isFor(want, each)] }
 	slices.SortStableFunc(listed, func(a, b *corev1.Mail) int { return rank(a) - rank(b) })
 	verdict.Detail += " These did:"
 	for _, each := range listed[:min(most, len(listed))] {

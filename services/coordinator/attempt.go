@@ -54,9 +54,11 @@ type attempt struct {
 	login    login
 	debug    debug
 	troubles troubles
-	trail    trail
-	slots    []*slot
-	lessons  lessons
+	// tidying is nil until the clean-up begins.
+	tidying *tidying
+	trail   trail
+	slots   []*slot
+	lessons lessons
 	// applied holds the heals, as results show them, whose fate is that of the attempt.
 	applied []*corev1.Heal
 	// typed holds the actions on record that could hold a password.
@@ -216,12 +218,15 @@ func (a *attempt) runSteps(ctx context.Context) error {
 	if goesOn, err := a.setUp(ctx); !goesOn || err != nil {
 		return err
 	}
-	steps, derailed := a.flow.GetSteps(), false
+	steps := a.flow.GetSteps()
+	if a.cleansUp() {
+		a.tidying = &tidying{}
+	}
 	for i, step := range steps {
 		ctx, span := a.tracer.Start(ctx, "step", trace.WithAttributes(attribute.Int("qamesh.step", i+1)))
 		var result *corev1.StepResult
 		if a.cleansUp() {
-			result = a.tidy(ctx, uint32(i+1), steps[i:], false, &derailed)
+			result = a.tidy(ctx, uint32(i+1), steps[i:], false)
 		} else {
 			result = a.runStep(ctx, uint32(i+1), step, steps[i+1:], false)
 		}

@@ -96,7 +96,11 @@ func (b *blockRun) group(ctx context.Context, group *corev1.StepGroup, next []*c
 		}
 		b.values[name] = value
 	}
-	b.steps(ctx, group.GetSteps(), next, "")
+	if b.tidying != nil {
+		b.tidyAll(ctx, group.GetSteps(), next)
+	} else {
+		b.steps(ctx, group.GetSteps(), next, "")
+	}
 }
 
 func (b *blockRun) branch(ctx context.Context, branch *corev1.StepBranch, next []*corev1.Step) string {

@@ -127,8 +127,8 @@ func (r *stepRun) act(ctx context.Context, req *browserhostv1.ActRequest) (*brow
 	ctx, cancel := r.withDeadline(ctx)
 	defer cancel()
 	req.Session, req.ActionId = r.session, r.nextAction()
-	if err := r.Store.RecordAction(ctx, r.claim, req.GetActionId(), req); err != nil {
-		return nil, fmt.Errorf("record the action: %w", err)
+	if err := r.recordAction(ctx, req.GetActionId(), req); err != nil {
+		return nil, err
 	}
 	response, err := r.host.Act(ctx, req)
 	r.mustRedact, r.browser.standing = r.mustRedact || response.GetMustRedact(), response.GetStanding()

@@ -42,19 +42,13 @@ func (a *attempt) cleanUp(ctx context.Context) error {
 	if len(a.troubles) > 0 {
 		a.trail.standing = a.standing(ctx)
 	}
-	start, derailed := time.Now(), false
+	start := time.Now()
 	b := &blockRun{attempt: a, result: &corev1.StepResult{Index: flow.AfterIndex(a.flow), Text: flow.AfterTitle}}
+	a.tidying = &tidying{}
+	b.tidyAll(ctx, steps, nil)
 	var unrun *corev1.Outcome
-	for i := range steps {
-		result := a.tidy(ctx, b.result.GetIndex(), steps[i:], true, &derailed)
-		verdict := result.GetOutcome()
-		b.result.Steps, b.result.ModelUse = append(b.result.Steps, result), model.Add(b.result.GetModelUse(), result.GetModelUse())
-		if b.note(verdict.GetWarnings()); verdict.GetStatus() == corev1.Status_STATUS_SKIPPED {
-			unrun = &corev1.Outcome{Status: verdict.GetStatus(), Detail: "Some of the steps did not run."}
-			b.note([]string{outcome.Quote(result.GetText()) + ": " + verdict.GetDetail()})
-		} else if !outcome.Passed(verdict) {
-			b.troubles.add(result.GetText(), verdict)
-		}
+	if a.tidying.skipped {
+		unrun = &corev1.Outcome{Status: corev1.Status_STATUS_SKIPPED, Detail: "Some of the steps did not run."}
 	}
 	b.result.Outcome, b.result.Duration = cmp.Or(b.troubles.verdict(), unrun, outcome.Pass("")), durationpb.New(time.Since(start))
 	b.result.Outcome.Warnings, a.result.After = b.warnings, b.result
@@ -62,23 +56,58 @@ func (a *attempt) cleanUp(ctx context.Context) error {
 	return a.finishStep(ctx, b.result)
 }
 
+// tidying is how far the clean-up steps have kept to their course.
+type tidying struct {
+	skipped, failed bool
+	// derailed is set after a step that did not pass or did not run, and unanswered if that was only a request that did not run.
+	derailed, unanswered bool
+}
+
+// tidyAll goes on whatever a step comes to.
+func (b *blockRun) tidyAll(ctx context.Context, steps, next []*corev1.Step) {
+	for i := range steps {
+		result := b.tidy(ctx, b.result.GetIndex(), slices.Concat(steps[i:], next), true)
+		verdict := result.GetOutcome()
+		b.result.Steps, b.result.ModelUse = append(b.result.Steps, result), model.Add(b.result.GetModelUse(), result.GetModelUse())
+		if b.note(verdict.GetWarnings()); verdict.GetStatus() == corev1.Status_STATUS_SKIPPED {
+			b.note([]string{outcome.Quote(result.GetText()) + ": " + verdict.GetDetail()})
+		} else if !outcome.Passed(verdict) {
+			b.troubles.add(result.GetText(), verdict)
+			b.ended = b.ended || !result.GetSoft()
+		}
+	}
+}
+
 // tidy runs the first of some clean-up steps, unless it needs a value that the flow never got. After
 // one that did not pass, a click could land on the wrong page, so the next to run must start afresh.
-func (a *attempt) tidy(ctx context.Context, index uint32, steps []*corev1.Step, inner bool, derailed *bool) *corev1.StepResult {
-	step := steps[0]
+func (a *attempt) tidy(ctx context.Context, index uint32, steps []*corev1.Step, inner bool) *corev1.StepResult {
+	t, step := a.tidying, steps[0]
+	found := a.readings[step].GetInstructions()
+	ofAnswer := len(found) > 0 && found[0].GetResponse() != nil
 	result := &corev1.StepResult{Index: index, Text: flow.Title(step), Outcome: &corev1.Outcome{Status: corev1.Status_STATUS_SKIPPED}}
-	if name := a.lacks(step); name != "" {
+	switch name := a.lacks(step); {
+	case name != "":
 		result.Outcome.Detail = fmt.Sprintf("It did not run, because ${%s} never got a value.", name)
-	} else if *derailed && !a.startsAfresh(step) {
-		result.Outcome.Detail = "It did not run, because the step before it did not pass."
-	} else {
+		t.unanswered = len(found) > 0 && (found[0].GetRequest() != nil || ofAnswer)
+		t.skipped, t.derailed = true, t.derailed || !t.unanswered
+	case step.GetGroup() != nil:
+		return a.runStep(ctx, index, step, steps[1:], inner)
+	case t.derailed && !startsAfresh(found), t.unanswered && ofAnswer:
+		result.Outcome.Detail, t.skipped = "It did not run, because the step before it did not pass.", true
+		// A flow cannot pass with a check of its own unmade.
+		if len(a.troubles) == 0 && !t.failed && !ofAnswer && slices.ContainsFunc(found, grammar.IsCheck) {
+			result.Outcome.Status, t.failed = corev1.Status_STATUS_ERROR, true
+		}
+	default:
+		t.derailed, t.unanswered = false, false
 		result = a.runStep(ctx, index, step, steps[1:], inner)
+		passed := outcome.Passed(result.GetOutcome())
+		t.failed, t.derailed = t.failed || !passed, !passed && !result.GetSoft()
 	}
-	*derailed = !outcome.Passed(result.GetOutcome()) && !result.GetSoft()
 	return result
 }
 
-// lacks returns a variable that a step uses, and that neither has a value nor gets one in it.
+// lacks returns a variable that a step uses, and that neither has a value nor gets one in it. A group's steps answer for themselves.
 func (a *attempt) lacks(step *corev1.Step) string {
 	var used, own []string
 	for each := range flow.All([]*corev1.Step{step}) {
@@ -89,6 +118,10 @@ func (a *attempt) lacks(step *corev1.Step) string {
 		for instruction := range grammar.All(a.readings[each].GetInstructions()) {
 			own = append(own, flow.Defined(instruction))
 		}
+		if step.GetGroup() != nil {
+			own = nil
+			break
+		}
 	}
 	for _, name := range used {
 		if _, known := a.values[name]; !known && !slices.Contains(own, name) {
@@ -98,12 +131,8 @@ func (a *attempt) lacks(step *corev1.Step) string {
 	return ""
 }
 
-// startsAfresh is true for a step that begins with a request, or by opening an address.
-func (a *attempt) startsAfresh(step *corev1.Step) bool {
-	if group := step.GetGroup(); group != nil {
-		return a.startsAfresh(group.GetSteps()[0])
-	}
-	found := a.readings[step].GetInstructions()
+// startsAfresh is true of instructions that begin with a request, or by opening an address.
+func startsAfresh(found []*corev1.Instruction) bool {
 	return len(found) > 0 && (found[0].GetRequest() != nil || flow.OpensPage(found[0]))
 }
 
@@ -150,7 +179,7 @@ func (a *attempt) takeOver(ctx context.Context) (*corev1.Outcome, error) {
 	a.mustRedact = true
 	restored, err := a.host.RestoreState(ctx, &browserhostv1.RestoreStateRequest{Session: a.session, State: state})
 	for name, value := range restored.GetValues() {
-		if _, own := a.values[name]; !own {
+		if _, own := a.values[name]; !own && !flow.IsGenerated(name) || a.cleansUp() && flow.IsGenerated(name) {
 			a.values[name] = value
 		}
 	}

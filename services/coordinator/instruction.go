@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/durationpb"
 
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
@@ -70,6 +71,17 @@ func (r *stepRun) nextAction() *corev1.ActionId {
 	return &corev1.ActionId{ExecutionId: r.claim.Request.GetExecutionId(), Attempt: r.result.GetNumber(), Sequence: r.actions, Epoch: r.claim.Epoch}
 }
 
+// recordAction keeps only the id of what is tried at the prompt, since nothing has taken the secrets out of that.
+func (a *attempt) recordAction(ctx context.Context, id *corev1.ActionId, req proto.Message) error {
+	if a.debug.trying {
+		req = id
+	}
+	if err := a.Store.RecordAction(ctx, a.claim, id, req); err != nil {
+		return fmt.Errorf("record the action: %w", err)
+	}
+	return nil
+}
+
 func (r *stepRun) navigate(ctx context.Context, to *corev1.Navigate) (*corev1.Outcome, error) {
 	opened, err := r.open(ctx, to)
 	if !r.login.untried || !outcome.Passed(opened.GetOutcome()) {
@@ -82,7 +94,7 @@ func (r *stepRun) navigate(ctx context.Context, to *corev1.Navigate) (*corev1.Ou
 	}
 	again, verdict, err := r.mend(ctx, found)
 	if again {
-		opened, err = r.open(ctx, to)
+		return r.navigate(ctx, to)
 	}
 	return cmp.Or(verdict, opened.GetOutcome()), err
 }
@@ -91,8 +103,15 @@ func (r *stepRun) open(ctx context.Context, to *corev1.Navigate) (*navigationv1.
 	ctx, cancel := r.withDeadline(ctx)
 	defer cancel()
 	req := &navigationv1.NavigateRequest{Session: r.session, ActionId: r.nextAction(), Navigate: to, BaseUrl: r.flow.GetBaseUrl()}
-	if err := r.Store.RecordAction(ctx, r.claim, req.GetActionId(), req); err != nil {
-		return nil, fmt.Errorf("record the action: %w", err)
+	stored := proto.CloneOf(req)
+	if to.GetUrl() != "" {
+		// The address says if it was withheld.
+		_ = r.rewrite(ctx, func(visit func(string) string) {
+			stored.Navigate = &corev1.Navigate{To: &corev1.Navigate_Url{Url: visit(to.GetUrl())}}
+		})
+	}
+	if err := r.recordAction(ctx, req.GetActionId(), stored); err != nil {
+		return nil, err
 	}
 	return r.navigation.Navigate(ctx, req)
 }

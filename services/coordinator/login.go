@@ -29,6 +29,8 @@ type login struct {
 	// untried is set until the application has shown whether it takes the state. Only that first
 	// contact can show that it has expired: to be signed out later is the application's doing.
 	untried bool
+	// renewed is set if the state is that of the login's second run.
+	renewed bool
 	// check is the flow's own test of that; nil if it has none.
 	check *corev1.Step
 }
@@ -39,6 +41,7 @@ func (a *attempt) restoreLogin(ctx context.Context) (*corev1.Outcome, error) {
 	req := a.claim.Request
 	if id := req.GetRenewal().GetExecutionId(); id != "" {
 		if _, err := a.Store.Login(ctx, req.GetWorkspace(), id); err == nil {
+			a.login.untried, a.login.renewed = true, true
 			return a.restoreFrom(ctx, id)
 		}
 	}
@@ -94,6 +97,8 @@ type expiry struct {
 	sure bool
 }
 
+const checkFailed = "its check did not hold"
+
 var signInAddress = regexp.MustCompile(`(?i)[/.#_-](log[_-]?(in|on)|sign[_-]?in|authorize|sso)\b`)
 
 func (r *stepRun) pageExpiry(ctx context.Context, opened *navigationv1.NavigateResponse) (found expiry, err error) {
@@ -108,7 +113,7 @@ func (r *stepRun) pageExpiry(ctx context.Context, opened *navigationv1.NavigateR
 				return found, err
 			}
 			if holds(flow.Bind(instruction, r.values).GetCheck()) == corev1.Status_STATUS_FAIL {
-				return expiry{"its check did not hold", true}, err
+				return expiry{checkFailed, true}, err
 			}
 		}
 		return found, err
@@ -145,6 +150,13 @@ func (a *attempt) mend(ctx context.Context, found expiry) (again bool, verdict *
 	switch {
 	case found.sign == "", !found.sure && a.login.id != "":
 		return false, nil, nil
+	case a.login.renewed && found.sign == checkFailed:
+		a.hopeless = true
+		verdict = outcome.Error("The login ran again, and %s even then.", found.sign)
+		return false, outcome.Advise(verdict, "correct the check, or end the login with a step that shows it has worked"), nil
+	case a.login.renewed:
+		a.warn("The login has just run again, and yet %s.", found.sign)
+		return false, nil, nil
 	case renewal == nil && !found.sure:
 		a.warn("The saved login may have expired: %s.", found.sign)
 		return false, nil, nil
@@ -159,6 +171,7 @@ func (a *attempt) mend(ctx context.Context, found expiry) (again bool, verdict *
 	a.warn("The login had expired (%s), so %s ran again.", found.sign, outcome.Quote(renewal.GetFlow().GetName()))
 	ctx, cancel := context.WithTimeout(ctx, callMargin)
 	defer cancel()
+	a.login.untried, a.login.renewed = true, true
 	verdict, err = a.restoreFrom(ctx, renewal.GetExecutionId())
 	return verdict == nil && err == nil, verdict, err
 }

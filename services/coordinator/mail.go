@@ -28,9 +28,12 @@ func (a *attempt) readsMail() bool {
 
 // awaitMail does not take again what a step took before the last action.
 func (r *stepRun) awaitMail(ctx context.Context, want *corev1.AwaitMail) (*corev1.Outcome, error) {
+	if fits, _ := mailstep.Fits(want, r.mail); fits && want.GetImplied() && want.GetOrdinal() == 0 && r.actions == r.mailAction {
+		return outcome.Pass(""), nil
+	}
 	ctx, cancel := context.WithTimeout(ctx, want.GetTimeout().AsDuration()+r.timeout+callMargin)
 	defer cancel()
-	want.Another = want.GetAnother() || !want.GetImplied() && r.actions != r.mailAction
+	want.Another = want.GetAnother() || !want.GetImplied() && want.GetOrdinal() <= 0 && r.actions != r.mailAction
 	response, err := r.host.AwaitMail(ctx, &browserhostv1.AwaitMailRequest{Session: r.session, ActionId: r.nextAction(), Wanted: want})
 	if !want.GetNegated() {
 		r.mail, r.mailAction = response.GetMail(), r.actions

@@ -2,7 +2,6 @@ package coordinator
 
 import (
 	"context"
-	"fmt"
 	"time"
 
 	"github.com/qamesh/qamesh/libs/flow"
@@ -52,8 +51,8 @@ func (r *stepRun) evaluate(ctx context.Context, instruction *corev1.Instruction)
 	req := &browserhostv1.EvaluateRequest{Session: r.session, Source: instruction.GetScript().GetSource()}
 	if check == nil || check.GetVariable() != "" {
 		req.ActionId = r.nextAction()
-		if err := r.Store.RecordAction(ctx, r.claim, req.GetActionId(), req); err != nil {
-			return nil, fmt.Errorf("record the action: %w", err)
+		if err := r.recordAction(ctx, req.GetActionId(), req); err != nil {
+			return nil, err
 		}
 	}
 	req.Values = r.valuesFor(instruction)

@@ -29,10 +29,10 @@ func (r *stepRun) request(ctx context.Context, instruction *corev1.Instruction) 
 		return httpstep.Judge(check, r.answer), nil
 	default:
 		value, verdict := httpstep.Capture(check, r.answer)
-		if outcome.Passed(verdict) {
-			r.values[check.GetVariable()] = value
+		if !outcome.Passed(verdict) {
+			return verdict, nil
 		}
-		return verdict, nil
+		return verdict, r.keep(ctx, check.GetVariable(), value)
 	}
 }
 
@@ -52,7 +52,7 @@ func (r *stepRun) sendSignedIn(ctx context.Context, instruction *corev1.Instruct
 	}
 	again, verdict, err := r.mend(ctx, found)
 	if again {
-		return r.send(ctx, instruction)
+		return r.sendSignedIn(ctx, instruction)
 	}
 	return cmp.Or(verdict, sent), err
 }
@@ -69,8 +69,8 @@ func (r *stepRun) send(ctx context.Context, instruction *corev1.Instruction) (*c
 	defer cancel()
 	req := &browserhostv1.SendRequest{Session: r.session, ActionId: r.nextAction(), Request: instruction.GetRequest(), BaseUrl: r.flow.GetBaseUrl()}
 	// It is stored without its values, since one may be a token from an earlier answer.
-	if err := r.Store.RecordAction(ctx, r.claim, req.GetActionId(), req); err != nil {
-		return nil, fmt.Errorf("record the action: %w", err)
+	if err := r.recordAction(ctx, req.GetActionId(), req); err != nil {
+		return nil, err
 	}
 	req.Values = r.valuesFor(instruction)
 	sent, err := r.host.Send(ctx, req)

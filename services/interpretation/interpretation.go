@@ -26,14 +26,15 @@ func New(dial hosts.Dial, models model.Set) service.Spec {
 
 func (server) Interpret(_ context.Context, req *interpretationv1.InterpretRequest) (*interpretationv1.InterpretResponse, error) {
 	response, glossary := &interpretationv1.InterpretResponse{}, grammar.Glossary(req.GetGlossary())
-	for _, reading := range glossary.Read(req.GetSteps()) {
+	steps := glossary.Read(req.GetSteps())
+	for _, reading := range steps {
 		response.Steps = append(response.Steps, toProto(reading))
 	}
 	for _, condition := range req.GetConditions() {
-		response.Conditions = append(response.Conditions, toProto(glossary.ReadCondition(condition)))
+		response.Conditions = append(response.Conditions, toProto(glossary.ReadCondition(condition, steps...)))
 	}
 	if criteria := req.GetSuccessCriteria(); criteria != "" {
-		response.SuccessCriteria = toProto(glossary.ReadCondition(criteria))
+		response.SuccessCriteria = toProto(glossary.ReadCondition(criteria, steps...))
 	}
 	return response, nil
 }

@@ -23,11 +23,11 @@ func (q *inquiry) ownFault() *finding {
 	case corev1.Reason_REASON_NO_BASELINE:
 		return &finding{class: test, title: "There was no baseline to compare with", advice: "look at it and run again", steady: true}
 	case corev1.Reason_REASON_INBOX:
-		return &finding{class: environment, title: "The inbox could not be read", advice: q.GetFailure().GetOutcome().GetAdvice(), steady: true}
+		return &finding{class: environment, title: "The inbox could not be read", advice: cmp.Or(q.GetFailure().GetOutcome().GetAdvice(), "check --inbox"), steady: true}
 	case corev1.Reason_REASON_LOGIN_EXPIRED:
-		return &finding{class: environment, title: "The saved login has expired", advice: q.GetFailure().GetOutcome().GetAdvice(), steady: true}
+		return &finding{class: environment, title: "The saved login has expired", advice: cmp.Or(q.GetFailure().GetOutcome().GetAdvice(), "save it anew with qamesh login"), steady: true}
 	case corev1.Reason_REASON_UNTRUSTED:
-		return &finding{class: test, title: "A secret was asked for on " + cmp.Or(q.subject, "a page with no host") + ", which is not trusted", advice: q.GetFailure().GetOutcome().GetAdvice(), steady: true}
+		return &finding{class: test, title: "A secret was asked for on " + cmp.Or(q.subject, "a page with no host") + ", which is not trusted", advice: cmp.Or(q.GetFailure().GetOutcome().GetAdvice(), "pass --trust with that host, if it is yours"), steady: true}
 	case corev1.Reason_REASON_FAULT:
 		return &finding{
 			class: environment, title: "The browser, or qamesh itself, failed", steady: true,

@@ -112,7 +112,9 @@ type AwaitMail struct {
 	// What the author calls it: "confirmation". A message that does not seem to be that decides nothing.
 	About string `protobuf:"bytes,9,opt,name=about,proto3" json:"about,omitempty"`
 	// The step only needs the message, so one that was taken before will do.
-	Implied       bool `protobuf:"varint,10,opt,name=implied,proto3" json:"implied,omitempty"`
+	Implied bool `protobuf:"varint,10,opt,name=implied,proto3" json:"implied,omitempty"`
+	// It is at least that far along those to the address, from 1; -1 for the newest that fits; 0 for any.
+	Ordinal       int32 `protobuf:"varint,11,opt,name=ordinal,proto3" json:"ordinal,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -217,6 +219,13 @@ func (x *AwaitMail) GetImplied() bool {
 	return false
 }
 
+func (x *AwaitMail) GetOrdinal() int32 {
+	if x != nil {
+		return x.Ordinal
+	}
+	return 0
+}
+
 // A message as a person would read it, with references in place of secrets.
 type Mail struct {
 	state   protoimpl.MessageState `protogen:"open.v1"`
@@ -230,7 +239,9 @@ type Mail struct {
 	// Their file names.
 	Attachments []string `protobuf:"bytes,6,rep,name=attachments,proto3" json:"attachments,omitempty"`
 	// Why the body was left out; empty if it was not.
-	Unread        string `protobuf:"bytes,7,opt,name=unread,proto3" json:"unread,omitempty"`
+	Unread string `protobuf:"bytes,7,opt,name=unread,proto3" json:"unread,omitempty"`
+	// What only some readers see: hidden HTML, and the text that stands in for the HTML.
+	Unshown       string `protobuf:"bytes,8,opt,name=unshown,proto3" json:"unshown,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -310,6 +321,13 @@ func (x *Mail) GetAttachments() []string {
 func (x *Mail) GetUnread() string {
 	if x != nil {
 		return x.Unread
+	}
+	return ""
+}
+
+func (x *Mail) GetUnshown() string {
+	if x != nil {
+		return x.Unshown
 	}
 	return ""
 }
@@ -517,7 +535,7 @@ var File_qamesh_core_v1_mail_proto protoreflect.FileDescriptor
 
 const file_qamesh_core_v1_mail_proto_rawDesc = "" +
 	"\n" +
-	"\x19qamesh/core/v1/mail.proto\x12\x0eqamesh.core.v1\x1a\x1egoogle/protobuf/duration.proto\"\xad\x02\n" +
+	"\x19qamesh/core/v1/mail.proto\x12\x0eqamesh.core.v1\x1a\x1egoogle/protobuf/duration.proto\"\xc7\x02\n" +
 	"\tAwaitMail\x12\x0e\n" +
 	"\x02to\x18\x01 \x01(\tR\x02to\x12\x12\n" +
 	"\x04from\x18\x02 \x01(\tR\x04from\x12\x18\n" +
@@ -531,7 +549,8 @@ const file_qamesh_core_v1_mail_proto_rawDesc = "" +
 	"\atimeout\x18\b \x01(\v2\x19.google.protobuf.DurationR\atimeout\x12\x14\n" +
 	"\x05about\x18\t \x01(\tR\x05about\x12\x18\n" +
 	"\aimplied\x18\n" +
-	" \x01(\bR\aimplied\"\xc2\x01\n" +
+	" \x01(\bR\aimplied\x12\x18\n" +
+	"\aordinal\x18\v \x01(\x05R\aordinal\"\xdc\x01\n" +
 	"\x04Mail\x12\x12\n" +
 	"\x04from\x18\x01 \x01(\tR\x04from\x12\x0e\n" +
 	"\x02to\x18\x02 \x03(\tR\x02to\x12\x18\n" +
@@ -539,7 +558,8 @@ const file_qamesh_core_v1_mail_proto_rawDesc = "" +
 	"\x04body\x18\x04 \x01(\tR\x04body\x12.\n" +
 	"\x05links\x18\x05 \x03(\v2\x18.qamesh.core.v1.MailLinkR\x05links\x12 \n" +
 	"\vattachments\x18\x06 \x03(\tR\vattachments\x12\x16\n" +
-	"\x06unread\x18\a \x01(\tR\x06unread\"0\n" +
+	"\x06unread\x18\a \x01(\tR\x06unread\x12\x18\n" +
+	"\aunshown\x18\b \x01(\tR\aunshown\"0\n" +
 	"\bMailLink\x12\x12\n" +
 	"\x04text\x18\x01 \x01(\tR\x04text\x12\x10\n" +
 	"\x03url\x18\x02 \x01(\tR\x03url\"\xf0\x01\n" +
