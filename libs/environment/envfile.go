@@ -36,7 +36,7 @@ func (v Variables) ReadFile(path string) error {
 	if err != nil {
 		return err
 	}
-	read, err := godotenv.Unmarshal(strings.ReplaceAll(string(text), "$", dollar))
+	read, err := godotenv.Unmarshal(strings.NewReplacer("$", dollar, "\r\n", "\n", "\r", "\n").Replace(string(text)))
 	if _, nameless := read[""]; err != nil || nameless {
 		problem := &document.Error{File: path, Problem: "the line is not NAME=VALUE, or leaves a quote open", Fix: "write PASSWORD='…', and start a comment with #"}
 		for i, line := range strings.Split(string(text), "\n") {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/url"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -176,7 +177,7 @@ func (m *mail) unreachable(cause error) *corev1.Outcome {
 	if m.address.Scheme == "smtp" {
 		advice = "give --inbox a free port or, if Mailpit has this one, Mailpit's web address"
 	}
-	return outcome.Advise(outcome.Because(outcome.Error("The inbox at %s could not be read: %v.", m.name(), cause), corev1.Reason_REASON_INBOX, ""), advice)
+	return outcome.Advise(outcome.Because(outcome.Error("The inbox at %s could not be read: %s.", m.name(), strings.TrimSuffix(cause.Error(), ".")), corev1.Reason_REASON_INBOX, ""), advice)
 }
 
 func (m *mail) missed(want *corev1.AwaitMail, patience time.Duration) *corev1.Outcome {
