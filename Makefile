@@ -29,9 +29,9 @@ test: setup $(TOOLS)/servers
 test-model: setup
 	sh scripts/test-model.sh bin/qamesh $(TOOLS)/models
 
-# The race detector needs a C compiler, which the tests themselves do not.
+# The race detector needs a C compiler, which the tests themselves do not. RACE holds more flags.
 race: setup
-	CGO_ENABLED=1 go test -race -count=1 -p 1 ./libs/service ./services/browserhost ./services/mesh
+	CGO_ENABLED=1 go test -race -count=1 -p 1 $(RACE) ./libs/service ./services/browserhost ./services/mesh
 
 # Races @playwright/test. BENCH holds flags and parts: see docs/performance.md.
 bench: setup node_modules
