@@ -146,6 +146,96 @@ func (Glance) EnumDescriptor() ([]byte, []int) {
 	return file_qamesh_browserhost_v1_browserhost_proto_rawDescGZIP(), []int{1}
 }
 
+type ListTargetsRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListTargetsRequest) Reset() {
+	*x = ListTargetsRequest{}
+	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[0]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListTargetsRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListTargetsRequest) ProtoMessage() {}
+
+func (x *ListTargetsRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[0]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListTargetsRequest.ProtoReflect.Descriptor instead.
+func (*ListTargetsRequest) Descriptor() ([]byte, []int) {
+	return file_qamesh_browserhost_v1_browserhost_proto_rawDescGZIP(), []int{0}
+}
+
+type ListTargetsResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// In lower case. The first is the default.
+	Browsers []string `protobuf:"bytes,1,rep,name=browsers,proto3" json:"browsers,omitempty"`
+	// Sorted.
+	Devices       []string `protobuf:"bytes,2,rep,name=devices,proto3" json:"devices,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListTargetsResponse) Reset() {
+	*x = ListTargetsResponse{}
+	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListTargetsResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListTargetsResponse) ProtoMessage() {}
+
+func (x *ListTargetsResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListTargetsResponse.ProtoReflect.Descriptor instead.
+func (*ListTargetsResponse) Descriptor() ([]byte, []int) {
+	return file_qamesh_browserhost_v1_browserhost_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *ListTargetsResponse) GetBrowsers() []string {
+	if x != nil {
+		return x.Browsers
+	}
+	return nil
+}
+
+func (x *ListTargetsResponse) GetDevices() []string {
+	if x != nil {
+		return x.Devices
+	}
+	return nil
+}
+
 type OpenRequest struct {
 	state       protoimpl.MessageState `protogen:"open.v1"`
 	Workspace   string                 `protobuf:"bytes,1,opt,name=workspace,proto3" json:"workspace,omitempty"`
@@ -170,14 +260,16 @@ type OpenRequest struct {
 	// Secrets may be typed on its host. If it is empty, on that of the first page to be opened.
 	BaseUrl string `protobuf:"bytes,14,opt,name=base_url,json=baseUrl,proto3" json:"base_url,omitempty"`
 	// The session may wait for mail, so the host notes how far the inbox has come.
-	ReadsMail     bool `protobuf:"varint,15,opt,name=reads_mail,json=readsMail,proto3" json:"reads_mail,omitempty"`
+	ReadsMail bool `protobuf:"varint,15,opt,name=reads_mail,json=readsMail,proto3" json:"reads_mail,omitempty"`
+	// As in RunOptions.
+	Device        string `protobuf:"bytes,16,opt,name=device,proto3" json:"device,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *OpenRequest) Reset() {
 	*x = OpenRequest{}
-	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[0]
+	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -189,7 +281,7 @@ func (x *OpenRequest) String() string {
 func (*OpenRequest) ProtoMessage() {}
 
 func (x *OpenRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[0]
+	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -202,7 +294,7 @@ func (x *OpenRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use OpenRequest.ProtoReflect.Descriptor instead.
 func (*OpenRequest) Descriptor() ([]byte, []int) {
-	return file_qamesh_browserhost_v1_browserhost_proto_rawDescGZIP(), []int{0}
+	return file_qamesh_browserhost_v1_browserhost_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *OpenRequest) GetWorkspace() string {
@@ -310,6 +402,13 @@ func (x *OpenRequest) GetReadsMail() bool {
 	return false
 }
 
+func (x *OpenRequest) GetDevice() string {
+	if x != nil {
+		return x.Device
+	}
+	return ""
+}
+
 type OpenResponse struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Session       *v1.Session            `protobuf:"bytes,1,opt,name=session,proto3" json:"session,omitempty"`
@@ -319,7 +418,7 @@ type OpenResponse struct {
 
 func (x *OpenResponse) Reset() {
 	*x = OpenResponse{}
-	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[1]
+	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -331,7 +430,7 @@ func (x *OpenResponse) String() string {
 func (*OpenResponse) ProtoMessage() {}
 
 func (x *OpenResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[1]
+	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -344,7 +443,7 @@ func (x *OpenResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use OpenResponse.ProtoReflect.Descriptor instead.
 func (*OpenResponse) Descriptor() ([]byte, []int) {
-	return file_qamesh_browserhost_v1_browserhost_proto_rawDescGZIP(), []int{1}
+	return file_qamesh_browserhost_v1_browserhost_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *OpenResponse) GetSession() *v1.Session {
@@ -365,7 +464,7 @@ type BeginStepRequest struct {
 
 func (x *BeginStepRequest) Reset() {
 	*x = BeginStepRequest{}
-	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[2]
+	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -377,7 +476,7 @@ func (x *BeginStepRequest) String() string {
 func (*BeginStepRequest) ProtoMessage() {}
 
 func (x *BeginStepRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[2]
+	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -390,7 +489,7 @@ func (x *BeginStepRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use BeginStepRequest.ProtoReflect.Descriptor instead.
 func (*BeginStepRequest) Descriptor() ([]byte, []int) {
-	return file_qamesh_browserhost_v1_browserhost_proto_rawDescGZIP(), []int{2}
+	return file_qamesh_browserhost_v1_browserhost_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *BeginStepRequest) GetSession() *v1.Session {
@@ -422,7 +521,7 @@ type BeginStepResponse struct {
 
 func (x *BeginStepResponse) Reset() {
 	*x = BeginStepResponse{}
-	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[3]
+	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -434,7 +533,7 @@ func (x *BeginStepResponse) String() string {
 func (*BeginStepResponse) ProtoMessage() {}
 
 func (x *BeginStepResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[3]
+	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -447,7 +546,7 @@ func (x *BeginStepResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use BeginStepResponse.ProtoReflect.Descriptor instead.
 func (*BeginStepResponse) Descriptor() ([]byte, []int) {
-	return file_qamesh_browserhost_v1_browserhost_proto_rawDescGZIP(), []int{3}
+	return file_qamesh_browserhost_v1_browserhost_proto_rawDescGZIP(), []int{5}
 }
 
 type LoadRequest struct {
@@ -462,7 +561,7 @@ type LoadRequest struct {
 
 func (x *LoadRequest) Reset() {
 	*x = LoadRequest{}
-	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[4]
+	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -474,7 +573,7 @@ func (x *LoadRequest) String() string {
 func (*LoadRequest) ProtoMessage() {}
 
 func (x *LoadRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[4]
+	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -487,7 +586,7 @@ func (x *LoadRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LoadRequest.ProtoReflect.Descriptor instead.
 func (*LoadRequest) Descriptor() ([]byte, []int) {
-	return file_qamesh_browserhost_v1_browserhost_proto_rawDescGZIP(), []int{4}
+	return file_qamesh_browserhost_v1_browserhost_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *LoadRequest) GetSession() *v1.Session {
@@ -529,7 +628,7 @@ type LoadResponse struct {
 
 func (x *LoadResponse) Reset() {
 	*x = LoadResponse{}
-	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[5]
+	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -541,7 +640,7 @@ func (x *LoadResponse) String() string {
 func (*LoadResponse) ProtoMessage() {}
 
 func (x *LoadResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[5]
+	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -554,7 +653,7 @@ func (x *LoadResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LoadResponse.ProtoReflect.Descriptor instead.
 func (*LoadResponse) Descriptor() ([]byte, []int) {
-	return file_qamesh_browserhost_v1_browserhost_proto_rawDescGZIP(), []int{5}
+	return file_qamesh_browserhost_v1_browserhost_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *LoadResponse) GetFailure() LoadFailure {
@@ -616,7 +715,7 @@ type ActRequest struct {
 
 func (x *ActRequest) Reset() {
 	*x = ActRequest{}
-	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[6]
+	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -628,7 +727,7 @@ func (x *ActRequest) String() string {
 func (*ActRequest) ProtoMessage() {}
 
 func (x *ActRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[6]
+	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -641,7 +740,7 @@ func (x *ActRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ActRequest.ProtoReflect.Descriptor instead.
 func (*ActRequest) Descriptor() ([]byte, []int) {
-	return file_qamesh_browserhost_v1_browserhost_proto_rawDescGZIP(), []int{6}
+	return file_qamesh_browserhost_v1_browserhost_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *ActRequest) GetSession() *v1.Session {
@@ -702,7 +801,7 @@ type ActResponse struct {
 
 func (x *ActResponse) Reset() {
 	*x = ActResponse{}
-	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[7]
+	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -714,7 +813,7 @@ func (x *ActResponse) String() string {
 func (*ActResponse) ProtoMessage() {}
 
 func (x *ActResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[7]
+	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -727,7 +826,7 @@ func (x *ActResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ActResponse.ProtoReflect.Descriptor instead.
 func (*ActResponse) Descriptor() ([]byte, []int) {
-	return file_qamesh_browserhost_v1_browserhost_proto_rawDescGZIP(), []int{7}
+	return file_qamesh_browserhost_v1_browserhost_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *ActResponse) GetOutcome() *v1.Outcome {
@@ -777,7 +876,7 @@ type ObserveRequest struct {
 
 func (x *ObserveRequest) Reset() {
 	*x = ObserveRequest{}
-	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[8]
+	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -789,7 +888,7 @@ func (x *ObserveRequest) String() string {
 func (*ObserveRequest) ProtoMessage() {}
 
 func (x *ObserveRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[8]
+	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -802,7 +901,7 @@ func (x *ObserveRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ObserveRequest.ProtoReflect.Descriptor instead.
 func (*ObserveRequest) Descriptor() ([]byte, []int) {
-	return file_qamesh_browserhost_v1_browserhost_proto_rawDescGZIP(), []int{8}
+	return file_qamesh_browserhost_v1_browserhost_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *ObserveRequest) GetSession() *v1.Session {
@@ -861,7 +960,7 @@ type ObserveResponse struct {
 
 func (x *ObserveResponse) Reset() {
 	*x = ObserveResponse{}
-	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[9]
+	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -873,7 +972,7 @@ func (x *ObserveResponse) String() string {
 func (*ObserveResponse) ProtoMessage() {}
 
 func (x *ObserveResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[9]
+	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -886,7 +985,7 @@ func (x *ObserveResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ObserveResponse.ProtoReflect.Descriptor instead.
 func (*ObserveResponse) Descriptor() ([]byte, []int) {
-	return file_qamesh_browserhost_v1_browserhost_proto_rawDescGZIP(), []int{9}
+	return file_qamesh_browserhost_v1_browserhost_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *ObserveResponse) GetPage() *v1.Page {
@@ -923,7 +1022,7 @@ type HeldNodes struct {
 
 func (x *HeldNodes) Reset() {
 	*x = HeldNodes{}
-	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[10]
+	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -935,7 +1034,7 @@ func (x *HeldNodes) String() string {
 func (*HeldNodes) ProtoMessage() {}
 
 func (x *HeldNodes) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[10]
+	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -948,7 +1047,7 @@ func (x *HeldNodes) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use HeldNodes.ProtoReflect.Descriptor instead.
 func (*HeldNodes) Descriptor() ([]byte, []int) {
-	return file_qamesh_browserhost_v1_browserhost_proto_rawDescGZIP(), []int{10}
+	return file_qamesh_browserhost_v1_browserhost_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *HeldNodes) GetFrom() uint32 {
@@ -987,7 +1086,7 @@ type InspectRequest struct {
 
 func (x *InspectRequest) Reset() {
 	*x = InspectRequest{}
-	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[11]
+	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -999,7 +1098,7 @@ func (x *InspectRequest) String() string {
 func (*InspectRequest) ProtoMessage() {}
 
 func (x *InspectRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[11]
+	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1012,7 +1111,7 @@ func (x *InspectRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use InspectRequest.ProtoReflect.Descriptor instead.
 func (*InspectRequest) Descriptor() ([]byte, []int) {
-	return file_qamesh_browserhost_v1_browserhost_proto_rawDescGZIP(), []int{11}
+	return file_qamesh_browserhost_v1_browserhost_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *InspectRequest) GetSession() *v1.Session {
@@ -1060,7 +1159,7 @@ type InspectResponse struct {
 
 func (x *InspectResponse) Reset() {
 	*x = InspectResponse{}
-	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[12]
+	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1072,7 +1171,7 @@ func (x *InspectResponse) String() string {
 func (*InspectResponse) ProtoMessage() {}
 
 func (x *InspectResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[12]
+	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1085,7 +1184,7 @@ func (x *InspectResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use InspectResponse.ProtoReflect.Descriptor instead.
 func (*InspectResponse) Descriptor() ([]byte, []int) {
-	return file_qamesh_browserhost_v1_browserhost_proto_rawDescGZIP(), []int{12}
+	return file_qamesh_browserhost_v1_browserhost_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *InspectResponse) GetFacts() *Facts {
@@ -1107,7 +1206,7 @@ type HoldDialogsRequest struct {
 
 func (x *HoldDialogsRequest) Reset() {
 	*x = HoldDialogsRequest{}
-	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[13]
+	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1119,7 +1218,7 @@ func (x *HoldDialogsRequest) String() string {
 func (*HoldDialogsRequest) ProtoMessage() {}
 
 func (x *HoldDialogsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[13]
+	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1132,7 +1231,7 @@ func (x *HoldDialogsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use HoldDialogsRequest.ProtoReflect.Descriptor instead.
 func (*HoldDialogsRequest) Descriptor() ([]byte, []int) {
-	return file_qamesh_browserhost_v1_browserhost_proto_rawDescGZIP(), []int{13}
+	return file_qamesh_browserhost_v1_browserhost_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *HoldDialogsRequest) GetSession() *v1.Session {
@@ -1158,7 +1257,7 @@ type HoldDialogsResponse struct {
 
 func (x *HoldDialogsResponse) Reset() {
 	*x = HoldDialogsResponse{}
-	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[14]
+	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1170,7 +1269,7 @@ func (x *HoldDialogsResponse) String() string {
 func (*HoldDialogsResponse) ProtoMessage() {}
 
 func (x *HoldDialogsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[14]
+	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1183,7 +1282,7 @@ func (x *HoldDialogsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use HoldDialogsResponse.ProtoReflect.Descriptor instead.
 func (*HoldDialogsResponse) Descriptor() ([]byte, []int) {
-	return file_qamesh_browserhost_v1_browserhost_proto_rawDescGZIP(), []int{14}
+	return file_qamesh_browserhost_v1_browserhost_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *HoldDialogsResponse) GetStanding() *Standing {
@@ -1204,7 +1303,7 @@ type ReviewRequest struct {
 
 func (x *ReviewRequest) Reset() {
 	*x = ReviewRequest{}
-	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[15]
+	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1216,7 +1315,7 @@ func (x *ReviewRequest) String() string {
 func (*ReviewRequest) ProtoMessage() {}
 
 func (x *ReviewRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[15]
+	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1229,7 +1328,7 @@ func (x *ReviewRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReviewRequest.ProtoReflect.Descriptor instead.
 func (*ReviewRequest) Descriptor() ([]byte, []int) {
-	return file_qamesh_browserhost_v1_browserhost_proto_rawDescGZIP(), []int{15}
+	return file_qamesh_browserhost_v1_browserhost_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *ReviewRequest) GetSession() *v1.Session {
@@ -1260,7 +1359,7 @@ type ReviewResponse struct {
 
 func (x *ReviewResponse) Reset() {
 	*x = ReviewResponse{}
-	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[16]
+	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1272,7 +1371,7 @@ func (x *ReviewResponse) String() string {
 func (*ReviewResponse) ProtoMessage() {}
 
 func (x *ReviewResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[16]
+	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1285,7 +1384,7 @@ func (x *ReviewResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReviewResponse.ProtoReflect.Descriptor instead.
 func (*ReviewResponse) Descriptor() ([]byte, []int) {
-	return file_qamesh_browserhost_v1_browserhost_proto_rawDescGZIP(), []int{16}
+	return file_qamesh_browserhost_v1_browserhost_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *ReviewResponse) GetTroubles() []string {
@@ -1326,7 +1425,7 @@ type ScreenshotRequest struct {
 
 func (x *ScreenshotRequest) Reset() {
 	*x = ScreenshotRequest{}
-	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[17]
+	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1338,7 +1437,7 @@ func (x *ScreenshotRequest) String() string {
 func (*ScreenshotRequest) ProtoMessage() {}
 
 func (x *ScreenshotRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[17]
+	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1351,7 +1450,7 @@ func (x *ScreenshotRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ScreenshotRequest.ProtoReflect.Descriptor instead.
 func (*ScreenshotRequest) Descriptor() ([]byte, []int) {
-	return file_qamesh_browserhost_v1_browserhost_proto_rawDescGZIP(), []int{17}
+	return file_qamesh_browserhost_v1_browserhost_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *ScreenshotRequest) GetSession() *v1.Session {
@@ -1379,7 +1478,7 @@ type ScreenshotResponse struct {
 
 func (x *ScreenshotResponse) Reset() {
 	*x = ScreenshotResponse{}
-	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[18]
+	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1391,7 +1490,7 @@ func (x *ScreenshotResponse) String() string {
 func (*ScreenshotResponse) ProtoMessage() {}
 
 func (x *ScreenshotResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[18]
+	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1404,7 +1503,7 @@ func (x *ScreenshotResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ScreenshotResponse.ProtoReflect.Descriptor instead.
 func (*ScreenshotResponse) Descriptor() ([]byte, []int) {
-	return file_qamesh_browserhost_v1_browserhost_proto_rawDescGZIP(), []int{18}
+	return file_qamesh_browserhost_v1_browserhost_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *ScreenshotResponse) GetKey() string {
@@ -1424,7 +1523,7 @@ type RedactRequest struct {
 
 func (x *RedactRequest) Reset() {
 	*x = RedactRequest{}
-	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[19]
+	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1436,7 +1535,7 @@ func (x *RedactRequest) String() string {
 func (*RedactRequest) ProtoMessage() {}
 
 func (x *RedactRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[19]
+	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1449,7 +1548,7 @@ func (x *RedactRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RedactRequest.ProtoReflect.Descriptor instead.
 func (*RedactRequest) Descriptor() ([]byte, []int) {
-	return file_qamesh_browserhost_v1_browserhost_proto_rawDescGZIP(), []int{19}
+	return file_qamesh_browserhost_v1_browserhost_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *RedactRequest) GetSession() *v1.Session {
@@ -1476,7 +1575,7 @@ type RedactResponse struct {
 
 func (x *RedactResponse) Reset() {
 	*x = RedactResponse{}
-	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[20]
+	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1488,7 +1587,7 @@ func (x *RedactResponse) String() string {
 func (*RedactResponse) ProtoMessage() {}
 
 func (x *RedactResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[20]
+	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1501,7 +1600,7 @@ func (x *RedactResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RedactResponse.ProtoReflect.Descriptor instead.
 func (*RedactResponse) Descriptor() ([]byte, []int) {
-	return file_qamesh_browserhost_v1_browserhost_proto_rawDescGZIP(), []int{20}
+	return file_qamesh_browserhost_v1_browserhost_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *RedactResponse) GetTexts() []string {
@@ -1522,7 +1621,7 @@ type LeaveRequest struct {
 
 func (x *LeaveRequest) Reset() {
 	*x = LeaveRequest{}
-	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[21]
+	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1534,7 +1633,7 @@ func (x *LeaveRequest) String() string {
 func (*LeaveRequest) ProtoMessage() {}
 
 func (x *LeaveRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[21]
+	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1547,7 +1646,7 @@ func (x *LeaveRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LeaveRequest.ProtoReflect.Descriptor instead.
 func (*LeaveRequest) Descriptor() ([]byte, []int) {
-	return file_qamesh_browserhost_v1_browserhost_proto_rawDescGZIP(), []int{21}
+	return file_qamesh_browserhost_v1_browserhost_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *LeaveRequest) GetSession() *v1.Session {
@@ -1572,7 +1671,7 @@ type LeaveResponse struct {
 
 func (x *LeaveResponse) Reset() {
 	*x = LeaveResponse{}
-	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[22]
+	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1584,7 +1683,7 @@ func (x *LeaveResponse) String() string {
 func (*LeaveResponse) ProtoMessage() {}
 
 func (x *LeaveResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[22]
+	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1597,7 +1696,7 @@ func (x *LeaveResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LeaveResponse.ProtoReflect.Descriptor instead.
 func (*LeaveResponse) Descriptor() ([]byte, []int) {
-	return file_qamesh_browserhost_v1_browserhost_proto_rawDescGZIP(), []int{22}
+	return file_qamesh_browserhost_v1_browserhost_proto_rawDescGZIP(), []int{24}
 }
 
 type CloseRequest struct {
@@ -1611,7 +1710,7 @@ type CloseRequest struct {
 
 func (x *CloseRequest) Reset() {
 	*x = CloseRequest{}
-	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[23]
+	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1623,7 +1722,7 @@ func (x *CloseRequest) String() string {
 func (*CloseRequest) ProtoMessage() {}
 
 func (x *CloseRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[23]
+	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1636,7 +1735,7 @@ func (x *CloseRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CloseRequest.ProtoReflect.Descriptor instead.
 func (*CloseRequest) Descriptor() ([]byte, []int) {
-	return file_qamesh_browserhost_v1_browserhost_proto_rawDescGZIP(), []int{23}
+	return file_qamesh_browserhost_v1_browserhost_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *CloseRequest) GetSession() *v1.Session {
@@ -1666,7 +1765,7 @@ type CloseResponse struct {
 
 func (x *CloseResponse) Reset() {
 	*x = CloseResponse{}
-	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[24]
+	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1678,7 +1777,7 @@ func (x *CloseResponse) String() string {
 func (*CloseResponse) ProtoMessage() {}
 
 func (x *CloseResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[24]
+	mi := &file_qamesh_browserhost_v1_browserhost_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1691,7 +1790,7 @@ func (x *CloseResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CloseResponse.ProtoReflect.Descriptor instead.
 func (*CloseResponse) Descriptor() ([]byte, []int) {
-	return file_qamesh_browserhost_v1_browserhost_proto_rawDescGZIP(), []int{24}
+	return file_qamesh_browserhost_v1_browserhost_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *CloseResponse) GetEvidence() *v1.Evidence {
@@ -1719,7 +1818,11 @@ var File_qamesh_browserhost_v1_browserhost_proto protoreflect.FileDescriptor
 
 const file_qamesh_browserhost_v1_browserhost_proto_rawDesc = "" +
 	"\n" +
-	"'qamesh/browserhost/v1/browserhost.proto\x12\x15qamesh.browserhost.v1\x1a\x1egoogle/protobuf/duration.proto\x1a qamesh/browserhost/v1/code.proto\x1a!qamesh/browserhost/v1/facts.proto\x1a qamesh/browserhost/v1/mail.proto\x1a\"qamesh/browserhost/v1/markup.proto\x1a qamesh/browserhost/v1/send.proto\x1a!qamesh/browserhost/v1/sight.proto\x1a!qamesh/browserhost/v1/state.proto\x1a\x1cqamesh/core/v1/browser.proto\x1a\x19qamesh/core/v1/flow.proto\x1a\x1cqamesh/core/v1/gesture.proto\x1a qamesh/core/v1/instruction.proto\x1a\x19qamesh/core/v1/page.proto\x1a\x1bqamesh/core/v1/result.proto\"\xc0\x05\n" +
+	"'qamesh/browserhost/v1/browserhost.proto\x12\x15qamesh.browserhost.v1\x1a\x1egoogle/protobuf/duration.proto\x1a qamesh/browserhost/v1/code.proto\x1a!qamesh/browserhost/v1/facts.proto\x1a qamesh/browserhost/v1/mail.proto\x1a\"qamesh/browserhost/v1/markup.proto\x1a qamesh/browserhost/v1/send.proto\x1a!qamesh/browserhost/v1/sight.proto\x1a!qamesh/browserhost/v1/state.proto\x1a\x1cqamesh/core/v1/browser.proto\x1a\x19qamesh/core/v1/flow.proto\x1a\x1cqamesh/core/v1/gesture.proto\x1a qamesh/core/v1/instruction.proto\x1a\x19qamesh/core/v1/page.proto\x1a\x1bqamesh/core/v1/result.proto\"\x14\n" +
+	"\x12ListTargetsRequest\"K\n" +
+	"\x13ListTargetsResponse\x12\x1a\n" +
+	"\bbrowsers\x18\x01 \x03(\tR\bbrowsers\x12\x18\n" +
+	"\adevices\x18\x02 \x03(\tR\adevices\"\xd8\x05\n" +
 	"\vOpenRequest\x12\x1c\n" +
 	"\tworkspace\x18\x01 \x01(\tR\tworkspace\x12!\n" +
 	"\fexecution_id\x18\x02 \x01(\tR\vexecutionId\x12\x18\n" +
@@ -1737,7 +1840,8 @@ const file_qamesh_browserhost_v1_browserhost_proto_rawDesc = "" +
 	"\venvironment\x18\r \x01(\v2\x1b.qamesh.core.v1.EnvironmentR\venvironment\x12\x19\n" +
 	"\bbase_url\x18\x0e \x01(\tR\abaseUrl\x12\x1d\n" +
 	"\n" +
-	"reads_mail\x18\x0f \x01(\bR\treadsMail\x1a>\n" +
+	"reads_mail\x18\x0f \x01(\bR\treadsMail\x12\x16\n" +
+	"\x06device\x18\x10 \x01(\tR\x06device\x1a>\n" +
 	"\x10AttachmentsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"A\n" +
@@ -1844,7 +1948,7 @@ const file_qamesh_browserhost_v1_browserhost_proto_rawDesc = "" +
 	"\x06Glance\x12\x16\n" +
 	"\x12GLANCE_UNSPECIFIED\x10\x00\x12\x11\n" +
 	"\rGLANCE_TO_ACT\x10\x01\x12\x13\n" +
-	"\x0fGLANCE_TO_JUDGE\x10\x022\xbc\x11\n" +
+	"\x0fGLANCE_TO_JUDGE\x10\x022\xa7\x12\n" +
 	"\x12BrowserHostService\x12T\n" +
 	"\x04Open\x12\".qamesh.browserhost.v1.OpenRequest\x1a#.qamesh.browserhost.v1.OpenResponse\"\x03\x90\x02\x02\x12c\n" +
 	"\tBeginStep\x12'.qamesh.browserhost.v1.BeginStepRequest\x1a(.qamesh.browserhost.v1.BeginStepResponse\"\x03\x90\x02\x02\x12T\n" +
@@ -1870,7 +1974,8 @@ const file_qamesh_browserhost_v1_browserhost_proto_rawDesc = "" +
 	"\aExamine\x12%.qamesh.browserhost.v1.ExamineRequest\x1a&.qamesh.browserhost.v1.ExamineResponse\"\x03\x90\x02\x01\x12Z\n" +
 	"\x06Redact\x12$.qamesh.browserhost.v1.RedactRequest\x1a%.qamesh.browserhost.v1.RedactResponse\"\x03\x90\x02\x01\x12W\n" +
 	"\x05Leave\x12#.qamesh.browserhost.v1.LeaveRequest\x1a$.qamesh.browserhost.v1.LeaveResponse\"\x03\x90\x02\x02\x12W\n" +
-	"\x05Close\x12#.qamesh.browserhost.v1.CloseRequest\x1a$.qamesh.browserhost.v1.CloseResponse\"\x03\x90\x02\x02B\xea\x01\n" +
+	"\x05Close\x12#.qamesh.browserhost.v1.CloseRequest\x1a$.qamesh.browserhost.v1.CloseResponse\"\x03\x90\x02\x02\x12i\n" +
+	"\vListTargets\x12).qamesh.browserhost.v1.ListTargetsRequest\x1a*.qamesh.browserhost.v1.ListTargetsResponse\"\x03\x90\x02\x01B\xea\x01\n" +
 	"\x19com.qamesh.browserhost.v1B\x10BrowserhostProtoP\x01ZEgithub.com/qamesh/qamesh/libs/gen/qamesh/browserhost/v1;browserhostv1\xa2\x02\x03QBX\xaa\x02\x15Qamesh.Browserhost.V1\xca\x02\x15Qamesh\\Browserhost\\V1\xe2\x02!Qamesh\\Browserhost\\V1\\GPBMetadata\xea\x02\x17Qamesh::Browserhost::V1b\x06proto3"
 
 var (
@@ -1886,167 +1991,171 @@ func file_qamesh_browserhost_v1_browserhost_proto_rawDescGZIP() []byte {
 }
 
 var file_qamesh_browserhost_v1_browserhost_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_qamesh_browserhost_v1_browserhost_proto_msgTypes = make([]protoimpl.MessageInfo, 26)
+var file_qamesh_browserhost_v1_browserhost_proto_msgTypes = make([]protoimpl.MessageInfo, 28)
 var file_qamesh_browserhost_v1_browserhost_proto_goTypes = []any{
 	(LoadFailure)(0),               // 0: qamesh.browserhost.v1.LoadFailure
 	(Glance)(0),                    // 1: qamesh.browserhost.v1.Glance
-	(*OpenRequest)(nil),            // 2: qamesh.browserhost.v1.OpenRequest
-	(*OpenResponse)(nil),           // 3: qamesh.browserhost.v1.OpenResponse
-	(*BeginStepRequest)(nil),       // 4: qamesh.browserhost.v1.BeginStepRequest
-	(*BeginStepResponse)(nil),      // 5: qamesh.browserhost.v1.BeginStepResponse
-	(*LoadRequest)(nil),            // 6: qamesh.browserhost.v1.LoadRequest
-	(*LoadResponse)(nil),           // 7: qamesh.browserhost.v1.LoadResponse
-	(*ActRequest)(nil),             // 8: qamesh.browserhost.v1.ActRequest
-	(*ActResponse)(nil),            // 9: qamesh.browserhost.v1.ActResponse
-	(*ObserveRequest)(nil),         // 10: qamesh.browserhost.v1.ObserveRequest
-	(*ObserveResponse)(nil),        // 11: qamesh.browserhost.v1.ObserveResponse
-	(*HeldNodes)(nil),              // 12: qamesh.browserhost.v1.HeldNodes
-	(*InspectRequest)(nil),         // 13: qamesh.browserhost.v1.InspectRequest
-	(*InspectResponse)(nil),        // 14: qamesh.browserhost.v1.InspectResponse
-	(*HoldDialogsRequest)(nil),     // 15: qamesh.browserhost.v1.HoldDialogsRequest
-	(*HoldDialogsResponse)(nil),    // 16: qamesh.browserhost.v1.HoldDialogsResponse
-	(*ReviewRequest)(nil),          // 17: qamesh.browserhost.v1.ReviewRequest
-	(*ReviewResponse)(nil),         // 18: qamesh.browserhost.v1.ReviewResponse
-	(*ScreenshotRequest)(nil),      // 19: qamesh.browserhost.v1.ScreenshotRequest
-	(*ScreenshotResponse)(nil),     // 20: qamesh.browserhost.v1.ScreenshotResponse
-	(*RedactRequest)(nil),          // 21: qamesh.browserhost.v1.RedactRequest
-	(*RedactResponse)(nil),         // 22: qamesh.browserhost.v1.RedactResponse
-	(*LeaveRequest)(nil),           // 23: qamesh.browserhost.v1.LeaveRequest
-	(*LeaveResponse)(nil),          // 24: qamesh.browserhost.v1.LeaveResponse
-	(*CloseRequest)(nil),           // 25: qamesh.browserhost.v1.CloseRequest
-	(*CloseResponse)(nil),          // 26: qamesh.browserhost.v1.CloseResponse
-	nil,                            // 27: qamesh.browserhost.v1.OpenRequest.AttachmentsEntry
-	(*v1.Viewport)(nil),            // 28: qamesh.core.v1.Viewport
-	(v1.EvidenceMode)(0),           // 29: qamesh.core.v1.EvidenceMode
-	(*v1.Secret)(nil),              // 30: qamesh.core.v1.Secret
-	(*durationpb.Duration)(nil),    // 31: google.protobuf.Duration
-	(*v1.Environment)(nil),         // 32: qamesh.core.v1.Environment
-	(*v1.Session)(nil),             // 33: qamesh.core.v1.Session
-	(*v1.ActionId)(nil),            // 34: qamesh.core.v1.ActionId
-	(*v1.Navigate)(nil),            // 35: qamesh.core.v1.Navigate
-	(*v1.Gesture)(nil),             // 36: qamesh.core.v1.Gesture
-	(*v1.ElementRef)(nil),          // 37: qamesh.core.v1.ElementRef
-	(*v1.BrowserAction)(nil),       // 38: qamesh.core.v1.BrowserAction
-	(*v1.Outcome)(nil),             // 39: qamesh.core.v1.Outcome
-	(*Standing)(nil),               // 40: qamesh.browserhost.v1.Standing
-	(*v1.Page)(nil),                // 41: qamesh.core.v1.Page
-	(Topic)(0),                     // 42: qamesh.browserhost.v1.Topic
-	(*Facts)(nil),                  // 43: qamesh.browserhost.v1.Facts
-	(*v1.Evidence)(nil),            // 44: qamesh.core.v1.Evidence
-	(*v1.Browser)(nil),             // 45: qamesh.core.v1.Browser
-	(*SendRequest)(nil),            // 46: qamesh.browserhost.v1.SendRequest
-	(*SetRouteRequest)(nil),        // 47: qamesh.browserhost.v1.SetRouteRequest
-	(*AwaitMailRequest)(nil),       // 48: qamesh.browserhost.v1.AwaitMailRequest
-	(*MakeCodeRequest)(nil),        // 49: qamesh.browserhost.v1.MakeCodeRequest
-	(*ConcealRequest)(nil),         // 50: qamesh.browserhost.v1.ConcealRequest
-	(*WatchSelectorsRequest)(nil),  // 51: qamesh.browserhost.v1.WatchSelectorsRequest
-	(*EvaluateRequest)(nil),        // 52: qamesh.browserhost.v1.EvaluateRequest
-	(*SaveStateRequest)(nil),       // 53: qamesh.browserhost.v1.SaveStateRequest
-	(*RestoreStateRequest)(nil),    // 54: qamesh.browserhost.v1.RestoreStateRequest
-	(*PhotographRequest)(nil),      // 55: qamesh.browserhost.v1.PhotographRequest
-	(*ExamineRequest)(nil),         // 56: qamesh.browserhost.v1.ExamineRequest
-	(*SendResponse)(nil),           // 57: qamesh.browserhost.v1.SendResponse
-	(*SetRouteResponse)(nil),       // 58: qamesh.browserhost.v1.SetRouteResponse
-	(*AwaitMailResponse)(nil),      // 59: qamesh.browserhost.v1.AwaitMailResponse
-	(*MakeCodeResponse)(nil),       // 60: qamesh.browserhost.v1.MakeCodeResponse
-	(*ConcealResponse)(nil),        // 61: qamesh.browserhost.v1.ConcealResponse
-	(*WatchSelectorsResponse)(nil), // 62: qamesh.browserhost.v1.WatchSelectorsResponse
-	(*EvaluateResponse)(nil),       // 63: qamesh.browserhost.v1.EvaluateResponse
-	(*SaveStateResponse)(nil),      // 64: qamesh.browserhost.v1.SaveStateResponse
-	(*RestoreStateResponse)(nil),   // 65: qamesh.browserhost.v1.RestoreStateResponse
-	(*PhotographResponse)(nil),     // 66: qamesh.browserhost.v1.PhotographResponse
-	(*ExamineResponse)(nil),        // 67: qamesh.browserhost.v1.ExamineResponse
+	(*ListTargetsRequest)(nil),     // 2: qamesh.browserhost.v1.ListTargetsRequest
+	(*ListTargetsResponse)(nil),    // 3: qamesh.browserhost.v1.ListTargetsResponse
+	(*OpenRequest)(nil),            // 4: qamesh.browserhost.v1.OpenRequest
+	(*OpenResponse)(nil),           // 5: qamesh.browserhost.v1.OpenResponse
+	(*BeginStepRequest)(nil),       // 6: qamesh.browserhost.v1.BeginStepRequest
+	(*BeginStepResponse)(nil),      // 7: qamesh.browserhost.v1.BeginStepResponse
+	(*LoadRequest)(nil),            // 8: qamesh.browserhost.v1.LoadRequest
+	(*LoadResponse)(nil),           // 9: qamesh.browserhost.v1.LoadResponse
+	(*ActRequest)(nil),             // 10: qamesh.browserhost.v1.ActRequest
+	(*ActResponse)(nil),            // 11: qamesh.browserhost.v1.ActResponse
+	(*ObserveRequest)(nil),         // 12: qamesh.browserhost.v1.ObserveRequest
+	(*ObserveResponse)(nil),        // 13: qamesh.browserhost.v1.ObserveResponse
+	(*HeldNodes)(nil),              // 14: qamesh.browserhost.v1.HeldNodes
+	(*InspectRequest)(nil),         // 15: qamesh.browserhost.v1.InspectRequest
+	(*InspectResponse)(nil),        // 16: qamesh.browserhost.v1.InspectResponse
+	(*HoldDialogsRequest)(nil),     // 17: qamesh.browserhost.v1.HoldDialogsRequest
+	(*HoldDialogsResponse)(nil),    // 18: qamesh.browserhost.v1.HoldDialogsResponse
+	(*ReviewRequest)(nil),          // 19: qamesh.browserhost.v1.ReviewRequest
+	(*ReviewResponse)(nil),         // 20: qamesh.browserhost.v1.ReviewResponse
+	(*ScreenshotRequest)(nil),      // 21: qamesh.browserhost.v1.ScreenshotRequest
+	(*ScreenshotResponse)(nil),     // 22: qamesh.browserhost.v1.ScreenshotResponse
+	(*RedactRequest)(nil),          // 23: qamesh.browserhost.v1.RedactRequest
+	(*RedactResponse)(nil),         // 24: qamesh.browserhost.v1.RedactResponse
+	(*LeaveRequest)(nil),           // 25: qamesh.browserhost.v1.LeaveRequest
+	(*LeaveResponse)(nil),          // 26: qamesh.browserhost.v1.LeaveResponse
+	(*CloseRequest)(nil),           // 27: qamesh.browserhost.v1.CloseRequest
+	(*CloseResponse)(nil),          // 28: qamesh.browserhost.v1.CloseResponse
+	nil,                            // 29: qamesh.browserhost.v1.OpenRequest.AttachmentsEntry
+	(*v1.Viewport)(nil),            // 30: qamesh.core.v1.Viewport
+	(v1.EvidenceMode)(0),           // 31: qamesh.core.v1.EvidenceMode
+	(*v1.Secret)(nil),              // 32: qamesh.core.v1.Secret
+	(*durationpb.Duration)(nil),    // 33: google.protobuf.Duration
+	(*v1.Environment)(nil),         // 34: qamesh.core.v1.Environment
+	(*v1.Session)(nil),             // 35: qamesh.core.v1.Session
+	(*v1.ActionId)(nil),            // 36: qamesh.core.v1.ActionId
+	(*v1.Navigate)(nil),            // 37: qamesh.core.v1.Navigate
+	(*v1.Gesture)(nil),             // 38: qamesh.core.v1.Gesture
+	(*v1.ElementRef)(nil),          // 39: qamesh.core.v1.ElementRef
+	(*v1.BrowserAction)(nil),       // 40: qamesh.core.v1.BrowserAction
+	(*v1.Outcome)(nil),             // 41: qamesh.core.v1.Outcome
+	(*Standing)(nil),               // 42: qamesh.browserhost.v1.Standing
+	(*v1.Page)(nil),                // 43: qamesh.core.v1.Page
+	(Topic)(0),                     // 44: qamesh.browserhost.v1.Topic
+	(*Facts)(nil),                  // 45: qamesh.browserhost.v1.Facts
+	(*v1.Evidence)(nil),            // 46: qamesh.core.v1.Evidence
+	(*v1.Browser)(nil),             // 47: qamesh.core.v1.Browser
+	(*SendRequest)(nil),            // 48: qamesh.browserhost.v1.SendRequest
+	(*SetRouteRequest)(nil),        // 49: qamesh.browserhost.v1.SetRouteRequest
+	(*AwaitMailRequest)(nil),       // 50: qamesh.browserhost.v1.AwaitMailRequest
+	(*MakeCodeRequest)(nil),        // 51: qamesh.browserhost.v1.MakeCodeRequest
+	(*ConcealRequest)(nil),         // 52: qamesh.browserhost.v1.ConcealRequest
+	(*WatchSelectorsRequest)(nil),  // 53: qamesh.browserhost.v1.WatchSelectorsRequest
+	(*EvaluateRequest)(nil),        // 54: qamesh.browserhost.v1.EvaluateRequest
+	(*SaveStateRequest)(nil),       // 55: qamesh.browserhost.v1.SaveStateRequest
+	(*RestoreStateRequest)(nil),    // 56: qamesh.browserhost.v1.RestoreStateRequest
+	(*PhotographRequest)(nil),      // 57: qamesh.browserhost.v1.PhotographRequest
+	(*ExamineRequest)(nil),         // 58: qamesh.browserhost.v1.ExamineRequest
+	(*SendResponse)(nil),           // 59: qamesh.browserhost.v1.SendResponse
+	(*SetRouteResponse)(nil),       // 60: qamesh.browserhost.v1.SetRouteResponse
+	(*AwaitMailResponse)(nil),      // 61: qamesh.browserhost.v1.AwaitMailResponse
+	(*MakeCodeResponse)(nil),       // 62: qamesh.browserhost.v1.MakeCodeResponse
+	(*ConcealResponse)(nil),        // 63: qamesh.browserhost.v1.ConcealResponse
+	(*WatchSelectorsResponse)(nil), // 64: qamesh.browserhost.v1.WatchSelectorsResponse
+	(*EvaluateResponse)(nil),       // 65: qamesh.browserhost.v1.EvaluateResponse
+	(*SaveStateResponse)(nil),      // 66: qamesh.browserhost.v1.SaveStateResponse
+	(*RestoreStateResponse)(nil),   // 67: qamesh.browserhost.v1.RestoreStateResponse
+	(*PhotographResponse)(nil),     // 68: qamesh.browserhost.v1.PhotographResponse
+	(*ExamineResponse)(nil),        // 69: qamesh.browserhost.v1.ExamineResponse
 }
 var file_qamesh_browserhost_v1_browserhost_proto_depIdxs = []int32{
-	28, // 0: qamesh.browserhost.v1.OpenRequest.viewport:type_name -> qamesh.core.v1.Viewport
-	29, // 1: qamesh.browserhost.v1.OpenRequest.evidence:type_name -> qamesh.core.v1.EvidenceMode
-	30, // 2: qamesh.browserhost.v1.OpenRequest.secrets:type_name -> qamesh.core.v1.Secret
-	31, // 3: qamesh.browserhost.v1.OpenRequest.timeout:type_name -> google.protobuf.Duration
-	27, // 4: qamesh.browserhost.v1.OpenRequest.attachments:type_name -> qamesh.browserhost.v1.OpenRequest.AttachmentsEntry
-	32, // 5: qamesh.browserhost.v1.OpenRequest.environment:type_name -> qamesh.core.v1.Environment
-	33, // 6: qamesh.browserhost.v1.OpenResponse.session:type_name -> qamesh.core.v1.Session
-	33, // 7: qamesh.browserhost.v1.BeginStepRequest.session:type_name -> qamesh.core.v1.Session
-	33, // 8: qamesh.browserhost.v1.LoadRequest.session:type_name -> qamesh.core.v1.Session
-	34, // 9: qamesh.browserhost.v1.LoadRequest.action_id:type_name -> qamesh.core.v1.ActionId
-	35, // 10: qamesh.browserhost.v1.LoadRequest.navigate:type_name -> qamesh.core.v1.Navigate
+	30, // 0: qamesh.browserhost.v1.OpenRequest.viewport:type_name -> qamesh.core.v1.Viewport
+	31, // 1: qamesh.browserhost.v1.OpenRequest.evidence:type_name -> qamesh.core.v1.EvidenceMode
+	32, // 2: qamesh.browserhost.v1.OpenRequest.secrets:type_name -> qamesh.core.v1.Secret
+	33, // 3: qamesh.browserhost.v1.OpenRequest.timeout:type_name -> google.protobuf.Duration
+	29, // 4: qamesh.browserhost.v1.OpenRequest.attachments:type_name -> qamesh.browserhost.v1.OpenRequest.AttachmentsEntry
+	34, // 5: qamesh.browserhost.v1.OpenRequest.environment:type_name -> qamesh.core.v1.Environment
+	35, // 6: qamesh.browserhost.v1.OpenResponse.session:type_name -> qamesh.core.v1.Session
+	35, // 7: qamesh.browserhost.v1.BeginStepRequest.session:type_name -> qamesh.core.v1.Session
+	35, // 8: qamesh.browserhost.v1.LoadRequest.session:type_name -> qamesh.core.v1.Session
+	36, // 9: qamesh.browserhost.v1.LoadRequest.action_id:type_name -> qamesh.core.v1.ActionId
+	37, // 10: qamesh.browserhost.v1.LoadRequest.navigate:type_name -> qamesh.core.v1.Navigate
 	0,  // 11: qamesh.browserhost.v1.LoadResponse.failure:type_name -> qamesh.browserhost.v1.LoadFailure
-	33, // 12: qamesh.browserhost.v1.ActRequest.session:type_name -> qamesh.core.v1.Session
-	34, // 13: qamesh.browserhost.v1.ActRequest.action_id:type_name -> qamesh.core.v1.ActionId
-	36, // 14: qamesh.browserhost.v1.ActRequest.gesture:type_name -> qamesh.core.v1.Gesture
-	37, // 15: qamesh.browserhost.v1.ActRequest.element:type_name -> qamesh.core.v1.ElementRef
-	37, // 16: qamesh.browserhost.v1.ActRequest.destination:type_name -> qamesh.core.v1.ElementRef
-	38, // 17: qamesh.browserhost.v1.ActRequest.browser:type_name -> qamesh.core.v1.BrowserAction
-	39, // 18: qamesh.browserhost.v1.ActResponse.outcome:type_name -> qamesh.core.v1.Outcome
-	40, // 19: qamesh.browserhost.v1.ActResponse.standing:type_name -> qamesh.browserhost.v1.Standing
-	33, // 20: qamesh.browserhost.v1.ObserveRequest.session:type_name -> qamesh.core.v1.Session
-	31, // 21: qamesh.browserhost.v1.ObserveRequest.wait:type_name -> google.protobuf.Duration
+	35, // 12: qamesh.browserhost.v1.ActRequest.session:type_name -> qamesh.core.v1.Session
+	36, // 13: qamesh.browserhost.v1.ActRequest.action_id:type_name -> qamesh.core.v1.ActionId
+	38, // 14: qamesh.browserhost.v1.ActRequest.gesture:type_name -> qamesh.core.v1.Gesture
+	39, // 15: qamesh.browserhost.v1.ActRequest.element:type_name -> qamesh.core.v1.ElementRef
+	39, // 16: qamesh.browserhost.v1.ActRequest.destination:type_name -> qamesh.core.v1.ElementRef
+	40, // 17: qamesh.browserhost.v1.ActRequest.browser:type_name -> qamesh.core.v1.BrowserAction
+	41, // 18: qamesh.browserhost.v1.ActResponse.outcome:type_name -> qamesh.core.v1.Outcome
+	42, // 19: qamesh.browserhost.v1.ActResponse.standing:type_name -> qamesh.browserhost.v1.Standing
+	35, // 20: qamesh.browserhost.v1.ObserveRequest.session:type_name -> qamesh.core.v1.Session
+	33, // 21: qamesh.browserhost.v1.ObserveRequest.wait:type_name -> google.protobuf.Duration
 	1,  // 22: qamesh.browserhost.v1.ObserveRequest.glance:type_name -> qamesh.browserhost.v1.Glance
-	41, // 23: qamesh.browserhost.v1.ObserveResponse.page:type_name -> qamesh.core.v1.Page
-	12, // 24: qamesh.browserhost.v1.ObserveResponse.held:type_name -> qamesh.browserhost.v1.HeldNodes
-	33, // 25: qamesh.browserhost.v1.InspectRequest.session:type_name -> qamesh.core.v1.Session
-	42, // 26: qamesh.browserhost.v1.InspectRequest.topic:type_name -> qamesh.browserhost.v1.Topic
-	37, // 27: qamesh.browserhost.v1.InspectRequest.element:type_name -> qamesh.core.v1.ElementRef
-	31, // 28: qamesh.browserhost.v1.InspectRequest.wait:type_name -> google.protobuf.Duration
-	43, // 29: qamesh.browserhost.v1.InspectResponse.facts:type_name -> qamesh.browserhost.v1.Facts
-	33, // 30: qamesh.browserhost.v1.HoldDialogsRequest.session:type_name -> qamesh.core.v1.Session
-	40, // 31: qamesh.browserhost.v1.HoldDialogsResponse.standing:type_name -> qamesh.browserhost.v1.Standing
-	33, // 32: qamesh.browserhost.v1.ReviewRequest.session:type_name -> qamesh.core.v1.Session
-	39, // 33: qamesh.browserhost.v1.ReviewResponse.setback:type_name -> qamesh.core.v1.Outcome
-	40, // 34: qamesh.browserhost.v1.ReviewResponse.standing:type_name -> qamesh.browserhost.v1.Standing
-	33, // 35: qamesh.browserhost.v1.ScreenshotRequest.session:type_name -> qamesh.core.v1.Session
-	33, // 36: qamesh.browserhost.v1.RedactRequest.session:type_name -> qamesh.core.v1.Session
-	33, // 37: qamesh.browserhost.v1.LeaveRequest.session:type_name -> qamesh.core.v1.Session
-	33, // 38: qamesh.browserhost.v1.CloseRequest.session:type_name -> qamesh.core.v1.Session
-	44, // 39: qamesh.browserhost.v1.CloseResponse.evidence:type_name -> qamesh.core.v1.Evidence
-	45, // 40: qamesh.browserhost.v1.CloseResponse.browser:type_name -> qamesh.core.v1.Browser
-	2,  // 41: qamesh.browserhost.v1.BrowserHostService.Open:input_type -> qamesh.browserhost.v1.OpenRequest
-	4,  // 42: qamesh.browserhost.v1.BrowserHostService.BeginStep:input_type -> qamesh.browserhost.v1.BeginStepRequest
-	6,  // 43: qamesh.browserhost.v1.BrowserHostService.Load:input_type -> qamesh.browserhost.v1.LoadRequest
-	8,  // 44: qamesh.browserhost.v1.BrowserHostService.Act:input_type -> qamesh.browserhost.v1.ActRequest
-	10, // 45: qamesh.browserhost.v1.BrowserHostService.Observe:input_type -> qamesh.browserhost.v1.ObserveRequest
-	13, // 46: qamesh.browserhost.v1.BrowserHostService.Inspect:input_type -> qamesh.browserhost.v1.InspectRequest
-	15, // 47: qamesh.browserhost.v1.BrowserHostService.HoldDialogs:input_type -> qamesh.browserhost.v1.HoldDialogsRequest
-	17, // 48: qamesh.browserhost.v1.BrowserHostService.Review:input_type -> qamesh.browserhost.v1.ReviewRequest
-	46, // 49: qamesh.browserhost.v1.BrowserHostService.Send:input_type -> qamesh.browserhost.v1.SendRequest
-	47, // 50: qamesh.browserhost.v1.BrowserHostService.SetRoute:input_type -> qamesh.browserhost.v1.SetRouteRequest
-	48, // 51: qamesh.browserhost.v1.BrowserHostService.AwaitMail:input_type -> qamesh.browserhost.v1.AwaitMailRequest
-	49, // 52: qamesh.browserhost.v1.BrowserHostService.MakeCode:input_type -> qamesh.browserhost.v1.MakeCodeRequest
-	50, // 53: qamesh.browserhost.v1.BrowserHostService.Conceal:input_type -> qamesh.browserhost.v1.ConcealRequest
-	51, // 54: qamesh.browserhost.v1.BrowserHostService.WatchSelectors:input_type -> qamesh.browserhost.v1.WatchSelectorsRequest
-	52, // 55: qamesh.browserhost.v1.BrowserHostService.Evaluate:input_type -> qamesh.browserhost.v1.EvaluateRequest
-	53, // 56: qamesh.browserhost.v1.BrowserHostService.SaveState:input_type -> qamesh.browserhost.v1.SaveStateRequest
-	54, // 57: qamesh.browserhost.v1.BrowserHostService.RestoreState:input_type -> qamesh.browserhost.v1.RestoreStateRequest
-	19, // 58: qamesh.browserhost.v1.BrowserHostService.Screenshot:input_type -> qamesh.browserhost.v1.ScreenshotRequest
-	55, // 59: qamesh.browserhost.v1.BrowserHostService.Photograph:input_type -> qamesh.browserhost.v1.PhotographRequest
-	56, // 60: qamesh.browserhost.v1.BrowserHostService.Examine:input_type -> qamesh.browserhost.v1.ExamineRequest
-	21, // 61: qamesh.browserhost.v1.BrowserHostService.Redact:input_type -> qamesh.browserhost.v1.RedactRequest
-	23, // 62: qamesh.browserhost.v1.BrowserHostService.Leave:input_type -> qamesh.browserhost.v1.LeaveRequest
-	25, // 63: qamesh.browserhost.v1.BrowserHostService.Close:input_type -> qamesh.browserhost.v1.CloseRequest
-	3,  // 64: qamesh.browserhost.v1.BrowserHostService.Open:output_type -> qamesh.browserhost.v1.OpenResponse
-	5,  // 65: qamesh.browserhost.v1.BrowserHostService.BeginStep:output_type -> qamesh.browserhost.v1.BeginStepResponse
-	7,  // 66: qamesh.browserhost.v1.BrowserHostService.Load:output_type -> qamesh.browserhost.v1.LoadResponse
-	9,  // 67: qamesh.browserhost.v1.BrowserHostService.Act:output_type -> qamesh.browserhost.v1.ActResponse
-	11, // 68: qamesh.browserhost.v1.BrowserHostService.Observe:output_type -> qamesh.browserhost.v1.ObserveResponse
-	14, // 69: qamesh.browserhost.v1.BrowserHostService.Inspect:output_type -> qamesh.browserhost.v1.InspectResponse
-	16, // 70: qamesh.browserhost.v1.BrowserHostService.HoldDialogs:output_type -> qamesh.browserhost.v1.HoldDialogsResponse
-	18, // 71: qamesh.browserhost.v1.BrowserHostService.Review:output_type -> qamesh.browserhost.v1.ReviewResponse
-	57, // 72: qamesh.browserhost.v1.BrowserHostService.Send:output_type -> qamesh.browserhost.v1.SendResponse
-	58, // 73: qamesh.browserhost.v1.BrowserHostService.SetRoute:output_type -> qamesh.browserhost.v1.SetRouteResponse
-	59, // 74: qamesh.browserhost.v1.BrowserHostService.AwaitMail:output_type -> qamesh.browserhost.v1.AwaitMailResponse
-	60, // 75: qamesh.browserhost.v1.BrowserHostService.MakeCode:output_type -> qamesh.browserhost.v1.MakeCodeResponse
-	61, // 76: qamesh.browserhost.v1.BrowserHostService.Conceal:output_type -> qamesh.browserhost.v1.ConcealResponse
-	62, // 77: qamesh.browserhost.v1.BrowserHostService.WatchSelectors:output_type -> qamesh.browserhost.v1.WatchSelectorsResponse
-	63, // 78: qamesh.browserhost.v1.BrowserHostService.Evaluate:output_type -> qamesh.browserhost.v1.EvaluateResponse
-	64, // 79: qamesh.browserhost.v1.BrowserHostService.SaveState:output_type -> qamesh.browserhost.v1.SaveStateResponse
-	65, // 80: qamesh.browserhost.v1.BrowserHostService.RestoreState:output_type -> qamesh.browserhost.v1.RestoreStateResponse
-	20, // 81: qamesh.browserhost.v1.BrowserHostService.Screenshot:output_type -> qamesh.browserhost.v1.ScreenshotResponse
-	66, // 82: qamesh.browserhost.v1.BrowserHostService.Photograph:output_type -> qamesh.browserhost.v1.PhotographResponse
-	67, // 83: qamesh.browserhost.v1.BrowserHostService.Examine:output_type -> qamesh.browserhost.v1.ExamineResponse
-	22, // 84: qamesh.browserhost.v1.BrowserHostService.Redact:output_type -> qamesh.browserhost.v1.RedactResponse
-	24, // 85: qamesh.browserhost.v1.BrowserHostService.Leave:output_type -> qamesh.browserhost.v1.LeaveResponse
-	26, // 86: qamesh.browserhost.v1.BrowserHostService.Close:output_type -> qamesh.browserhost.v1.CloseResponse
-	64, // [64:87] is the sub-list for method output_type
-	41, // [41:64] is the sub-list for method input_type
+	43, // 23: qamesh.browserhost.v1.ObserveResponse.page:type_name -> qamesh.core.v1.Page
+	14, // 24: qamesh.browserhost.v1.ObserveResponse.held:type_name -> qamesh.browserhost.v1.HeldNodes
+	35, // 25: qamesh.browserhost.v1.InspectRequest.session:type_name -> qamesh.core.v1.Session
+	44, // 26: qamesh.browserhost.v1.InspectRequest.topic:type_name -> qamesh.browserhost.v1.Topic
+	39, // 27: qamesh.browserhost.v1.InspectRequest.element:type_name -> qamesh.core.v1.ElementRef
+	33, // 28: qamesh.browserhost.v1.InspectRequest.wait:type_name -> google.protobuf.Duration
+	45, // 29: qamesh.browserhost.v1.InspectResponse.facts:type_name -> qamesh.browserhost.v1.Facts
+	35, // 30: qamesh.browserhost.v1.HoldDialogsRequest.session:type_name -> qamesh.core.v1.Session
+	42, // 31: qamesh.browserhost.v1.HoldDialogsResponse.standing:type_name -> qamesh.browserhost.v1.Standing
+	35, // 32: qamesh.browserhost.v1.ReviewRequest.session:type_name -> qamesh.core.v1.Session
+	41, // 33: qamesh.browserhost.v1.ReviewResponse.setback:type_name -> qamesh.core.v1.Outcome
+	42, // 34: qamesh.browserhost.v1.ReviewResponse.standing:type_name -> qamesh.browserhost.v1.Standing
+	35, // 35: qamesh.browserhost.v1.ScreenshotRequest.session:type_name -> qamesh.core.v1.Session
+	35, // 36: qamesh.browserhost.v1.RedactRequest.session:type_name -> qamesh.core.v1.Session
+	35, // 37: qamesh.browserhost.v1.LeaveRequest.session:type_name -> qamesh.core.v1.Session
+	35, // 38: qamesh.browserhost.v1.CloseRequest.session:type_name -> qamesh.core.v1.Session
+	46, // 39: qamesh.browserhost.v1.CloseResponse.evidence:type_name -> qamesh.core.v1.Evidence
+	47, // 40: qamesh.browserhost.v1.CloseResponse.browser:type_name -> qamesh.core.v1.Browser
+	4,  // 41: qamesh.browserhost.v1.BrowserHostService.Open:input_type -> qamesh.browserhost.v1.OpenRequest
+	6,  // 42: qamesh.browserhost.v1.BrowserHostService.BeginStep:input_type -> qamesh.browserhost.v1.BeginStepRequest
+	8,  // 43: qamesh.browserhost.v1.BrowserHostService.Load:input_type -> qamesh.browserhost.v1.LoadRequest
+	10, // 44: qamesh.browserhost.v1.BrowserHostService.Act:input_type -> qamesh.browserhost.v1.ActRequest
+	12, // 45: qamesh.browserhost.v1.BrowserHostService.Observe:input_type -> qamesh.browserhost.v1.ObserveRequest
+	15, // 46: qamesh.browserhost.v1.BrowserHostService.Inspect:input_type -> qamesh.browserhost.v1.InspectRequest
+	17, // 47: qamesh.browserhost.v1.BrowserHostService.HoldDialogs:input_type -> qamesh.browserhost.v1.HoldDialogsRequest
+	19, // 48: qamesh.browserhost.v1.BrowserHostService.Review:input_type -> qamesh.browserhost.v1.ReviewRequest
+	48, // 49: qamesh.browserhost.v1.BrowserHostService.Send:input_type -> qamesh.browserhost.v1.SendRequest
+	49, // 50: qamesh.browserhost.v1.BrowserHostService.SetRoute:input_type -> qamesh.browserhost.v1.SetRouteRequest
+	50, // 51: qamesh.browserhost.v1.BrowserHostService.AwaitMail:input_type -> qamesh.browserhost.v1.AwaitMailRequest
+	51, // 52: qamesh.browserhost.v1.BrowserHostService.MakeCode:input_type -> qamesh.browserhost.v1.MakeCodeRequest
+	52, // 53: qamesh.browserhost.v1.BrowserHostService.Conceal:input_type -> qamesh.browserhost.v1.ConcealRequest
+	53, // 54: qamesh.browserhost.v1.BrowserHostService.WatchSelectors:input_type -> qamesh.browserhost.v1.WatchSelectorsRequest
+	54, // 55: qamesh.browserhost.v1.BrowserHostService.Evaluate:input_type -> qamesh.browserhost.v1.EvaluateRequest
+	55, // 56: qamesh.browserhost.v1.BrowserHostService.SaveState:input_type -> qamesh.browserhost.v1.SaveStateRequest
+	56, // 57: qamesh.browserhost.v1.BrowserHostService.RestoreState:input_type -> qamesh.browserhost.v1.RestoreStateRequest
+	21, // 58: qamesh.browserhost.v1.BrowserHostService.Screenshot:input_type -> qamesh.browserhost.v1.ScreenshotRequest
+	57, // 59: qamesh.browserhost.v1.BrowserHostService.Photograph:input_type -> qamesh.browserhost.v1.PhotographRequest
+	58, // 60: qamesh.browserhost.v1.BrowserHostService.Examine:input_type -> qamesh.browserhost.v1.ExamineRequest
+	23, // 61: qamesh.browserhost.v1.BrowserHostService.Redact:input_type -> qamesh.browserhost.v1.RedactRequest
+	25, // 62: qamesh.browserhost.v1.BrowserHostService.Leave:input_type -> qamesh.browserhost.v1.LeaveRequest
+	27, // 63: qamesh.browserhost.v1.BrowserHostService.Close:input_type -> qamesh.browserhost.v1.CloseRequest
+	2,  // 64: qamesh.browserhost.v1.BrowserHostService.ListTargets:input_type -> qamesh.browserhost.v1.ListTargetsRequest
+	5,  // 65: qamesh.browserhost.v1.BrowserHostService.Open:output_type -> qamesh.browserhost.v1.OpenResponse
+	7,  // 66: qamesh.browserhost.v1.BrowserHostService.BeginStep:output_type -> qamesh.browserhost.v1.BeginStepResponse
+	9,  // 67: qamesh.browserhost.v1.BrowserHostService.Load:output_type -> qamesh.browserhost.v1.LoadResponse
+	11, // 68: qamesh.browserhost.v1.BrowserHostService.Act:output_type -> qamesh.browserhost.v1.ActResponse
+	13, // 69: qamesh.browserhost.v1.BrowserHostService.Observe:output_type -> qamesh.browserhost.v1.ObserveResponse
+	16, // 70: qamesh.browserhost.v1.BrowserHostService.Inspect:output_type -> qamesh.browserhost.v1.InspectResponse
+	18, // 71: qamesh.browserhost.v1.BrowserHostService.HoldDialogs:output_type -> qamesh.browserhost.v1.HoldDialogsResponse
+	20, // 72: qamesh.browserhost.v1.BrowserHostService.Review:output_type -> qamesh.browserhost.v1.ReviewResponse
+	59, // 73: qamesh.browserhost.v1.BrowserHostService.Send:output_type -> qamesh.browserhost.v1.SendResponse
+	60, // 74: qamesh.browserhost.v1.BrowserHostService.SetRoute:output_type -> qamesh.browserhost.v1.SetRouteResponse
+	61, // 75: qamesh.browserhost.v1.BrowserHostService.AwaitMail:output_type -> qamesh.browserhost.v1.AwaitMailResponse
+	62, // 76: qamesh.browserhost.v1.BrowserHostService.MakeCode:output_type -> qamesh.browserhost.v1.MakeCodeResponse
+	63, // 77: qamesh.browserhost.v1.BrowserHostService.Conceal:output_type -> qamesh.browserhost.v1.ConcealResponse
+	64, // 78: qamesh.browserhost.v1.BrowserHostService.WatchSelectors:output_type -> qamesh.browserhost.v1.WatchSelectorsResponse
+	65, // 79: qamesh.browserhost.v1.BrowserHostService.Evaluate:output_type -> qamesh.browserhost.v1.EvaluateResponse
+	66, // 80: qamesh.browserhost.v1.BrowserHostService.SaveState:output_type -> qamesh.browserhost.v1.SaveStateResponse
+	67, // 81: qamesh.browserhost.v1.BrowserHostService.RestoreState:output_type -> qamesh.browserhost.v1.RestoreStateResponse
+	22, // 82: qamesh.browserhost.v1.BrowserHostService.Screenshot:output_type -> qamesh.browserhost.v1.ScreenshotResponse
+	68, // 83: qamesh.browserhost.v1.BrowserHostService.Photograph:output_type -> qamesh.browserhost.v1.PhotographResponse
+	69, // 84: qamesh.browserhost.v1.BrowserHostService.Examine:output_type -> qamesh.browserhost.v1.ExamineResponse
+	24, // 85: qamesh.browserhost.v1.BrowserHostService.Redact:output_type -> qamesh.browserhost.v1.RedactResponse
+	26, // 86: qamesh.browserhost.v1.BrowserHostService.Leave:output_type -> qamesh.browserhost.v1.LeaveResponse
+	28, // 87: qamesh.browserhost.v1.BrowserHostService.Close:output_type -> qamesh.browserhost.v1.CloseResponse
+	3,  // 88: qamesh.browserhost.v1.BrowserHostService.ListTargets:output_type -> qamesh.browserhost.v1.ListTargetsResponse
+	65, // [65:89] is the sub-list for method output_type
+	41, // [41:65] is the sub-list for method input_type
 	41, // [41:41] is the sub-list for extension type_name
 	41, // [41:41] is the sub-list for extension extendee
 	0,  // [0:41] is the sub-list for field type_name
@@ -2070,7 +2179,7 @@ func file_qamesh_browserhost_v1_browserhost_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_qamesh_browserhost_v1_browserhost_proto_rawDesc), len(file_qamesh_browserhost_v1_browserhost_proto_rawDesc)),
 			NumEnums:      2,
-			NumMessages:   26,
+			NumMessages:   28,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

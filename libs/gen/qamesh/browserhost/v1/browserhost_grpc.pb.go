@@ -42,6 +42,7 @@ const (
 	BrowserHostService_Redact_FullMethodName         = "/qamesh.browserhost.v1.BrowserHostService/Redact"
 	BrowserHostService_Leave_FullMethodName          = "/qamesh.browserhost.v1.BrowserHostService/Leave"
 	BrowserHostService_Close_FullMethodName          = "/qamesh.browserhost.v1.BrowserHostService/Close"
+	BrowserHostService_ListTargets_FullMethodName    = "/qamesh.browserhost.v1.BrowserHostService/ListTargets"
 )
 
 // BrowserHostServiceClient is the client API for BrowserHostService service.
@@ -103,6 +104,8 @@ type BrowserHostServiceClient interface {
 	// Ends the session, then redacts and stores its evidence. A repeat within a
 	// minute gets the same answer.
 	Close(ctx context.Context, in *CloseRequest, opts ...grpc.CallOption) (*CloseResponse, error)
+	// Says what sessions can be opened in.
+	ListTargets(ctx context.Context, in *ListTargetsRequest, opts ...grpc.CallOption) (*ListTargetsResponse, error)
 }
 
 type browserHostServiceClient struct {
@@ -343,6 +346,16 @@ func (c *browserHostServiceClient) Close(ctx context.Context, in *CloseRequest, 
 	return out, nil
 }
 
+func (c *browserHostServiceClient) ListTargets(ctx context.Context, in *ListTargetsRequest, opts ...grpc.CallOption) (*ListTargetsResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ListTargetsResponse)
+	err := c.cc.Invoke(ctx, BrowserHostService_ListTargets_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 // BrowserHostServiceServer is the server API for BrowserHostService service.
 // All implementations must embed UnimplementedBrowserHostServiceServer
 // for forward compatibility.
@@ -402,6 +415,8 @@ type BrowserHostServiceServer interface {
 	// Ends the session, then redacts and stores its evidence. A repeat within a
 	// minute gets the same answer.
 	Close(context.Context, *CloseRequest) (*CloseResponse, error)
+	// Says what sessions can be opened in.
+	ListTargets(context.Context, *ListTargetsRequest) (*ListTargetsResponse, error)
 	mustEmbedUnimplementedBrowserHostServiceServer()
 }
 
@@ -480,6 +495,9 @@ func (UnimplementedBrowserHostServiceServer) Leave(context.Context, *LeaveReques
 }
 func (UnimplementedBrowserHostServiceServer) Close(context.Context, *CloseRequest) (*CloseResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Close not implemented")
+}
+func (UnimplementedBrowserHostServiceServer) ListTargets(context.Context, *ListTargetsRequest) (*ListTargetsResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method ListTargets not implemented")
 }
 func (UnimplementedBrowserHostServiceServer) mustEmbedUnimplementedBrowserHostServiceServer() {}
 func (UnimplementedBrowserHostServiceServer) testEmbeddedByValue()                            {}
@@ -916,6 +934,24 @@ func _BrowserHostService_Close_Handler(srv interface{}, ctx context.Context, dec
 	return interceptor(ctx, in, info, handler)
 }
 
+func _BrowserHostService_ListTargets_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ListTargetsRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(BrowserHostServiceServer).ListTargets(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: BrowserHostService_ListTargets_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(BrowserHostServiceServer).ListTargets(ctx, req.(*ListTargetsRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 // BrowserHostService_ServiceDesc is the grpc.ServiceDesc for BrowserHostService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -1014,6 +1050,10 @@ var BrowserHostService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "Close",
 			Handler:    _BrowserHostService_Close_Handler,
+		},
+		{
+			MethodName: "ListTargets",
+			Handler:    _BrowserHostService_ListTargets_Handler,
 		},
 	},
 	Streams:  []grpc.StreamDesc{},

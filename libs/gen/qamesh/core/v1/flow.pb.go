@@ -973,7 +973,9 @@ type RunOptions struct {
 	UpdateBaselines bool         `protobuf:"varint,10,opt,name=update_baselines,json=updateBaselines,proto3" json:"update_baselines,omitempty"`
 	Environment     *Environment `protobuf:"bytes,11,opt,name=environment,proto3" json:"environment,omitempty"`
 	// Unset if the flow never waits for a person.
-	Debugging     *Debugging `protobuf:"bytes,12,opt,name=debugging,proto3" json:"debugging,omitempty"`
+	Debugging *Debugging `protobuf:"bytes,12,opt,name=debugging,proto3" json:"debugging,omitempty"`
+	// One of Playwright's devices, such as "Pixel 7"; empty for none. Its viewport replaces the flow's.
+	Device        string `protobuf:"bytes,13,opt,name=device,proto3" json:"device,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1092,6 +1094,13 @@ func (x *RunOptions) GetDebugging() *Debugging {
 	return nil
 }
 
+func (x *RunOptions) GetDevice() string {
+	if x != nil {
+		return x.Device
+	}
+	return ""
+}
+
 // What surrounds the application.
 type Environment struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -1107,7 +1116,9 @@ type Environment struct {
 	// What {unique_email} is made from: user@domain, or @domain. Empty for @example.com.
 	MailAddress string `protobuf:"bytes,5,opt,name=mail_address,json=mailAddress,proto3" json:"mail_address,omitempty"`
 	// Values in the above that are to be redacted.
-	Hidden        []*Secret `protobuf:"bytes,6,rep,name=hidden,proto3" json:"hidden,omitempty"`
+	Hidden []*Secret `protobuf:"bytes,6,rep,name=hidden,proto3" json:"hidden,omitempty"`
+	// Unset if the run may reach any address, as one on a person's own machine may.
+	Guard         *Guard `protobuf:"bytes,7,opt,name=guard,proto3" json:"guard,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1184,6 +1195,68 @@ func (x *Environment) GetHidden() []*Secret {
 	return nil
 }
 
+func (x *Environment) GetGuard() *Guard {
+	if x != nil {
+		return x.Guard
+	}
+	return nil
+}
+
+// Keeps a run that a server makes for others out of the server's own network.
+type Guard struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Only these hosts may have a private or loopback address. Each is as in Environment.trusted_hosts.
+	TrustedHosts []string `protobuf:"bytes,1,rep,name=trusted_hosts,json=trustedHosts,proto3" json:"trusted_hosts,omitempty"`
+	// The one host and port at which the run may listen for mail; empty for none.
+	MailListener  string `protobuf:"bytes,2,opt,name=mail_listener,json=mailListener,proto3" json:"mail_listener,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Guard) Reset() {
+	*x = Guard{}
+	mi := &file_qamesh_core_v1_flow_proto_msgTypes[11]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Guard) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Guard) ProtoMessage() {}
+
+func (x *Guard) ProtoReflect() protoreflect.Message {
+	mi := &file_qamesh_core_v1_flow_proto_msgTypes[11]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Guard.ProtoReflect.Descriptor instead.
+func (*Guard) Descriptor() ([]byte, []int) {
+	return file_qamesh_core_v1_flow_proto_rawDescGZIP(), []int{11}
+}
+
+func (x *Guard) GetTrustedHosts() []string {
+	if x != nil {
+		return x.TrustedHosts
+	}
+	return nil
+}
+
+func (x *Guard) GetMailListener() string {
+	if x != nil {
+		return x.MailListener
+	}
+	return ""
+}
+
 // What it takes to reach an origin. The browser never holds it.
 type Access struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -1203,7 +1276,7 @@ type Access struct {
 
 func (x *Access) Reset() {
 	*x = Access{}
-	mi := &file_qamesh_core_v1_flow_proto_msgTypes[11]
+	mi := &file_qamesh_core_v1_flow_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1215,7 +1288,7 @@ func (x *Access) String() string {
 func (*Access) ProtoMessage() {}
 
 func (x *Access) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_core_v1_flow_proto_msgTypes[11]
+	mi := &file_qamesh_core_v1_flow_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1228,7 +1301,7 @@ func (x *Access) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Access.ProtoReflect.Descriptor instead.
 func (*Access) Descriptor() ([]byte, []int) {
-	return file_qamesh_core_v1_flow_proto_rawDescGZIP(), []int{11}
+	return file_qamesh_core_v1_flow_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Access) GetOrigin() string {
@@ -1281,7 +1354,7 @@ type Debugging struct {
 
 func (x *Debugging) Reset() {
 	*x = Debugging{}
-	mi := &file_qamesh_core_v1_flow_proto_msgTypes[12]
+	mi := &file_qamesh_core_v1_flow_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1293,7 +1366,7 @@ func (x *Debugging) String() string {
 func (*Debugging) ProtoMessage() {}
 
 func (x *Debugging) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_core_v1_flow_proto_msgTypes[12]
+	mi := &file_qamesh_core_v1_flow_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1306,7 +1379,7 @@ func (x *Debugging) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Debugging.ProtoReflect.Descriptor instead.
 func (*Debugging) Descriptor() ([]byte, []int) {
-	return file_qamesh_core_v1_flow_proto_rawDescGZIP(), []int{12}
+	return file_qamesh_core_v1_flow_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Debugging) GetOnFailure() bool {
@@ -1403,7 +1476,7 @@ const file_qamesh_core_v1_flow_proto_rawDesc = "" +
 	"\x06Secret\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x16\n" +
 	"\x06sealed\x18\x02 \x01(\fR\x06sealed\x12\x1a\n" +
-	"\bchecksum\x18\x03 \x01(\rR\bchecksum\"\x98\x05\n" +
+	"\bchecksum\x18\x03 \x01(\rR\bchecksum\"\xb0\x05\n" +
 	"\n" +
 	"RunOptions\x123\n" +
 	"\atimeout\x18\x01 \x01(\v2\x19.google.protobuf.DurationR\atimeout\x12\x18\n" +
@@ -1418,17 +1491,22 @@ const file_qamesh_core_v1_flow_proto_rawDesc = "" +
 	"\x10update_baselines\x18\n" +
 	" \x01(\bR\x0fupdateBaselines\x12=\n" +
 	"\venvironment\x18\v \x01(\v2\x1b.qamesh.core.v1.EnvironmentR\venvironment\x127\n" +
-	"\tdebugging\x18\f \x01(\v2\x19.qamesh.core.v1.DebuggingR\tdebugging\x1a<\n" +
+	"\tdebugging\x18\f \x01(\v2\x19.qamesh.core.v1.DebuggingR\tdebugging\x12\x16\n" +
+	"\x06device\x18\r \x01(\tR\x06device\x1a<\n" +
 	"\x0eVariablesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\x92\x02\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xbf\x02\n" +
 	"\vEnvironment\x12#\n" +
 	"\rtrusted_hosts\x18\x01 \x03(\tR\ftrustedHosts\x12.\n" +
 	"\x06access\x18\x02 \x03(\v2\x16.qamesh.core.v1.AccessR\x06access\x12-\n" +
 	"\x06routes\x18\x03 \x03(\v2\x15.qamesh.core.v1.RouteR\x06routes\x12,\n" +
 	"\x05inbox\x18\x04 \x01(\v2\x16.qamesh.core.v1.SecretR\x05inbox\x12!\n" +
 	"\fmail_address\x18\x05 \x01(\tR\vmailAddress\x12.\n" +
-	"\x06hidden\x18\x06 \x03(\v2\x16.qamesh.core.v1.SecretR\x06hidden\"\xe9\x01\n" +
+	"\x06hidden\x18\x06 \x03(\v2\x16.qamesh.core.v1.SecretR\x06hidden\x12+\n" +
+	"\x05guard\x18\a \x01(\v2\x15.qamesh.core.v1.GuardR\x05guard\"Q\n" +
+	"\x05Guard\x12#\n" +
+	"\rtrusted_hosts\x18\x01 \x03(\tR\ftrustedHosts\x12#\n" +
+	"\rmail_listener\x18\x02 \x01(\tR\fmailListener\"\xe9\x01\n" +
 	"\x06Access\x12\x16\n" +
 	"\x06origin\x18\x01 \x01(\tR\x06origin\x120\n" +
 	"\aheaders\x18\x02 \x03(\v2\x16.qamesh.core.v1.SecretR\aheaders\x12E\n" +
@@ -1470,7 +1548,7 @@ func file_qamesh_core_v1_flow_proto_rawDescGZIP() []byte {
 }
 
 var file_qamesh_core_v1_flow_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
-var file_qamesh_core_v1_flow_proto_msgTypes = make([]protoimpl.MessageInfo, 17)
+var file_qamesh_core_v1_flow_proto_msgTypes = make([]protoimpl.MessageInfo, 18)
 var file_qamesh_core_v1_flow_proto_goTypes = []any{
 	(ScreenshotPolicy)(0),       // 0: qamesh.core.v1.ScreenshotPolicy
 	(EvidenceMode)(0),           // 1: qamesh.core.v1.EvidenceMode
@@ -1486,26 +1564,27 @@ var file_qamesh_core_v1_flow_proto_goTypes = []any{
 	(*Secret)(nil),              // 11: qamesh.core.v1.Secret
 	(*RunOptions)(nil),          // 12: qamesh.core.v1.RunOptions
 	(*Environment)(nil),         // 13: qamesh.core.v1.Environment
-	(*Access)(nil),              // 14: qamesh.core.v1.Access
-	(*Debugging)(nil),           // 15: qamesh.core.v1.Debugging
-	nil,                         // 16: qamesh.core.v1.Flow.AttachmentsEntry
-	nil,                         // 17: qamesh.core.v1.Flow.RowEntry
-	nil,                         // 18: qamesh.core.v1.Flow.GlossaryEntry
-	nil,                         // 19: qamesh.core.v1.RunOptions.VariablesEntry
-	(*durationpb.Duration)(nil), // 20: google.protobuf.Duration
-	(*ModelOptions)(nil),        // 21: qamesh.core.v1.ModelOptions
-	(*Route)(nil),               // 22: qamesh.core.v1.Route
+	(*Guard)(nil),               // 14: qamesh.core.v1.Guard
+	(*Access)(nil),              // 15: qamesh.core.v1.Access
+	(*Debugging)(nil),           // 16: qamesh.core.v1.Debugging
+	nil,                         // 17: qamesh.core.v1.Flow.AttachmentsEntry
+	nil,                         // 18: qamesh.core.v1.Flow.RowEntry
+	nil,                         // 19: qamesh.core.v1.Flow.GlossaryEntry
+	nil,                         // 20: qamesh.core.v1.RunOptions.VariablesEntry
+	(*durationpb.Duration)(nil), // 21: google.protobuf.Duration
+	(*ModelOptions)(nil),        // 22: qamesh.core.v1.ModelOptions
+	(*Route)(nil),               // 23: qamesh.core.v1.Route
 }
 var file_qamesh_core_v1_flow_proto_depIdxs = []int32{
 	6,  // 0: qamesh.core.v1.Flow.steps:type_name -> qamesh.core.v1.Step
 	10, // 1: qamesh.core.v1.Flow.viewport:type_name -> qamesh.core.v1.Viewport
-	16, // 2: qamesh.core.v1.Flow.attachments:type_name -> qamesh.core.v1.Flow.AttachmentsEntry
+	17, // 2: qamesh.core.v1.Flow.attachments:type_name -> qamesh.core.v1.Flow.AttachmentsEntry
 	5,  // 3: qamesh.core.v1.Flow.variables:type_name -> qamesh.core.v1.FlowVariable
-	17, // 4: qamesh.core.v1.Flow.row:type_name -> qamesh.core.v1.Flow.RowEntry
+	18, // 4: qamesh.core.v1.Flow.row:type_name -> qamesh.core.v1.Flow.RowEntry
 	4,  // 5: qamesh.core.v1.Flow.login:type_name -> qamesh.core.v1.FlowLogin
 	6,  // 6: qamesh.core.v1.Flow.before:type_name -> qamesh.core.v1.Step
 	6,  // 7: qamesh.core.v1.Flow.after:type_name -> qamesh.core.v1.Step
-	18, // 8: qamesh.core.v1.Flow.glossary:type_name -> qamesh.core.v1.Flow.GlossaryEntry
+	19, // 8: qamesh.core.v1.Flow.glossary:type_name -> qamesh.core.v1.Flow.GlossaryEntry
 	0,  // 9: qamesh.core.v1.Step.screenshot:type_name -> qamesh.core.v1.ScreenshotPolicy
 	7,  // 10: qamesh.core.v1.Step.group:type_name -> qamesh.core.v1.StepGroup
 	8,  // 11: qamesh.core.v1.Step.branch:type_name -> qamesh.core.v1.StepBranch
@@ -1517,26 +1596,27 @@ var file_qamesh_core_v1_flow_proto_depIdxs = []int32{
 	6,  // 17: qamesh.core.v1.StepBranch.otherwise:type_name -> qamesh.core.v1.Step
 	6,  // 18: qamesh.core.v1.StepLoop.steps:type_name -> qamesh.core.v1.Step
 	6,  // 19: qamesh.core.v1.StepLoop.until:type_name -> qamesh.core.v1.Step
-	20, // 20: qamesh.core.v1.RunOptions.timeout:type_name -> google.protobuf.Duration
+	21, // 20: qamesh.core.v1.RunOptions.timeout:type_name -> google.protobuf.Duration
 	1,  // 21: qamesh.core.v1.RunOptions.evidence:type_name -> qamesh.core.v1.EvidenceMode
-	19, // 22: qamesh.core.v1.RunOptions.variables:type_name -> qamesh.core.v1.RunOptions.VariablesEntry
+	20, // 22: qamesh.core.v1.RunOptions.variables:type_name -> qamesh.core.v1.RunOptions.VariablesEntry
 	11, // 23: qamesh.core.v1.RunOptions.secrets:type_name -> qamesh.core.v1.Secret
 	2,  // 24: qamesh.core.v1.RunOptions.heal:type_name -> qamesh.core.v1.HealMode
-	21, // 25: qamesh.core.v1.RunOptions.models:type_name -> qamesh.core.v1.ModelOptions
+	22, // 25: qamesh.core.v1.RunOptions.models:type_name -> qamesh.core.v1.ModelOptions
 	13, // 26: qamesh.core.v1.RunOptions.environment:type_name -> qamesh.core.v1.Environment
-	15, // 27: qamesh.core.v1.RunOptions.debugging:type_name -> qamesh.core.v1.Debugging
-	14, // 28: qamesh.core.v1.Environment.access:type_name -> qamesh.core.v1.Access
-	22, // 29: qamesh.core.v1.Environment.routes:type_name -> qamesh.core.v1.Route
+	16, // 27: qamesh.core.v1.RunOptions.debugging:type_name -> qamesh.core.v1.Debugging
+	15, // 28: qamesh.core.v1.Environment.access:type_name -> qamesh.core.v1.Access
+	23, // 29: qamesh.core.v1.Environment.routes:type_name -> qamesh.core.v1.Route
 	11, // 30: qamesh.core.v1.Environment.inbox:type_name -> qamesh.core.v1.Secret
 	11, // 31: qamesh.core.v1.Environment.hidden:type_name -> qamesh.core.v1.Secret
-	11, // 32: qamesh.core.v1.Access.headers:type_name -> qamesh.core.v1.Secret
-	11, // 33: qamesh.core.v1.Access.client_certificate:type_name -> qamesh.core.v1.Secret
-	11, // 34: qamesh.core.v1.Access.proxy:type_name -> qamesh.core.v1.Secret
-	35, // [35:35] is the sub-list for method output_type
-	35, // [35:35] is the sub-list for method input_type
-	35, // [35:35] is the sub-list for extension type_name
-	35, // [35:35] is the sub-list for extension extendee
-	0,  // [0:35] is the sub-list for field type_name
+	14, // 32: qamesh.core.v1.Environment.guard:type_name -> qamesh.core.v1.Guard
+	11, // 33: qamesh.core.v1.Access.headers:type_name -> qamesh.core.v1.Secret
+	11, // 34: qamesh.core.v1.Access.client_certificate:type_name -> qamesh.core.v1.Secret
+	11, // 35: qamesh.core.v1.Access.proxy:type_name -> qamesh.core.v1.Secret
+	36, // [36:36] is the sub-list for method output_type
+	36, // [36:36] is the sub-list for method input_type
+	36, // [36:36] is the sub-list for extension type_name
+	36, // [36:36] is the sub-list for extension extendee
+	0,  // [0:36] is the sub-list for field type_name
 }
 
 func init() { file_qamesh_core_v1_flow_proto_init() }
@@ -1557,7 +1637,7 @@ func file_qamesh_core_v1_flow_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_qamesh_core_v1_flow_proto_rawDesc), len(file_qamesh_core_v1_flow_proto_rawDesc)),
 			NumEnums:      3,
-			NumMessages:   17,
+			NumMessages:   18,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -630,8 +630,10 @@ type Browser struct {
 	// With its version.
 	Name string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
 	// The host's operating system and architecture.
-	Platform      string    `protobuf:"bytes,2,opt,name=platform,proto3" json:"platform,omitempty"`
-	Viewport      *Viewport `protobuf:"bytes,3,opt,name=viewport,proto3" json:"viewport,omitempty"`
+	Platform string    `protobuf:"bytes,2,opt,name=platform,proto3" json:"platform,omitempty"`
+	Viewport *Viewport `protobuf:"bytes,3,opt,name=viewport,proto3" json:"viewport,omitempty"`
+	// The device that it emulated; empty for none.
+	Device        string `protobuf:"bytes,4,opt,name=device,proto3" json:"device,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -685,6 +687,13 @@ func (x *Browser) GetViewport() *Viewport {
 		return x.Viewport
 	}
 	return nil
+}
+
+func (x *Browser) GetDevice() string {
+	if x != nil {
+		return x.Device
+	}
+	return ""
 }
 
 // One run of a flow in a fresh browser context.
@@ -972,11 +981,12 @@ const file_qamesh_core_v1_result_proto_rawDesc = "" +
 	"\aconsole\x18\x02 \x01(\tR\aconsole\x12\x14\n" +
 	"\x05video\x18\x03 \x01(\tR\x05video\x12\x14\n" +
 	"\x05trace\x18\x04 \x01(\tR\x05trace\x12\x18\n" +
-	"\asummary\x18\x05 \x01(\tR\asummary\"o\n" +
+	"\asummary\x18\x05 \x01(\tR\asummary\"\x87\x01\n" +
 	"\aBrowser\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x1a\n" +
 	"\bplatform\x18\x02 \x01(\tR\bplatform\x124\n" +
-	"\bviewport\x18\x03 \x01(\v2\x18.qamesh.core.v1.ViewportR\bviewport\"\xd3\x05\n" +
+	"\bviewport\x18\x03 \x01(\v2\x18.qamesh.core.v1.ViewportR\bviewport\x12\x16\n" +
+	"\x06device\x18\x04 \x01(\tR\x06device\"\xd3\x05\n" +
 	"\aAttempt\x12\x16\n" +
 	"\x06number\x18\x01 \x01(\rR\x06number\x121\n" +
 	"\aoutcome\x18\x02 \x01(\v2\x17.qamesh.core.v1.OutcomeR\aoutcome\x12\x1f\n" +
