@@ -3,7 +3,6 @@
 package guard
 
 import (
-	"fmt"
 	"net"
 	"net/netip"
 	"net/url"
@@ -16,24 +15,6 @@ import (
 type Policy struct {
 	// Trusted holds patterns as address.Host returns them.
 	Trusted []string
-}
-
-// Refusal is the error for an address that a policy does not allow. It leaves
-// out what the host resolved to, which would map the server's network.
-type Refusal struct {
-	// Host has the port, if there was one.
-	Host string
-	// Kind is as in "a loopback address".
-	Kind string
-	// Never is set if trusting the host would not help.
-	Never bool
-}
-
-func (r *Refusal) Error() string {
-	if r.Never {
-		return fmt.Sprintf("%s is %s, which is never allowed", r.Host, r.Kind)
-	}
-	return fmt.Sprintf("%s is %s and is not trusted; an administrator can add it to the workspace's trusted domains", r.Host, r.Kind)
 }
 
 // Check returns a *Refusal unless host, which resolved to ip, may be reached at that port.
