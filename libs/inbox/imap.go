@@ -18,9 +18,12 @@ import (
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 )
 
+type dialer func(ctx context.Context, network, address string) (net.Conn, error)
+
 // A folder reads one IMAP folder, and changes nothing in it.
 type folder struct {
 	address *url.URL
+	dial    dialer
 	// client is nil after an error, so that the next call connects anew.
 	client *imapclient.Client
 	// next is the lowest id that has not been seen, among those of that validity.
@@ -28,8 +31,8 @@ type folder struct {
 	validity uint32
 }
 
-func openIMAP(ctx context.Context, u *url.URL) (Reader, error) {
-	f := &folder{address: u}
+func openIMAP(ctx context.Context, u *url.URL, dial dialer) (Reader, error) {
+	f := &folder{address: u, dial: dial}
 	return f, f.with(ctx, func(now *imap.SelectData) error {
 		if f.next, f.validity = now.UIDNext, now.UIDValidity; f.next == 0 {
 			return errors.New("the server does not say how far the folder has come")
@@ -41,7 +44,7 @@ func openIMAP(ctx context.Context, u *url.URL) (Reader, error) {
 // connect sends the password in the clear only to this machine.
 func (f *folder) connect(ctx context.Context) (*imapclient.Client, error) {
 	u := f.address
-	conn, err := new(net.Dialer).DialContext(ctx, "tcp", net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), map[string]string{"imap": "143", "imaps": "993"}[u.Scheme])))
+	conn, err := f.dial(ctx, "tcp", net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), map[string]string{"imap": "143", "imaps": "993"}[u.Scheme])))
 	if err != nil {
 		return nil, err
 	}

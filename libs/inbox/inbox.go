@@ -6,11 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"net/http"
 	"net/url"
 	"strings"
 	"sync"
 
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
+	"github.com/qamesh/qamesh/libs/guard"
 )
 
 // Default is the port that development set-ups usually send to.
@@ -54,13 +56,20 @@ type Set struct {
 	catchers map[string]*catcher
 }
 
-// Listen starts an inbox's SMTP server, if it is one and has not started.
-func (s *Set) Listen(u *url.URL) error {
-	_, err := s.catcherAt(u)
+// Listen starts an inbox's SMTP server, if it is one and has not started. limits is nil for a run with no guard.
+func (s *Set) Listen(u *url.URL, limits *corev1.Guard) error {
+	_, err := s.catcherAt(u, limits)
 	return err
 }
 
-func (s *Set) catcherAt(u *url.URL) (*catcher, error) {
+func (s *Set) catcherAt(u *url.URL, limits *corev1.Guard) (*catcher, error) {
+	if allowed := limits.GetMailListener(); u.Scheme == "smtp" && limits != nil {
+		if allowed == "" {
+			return nil, errors.New("this server does not listen for mail")
+		} else if u.Host != allowed {
+			return nil, fmt.Errorf("this server listens for mail only at smtp://%s", allowed)
+		}
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if u.Scheme != "smtp" || s.catchers[u.Host] != nil {
@@ -77,19 +86,24 @@ func (s *Set) catcherAt(u *url.URL) (*catcher, error) {
 	return c, nil
 }
 
-// Open begins to follow an inbox.
-func (s *Set) Open(ctx context.Context, u *url.URL) (Reader, error) {
+// Open begins to follow an inbox. limits is as for Listen.
+func (s *Set) Open(ctx context.Context, u *url.URL, limits *corev1.Guard) (Reader, error) {
+	dial, client := new(net.Dialer).DialContext, http.DefaultClient
+	if limits != nil {
+		policy := guard.Policy{Trusted: limits.GetTrustedHosts()}
+		dial, client = policy.DialContext, policy.Client()
+	}
 	switch u.Scheme {
 	case "smtp":
-		c, err := s.catcherAt(u)
+		c, err := s.catcherAt(u, limits)
 		if err != nil {
 			return nil, err
 		}
 		return c.follow(), nil
 	case "imap", "imaps":
-		return openIMAP(ctx, u)
+		return openIMAP(ctx, u, dial)
 	}
-	return openMailpit(ctx, u)
+	return openMailpit(ctx, u, client)
 }
 
 // Close stops the SMTP servers.

@@ -49,7 +49,7 @@ func bySMTP(t *testing.T, address string) func(to, subject string) {
 
 func startCatcher(t *testing.T, set *Set) (string, func(to, subject string)) {
 	address := freeAddress(t)
-	require.NoError(t, set.Listen(parsed(t, "smtp://"+address)))
+	require.NoError(t, set.Listen(parsed(t, "smtp://"+address), nil))
 	return "smtp://" + address, bySMTP(t, address)
 }
 
@@ -103,7 +103,7 @@ func TestEveryInboxGivesOnlyNewMailInOrderAndOnce(t *testing.T) {
 			t.Cleanup(set.Close)
 			address, send := start(t, set)
 			open := func() Reader {
-				reader, err := set.Open(t.Context(), parsed(t, address))
+				reader, err := set.Open(t.Context(), parsed(t, address), nil)
 				require.NoError(t, err)
 				t.Cleanup(reader.Close)
 				return reader
@@ -139,7 +139,7 @@ func TestEveryInboxGivesOnlyNewMailInOrderAndOnce(t *testing.T) {
 
 			if wrong := parsed(t, address); wrong.User != nil {
 				wrong.User = url.UserPassword(wrong.User.Username(), "Wr0ngPass")
-				_, err := set.Open(t.Context(), wrong)
+				_, err := set.Open(t.Context(), wrong, nil)
 				require.Error(t, err)
 				assert.NotContains(t, err.Error(), "Wr0ngPass")
 			}
@@ -150,7 +150,7 @@ func TestEveryInboxGivesOnlyNewMailInOrderAndOnce(t *testing.T) {
 func TestTheCatcherGoesByTheEnvelope(t *testing.T) {
 	set, address := &Set{}, freeAddress(t)
 	t.Cleanup(set.Close)
-	reader, err := set.Open(t.Context(), parsed(t, "smtp://"+address))
+	reader, err := set.Open(t.Context(), parsed(t, "smtp://"+address), nil)
 	require.NoError(t, err)
 	login := smtp.PlainAuth("", "any", "thing", "127.0.0.1")
 	require.NoError(t, smtp.SendMail(address, login, "shop@example.com", []string{"blind@example.com"}, []byte(letter("ann@example.com", "Hi"))))
@@ -166,7 +166,7 @@ func TestAnInboxThatIsNotThereSaysWhy(t *testing.T) {
 	for address, want := range map[string]string{
 		site.URL: "is not Mailpit", "smtp://" + site.Listener.Addr().String(): "listen for mail", "imap://a:b@" + freeAddress(t): "refused", "http://" + freeAddress(t): "refused",
 	} {
-		_, err := new(Set).Open(t.Context(), parsed(t, address))
+		_, err := new(Set).Open(t.Context(), parsed(t, address), nil)
 		assert.ErrorContains(t, err, want, address)
 	}
 }

@@ -18,7 +18,8 @@ const mailpitPage = 50
 
 // A mailpit reads Mailpit's API, which lists messages newest first.
 type mailpit struct {
-	root *url.URL
+	root   *url.URL
+	client *http.Client
 	// newest is when the last message that has been seen arrived, by Mailpit's clock; seen holds the ids from around then.
 	newest time.Time
 	seen   map[string]bool
@@ -29,8 +30,8 @@ type mailpitEntry struct {
 	Created time.Time
 }
 
-func openMailpit(ctx context.Context, root *url.URL) (Reader, error) {
-	m := &mailpit{root: root, seen: map[string]bool{}}
+func openMailpit(ctx context.Context, root *url.URL, client *http.Client) (Reader, error) {
+	m := &mailpit{root: root, client: client, seen: map[string]bool{}}
 	entries, err := m.list(ctx, 0)
 	for _, entry := range entries {
 		m.mark(entry)
@@ -49,7 +50,7 @@ func (m *mailpit) get(ctx context.Context, at *url.URL, read func(io.Reader) err
 	if err != nil {
 		return err
 	}
-	response, err := http.DefaultClient.Do(req)
+	response, err := m.client.Do(req)
 	if err != nil {
 		return errors.Unwrap(err) // The caller names the address.
 	}

@@ -1,6 +1,6 @@
 // Package relay is the proxy that a browser session goes through when some origins need headers, a client
-// certificate, a private authority or another proxy. Each request, redirect and WebSocket is judged by its
-// own address, and the browser never holds what is added, so it cannot reach another origin or the evidence.
+// certificate, a private authority or another proxy, or when it is guarded. Each request, redirect and WebSocket is
+// judged by its own address, and the browser never holds what is added, so it cannot reach another origin or the evidence.
 package relay
 
 import (
@@ -16,6 +16,7 @@ import (
 	"net/http/httputil"
 	"net/url"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/qamesh/qamesh/libs/address"
@@ -27,10 +28,15 @@ const User = "qamesh"
 // Relay is a running proxy on a loopback port.
 type Relay struct {
 	// URL is where it listens. Password keeps the machine's other users from borrowing its credentials.
+	// A relay with no rules has none, since a password makes Playwright turn off the cache and answer sites' challenges.
 	URL, Password string
 
 	rules    Rules
 	identity *Identity
+	// warden is nil if any address may be reached.
+	warden atomic.Pointer[warden]
+	// ambient gives the operator's own proxy.
+	ambient func(*http.Request) (*url.URL, error)
 	// outer takes the browser's requests, and inner those inside the tunnels that were opened up.
 	outer, inner *http.Server
 	opened       *handover
@@ -43,18 +49,21 @@ type Relay struct {
 	troubles   map[string]error
 }
 
-// Start begins to listen.
-func Start(rules Rules, identity *Identity) (*Relay, error) {
-	alive, stop := context.WithCancel(context.Background())
+// Start begins to listen, until Close or the end of ctx.
+func Start(ctx context.Context, rules Rules, identity *Identity) (*Relay, error) {
+	alive, stop := context.WithCancel(ctx)
 	listener, err := new(net.ListenConfig).Listen(alive, "tcp", "127.0.0.1:0")
 	if err != nil {
 		stop()
 		return nil, err
 	}
 	r := &Relay{
-		URL: "http://" + listener.Addr().String(), Password: rand.Text(), rules: rules, identity: identity, alive: alive, stop: stop,
+		URL: "http://" + listener.Addr().String(), ambient: http.ProxyFromEnvironment, rules: rules, identity: identity, alive: alive, stop: stop,
 		opened:     &handover{Listener: listener, conns: make(chan net.Conn), done: alive.Done()},
 		transports: map[string]*http.Transport{}, troubles: map[string]error{},
+	}
+	if len(rules) > 0 {
+		r.Password = rand.Text()
 	}
 	server := func(handler http.HandlerFunc) *http.Server {
 		return &http.Server{
@@ -67,11 +76,15 @@ func Start(rules Rules, identity *Identity) (*Relay, error) {
 	})
 	go r.outer.Serve(listener) //nolint:errcheck // It ends with Close.
 	go r.inner.Serve(r.opened) //nolint:errcheck
+	context.AfterFunc(alive, r.Close)
 	return r, nil
 }
 
-// Close ends every connection.
+// Close ends every connection. A nil relay has none.
 func (r *Relay) Close() {
+	if r == nil {
+		return
+	}
 	r.stop()
 	r.outer.Close()
 	r.inner.Close()
@@ -88,7 +101,7 @@ func basic(user, password string) string {
 
 func (r *Relay) admit(w http.ResponseWriter, req *http.Request) {
 	switch {
-	case subtle.ConstantTimeCompare([]byte(req.Header.Get("Proxy-Authorization")), []byte(basic(User, r.Password))) != 1:
+	case r.Password != "" && subtle.ConstantTimeCompare([]byte(req.Header.Get("Proxy-Authorization")), []byte(basic(User, r.Password))) != 1:
 		w.Header().Set("Proxy-Authenticate", `Basic realm="qamesh"`)
 		w.WriteHeader(http.StatusProxyAuthRequired)
 	case req.Method == http.MethodConnect:
@@ -102,6 +115,8 @@ func (r *Relay) admit(w http.ResponseWriter, req *http.Request) {
 // that it cannot take an error page of the relay's for the application's.
 func (r *Relay) forward(w http.ResponseWriter, req *http.Request, origin *url.URL) {
 	rule := r.rules.For(origin)
+	// An answer may begin before the request's body has ended. HTTP/2 needs no telling.
+	_ = http.NewResponseController(w).EnableFullDuplex()
 	(&httputil.ReverseProxy{
 		Transport: r.transport(origin, rule), FlushInterval: -1, ErrorLog: r.outer.ErrorLog,
 		Rewrite: func(p *httputil.ProxyRequest) {
@@ -128,6 +143,8 @@ func (r *Relay) forward(w http.ResponseWriter, req *http.Request, origin *url.UR
 				return errProxyRefused
 			}
 			r.note(origin, nil)
+			// The server would make these up if they were missing.
+			w.Header()["Content-Type"], w.Header()["Date"] = nil, nil
 			return nil
 		},
 		ErrorHandler: func(_ http.ResponseWriter, req *http.Request, err error) {
@@ -149,7 +166,8 @@ func (r *Relay) transport(origin *url.URL, rule Rule) *http.Transport {
 			config.GetClientCertificate = func(*tls.CertificateRequestInfo) (*tls.Certificate, error) { return rule.Certificate, nil }
 		}
 		r.transports[key] = &http.Transport{
-			Proxy:           func(*http.Request) (*url.URL, error) { return rule.proxyTo(origin) },
+			Proxy:           func(req *http.Request) (*url.URL, error) { return r.proxyTo(req.Context(), origin, rule) },
+			DialContext:     r.dialer(origin, rule),
 			TLSClientConfig: config, ForceAttemptHTTP2: true, DisableCompression: true, MaxIdleConnsPerHost: 6, IdleConnTimeout: time.Minute,
 		}
 	}
@@ -159,6 +177,7 @@ func (r *Relay) transport(origin *url.URL, rule Rule) *http.Transport {
 func hostPort(u *url.URL) string { return net.JoinHostPort(u.Hostname(), address.Port(u)) }
 
 func (r *Relay) note(origin *url.URL, trouble error) {
+	r.warden.Load().report(trouble)
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.troubles[hostPort(origin)] = trouble

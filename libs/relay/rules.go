@@ -92,10 +92,3 @@ func (rules Rules) For(origin *url.URL) Rule {
 func (rules Rules) name(origin *url.URL) bool {
 	return slices.ContainsFunc(rules, func(rule Rule) bool { return address.InOrigin(rule.Origin, origin) })
 }
-
-func (rule Rule) proxyTo(origin *url.URL) (*url.URL, error) {
-	if rule.Proxy != nil {
-		return rule.Proxy, nil
-	}
-	return http.ProxyFromEnvironment(&http.Request{URL: origin})
-}

@@ -77,13 +77,13 @@ func (r *Relay) splice(end tunnelEnd, gone error) {
 
 // dial goes through the environment's proxy, as the browser would have.
 func (r *Relay) dial(origin *url.URL) (net.Conn, error) {
-	via, err := Rule{}.proxyTo(origin)
+	via, err := r.proxyTo(r.alive, origin, Rule{})
 	switch {
 	case err != nil:
 		return nil, err
 	case via == nil:
-		return proxy.Direct.DialContext(r.alive, "tcp", origin.Host)
-	case via.Scheme != "http":
+		return r.dialer(origin, Rule{})(r.alive, "tcp", origin.Host)
+	case via.Scheme != "http" && via.Scheme != "https":
 		dialer, err := proxy.FromURL(via, proxy.Direct)
 		if err != nil {
 			return nil, err
@@ -93,6 +93,9 @@ func (r *Relay) dial(origin *url.URL) (net.Conn, error) {
 	conn, err := proxy.Direct.DialContext(r.alive, "tcp", hostPort(via))
 	if err != nil {
 		return nil, err
+	}
+	if via.Scheme == "https" {
+		conn = tls.Client(conn, &tls.Config{ServerName: via.Hostname()})
 	}
 	ask := &http.Request{Method: http.MethodConnect, URL: &url.URL{Opaque: origin.Host}, Host: origin.Host, Header: http.Header{}}
 	if password, given := via.User.Password(); given {

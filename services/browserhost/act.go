@@ -173,11 +173,17 @@ func (s *session) conclude(e *effort) (*corev1.Outcome, error) {
 	var confirm afterwards
 	if !errors.As(e.err, &confirm) {
 		if verdict, err := s.judgeInput(e); !outcome.Passed(verdict) || e.confirms && !e.suspended {
+			if refused := s.refusedPage(); refused != nil {
+				return refused, nil
+			}
 			return verdict, err
 		}
 	}
 	if err := s.settle(settling{document: e.document, entered: e.enters && !e.suspended}); err != nil {
 		return nil, err
+	}
+	if refused := s.refusedPage(); refused != nil {
+		return refused, nil
 	}
 	switch opened := s.network.lastDocument(); {
 	case opened.failure != "":

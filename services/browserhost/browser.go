@@ -18,9 +18,10 @@ import (
 	"github.com/qamesh/qamesh/libs/toolchain"
 )
 
-// A launcher keeps one driver and one browser for all of a host's sessions.
+// A launcher keeps one driver and one browser for all of a host's sessions, and another
+// browser for those that are guarded, since their flags hold for a whole process.
 //
-// Neither can outlive this process, even if it is killed: the driver closes its
+// None can outlive this process, even if it is killed: the driver closes its
 // browsers and exits when its standard input ends, and Chromium exits when the
 // driver's pipe does.
 type launcher struct {
@@ -32,20 +33,28 @@ type launcher struct {
 	// identity is that of the relays, which the browser trusts.
 	identity func() (*relay.Identity, error)
 
-	mu      sync.Mutex
-	driver  *playwright.Playwright
-	browser playwright.Browser
-	stopped bool
+	mu     sync.Mutex
+	driver *playwright.Playwright
+	// browsers is keyed by whether they are guarded.
+	browsers map[bool]playwright.Browser
+	stopped  bool
 }
 
 // quietFlags keep Chromium from calling home.
 var quietFlags = []string{"--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"}
 
+// guardFlags close the ways round a context's proxy: WebRTC's UDP, for which the headless shell and Chrome
+// have a flag each, and any look-up or connection that is not to a relay.
+var guardFlags = []string{
+	"--force-webrtc-ip-handling-policy=disable_non_proxied_udp", "--webrtc-ip-handling-policy=disable_non_proxied_udp",
+	"--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+}
+
 // newContext opens a context, in a new browser if the last has died.
-func (l *launcher) newContext(options playwright.BrowserNewContextOptions) (playwright.BrowserContext, error) {
+func (l *launcher) newContext(guarded bool, options playwright.BrowserNewContextOptions) (playwright.BrowserContext, error) {
 	var dead playwright.Browser
 	for {
-		browser, err := l.get(dead)
+		browser, err := l.get(guarded, dead)
 		if err != nil {
 			return nil, err
 		}
@@ -58,45 +67,73 @@ func (l *launcher) newContext(options playwright.BrowserNewContextOptions) (play
 	}
 }
 
-// get returns the browser, starting one if there is none or it is the dead one.
-func (l *launcher) get(dead playwright.Browser) (playwright.Browser, error) {
+// get returns a browser, starting one if there is none or it is the dead one.
+func (l *launcher) get(guarded bool, dead playwright.Browser) (playwright.Browser, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.stopped {
-		return nil, errClosed
+	if browser := l.browsers[guarded]; browser != nil && browser != dead {
+		return browser, nil
 	}
-	if l.browser != nil && l.browser != dead {
-		return l.browser, nil
+	delete(l.browsers, guarded)
+	// The driver may have died too. It is kept only for the other browser's sake.
+	if other := l.browsers[!guarded]; other != nil && !answers(other) || other == nil && dead != nil {
+		l.release()
 	}
-	l.release()
-	folder, err := l.writeStarter()
-	if err != nil {
-		return nil, fmt.Errorf("set up the Playwright driver: %w", err)
-	}
-	driver, err := playwright.Run(&playwright.RunOptions{DriverDirectory: folder, Stderr: io.Discard, Logger: l.log})
-	if err != nil {
-		return nil, fmt.Errorf("start the Playwright driver (see qamesh doctor): %w", err)
-	}
-	l.driver = driver
-	if err := errors.Join(
-		driver.Selectors.Register("qamesh", playwright.Script{Content: new(tabEngine)}, playwright.SelectorsRegisterOptions{ContentScript: new(true)}),
-		driver.Selectors.Register("qamesh-frame", playwright.Script{Content: new(frameEngine)}),
-	); err != nil {
-		return nil, fmt.Errorf("register the selector engines: %w", err)
+	if err := l.startDriver(); err != nil {
+		return nil, err
 	}
 	identity, err := l.identity()
 	if err != nil {
 		return nil, err
 	}
-	l.browser, err = driver.Chromium.Launch(playwright.BrowserTypeLaunchOptions{
-		ExecutablePath: &l.tools.Browser, Headless: new(!l.headed), Args: append(slices.Clip(quietFlags), "--ignore-certificate-errors-spki-list="+identity.Fingerprint),
+	flags := append(slices.Clip(quietFlags), "--ignore-certificate-errors-spki-list="+identity.Fingerprint)
+	if guarded {
+		flags = append(flags, guardFlags...)
+	}
+	browser, err := l.driver.Chromium.Launch(playwright.BrowserTypeLaunchOptions{
+		ExecutablePath: &l.tools.Browser, Headless: new(!l.headed), Args: flags,
 		// Ctrl-C reaches the driver too, which must stay up until the evidence is saved.
 		HandleSIGINT: new(false),
 	})
 	if err != nil {
+		if len(l.browsers) == 0 {
+			l.release()
+		}
 		return nil, fmt.Errorf("start %s (see qamesh doctor): %s", l.tools.Browser, firstLine(err))
 	}
-	return l.browser, nil
+	l.browsers[guarded] = browser
+	return browser, nil
+}
+
+func answers(browser playwright.Browser) bool {
+	context, err := browser.NewContext()
+	return err == nil && context.Close() == nil
+}
+
+// startDriver does nothing if there is one. The caller holds mu.
+func (l *launcher) startDriver() error {
+	if l.stopped {
+		return errClosed
+	} else if l.driver != nil {
+		return nil
+	}
+	folder, err := l.writeStarter()
+	if err != nil {
+		return fmt.Errorf("set up the Playwright driver: %w", err)
+	}
+	driver, err := playwright.Run(&playwright.RunOptions{DriverDirectory: folder, Stderr: io.Discard, Logger: l.log})
+	if err != nil {
+		return fmt.Errorf("start the Playwright driver (see qamesh doctor): %w", err)
+	}
+	l.driver, l.browsers = driver, map[bool]playwright.Browser{}
+	if err := errors.Join(
+		driver.Selectors.Register("qamesh", playwright.Script{Content: new(tabEngine)}, playwright.SelectorsRegisterOptions{ContentScript: new(true)}),
+		driver.Selectors.Register("qamesh-frame", playwright.Script{Content: new(frameEngine)}),
+	); err != nil {
+		l.release()
+		return fmt.Errorf("register the selector engines: %w", err)
+	}
+	return nil
 }
 
 // stranger returns a client with no cookies.
@@ -133,5 +170,5 @@ func (l *launcher) release() {
 			l.log.Warn("stop the driver", "error", err)
 		}
 	}
-	l.driver, l.browser = nil, nil
+	l.driver, l.browsers = nil, nil
 }

@@ -37,6 +37,8 @@ type Config struct {
 	Address string
 	Tools   toolchain.Tools
 	Headed  bool
+	// ExpectsGuards has the host start the browser for guarded sessions ahead, and not the other. It enforces nothing.
+	ExpectsGuards bool
 	// Scratch is a private folder for recordings that are not yet redacted.
 	Scratch  string
 	Evidence Evidence
@@ -72,15 +74,15 @@ type server struct {
 // New returns the service. It takes direct calls only, since a page lives in one process.
 func New(cfg Config) service.Spec {
 	s := &server{cfg: cfg, launcher: &launcher{tools: cfg.Tools, headed: cfg.Headed, log: cfg.Log, scratch: cfg.Scratch, identity: sync.OnceValues(relay.NewIdentity)}, sessions: map[string]*session{}}
-	s.spares = &spares{launcher: s.launcher}
 	s.running, s.stop = context.WithCancel(context.Background())
+	s.spares = &spares{launcher: s.launcher, running: s.running}
 	return service.Spec{Desc: &browserhostv1.BrowserHostService_ServiceDesc, Handler: s, Loop: s.run}
 }
 
 func (s *server) run(ctx context.Context) error {
 	// The driver takes a second to start, so start it while the first flow is
 	// being read. If it fails, the first session tries again and says why.
-	_, _ = s.launcher.get(nil)
+	_, _ = s.launcher.get(s.cfg.ExpectsGuards, nil)
 	<-ctx.Done()
 	s.mu.Lock()
 	for _, open := range s.sessions {
@@ -98,12 +100,12 @@ func (s *server) Open(_ context.Context, req *browserhostv1.OpenRequest) (*brows
 	id := fmt.Sprintf("%s/%d", req.GetExecutionId(), req.GetAttempt())
 	ses, err := s.sessionFor(id, req)
 	if err != nil {
-		return nil, status.Error(codes.InvalidArgument, err.Error())
+		return nil, status.Error(codes.InvalidArgument, status.Convert(err).Message())
 	}
 	if err := ses.actions.admit(req.GetEpoch()); err != nil {
 		return nil, err
 	}
-	ses.mail.open(ses.alive, &s.inboxes, req.GetReadsMail())
+	ses.mail.open(ses.alive, &s.inboxes, ses.limits, req.GetReadsMail())
 	return &browserhostv1.OpenResponse{Session: &corev1.Session{Host: s.cfg.Address, Id: id}}, nil
 }
 

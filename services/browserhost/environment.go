@@ -19,7 +19,7 @@ import (
 // takeEnvironment unseals and checks what surrounds the application. It starts nothing.
 func (s *session) takeEnvironment(req *browserhostv1.OpenRequest) (err error) {
 	environment := req.GetEnvironment()
-	s.trusted = environment.GetTrustedHosts()
+	s.trusted, s.limits = environment.GetTrustedHosts(), environment.GetGuard()
 	s.noteHome(req.GetBaseUrl())
 	if s.access, err = relay.Open(s.cfg.Key, environment.GetAccess()); err != nil {
 		return err
@@ -44,24 +44,6 @@ func (s *session) takeEnvironment(req *browserhostv1.OpenRequest) (err error) {
 		return err
 	}
 	return nil
-}
-
-// startRelay returns nil if the session needs none.
-func (s *session) startRelay() (*playwright.Proxy, error) {
-	if s.access == nil {
-		return nil, nil
-	}
-	identity, err := s.spares.launcher.identity()
-	if err != nil {
-		return nil, err
-	}
-	started, err := relay.Start(s.access, identity)
-	if err != nil {
-		return nil, err
-	}
-	s.relay.Store(started)
-	s.proxy = &playwright.Proxy{Server: started.URL, Username: new(relay.User), Password: &started.Password}
-	return s.proxy, nil
 }
 
 // unreached is the browser's account of why a request failed or, since that then says little, the relay's.

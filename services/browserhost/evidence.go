@@ -111,9 +111,7 @@ func (s *session) close(ctx context.Context, passed bool) *browserhostv1.CloseRe
 	defer s.lastShot.Store(nil)
 	s.mail.close()
 	s.warnOfIdleStubs()
-	if started := s.relay.Load(); started != nil {
-		defer started.Close()
-	}
+	defer s.relay.Load().Close()
 	closed := &browserhostv1.CloseResponse{Evidence: &corev1.Evidence{}, Browser: s.browser}
 	if s.context == nil {
 		return closed

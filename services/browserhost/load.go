@@ -100,6 +100,9 @@ func (s *session) load(id *corev1.ActionId, to *corev1.Navigate) (*browserhostv1
 		}
 	}
 
+	if refused := s.refusedPage(); refused != nil {
+		fail(browserhostv1.LoadFailure_LOAD_FAILURE_NOT_A_PAGE, refused.GetDetail())
+	}
 	document := s.network.lastDocument()
 	address := page.URL()
 	if !webAddress.MatchString(address) {

@@ -3,6 +3,7 @@ package browserhost
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"net/url"
 	"slices"
@@ -14,6 +15,7 @@ import (
 
 	browserhostv1 "github.com/qamesh/qamesh/libs/gen/qamesh/browserhost/v1"
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
+	"github.com/qamesh/qamesh/libs/guard"
 	"github.com/qamesh/qamesh/libs/inbox"
 	"github.com/qamesh/qamesh/libs/mailstep"
 	"github.com/qamesh/qamesh/libs/outcome"
@@ -41,7 +43,7 @@ type mail struct {
 }
 
 // open starts the SMTP server for any session, since the application may send mail that no step reads.
-func (m *mail) open(alive context.Context, inboxes *inbox.Set, reads bool) {
+func (m *mail) open(alive context.Context, inboxes *inbox.Set, limits *corev1.Guard, reads bool) {
 	m.opening.Do(func() {
 		m.mu.Lock()
 		defer m.mu.Unlock()
@@ -50,8 +52,8 @@ func (m *mail) open(alive context.Context, inboxes *inbox.Set, reads bool) {
 		}
 		ctx, cancel := context.WithTimeout(alive, inboxPatience)
 		defer cancel()
-		if m.failure = inboxes.Listen(m.address); m.failure == nil && reads {
-			m.reader, m.failure = inboxes.Open(ctx, m.address)
+		if m.failure = inboxes.Listen(m.address, limits); m.failure == nil && reads {
+			m.reader, m.failure = inboxes.Open(ctx, m.address, limits)
 		}
 	})
 }
@@ -173,6 +175,9 @@ func isFor(want *corev1.AwaitMail, m *corev1.Mail) bool {
 func (m *mail) name() string { return m.address.Scheme + "://" + m.address.Host + m.address.Path }
 
 func (m *mail) unreachable(cause error) *corev1.Outcome {
+	if refused, is := errors.AsType[*guard.Refusal](cause); is {
+		return refused.Outcome()
+	}
 	advice := "check --inbox, and that its server is running"
 	if m.address.Scheme == "smtp" {
 		advice = "give --inbox a free port or, if Mailpit has this one, Mailpit's web address"

@@ -131,8 +131,8 @@ func (s *session) snapshot(ctx context.Context, tab playwright.Page, wait time.D
 	}
 	b := pageBuilder{session: s, glance: glance, page: &corev1.Page{Url: main.Facts.URL, Title: main.Facts.Title}}
 	b.add(ctx, tab.MainFrame(), main, 0, nil)
-	if strings.HasPrefix(main.Facts.URL, "chrome-error:") {
-		b.page.Incomplete = "the browser is showing its own error page"
+	if main.isErrorPage() {
+		b.page.Incomplete = cmp.Or(s.whyRefused(tab.MainFrame()), "the browser is showing its own error page")
 	}
 	for _, entry := range b.journal {
 		// Input in one frame ends the journals of all.
@@ -148,6 +148,8 @@ func (s *session) snapshot(ctx context.Context, tab playwright.Page, wait time.D
 	})
 	return b.page, nil
 }
+
+func (found *scan) isErrorPage() bool { return strings.HasPrefix(found.Facts.URL, "chrome-error:") }
 
 type pageBuilder struct {
 	*session
@@ -194,6 +196,9 @@ func (b *pageBuilder) add(ctx context.Context, frame playwright.Frame, found *sc
 		if inner, err := b.scanChild(ctx, children[node.GetId()]); err != nil {
 			b.page.Incomplete = "one of its frames could not be read"
 		} else if inner != nil {
+			if inner.isErrorPage() {
+				b.page.Incomplete = cmp.Or(b.whyRefused(children[node.GetId()]), b.page.GetIncomplete())
+			}
 			b.add(ctx, children[node.GetId()], inner, node.GetDepth()+1, node.GetBox())
 		}
 	}

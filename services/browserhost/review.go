@@ -1,6 +1,7 @@
 package browserhost
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -44,8 +45,10 @@ func (s *session) review(ctx context.Context, last bool) *browserhostv1.ReviewRe
 		}
 	}
 	s.traceStep(ctx)
+	refused := s.refusedPage()
 	response := &browserhostv1.ReviewResponse{Troubles: s.takeTroubles(), Warnings: s.takeWarnings(), Standing: s.standing()}
 	s.dialogs.change(func() { response.Setback, s.dialogs.setback, s.dialogs.held = s.dialogs.setback, nil, false })
+	response.Setback = cmp.Or(refused, response.GetSetback())
 	return response
 }
 

@@ -59,7 +59,7 @@ func (s *session) send(req *browserhostv1.SendRequest) (*corev1.HttpAnswer, *cor
 	answer, err := within(s.alive, func() (*corev1.HttpAnswer, error) {
 		client := s.context.Request()
 		if req.GetRequest().GetWithoutCookies() {
-			own, err := s.spares.launcher.stranger(s.proxy)
+			own, err := s.spares.launcher.stranger(proxyFor(s.relay.Load()))
 			if err != nil {
 				return nil, err
 			}
@@ -70,9 +70,11 @@ func (s *session) send(req *browserhostv1.SendRequest) (*corev1.HttpAnswer, *cor
 	})
 	path, _, _ := strings.Cut(wire.URL, "?")
 	sent := wire.Method + " " + s.vault.hide(path)
-	switch {
+	switch refused := s.refusalOf(at, ""); {
 	case err == nil:
 		return answer, outcome.Pass("%s answered %s.", sent, httpstep.Status(answer)), nil
+	case refused != nil:
+		return nil, s.refuse(refused), nil
 	case errors.Is(err, playwright.ErrTimeout):
 		return nil, outcome.Advise(outcome.Fail("%s had no answer in %s.", sent, s.timeout), "raise --timeout if the application is only slow"), nil
 	case errors.Is(err, playwright.ErrPlaywright) && !errors.Is(err, playwright.ErrTargetClosed):

@@ -25,14 +25,15 @@ import (
 
 // A session is one attempt's browser context.
 type session struct {
-	cfg      Config
-	spares   *spares
-	title    string
-	folder   blob.Folder
-	mode     corev1.EvidenceMode
-	viewport *corev1.Viewport
-	timeout  time.Duration
-	vault    *vault
+	cfg       Config
+	spares    *spares
+	workspace string
+	title     string
+	folder    blob.Folder
+	mode      corev1.EvidenceMode
+	viewport  *corev1.Viewport
+	timeout   time.Duration
+	vault     *vault
 	// attachments, keepsCredentials and waiting are as in OpenRequest.
 	attachments      map[string]string
 	keepsCredentials bool
@@ -42,9 +43,11 @@ type session struct {
 	home    atomic.Pointer[url.URL]
 	trusted []string
 	access  relay.Rules
-	// relay and proxy are set, if there is any access, as the context opens.
+	// limits is nil if the session is not guarded.
+	limits   *corev1.Guard
+	refusals refusals
+	// relay is set, if there is any access or a guard, as the context opens.
 	relay     atomic.Pointer[relay.Relay]
-	proxy     *playwright.Proxy
 	routes    routes
 	mail      mail
 	selectors atomic.Pointer[browserhostv1.WatchSelectorsRequest]
@@ -105,8 +108,14 @@ func newSession(cfg Config, spares *spares, req *browserhostv1.OpenRequest) (*se
 	if err != nil {
 		return nil, err
 	}
+	for _, key := range req.GetAttachments() {
+		if err := checkKey(req.GetWorkspace(), key); err != nil {
+			return nil, err
+		}
+	}
 	s := &session{
-		cfg: cfg, spares: spares, waiting: int(req.GetWaiting()), title: req.GetTitle(), vault: v, attachments: req.GetAttachments(), keepsCredentials: req.GetKeepCredentials(),
+		workspace: req.GetWorkspace(),
+		cfg:       cfg, spares: spares, waiting: int(req.GetWaiting()), title: req.GetTitle(), vault: v, attachments: req.GetAttachments(), keepsCredentials: req.GetKeepCredentials(),
 		folder:   blob.AttemptFolder(req.GetWorkspace(), req.GetExecutionId(), req.GetAttempt()),
 		mode:     cmp.Or(req.GetEvidence(), corev1.EvidenceMode_EVIDENCE_MODE_FULL),
 		viewport: cmp.Or(req.GetViewport(), &corev1.Viewport{Width: 1280, Height: 720}),
@@ -128,14 +137,12 @@ func (s *session) open() error {
 	if s.scratch, err = os.MkdirTemp(s.cfg.Scratch, "session-"); err != nil {
 		return err
 	}
-	proxy, err := s.startRelay()
-	if err != nil {
-		return err
-	}
-	fresh, err := s.spares.take(playwright.Size{Width: int(s.viewport.GetWidth()), Height: int(s.viewport.GetHeight())}, s.waiting, proxy)
+	fresh, err := s.spares.take(shape{playwright.Size{Width: int(s.viewport.GetWidth()), Height: int(s.viewport.GetHeight())}, s.limits != nil}, s.waiting, s.access)
+	s.relay.Store(fresh.relay)
 	if s.context = fresh.context; err != nil {
 		return err
 	}
+	s.enforceLimits()
 	s.browser = &corev1.Browser{Name: "Chromium " + s.context.Browser().Version(), Platform: runtime.GOOS + "/" + runtime.GOARCH, Viewport: s.viewport}
 	s.adopt(fresh.page)
 	s.network.watch(s.context)

@@ -63,6 +63,11 @@ func (s *session) state(ctx context.Context) ([]byte, error) {
 
 func (s *server) RestoreState(ctx context.Context, req *browserhostv1.RestoreStateRequest) (*browserhostv1.RestoreStateResponse, error) {
 	return with(s, req.GetSession(), func(ses *session) (*browserhostv1.RestoreStateResponse, error) {
+		if key := req.GetStateKey(); key != "" {
+			if err := checkKey(ses.workspace, key); err != nil {
+				return nil, err
+			}
+		}
 		saved, err := s.unseal(ctx, req)
 		if err != nil {
 			return nil, fmt.Errorf("read the login: %w", err)
@@ -74,7 +79,7 @@ func (s *server) RestoreState(ctx context.Context, req *browserhostv1.RestoreSta
 		}
 		if saved.State == nil {
 			return response, nil
-		} else if err := ses.learnState(saved.State); err != nil {
+		} else if err := errors.Join(ses.learnState(saved.State), ses.checkOrigins(saved.State)); err != nil {
 			return nil, err
 		}
 		return response, ses.throughFile(ctx, func(path string) error {
@@ -101,6 +106,26 @@ func (s *server) unseal(ctx context.Context, req *browserhostv1.RestoreStateRequ
 		}
 	}
 	return loginstate.Open(s.cfg.Key, sealed)
+}
+
+// checkOrigins is needed because Playwright opens each origin of a state to fill its storage.
+func (s *session) checkOrigins(data []byte) error {
+	if s.limits == nil {
+		return nil
+	}
+	// A struct would take a key in any case, and so might read another than Playwright does.
+	var state map[string]any
+	if err := json.Unmarshal(data, &state); err != nil {
+		return err
+	}
+	origins, _ := state["origins"].([]any)
+	for _, each := range origins {
+		entry, _ := each.(map[string]any)
+		if origin, _ := entry["origin"].(string); !webAddress.MatchString(origin) {
+			return fmt.Errorf("the login has storage for %q, which is not an http or https origin", origin)
+		}
+	}
+	return nil
 }
 
 // throughFile lends work a file in the private folder: playwright-go passes on IndexedDB in no other way.
