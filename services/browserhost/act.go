@@ -105,6 +105,8 @@ func (s *session) carryOut(req *browserhostv1.ActRequest) (*corev1.Outcome, erro
 	doing := s.begin(target, func() error {
 		if req.GetBrowser() != nil {
 			return s.operate(page, req.GetBrowser())
+		} else if err := s.tabs.devtoolsOf(page).zoomOut(s.alive); err != nil {
+			return err
 		} else if at := req.GetElement().GetAt(); at != nil || target != nil && target.GetTag() == "area" && req.GetGesture().GetClick() != nil {
 			return s.pointAt(req.GetGesture(), target, at)
 		}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -18,8 +19,7 @@ import (
 	"github.com/qamesh/qamesh/libs/toolchain"
 )
 
-// A launcher keeps one driver and one browser for all of a host's sessions, and another
-// browser for those that are guarded, since their flags hold for a whole process.
+// A launcher keeps one driver for all of a host's sessions, and one browser of each flavour that they have needed.
 //
 // None can outlive this process, even if it is killed: the driver closes its
 // browsers and exits when its standard input ends, and Chromium exits when the
@@ -33,28 +33,17 @@ type launcher struct {
 	// identity is that of the relays, which the browser trusts.
 	identity func() (*relay.Identity, error)
 
-	mu     sync.Mutex
-	driver *playwright.Playwright
-	// browsers is keyed by whether they are guarded.
-	browsers map[bool]playwright.Browser
+	mu       sync.Mutex
+	driver   *playwright.Playwright
+	browsers map[flavour]playwright.Browser
 	stopped  bool
 }
 
-// quietFlags keep Chromium from calling home.
-var quietFlags = []string{"--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"}
-
-// guardFlags close the ways round a context's proxy: WebRTC's UDP, for which the headless shell and Chrome
-// have a flag each, and any look-up or connection that is not to a relay.
-var guardFlags = []string{
-	"--force-webrtc-ip-handling-policy=disable_non_proxied_udp", "--webrtc-ip-handling-policy=disable_non_proxied_udp",
-	"--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-}
-
 // newContext opens a context, in a new browser if the last has died.
-func (l *launcher) newContext(guarded bool, options playwright.BrowserNewContextOptions) (playwright.BrowserContext, error) {
+func (l *launcher) newContext(kind flavour, options playwright.BrowserNewContextOptions) (playwright.BrowserContext, error) {
 	var dead playwright.Browser
 	for {
-		browser, err := l.get(guarded, dead)
+		browser, err := l.get(kind, dead)
 		if err != nil {
 			return nil, err
 		}
@@ -68,15 +57,15 @@ func (l *launcher) newContext(guarded bool, options playwright.BrowserNewContext
 }
 
 // get returns a browser, starting one if there is none or it is the dead one.
-func (l *launcher) get(guarded bool, dead playwright.Browser) (playwright.Browser, error) {
+func (l *launcher) get(kind flavour, dead playwright.Browser) (playwright.Browser, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if browser := l.browsers[guarded]; browser != nil && browser != dead {
+	if browser := l.browsers[kind]; browser != nil && browser != dead {
 		return browser, nil
 	}
-	delete(l.browsers, guarded)
-	// The driver may have died too. It is kept only for the other browser's sake.
-	if other := l.browsers[!guarded]; other != nil && !answers(other) || other == nil && dead != nil {
+	delete(l.browsers, kind)
+	// The driver may have died too. It is kept only for another browser's sake.
+	if others := slices.Collect(maps.Values(l.browsers)); (dead != nil || others != nil) && !slices.ContainsFunc(others, answers) {
 		l.release()
 	}
 	if err := l.startDriver(); err != nil {
@@ -86,12 +75,8 @@ func (l *launcher) get(guarded bool, dead playwright.Browser) (playwright.Browse
 	if err != nil {
 		return nil, err
 	}
-	flags := append(slices.Clip(quietFlags), "--ignore-certificate-errors-spki-list="+identity.Fingerprint)
-	if guarded {
-		flags = append(flags, guardFlags...)
-	}
 	browser, err := l.driver.Chromium.Launch(playwright.BrowserTypeLaunchOptions{
-		ExecutablePath: &l.tools.Browser, Headless: new(!l.headed), Args: flags,
+		ExecutablePath: &l.tools.Browser, Headless: new(!l.headed), Args: append(kind.flags(), "--ignore-certificate-errors-spki-list="+identity.Fingerprint),
 		// Ctrl-C reaches the driver too, which must stay up until the evidence is saved.
 		HandleSIGINT: new(false),
 	})
@@ -101,7 +86,7 @@ func (l *launcher) get(guarded bool, dead playwright.Browser) (playwright.Browse
 		}
 		return nil, fmt.Errorf("start %s (see qamesh doctor): %s", l.tools.Browser, firstLine(err))
 	}
-	l.browsers[guarded] = browser
+	l.browsers[kind] = browser
 	return browser, nil
 }
 
@@ -125,7 +110,7 @@ func (l *launcher) startDriver() error {
 	if err != nil {
 		return fmt.Errorf("start the Playwright driver (see qamesh doctor): %w", err)
 	}
-	l.driver, l.browsers = driver, map[bool]playwright.Browser{}
+	l.driver, l.browsers = driver, map[flavour]playwright.Browser{}
 	if err := errors.Join(
 		driver.Selectors.Register("qamesh", playwright.Script{Content: new(tabEngine)}, playwright.SelectorsRegisterOptions{ContentScript: new(true)}),
 		driver.Selectors.Register("qamesh-frame", playwright.Script{Content: new(frameEngine)}),

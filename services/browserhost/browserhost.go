@@ -82,7 +82,7 @@ func New(cfg Config) service.Spec {
 func (s *server) run(ctx context.Context) error {
 	// The driver takes a second to start, so start it while the first flow is
 	// being read. If it fails, the first session tries again and says why.
-	_, _ = s.launcher.get(s.cfg.ExpectsGuards, nil)
+	_, _ = s.launcher.get(flavour{guarded: s.cfg.ExpectsGuards}, nil)
 	<-ctx.Done()
 	s.mu.Lock()
 	for _, open := range s.sessions {
@@ -96,9 +96,13 @@ func (s *server) run(ctx context.Context) error {
 	return nil
 }
 
-func (s *server) Open(_ context.Context, req *browserhostv1.OpenRequest) (*browserhostv1.OpenResponse, error) {
+func (s *server) Open(ctx context.Context, req *browserhostv1.OpenRequest) (*browserhostv1.OpenResponse, error) {
 	id := fmt.Sprintf("%s/%d", req.GetExecutionId(), req.GetAttempt())
-	ses, err := s.sessionFor(id, req)
+	emulated, err := s.findDevice(ctx, req.GetDevice())
+	if err != nil {
+		return nil, err
+	}
+	ses, err := s.sessionFor(id, req, emulated)
 	if err != nil {
 		return nil, status.Error(codes.InvalidArgument, status.Convert(err).Message())
 	}
@@ -109,11 +113,11 @@ func (s *server) Open(_ context.Context, req *browserhostv1.OpenRequest) (*brows
 	return &browserhostv1.OpenResponse{Session: &corev1.Session{Host: s.cfg.Address, Id: id}}, nil
 }
 
-func (s *server) sessionFor(id string, req *browserhostv1.OpenRequest) (*session, error) {
+func (s *server) sessionFor(id string, req *browserhostv1.OpenRequest, emulated device) (*session, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.sessions[id] == nil {
-		opened, err := newSession(s.cfg, s.spares, req)
+		opened, err := newSession(s.cfg, s.spares, req, emulated)
 		if err != nil {
 			return nil, err
 		}

@@ -15,6 +15,7 @@ import (
 // out of the trace, where each call would cost two snapshots of the DOM.
 type devtools struct {
 	page    playwright.Page
+	device  device
 	session func() (playwright.CDPSession, error)
 	// open ends with the tab. Playwright never answers a call on this line that was under way when its browser died.
 	open context.Context
@@ -24,11 +25,11 @@ type devtools struct {
 	emulated playwright.Size
 }
 
-func newDevtools(page playwright.Page) *devtools {
+func newDevtools(page playwright.Page, emulated device) *devtools {
 	open, end := context.WithCancelCause(context.Background())
 	page.OnClose(func(playwright.Page) { end(fmt.Errorf("%w: %w", playwright.ErrPlaywright, playwright.ErrTargetClosed)) })
 	page.OnCrash(func(playwright.Page) { end(fmt.Errorf("%w: the page crashed", playwright.ErrPlaywright)) })
-	d := &devtools{page: page, open: open, session: sync.OnceValues(func() (playwright.CDPSession, error) { return page.Context().NewCDPSession(page) })}
+	d := &devtools{page: page, device: emulated, open: open, session: sync.OnceValues(func() (playwright.CDPSession, error) { return page.Context().NewCDPSession(page) })}
 	documents := 0
 	page.OnLoad(func(playwright.Page) {
 		if documents++; documents%documentsToSweep == 0 {
@@ -73,12 +74,12 @@ func (d *devtools) call(function string, argument any) (any, error) {
 	return result["value"], nil
 }
 
-// capture returns a picture of an area of the page, in a format that params give.
+// capture returns a picture of an area of the page, in a format that params give. One pixel is one CSS pixel, on any device.
 func (d *devtools) capture(area box, params map[string]any) ([]byte, error) {
 	if err := d.emulate(); err != nil {
 		return nil, err
 	}
-	params["optimizeForSpeed"], params["clip"] = true, map[string]any{"x": area.X, "y": area.Y, "width": area.Width, "height": area.Height, "scale": 1}
+	params["optimizeForSpeed"], params["clip"] = true, map[string]any{"x": area.X, "y": area.Y, "width": area.Width, "height": area.Height, "scale": 1 / d.device.pixelRatio()}
 	answer, err := d.send("Page.captureScreenshot", params)
 	if err != nil {
 		return nil, err
@@ -95,12 +96,20 @@ func (d *devtools) emulate() error {
 	if size == nil || *size == d.emulated {
 		return nil
 	}
-	_, err := d.send("Emulation.setDeviceMetricsOverride", map[string]any{
-		"width": size.Width, "height": size.Height, "screenWidth": size.Width, "screenHeight": size.Height, "deviceScaleFactor": 1, "mobile": false,
-		"screenOrientation": map[string]any{"angle": 0, "type": "landscapePrimary"},
-	})
+	_, err := d.send("Emulation.setDeviceMetricsOverride", d.device.metrics(*size))
 	if err == nil {
 		d.emulated = *size
 	}
+	return err
+}
+
+// zoomOut has a phone show all of a page that is wider than it. Playwright misses its target in a window that has been panned.
+func (d *devtools) zoomOut(ctx context.Context) error {
+	if !d.device.mobile {
+		return nil
+	}
+	_, err := patiently(ctx, 0, func() (map[string]any, error) {
+		return d.send("Emulation.setPageScaleFactor", map[string]any{"pageScaleFactor": 0.01}) // Chromium stops at the page's least.
+	})
 	return err
 }

@@ -27,7 +27,7 @@ const (
 // keptFrom has a session store those recordings, and returns what is then in the store, by file name.
 func keptFrom(t *testing.T, har, network string, keepCredentials bool) (files map[string]string, warnings string) {
 	root := t.TempDir()
-	s, err := newSession(Config{Evidence: blob.NewFiles(root)}, nil, &browserhostv1.OpenRequest{Workspace: "w", ExecutionId: "e", Attempt: 1, KeepCredentials: keepCredentials})
+	s, err := newSession(Config{Evidence: blob.NewFiles(root)}, nil, &browserhostv1.OpenRequest{Workspace: "w", ExecutionId: "e", Attempt: 1, KeepCredentials: keepCredentials}, device{})
 	require.NoError(t, err)
 	s.scratch = t.TempDir()
 	s.vault.learn("hunter2")

@@ -267,7 +267,7 @@ func testOtherBrowserDies(t *testing.T, host *server) {
 	v := openVisit(t, host, trusting(home.host))
 	defer v.end()
 	v.load(home.URL)
-	unguarded, err := host.launcher.get(false, nil)
+	unguarded, err := host.launcher.get(flavour{}, nil)
 	require.NoError(t, err)
 	require.NoError(t, unguarded.Close())
 	next := openVisit(t, host, &browserhostv1.OpenRequest{})

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"image/png"
+	"math"
 
 	"google.golang.org/protobuf/proto"
 
@@ -50,7 +51,11 @@ func (s *session) photograph(ctx context.Context) (*browserhostv1.PhotographResp
 	if tab == nil || unblocked.Err() != nil {
 		return taken, ctx.Err()
 	}
-	if err = s.ask(unblocked, tab.MainFrame(), "scrolled", nil, taken.Viewport); err == nil {
+	var at pose
+	if err = s.ask(unblocked, tab.MainFrame(), "pose", s.device.mobile, &at); err == nil {
+		err = s.ask(unblocked, tab.MainFrame(), "scrolled", nil, taken.Viewport)
+	}
+	if err == nil {
 		taken.Png, err = s.covered(unblocked, tab, true)
 	}
 	if errors.Is(err, errDialog) || errors.Is(err, errUncovered) {
@@ -59,8 +64,8 @@ func (s *session) photograph(ctx context.Context) (*browserhostv1.PhotographResp
 		return nil, err
 	}
 	size, err := png.DecodeConfig(bytes.NewReader(taken.GetPng()))
-	if window := tab.ViewportSize(); window != nil && size.Width <= window.Width && size.Height <= window.Height {
-		taken.Viewport = &corev1.Point{}
+	if float64(size.Width) <= math.Ceil(at.View.Width) && float64(size.Height) <= math.Ceil(at.View.Height) {
+		taken.Viewport.X, taken.Viewport.Y = taken.GetViewport().GetX()-float32(at.View.X), taken.GetViewport().GetY()-float32(at.View.Y)
 	}
 	return taken, err
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"math"
 	"time"
 
 	"github.com/mxschmitt/playwright-go"
@@ -67,7 +68,7 @@ func (s *session) capture(ctx context.Context, page playwright.Page, whole bool)
 	// A second try is for a page that was being replaced, as it is by an error page.
 	for try := 0; try == 0 || try == 1 && errors.Is(err, playwright.ErrPlaywright); try++ {
 		of := subject{whole: whole, action: s.action.Load()}
-		if err = s.ask(ctx, page.MainFrame(), "pose", nil, &of.pose); err != nil {
+		if err = s.ask(ctx, page.MainFrame(), "pose", s.device.mobile, &of.pose); err != nil {
 			continue
 		}
 		if last := s.lastShot.Load(); last != nil && last.of == of && of.pose.State != "" && time.Since(last.takenAt) < shotLife {
@@ -83,7 +84,7 @@ func (s *session) capture(ctx context.Context, page playwright.Page, whole bool)
 // captureFrame returns the window as a frame for the video, with nothing covered.
 func (s *session) captureFrame(ctx context.Context, page playwright.Page) ([]byte, error) {
 	var of subject
-	if err := s.ask(ctx, page.MainFrame(), "pose", nil, &of.pose); err != nil {
+	if err := s.ask(ctx, page.MainFrame(), "pose", s.device.mobile, &of.pose); err != nil {
 		return nil, err
 	}
 	return s.shoot(ctx, page, of, map[string]any{"format": "jpeg", "quality": frameQuality})
@@ -92,7 +93,7 @@ func (s *session) captureFrame(ctx context.Context, page playwright.Page) ([]byt
 func (s *session) shoot(ctx context.Context, page playwright.Page, of subject, params map[string]any) ([]byte, error) {
 	tools, size, view := s.tabs.devtoolsOf(page), of.pose.Page, of.pose.View
 	return patiently(ctx, 0, func() ([]byte, error) {
-		if !of.whole || size.Width <= view.Width && size.Height <= view.Height {
+		if !of.whole || size.Width <= math.Ceil(view.Width) && size.Height <= math.Ceil(view.Height) {
 			return tools.capture(view, params)
 		}
 		params["captureBeyondViewport"] = true

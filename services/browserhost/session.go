@@ -32,6 +32,7 @@ type session struct {
 	folder    blob.Folder
 	mode      corev1.EvidenceMode
 	viewport  *corev1.Viewport
+	device    device
 	timeout   time.Duration
 	vault     *vault
 	// attachments, keepsCredentials and waiting are as in OpenRequest.
@@ -103,7 +104,7 @@ type session struct {
 	closeErr    error
 }
 
-func newSession(cfg Config, spares *spares, req *browserhostv1.OpenRequest) (*session, error) {
+func newSession(cfg Config, spares *spares, req *browserhostv1.OpenRequest, emulated device) (*session, error) {
 	v, err := openVault(cfg.Key, req.GetSecrets())
 	if err != nil {
 		return nil, err
@@ -114,13 +115,16 @@ func newSession(cfg Config, spares *spares, req *browserhostv1.OpenRequest) (*se
 		}
 	}
 	s := &session{
-		workspace: req.GetWorkspace(),
-		cfg:       cfg, spares: spares, waiting: int(req.GetWaiting()), title: req.GetTitle(), vault: v, attachments: req.GetAttachments(), keepsCredentials: req.GetKeepCredentials(),
+		workspace: req.GetWorkspace(), device: emulated,
+		cfg: cfg, spares: spares, waiting: int(req.GetWaiting()), title: req.GetTitle(), vault: v, attachments: req.GetAttachments(), keepsCredentials: req.GetKeepCredentials(),
 		folder:   blob.AttemptFolder(req.GetWorkspace(), req.GetExecutionId(), req.GetAttempt()),
 		mode:     cmp.Or(req.GetEvidence(), corev1.EvidenceMode_EVIDENCE_MODE_FULL),
 		viewport: cmp.Or(req.GetViewport(), &corev1.Viewport{Width: 1280, Height: 720}),
 		timeout:  cmp.Or(req.GetTimeout().AsDuration(), flow.DefaultTimeout),
 		left:     make(chan struct{}), ended: make(chan struct{}),
+	}
+	if emulated.name != "" {
+		s.viewport = &corev1.Viewport{Width: uint32(emulated.viewport.Width), Height: uint32(emulated.viewport.Height)}
 	}
 	s.network = newNetwork(s.timeout, s.warn)
 	s.alive, s.cancel = context.WithCancelCause(context.Background())
@@ -137,13 +141,13 @@ func (s *session) open() error {
 	if s.scratch, err = os.MkdirTemp(s.cfg.Scratch, "session-"); err != nil {
 		return err
 	}
-	fresh, err := s.spares.take(shape{playwright.Size{Width: int(s.viewport.GetWidth()), Height: int(s.viewport.GetHeight())}, s.limits != nil}, s.waiting, s.access)
+	fresh, err := s.spares.take(shape{playwright.Size{Width: int(s.viewport.GetWidth()), Height: int(s.viewport.GetHeight())}, s.device, s.limits != nil}, s.waiting, s.access)
 	s.relay.Store(fresh.relay)
 	if s.context = fresh.context; err != nil {
 		return err
 	}
 	s.enforceLimits()
-	s.browser = &corev1.Browser{Name: "Chromium " + s.context.Browser().Version(), Platform: runtime.GOOS + "/" + runtime.GOARCH, Viewport: s.viewport}
+	s.browser = &corev1.Browser{Name: "Chromium " + s.context.Browser().Version(), Platform: runtime.GOOS + "/" + runtime.GOARCH, Viewport: s.viewport, Device: s.device.name}
 	s.adopt(fresh.page)
 	s.network.watch(s.context)
 	s.context.OnPage(s.adopt)

@@ -26,6 +26,7 @@ type blank struct {
 // A shape is what cannot be changed once a context is open.
 type shape struct {
 	size    playwright.Size
+	device  device
 	guarded bool
 }
 
@@ -110,7 +111,8 @@ func (p *spares) make(want shape, access relay.Rules) (b blank, err error) {
 		b.relay.Guard(guard.Policy{}, func(*guard.Refusal) {})
 	}
 	options := playwright.BrowserNewContextOptions{Viewport: &want.size, Proxy: proxyFor(b.relay)}
-	if b.context, err = p.launcher.newContext(want.guarded, options); err != nil {
+	want.device.apply(&options)
+	if b.context, err = p.launcher.newContext(flavour{want.guarded, want.device.touch}, options); err != nil {
 		b.relay.Close()
 		return blank{}, err
 	}

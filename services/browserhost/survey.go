@@ -44,7 +44,7 @@ func (s *session) surveyFrame(ctx context.Context, frame playwright.Frame, secre
 		PaintedAt                                          int64
 		View                                               box
 	}
-	answer, err := s.call(ctx, frame, 0, "survey", nil)
+	answer, err := s.call(ctx, frame, 0, "survey", s.device.mobile)
 	if err == nil {
 		err = readJSON(answer, &page)
 	}

@@ -76,7 +76,7 @@ function defects() {
   /** @type {Piece[]} */
   const pieces = [];
   const root = document.documentElement;
-  const { page_width: pageWidth } = layout("");
+  const { page_width: pageWidth, viewport_width: viewport } = layout("");
   let widest = { element: /** @type {Element} */ (root), right: 0 };
 
   walk(root, (element, { visibility, box, style }) => {
@@ -84,7 +84,7 @@ function defects() {
       note("broken-image", element, element.currentSrc.split("?")[0].slice(0, 200));
     }
     if (visibility !== VISIBLE) return;
-    if (box.right > widest.right && !is(element, "html, body") && box.right > innerWidth && clippersOf(element).length === 0) widest = { element, right: box.right };
+    if (box.right > widest.right && !is(element, "html, body") && box.right > viewport && clippersOf(element).length === 0) widest = { element, right: box.right };
     if (isTooSmall(element, box)) note("tap-target", element, `${Math.round(box.width)} by ${Math.round(box.height)} pixels`);
     const control = is(element, `${FIELDS}, ${BUTTONS}`);
     const lines = control ? [box] : around(element, BUTTONS) || box.width <= 1 ? [] : linesOfText(element);
@@ -95,7 +95,7 @@ function defects() {
     const rooms = [...clippersOf(element), ...(style.overflowX === "visible" ? [] : [element])].map((clipper) => clipper.getBoundingClientRect());
     for (const line of lines) pieces.push({ element, control, box: rooms.reduce(shared, line) });
   });
-  if (pageWidth > innerWidth + 1) note("overflow", widest.element, `the page is ${pageWidth} pixels wide, in a viewport of ${innerWidth}`);
+  if (pageWidth > viewport + 1) note("overflow", widest.element, `the page is ${pageWidth} pixels wide, in a viewport of ${viewport}`);
 
   const reported = new Set();
   pieces.sort((a, b) => a.box.top - b.box.top);

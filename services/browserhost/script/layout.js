@@ -83,7 +83,9 @@ function layout(ref) {
   const locked = [document.documentElement, document.body].some((element) => element && /hidden|clip/.test(getComputedStyle(element).overflowX));
   /** @type {{element: string, code: string}[]} */
   const flaws = [];
-  const facts = { viewport_width: innerWidth, page_width: innerWidth + (locked ? 0 : root.scrollWidth - width), overhang: "", fields: 0, flaws };
+  // On a phone, innerWidth grows to that of a page that is too wide.
+  const viewport = root.scrollWidth > width && innerWidth >= root.scrollWidth ? width : innerWidth;
+  const facts = { viewport_width: viewport, page_width: viewport + (locked ? 0 : root.scrollWidth - width), overhang: "", fields: 0, flaws };
   const overhangs = (/** @type {DOMRect} */ box) => box.width > 0 && (box.left + scrollX < -1 || box.right + scrollX > width + 1);
   /** @type {Element[]} */
   const hiddenSubmits = [];
@@ -94,7 +96,7 @@ function layout(ref) {
     const shown = seen.visibility === VISIBLE;
     // Where the page's frame stands still and its main part scrolls, that part is the page.
     if (shown && !ref && seen.box.height > innerHeight * 0.6 && root.scrollHeight <= root.clientHeight + 1 && element !== root && canScroll(element, false) && canScroll(element, true)) {
-      facts.page_width = Math.max(facts.page_width, innerWidth + element.scrollWidth - element.clientWidth);
+      facts.page_width = Math.max(facts.page_width, viewport + element.scrollWidth - element.clientWidth);
     }
     const box = !shown || facts.overhang ? null : ref && element === part ? seen.box : needed(element, seen.box);
     // What is wholly off the page, and cannot be scrolled to, is a drawer that is shut.

@@ -114,8 +114,11 @@ function watchShown() {
   });
 }
 
-/** Returns the texts that the document holds, and those that it has lost since the last survey, each list joined by NUL. */
-function survey() {
+/**
+ * Returns the texts that the document holds, and those that it has lost since the last survey, each list joined by NUL.
+ * @param {boolean} mobile
+ */
+function survey(mobile) {
   watchShown();
   noteRemovals(shown.observer?.takeRecords() ?? []);
   for (const root of shown.roots) if (!root.isConnected) shown.roots.delete(root);
@@ -130,7 +133,7 @@ function survey() {
     texts: shown.nodes.map(shownText).join("\0"), gone: [...shown.gone].join("\0\n\0"), overflowed: shown.goneLength > MOST_GONE,
     first, unwatched: first && !shown.fromBirth, paintedAt: paint ? Math.ceil(now() - performance.now() + paint.startTime) : 0,
     follows: shown.spots.length + shown.typedIn.size > 0,
-    view: { x: scrollX, y: scrollY, width: innerWidth, height: innerHeight },
+    view: windowBox(mobile),
     startsRight: page !== null && page.scrollWidth > page.clientWidth && [document.documentElement, document.body].some(flowsLeft),
   };
   shown.gone.clear();
@@ -176,8 +179,11 @@ function throughFrame(frame, boxes) {
   });
 }
 
+/** Moves a box from the viewport to the window, which a phone pans and zooms within it. @param {Box} box */
+const inWindow = (box) => ({ ...box, x: box.x - (visualViewport?.offsetLeft ?? 0), y: box.y - (visualViewport?.offsetTop ?? 0), zoom: visualViewport?.scale });
+
 /** @param {Spot[]} spots */
-const placeOf = (spots) => `[${spots.flatMap(boxesOf).filter((box) => box.width > 0 && box.height > 0).map((box) => stringify(box)).join()}]`;
+const placeOf = (spots) => `[${spots.flatMap(boxesOf).filter((box) => box.width > 0 && box.height > 0).map((box) => stringify(inWindow(box))).join()}]`;
 
 /**
  * Says where parts of the last survey's texts are, and whether they are all that
