@@ -25,6 +25,7 @@ import (
 
 	browserhostv1 "github.com/qamesh/qamesh/libs/gen/qamesh/browserhost/v1"
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
+	"github.com/qamesh/qamesh/libs/guard"
 	"github.com/qamesh/qamesh/libs/loginstate"
 )
 
@@ -102,11 +103,16 @@ func testEveryWay(t *testing.T, host *server) {
 		}
 		v := openVisit(t, host, req)
 		v.load(home.URL + "/ways.html?other=" + other.host)
-		ran := v.run(fmt.Sprintf(`fetch(%q).catch(() => {}).then(tryAll)`, secure.URL))
-		require.Equal(t, corev1.Status_STATUS_PASS, ran.GetOutcome().GetStatus(), ran.GetOutcome())
+		// A step would wait out the workers' scripts, whose requests are never said to end.
+		tried, err := host.sessions[v.session.GetId()].current().Evaluate("to => fetch(to).catch(() => {}).then(tryAll)", secure.URL)
+		require.NoError(t, err)
 		var ways []string
-		require.NoError(t, json.Unmarshal([]byte(ran.GetJson()), &ways))
-		warnings, incomplete := strings.Join(ran.GetOutcome().GetWarnings(), "\n"), v.look().GetIncomplete()
+		require.NoError(t, reread(tried, &ways))
+		require.NotEmpty(t, ways)
+		review, err := host.Review(t.Context(), &browserhostv1.ReviewRequest{Session: v.session})
+		require.NoError(t, err)
+		assert.Nil(t, review.GetSetback())
+		warnings, incomplete := strings.Join(review.GetWarnings(), "\n"), v.look().GetIncomplete()
 		if trusted {
 			for _, way := range ways {
 				assert.Eventually(t, func() bool { _, asked := other.asked.Load("/" + way); return asked }, patience, tick, way)
@@ -169,6 +175,10 @@ func testNoFile(t *testing.T, host *server) {
 		assert.ErrorContains(t, err, "only http and https", address)
 		loaded := v.load(home.bounce(address))
 		assert.Equal(t, browserhostv1.LoadFailure_LOAD_FAILURE_NOT_A_PAGE, loaded.GetFailure(), "%s: %v", address, loaded)
+		// Chromium drops a redirect to a page's source as it does a download, with no reason.
+		if !strings.HasPrefix(address, "view-source:") {
+			assert.NotNil(t, guard.ParseRefusal(loaded.GetFailureDetail()), "%s: %v", address, loaded)
+		}
 		assert.Regexp(t, `^(http|chrome-error):`, v.look().GetUrl())
 	}
 
