@@ -6,11 +6,18 @@ TOOLS := $(CURDIR)/.tools
 # Each is built into a folder named for its version, so that changing one rebuilds it.
 GEN_GO    := $(TOOLS)/google.golang.org/protobuf/cmd/protoc-gen-go@v1.36.12
 GEN_GRPC  := $(TOOLS)/google.golang.org/grpc/cmd/protoc-gen-go-grpc@v1.6.2
+GEN_REST  := $(TOOLS)/github.com/grpc-ecosystem/grpc-gateway/v2/protoc-gen-grpc-gateway@v2.34.0
+GEN_DOC   := $(TOOLS)/github.com/grpc-ecosystem/grpc-gateway/v2/protoc-gen-openapiv2@v2.34.0
+PLUGINS   := $(GEN_GO) $(GEN_GRPC) $(GEN_REST) $(GEN_DOC)
+BUF       := PATH="$(GEN_GO):$(GEN_GRPC):$(GEN_REST):$(GEN_DOC):$$PATH" npx buf
+# The protos that ours import, from the modules that publish them.
+IMPORTS   := $(TOOLS)/proto
+
 GOLANGCI  := $(TOOLS)/github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 
 export CGO_ENABLED := 0
 
-.PHONY: build setup demo test test-model race lint generate bench bench-healing fit-healing
+.PHONY: build setup demo test test-model race lint generate breaking bench bench-healing fit-healing
 
 build:
 	GOWORK=off go build -o bin/qamesh ./cmd/qamesh
@@ -44,21 +51,27 @@ bench-healing:
 fit-healing:
 	@go run ./e2e/bench/healing fit "$(DATA)"
 
-generate: $(GEN_GO) $(GEN_GRPC) node_modules
-	PATH="$(GEN_GO):$(GEN_GRPC):$$PATH" npx buf generate
+generate: $(PLUGINS) $(IMPORTS) node_modules
+	$(BUF) generate
 
-lint: $(GEN_GO) $(GEN_GRPC) $(GOLANGCI) node_modules
+# Fails if the protos would break a program that was written against the commit BASE.
+breaking: $(IMPORTS) node_modules
+	@test -n "$(BASE)" || { echo "Name the release to compare with: make breaking BASE=COMMIT"; exit 2; }
+	@set -e; base=$$(mktemp -d); trap 'rm -rf "$$base"' EXIT; git archive -o "$$base/protos.tar" "$(BASE)" proto; tar -xf "$$base/protos.tar" -C "$$base"; \
+		mkdir "$$base/.tools"; cp -R $(IMPORTS) "$$base/.tools"; cp buf.yaml "$$base"; npx buf breaking --against "$$base"
+
+lint: $(PLUGINS) $(IMPORTS) $(GOLANGCI) node_modules
 	go vet work
 	$(GOLANGCI)/golangci-lint run ./... ./e2e/...
 	GOWORK=off go mod tidy -diff
-	npx buf lint
-	npx buf format --diff --exit-code
-	PATH="$(GEN_GO):$(GEN_GRPC):$$PATH" npx buf generate --output $(TOOLS)/generated
-	diff -r libs/gen $(TOOLS)/generated/libs/gen || { echo "libs/gen is out of date: run make generate"; exit 1; }
+	npx buf lint proto
+	npx buf format proto --diff --exit-code
+	$(BUF) generate --output $(TOOLS)/generated
+	for each in libs/gen services/gateway/internal/rest services/gateway/openapi; do diff -r $$each $(TOOLS)/generated/$$each || { echo "$$each is out of date: run make generate"; exit 1; }; done
 	npx eslint .
 	npx tsc
 
-$(GEN_GO) $(GEN_GRPC) $(GOLANGCI):
+$(PLUGINS) $(GOLANGCI):
 	@echo "Installing $(@:$(TOOLS)/%=%) into .tools"
 	@GOBIN=$@ go install $(@:$(TOOLS)/%=%) || { rm -rf $@; exit 1; }
 
@@ -66,6 +79,9 @@ $(GEN_GO) $(GEN_GRPC) $(GOLANGCI):
 $(TOOLS)/servers:
 	@echo "Installing Mailpit from conda-forge into .tools"
 	@micromamba create -y -q -p $@ -c conda-forge mailpit=1.30.1 || { rm -rf $@; echo "SKIPPING the tests against Mailpit: installing it needs micromamba."; }
+
+$(IMPORTS):
+	sh scripts/proto-imports.sh $@
 
 node_modules: package-lock.json
 	@echo "Installing buf, ESLint, TypeScript and @playwright/test into node_modules"

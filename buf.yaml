@@ -1,6 +1,8 @@
 version: v2
 modules:
   - path: proto
+  # Written by "make generate".
+  - path: .tools/proto
 lint:
   use:
     - STANDARD

@@ -620,8 +620,10 @@ type LoadResponse struct {
 	Url   string `protobuf:"bytes,3,opt,name=url,proto3" json:"url,omitempty"`
 	Title string `protobuf:"bytes,4,opt,name=title,proto3" json:"title,omitempty"`
 	// The HTTP status of that page; 0 if it has none.
-	HttpStatus    uint32   `protobuf:"varint,5,opt,name=http_status,json=httpStatus,proto3" json:"http_status,omitempty"`
-	Warnings      []string `protobuf:"bytes,6,rep,name=warnings,proto3" json:"warnings,omitempty"`
+	HttpStatus uint32   `protobuf:"varint,5,opt,name=http_status,json=httpStatus,proto3" json:"http_status,omitempty"`
+	Warnings   []string `protobuf:"bytes,6,rep,name=warnings,proto3" json:"warnings,omitempty"`
+	// Set, with NOT_A_PAGE, if the guard kept the browser from an address.
+	Refusal       *v1.Outcome `protobuf:"bytes,7,opt,name=refusal,proto3" json:"refusal,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -694,6 +696,13 @@ func (x *LoadResponse) GetHttpStatus() uint32 {
 func (x *LoadResponse) GetWarnings() []string {
 	if x != nil {
 		return x.Warnings
+	}
+	return nil
+}
+
+func (x *LoadResponse) GetRefusal() *v1.Outcome {
+	if x != nil {
+		return x.Refusal
 	}
 	return nil
 }
@@ -1855,7 +1864,7 @@ const file_qamesh_browserhost_v1_browserhost_proto_rawDesc = "" +
 	"\vLoadRequest\x121\n" +
 	"\asession\x18\x01 \x01(\v2\x17.qamesh.core.v1.SessionR\asession\x125\n" +
 	"\taction_id\x18\x02 \x01(\v2\x18.qamesh.core.v1.ActionIdR\bactionId\x124\n" +
-	"\bnavigate\x18\x03 \x01(\v2\x18.qamesh.core.v1.NavigateR\bnavigate\"\xd8\x01\n" +
+	"\bnavigate\x18\x03 \x01(\v2\x18.qamesh.core.v1.NavigateR\bnavigate\"\x8b\x02\n" +
 	"\fLoadResponse\x12<\n" +
 	"\afailure\x18\x01 \x01(\x0e2\".qamesh.browserhost.v1.LoadFailureR\afailure\x12%\n" +
 	"\x0efailure_detail\x18\x02 \x01(\tR\rfailureDetail\x12\x10\n" +
@@ -1863,7 +1872,8 @@ const file_qamesh_browserhost_v1_browserhost_proto_rawDesc = "" +
 	"\x05title\x18\x04 \x01(\tR\x05title\x12\x1f\n" +
 	"\vhttp_status\x18\x05 \x01(\rR\n" +
 	"httpStatus\x12\x1a\n" +
-	"\bwarnings\x18\x06 \x03(\tR\bwarnings\"\xd6\x02\n" +
+	"\bwarnings\x18\x06 \x03(\tR\bwarnings\x121\n" +
+	"\arefusal\x18\a \x01(\v2\x17.qamesh.core.v1.OutcomeR\arefusal\"\xd6\x02\n" +
 	"\n" +
 	"ActRequest\x121\n" +
 	"\asession\x18\x01 \x01(\v2\x17.qamesh.core.v1.SessionR\asession\x125\n" +
@@ -2031,10 +2041,10 @@ var file_qamesh_browserhost_v1_browserhost_proto_goTypes = []any{
 	(*v1.Session)(nil),             // 35: qamesh.core.v1.Session
 	(*v1.ActionId)(nil),            // 36: qamesh.core.v1.ActionId
 	(*v1.Navigate)(nil),            // 37: qamesh.core.v1.Navigate
-	(*v1.Gesture)(nil),             // 38: qamesh.core.v1.Gesture
-	(*v1.ElementRef)(nil),          // 39: qamesh.core.v1.ElementRef
-	(*v1.BrowserAction)(nil),       // 40: qamesh.core.v1.BrowserAction
-	(*v1.Outcome)(nil),             // 41: qamesh.core.v1.Outcome
+	(*v1.Outcome)(nil),             // 38: qamesh.core.v1.Outcome
+	(*v1.Gesture)(nil),             // 39: qamesh.core.v1.Gesture
+	(*v1.ElementRef)(nil),          // 40: qamesh.core.v1.ElementRef
+	(*v1.BrowserAction)(nil),       // 41: qamesh.core.v1.BrowserAction
 	(*Standing)(nil),               // 42: qamesh.browserhost.v1.Standing
 	(*v1.Page)(nil),                // 43: qamesh.core.v1.Page
 	(Topic)(0),                     // 44: qamesh.browserhost.v1.Topic
@@ -2077,88 +2087,89 @@ var file_qamesh_browserhost_v1_browserhost_proto_depIdxs = []int32{
 	36, // 9: qamesh.browserhost.v1.LoadRequest.action_id:type_name -> qamesh.core.v1.ActionId
 	37, // 10: qamesh.browserhost.v1.LoadRequest.navigate:type_name -> qamesh.core.v1.Navigate
 	0,  // 11: qamesh.browserhost.v1.LoadResponse.failure:type_name -> qamesh.browserhost.v1.LoadFailure
-	35, // 12: qamesh.browserhost.v1.ActRequest.session:type_name -> qamesh.core.v1.Session
-	36, // 13: qamesh.browserhost.v1.ActRequest.action_id:type_name -> qamesh.core.v1.ActionId
-	38, // 14: qamesh.browserhost.v1.ActRequest.gesture:type_name -> qamesh.core.v1.Gesture
-	39, // 15: qamesh.browserhost.v1.ActRequest.element:type_name -> qamesh.core.v1.ElementRef
-	39, // 16: qamesh.browserhost.v1.ActRequest.destination:type_name -> qamesh.core.v1.ElementRef
-	40, // 17: qamesh.browserhost.v1.ActRequest.browser:type_name -> qamesh.core.v1.BrowserAction
-	41, // 18: qamesh.browserhost.v1.ActResponse.outcome:type_name -> qamesh.core.v1.Outcome
-	42, // 19: qamesh.browserhost.v1.ActResponse.standing:type_name -> qamesh.browserhost.v1.Standing
-	35, // 20: qamesh.browserhost.v1.ObserveRequest.session:type_name -> qamesh.core.v1.Session
-	33, // 21: qamesh.browserhost.v1.ObserveRequest.wait:type_name -> google.protobuf.Duration
-	1,  // 22: qamesh.browserhost.v1.ObserveRequest.glance:type_name -> qamesh.browserhost.v1.Glance
-	43, // 23: qamesh.browserhost.v1.ObserveResponse.page:type_name -> qamesh.core.v1.Page
-	14, // 24: qamesh.browserhost.v1.ObserveResponse.held:type_name -> qamesh.browserhost.v1.HeldNodes
-	35, // 25: qamesh.browserhost.v1.InspectRequest.session:type_name -> qamesh.core.v1.Session
-	44, // 26: qamesh.browserhost.v1.InspectRequest.topic:type_name -> qamesh.browserhost.v1.Topic
-	39, // 27: qamesh.browserhost.v1.InspectRequest.element:type_name -> qamesh.core.v1.ElementRef
-	33, // 28: qamesh.browserhost.v1.InspectRequest.wait:type_name -> google.protobuf.Duration
-	45, // 29: qamesh.browserhost.v1.InspectResponse.facts:type_name -> qamesh.browserhost.v1.Facts
-	35, // 30: qamesh.browserhost.v1.HoldDialogsRequest.session:type_name -> qamesh.core.v1.Session
-	42, // 31: qamesh.browserhost.v1.HoldDialogsResponse.standing:type_name -> qamesh.browserhost.v1.Standing
-	35, // 32: qamesh.browserhost.v1.ReviewRequest.session:type_name -> qamesh.core.v1.Session
-	41, // 33: qamesh.browserhost.v1.ReviewResponse.setback:type_name -> qamesh.core.v1.Outcome
-	42, // 34: qamesh.browserhost.v1.ReviewResponse.standing:type_name -> qamesh.browserhost.v1.Standing
-	35, // 35: qamesh.browserhost.v1.ScreenshotRequest.session:type_name -> qamesh.core.v1.Session
-	35, // 36: qamesh.browserhost.v1.RedactRequest.session:type_name -> qamesh.core.v1.Session
-	35, // 37: qamesh.browserhost.v1.LeaveRequest.session:type_name -> qamesh.core.v1.Session
-	35, // 38: qamesh.browserhost.v1.CloseRequest.session:type_name -> qamesh.core.v1.Session
-	46, // 39: qamesh.browserhost.v1.CloseResponse.evidence:type_name -> qamesh.core.v1.Evidence
-	47, // 40: qamesh.browserhost.v1.CloseResponse.browser:type_name -> qamesh.core.v1.Browser
-	4,  // 41: qamesh.browserhost.v1.BrowserHostService.Open:input_type -> qamesh.browserhost.v1.OpenRequest
-	6,  // 42: qamesh.browserhost.v1.BrowserHostService.BeginStep:input_type -> qamesh.browserhost.v1.BeginStepRequest
-	8,  // 43: qamesh.browserhost.v1.BrowserHostService.Load:input_type -> qamesh.browserhost.v1.LoadRequest
-	10, // 44: qamesh.browserhost.v1.BrowserHostService.Act:input_type -> qamesh.browserhost.v1.ActRequest
-	12, // 45: qamesh.browserhost.v1.BrowserHostService.Observe:input_type -> qamesh.browserhost.v1.ObserveRequest
-	15, // 46: qamesh.browserhost.v1.BrowserHostService.Inspect:input_type -> qamesh.browserhost.v1.InspectRequest
-	17, // 47: qamesh.browserhost.v1.BrowserHostService.HoldDialogs:input_type -> qamesh.browserhost.v1.HoldDialogsRequest
-	19, // 48: qamesh.browserhost.v1.BrowserHostService.Review:input_type -> qamesh.browserhost.v1.ReviewRequest
-	48, // 49: qamesh.browserhost.v1.BrowserHostService.Send:input_type -> qamesh.browserhost.v1.SendRequest
-	49, // 50: qamesh.browserhost.v1.BrowserHostService.SetRoute:input_type -> qamesh.browserhost.v1.SetRouteRequest
-	50, // 51: qamesh.browserhost.v1.BrowserHostService.AwaitMail:input_type -> qamesh.browserhost.v1.AwaitMailRequest
-	51, // 52: qamesh.browserhost.v1.BrowserHostService.MakeCode:input_type -> qamesh.browserhost.v1.MakeCodeRequest
-	52, // 53: qamesh.browserhost.v1.BrowserHostService.Conceal:input_type -> qamesh.browserhost.v1.ConcealRequest
-	53, // 54: qamesh.browserhost.v1.BrowserHostService.WatchSelectors:input_type -> qamesh.browserhost.v1.WatchSelectorsRequest
-	54, // 55: qamesh.browserhost.v1.BrowserHostService.Evaluate:input_type -> qamesh.browserhost.v1.EvaluateRequest
-	55, // 56: qamesh.browserhost.v1.BrowserHostService.SaveState:input_type -> qamesh.browserhost.v1.SaveStateRequest
-	56, // 57: qamesh.browserhost.v1.BrowserHostService.RestoreState:input_type -> qamesh.browserhost.v1.RestoreStateRequest
-	21, // 58: qamesh.browserhost.v1.BrowserHostService.Screenshot:input_type -> qamesh.browserhost.v1.ScreenshotRequest
-	57, // 59: qamesh.browserhost.v1.BrowserHostService.Photograph:input_type -> qamesh.browserhost.v1.PhotographRequest
-	58, // 60: qamesh.browserhost.v1.BrowserHostService.Examine:input_type -> qamesh.browserhost.v1.ExamineRequest
-	23, // 61: qamesh.browserhost.v1.BrowserHostService.Redact:input_type -> qamesh.browserhost.v1.RedactRequest
-	25, // 62: qamesh.browserhost.v1.BrowserHostService.Leave:input_type -> qamesh.browserhost.v1.LeaveRequest
-	27, // 63: qamesh.browserhost.v1.BrowserHostService.Close:input_type -> qamesh.browserhost.v1.CloseRequest
-	2,  // 64: qamesh.browserhost.v1.BrowserHostService.ListTargets:input_type -> qamesh.browserhost.v1.ListTargetsRequest
-	5,  // 65: qamesh.browserhost.v1.BrowserHostService.Open:output_type -> qamesh.browserhost.v1.OpenResponse
-	7,  // 66: qamesh.browserhost.v1.BrowserHostService.BeginStep:output_type -> qamesh.browserhost.v1.BeginStepResponse
-	9,  // 67: qamesh.browserhost.v1.BrowserHostService.Load:output_type -> qamesh.browserhost.v1.LoadResponse
-	11, // 68: qamesh.browserhost.v1.BrowserHostService.Act:output_type -> qamesh.browserhost.v1.ActResponse
-	13, // 69: qamesh.browserhost.v1.BrowserHostService.Observe:output_type -> qamesh.browserhost.v1.ObserveResponse
-	16, // 70: qamesh.browserhost.v1.BrowserHostService.Inspect:output_type -> qamesh.browserhost.v1.InspectResponse
-	18, // 71: qamesh.browserhost.v1.BrowserHostService.HoldDialogs:output_type -> qamesh.browserhost.v1.HoldDialogsResponse
-	20, // 72: qamesh.browserhost.v1.BrowserHostService.Review:output_type -> qamesh.browserhost.v1.ReviewResponse
-	59, // 73: qamesh.browserhost.v1.BrowserHostService.Send:output_type -> qamesh.browserhost.v1.SendResponse
-	60, // 74: qamesh.browserhost.v1.BrowserHostService.SetRoute:output_type -> qamesh.browserhost.v1.SetRouteResponse
-	61, // 75: qamesh.browserhost.v1.BrowserHostService.AwaitMail:output_type -> qamesh.browserhost.v1.AwaitMailResponse
-	62, // 76: qamesh.browserhost.v1.BrowserHostService.MakeCode:output_type -> qamesh.browserhost.v1.MakeCodeResponse
-	63, // 77: qamesh.browserhost.v1.BrowserHostService.Conceal:output_type -> qamesh.browserhost.v1.ConcealResponse
-	64, // 78: qamesh.browserhost.v1.BrowserHostService.WatchSelectors:output_type -> qamesh.browserhost.v1.WatchSelectorsResponse
-	65, // 79: qamesh.browserhost.v1.BrowserHostService.Evaluate:output_type -> qamesh.browserhost.v1.EvaluateResponse
-	66, // 80: qamesh.browserhost.v1.BrowserHostService.SaveState:output_type -> qamesh.browserhost.v1.SaveStateResponse
-	67, // 81: qamesh.browserhost.v1.BrowserHostService.RestoreState:output_type -> qamesh.browserhost.v1.RestoreStateResponse
-	22, // 82: qamesh.browserhost.v1.BrowserHostService.Screenshot:output_type -> qamesh.browserhost.v1.ScreenshotResponse
-	68, // 83: qamesh.browserhost.v1.BrowserHostService.Photograph:output_type -> qamesh.browserhost.v1.PhotographResponse
-	69, // 84: qamesh.browserhost.v1.BrowserHostService.Examine:output_type -> qamesh.browserhost.v1.ExamineResponse
-	24, // 85: qamesh.browserhost.v1.BrowserHostService.Redact:output_type -> qamesh.browserhost.v1.RedactResponse
-	26, // 86: qamesh.browserhost.v1.BrowserHostService.Leave:output_type -> qamesh.browserhost.v1.LeaveResponse
-	28, // 87: qamesh.browserhost.v1.BrowserHostService.Close:output_type -> qamesh.browserhost.v1.CloseResponse
-	3,  // 88: qamesh.browserhost.v1.BrowserHostService.ListTargets:output_type -> qamesh.browserhost.v1.ListTargetsResponse
-	65, // [65:89] is the sub-list for method output_type
-	41, // [41:65] is the sub-list for method input_type
-	41, // [41:41] is the sub-list for extension type_name
-	41, // [41:41] is the sub-list for extension extendee
-	0,  // [0:41] is the sub-list for field type_name
+	38, // 12: qamesh.browserhost.v1.LoadResponse.refusal:type_name -> qamesh.core.v1.Outcome
+	35, // 13: qamesh.browserhost.v1.ActRequest.session:type_name -> qamesh.core.v1.Session
+	36, // 14: qamesh.browserhost.v1.ActRequest.action_id:type_name -> qamesh.core.v1.ActionId
+	39, // 15: qamesh.browserhost.v1.ActRequest.gesture:type_name -> qamesh.core.v1.Gesture
+	40, // 16: qamesh.browserhost.v1.ActRequest.element:type_name -> qamesh.core.v1.ElementRef
+	40, // 17: qamesh.browserhost.v1.ActRequest.destination:type_name -> qamesh.core.v1.ElementRef
+	41, // 18: qamesh.browserhost.v1.ActRequest.browser:type_name -> qamesh.core.v1.BrowserAction
+	38, // 19: qamesh.browserhost.v1.ActResponse.outcome:type_name -> qamesh.core.v1.Outcome
+	42, // 20: qamesh.browserhost.v1.ActResponse.standing:type_name -> qamesh.browserhost.v1.Standing
+	35, // 21: qamesh.browserhost.v1.ObserveRequest.session:type_name -> qamesh.core.v1.Session
+	33, // 22: qamesh.browserhost.v1.ObserveRequest.wait:type_name -> google.protobuf.Duration
+	1,  // 23: qamesh.browserhost.v1.ObserveRequest.glance:type_name -> qamesh.browserhost.v1.Glance
+	43, // 24: qamesh.browserhost.v1.ObserveResponse.page:type_name -> qamesh.core.v1.Page
+	14, // 25: qamesh.browserhost.v1.ObserveResponse.held:type_name -> qamesh.browserhost.v1.HeldNodes
+	35, // 26: qamesh.browserhost.v1.InspectRequest.session:type_name -> qamesh.core.v1.Session
+	44, // 27: qamesh.browserhost.v1.InspectRequest.topic:type_name -> qamesh.browserhost.v1.Topic
+	40, // 28: qamesh.browserhost.v1.InspectRequest.element:type_name -> qamesh.core.v1.ElementRef
+	33, // 29: qamesh.browserhost.v1.InspectRequest.wait:type_name -> google.protobuf.Duration
+	45, // 30: qamesh.browserhost.v1.InspectResponse.facts:type_name -> qamesh.browserhost.v1.Facts
+	35, // 31: qamesh.browserhost.v1.HoldDialogsRequest.session:type_name -> qamesh.core.v1.Session
+	42, // 32: qamesh.browserhost.v1.HoldDialogsResponse.standing:type_name -> qamesh.browserhost.v1.Standing
+	35, // 33: qamesh.browserhost.v1.ReviewRequest.session:type_name -> qamesh.core.v1.Session
+	38, // 34: qamesh.browserhost.v1.ReviewResponse.setback:type_name -> qamesh.core.v1.Outcome
+	42, // 35: qamesh.browserhost.v1.ReviewResponse.standing:type_name -> qamesh.browserhost.v1.Standing
+	35, // 36: qamesh.browserhost.v1.ScreenshotRequest.session:type_name -> qamesh.core.v1.Session
+	35, // 37: qamesh.browserhost.v1.RedactRequest.session:type_name -> qamesh.core.v1.Session
+	35, // 38: qamesh.browserhost.v1.LeaveRequest.session:type_name -> qamesh.core.v1.Session
+	35, // 39: qamesh.browserhost.v1.CloseRequest.session:type_name -> qamesh.core.v1.Session
+	46, // 40: qamesh.browserhost.v1.CloseResponse.evidence:type_name -> qamesh.core.v1.Evidence
+	47, // 41: qamesh.browserhost.v1.CloseResponse.browser:type_name -> qamesh.core.v1.Browser
+	4,  // 42: qamesh.browserhost.v1.BrowserHostService.Open:input_type -> qamesh.browserhost.v1.OpenRequest
+	6,  // 43: qamesh.browserhost.v1.BrowserHostService.BeginStep:input_type -> qamesh.browserhost.v1.BeginStepRequest
+	8,  // 44: qamesh.browserhost.v1.BrowserHostService.Load:input_type -> qamesh.browserhost.v1.LoadRequest
+	10, // 45: qamesh.browserhost.v1.BrowserHostService.Act:input_type -> qamesh.browserhost.v1.ActRequest
+	12, // 46: qamesh.browserhost.v1.BrowserHostService.Observe:input_type -> qamesh.browserhost.v1.ObserveRequest
+	15, // 47: qamesh.browserhost.v1.BrowserHostService.Inspect:input_type -> qamesh.browserhost.v1.InspectRequest
+	17, // 48: qamesh.browserhost.v1.BrowserHostService.HoldDialogs:input_type -> qamesh.browserhost.v1.HoldDialogsRequest
+	19, // 49: qamesh.browserhost.v1.BrowserHostService.Review:input_type -> qamesh.browserhost.v1.ReviewRequest
+	48, // 50: qamesh.browserhost.v1.BrowserHostService.Send:input_type -> qamesh.browserhost.v1.SendRequest
+	49, // 51: qamesh.browserhost.v1.BrowserHostService.SetRoute:input_type -> qamesh.browserhost.v1.SetRouteRequest
+	50, // 52: qamesh.browserhost.v1.BrowserHostService.AwaitMail:input_type -> qamesh.browserhost.v1.AwaitMailRequest
+	51, // 53: qamesh.browserhost.v1.BrowserHostService.MakeCode:input_type -> qamesh.browserhost.v1.MakeCodeRequest
+	52, // 54: qamesh.browserhost.v1.BrowserHostService.Conceal:input_type -> qamesh.browserhost.v1.ConcealRequest
+	53, // 55: qamesh.browserhost.v1.BrowserHostService.WatchSelectors:input_type -> qamesh.browserhost.v1.WatchSelectorsRequest
+	54, // 56: qamesh.browserhost.v1.BrowserHostService.Evaluate:input_type -> qamesh.browserhost.v1.EvaluateRequest
+	55, // 57: qamesh.browserhost.v1.BrowserHostService.SaveState:input_type -> qamesh.browserhost.v1.SaveStateRequest
+	56, // 58: qamesh.browserhost.v1.BrowserHostService.RestoreState:input_type -> qamesh.browserhost.v1.RestoreStateRequest
+	21, // 59: qamesh.browserhost.v1.BrowserHostService.Screenshot:input_type -> qamesh.browserhost.v1.ScreenshotRequest
+	57, // 60: qamesh.browserhost.v1.BrowserHostService.Photograph:input_type -> qamesh.browserhost.v1.PhotographRequest
+	58, // 61: qamesh.browserhost.v1.BrowserHostService.Examine:input_type -> qamesh.browserhost.v1.ExamineRequest
+	23, // 62: qamesh.browserhost.v1.BrowserHostService.Redact:input_type -> qamesh.browserhost.v1.RedactRequest
+	25, // 63: qamesh.browserhost.v1.BrowserHostService.Leave:input_type -> qamesh.browserhost.v1.LeaveRequest
+	27, // 64: qamesh.browserhost.v1.BrowserHostService.Close:input_type -> qamesh.browserhost.v1.CloseRequest
+	2,  // 65: qamesh.browserhost.v1.BrowserHostService.ListTargets:input_type -> qamesh.browserhost.v1.ListTargetsRequest
+	5,  // 66: qamesh.browserhost.v1.BrowserHostService.Open:output_type -> qamesh.browserhost.v1.OpenResponse
+	7,  // 67: qamesh.browserhost.v1.BrowserHostService.BeginStep:output_type -> qamesh.browserhost.v1.BeginStepResponse
+	9,  // 68: qamesh.browserhost.v1.BrowserHostService.Load:output_type -> qamesh.browserhost.v1.LoadResponse
+	11, // 69: qamesh.browserhost.v1.BrowserHostService.Act:output_type -> qamesh.browserhost.v1.ActResponse
+	13, // 70: qamesh.browserhost.v1.BrowserHostService.Observe:output_type -> qamesh.browserhost.v1.ObserveResponse
+	16, // 71: qamesh.browserhost.v1.BrowserHostService.Inspect:output_type -> qamesh.browserhost.v1.InspectResponse
+	18, // 72: qamesh.browserhost.v1.BrowserHostService.HoldDialogs:output_type -> qamesh.browserhost.v1.HoldDialogsResponse
+	20, // 73: qamesh.browserhost.v1.BrowserHostService.Review:output_type -> qamesh.browserhost.v1.ReviewResponse
+	59, // 74: qamesh.browserhost.v1.BrowserHostService.Send:output_type -> qamesh.browserhost.v1.SendResponse
+	60, // 75: qamesh.browserhost.v1.BrowserHostService.SetRoute:output_type -> qamesh.browserhost.v1.SetRouteResponse
+	61, // 76: qamesh.browserhost.v1.BrowserHostService.AwaitMail:output_type -> qamesh.browserhost.v1.AwaitMailResponse
+	62, // 77: qamesh.browserhost.v1.BrowserHostService.MakeCode:output_type -> qamesh.browserhost.v1.MakeCodeResponse
+	63, // 78: qamesh.browserhost.v1.BrowserHostService.Conceal:output_type -> qamesh.browserhost.v1.ConcealResponse
+	64, // 79: qamesh.browserhost.v1.BrowserHostService.WatchSelectors:output_type -> qamesh.browserhost.v1.WatchSelectorsResponse
+	65, // 80: qamesh.browserhost.v1.BrowserHostService.Evaluate:output_type -> qamesh.browserhost.v1.EvaluateResponse
+	66, // 81: qamesh.browserhost.v1.BrowserHostService.SaveState:output_type -> qamesh.browserhost.v1.SaveStateResponse
+	67, // 82: qamesh.browserhost.v1.BrowserHostService.RestoreState:output_type -> qamesh.browserhost.v1.RestoreStateResponse
+	22, // 83: qamesh.browserhost.v1.BrowserHostService.Screenshot:output_type -> qamesh.browserhost.v1.ScreenshotResponse
+	68, // 84: qamesh.browserhost.v1.BrowserHostService.Photograph:output_type -> qamesh.browserhost.v1.PhotographResponse
+	69, // 85: qamesh.browserhost.v1.BrowserHostService.Examine:output_type -> qamesh.browserhost.v1.ExamineResponse
+	24, // 86: qamesh.browserhost.v1.BrowserHostService.Redact:output_type -> qamesh.browserhost.v1.RedactResponse
+	26, // 87: qamesh.browserhost.v1.BrowserHostService.Leave:output_type -> qamesh.browserhost.v1.LeaveResponse
+	28, // 88: qamesh.browserhost.v1.BrowserHostService.Close:output_type -> qamesh.browserhost.v1.CloseResponse
+	3,  // 89: qamesh.browserhost.v1.BrowserHostService.ListTargets:output_type -> qamesh.browserhost.v1.ListTargetsResponse
+	66, // [66:90] is the sub-list for method output_type
+	42, // [42:66] is the sub-list for method input_type
+	42, // [42:42] is the sub-list for extension type_name
+	42, // [42:42] is the sub-list for extension extendee
+	0,  // [0:42] is the sub-list for field type_name
 }
 
 func init() { file_qamesh_browserhost_v1_browserhost_proto_init() }

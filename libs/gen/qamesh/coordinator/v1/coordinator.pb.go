@@ -45,6 +45,13 @@ type SubmitRequest struct {
 	SetupExecutionId string `protobuf:"bytes,10,opt,name=setup_execution_id,json=setupExecutionId,proto3" json:"setup_execution_id,omitempty"`
 	// The ids of earlier executions that this one cleans up after. It waits for them, and runs if any of them started.
 	CleansUpAfter []string `protobuf:"bytes,11,rep,name=cleans_up_after,json=cleansUpAfter,proto3" json:"cleans_up_after,omitempty"`
+	// Of the executions that name one batch, at most parallelism run at once. 0 sets no limit.
+	Batch       string `protobuf:"bytes,12,opt,name=batch,proto3" json:"batch,omitempty"`
+	Parallelism uint32 `protobuf:"varint,13,opt,name=parallelism,proto3" json:"parallelism,omitempty"`
+	// What it learns stays on this branch; empty for the one whose memories all branches start from.
+	Branch string `protobuf:"bytes,14,opt,name=branch,proto3" json:"branch,omitempty"`
+	// The application's version, if known. To fail on one and pass on another is not to be flaky.
+	Commit        string `protobuf:"bytes,15,opt,name=commit,proto3" json:"commit,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -154,6 +161,34 @@ func (x *SubmitRequest) GetCleansUpAfter() []string {
 		return x.CleansUpAfter
 	}
 	return nil
+}
+
+func (x *SubmitRequest) GetBatch() string {
+	if x != nil {
+		return x.Batch
+	}
+	return ""
+}
+
+func (x *SubmitRequest) GetParallelism() uint32 {
+	if x != nil {
+		return x.Parallelism
+	}
+	return 0
+}
+
+func (x *SubmitRequest) GetBranch() string {
+	if x != nil {
+		return x.Branch
+	}
+	return ""
+}
+
+func (x *SubmitRequest) GetCommit() string {
+	if x != nil {
+		return x.Commit
+	}
+	return ""
 }
 
 type SubmitResponse struct {
@@ -465,18 +500,199 @@ func (*CancelResponse) Descriptor() ([]byte, []int) {
 	return file_qamesh_coordinator_v1_coordinator_proto_rawDescGZIP(), []int{7}
 }
 
+type ListEventsRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// For each execution's id, the sequence of the last event that the caller has.
+	After         map[string]uint64 `protobuf:"bytes,1,rep,name=after,proto3" json:"after,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"varint,2,opt,name=value"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListEventsRequest) Reset() {
+	*x = ListEventsRequest{}
+	mi := &file_qamesh_coordinator_v1_coordinator_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListEventsRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListEventsRequest) ProtoMessage() {}
+
+func (x *ListEventsRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_qamesh_coordinator_v1_coordinator_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListEventsRequest.ProtoReflect.Descriptor instead.
+func (*ListEventsRequest) Descriptor() ([]byte, []int) {
+	return file_qamesh_coordinator_v1_coordinator_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *ListEventsRequest) GetAfter() map[string]uint64 {
+	if x != nil {
+		return x.After
+	}
+	return nil
+}
+
+type ListEventsResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Events        []*Event               `protobuf:"bytes,1,rep,name=events,proto3" json:"events,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListEventsResponse) Reset() {
+	*x = ListEventsResponse{}
+	mi := &file_qamesh_coordinator_v1_coordinator_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListEventsResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListEventsResponse) ProtoMessage() {}
+
+func (x *ListEventsResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_qamesh_coordinator_v1_coordinator_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListEventsResponse.ProtoReflect.Descriptor instead.
+func (*ListEventsResponse) Descriptor() ([]byte, []int) {
+	return file_qamesh_coordinator_v1_coordinator_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *ListEventsResponse) GetEvents() []*Event {
+	if x != nil {
+		return x.Events
+	}
+	return nil
+}
+
+type ForgetRequest struct {
+	state        protoimpl.MessageState `protogen:"open.v1"`
+	ExecutionIds []string               `protobuf:"bytes,1,rep,name=execution_ids,json=executionIds,proto3" json:"execution_ids,omitempty"`
+	// Keep the records, without their sealed values and saved logins.
+	OnlySecrets   bool `protobuf:"varint,2,opt,name=only_secrets,json=onlySecrets,proto3" json:"only_secrets,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ForgetRequest) Reset() {
+	*x = ForgetRequest{}
+	mi := &file_qamesh_coordinator_v1_coordinator_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ForgetRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ForgetRequest) ProtoMessage() {}
+
+func (x *ForgetRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_qamesh_coordinator_v1_coordinator_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ForgetRequest.ProtoReflect.Descriptor instead.
+func (*ForgetRequest) Descriptor() ([]byte, []int) {
+	return file_qamesh_coordinator_v1_coordinator_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *ForgetRequest) GetExecutionIds() []string {
+	if x != nil {
+		return x.ExecutionIds
+	}
+	return nil
+}
+
+func (x *ForgetRequest) GetOnlySecrets() bool {
+	if x != nil {
+		return x.OnlySecrets
+	}
+	return false
+}
+
+type ForgetResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ForgetResponse) Reset() {
+	*x = ForgetResponse{}
+	mi := &file_qamesh_coordinator_v1_coordinator_proto_msgTypes[11]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ForgetResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ForgetResponse) ProtoMessage() {}
+
+func (x *ForgetResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_qamesh_coordinator_v1_coordinator_proto_msgTypes[11]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ForgetResponse.ProtoReflect.Descriptor instead.
+func (*ForgetResponse) Descriptor() ([]byte, []int) {
+	return file_qamesh_coordinator_v1_coordinator_proto_rawDescGZIP(), []int{11}
+}
+
 type ListMemoriesRequest struct {
 	state     protoimpl.MessageState `protogen:"open.v1"`
 	Workspace string                 `protobuf:"bytes,1,opt,name=workspace,proto3" json:"workspace,omitempty"`
 	// The key of the last memory of the page before; unset for the first page.
-	After         *v1.MemoryKey `protobuf:"bytes,2,opt,name=after,proto3" json:"after,omitempty"`
+	After *v1.MemoryKey `protobuf:"bytes,2,opt,name=after,proto3" json:"after,omitempty"`
+	// As in SubmitRequest and RunOptions.
+	Branch        string `protobuf:"bytes,3,opt,name=branch,proto3" json:"branch,omitempty"`
+	Device        string `protobuf:"bytes,4,opt,name=device,proto3" json:"device,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *ListMemoriesRequest) Reset() {
 	*x = ListMemoriesRequest{}
-	mi := &file_qamesh_coordinator_v1_coordinator_proto_msgTypes[8]
+	mi := &file_qamesh_coordinator_v1_coordinator_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -488,7 +704,7 @@ func (x *ListMemoriesRequest) String() string {
 func (*ListMemoriesRequest) ProtoMessage() {}
 
 func (x *ListMemoriesRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_coordinator_v1_coordinator_proto_msgTypes[8]
+	mi := &file_qamesh_coordinator_v1_coordinator_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -501,7 +717,7 @@ func (x *ListMemoriesRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListMemoriesRequest.ProtoReflect.Descriptor instead.
 func (*ListMemoriesRequest) Descriptor() ([]byte, []int) {
-	return file_qamesh_coordinator_v1_coordinator_proto_rawDescGZIP(), []int{8}
+	return file_qamesh_coordinator_v1_coordinator_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *ListMemoriesRequest) GetWorkspace() string {
@@ -518,6 +734,20 @@ func (x *ListMemoriesRequest) GetAfter() *v1.MemoryKey {
 	return nil
 }
 
+func (x *ListMemoriesRequest) GetBranch() string {
+	if x != nil {
+		return x.Branch
+	}
+	return ""
+}
+
+func (x *ListMemoriesRequest) GetDevice() string {
+	if x != nil {
+		return x.Device
+	}
+	return ""
+}
+
 type ListMemoriesResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// In the order of their keys; empty after the last page.
@@ -528,7 +758,7 @@ type ListMemoriesResponse struct {
 
 func (x *ListMemoriesResponse) Reset() {
 	*x = ListMemoriesResponse{}
-	mi := &file_qamesh_coordinator_v1_coordinator_proto_msgTypes[9]
+	mi := &file_qamesh_coordinator_v1_coordinator_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -540,7 +770,7 @@ func (x *ListMemoriesResponse) String() string {
 func (*ListMemoriesResponse) ProtoMessage() {}
 
 func (x *ListMemoriesResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_coordinator_v1_coordinator_proto_msgTypes[9]
+	mi := &file_qamesh_coordinator_v1_coordinator_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -553,7 +783,7 @@ func (x *ListMemoriesResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListMemoriesResponse.ProtoReflect.Descriptor instead.
 func (*ListMemoriesResponse) Descriptor() ([]byte, []int) {
-	return file_qamesh_coordinator_v1_coordinator_proto_rawDescGZIP(), []int{9}
+	return file_qamesh_coordinator_v1_coordinator_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *ListMemoriesResponse) GetMemories() []*v1.Memory {
@@ -567,13 +797,15 @@ type ImportMemoriesRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Workspace     string                 `protobuf:"bytes,1,opt,name=workspace,proto3" json:"workspace,omitempty"`
 	Memories      []*v1.Memory           `protobuf:"bytes,2,rep,name=memories,proto3" json:"memories,omitempty"`
+	Branch        string                 `protobuf:"bytes,3,opt,name=branch,proto3" json:"branch,omitempty"`
+	Device        string                 `protobuf:"bytes,4,opt,name=device,proto3" json:"device,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *ImportMemoriesRequest) Reset() {
 	*x = ImportMemoriesRequest{}
-	mi := &file_qamesh_coordinator_v1_coordinator_proto_msgTypes[10]
+	mi := &file_qamesh_coordinator_v1_coordinator_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -585,7 +817,7 @@ func (x *ImportMemoriesRequest) String() string {
 func (*ImportMemoriesRequest) ProtoMessage() {}
 
 func (x *ImportMemoriesRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_coordinator_v1_coordinator_proto_msgTypes[10]
+	mi := &file_qamesh_coordinator_v1_coordinator_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -598,7 +830,7 @@ func (x *ImportMemoriesRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ImportMemoriesRequest.ProtoReflect.Descriptor instead.
 func (*ImportMemoriesRequest) Descriptor() ([]byte, []int) {
-	return file_qamesh_coordinator_v1_coordinator_proto_rawDescGZIP(), []int{10}
+	return file_qamesh_coordinator_v1_coordinator_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *ImportMemoriesRequest) GetWorkspace() string {
@@ -615,6 +847,20 @@ func (x *ImportMemoriesRequest) GetMemories() []*v1.Memory {
 	return nil
 }
 
+func (x *ImportMemoriesRequest) GetBranch() string {
+	if x != nil {
+		return x.Branch
+	}
+	return ""
+}
+
+func (x *ImportMemoriesRequest) GetDevice() string {
+	if x != nil {
+		return x.Device
+	}
+	return ""
+}
+
 type ImportMemoriesResponse struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	unknownFields protoimpl.UnknownFields
@@ -623,7 +869,7 @@ type ImportMemoriesResponse struct {
 
 func (x *ImportMemoriesResponse) Reset() {
 	*x = ImportMemoriesResponse{}
-	mi := &file_qamesh_coordinator_v1_coordinator_proto_msgTypes[11]
+	mi := &file_qamesh_coordinator_v1_coordinator_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -635,7 +881,7 @@ func (x *ImportMemoriesResponse) String() string {
 func (*ImportMemoriesResponse) ProtoMessage() {}
 
 func (x *ImportMemoriesResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_coordinator_v1_coordinator_proto_msgTypes[11]
+	mi := &file_qamesh_coordinator_v1_coordinator_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -648,7 +894,7 @@ func (x *ImportMemoriesResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ImportMemoriesResponse.ProtoReflect.Descriptor instead.
 func (*ImportMemoriesResponse) Descriptor() ([]byte, []int) {
-	return file_qamesh_coordinator_v1_coordinator_proto_rawDescGZIP(), []int{11}
+	return file_qamesh_coordinator_v1_coordinator_proto_rawDescGZIP(), []int{15}
 }
 
 type ReviewHealRequest struct {
@@ -658,13 +904,15 @@ type ReviewHealRequest struct {
 	HealId    string                 `protobuf:"bytes,3,opt,name=heal_id,json=healId,proto3" json:"heal_id,omitempty"`
 	// APPROVED, REJECTED or UNDONE.
 	State         v1.HealState `protobuf:"varint,4,opt,name=state,proto3,enum=qamesh.core.v1.HealState" json:"state,omitempty"`
+	Branch        string       `protobuf:"bytes,5,opt,name=branch,proto3" json:"branch,omitempty"`
+	Device        string       `protobuf:"bytes,6,opt,name=device,proto3" json:"device,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *ReviewHealRequest) Reset() {
 	*x = ReviewHealRequest{}
-	mi := &file_qamesh_coordinator_v1_coordinator_proto_msgTypes[12]
+	mi := &file_qamesh_coordinator_v1_coordinator_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -676,7 +924,7 @@ func (x *ReviewHealRequest) String() string {
 func (*ReviewHealRequest) ProtoMessage() {}
 
 func (x *ReviewHealRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_coordinator_v1_coordinator_proto_msgTypes[12]
+	mi := &file_qamesh_coordinator_v1_coordinator_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -689,7 +937,7 @@ func (x *ReviewHealRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReviewHealRequest.ProtoReflect.Descriptor instead.
 func (*ReviewHealRequest) Descriptor() ([]byte, []int) {
-	return file_qamesh_coordinator_v1_coordinator_proto_rawDescGZIP(), []int{12}
+	return file_qamesh_coordinator_v1_coordinator_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *ReviewHealRequest) GetWorkspace() string {
@@ -720,6 +968,20 @@ func (x *ReviewHealRequest) GetState() v1.HealState {
 	return v1.HealState(0)
 }
 
+func (x *ReviewHealRequest) GetBranch() string {
+	if x != nil {
+		return x.Branch
+	}
+	return ""
+}
+
+func (x *ReviewHealRequest) GetDevice() string {
+	if x != nil {
+		return x.Device
+	}
+	return ""
+}
+
 type ReviewHealResponse struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	unknownFields protoimpl.UnknownFields
@@ -728,7 +990,7 @@ type ReviewHealResponse struct {
 
 func (x *ReviewHealResponse) Reset() {
 	*x = ReviewHealResponse{}
-	mi := &file_qamesh_coordinator_v1_coordinator_proto_msgTypes[13]
+	mi := &file_qamesh_coordinator_v1_coordinator_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -740,7 +1002,7 @@ func (x *ReviewHealResponse) String() string {
 func (*ReviewHealResponse) ProtoMessage() {}
 
 func (x *ReviewHealResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_coordinator_v1_coordinator_proto_msgTypes[13]
+	mi := &file_qamesh_coordinator_v1_coordinator_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -753,10 +1015,10 @@ func (x *ReviewHealResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReviewHealResponse.ProtoReflect.Descriptor instead.
 func (*ReviewHealResponse) Descriptor() ([]byte, []int) {
-	return file_qamesh_coordinator_v1_coordinator_proto_rawDescGZIP(), []int{13}
+	return file_qamesh_coordinator_v1_coordinator_proto_rawDescGZIP(), []int{17}
 }
 
-// Published to qamesh.execution.event.<workspace>.<execution id> once it is
+// Published to qamesh.flow.event.<workspace>.<execution id> once it is
 // stored. One may be missed; GetExecution has the record.
 type Event struct {
 	state       protoimpl.MessageState `protogen:"open.v1"`
@@ -779,7 +1041,7 @@ type Event struct {
 
 func (x *Event) Reset() {
 	*x = Event{}
-	mi := &file_qamesh_coordinator_v1_coordinator_proto_msgTypes[14]
+	mi := &file_qamesh_coordinator_v1_coordinator_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -791,7 +1053,7 @@ func (x *Event) String() string {
 func (*Event) ProtoMessage() {}
 
 func (x *Event) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_coordinator_v1_coordinator_proto_msgTypes[14]
+	mi := &file_qamesh_coordinator_v1_coordinator_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -804,7 +1066,7 @@ func (x *Event) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Event.ProtoReflect.Descriptor instead.
 func (*Event) Descriptor() ([]byte, []int) {
-	return file_qamesh_coordinator_v1_coordinator_proto_rawDescGZIP(), []int{14}
+	return file_qamesh_coordinator_v1_coordinator_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *Event) GetExecutionId() string {
@@ -931,7 +1193,7 @@ type AttemptStarted struct {
 
 func (x *AttemptStarted) Reset() {
 	*x = AttemptStarted{}
-	mi := &file_qamesh_coordinator_v1_coordinator_proto_msgTypes[15]
+	mi := &file_qamesh_coordinator_v1_coordinator_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -943,7 +1205,7 @@ func (x *AttemptStarted) String() string {
 func (*AttemptStarted) ProtoMessage() {}
 
 func (x *AttemptStarted) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_coordinator_v1_coordinator_proto_msgTypes[15]
+	mi := &file_qamesh_coordinator_v1_coordinator_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -956,14 +1218,14 @@ func (x *AttemptStarted) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AttemptStarted.ProtoReflect.Descriptor instead.
 func (*AttemptStarted) Descriptor() ([]byte, []int) {
-	return file_qamesh_coordinator_v1_coordinator_proto_rawDescGZIP(), []int{15}
+	return file_qamesh_coordinator_v1_coordinator_proto_rawDescGZIP(), []int{19}
 }
 
 var File_qamesh_coordinator_v1_coordinator_proto protoreflect.FileDescriptor
 
 const file_qamesh_coordinator_v1_coordinator_proto_rawDesc = "" +
 	"\n" +
-	"'qamesh/coordinator/v1/coordinator.proto\x12\x15qamesh.coordinator.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a!qamesh/coordinator/v1/steer.proto\x1a\x19qamesh/core/v1/flow.proto\x1a\x1bqamesh/core/v1/memory.proto\x1a\x1bqamesh/core/v1/result.proto\"\xd2\x03\n" +
+	"'qamesh/coordinator/v1/coordinator.proto\x12\x15qamesh.coordinator.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a!qamesh/coordinator/v1/steer.proto\x1a\x19qamesh/core/v1/flow.proto\x1a\x1bqamesh/core/v1/memory.proto\x1a\x1bqamesh/core/v1/result.proto\"\xba\x04\n" +
 	"\rSubmitRequest\x12!\n" +
 	"\fexecution_id\x18\x01 \x01(\tR\vexecutionId\x12\x1c\n" +
 	"\tworkspace\x18\x02 \x01(\tR\tworkspace\x12(\n" +
@@ -976,7 +1238,11 @@ const file_qamesh_coordinator_v1_coordinator_proto_rawDesc = "" +
 	"\bhands_on\x18\t \x03(\tR\ahandsOn\x12,\n" +
 	"\x12setup_execution_id\x18\n" +
 	" \x01(\tR\x10setupExecutionId\x12&\n" +
-	"\x0fcleans_up_after\x18\v \x03(\tR\rcleansUpAfter\"\x10\n" +
+	"\x0fcleans_up_after\x18\v \x03(\tR\rcleansUpAfter\x12\x14\n" +
+	"\x05batch\x18\f \x01(\tR\x05batch\x12 \n" +
+	"\vparallelism\x18\r \x01(\rR\vparallelism\x12\x16\n" +
+	"\x06branch\x18\x0e \x01(\tR\x06branch\x12\x16\n" +
+	"\x06commit\x18\x0f \x01(\tR\x06commit\"\x10\n" +
 	"\x0eSubmitResponse\"8\n" +
 	"\x13GetExecutionRequest\x12!\n" +
 	"\fexecution_id\x18\x01 \x01(\tR\vexecutionId\"\x83\x01\n" +
@@ -990,21 +1256,39 @@ const file_qamesh_coordinator_v1_coordinator_proto_rawDesc = "" +
 	"\x05state\x18\x01 \x01(\v2\x16.qamesh.core.v1.SecretR\x05state\"4\n" +
 	"\rCancelRequest\x12#\n" +
 	"\rexecution_ids\x18\x01 \x03(\tR\fexecutionIds\"\x10\n" +
-	"\x0eCancelResponse\"d\n" +
+	"\x0eCancelResponse\"\x98\x01\n" +
+	"\x11ListEventsRequest\x12I\n" +
+	"\x05after\x18\x01 \x03(\v23.qamesh.coordinator.v1.ListEventsRequest.AfterEntryR\x05after\x1a8\n" +
+	"\n" +
+	"AfterEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\x04R\x05value:\x028\x01\"J\n" +
+	"\x12ListEventsResponse\x124\n" +
+	"\x06events\x18\x01 \x03(\v2\x1c.qamesh.coordinator.v1.EventR\x06events\"W\n" +
+	"\rForgetRequest\x12#\n" +
+	"\rexecution_ids\x18\x01 \x03(\tR\fexecutionIds\x12!\n" +
+	"\fonly_secrets\x18\x02 \x01(\bR\vonlySecrets\"\x10\n" +
+	"\x0eForgetResponse\"\x94\x01\n" +
 	"\x13ListMemoriesRequest\x12\x1c\n" +
 	"\tworkspace\x18\x01 \x01(\tR\tworkspace\x12/\n" +
-	"\x05after\x18\x02 \x01(\v2\x19.qamesh.core.v1.MemoryKeyR\x05after\"J\n" +
+	"\x05after\x18\x02 \x01(\v2\x19.qamesh.core.v1.MemoryKeyR\x05after\x12\x16\n" +
+	"\x06branch\x18\x03 \x01(\tR\x06branch\x12\x16\n" +
+	"\x06device\x18\x04 \x01(\tR\x06device\"J\n" +
 	"\x14ListMemoriesResponse\x122\n" +
-	"\bmemories\x18\x01 \x03(\v2\x16.qamesh.core.v1.MemoryR\bmemories\"i\n" +
+	"\bmemories\x18\x01 \x03(\v2\x16.qamesh.core.v1.MemoryR\bmemories\"\x99\x01\n" +
 	"\x15ImportMemoriesRequest\x12\x1c\n" +
 	"\tworkspace\x18\x01 \x01(\tR\tworkspace\x122\n" +
-	"\bmemories\x18\x02 \x03(\v2\x16.qamesh.core.v1.MemoryR\bmemories\"\x18\n" +
-	"\x16ImportMemoriesResponse\"\xa8\x01\n" +
+	"\bmemories\x18\x02 \x03(\v2\x16.qamesh.core.v1.MemoryR\bmemories\x12\x16\n" +
+	"\x06branch\x18\x03 \x01(\tR\x06branch\x12\x16\n" +
+	"\x06device\x18\x04 \x01(\tR\x06device\"\x18\n" +
+	"\x16ImportMemoriesResponse\"\xd8\x01\n" +
 	"\x11ReviewHealRequest\x12\x1c\n" +
 	"\tworkspace\x18\x01 \x01(\tR\tworkspace\x12+\n" +
 	"\x03key\x18\x02 \x01(\v2\x19.qamesh.core.v1.MemoryKeyR\x03key\x12\x17\n" +
 	"\aheal_id\x18\x03 \x01(\tR\x06healId\x12/\n" +
-	"\x05state\x18\x04 \x01(\x0e2\x19.qamesh.core.v1.HealStateR\x05state\"\x14\n" +
+	"\x05state\x18\x04 \x01(\x0e2\x19.qamesh.core.v1.HealStateR\x05state\x12\x16\n" +
+	"\x06branch\x18\x05 \x01(\tR\x06branch\x12\x16\n" +
+	"\x06device\x18\x06 \x01(\tR\x06device\"\x14\n" +
 	"\x12ReviewHealResponse\"\xe1\x03\n" +
 	"\x05Event\x12!\n" +
 	"\fexecution_id\x18\x01 \x01(\tR\vexecutionId\x12\x1a\n" +
@@ -1017,11 +1301,14 @@ const file_qamesh_coordinator_v1_coordinator_proto_rawDesc = "" +
 	"\bfinished\x18\b \x01(\x0e2\x16.qamesh.core.v1.StatusH\x00R\bfinished\x126\n" +
 	"\x06paused\x18\t \x01(\v2\x1c.qamesh.coordinator.v1.PauseH\x00R\x06pausedB\x06\n" +
 	"\x04kind\"\x10\n" +
-	"\x0eAttemptStarted2\xba\x06\n" +
+	"\x0eAttemptStarted2\xfe\a\n" +
 	"\x12CoordinatorService\x12Z\n" +
 	"\x06Submit\x12$.qamesh.coordinator.v1.SubmitRequest\x1a%.qamesh.coordinator.v1.SubmitResponse\"\x03\x90\x02\x02\x12l\n" +
 	"\fGetExecution\x12*.qamesh.coordinator.v1.GetExecutionRequest\x1a+.qamesh.coordinator.v1.GetExecutionResponse\"\x03\x90\x02\x01\x12Z\n" +
-	"\x06Cancel\x12$.qamesh.coordinator.v1.CancelRequest\x1a%.qamesh.coordinator.v1.CancelResponse\"\x03\x90\x02\x02\x12`\n" +
+	"\x06Cancel\x12$.qamesh.coordinator.v1.CancelRequest\x1a%.qamesh.coordinator.v1.CancelResponse\"\x03\x90\x02\x02\x12f\n" +
+	"\n" +
+	"ListEvents\x12(.qamesh.coordinator.v1.ListEventsRequest\x1a).qamesh.coordinator.v1.ListEventsResponse\"\x03\x90\x02\x01\x12Z\n" +
+	"\x06Forget\x12$.qamesh.coordinator.v1.ForgetRequest\x1a%.qamesh.coordinator.v1.ForgetResponse\"\x03\x90\x02\x02\x12`\n" +
 	"\bGetLogin\x12&.qamesh.coordinator.v1.GetLoginRequest\x1a'.qamesh.coordinator.v1.GetLoginResponse\"\x03\x90\x02\x01\x12R\n" +
 	"\x05Steer\x12#.qamesh.coordinator.v1.SteerRequest\x1a$.qamesh.coordinator.v1.SteerResponse\x12l\n" +
 	"\fListMemories\x12*.qamesh.coordinator.v1.ListMemoriesRequest\x1a+.qamesh.coordinator.v1.ListMemoriesResponse\"\x03\x90\x02\x01\x12r\n" +
@@ -1042,7 +1329,7 @@ func file_qamesh_coordinator_v1_coordinator_proto_rawDescGZIP() []byte {
 	return file_qamesh_coordinator_v1_coordinator_proto_rawDescData
 }
 
-var file_qamesh_coordinator_v1_coordinator_proto_msgTypes = make([]protoimpl.MessageInfo, 16)
+var file_qamesh_coordinator_v1_coordinator_proto_msgTypes = make([]protoimpl.MessageInfo, 21)
 var file_qamesh_coordinator_v1_coordinator_proto_goTypes = []any{
 	(*SubmitRequest)(nil),          // 0: qamesh.coordinator.v1.SubmitRequest
 	(*SubmitResponse)(nil),         // 1: qamesh.coordinator.v1.SubmitResponse
@@ -1052,68 +1339,79 @@ var file_qamesh_coordinator_v1_coordinator_proto_goTypes = []any{
 	(*GetLoginResponse)(nil),       // 5: qamesh.coordinator.v1.GetLoginResponse
 	(*CancelRequest)(nil),          // 6: qamesh.coordinator.v1.CancelRequest
 	(*CancelResponse)(nil),         // 7: qamesh.coordinator.v1.CancelResponse
-	(*ListMemoriesRequest)(nil),    // 8: qamesh.coordinator.v1.ListMemoriesRequest
-	(*ListMemoriesResponse)(nil),   // 9: qamesh.coordinator.v1.ListMemoriesResponse
-	(*ImportMemoriesRequest)(nil),  // 10: qamesh.coordinator.v1.ImportMemoriesRequest
-	(*ImportMemoriesResponse)(nil), // 11: qamesh.coordinator.v1.ImportMemoriesResponse
-	(*ReviewHealRequest)(nil),      // 12: qamesh.coordinator.v1.ReviewHealRequest
-	(*ReviewHealResponse)(nil),     // 13: qamesh.coordinator.v1.ReviewHealResponse
-	(*Event)(nil),                  // 14: qamesh.coordinator.v1.Event
-	(*AttemptStarted)(nil),         // 15: qamesh.coordinator.v1.AttemptStarted
-	(*v1.Flow)(nil),                // 16: qamesh.core.v1.Flow
-	(*v1.RunOptions)(nil),          // 17: qamesh.core.v1.RunOptions
-	(*v1.Execution)(nil),           // 18: qamesh.core.v1.Execution
-	(*Pause)(nil),                  // 19: qamesh.coordinator.v1.Pause
-	(*v1.Secret)(nil),              // 20: qamesh.core.v1.Secret
-	(*v1.MemoryKey)(nil),           // 21: qamesh.core.v1.MemoryKey
-	(*v1.Memory)(nil),              // 22: qamesh.core.v1.Memory
-	(v1.HealState)(0),              // 23: qamesh.core.v1.HealState
-	(*timestamppb.Timestamp)(nil),  // 24: google.protobuf.Timestamp
-	(*v1.StepResult)(nil),          // 25: qamesh.core.v1.StepResult
-	(*v1.Outcome)(nil),             // 26: qamesh.core.v1.Outcome
-	(v1.Status)(0),                 // 27: qamesh.core.v1.Status
-	(*SteerRequest)(nil),           // 28: qamesh.coordinator.v1.SteerRequest
-	(*SteerResponse)(nil),          // 29: qamesh.coordinator.v1.SteerResponse
+	(*ListEventsRequest)(nil),      // 8: qamesh.coordinator.v1.ListEventsRequest
+	(*ListEventsResponse)(nil),     // 9: qamesh.coordinator.v1.ListEventsResponse
+	(*ForgetRequest)(nil),          // 10: qamesh.coordinator.v1.ForgetRequest
+	(*ForgetResponse)(nil),         // 11: qamesh.coordinator.v1.ForgetResponse
+	(*ListMemoriesRequest)(nil),    // 12: qamesh.coordinator.v1.ListMemoriesRequest
+	(*ListMemoriesResponse)(nil),   // 13: qamesh.coordinator.v1.ListMemoriesResponse
+	(*ImportMemoriesRequest)(nil),  // 14: qamesh.coordinator.v1.ImportMemoriesRequest
+	(*ImportMemoriesResponse)(nil), // 15: qamesh.coordinator.v1.ImportMemoriesResponse
+	(*ReviewHealRequest)(nil),      // 16: qamesh.coordinator.v1.ReviewHealRequest
+	(*ReviewHealResponse)(nil),     // 17: qamesh.coordinator.v1.ReviewHealResponse
+	(*Event)(nil),                  // 18: qamesh.coordinator.v1.Event
+	(*AttemptStarted)(nil),         // 19: qamesh.coordinator.v1.AttemptStarted
+	nil,                            // 20: qamesh.coordinator.v1.ListEventsRequest.AfterEntry
+	(*v1.Flow)(nil),                // 21: qamesh.core.v1.Flow
+	(*v1.RunOptions)(nil),          // 22: qamesh.core.v1.RunOptions
+	(*v1.Execution)(nil),           // 23: qamesh.core.v1.Execution
+	(*Pause)(nil),                  // 24: qamesh.coordinator.v1.Pause
+	(*v1.Secret)(nil),              // 25: qamesh.core.v1.Secret
+	(*v1.MemoryKey)(nil),           // 26: qamesh.core.v1.MemoryKey
+	(*v1.Memory)(nil),              // 27: qamesh.core.v1.Memory
+	(v1.HealState)(0),              // 28: qamesh.core.v1.HealState
+	(*timestamppb.Timestamp)(nil),  // 29: google.protobuf.Timestamp
+	(*v1.StepResult)(nil),          // 30: qamesh.core.v1.StepResult
+	(*v1.Outcome)(nil),             // 31: qamesh.core.v1.Outcome
+	(v1.Status)(0),                 // 32: qamesh.core.v1.Status
+	(*SteerRequest)(nil),           // 33: qamesh.coordinator.v1.SteerRequest
+	(*SteerResponse)(nil),          // 34: qamesh.coordinator.v1.SteerResponse
 }
 var file_qamesh_coordinator_v1_coordinator_proto_depIdxs = []int32{
-	16, // 0: qamesh.coordinator.v1.SubmitRequest.flow:type_name -> qamesh.core.v1.Flow
-	17, // 1: qamesh.coordinator.v1.SubmitRequest.options:type_name -> qamesh.core.v1.RunOptions
+	21, // 0: qamesh.coordinator.v1.SubmitRequest.flow:type_name -> qamesh.core.v1.Flow
+	22, // 1: qamesh.coordinator.v1.SubmitRequest.options:type_name -> qamesh.core.v1.RunOptions
 	0,  // 2: qamesh.coordinator.v1.SubmitRequest.renewal:type_name -> qamesh.coordinator.v1.SubmitRequest
-	18, // 3: qamesh.coordinator.v1.GetExecutionResponse.execution:type_name -> qamesh.core.v1.Execution
-	19, // 4: qamesh.coordinator.v1.GetExecutionResponse.pause:type_name -> qamesh.coordinator.v1.Pause
-	20, // 5: qamesh.coordinator.v1.GetLoginResponse.state:type_name -> qamesh.core.v1.Secret
-	21, // 6: qamesh.coordinator.v1.ListMemoriesRequest.after:type_name -> qamesh.core.v1.MemoryKey
-	22, // 7: qamesh.coordinator.v1.ListMemoriesResponse.memories:type_name -> qamesh.core.v1.Memory
-	22, // 8: qamesh.coordinator.v1.ImportMemoriesRequest.memories:type_name -> qamesh.core.v1.Memory
-	21, // 9: qamesh.coordinator.v1.ReviewHealRequest.key:type_name -> qamesh.core.v1.MemoryKey
-	23, // 10: qamesh.coordinator.v1.ReviewHealRequest.state:type_name -> qamesh.core.v1.HealState
-	24, // 11: qamesh.coordinator.v1.Event.time:type_name -> google.protobuf.Timestamp
-	15, // 12: qamesh.coordinator.v1.Event.attempt_started:type_name -> qamesh.coordinator.v1.AttemptStarted
-	25, // 13: qamesh.coordinator.v1.Event.step_finished:type_name -> qamesh.core.v1.StepResult
-	26, // 14: qamesh.coordinator.v1.Event.attempt_finished:type_name -> qamesh.core.v1.Outcome
-	27, // 15: qamesh.coordinator.v1.Event.finished:type_name -> qamesh.core.v1.Status
-	19, // 16: qamesh.coordinator.v1.Event.paused:type_name -> qamesh.coordinator.v1.Pause
-	0,  // 17: qamesh.coordinator.v1.CoordinatorService.Submit:input_type -> qamesh.coordinator.v1.SubmitRequest
-	2,  // 18: qamesh.coordinator.v1.CoordinatorService.GetExecution:input_type -> qamesh.coordinator.v1.GetExecutionRequest
-	6,  // 19: qamesh.coordinator.v1.CoordinatorService.Cancel:input_type -> qamesh.coordinator.v1.CancelRequest
-	4,  // 20: qamesh.coordinator.v1.CoordinatorService.GetLogin:input_type -> qamesh.coordinator.v1.GetLoginRequest
-	28, // 21: qamesh.coordinator.v1.CoordinatorService.Steer:input_type -> qamesh.coordinator.v1.SteerRequest
-	8,  // 22: qamesh.coordinator.v1.CoordinatorService.ListMemories:input_type -> qamesh.coordinator.v1.ListMemoriesRequest
-	10, // 23: qamesh.coordinator.v1.CoordinatorService.ImportMemories:input_type -> qamesh.coordinator.v1.ImportMemoriesRequest
-	12, // 24: qamesh.coordinator.v1.CoordinatorService.ReviewHeal:input_type -> qamesh.coordinator.v1.ReviewHealRequest
-	1,  // 25: qamesh.coordinator.v1.CoordinatorService.Submit:output_type -> qamesh.coordinator.v1.SubmitResponse
-	3,  // 26: qamesh.coordinator.v1.CoordinatorService.GetExecution:output_type -> qamesh.coordinator.v1.GetExecutionResponse
-	7,  // 27: qamesh.coordinator.v1.CoordinatorService.Cancel:output_type -> qamesh.coordinator.v1.CancelResponse
-	5,  // 28: qamesh.coordinator.v1.CoordinatorService.GetLogin:output_type -> qamesh.coordinator.v1.GetLoginResponse
-	29, // 29: qamesh.coordinator.v1.CoordinatorService.Steer:output_type -> qamesh.coordinator.v1.SteerResponse
-	9,  // 30: qamesh.coordinator.v1.CoordinatorService.ListMemories:output_type -> qamesh.coordinator.v1.ListMemoriesResponse
-	11, // 31: qamesh.coordinator.v1.CoordinatorService.ImportMemories:output_type -> qamesh.coordinator.v1.ImportMemoriesResponse
-	13, // 32: qamesh.coordinator.v1.CoordinatorService.ReviewHeal:output_type -> qamesh.coordinator.v1.ReviewHealResponse
-	25, // [25:33] is the sub-list for method output_type
-	17, // [17:25] is the sub-list for method input_type
-	17, // [17:17] is the sub-list for extension type_name
-	17, // [17:17] is the sub-list for extension extendee
-	0,  // [0:17] is the sub-list for field type_name
+	23, // 3: qamesh.coordinator.v1.GetExecutionResponse.execution:type_name -> qamesh.core.v1.Execution
+	24, // 4: qamesh.coordinator.v1.GetExecutionResponse.pause:type_name -> qamesh.coordinator.v1.Pause
+	25, // 5: qamesh.coordinator.v1.GetLoginResponse.state:type_name -> qamesh.core.v1.Secret
+	20, // 6: qamesh.coordinator.v1.ListEventsRequest.after:type_name -> qamesh.coordinator.v1.ListEventsRequest.AfterEntry
+	18, // 7: qamesh.coordinator.v1.ListEventsResponse.events:type_name -> qamesh.coordinator.v1.Event
+	26, // 8: qamesh.coordinator.v1.ListMemoriesRequest.after:type_name -> qamesh.core.v1.MemoryKey
+	27, // 9: qamesh.coordinator.v1.ListMemoriesResponse.memories:type_name -> qamesh.core.v1.Memory
+	27, // 10: qamesh.coordinator.v1.ImportMemoriesRequest.memories:type_name -> qamesh.core.v1.Memory
+	26, // 11: qamesh.coordinator.v1.ReviewHealRequest.key:type_name -> qamesh.core.v1.MemoryKey
+	28, // 12: qamesh.coordinator.v1.ReviewHealRequest.state:type_name -> qamesh.core.v1.HealState
+	29, // 13: qamesh.coordinator.v1.Event.time:type_name -> google.protobuf.Timestamp
+	19, // 14: qamesh.coordinator.v1.Event.attempt_started:type_name -> qamesh.coordinator.v1.AttemptStarted
+	30, // 15: qamesh.coordinator.v1.Event.step_finished:type_name -> qamesh.core.v1.StepResult
+	31, // 16: qamesh.coordinator.v1.Event.attempt_finished:type_name -> qamesh.core.v1.Outcome
+	32, // 17: qamesh.coordinator.v1.Event.finished:type_name -> qamesh.core.v1.Status
+	24, // 18: qamesh.coordinator.v1.Event.paused:type_name -> qamesh.coordinator.v1.Pause
+	0,  // 19: qamesh.coordinator.v1.CoordinatorService.Submit:input_type -> qamesh.coordinator.v1.SubmitRequest
+	2,  // 20: qamesh.coordinator.v1.CoordinatorService.GetExecution:input_type -> qamesh.coordinator.v1.GetExecutionRequest
+	6,  // 21: qamesh.coordinator.v1.CoordinatorService.Cancel:input_type -> qamesh.coordinator.v1.CancelRequest
+	8,  // 22: qamesh.coordinator.v1.CoordinatorService.ListEvents:input_type -> qamesh.coordinator.v1.ListEventsRequest
+	10, // 23: qamesh.coordinator.v1.CoordinatorService.Forget:input_type -> qamesh.coordinator.v1.ForgetRequest
+	4,  // 24: qamesh.coordinator.v1.CoordinatorService.GetLogin:input_type -> qamesh.coordinator.v1.GetLoginRequest
+	33, // 25: qamesh.coordinator.v1.CoordinatorService.Steer:input_type -> qamesh.coordinator.v1.SteerRequest
+	12, // 26: qamesh.coordinator.v1.CoordinatorService.ListMemories:input_type -> qamesh.coordinator.v1.ListMemoriesRequest
+	14, // 27: qamesh.coordinator.v1.CoordinatorService.ImportMemories:input_type -> qamesh.coordinator.v1.ImportMemoriesRequest
+	16, // 28: qamesh.coordinator.v1.CoordinatorService.ReviewHeal:input_type -> qamesh.coordinator.v1.ReviewHealRequest
+	1,  // 29: qamesh.coordinator.v1.CoordinatorService.Submit:output_type -> qamesh.coordinator.v1.SubmitResponse
+	3,  // 30: qamesh.coordinator.v1.CoordinatorService.GetExecution:output_type -> qamesh.coordinator.v1.GetExecutionResponse
+	7,  // 31: qamesh.coordinator.v1.CoordinatorService.Cancel:output_type -> qamesh.coordinator.v1.CancelResponse
+	9,  // 32: qamesh.coordinator.v1.CoordinatorService.ListEvents:output_type -> qamesh.coordinator.v1.ListEventsResponse
+	11, // 33: qamesh.coordinator.v1.CoordinatorService.Forget:output_type -> qamesh.coordinator.v1.ForgetResponse
+	5,  // 34: qamesh.coordinator.v1.CoordinatorService.GetLogin:output_type -> qamesh.coordinator.v1.GetLoginResponse
+	34, // 35: qamesh.coordinator.v1.CoordinatorService.Steer:output_type -> qamesh.coordinator.v1.SteerResponse
+	13, // 36: qamesh.coordinator.v1.CoordinatorService.ListMemories:output_type -> qamesh.coordinator.v1.ListMemoriesResponse
+	15, // 37: qamesh.coordinator.v1.CoordinatorService.ImportMemories:output_type -> qamesh.coordinator.v1.ImportMemoriesResponse
+	17, // 38: qamesh.coordinator.v1.CoordinatorService.ReviewHeal:output_type -> qamesh.coordinator.v1.ReviewHealResponse
+	29, // [29:39] is the sub-list for method output_type
+	19, // [19:29] is the sub-list for method input_type
+	19, // [19:19] is the sub-list for extension type_name
+	19, // [19:19] is the sub-list for extension extendee
+	0,  // [0:19] is the sub-list for field type_name
 }
 
 func init() { file_qamesh_coordinator_v1_coordinator_proto_init() }
@@ -1122,7 +1420,7 @@ func file_qamesh_coordinator_v1_coordinator_proto_init() {
 		return
 	}
 	file_qamesh_coordinator_v1_steer_proto_init()
-	file_qamesh_coordinator_v1_coordinator_proto_msgTypes[14].OneofWrappers = []any{
+	file_qamesh_coordinator_v1_coordinator_proto_msgTypes[18].OneofWrappers = []any{
 		(*Event_AttemptStarted)(nil),
 		(*Event_StepFinished)(nil),
 		(*Event_AttemptFinished)(nil),
@@ -1135,7 +1433,7 @@ func file_qamesh_coordinator_v1_coordinator_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_qamesh_coordinator_v1_coordinator_proto_rawDesc), len(file_qamesh_coordinator_v1_coordinator_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   16,
+			NumMessages:   21,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -22,6 +22,8 @@ const (
 	CoordinatorService_Submit_FullMethodName         = "/qamesh.coordinator.v1.CoordinatorService/Submit"
 	CoordinatorService_GetExecution_FullMethodName   = "/qamesh.coordinator.v1.CoordinatorService/GetExecution"
 	CoordinatorService_Cancel_FullMethodName         = "/qamesh.coordinator.v1.CoordinatorService/Cancel"
+	CoordinatorService_ListEvents_FullMethodName     = "/qamesh.coordinator.v1.CoordinatorService/ListEvents"
+	CoordinatorService_Forget_FullMethodName         = "/qamesh.coordinator.v1.CoordinatorService/Forget"
 	CoordinatorService_GetLogin_FullMethodName       = "/qamesh.coordinator.v1.CoordinatorService/GetLogin"
 	CoordinatorService_Steer_FullMethodName          = "/qamesh.coordinator.v1.CoordinatorService/Steer"
 	CoordinatorService_ListMemories_FullMethodName   = "/qamesh.coordinator.v1.CoordinatorService/ListMemories"
@@ -36,13 +38,17 @@ const (
 // Runs flows, and keeps the record of each run.
 type CoordinatorServiceClient interface {
 	// Queues a flow. The same request may instead be published to
-	// qamesh.execution.request.<workspace>. An id that is known runs no second time.
+	// qamesh.flow.request.<workspace>. An id that is known runs no second time.
 	Submit(ctx context.Context, in *SubmitRequest, opts ...grpc.CallOption) (*SubmitResponse, error)
 	// Returns the record as it stands.
 	GetExecution(ctx context.Context, in *GetExecutionRequest, opts ...grpc.CallOption) (*GetExecutionResponse, error)
 	// Ends executions as ERROR, keeping their results and evidence so far. Their after
 	// steps still run. Those that have ended, clean up, or are not known, are left alone.
 	Cancel(ctx context.Context, in *CancelRequest, opts ...grpc.CallOption) (*CancelResponse, error)
+	// Returns the stored events of some executions, each one's in order: up to 1,000 in all.
+	ListEvents(ctx context.Context, in *ListEventsRequest, opts ...grpc.CallOption) (*ListEventsResponse, error)
+	// Deletes executions that have ended, or only their secrets.
+	Forget(ctx context.Context, in *ForgetRequest, opts ...grpc.CallOption) (*ForgetResponse, error)
 	// Returns the sealed state of a login that has passed.
 	GetLogin(ctx context.Context, in *GetLoginRequest, opts ...grpc.CallOption) (*GetLoginResponse, error)
 	// Tells a paused execution what to do, and returns when that is done. Only the coordinator that runs it can answer.
@@ -88,6 +94,26 @@ func (c *coordinatorServiceClient) Cancel(ctx context.Context, in *CancelRequest
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(CancelResponse)
 	err := c.cc.Invoke(ctx, CoordinatorService_Cancel_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *coordinatorServiceClient) ListEvents(ctx context.Context, in *ListEventsRequest, opts ...grpc.CallOption) (*ListEventsResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ListEventsResponse)
+	err := c.cc.Invoke(ctx, CoordinatorService_ListEvents_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *coordinatorServiceClient) Forget(ctx context.Context, in *ForgetRequest, opts ...grpc.CallOption) (*ForgetResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ForgetResponse)
+	err := c.cc.Invoke(ctx, CoordinatorService_Forget_FullMethodName, in, out, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -151,13 +177,17 @@ func (c *coordinatorServiceClient) ReviewHeal(ctx context.Context, in *ReviewHea
 // Runs flows, and keeps the record of each run.
 type CoordinatorServiceServer interface {
 	// Queues a flow. The same request may instead be published to
-	// qamesh.execution.request.<workspace>. An id that is known runs no second time.
+	// qamesh.flow.request.<workspace>. An id that is known runs no second time.
 	Submit(context.Context, *SubmitRequest) (*SubmitResponse, error)
 	// Returns the record as it stands.
 	GetExecution(context.Context, *GetExecutionRequest) (*GetExecutionResponse, error)
 	// Ends executions as ERROR, keeping their results and evidence so far. Their after
 	// steps still run. Those that have ended, clean up, or are not known, are left alone.
 	Cancel(context.Context, *CancelRequest) (*CancelResponse, error)
+	// Returns the stored events of some executions, each one's in order: up to 1,000 in all.
+	ListEvents(context.Context, *ListEventsRequest) (*ListEventsResponse, error)
+	// Deletes executions that have ended, or only their secrets.
+	Forget(context.Context, *ForgetRequest) (*ForgetResponse, error)
 	// Returns the sealed state of a login that has passed.
 	GetLogin(context.Context, *GetLoginRequest) (*GetLoginResponse, error)
 	// Tells a paused execution what to do, and returns when that is done. Only the coordinator that runs it can answer.
@@ -187,6 +217,12 @@ func (UnimplementedCoordinatorServiceServer) GetExecution(context.Context, *GetE
 }
 func (UnimplementedCoordinatorServiceServer) Cancel(context.Context, *CancelRequest) (*CancelResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Cancel not implemented")
+}
+func (UnimplementedCoordinatorServiceServer) ListEvents(context.Context, *ListEventsRequest) (*ListEventsResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method ListEvents not implemented")
+}
+func (UnimplementedCoordinatorServiceServer) Forget(context.Context, *ForgetRequest) (*ForgetResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method Forget not implemented")
 }
 func (UnimplementedCoordinatorServiceServer) GetLogin(context.Context, *GetLoginRequest) (*GetLoginResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method GetLogin not implemented")
@@ -274,6 +310,42 @@ func _CoordinatorService_Cancel_Handler(srv interface{}, ctx context.Context, de
 	}
 	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
 		return srv.(CoordinatorServiceServer).Cancel(ctx, req.(*CancelRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _CoordinatorService_ListEvents_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ListEventsRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(CoordinatorServiceServer).ListEvents(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: CoordinatorService_ListEvents_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(CoordinatorServiceServer).ListEvents(ctx, req.(*ListEventsRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _CoordinatorService_Forget_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ForgetRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(CoordinatorServiceServer).Forget(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: CoordinatorService_Forget_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(CoordinatorServiceServer).Forget(ctx, req.(*ForgetRequest))
 	}
 	return interceptor(ctx, in, info, handler)
 }
@@ -386,6 +458,14 @@ var CoordinatorService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "Cancel",
 			Handler:    _CoordinatorService_Cancel_Handler,
+		},
+		{
+			MethodName: "ListEvents",
+			Handler:    _CoordinatorService_ListEvents_Handler,
+		},
+		{
+			MethodName: "Forget",
+			Handler:    _CoordinatorService_Forget_Handler,
 		},
 		{
 			MethodName: "GetLogin",

@@ -34,9 +34,10 @@ const (
 	// qamesh could not find out.
 	Status_STATUS_ERROR Status = 3
 	// Not run.
-	Status_STATUS_SKIPPED Status = 4
-	Status_STATUS_QUEUED  Status = 5
-	Status_STATUS_RUNNING Status = 6
+	Status_STATUS_SKIPPED           Status = 4
+	Status_STATUS_QUEUED            Status = 5
+	Status_STATUS_RUNNING           Status = 6
+	Status_STATUS_AWAITING_APPROVAL Status = 7
 )
 
 // Enum value maps for Status.
@@ -49,15 +50,17 @@ var (
 		4: "STATUS_SKIPPED",
 		5: "STATUS_QUEUED",
 		6: "STATUS_RUNNING",
+		7: "STATUS_AWAITING_APPROVAL",
 	}
 	Status_value = map[string]int32{
-		"STATUS_UNSPECIFIED": 0,
-		"STATUS_PASS":        1,
-		"STATUS_FAIL":        2,
-		"STATUS_ERROR":       3,
-		"STATUS_SKIPPED":     4,
-		"STATUS_QUEUED":      5,
-		"STATUS_RUNNING":     6,
+		"STATUS_UNSPECIFIED":       0,
+		"STATUS_PASS":              1,
+		"STATUS_FAIL":              2,
+		"STATUS_ERROR":             3,
+		"STATUS_SKIPPED":           4,
+		"STATUS_QUEUED":            5,
+		"STATUS_RUNNING":           6,
+		"STATUS_AWAITING_APPROVAL": 7,
 	}
 )
 
@@ -136,6 +139,8 @@ const (
 	Reason_REASON_NO_MAIL Reason = 21
 	// A person skipped, stopped or added to the steps.
 	Reason_REASON_STEERED Reason = 22
+	// The server does not let runs reach an address. The subject is its host.
+	Reason_REASON_ADDRESS_REFUSED Reason = 23
 )
 
 // Enum value maps for Reason.
@@ -164,31 +169,33 @@ var (
 		20: "REASON_SETUP_FAILED",
 		21: "REASON_NO_MAIL",
 		22: "REASON_STEERED",
+		23: "REASON_ADDRESS_REFUSED",
 	}
 	Reason_value = map[string]int32{
-		"REASON_UNSPECIFIED":    0,
-		"REASON_NOT_UNDERSTOOD": 1,
-		"REASON_AMBIGUOUS":      2,
-		"REASON_ABSENT":         3,
-		"REASON_UNRECOGNISED":   4,
-		"REASON_HIDDEN":         5,
-		"REASON_COVERED":        6,
-		"REASON_DISABLED":       7,
-		"REASON_UNSETTLED":      8,
-		"REASON_UNREACHABLE":    9,
-		"REASON_ERROR_ANSWER":   10,
-		"REASON_STRICT":         11,
-		"REASON_LOGIN_FAILED":   12,
-		"REASON_INTERRUPTED":    13,
-		"REASON_FAULT":          14,
-		"REASON_MODEL":          15,
-		"REASON_NO_BASELINE":    16,
-		"REASON_UNTRUSTED":      17,
-		"REASON_INBOX":          18,
-		"REASON_LOGIN_EXPIRED":  19,
-		"REASON_SETUP_FAILED":   20,
-		"REASON_NO_MAIL":        21,
-		"REASON_STEERED":        22,
+		"REASON_UNSPECIFIED":     0,
+		"REASON_NOT_UNDERSTOOD":  1,
+		"REASON_AMBIGUOUS":       2,
+		"REASON_ABSENT":          3,
+		"REASON_UNRECOGNISED":    4,
+		"REASON_HIDDEN":          5,
+		"REASON_COVERED":         6,
+		"REASON_DISABLED":        7,
+		"REASON_UNSETTLED":       8,
+		"REASON_UNREACHABLE":     9,
+		"REASON_ERROR_ANSWER":    10,
+		"REASON_STRICT":          11,
+		"REASON_LOGIN_FAILED":    12,
+		"REASON_INTERRUPTED":     13,
+		"REASON_FAULT":           14,
+		"REASON_MODEL":           15,
+		"REASON_NO_BASELINE":     16,
+		"REASON_UNTRUSTED":       17,
+		"REASON_INBOX":           18,
+		"REASON_LOGIN_EXPIRED":   19,
+		"REASON_SETUP_FAILED":    20,
+		"REASON_NO_MAIL":         21,
+		"REASON_STEERED":         22,
+		"REASON_ADDRESS_REFUSED": 23,
 	}
 )
 
@@ -1011,7 +1018,7 @@ const file_qamesh_core_v1_result_proto_rawDesc = "" +
 	"\tworkspace\x18\x02 \x01(\tR\tworkspace\x12(\n" +
 	"\x04flow\x18\x03 \x01(\v2\x14.qamesh.core.v1.FlowR\x04flow\x12.\n" +
 	"\x06status\x18\x04 \x01(\x0e2\x16.qamesh.core.v1.StatusR\x06status\x123\n" +
-	"\battempts\x18\x05 \x03(\v2\x17.qamesh.core.v1.AttemptR\battempts*\x8f\x01\n" +
+	"\battempts\x18\x05 \x03(\v2\x17.qamesh.core.v1.AttemptR\battempts*\xad\x01\n" +
 	"\x06Status\x12\x16\n" +
 	"\x12STATUS_UNSPECIFIED\x10\x00\x12\x0f\n" +
 	"\vSTATUS_PASS\x10\x01\x12\x0f\n" +
@@ -1019,7 +1026,8 @@ const file_qamesh_core_v1_result_proto_rawDesc = "" +
 	"\fSTATUS_ERROR\x10\x03\x12\x12\n" +
 	"\x0eSTATUS_SKIPPED\x10\x04\x12\x11\n" +
 	"\rSTATUS_QUEUED\x10\x05\x12\x12\n" +
-	"\x0eSTATUS_RUNNING\x10\x06*\x83\x04\n" +
+	"\x0eSTATUS_RUNNING\x10\x06\x12\x1c\n" +
+	"\x18STATUS_AWAITING_APPROVAL\x10\a*\x9f\x04\n" +
 	"\x06Reason\x12\x16\n" +
 	"\x12REASON_UNSPECIFIED\x10\x00\x12\x19\n" +
 	"\x15REASON_NOT_UNDERSTOOD\x10\x01\x12\x14\n" +
@@ -1044,7 +1052,8 @@ const file_qamesh_core_v1_result_proto_rawDesc = "" +
 	"\x14REASON_LOGIN_EXPIRED\x10\x13\x12\x17\n" +
 	"\x13REASON_SETUP_FAILED\x10\x14\x12\x12\n" +
 	"\x0eREASON_NO_MAIL\x10\x15\x12\x12\n" +
-	"\x0eREASON_STEERED\x10\x16B\xb4\x01\n" +
+	"\x0eREASON_STEERED\x10\x16\x12\x1a\n" +
+	"\x16REASON_ADDRESS_REFUSED\x10\x17B\xb4\x01\n" +
 	"\x12com.qamesh.core.v1B\vResultProtoP\x01Z7github.com/qamesh/qamesh/libs/gen/qamesh/core/v1;corev1\xa2\x02\x03QCX\xaa\x02\x0eQamesh.Core.V1\xca\x02\x0eQamesh\\Core\\V1\xe2\x02\x1aQamesh\\Core\\V1\\GPBMetadata\xea\x02\x10Qamesh::Core::V1b\x06proto3"
 
 var (
