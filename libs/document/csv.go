@@ -32,6 +32,11 @@ func ReadCSV(path string, most int) ([]Row, error) {
 	if err != nil {
 		return nil, err
 	}
+	return ParseCSV(path, data, most)
+}
+
+// ParseCSV is ReadCSV for a file's text.
+func ParseCSV(path string, data []byte, most int) ([]Row, error) {
 	text, separator, err := findSeparator(path, string(data))
 	if err != nil {
 		return nil, err

@@ -51,6 +51,11 @@ func Read(path string) (*Node, error) {
 	if err != nil {
 		return nil, err
 	}
+	return Parse(path, text)
+}
+
+// Parse is Read for a file's text.
+func Parse(path string, text []byte) (*Node, error) {
 	if len(bytes.TrimSpace(text)) == 0 {
 		return nil, nil
 	}
@@ -73,6 +78,11 @@ func ReadTextUpTo(path string, most int) ([]byte, error) {
 		return nil, FileError(path, err)
 	}
 	defer file.Close()
+	return TextOf(path, file, most)
+}
+
+// TextOf is ReadTextUpTo for a file that is open, or is not on disk.
+func TextOf(path string, file io.Reader, most int) ([]byte, error) {
 	text, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), int64(most)+1))
 	if err != nil {
 		return nil, FileError(path, err)

@@ -6,6 +6,7 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/qamesh/qamesh/libs/document"
 	"github.com/qamesh/qamesh/libs/flow"
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 )
@@ -29,7 +30,9 @@ func (l *loader) build(src *source, d *draft) ([]*corev1.Flow, error) {
 		}
 	}
 	if err == nil && d.data != nil {
-		d.rows, err = src.readRows(d.data)
+		if d.rows, err = src.readRows(d.data); !document.IsList(d.data) {
+			l.Tables = append(l.Tables, beside(src.path, d.data.Value))
+		}
 	}
 	if err != nil {
 		return nil, err

@@ -28,8 +28,9 @@ type draft struct {
 	flow  *corev1.Flow
 	steps []*item
 	// own holds its before and after steps, and each those that it has from its file.
-	own, each hooks
-	policy    corev1.ScreenshotPolicy
+	own, each   hooks
+	policy      corev1.ScreenshotPolicy
+	description string
 	// login and data are nil if the flow has none.
 	login, data *document.Node
 	// sharesLogin is set if the login is the file's, not the flow's own.
@@ -41,7 +42,7 @@ type draft struct {
 
 // heir returns a draft that starts with the settings of d.
 func (d *draft) heir() *draft {
-	return &draft{flow: proto.CloneOf(d.flow), each: d.each, policy: d.policy, login: d.login, sharesLogin: true, data: d.data}
+	return &draft{flow: proto.CloneOf(d.flow), each: d.each, policy: d.policy, description: d.description, login: d.login, sharesLogin: true, data: d.data}
 }
 
 // heed keeps, of a text for readers, what it says not to do. The rest may hold anything, even a password.
@@ -65,10 +66,14 @@ type decoder struct {
 type readers = map[string]func(*document.Node) error
 
 func (d *decoder) readDocument() error {
-	top, err := document.Read(d.path)
+	top, err := document.Parse(d.path, d.content)
 	if err != nil {
 		return err
 	}
+	return d.decode(top)
+}
+
+func (d *decoder) decode(top *document.Node) (err error) {
 	if top == nil || document.IsList(top) && len(top.Content) == 0 {
 		return &document.Error{File: d.path, Line: 1, Problem: "the file has no flows", Fix: "write one like " + example}
 	}
@@ -130,6 +135,7 @@ func (d *decoder) sharedKeys(f *draft) readers {
 		"description": func(n *document.Node) error {
 			text, err := d.Text(n, "description")
 			f.heed(text)
+			f.description = strings.TrimSpace(f.description + "\n" + text)
 			return err
 		},
 		"base_url":   d.text("base_url", &f.flow.BaseUrl),

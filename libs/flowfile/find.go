@@ -27,6 +27,14 @@ func extension(path string) string { return strings.ToLower(filepath.Ext(path)) 
 
 func isFlowFile(path string) bool { return slices.Contains(extensions, extension(path)) }
 
+// CheckName returns an error unless a file of that name is read as a flow file.
+func CheckName(path string) error {
+	if isFlowFile(path) {
+		return nil
+	}
+	return &document.Error{File: path, Problem: "not a flow file", Fix: "give it a name that ends in " + strings.Join(extensions, ", ")}
+}
+
 func absolute(path string) string {
 	if full, err := filepath.Abs(path); err == nil {
 		return full

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 
@@ -15,10 +14,10 @@ import (
 
 // A group is a named list of steps for flows to use.
 type group struct {
-	name       string
-	line       int
-	parameters []string
-	steps      []*item
+	name, description string
+	line              int
+	parameters        []string
+	steps             []*item
 }
 
 func (d *decoder) addGroups(node *document.Node) error {
@@ -49,7 +48,7 @@ func (d *decoder) addGroups(node *document.Node) error {
 
 func (d *decoder) groupKeys(g *group) readers {
 	return readers{
-		"description": d.text("description", new(string)),
+		"description": d.text("description", &g.description),
 		"steps":       d.stepList("steps", &g.steps, 0),
 		"parameters": func(node *document.Node) error {
 			for _, each := range oneOrMany(node) {
@@ -73,10 +72,9 @@ func (l *loader) follow(from *source, line int, reference string) (to *source, n
 		return from, reference, nil
 	}
 	path := beside(from.path, file)
-	if _, err := os.Stat(path); err != nil {
+	if to = l.source(path); to.absent {
 		return nil, "", from.missing(line, path)
 	}
-	to = l.source(path)
 	return to, strings.TrimSpace(name), to.err
 }
 
@@ -86,6 +84,17 @@ func (s *source) fault(line int, fix, format string, args ...any) error {
 
 func (s *source) missing(line int, path string) error {
 	return s.fault(line, "check the path; it is relative to this file", "there is no file %s", path)
+}
+
+// expandGroups finds what is wrong with a file's groups, whether or not a flow uses them.
+func (l *loader) expandGroups(src *source) error {
+	for _, name := range slices.Sorted(maps.Keys(src.groups)) {
+		e := &expansion{loader: l, flow: &corev1.Flow{File: src.path}, inside: []*group{src.groups[name]}}
+		if _, err := e.steps(src.groups[name].steps, setting{source: src, depth: 1}); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // An expansion fills in the groups of one flow. It stops at the first step past

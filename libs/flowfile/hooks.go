@@ -52,14 +52,19 @@ func (d *decoder) locks(node *document.Node, f *corev1.Flow) error {
 	return nil
 }
 
+func (hook *fileHook) draft(src *source) *draft {
+	d := hook.shared.heir()
+	d.steps, d.each, d.data, d.flow.Tags = hook.steps, hooks{}, nil, nil
+	d.flow.File, d.flow.Line, d.flow.Name = src.path, uint32(hook.line), filepath.Base(src.path)+": "+hook.name
+	return d
+}
+
 // buildHook returns nil for a hook with no steps. loginFlow is the one that it logs in with, if any.
 func (l *loader) buildHook(src *source, hook *fileHook) (built, loginFlow *corev1.Flow, err error) {
 	if hook == nil || len(hook.steps) == 0 {
 		return nil, nil, nil
 	}
-	d := hook.shared.heir()
-	d.steps, d.each, d.data, d.flow.Tags = hook.steps, hooks{}, nil, nil
-	d.flow.File, d.flow.Line, d.flow.Name = src.path, uint32(hook.line), filepath.Base(src.path)+": "+hook.name
+	d := hook.draft(src)
 	flows, err := l.build(src, d)
 	if err != nil {
 		return nil, nil, err

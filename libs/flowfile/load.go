@@ -9,6 +9,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -29,6 +30,8 @@ type Suite struct {
 	Hooks map[*corev1.Flow]Hooks
 	// Notices say what was passed over that might have been meant to run.
 	Notices []string
+	// Files holds the flow files that were read, and Tables the CSV files.
+	Files, Tables []string
 }
 
 // errNoSteps is no fault in a folder, where a page may be only prose.
@@ -36,15 +39,18 @@ var errNoSteps = errors.New("it has no numbered or bulleted steps")
 
 // A source is one file, as it is written.
 type source struct {
-	path   string
-	drafts []*draft
-	groups map[string]*group
+	path    string
+	content []byte
+	drafts  []*draft
+	groups  map[string]*group
 	// setup and cleanup are nil if it has none.
 	setup, cleanup *fileHook
 	// steps counts those of all its flows, with groups and rows filled in.
 	steps   int
 	notices []string
 	err     error
+	// absent is set if there is no such file, and added once its flows are among the suite's.
+	absent, added bool
 }
 
 type loader struct {
@@ -52,17 +58,39 @@ type loader struct {
 	// sources holds each file that has been read, by its absolute path.
 	sources  map[string]*source
 	glossary *Glossary
+	// open reads a file, which is not yet among the sources.
+	open func(path string) *source
 }
 
 func newLoader(glossary *Glossary) *loader {
-	return &loader{Suite: Suite{Logins: map[*corev1.Flow]*corev1.Flow{}, Hooks: map[*corev1.Flow]Hooks{}}, sources: map[string]*source{}, glossary: cmp.Or(glossary, &Glossary{})}
+	return &loader{Suite: Suite{Logins: map[*corev1.Flow]*corev1.Flow{}, Hooks: map[*corev1.Flow]Hooks{}}, sources: map[string]*source{}, glossary: cmp.Or(glossary, &Glossary{}), open: read}
 }
 
 // Load reads files, and the flow files in folders and matching patterns. There
 // it passes over hidden entries and those named in skip. The error joins one
 // for each file that is at fault. The glossary may be nil.
 func Load(paths, skip []string, glossary *Glossary) (Suite, error) {
+	suite, err := newLoader(glossary).load(paths, skip)
+	if err == nil && len(suite.Flows) == 0 {
+		err = &document.Error{File: strings.Join(paths, ", "), Problem: "there are no flows to run", Fix: "write one like " + example}
+	}
+	return suite, err
+}
+
+// Gather is Load for files that are to be kept together. It takes in all that they name, even in a group that no flow uses.
+func Gather(paths, skip []string, glossary *Glossary) (Suite, error) {
 	l := newLoader(glossary)
+	_, err := l.load(paths, skip)
+	for at := 0; at < len(l.Files) && err == nil; at++ {
+		if src := l.source(l.Files[at]); !src.added {
+			err = l.add(src.path, true)
+		}
+		err = cmp.Or(err, l.expandGroups(l.source(l.Files[at])))
+	}
+	return l.Suite, err
+}
+
+func (l *loader) load(paths, skip []string) (Suite, error) {
 	var errs []error
 	seen := map[string]bool{}
 	for _, path := range paths {
@@ -84,10 +112,7 @@ func Load(paths, skip []string, glossary *Glossary) (Suite, error) {
 			}
 		}
 	}
-	if err := errors.Join(errs...); err != nil || len(l.Flows) > 0 {
-		return l.Suite, err
-	}
-	return l.Suite, &document.Error{File: strings.Join(paths, ", "), Problem: "there are no flows to run", Fix: "write one like " + example}
+	return l.Suite, errors.Join(errs...)
 }
 
 // Holds reports whether the file at path has flows or groups in it.
@@ -102,7 +127,7 @@ func (l *loader) add(path string, named bool) error {
 	if src.err != nil {
 		return src.err
 	}
-	l.Notices = append(l.Notices, src.notices...)
+	l.Notices, src.added = append(l.Notices, src.notices...), true
 	var all []*corev1.Flow
 	for _, d := range src.drafts {
 		flows, err := l.build(src, d)
@@ -119,16 +144,32 @@ func (l *loader) add(path string, named bool) error {
 
 func (l *loader) source(path string) *source {
 	if l.sources[absolute(path)] == nil {
-		l.sources[absolute(path)] = read(path)
+		src := l.open(path)
+		if l.sources[absolute(path)] = src; src.err == nil {
+			l.Files = append(l.Files, path)
+		}
 	}
 	return l.sources[absolute(path)]
 }
 
+func newDecoder(path string) *decoder {
+	return &decoder{File: document.File(path), source: &source{path: path, groups: map[string]*group{}}}
+}
+
 func read(path string) *source {
-	d := &decoder{File: document.File(path), source: &source{path: path, groups: map[string]*group{}}}
+	_, err := os.Stat(path)
+	src := parse(path, func() ([]byte, error) { return document.ReadText(path) })
+	src.absent = err != nil
+	return src
+}
+
+func parse(path string, text func() ([]byte, error)) *source {
+	d := newDecoder(path)
+	if d.err = CheckName(path); d.err == nil {
+		d.content, d.err = text()
+	}
 	switch ext := extension(path); {
-	case !isFlowFile(path):
-		d.err = &document.Error{File: path, Problem: "not a flow file", Fix: "give it a name that ends in " + strings.Join(extensions, ", ")}
+	case d.err != nil:
 	case ext == ".feature":
 		d.err = d.readGherkin()
 	case slices.Contains(proseExtensions, ext):
@@ -136,6 +177,7 @@ func read(path string) *source {
 	default:
 		d.err = d.readDocument()
 	}
+	d.content = nil
 	for i, each := range d.drafts {
 		if each.flow.GetName() == "" {
 			if each.flow.Name = strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)); len(d.drafts) > 1 {
@@ -156,8 +198,7 @@ var strayControl = regexp.MustCompile(`\r[^\r\n]|\x1b`)
 
 // readLines returns the text of a format in which a line that is not recognised is taken for prose.
 func (s *source) readLines() ([]byte, error) {
-	text, err := document.ReadText(s.path)
-	number := 0
+	text, number := s.content, 0
 	for line := range bytes.Lines(text) {
 		if number++; number > maxLines {
 			return nil, s.fault(number, "split it into several", "the file has more than %d lines", maxLines)
@@ -167,7 +208,7 @@ func (s *source) readLines() ([]byte, error) {
 	}
 	switch at := strayControl.FindIndex(text); {
 	case at == nil:
-		return text, err
+		return text, nil
 	case text[at[0]] == '\r':
 		return nil, s.fault(1, "save it with LF or CRLF line ends", "the lines end in a bare carriage return")
 	default:

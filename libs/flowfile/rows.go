@@ -46,6 +46,10 @@ func (s *source) readRows(node *document.Node) ([]row, error) {
 	if err != nil {
 		return nil, err
 	}
+	return csvRows(path, table)
+}
+
+func csvRows(path string, table []document.Row) ([]row, error) {
 	if len(table) < 2 {
 		return nil, &document.Error{File: path, Line: 1, Problem: "the table has no rows", Fix: "write a header that names the variables, and a row below it for each run"}
 	}

@@ -108,9 +108,7 @@ func pairsOf(variables []*corev1.FlowVariable) *yaml.Node {
 	}
 	pairs := &yaml.Node{Kind: yaml.MappingNode}
 	for _, v := range variables {
-		for _, text := range []string{v.GetName(), v.GetValue()} {
-			pairs.Content = append(pairs.Content, &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: text})
-		}
+		pairs.Content = append(pairs.Content, scalar(v.GetName()), scalar(v.GetValue()))
 	}
 	return pairs
 }
