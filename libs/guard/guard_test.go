@@ -58,15 +58,3 @@ func TestARefusalNamesTheHostAndWhatCanBeDone(t *testing.T) {
 	assert.EqualError(t, refusal, "db.test:80 is a private address and is not trusted; an administrator can add it to the workspace's trusted domains")
 	assert.EqualError(t, Policy{}.Check("db.test", "", netip.MustParseAddr("fe80::1")), "db.test is a link-local address, which is never allowed")
 }
-
-func TestARefusalSurvivesAsText(t *testing.T) {
-	all := []*Refusal{{Host: "file:", Kind: "not http or https", Never: true}}
-	for _, each := range ranges {
-		all = append(all, &Refusal{Host: "[::1]:80", Kind: each.name, Never: each.never})
-	}
-	for _, refusal := range all {
-		assert.Equal(t, refusal, ParseRefusal(refusal.Error()))
-		assert.Equal(t, refusal, ParseRefusal(refusal.Outcome().GetDetail()))
-	}
-	assert.Nil(t, ParseRefusal("net::ERR_CONNECTION_REFUSED"))
-}

@@ -2,7 +2,6 @@ package guard
 
 import (
 	"fmt"
-	"regexp"
 
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 	"github.com/qamesh/qamesh/libs/outcome"
@@ -15,8 +14,6 @@ const (
 	adviceIfNever     = "use another address, since no setting allows this one"
 	adviceIfUntrusted = "if that host is yours, ask an administrator to trust it"
 )
-
-var refusalText = regexp.MustCompile(`^(.+) is ((?:an?|not) [\w' -]+?)(` + neverAllowed + `|` + notTrusted + `)\.?$`)
 
 // Refusal is the error for an address that a policy does not allow. It leaves
 // out what the host resolved to, which would map the server's network.
@@ -42,19 +39,5 @@ func (r *Refusal) Outcome() *corev1.Outcome {
 	if r.Never {
 		advice = adviceIfNever
 	}
-	return outcome.Advise(outcome.Because(outcome.Error("%s.", r), corev1.Reason_REASON_UNTRUSTED, r.Host), advice)
-}
-
-// Refused tells a refusal's outcome, with or without its detail, from that of a secret on an untrusted host, which has the same reason.
-func Refused(o *corev1.Outcome) bool {
-	return o.GetAdvice() == adviceIfNever || o.GetAdvice() == adviceIfUntrusted
-}
-
-// ParseRefusal reads back one that has come from another service as its text or its outcome's. It returns nil for any other text.
-func ParseRefusal(text string) *Refusal {
-	parts := refusalText.FindStringSubmatch(text)
-	if parts == nil {
-		return nil
-	}
-	return &Refusal{Host: parts[1], Kind: parts[2], Never: parts[3] == neverAllowed}
+	return outcome.Advise(outcome.Because(outcome.Error("%s.", r), corev1.Reason_REASON_ADDRESS_REFUSED, r.Host), advice)
 }

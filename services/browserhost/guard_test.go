@@ -25,7 +25,6 @@ import (
 
 	browserhostv1 "github.com/qamesh/qamesh/libs/gen/qamesh/browserhost/v1"
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
-	"github.com/qamesh/qamesh/libs/guard"
 	"github.com/qamesh/qamesh/libs/loginstate"
 )
 
@@ -177,7 +176,7 @@ func testNoFile(t *testing.T, host *server) {
 		assert.Equal(t, browserhostv1.LoadFailure_LOAD_FAILURE_NOT_A_PAGE, loaded.GetFailure(), "%s: %v", address, loaded)
 		// Chromium drops a redirect to a page's source as it does a download, with no reason.
 		if !strings.HasPrefix(address, "view-source:") {
-			assert.NotNil(t, guard.ParseRefusal(loaded.GetFailureDetail()), "%s: %v", address, loaded)
+			assert.NotNil(t, loaded.GetRefusal(), "%s: %v", address, loaded)
 		}
 		assert.Regexp(t, `^(http|chrome-error):`, v.look().GetUrl())
 	}
@@ -199,7 +198,7 @@ func testLateRefusal(t *testing.T, host *server) {
 	require.Eventually(t, func() bool { return strings.Contains(v.look().GetIncomplete(), other.host) }, patience, tick)
 	review, err := host.Review(t.Context(), &browserhostv1.ReviewRequest{Session: v.session})
 	require.NoError(t, err)
-	assert.Equal(t, corev1.Reason_REASON_UNTRUSTED, review.GetSetback().GetReason())
+	assert.Equal(t, corev1.Reason_REASON_ADDRESS_REFUSED, review.GetSetback().GetReason())
 	assert.Zero(t, other.connections.Load())
 }
 

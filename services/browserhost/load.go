@@ -102,10 +102,13 @@ func (s *session) load(id *corev1.ActionId, to *corev1.Navigate) (*browserhostv1
 
 	document := s.network.lastDocument()
 	if refused := s.refusedPage(); refused != nil {
-		fail(browserhostv1.LoadFailure_LOAD_FAILURE_NOT_A_PAGE, refused.GetDetail())
+		loaded.Refusal = refused
 	} else if refused := s.refusalOf(document.url, loaded.GetFailureDetail()); refused != nil && err != nil {
 		// The call may fail before its request is said to have.
-		fail(browserhostv1.LoadFailure_LOAD_FAILURE_NOT_A_PAGE, s.refuse(refused).GetDetail())
+		loaded.Refusal = s.refuse(refused)
+	}
+	if loaded.GetRefusal() != nil {
+		fail(browserhostv1.LoadFailure_LOAD_FAILURE_NOT_A_PAGE, loaded.GetRefusal().GetDetail())
 	}
 	address := page.URL()
 	if !webAddress.MatchString(address) {

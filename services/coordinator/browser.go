@@ -104,6 +104,8 @@ func (r *stepRun) review(ctx context.Context, result *corev1.StepResult) {
 	r.browser.standing, r.browser.holding = seen.GetStanding(), false
 	warnings := slices.Concat(verdict.GetWarnings(), seen.GetWarnings())
 	switch troubles := seen.GetTroubles(); {
+	case seen.GetSetback().GetReason() == corev1.Reason_REASON_ADDRESS_REFUSED:
+		verdict, warnings = seen.GetSetback(), append(warnings, troubles...)
 	case !outcome.Passed(verdict):
 		warnings = append(warnings, troubles...)
 	case err != nil:

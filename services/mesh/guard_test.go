@@ -75,7 +75,7 @@ func TestAStepThatTheGuardRefusesIsAnError(t *testing.T) {
 		attempt, step := execution.GetAttempts()[0], execution.GetFlow().GetName()
 		verdict := attempt.GetSteps()[0].GetOutcome()
 		assert.Equal(t, corev1.Status_STATUS_ERROR, execution.GetStatus(), step)
-		assert.Equal(t, corev1.Reason_REASON_UNTRUSTED, verdict.GetReason(), step)
+		assert.Equal(t, corev1.Reason_REASON_ADDRESS_REFUSED, verdict.GetReason(), step)
 		assert.Equal(t, otherHost+" is a loopback address and is not trusted; an administrator can add it to the workspace's trusted domains.", verdict.GetDetail(), step)
 		assert.Equal(t, "The server does not let tests reach "+otherHost, attempt.GetRootCause().GetTitle(), step)
 	}

@@ -10,7 +10,6 @@ import (
 
 	browserhostv1 "github.com/qamesh/qamesh/libs/gen/qamesh/browserhost/v1"
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
-	"github.com/qamesh/qamesh/libs/guard"
 	"github.com/qamesh/qamesh/libs/outcome"
 )
 
@@ -37,8 +36,8 @@ func judge(asked string, loaded *browserhostv1.LoadResponse) *corev1.Outcome {
 	case browserhostv1.LoadFailure_LOAD_FAILURE_NO_HISTORY:
 		return outcome.Fail("The browser's history has no page in that direction.")
 	case browserhostv1.LoadFailure_LOAD_FAILURE_NOT_A_PAGE:
-		if refused := guard.ParseRefusal(loaded.GetFailureDetail()); refused != nil {
-			return refused.Outcome()
+		if refusal := loaded.GetRefusal(); refusal != nil {
+			return refusal
 		}
 		return outcome.Error("The browser would not open %s as a page (%s).", page, loaded.GetFailureDetail())
 	default:

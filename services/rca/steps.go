@@ -8,7 +8,6 @@ import (
 	"github.com/qamesh/qamesh/libs/footprint"
 	browserhostv1 "github.com/qamesh/qamesh/libs/gen/qamesh/browserhost/v1"
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
-	"github.com/qamesh/qamesh/libs/guard"
 	"github.com/qamesh/qamesh/libs/match"
 )
 
@@ -27,10 +26,9 @@ func (q *inquiry) ownFault() *finding {
 		return &finding{class: environment, title: "The inbox could not be read", advice: cmp.Or(q.GetFailure().GetOutcome().GetAdvice(), "check --inbox"), steady: true}
 	case corev1.Reason_REASON_LOGIN_EXPIRED:
 		return &finding{class: environment, title: "The saved login has expired", advice: cmp.Or(q.GetFailure().GetOutcome().GetAdvice(), "save it anew with qamesh login"), steady: true}
+	case corev1.Reason_REASON_ADDRESS_REFUSED:
+		return &finding{class: environment, title: "The server does not let tests reach " + q.subject, advice: q.GetFailure().GetOutcome().GetAdvice(), steady: true}
 	case corev1.Reason_REASON_UNTRUSTED:
-		if verdict := q.GetFailure().GetOutcome(); guard.Refused(verdict) {
-			return &finding{class: environment, title: "The server does not let tests reach " + q.subject, advice: verdict.GetAdvice(), steady: true}
-		}
 		return &finding{class: test, title: "A secret was asked for on " + cmp.Or(q.subject, "a page with no host") + ", which is not trusted", advice: cmp.Or(q.GetFailure().GetOutcome().GetAdvice(), "pass --trust with that host, if it is yours"), steady: true}
 	case corev1.Reason_REASON_FAULT:
 		return &finding{
