@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/qamesh/qamesh/libs/address"
+	"github.com/qamesh/qamesh/libs/batch"
 	"github.com/qamesh/qamesh/libs/flow"
 	"github.com/qamesh/qamesh/libs/flowfile"
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
@@ -84,5 +85,5 @@ func (f *auditFlags) audit(cmd *cobra.Command, args []string) error {
 	audit := &corev1.Flow{Name: "Audit", BaseUrl: args[0], Viewport: f.viewport, Steps: []*corev1.Step{
 		{Text: "Navigate to ${URL}", Screenshot: corev1.ScreenshotPolicy_SCREENSHOT_POLICY_ON_FAILURE}, {Text: step + f.failOn},
 	}}
-	return f.run(cmd, selection{Suite: flowfile.Suite{Flows: []*corev1.Flow{audit}}}, report.WriteAuditText)
+	return f.run(cmd, batch.Selection{Suite: flowfile.Suite{Flows: []*corev1.Flow{audit}}}, report.WriteAuditText)
 }

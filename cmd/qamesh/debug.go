@@ -12,6 +12,8 @@ import (
 	"github.com/spf13/cobra"
 	"google.golang.org/protobuf/proto"
 
+	"github.com/qamesh/qamesh/internal/runner"
+	"github.com/qamesh/qamesh/libs/batch"
 	"github.com/qamesh/qamesh/libs/flow"
 	"github.com/qamesh/qamesh/libs/flowfile"
 	coordinatorv1 "github.com/qamesh/qamesh/libs/gen/qamesh/coordinator/v1"
@@ -30,7 +32,7 @@ func (f *runFlags) readyToDebug(cmd *cobra.Command) (err error) {
 	}
 	f.workers, f.retries, f.prompt.lines = 1, 0, newLines(os.Stdin, os.Stderr)
 	if _, err := toolchain.FindBrowser(f.browserPath, true); !cmd.Flags().Changed("headed") && !f.headed {
-		f.headed = err == nil && hasDisplay() && f.prompt.editor != nil
+		f.headed = err == nil && runner.HasDisplay() && f.prompt.editor != nil
 	}
 	if f.prompt.glossary, err = f.glossary(); err == nil {
 		f.prompt.intake, err = f.intake()
@@ -39,18 +41,18 @@ func (f *runFlags) readyToDebug(cmd *cobra.Command) (err error) {
 }
 
 // letPause tells each request where to.
-func (f *runFlags) letPause(b batch) error {
+func (f *runFlags) letPause(b batch.Batch) error {
 	if f.prompt == nil {
 		return nil
 	}
 	unmet := slices.Clone(f.pauseAt)
-	for i, req := range b.requests {
+	for i, req := range b.Requests {
 		asked := proto.CloneOf(f.debugging)
 		// A number is that of a step of the flows that were asked for, not of what they bring.
-		for at, title := range flow.Texts(b.flows[i]) {
+		for at, title := range flow.Texts(b.Flows[i]) {
 			for _, given := range f.pauseAt {
 				number, err := strconv.Atoi(given)
-				if err == nil && number == at+1 && !b.brought[b.flows[i]] || err != nil && strings.Contains(strings.ToLower(title), strings.ToLower(given)) {
+				if err == nil && number == at+1 && !b.Brought[b.Flows[i]] || err != nil && strings.Contains(strings.ToLower(title), strings.ToLower(given)) {
 					asked.Steps, unmet = append(asked.Steps, uint32(at+1)), slices.DeleteFunc(unmet, func(each string) bool { return each == given })
 				}
 			}

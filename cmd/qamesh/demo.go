@@ -41,6 +41,7 @@ func newDemoCommand() *cobra.Command {
 	cmd.Flags().StringSliceVar(&flags.shop.Bugs, "bug", nil, "plant the bug of that `NAME`; repeatable")
 	cmd.Flags().BoolVar(&flags.shop.Redesign, "redesign", false, "serve the shop with another design and markup")
 	cmd.Flags().BoolVar(&flags.confirm, "confirm", false, "have sign-ups confirmed by mail, and run the flow that does so")
+	cmd.Flags().Lookup("confirm").Annotations = map[string][]string{notASetting: {}}
 	cmd.Flags().StringVar(&flags.shop.SMTP, "smtp", "", "as --confirm, sending the mail to `ADDR` and not to the inbox's own")
 	cmd.Flags().BoolVar(&flags.shop.Staging, "staging", false, "put the shop behind basic auth; for --serve")
 	cmd.Flags().BoolVar(&flags.serve, "serve", false, "only serve the shop, until Ctrl-C")

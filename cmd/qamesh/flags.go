@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"log/slog"
 	"maps"
-	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,6 +13,7 @@ import (
 	"github.com/spf13/pflag"
 	"google.golang.org/protobuf/types/known/durationpb"
 
+	"github.com/qamesh/qamesh/internal/runner"
 	"github.com/qamesh/qamesh/libs/flow"
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 )
@@ -36,6 +36,7 @@ type runFlags struct {
 	updateBaselines, lastFailed, debug  bool
 	pauseAt                             []string
 	surroundings
+	teamFlags
 
 	// auditing makes --json the report of an audit.
 	auditing bool
@@ -53,6 +54,7 @@ func (f *runFlags) declare(flags *pflag.FlagSet) {
 	f.declareForDemo(flags)
 	f.declareEnvironments(flags)
 	f.declareAccess(flags)
+	f.declareTeam(flags)
 	flags.BoolVar(&f.lastFailed, "last-failed", false, "take only the flows that did not pass when they last ran")
 }
 
@@ -62,7 +64,7 @@ func (f *runFlags) declareBaseURL(flags *pflag.FlagSet) {
 
 // declareForDemo declares every flag that is not about a project's own application.
 func (f *runFlags) declareForDemo(flags *pflag.FlagSet) {
-	f.workers, f.evidence, f.heal = min(max(2, runtime.NumCPU()/2), 8), corev1.EvidenceMode_EVIDENCE_MODE_FULL, corev1.HealMode_HEAL_MODE_AUTO
+	f.workers, f.evidence, f.heal = runner.DefaultWorkers(), corev1.EvidenceMode_EVIDENCE_MODE_FULL, corev1.HealMode_HEAL_MODE_AUTO
 	f.declareSelection(flags)
 	f.declareSession(flags)
 	f.declareLock(flags)

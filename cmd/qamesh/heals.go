@@ -14,6 +14,7 @@ import (
 	"go.opentelemetry.io/otel/trace/noop"
 	"google.golang.org/grpc/status"
 
+	"github.com/qamesh/qamesh/internal/runner"
 	"github.com/qamesh/qamesh/libs/client"
 	"github.com/qamesh/qamesh/libs/datadir"
 	coordinatorv1 "github.com/qamesh/qamesh/libs/gen/qamesh/coordinator/v1"
@@ -43,7 +44,7 @@ func newListCommand() *cobra.Command {
 	cmd.Flags().StringVar(&flags.json, "json", "", "write the heals as JSON to `FILE`")
 	cmd.Flags().Lookup("json").Annotations = map[string][]string{notASetting: {}}
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		return flags.withHeals(cmd, func(_ client.Client, _ lock, heals []storedHeal) error {
+		return flags.withHeals(cmd, func(_ client.Client, _ runner.Lock, heals []storedHeal) error {
 			printHeals(cmd.OutOrStdout(), heals)
 			for _, o := range flags.outputs() {
 				if err := o.save(func(w io.Writer) error { return report.Encode(w, listingOf(heals)) }); err != nil {
@@ -67,7 +68,7 @@ func newReviewCommand(verb, short string, state corev1.HealState) *cobra.Command
 	flags.declareDataDir(cmd.Flags())
 	flags.declareLock(cmd.Flags())
 	cmd.RunE = func(cmd *cobra.Command, ids []string) error {
-		return flags.withHeals(cmd, func(c client.Client, l lock, heals []storedHeal) error {
+		return flags.withHeals(cmd, func(c client.Client, l runner.Lock, heals []storedHeal) error {
 			chosen, err := choose(heals, ids)
 			if err != nil {
 				return err
@@ -90,11 +91,11 @@ func choose(heals []storedHeal, ids []string) (chosen []storedHeal, err error) {
 	return chosen, nil
 }
 
-func review(ctx context.Context, out io.Writer, c client.Client, l lock, heals []storedHeal, state corev1.HealState) error {
+func review(ctx context.Context, out io.Writer, c client.Client, l runner.Lock, heals []storedHeal, state corev1.HealState) error {
 	var errs []error
 	reviewed := map[memory.ID]bool{}
 	for _, h := range heals {
-		_, err := c.Coordinator.ReviewHeal(ctx, &coordinatorv1.ReviewHealRequest{Workspace: workspace, Key: h.key, HealId: h.GetId(), State: state})
+		_, err := c.Coordinator.ReviewHeal(ctx, &coordinatorv1.ReviewHealRequest{Workspace: runner.Workspace, Key: h.key, HealId: h.GetId(), State: state})
 		if err != nil {
 			errs = append(errs, errors.New(status.Convert(err).Message()))
 			continue
@@ -103,14 +104,18 @@ func review(ctx context.Context, out io.Writer, c client.Client, l lock, heals [
 		fmt.Fprintln(out, report.Harmless(fmt.Sprintf("%s %s: %s → %s", h.GetId(), memory.StateName(state), h.GetBefore(), h.GetAfter())))
 	}
 	wanted := func(m *corev1.Memory) bool { return reviewed[memory.IDOf(m.GetKey())] }
-	if err := l.save(ctx, c, wanted, func(*corev1.Memory) bool { return false }); err != nil {
+	known, err := c.Memories(context.WithoutCancel(ctx), runner.Workspace)
+	if err == nil {
+		err = l.Save(ctx, known, wanted, func(*corev1.Memory) bool { return false })
+	}
+	if err != nil {
 		return exit{exitError, err}
 	}
 	return errors.Join(errs...)
 }
 
 // withHeals gives work the heals of the data directory, once that has taken in the lock file.
-func (f *runFlags) withHeals(cmd *cobra.Command, work func(client.Client, lock, []storedHeal) error) error {
+func (f *runFlags) withHeals(cmd *cobra.Command, work func(client.Client, runner.Lock, []storedHeal) error) error {
 	ctx := cmd.Context()
 	l, err := f.readLock()
 	if err != nil {
@@ -119,22 +124,22 @@ func (f *runFlags) withHeals(cmd *cobra.Command, work func(client.Client, lock, 
 	if err := checkOutputs(f.outputs()); err != nil {
 		return err
 	}
-	if _, err := os.Stat(l.path); l.path != "" && errors.Is(err, os.ErrNotExist) {
-		return fmt.Errorf("there is no lock file %s\n  Try: the --lock of the run", l.path)
+	if _, err := os.Stat(l.Path); l.Path != "" && errors.Is(err, os.ErrNotExist) {
+		return fmt.Errorf("there is no lock file %s\n  Try: the --lock of the run", l.Path)
 	}
-	if _, err := os.Stat(f.dataDir); errors.Is(err, os.ErrNotExist) && l.memories == nil {
+	if _, err := os.Stat(f.dataDir); errors.Is(err, os.ErrNotExist) && l.Memories == nil {
 		if cmd.Flags().Changed("data-dir") {
 			return fmt.Errorf("there is no data directory %s\n  Try: the --data-dir of the run", f.dataDir)
 		}
-		return work(client.Client{}, lock{}, nil)
+		return work(client.Client{}, runner.Lock{}, nil)
 	}
 	data, err := datadir.Open(ctx, f.dataDir)
 	if err != nil {
 		return err
 	}
 	cfg := mesh.Config{RecordsOnly: true, Tracing: noop.NewTracerProvider(), Log: slog.New(slog.DiscardHandler)}
-	return errors.Join(onMesh(ctx, data, cfg, l, func(c client.Client) error {
-		memories, err := c.Memories(ctx, workspace)
+	return errors.Join(runner.OnMesh(ctx, data, cfg, l, func(c client.Client) error {
+		memories, err := c.Memories(ctx, runner.Workspace)
 		if err != nil {
 			return exit{exitError, err}
 		}

@@ -14,12 +14,9 @@ import (
 	"github.com/qamesh/qamesh/libs/intake"
 )
 
-// workspace is the one that local runs record under.
-const workspace = "local"
-
 // intake returns what the flags give every flow.
 func (f *runFlags) intake() (run intake.Run, err error) {
-	run = intake.Run{Workspace: workspace, BaseURL: f.baseURL, Spare: f.project.variables, Attachments: intake.NewAttachments(workspace), Options: &corev1.RunOptions{
+	run = intake.Run{BaseURL: f.baseURL, Spare: f.project.variables, Options: &corev1.RunOptions{
 		Timeout: durationpb.New(f.timeout), Retries: uint32(f.retries), Evidence: f.evidence, Strict: f.strict,
 		Heal: f.heal, KeepCredentials: f.keepCredentials, UpdateBaselines: f.updateBaselines,
 	}}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/qamesh/qamesh/internal/runner"
 	coordinatorv1 "github.com/qamesh/qamesh/libs/gen/qamesh/coordinator/v1"
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 	"github.com/qamesh/qamesh/libs/loginstate"
@@ -28,7 +29,7 @@ func newLoginCommand() *cobra.Command {
 				return fmt.Errorf("%s is there already, and is no saved login\n  Try: name another file with -o", f.loginFile)
 			}
 			if !cmd.Flags().Changed("headed") {
-				if f.headed = true; !hasDisplay() {
+				if f.headed = true; !runner.HasDisplay() {
 					return errors.New("a login by hand needs a display, and DISPLAY is not set\n  Try: --headed=false, to log in by typing steps")
 				}
 			}

@@ -49,8 +49,8 @@ func (f *modelFlags) declareForFlows(flags *pflag.FlagSet) {
 	flags.BoolVar(&f.relearn, "relearn", false, "ask the model again for what it has answered in earlier runs")
 }
 
-// open returns no options if no model was chosen. It says on notices what "auto" has picked.
-func (f *modelFlags) open(notices io.Writer, log *slog.Logger) (model.Set, *corev1.ModelOptions, error) {
+// open returns no options if no model was chosen, here or elsewhere. It says on notices what "auto" has picked.
+func (f *modelFlags) open(notices io.Writer, log *slog.Logger, elsewhere bool) (model.Set, *corev1.ModelOptions, error) {
 	isAuto := func(c providers.Choice) bool { return strings.EqualFold(strings.TrimSpace(c.Name), "auto") }
 	text, err := providers.Open(f.text, os.Getenv)
 	if err != nil {
@@ -72,6 +72,7 @@ func (f *modelFlags) open(notices io.Writer, log *slog.Logger) (model.Set, *core
 	}
 	set := model.NewSet(model.Logged(text, log), model.Logged(vision, log))
 	switch {
+	case elsewhere:
 	case set.Empty() && f.relearn:
 		return set, nil, errors.New("--relearn needs a model\n  Try: add --model auto")
 	case set.Empty():

@@ -1,24 +1,24 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"log/slog"
-	"os"
-	"runtime"
+	"path/filepath"
+	"time"
 
 	"github.com/spf13/cobra"
-	"go.opentelemetry.io/otel/trace/noop"
 
-	"github.com/qamesh/qamesh/libs/client"
-	"github.com/qamesh/qamesh/libs/datadir"
-	coordinatorv1 "github.com/qamesh/qamesh/libs/gen/qamesh/coordinator/v1"
+	"github.com/qamesh/qamesh/internal/remote"
+	"github.com/qamesh/qamesh/internal/runner"
+	"github.com/qamesh/qamesh/libs/batch"
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
+	"github.com/qamesh/qamesh/libs/lockfile"
 	"github.com/qamesh/qamesh/libs/report"
-	"github.com/qamesh/qamesh/libs/secret"
-	"github.com/qamesh/qamesh/libs/toolchain"
-	"github.com/qamesh/qamesh/services/mesh"
+	"github.com/qamesh/qamesh/sdk"
 )
 
 func newRunCommand() *cobra.Command {
@@ -36,6 +36,9 @@ func newRunCommand() *cobra.Command {
 					return err
 				}
 			}
+			if err := flags.checkTeam(); err != nil {
+				return err
+			}
 			suite, err := flags.selectFlows(cmd, paths)
 			if err != nil {
 				return err
@@ -48,115 +51,72 @@ func newRunCommand() *cobra.Command {
 }
 
 // run refuses all that it can before it starts anything.
-func (f *runFlags) run(cmd *cobra.Command, suite selection, show func(io.Writer, []report.Flow) error) error {
+func (f *runFlags) run(cmd *cobra.Command, suite batch.Selection, show func(io.Writer, []report.Flow) error) error {
 	ctx, quit := context.WithCancel(cmd.Context())
 	defer quit()
-	stderr := cmd.ErrOrStderr()
+	stderr, outputs, start := cmd.ErrOrStderr(), f.outputs(), time.Now()
 	if err := f.readyToDebug(cmd); err != nil {
 		return err
 	}
-	key, err := secret.NewKey()
-	if err != nil {
-		return exit{exitError, err}
-	}
-	log := slog.New(slog.NewJSONHandler(stderr, &slog.HandlerOptions{Level: f.logLevel}))
-	models, options, err := f.models.open(stderr, log)
-	if err != nil {
-		return err
-	}
-	work, err := f.prepare(suite, key, options)
-	if err != nil {
-		return err
-	}
-	lock, err := f.readLock()
-	if err != nil {
-		return err
-	}
-	outputs := f.outputs()
-	if err := checkOutputs(outputs); err != nil {
-		return err
-	}
-	tools, err := f.findTools(ctx, stderr)
-	if err != nil {
-		return err
-	}
-	if err := lock.create(ctx); err != nil {
-		return err
-	}
-	data, err := datadir.Open(ctx, f.dataDir)
-	if err != nil {
-		return err
-	}
-	if f.evidence == corev1.EvidenceMode_EVIDENCE_MODE_NONE {
-		defer os.RemoveAll(data.Evidence.Path(work.attachments.Folder))
-	}
-	takeBack, err := work.logins.lend(ctx, data.Evidence)
-	defer takeBack()
-	if err := errors.Join(err, work.attachments.Store(ctx, data.Evidence.Put)); err != nil {
-		return errors.Join(err, data.Close())
-	}
-
-	watcher := newWatcher(work, data.Evidence.Path, report.NewProgress(stderr, len(work.requests)))
-	cfg := mesh.Config{
-		Workers: f.workers, Tools: tools, Headed: f.headed, Key: key, Models: models, Baselines: f.baselines, Tracing: noop.NewTracerProvider(),
-		Log: log,
-	}
-	fault := onMesh(ctx, data, cfg, lock, func(c client.Client) error {
-		if f.prompt != nil {
-			watcher.progress.Plain()
-			watcher.paused = func(i int, pause *coordinatorv1.Pause) {
-				f.prompt.attend(ctx, halt{c.Coordinator, work.requests[i].GetExecutionId(), pause, work.flows[i], data.Evidence.Path, quit})
+	results, fault := sdk.Run(ctx,
+		sdk.Workers(f.workers), sdk.DataDir(f.dataDir), sdk.Progress(stderr), sdk.Approve(f.ask(cmd)),
+		sdk.Server(f.server, f.project.variables.Get(remote.KeyVariable)), sdk.Labels(f.commit, f.branch, f.pullRequest),
+		// What only the command line has.
+		func(j *runner.Job) (err error) {
+			j.Suite, j.Settings, j.State, j.LoginFile = suite, f.settings(), f.state, f.loginFile
+			j.BrowserPath, j.Headed, j.Baselines, j.Log = f.browserPath, f.headed, f.baselines, f.logger(stderr)
+			j.Ready = func(work batch.Batch) error { return cmp.Or(f.letPause(work), checkOutputs(outputs)) }
+			if f.prompt != nil {
+				j.Paused = func(h runner.Halt) {
+					f.prompt.attend(ctx, halt{h.Coordinator, h.Execution, h.Pause, h.Flow, h.Locate, quit})
+				}
 			}
-		}
-		if err := c.Run(ctx, work.requests, watcher); err != nil {
-			return err
-		}
-		renewed, err := work.logins.save(context.WithoutCancel(ctx), c)
-		watcher.add(renewed)
-		return errors.Join(err, lock.saveRun(ctx, c, work.requests), f.spellOut(ctx, c, work.requests))
-	})
-	results := watcher.finish(fault)
-	fault = errors.Join(fault, data.Close(), writeOutputs(outputs, results))
+			if f.saveFlows != "" {
+				j.Ended = f.spellOut
+			}
+			return f.readInputs(j)
+		})
+	if results == nil {
+		return fault
+	}
+	fault = errors.Join(fault, writeOutputs(outputs, results))
 	_ = show(cmd.OutOrStdout(), results) // A closed pipe does not change the verdict.
 	announceOutputs(stderr, outputs)
 
-	code := report.ExitCode(results)
+	code := sdk.ExitCode(results)
 	if code == 0 && fault != nil {
 		code = exitError
 	}
+	f.tellSlack(ctx, stderr, results, code == 0, time.Since(start))
 	return exit{code, fault}
 }
 
-// onMesh does work on a mesh that has taken in the lock file.
-func onMesh(ctx context.Context, data *datadir.Dir, cfg mesh.Config, l lock, work func(client.Client) error) error {
-	m, err := mesh.Start(ctx, data, cfg)
-	if err != nil {
+func (f *runFlags) logger(w io.Writer) *slog.Logger {
+	return slog.New(slog.NewJSONHandler(w, &slog.HandlerOptions{Level: f.logLevel}))
+}
+
+func (f *runFlags) readInputs(j *runner.Job) (err error) {
+	var options *corev1.ModelOptions
+	if j.Models, options, err = f.models.open(j.Notices, j.Log, f.server != ""); err != nil {
 		return err
 	}
-	c, err := m.Client()
-	if err == nil {
-		err = c.Import(context.WithoutCancel(ctx), workspace, l.memories)
+	if j.Intake, err = f.intake(); err != nil {
+		return err
 	}
-	if err == nil {
-		err = work(c)
-	}
-	return errors.Join(err, m.Stop())
+	j.Intake.Options.Models = options
+	j.Lock, err = f.readLock()
+	return err
 }
 
-func hasDisplay() bool {
-	return runtime.GOOS != "linux" || os.Getenv("DISPLAY") != "" || os.Getenv("WAYLAND_DISPLAY") != ""
-}
-
-func (f *runFlags) findTools(ctx context.Context, notices io.Writer) (tools toolchain.Tools, err error) {
-	if f.headed && !hasDisplay() {
-		return tools, errors.New("--headed needs a display, and DISPLAY is not set\n  Try: leave it out, or run under xvfb-run")
+func (f *runFlags) readLock() (l runner.Lock, err error) {
+	if l.Path = f.lock; l.Path == "" {
+		return l, nil
 	}
-	if tools.Browser, err = toolchain.FindBrowser(f.browserPath, f.headed); err != nil {
-		return tools, err
+	for _, o := range f.outputs() {
+		if filepath.Clean(o.path) == filepath.Clean(l.Path) || sameFile(o.path, l.Path) {
+			return l, fmt.Errorf("--lock and %s name the same file\n  Try: give each its own", o.flag)
+		}
 	}
-	// Without ffmpeg, each result has a warning in place of its video.
-	tools.FFmpeg, _ = toolchain.FindFFmpeg()
-	tools.Tesseract, _ = toolchain.FindTesseract() // A step that needs it says so.
-	tools.Driver, err = toolchain.EnsureDriver(ctx, notices)
-	return tools, err
+	l.Memories, err = lockfile.Read(l.Path)
+	return l, err
 }

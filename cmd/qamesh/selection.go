@@ -10,6 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/qamesh/qamesh/internal/runner"
+	"github.com/qamesh/qamesh/libs/batch"
 	"github.com/qamesh/qamesh/libs/datadir"
 	"github.com/qamesh/qamesh/libs/flow"
 	"github.com/qamesh/qamesh/libs/flowfile"
@@ -18,31 +20,24 @@ import (
 	"github.com/qamesh/qamesh/libs/store"
 )
 
-// A selection is the flows to run.
-type selection struct {
-	flowfile.Suite
-	// brought holds the logins that are among them only because others name them.
-	brought map[*corev1.Flow]bool
-}
-
 // selectFlows loads the flows at paths and applies --grep, --tag, --skip-tag and --last-failed.
 // A flow brings its login and its file's before and after steps, whatever those say of them.
-func (f *runFlags) selectFlows(cmd *cobra.Command, paths []string) (selection, error) {
+func (f *runFlags) selectFlows(cmd *cobra.Command, paths []string) (batch.Selection, error) {
 	notices := cmd.ErrOrStderr()
 	glossary, err := f.glossary()
 	if err != nil {
-		return selection{}, err
+		return batch.Selection{}, err
 	}
 	failed, paths, err := f.lastFailures(cmd.Context(), paths)
 	if err != nil {
-		return selection{}, err
+		return batch.Selection{}, err
 	}
 	suite, err := flowfile.Load(paths, []string{f.json, f.junit, f.lock, f.dataDir, f.state}, glossary)
 	for _, notice := range suite.Notices {
 		fmt.Fprintln(notices, "qamesh:", report.Harmless(notice))
 	}
 	if err != nil {
-		return selection{}, err
+		return batch.Selection{}, err
 	}
 	wanted, unwanted := flowfile.SplitTags(strings.Join(f.tags, ",")), flowfile.SplitTags(strings.Join(f.skipTags, ","))
 	all, where := suite.Flows, strings.Join(paths, ", ")
@@ -56,7 +51,7 @@ func (f *runFlags) selectFlows(cmd *cobra.Command, paths []string) (selection, e
 			}
 		}
 	}
-	chosen := withNeeds(suite, listed)
+	chosen := batch.Select(suite, listed)
 	switch {
 	case named == 0:
 		return chosen, fmt.Errorf("no flow selected: of the %d in %s, none has %q in its name\n  Try: correct --grep, or leave it out", len(all), where, f.grep)
@@ -73,42 +68,6 @@ func (f *runFlags) selectFlows(cmd *cobra.Command, paths []string) (selection, e
 	return chosen, nil
 }
 
-// withNeeds returns the listed flows and their files' hooks in order. A login that is not among
-// them stands before the first flow that needs it.
-func withNeeds(suite flowfile.Suite, listed map[*corev1.Flow]bool) selection {
-	chosen, needed := selection{suite, map[*corev1.Flow]bool{}}, map[*corev1.Flow]bool{}
-	var need func(*corev1.Flow)
-	need = func(each *corev1.Flow) {
-		if each != nil && !needed[each] {
-			needed[each] = true
-			for _, other := range []*corev1.Flow{suite.Hooks[each].Setup, suite.Hooks[each].Cleanup, suite.Logins[each]} {
-				need(other)
-			}
-		}
-	}
-	for each, is := range listed {
-		if is {
-			need(each)
-		}
-	}
-	for each, login := range suite.Logins {
-		if needed[each] && !listed[login] {
-			chosen.brought[login] = false
-		}
-	}
-	chosen.Flows = nil
-	for _, each := range suite.Flows {
-		if _, isBrought := chosen.brought[each]; !needed[each] || isBrought {
-			continue
-		}
-		if placed, isBrought := chosen.brought[suite.Logins[each]]; isBrought && !placed {
-			chosen.Flows, chosen.brought[suite.Logins[each]] = append(chosen.Flows, suite.Logins[each]), true
-		}
-		chosen.Flows = append(chosen.Flows, each)
-	}
-	return chosen
-}
-
 // lastFailures returns the test for --last-failed, and paths or, if there are none, the files of the flows that failed.
 func (f *runFlags) lastFailures(ctx context.Context, paths []string) (func(*corev1.Flow) bool, []string, error) {
 	if !f.lastFailed {
@@ -122,7 +81,7 @@ func (f *runFlags) lastFailures(ctx context.Context, paths []string) (func(*core
 	if err != nil {
 		return nil, nil, err
 	}
-	failed, err := data.Store.LastFailed(ctx, workspace)
+	failed, err := data.Store.LastFailed(ctx, runner.Workspace)
 	if err := errors.Join(err, data.Close()); err != nil {
 		return nil, nil, err
 	}

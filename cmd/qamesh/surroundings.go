@@ -1,15 +1,11 @@
 package main
 
 import (
-	"cmp"
-
 	"github.com/spf13/pflag"
 
 	"github.com/qamesh/qamesh/libs/environment"
 	"github.com/qamesh/qamesh/libs/flowfile"
-	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 	"github.com/qamesh/qamesh/libs/inbox"
-	"github.com/qamesh/qamesh/libs/secret"
 )
 
 // surroundings are the flags and settings that say what it takes to reach an application.
@@ -35,15 +31,10 @@ func (s *surroundings) declareInbox(flags *pflag.FlagSet) {
 	flags.StringVar(&s.mailAddress, "mail-address", "", "make {unique_email} from `ADDRESS`, as user+tag@domain")
 }
 
-// environment has an inbox only if one was named, or is needed.
-func (s *surroundings) environment(sealer secret.Sealer, readsMail bool) (*corev1.Environment, error) {
-	settings := environment.Settings{
-		File: settingsFile, Origins: s.all("origins"), Stubs: s.all("stub"), Trust: s.trust, Block: s.block, Inbox: s.inbox, MailAddress: s.mailAddress, Variables: s.variables,
+func (s *surroundings) settings() environment.Settings {
+	return environment.Settings{
+		File: settingsFile, Origins: s.all("origins"), Stubs: s.all("stub"), Trust: s.trust, Block: s.block, Inbox: s.inbox, MailAddress: s.mailAddress, Value: s.variables.Get,
 	}
-	if readsMail {
-		settings.Inbox = cmp.Or(s.inbox, inbox.Default)
-	}
-	return settings.Build(sealer)
 }
 
 func (s *surroundings) glossary() (*flowfile.Glossary, error) {

@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/qamesh/qamesh/libs/address"
+	"github.com/qamesh/qamesh/libs/batch"
 	"github.com/qamesh/qamesh/libs/flowfile"
 	coordinatorv1 "github.com/qamesh/qamesh/libs/gen/qamesh/coordinator/v1"
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
@@ -69,7 +70,7 @@ func (f *pageFlags) open(cmd *cobra.Command, args []string, name string) error {
 	}
 	f.debugging = &corev1.Debugging{AtEnd: true}
 	opening := &corev1.Flow{Name: name, BaseUrl: f.baseURL, Steps: []*corev1.Step{{Text: "Navigate to " + path}}}
-	return f.run(cmd, selection{Suite: flowfile.Suite{Flows: []*corev1.Flow{opening}}}, func(w io.Writer, results []report.Flow) error {
+	return f.run(cmd, batch.Selection{Suite: flowfile.Suite{Flows: []*corev1.Flow{opening}}}, func(w io.Writer, results []report.Flow) error {
 		if report.ExitCode(results) == 0 {
 			return nil
 		}

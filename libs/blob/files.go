@@ -53,6 +53,14 @@ func write(path string, content io.Reader) error {
 	return os.Rename(file.Name(), path)
 }
 
+// Remove deletes every key that starts with folder and a slash.
+func (f *Files) Remove(_ context.Context, folder string) error {
+	if !filepath.IsLocal(filepath.FromSlash(folder)) {
+		return fmt.Errorf("remove %q: the key leads outside the store", folder)
+	}
+	return os.RemoveAll(f.Path(folder))
+}
+
 // Open returns the content stored under key.
 func (f *Files) Open(_ context.Context, key string) (io.ReadCloser, error) {
 	if !filepath.IsLocal(filepath.FromSlash(key)) {

@@ -20,12 +20,12 @@ import (
 
 const (
 	taskStream    = "QAMESH_TASKS"
-	requestStream = "QAMESH_REQUESTS"
-	eventStream   = "QAMESH_EVENTS"
+	requestStream = "QAMESH_FLOW_REQUESTS"
+	eventStream   = "QAMESH_FLOW_EVENTS"
 
 	taskPrefix    = "qamesh.task."
-	requestPrefix = "qamesh.execution.request."
-	eventPrefix   = "qamesh.execution.event."
+	requestPrefix = "qamesh.flow.request."
+	eventPrefix   = "qamesh.flow.event."
 )
 
 // Config is what a Bus needs besides its connection.

@@ -11,6 +11,7 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
+	"github.com/qamesh/qamesh/libs/batch"
 	coordinatorv1 "github.com/qamesh/qamesh/libs/gen/qamesh/coordinator/v1"
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 )
@@ -109,24 +110,12 @@ func (r *run) follow(ctx context.Context, interrupt <-chan struct{}) error {
 	return err
 }
 
-// inOrder returns the indexes of the open requests as they are submitted: each must be on record before those that wait for it.
-func (r *run) inOrder() (order []int) {
-	listed := map[string]bool{}
-	var list func(id string)
-	list = func(id string) {
-		if i, open := r.open[id]; open && !listed[id] {
-			req := r.requests[i]
-			listed[id] = true
-			for _, earlier := range append([]string{req.GetLoginExecutionId(), req.GetSetupExecutionId()}, req.GetCleansUpAfter()...) {
-				list(earlier)
-			}
-			order = append(order, i)
-		}
-	}
-	for _, i := range slices.Sorted(maps.Values(r.open)) {
-		list(r.requests[i].GetExecutionId())
-	}
-	return order
+// inOrder returns the indexes of the open requests as they are submitted.
+func (r *run) inOrder() []int {
+	return slices.DeleteFunc(batch.Order(r.requests), func(i int) bool {
+		_, open := r.open[r.requests[i].GetExecutionId()]
+		return !open
+	})
 }
 
 // ask reads one execution's record, and submits its request if there is none.

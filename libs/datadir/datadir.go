@@ -1,16 +1,18 @@
-// Package datadir lays out the folder where local runs keep their records and
+// Package datadir lays out the folder where local runs and a server keep their records and
 // evidence. Any number of runs may use one at once:
 //
 //	qamesh.db     the records, shared
 //	evidence/     the file store, shared
 //	baselines/    what pages are compared with, shared
 //	tmp/<run>/    one run's JetStream store and unfinished recordings
+//	server/       the server's JetStream store and encryption keys
 //
 // Each run holds a lock on its own folder, which the system releases however
 // the run ends. That is how a later run knows what was abandoned.
 package datadir
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -23,6 +25,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/qamesh/qamesh/libs/blob"
+	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 	"github.com/qamesh/qamesh/libs/outcome"
 	"github.com/qamesh/qamesh/libs/store"
 )
@@ -37,28 +40,50 @@ type Dir struct {
 	Queue string
 	// Private is this run's own folder, which Close removes.
 	Private string
-	lock    *flock.Flock
+	// Kept is the folder that outlasts a server; empty for a run.
+	Kept string
+	lock *flock.Flock
 }
 
 // Open creates the directory if need be, and cleans up after runs that died.
 func Open(ctx context.Context, path string) (*Dir, error) {
-	d, err := open(ctx, path)
+	return openAs(ctx, path, runPrefix+rand.Text())
+}
+
+// OpenForServer is Open for the one server that a directory may have. Its queue outlasts it, and the next takes that up.
+func OpenForServer(ctx context.Context, path string) (*Dir, error) {
+	return openAs(ctx, path, serverQueue)
+}
+
+// Make creates the directory, unless it is there. Evidence holds what pages showed, so git is told to ignore it.
+func Make(path string) error { return create(path, 0o755) }
+
+func create(path string, mode os.FileMode) error {
+	if _, err := os.Stat(path); errors.Is(err, os.ErrNotExist) {
+		return errors.Join(os.MkdirAll(path, mode), os.WriteFile(filepath.Join(path, ".gitignore"), []byte("*\n"), 0o644))
+	}
+	return nil
+}
+
+func openAs(ctx context.Context, path, queue string) (*Dir, error) {
+	d, err := open(ctx, path, queue)
 	if err != nil {
 		return nil, fmt.Errorf("use the data directory %s: %w", path, err)
 	}
 	return d, nil
 }
 
-func open(ctx context.Context, path string) (*Dir, error) {
+func open(ctx context.Context, path, queue string) (*Dir, error) {
 	root, err := filepath.Abs(path)
 	if err != nil {
 		return nil, err
 	}
-	if _, err := os.Stat(root); errors.Is(err, os.ErrNotExist) {
-		// Evidence holds what pages showed, and does not belong in a repository.
-		if err := errors.Join(os.MkdirAll(root, 0o755), os.WriteFile(filepath.Join(root, ".gitignore"), []byte("*\n"), 0o644)); err != nil {
-			return nil, err
-		}
+	mode := os.FileMode(0o755)
+	if queue == serverQueue {
+		mode = 0o700
+	}
+	if err := create(root, mode); err != nil {
+		return nil, err
 	}
 	tmp := filepath.Join(root, "tmp")
 	if err := os.MkdirAll(tmp, 0o700); err != nil {
@@ -72,22 +97,31 @@ func open(ctx context.Context, path string) (*Dir, error) {
 	}
 	defer turn.Close()
 
-	d := &Dir{Evidence: blob.NewFiles(filepath.Join(root, "evidence")), Baselines: filepath.Join(root, "baselines"), Queue: runPrefix + rand.Text()}
-	if d.Store, err = store.OpenSQLite(ctx, filepath.Join(root, "qamesh.db")); err != nil {
-		return nil, err
-	}
+	d := &Dir{Evidence: blob.NewFiles(filepath.Join(root, "evidence")), Baselines: filepath.Join(root, "baselines"), Queue: queue}
 	d.Private = filepath.Join(tmp, d.Queue)
 	d.lock = flock.New(d.Private + lockSuffix)
-	if err := errors.Join(d.sweep(ctx, tmp), d.lock.Lock(), os.Mkdir(d.Private, 0o700)); err != nil {
+	if free, err := d.lock.TryLock(); !free {
+		return nil, cmp.Or(err, errors.New("another server is using it"))
+	}
+	if d.Store, err = store.OpenSQLite(ctx, filepath.Join(root, "qamesh.db")); err != nil {
+		return nil, errors.Join(err, d.lock.Close(), os.Remove(d.lock.Path()))
+	}
+	if queue == serverQueue {
+		d.Kept = filepath.Join(root, "server")
+		lost := outcome.Because(outcome.Error("The server stopped before this flow ended."), corev1.Reason_REASON_INTERRUPTED, "")
+		err = errors.Join(os.RemoveAll(d.Private), os.MkdirAll(d.Kept, 0o700), d.Store.Recover(ctx, queue, lost))
+	}
+	if err := errors.Join(err, d.sweep(ctx, tmp), os.Mkdir(d.Private, 0o700)); err != nil {
 		return nil, errors.Join(err, d.Close())
 	}
 	return d, nil
 }
 
 const (
-	runPrefix  = "run-"
-	lockSuffix = ".lock"
-	turnLock   = "open.lock"
+	serverQueue = "server"
+	runPrefix   = "run-"
+	lockSuffix  = ".lock"
+	turnLock    = "open.lock"
 )
 
 // Sweep ends the executions of runs that have died since Open, and so frees their locks. It leaves that to any run that is opening.
@@ -137,5 +171,8 @@ func (d *Dir) release(ctx context.Context, queue string, lock *flock.Flock) erro
 
 // Close gives up the directory.
 func (d *Dir) Close() error {
+	if d.Queue == serverQueue {
+		return errors.Join(os.RemoveAll(d.Private), d.Store.Close(), d.lock.Close())
+	}
 	return errors.Join(d.release(context.Background(), d.Queue, d.lock), d.Store.Close())
 }

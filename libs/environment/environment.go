@@ -24,7 +24,16 @@ type Settings struct {
 	Trust, Block   []string
 	// Inbox is empty if the run reads no mail.
 	Inbox, MailAddress string
-	Variables          Variables
+	// Value returns that of a ${NAME} in the others; "" if it has none.
+	Value func(name string) string
+}
+
+// WithInbox gives the settings the usual inbox, if one is needed and they have none.
+func (s Settings) WithInbox(needed bool) Settings {
+	if needed && s.Inbox == "" {
+		s.Inbox = inbox.Default
+	}
+	return s
 }
 
 type builder struct {
@@ -88,7 +97,7 @@ func (b *builder) expand(text string, write func(name, value string) string) (st
 	var out strings.Builder
 	for _, piece := range flow.Pieces(text) {
 		if piece.Variable && piece.Text[0] == '$' {
-			value := strings.TrimRight(b.Variables.Get(piece.Name), "\r\n")
+			value := strings.TrimRight(b.Value(piece.Name), "\r\n")
 			if value == "" {
 				return "", fmt.Errorf("the environment variable %s is not set, or is empty", piece.Name)
 			}
@@ -131,7 +140,7 @@ func (b *builder) inbox() error {
 		return err
 	}
 	if _, given := u.User.Password(); u.User != nil && !given {
-		password := strings.TrimRight(b.Variables.Get(passwordVariable), "\r\n")
+		password := strings.TrimRight(b.Value(passwordVariable), "\r\n")
 		if password == "" {
 			return errors.New("it names a user, and " + passwordVariable + " is not set")
 		}

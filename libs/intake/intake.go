@@ -59,7 +59,7 @@ func (r Run) Prepare(f *corev1.Flow) Prepared {
 	maps.Copy(p.Variables, r.Options.GetVariables())
 	maps.Copy(p.Variables, f.GetRow())
 	r.Secrets = r.withSpare(wanted(f, readings), p.Variables)
-	p.Survey = inspect(f, readings, p.Variables, r.Secrets, takeOver(f, r.Setup))
+	p.Survey = inspect(f, readings, p.Variables, r.Secrets, takeOver(f, r.Setup), r.Attachments)
 	p.ReadsMail = readsMail(readings)
 	for _, name := range slices.Sorted(maps.Keys(r.Secrets)) {
 		if _, isColumn := f.GetRow()[name]; isColumn {

@@ -36,9 +36,10 @@ type Survey struct {
 
 type surveyor struct {
 	Survey
-	flow     *corev1.Flow
-	readings Readings
-	secrets  map[string]string
+	flow        *corev1.Flow
+	readings    Readings
+	secrets     map[string]string
+	attachments *Attachments
 	// index gives each step the number of the flow's own step that it is in.
 	index map[*corev1.Step]int
 	// definers holds the first step that defines each variable.
@@ -51,9 +52,9 @@ type surveyor struct {
 }
 
 // inspect surveys a flow, whose row must be among variables already.
-func inspect(f *corev1.Flow, readings Readings, variables, secrets map[string]string, handed []string) Survey {
+func inspect(f *corev1.Flow, readings Readings, variables, secrets map[string]string, handed []string, attachments *Attachments) Survey {
 	s := &surveyor{flow: f, readings: readings, index: map[*corev1.Step]int{}, definers: map[string]*corev1.Step{}, excused: map[string]bool{}}
-	s.files, s.secrets = map[string]string{}, secrets
+	s.files, s.secrets, s.attachments = map[string]string{}, secrets, attachments
 	for _, own := range flow.Whole(f) {
 		index := slices.Index(f.GetSteps(), own) + 1
 		for step := range flow.All([]*corev1.Step{own}) {

@@ -133,7 +133,7 @@ func summaryOf(flow *corev1.Flow, attempt *corev1.Attempt) Summary {
 	browser := attempt.GetBrowser()
 	s := Summary{
 		StepCount: len(flow.GetSteps()), Browser: browser.GetName(),
-		Environment: Environment{BaseURL: flow.GetBaseUrl(), Platform: browser.GetPlatform()},
+		Environment: Environment{BaseURL: flow.GetBaseUrl(), Platform: browser.GetPlatform(), Device: browser.GetDevice()},
 	}
 	if attempt.GetStartTime() != nil {
 		s.StartedAt = attempt.GetStartTime().AsTime()

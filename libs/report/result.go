@@ -177,6 +177,7 @@ type Environment struct {
 	BaseURL  string `json:"base_url"`
 	Viewport string `json:"viewport"`
 	Platform string `json:"platform"`
+	Device   string `json:"device,omitempty"`
 }
 
 // ConsoleEntry is one item of the JSON array in the file at Evidence.Console.

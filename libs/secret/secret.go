@@ -3,6 +3,7 @@
 package secret
 
 import (
+	"bytes"
 	"crypto/rand"
 	"crypto/sha256"
 	"fmt"
@@ -35,6 +36,26 @@ type Key struct {
 func NewKey() (Key, error) {
 	public, private, err := box.GenerateKey(rand.Reader)
 	return Key{Sealer: Sealer{public: public}, private: private}, err
+}
+
+// KeySize is that of a key's seed, and of its public part, in bytes.
+const KeySize = 32
+
+// KeyFrom returns the same key for the same random seed.
+func KeyFrom(seed []byte) (Key, error) {
+	public, private, err := box.GenerateKey(bytes.NewReader(seed))
+	return Key{Sealer: Sealer{public: public}, private: private}, err
+}
+
+// Public is what SealerFor takes.
+func (s Sealer) Public() []byte { return s.public[:] }
+
+// SealerFor returns the Sealer of another process's key.
+func SealerFor(public []byte) (Sealer, error) {
+	if len(public) != KeySize {
+		return Sealer{}, fmt.Errorf("a sealing key has %d bytes, not %d", KeySize, len(public))
+	}
+	return Sealer{public: (*[KeySize]byte)(public)}, nil
 }
 
 // Seal returns the secret in the form in which it travels.

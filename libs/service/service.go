@@ -31,6 +31,7 @@ const streamWorkers = 4
 
 // Spec is what is particular to one service.
 type Spec struct {
+	// Desc is nil for a service that no other calls.
 	Desc *grpc.ServiceDesc
 	// Handler implements Desc.
 	Handler any
@@ -58,9 +59,11 @@ func (r Runtime) Run(ctx context.Context, listener net.Listener, spec Spec) erro
 		grpc.UnaryInterceptor(r.intercept),
 		grpc.NumStreamWorkers(streamWorkers),
 		grpc.WaitForHandlers(true))
-	server.RegisterService(spec.Desc, spec.Handler)
 	healthy := health.NewServer()
-	healthy.SetServingStatus(spec.Desc.ServiceName, grpc_health_v1.HealthCheckResponse_SERVING)
+	if spec.Desc != nil {
+		server.RegisterService(spec.Desc, spec.Handler)
+		healthy.SetServingStatus(spec.Desc.ServiceName, grpc_health_v1.HealthCheckResponse_SERVING)
+	}
 	grpc_health_v1.RegisterHealthServer(server, healthy)
 	reflection.Register(server)
 

@@ -53,7 +53,7 @@ func newWorld(t *testing.T) *world {
 	w := &world{T: t, tracing: sdktrace.NewTracerProvider()}
 	w.log = slog.New(slog.NewJSONHandler(&w.logs, &slog.HandlerOptions{Level: slog.LevelDebug}))
 	var err error
-	w.server, err = bus.Embed(t.TempDir())
+	w.server, err = bus.Embed(t.TempDir(), nil)
 	require.NoError(t, err)
 	w.network = rpc.NewMemory(w.tracing)
 	t.Cleanup(func() { assert.NoError(t, errors.Join(w.network.Close(), w.server.Close())) })

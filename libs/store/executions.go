@@ -24,6 +24,8 @@ type Claim struct {
 	Epoch uint64
 	// Traceparent is the W3C trace context of the request; may be empty.
 	Traceparent string
+	// Attempts counts those that have ended under earlier claims.
+	Attempts uint32
 	// events counts those on record. No other claim can add to them while this one holds.
 	events uint64
 }
@@ -37,9 +39,10 @@ func (s *Store) Enqueue(ctx context.Context, queue string, req *coordinatorv1.Su
 		if err := tx.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM executions WHERE id = $1)`, id).Scan(&known); err != nil || known {
 			return err
 		}
-		err := insert(ctx, tx, `INSERT INTO executions (id, workspace, queue, name, file, status, traceparent, created_at, login_id, request)
-			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10) ON CONFLICT (id) DO NOTHING`, req,
-			id, req.GetWorkspace(), queue, req.GetFlow().GetName(), req.GetFlow().GetFile(), queued, traceparent, time.Now().UnixMilli(), req.GetLoginExecutionId())
+		err := insert(ctx, tx, `INSERT INTO executions (id, workspace, queue, name, file, status, traceparent, created_at, login_id, batch, parallelism, request)
+			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12) ON CONFLICT (id) DO NOTHING`, req,
+			id, req.GetWorkspace(), queue, req.GetFlow().GetName(), req.GetFlow().GetFile(), queued, traceparent, time.Now().UnixMilli(), req.GetLoginExecutionId(),
+			req.GetBatch(), req.GetParallelism())
 		if err != nil {
 			return err
 		}
@@ -48,9 +51,10 @@ func (s *Store) Enqueue(ctx context.Context, queue string, req *coordinatorv1.Su
 }
 
 // ClaimNext takes the oldest waiting execution of a queue, passing over any that waits for another
-// to end, or for a lock that one in any queue holds. It returns ErrNotFound if none is ready.
+// to end, for a lock that one in any queue holds, or for room in its batch. It returns ErrNotFound if none is ready.
 func (s *Store) ClaimNext(ctx context.Context, queue string) (*Claim, error) {
-	return s.claim(ctx, `SELECT position FROM executions AS waiting WHERE queue = $2 AND status = $3 AND NOT EXISTS
+	return s.claim(ctx, `SELECT position FROM executions AS waiting WHERE queue = $2 AND status = $3
+		AND batch NOT IN (SELECT batch FROM executions WHERE queue = $2 AND status = $1 AND parallelism > 0 GROUP BY batch HAVING COUNT(*) >= MAX(parallelism)) AND NOT EXISTS
 		(SELECT 1 FROM executions AS login WHERE login.id = waiting.login_id AND login.queue = $2 AND login.position < waiting.position AND login.status IN ($1, $3))
 		AND NOT EXISTS (SELECT 1 FROM waits CROSS JOIN executions AS earlier
 			WHERE waits.execution_id = waiting.id AND earlier.id = waits.for_id AND earlier.queue = $2 AND earlier.position < waiting.position AND earlier.status IN ($1, $3))
@@ -78,8 +82,8 @@ func (s *Store) claim(ctx context.Context, pick string, args ...any) (*Claim, er
 	err := s.transact(ctx, func(tx *sql.Tx) error {
 		return tx.QueryRowContext(ctx,
 			`UPDATE executions SET status = $1, epoch = epoch + 1 WHERE position = (`+pick+`) RETURNING epoch, traceparent, request,
-			(SELECT COALESCE(MAX(sequence), 0) FROM events WHERE execution_id = executions.id)`,
-			append([]any{running}, args...)...).Scan(&claim.Epoch, &claim.Traceparent, &request, &claim.events)
+			(SELECT COALESCE(MAX(sequence), 0) FROM events WHERE execution_id = executions.id), (SELECT COUNT(*) FROM attempts WHERE execution_id = executions.id)`,
+			append([]any{running}, args...)...).Scan(&claim.Epoch, &claim.Traceparent, &request, &claim.events, &claim.Attempts)
 	})
 	if errors.Is(err, sql.ErrNoRows) {
 		return nil, ErrNotFound

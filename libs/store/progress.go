@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"database/sql"
-	"errors"
 
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/anypb"
@@ -106,47 +105,16 @@ func (s *Store) EndAttempt(ctx context.Context, claim *Claim, attempt *corev1.At
 	return event, err
 }
 
-// Abandon ends every unfinished execution of a queue with the given outcome.
-// Each keeps the steps that it had finished, and none is run again.
-func (s *Store) Abandon(ctx context.Context, queue string, outcome *corev1.Outcome) error {
-	for {
-		claim, err := s.claim(ctx, `SELECT position FROM executions WHERE queue = $2 AND status IN ($3, $4) LIMIT 1`, queue, queued, running)
-		if errors.Is(err, ErrNotFound) {
-			return nil
-		} else if err != nil {
-			return err
-		}
-		var events []*coordinatorv1.Event
-		err = s.fenced(ctx, claim, func(tx *sql.Tx, id string) error {
-			events, err = messages[coordinatorv1.Event](ctx, tx, `SELECT event FROM events WHERE execution_id = $1 ORDER BY sequence`, id)
-			return err
-		})
-		if err != nil {
-			return err
-		}
-		attempt := openAttempt(events)
-		attempt.Outcome = outcome
-		if _, err := s.EndAttempt(ctx, claim, attempt, true); err != nil {
-			return err
-		}
-	}
-}
-
-// openAttempt rebuilds, from an execution's events, the attempt that never ended.
-func openAttempt(events []*coordinatorv1.Event) *corev1.Attempt {
-	attempt := &corev1.Attempt{Number: 1, FailedStep: 1}
-	for _, event := range events {
-		switch kind := event.GetKind().(type) {
-		case *coordinatorv1.Event_AttemptStarted:
-			attempt.StartTime = event.GetTime()
-		case *coordinatorv1.Event_StepFinished:
-			attempt.Steps = append(attempt.Steps, kind.StepFinished)
-			if kind.StepFinished.GetOutcome().GetStatus() == corev1.Status_STATUS_PASS && int(attempt.GetFailedStep()) == len(attempt.GetSteps()) {
-				attempt.FailedStep++
+// EventsAfter returns up to most events in all, each execution's in order, from after the sequence that is given for it.
+func (s *Store) EventsAfter(ctx context.Context, after map[string]uint64, most int) (all []*coordinatorv1.Event, err error) {
+	err = s.transact(ctx, func(tx *sql.Tx) error {
+		for id, sequence := range after {
+			events, err := messages[coordinatorv1.Event](ctx, tx, `SELECT event FROM events WHERE execution_id = $1 AND sequence > $2 ORDER BY sequence LIMIT $3`, id, sequence, most-len(all))
+			if all = append(all, events...); err != nil || len(all) == most {
+				return err
 			}
-		case *coordinatorv1.Event_AttemptFinished:
-			attempt = &corev1.Attempt{Number: event.GetAttempt() + 1, FailedStep: 1}
 		}
-	}
-	return attempt
+		return nil
+	})
+	return all, err
 }

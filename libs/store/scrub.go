@@ -28,7 +28,7 @@ func (s *Store) Scrub(ctx context.Context, claim *Claim, request *coordinatorv1.
 		return insert(ctx, tx, `UPDATE executions SET name = $2, request = $3 WHERE id = $1`, request, id, request.GetFlow().GetName())
 	})
 	if err == nil {
-		_, err = s.db.ExecContext(ctx, `PRAGMA wal_checkpoint(TRUNCATE)`)
+		err = s.Compact(ctx)
 	}
 	return err
 }

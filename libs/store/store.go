@@ -32,6 +32,8 @@ var migrations embed.FS
 // Store is an open database. It is safe for concurrent use, by several processes too.
 type Store struct {
 	db *sql.DB
+	// readers has connections that wait for no writer. It opens none until it is used.
+	readers *sql.DB
 	// These run for each step, so they are prepared, and each is a transaction in one statement.
 	addAction, addEvent *sql.Stmt
 }
@@ -55,10 +57,26 @@ func OpenSQLite(ctx context.Context, path string) (*Store, error) {
 	if err = migrate(ctx, db); err == nil {
 		err = s.prepare(ctx)
 	}
+	if source.RawQuery = "_pragma=busy_timeout(30000)&_pragma=query_only(1)"; err == nil {
+		s.readers, err = sql.Open("sqlite", source.String())
+	}
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("open %s: %w", path, err), db.Close())
 	}
+	s.readers.SetMaxOpenConns(mostReaders)
+	s.readers.SetMaxIdleConns(mostReaders)
 	return s, nil
+}
+
+const mostReaders = 8
+
+// Pools returns the connections, for those who own the tables that are not the coordinator's.
+func (s *Store) Pools() (writer, readers *sql.DB) { return s.db, s.readers }
+
+// Compact overwrites what is left of deleted rows in the write-ahead log, unless it is being read.
+func (s *Store) Compact(ctx context.Context) error {
+	_, err := s.db.ExecContext(ctx, `PRAGMA wal_checkpoint(TRUNCATE)`)
+	return err
 }
 
 func migrate(ctx context.Context, db *sql.DB) error {
@@ -82,7 +100,7 @@ func migrate(ctx context.Context, db *sql.DB) error {
 }
 
 // Close closes the database.
-func (s *Store) Close() error { return s.db.Close() }
+func (s *Store) Close() error { return errors.Join(s.readers.Close(), s.db.Close()) }
 
 // startSpan adds the database's time to the caller's trace, if it has one.
 func startSpan(ctx context.Context) trace.Span {

@@ -13,6 +13,7 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+	"time"
 
 	"go.opentelemetry.io/otel/propagation"
 	"go.opentelemetry.io/otel/trace"
@@ -50,7 +51,9 @@ type Config struct {
 	// Queue names the executions that it takes; a database may hold others.
 	Queue string
 	// Workers is how many flows it runs at once.
-	Workers  int
+	Workers int
+	// Drain is how long those may go on once it is stopping.
+	Drain    time.Duration
 	Bus      Bus
 	Hosts    hosts.Dial
 	Evidence Evidence
@@ -77,7 +80,7 @@ type server struct {
 	wake chan struct{}
 	// mu makes claiming an execution and listing it as running one step.
 	mu      sync.Mutex
-	running map[string]context.CancelFunc
+	running map[string]context.CancelCauseFunc
 	// paused holds the running executions that wait to be steered.
 	paused map[string]*pause
 	// working counts those that hold a worker.
@@ -97,7 +100,7 @@ func New(cfg Config) service.Spec {
 		healing:        healingv1.NewHealingServiceClient(cfg.Bus.Agent("healing")),
 		rca:            rcav1.NewRcaServiceClient(cfg.Bus.Agent("rca")),
 		wake:           make(chan struct{}, 1),
-		running:        map[string]context.CancelFunc{},
+		running:        map[string]context.CancelCauseFunc{},
 		paused:         map[string]*pause{},
 	}
 	return service.Spec{Desc: &coordinatorv1.CoordinatorService_ServiceDesc, Handler: s, Loop: s.work}
@@ -144,6 +147,19 @@ func (s *server) GetExecution(ctx context.Context, req *coordinatorv1.GetExecuti
 	return &coordinatorv1.GetExecutionResponse{Execution: execution, Pause: s.pauseOf(req.GetExecutionId()).shown()}, err
 }
 
+func (s *server) ListEvents(ctx context.Context, req *coordinatorv1.ListEventsRequest) (*coordinatorv1.ListEventsResponse, error) {
+	const most = 1000
+	events, err := s.Store.EventsAfter(ctx, req.GetAfter(), most)
+	return &coordinatorv1.ListEventsResponse{Events: events}, err
+}
+
+func (s *server) Forget(ctx context.Context, req *coordinatorv1.ForgetRequest) (*coordinatorv1.ForgetResponse, error) {
+	if req.GetOnlySecrets() {
+		return &coordinatorv1.ForgetResponse{}, s.Store.ForgetSecrets(ctx, req.GetExecutionIds())
+	}
+	return &coordinatorv1.ForgetResponse{}, s.Store.Forget(ctx, req.GetExecutionIds())
+}
+
 func (s *server) Cancel(ctx context.Context, req *coordinatorv1.CancelRequest) (*coordinatorv1.CancelResponse, error) {
 	// Held throughout, so that a freed worker does not start the next on the list.
 	s.mu.Lock()
@@ -157,7 +173,7 @@ func (s *server) Cancel(ctx context.Context, req *coordinatorv1.CancelRequest) (
 			continue
 		}
 		if cancel := s.running[id]; cancel != nil {
-			cancel()
+			cancel(nil)
 			continue
 		}
 		claim, err := s.Store.ClaimQueued(ctx, s.Queue, id)

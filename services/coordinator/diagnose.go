@@ -194,6 +194,9 @@ func (a *attempt) site() string {
 // version leaves out the ports in addresses, which may be new in each run.
 func (a *attempt) version() uint32 {
 	texts := []string{a.site(), footprint.Page(a.flow.GetBaseUrl()), a.flow.GetSuccessCriteria(), fmt.Sprint(a.checksums(), a.options.GetHeal(), a.options.GetStrict())}
+	if build := a.claim.Request.GetCommit() + a.claim.Request.GetBranch() + a.options.GetDevice(); build != "" {
+		texts = append(texts, build)
+	}
 	for step := range flow.All(flow.Whole(a.flow)) {
 		texts = append(texts, flow.Title(step))
 	}

@@ -2,6 +2,7 @@ package coordinator
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -29,7 +30,7 @@ func (s *server) execute(ctx context.Context, claim *store.Claim, release func()
 			return s.endUnstarted(context.WithoutCancel(ctx), claim)
 		}
 	}
-	for number := uint32(1); ; number++ {
+	for number := claim.Attempts + 1; ; number++ {
 		a := s.newAttempt(claim, number)
 		result, err := a.run(ctx, release)
 		if err != nil {
@@ -39,8 +40,8 @@ func (s *server) execute(ctx context.Context, claim *store.Claim, release func()
 		if passed && number > 1 {
 			result.Outcome.Warnings = append(result.Outcome.Warnings, fmt.Sprintf("The flow passed only on attempt %d.", number))
 		}
-		last := a.isLast() || ctx.Err() != nil
-		if err := s.endAttempt(context.WithoutCancel(ctx), claim, result, last); err != nil || last {
+		last := a.isLast() || ctx.Err() != nil && !errors.Is(context.Cause(ctx), errStopping)
+		if err := s.endAttempt(context.WithoutCancel(ctx), claim, result, last); err != nil || last || errors.Is(context.Cause(ctx), errStopping) {
 			return err
 		}
 	}
@@ -53,7 +54,7 @@ func (a *attempt) isLast() bool {
 
 func (s *server) endUnstarted(ctx context.Context, claim *store.Claim) error {
 	verdict := outcome.Because(outcome.Error("The run was interrupted before this flow started."), corev1.Reason_REASON_INTERRUPTED, "")
-	result := &corev1.Attempt{Number: 1, FailedStep: 1, Outcome: verdict}
+	result := &corev1.Attempt{Number: claim.Attempts + 1, FailedStep: 1, Outcome: verdict}
 	result.RootCause, verdict.Warnings = s.explain(ctx, &rcav1.ExplainRequest{Failure: &rcav1.Failure{Outcome: verdict}})
 	return s.endAttempt(ctx, claim, result, true)
 }

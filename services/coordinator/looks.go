@@ -51,6 +51,9 @@ func (a *attempt) baselineKey(check *corev1.BaselineCheck) string {
 	}
 	subject := memory.Template(cmp.Or(check.GetTarget().GetWords(), "page"), a.values)
 	sameness := []any{subject, fmt.Sprint(a.flow.GetViewport().GetWidth(), a.flow.GetViewport().GetHeight())}
+	if device := a.options.GetDevice(); device != "" {
+		sameness = append(sameness, strings.ToLower(device))
+	}
 	for _, mask := range check.GetMasks() {
 		sameness = append(sameness, memory.Template(mask.GetWords(), a.values))
 	}

@@ -36,9 +36,13 @@ func (s *slot) namedByData(opens bool) bool {
 	return len(flow.Variables(subject.GetName())) > 0
 }
 
+func (a *attempt) scope() store.Scope {
+	return store.Scope{Workspace: a.claim.Request.GetWorkspace(), Device: a.options.GetDevice(), Branch: a.claim.Request.GetBranch()}
+}
+
 // recall reads what is remembered of the flow. It follows interpretation.
 func (a *attempt) recall(ctx context.Context) error {
-	known, err := a.Store.Memories(ctx, a.claim.Request.GetWorkspace(), memory.FlowName(a.flow))
+	known, err := a.Store.Memories(ctx, a.scope(), memory.FlowName(a.flow))
 	if err != nil {
 		return fmt.Errorf("read the memory: %w", err)
 	}
@@ -142,7 +146,7 @@ func (a *attempt) remember(ctx context.Context) {
 		}
 	})
 	if err == nil {
-		err = a.Store.ChangeMemories(ctx, a.claim.Request.GetWorkspace(), changes...)
+		err = a.Store.ChangeMemories(ctx, a.scope(), changes...)
 	}
 	if err != nil {
 		a.warn("The flow's elements and heals were not remembered: %v", err)

@@ -17,8 +17,16 @@ import (
 
 const memoriesInPage = 100
 
+func scopeOf(req interface {
+	GetWorkspace() string
+	GetDevice() string
+	GetBranch() string
+}) store.Scope {
+	return store.Scope{Workspace: req.GetWorkspace(), Device: req.GetDevice(), Branch: req.GetBranch()}
+}
+
 func (s *server) ListMemories(ctx context.Context, req *coordinatorv1.ListMemoriesRequest) (*coordinatorv1.ListMemoriesResponse, error) {
-	memories, err := s.Store.MemoriesAfter(ctx, req.GetWorkspace(), req.GetAfter(), memoriesInPage)
+	memories, err := s.Store.MemoriesAfter(ctx, scopeOf(req), req.GetAfter(), memoriesInPage)
 	return &coordinatorv1.ListMemoriesResponse{Memories: memories}, err
 }
 
@@ -36,11 +44,11 @@ func (s *server) ImportMemories(ctx context.Context, req *coordinatorv1.ImportMe
 			return nil
 		}})
 	}
-	return &coordinatorv1.ImportMemoriesResponse{}, s.Store.ChangeMemories(ctx, req.GetWorkspace(), changes...)
+	return &coordinatorv1.ImportMemoriesResponse{}, s.Store.ChangeMemories(ctx, scopeOf(req), changes...)
 }
 
 func (s *server) ReviewHeal(ctx context.Context, req *coordinatorv1.ReviewHealRequest) (*coordinatorv1.ReviewHealResponse, error) {
-	return &coordinatorv1.ReviewHealResponse{}, s.Store.ChangeMemories(ctx, req.GetWorkspace(), store.MemoryChange{Key: req.GetKey(), Edit: func(m *corev1.Memory) error {
+	return &coordinatorv1.ReviewHealResponse{}, s.Store.ChangeMemories(ctx, scopeOf(req), store.MemoryChange{Key: req.GetKey(), Edit: func(m *corev1.Memory) error {
 		h := memory.Find(m, req.GetHealId())
 		if h == nil {
 			return status.Errorf(codes.NotFound, "there is no heal %q", req.GetHealId())

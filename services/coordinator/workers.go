@@ -14,6 +14,9 @@ import (
 
 const lockPause = time.Second
 
+// errStopping ends the flows that outlast the drain. One with retries left is taken up by the next coordinator.
+var errStopping = errors.New("the coordinator is stopping")
+
 func (s *server) nudge() {
 	select {
 	case s.wake <- struct{}{}:
@@ -25,9 +28,16 @@ func (s *server) nudge() {
 // result cannot be recorded: running on would lose more of them.
 func (s *server) work(ctx context.Context) error {
 	workers, ctx := errgroup.WithContext(ctx)
+	flows, interrupt := context.WithCancelCause(context.WithoutCancel(ctx))
+	defer interrupt(nil)
+	if s.Drain == 0 {
+		flows = ctx
+	} else {
+		context.AfterFunc(ctx, func() { time.AfterFunc(s.Drain, func() { interrupt(errStopping) }) })
+	}
 	workers.Go(func() error {
 		for {
-			if err := s.fillWorkers(ctx, workers); err != nil && ctx.Err() == nil {
+			if err := s.fillWorkers(ctx, flows, workers); err != nil && ctx.Err() == nil {
 				return fmt.Errorf("take an execution: %w", err)
 			}
 			select {
@@ -45,7 +55,7 @@ func (s *server) work(ctx context.Context) error {
 	return workers.Wait()
 }
 
-func (s *server) fillWorkers(ctx context.Context, workers *errgroup.Group) error {
+func (s *server) fillWorkers(ctx, flows context.Context, workers *errgroup.Group) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	// A flow that is only saving its evidence needs no worker, but no more may do so than there are workers.
@@ -57,7 +67,7 @@ func (s *server) fillWorkers(ctx context.Context, workers *errgroup.Group) error
 			return err
 		}
 		id := claim.Request.GetExecutionId()
-		ctx, cancel := context.WithCancel(ctx)
+		ctx, cancel := context.WithCancelCause(flows)
 		s.running[id] = cancel
 		s.working++
 		release := sync.OnceFunc(func() {
@@ -72,7 +82,7 @@ func (s *server) fillWorkers(ctx context.Context, workers *errgroup.Group) error
 			defer func() {
 				s.mu.Lock()
 				defer s.mu.Unlock()
-				cancel()
+				cancel(nil)
 				delete(s.running, id)
 			}()
 			if err := s.execute(ctx, claim, release); err != nil && !errors.Is(err, store.ErrSuperseded) {

@@ -1,6 +1,7 @@
 package mesh
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -21,6 +22,7 @@ import (
 	"github.com/qamesh/qamesh/libs/secret"
 	"github.com/qamesh/qamesh/libs/service"
 	"github.com/qamesh/qamesh/libs/toolchain"
+	"github.com/qamesh/qamesh/libs/vault"
 )
 
 // grace is how long a stopping service may finish its work. By the time a mesh
@@ -42,6 +44,8 @@ type Config struct {
 	Baselines string
 	Log       *slog.Logger
 	Tracing   trace.TracerProvider
+	// Team is nil for a mesh that only its own process uses. With one, Key is not needed.
+	Team *Team
 }
 
 // Mesh is every service in one process, over the embedded edges: NATS with
@@ -53,6 +57,9 @@ type Mesh struct {
 	network *rpc.Memory
 	// pages reaches hosts for the agents that read their pages.
 	pages hosts.Dial
+	// vault is nil without a team, and door unless that connects to NATS.
+	vault *vault.Vault
+	door  *bus.Door
 
 	// alive ends, with the cause, when a service fails.
 	alive context.Context
@@ -67,6 +74,11 @@ func Start(ctx context.Context, data *datadir.Dir, cfg Config) (*Mesh, error) {
 	m := &Mesh{cfg: cfg, data: data, network: rpc.NewMemory(cfg.Tracing)}
 	m.pages = hosts.Dial(m.network.Dial).Holding(2 * cfg.Workers)
 	m.alive, m.fail = context.WithCancelCause(context.WithoutCancel(ctx))
+	if cfg.Team != nil {
+		if err := m.openVault(ctx); err != nil {
+			return nil, errors.Join(err, m.Stop())
+		}
+	}
 	if err := m.startBus(m.alive); err != nil {
 		return nil, errors.Join(err, m.Stop())
 	}
@@ -76,11 +88,16 @@ func Start(ctx context.Context, data *datadir.Dir, cfg Config) (*Mesh, error) {
 			m.start(t)
 		}
 	}
+	if cfg.Team != nil {
+		if err := m.startGateway(m.alive); err != nil {
+			return nil, errors.Join(err, m.Stop())
+		}
+	}
 	return m, nil
 }
 
 func (m *Mesh) startBus(ctx context.Context) error {
-	server, err := bus.Embed(filepath.Join(m.data.Private, "bus"))
+	server, err := bus.Embed(filepath.Join(cmp.Or(m.data.Kept, m.data.Private), "bus"), m.door)
 	if err != nil {
 		return err
 	}
@@ -100,13 +117,17 @@ func (m *Mesh) start(t target) {
 		// A flow has one task at a time, and a cancelled flow's may linger.
 		spec.Queue = m.bus.Tasks(t.name, 2*m.cfg.Workers)
 	}
-	listener := m.network.Listen(t.name)
+	m.run(t.name, spec)
+}
+
+func (m *Mesh) run(name string, spec service.Spec) {
+	listener := m.network.Listen(name)
 	ctx, stop := context.WithCancel(context.WithoutCancel(m.alive))
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
-		if err := (service.Runtime{Log: m.log(t.name), Tracing: m.cfg.Tracing, Grace: grace}).Run(ctx, listener, spec); err != nil {
-			m.fail(fmt.Errorf("%s: %w", t.name, err))
+		if err := (service.Runtime{Log: m.log(name), Tracing: m.cfg.Tracing, Grace: grace}).Run(ctx, listener, spec); err != nil {
+			m.fail(fmt.Errorf("%s: %w", name, err))
 		}
 	}()
 	m.stops = append(m.stops, func() error {

@@ -99,7 +99,7 @@ func TestAnExecutionIsOneTraceAcrossJetStreamAndGRPC(t *testing.T) {
 	}
 	const host = "qamesh.browserhost.v1.BrowserHostService/"
 	assert.Subset(t, hops, []string{
-		"process qamesh.execution.request.w", "process qamesh.task.interpretation", "process qamesh.task.navigation",
+		"process qamesh.flow.request.w", "process qamesh.task.interpretation", "process qamesh.task.navigation",
 		"process qamesh.task.discovery", "process qamesh.task.verification", host + "Load", host + "Observe", host + "Act", host + "Close",
 	})
 }

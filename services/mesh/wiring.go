@@ -21,6 +21,7 @@ import (
 const (
 	hostName        = "browser-host"
 	coordinatorName = "coordinator"
+	gatewayName     = "gateway"
 )
 
 type target struct {
@@ -31,11 +32,11 @@ type target struct {
 }
 
 // targets is the wiring table. Each stands below all that it calls, since they
-// start from the top and stop from the bottom.
+// start from the top and stop from the bottom. A team's gateway comes after them all.
 var targets = []target{
 	{name: hostName, build: func(m *Mesh) service.Spec {
 		return browserhost.New(browserhost.Config{
-			Address: hostName, Tools: m.cfg.Tools, Headed: m.cfg.Headed, Key: m.cfg.Key,
+			Address: hostName, Tools: m.cfg.Tools, Headed: m.cfg.Headed, Key: m.cfg.Key, ExpectsGuards: m.cfg.Team != nil,
 			Scratch: m.data.Private, Evidence: m.data.Evidence, Log: m.log(hostName),
 		})
 	}},
@@ -52,7 +53,7 @@ var targets = []target{
 	{name: coordinatorName, build: func(m *Mesh) service.Spec {
 		spec := coordinator.New(coordinator.Config{
 			Store: m.data.Store, Queue: m.data.Queue, Workers: m.cfg.Workers, Bus: m.bus, Hosts: m.network.Dial, Host: hostName,
-			Evidence: m.data.Evidence, Sweep: m.data.Sweep, Log: m.log(coordinatorName), Tracing: m.cfg.Tracing,
+			Evidence: m.data.Evidence, Sweep: m.data.Sweep, Log: m.log(coordinatorName), Tracing: m.cfg.Tracing, Drain: cmp.Or(m.cfg.Team, &Team{}).Drain,
 		})
 		spec.Queue = m.bus.Requests()
 		return spec

@@ -53,7 +53,7 @@ func (b *Bus) PublishEvent(ctx context.Context, workspace string, event *coordin
 	return b.publish(ctx, eventPrefix+workspace+"."+id, fmt.Sprintf("%s/%d", id, event.GetSequence()), event)
 }
 
-// Events delivers a workspace's events from now on, in order, until ctx ends.
+// Events delivers a workspace's events from now on, in order, until ctx ends. The workspace "*" is all of them.
 func (b *Bus) Events(ctx context.Context, workspace string) (<-chan *coordinatorv1.Event, error) {
 	consumer, err := b.js.OrderedConsumer(ctx, eventStream, jetstream.OrderedConsumerConfig{
 		FilterSubjects: []string{eventPrefix + workspace + ".*"}, DeliverPolicy: jetstream.DeliverNewPolicy,

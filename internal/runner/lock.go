@@ -1,14 +1,11 @@
-package main
+package runner
 
 import (
 	"context"
-	"fmt"
 	"maps"
-	"path/filepath"
 	"slices"
 	"time"
 
-	"github.com/qamesh/qamesh/libs/client"
 	coordinatorv1 "github.com/qamesh/qamesh/libs/gen/qamesh/coordinator/v1"
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 	"github.com/qamesh/qamesh/libs/intake"
@@ -16,52 +13,34 @@ import (
 	"github.com/qamesh/qamesh/libs/memory"
 )
 
-// A lock is the file that --lock names. With no path, it holds and saves nothing.
-type lock struct {
-	path     string
-	memories []*corev1.Memory
-}
-
-func (f *runFlags) readLock() (l lock, err error) {
-	if l.path = f.lock; l.path == "" {
-		return l, nil
-	}
-	for _, o := range f.outputs() {
-		if filepath.Clean(o.path) == filepath.Clean(l.path) || sameFile(o.path, l.path) {
-			return l, fmt.Errorf("--lock and %s name the same file\n  Try: give each its own", o.flag)
-		}
-	}
-	l.memories, err = lockfile.Read(l.path)
-	return l, err
+// A Lock is the file that --lock names. With no path, it holds and saves nothing.
+type Lock struct {
+	Path     string
+	Memories []*corev1.Memory
 }
 
 // create makes sure now, and not after the run, that a new file can be written.
-func (l lock) create(ctx context.Context) error {
-	if l.path == "" || l.memories != nil {
+func (l Lock) create(ctx context.Context) error {
+	if l.Path == "" || l.Memories != nil {
 		return nil
 	}
-	return lockfile.Update(ctx, l.path, func(all []*corev1.Memory) []*corev1.Memory { return all })
+	return lockfile.Update(ctx, l.Path, func(all []*corev1.Memory) []*corev1.Memory { return all })
 }
 
-// save writes the memories that are wanted, and drops those that are stale. The
+// Save writes the memories that are wanted, and drops those that are stale. The
 // rest of the file stays as it is, since another process may have written it.
-func (l lock) save(ctx context.Context, c client.Client, wanted, stale func(*corev1.Memory) bool) error {
-	if l.path == "" {
+func (l Lock) Save(ctx context.Context, known []*corev1.Memory, wanted, stale func(*corev1.Memory) bool) error {
+	if l.Path == "" {
 		return nil
 	}
-	ctx = context.WithoutCancel(ctx)
-	known, err := c.Memories(ctx, workspace)
-	if err != nil {
-		return err
-	}
-	return lockfile.Update(ctx, l.path, func(all []*corev1.Memory) []*corev1.Memory {
+	return lockfile.Update(context.WithoutCancel(ctx), l.Path, func(all []*corev1.Memory) []*corev1.Memory {
 		written := map[memory.ID]*corev1.Memory{}
 		for _, m := range all {
 			written[memory.IDOf(m.GetKey())] = m
 		}
 		// A lesson that this run took in, and no longer has, was unlearned.
 		unlearned := map[memory.ID]bool{}
-		for _, m := range l.memories {
+		for _, m := range l.Memories {
 			unlearned[memory.IDOf(m.GetKey())] = true
 		}
 		for _, m := range known {
@@ -77,8 +56,8 @@ func (l lock) save(ctx context.Context, c client.Client, wanted, stale func(*cor
 }
 
 // saveRun saves the targets of a run's flows, and drops those of steps that they no longer have.
-func (l lock) saveRun(ctx context.Context, c client.Client, requests []*coordinatorv1.SubmitRequest) error {
-	if l.path == "" {
+func (l Lock) saveRun(ctx context.Context, known []*corev1.Memory, requests []*coordinatorv1.SubmitRequest) error {
+	if l.Path == "" {
 		return nil
 	}
 	targets, flows, owners := map[memory.ID]bool{}, map[[2]string]bool{}, map[string][]memory.Owner{}
@@ -95,5 +74,5 @@ func (l lock) saveRun(ctx context.Context, c client.Client, requests []*coordina
 	wanted := func(m *corev1.Memory) bool {
 		return targets[memory.IDOf(m.GetKey())] || slices.ContainsFunc(owners[m.GetKey().GetFlow()], func(o memory.Owner) bool { return o.Owns(m.GetKey()) })
 	}
-	return l.save(ctx, c, wanted, func(m *corev1.Memory) bool { return !wanted(m) && flows[[2]string{m.GetKey().GetFlow(), m.GetFile()}] })
+	return l.Save(ctx, known, wanted, func(m *corev1.Memory) bool { return !wanted(m) && flows[[2]string{m.GetKey().GetFlow(), m.GetFile()}] })
 }

@@ -1,0 +1,100 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"io"
+	"os"
+	"runtime"
+
+	"go.opentelemetry.io/otel/trace/noop"
+
+	"github.com/qamesh/qamesh/libs/client"
+	"github.com/qamesh/qamesh/libs/datadir"
+	coordinatorv1 "github.com/qamesh/qamesh/libs/gen/qamesh/coordinator/v1"
+	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
+	"github.com/qamesh/qamesh/libs/secret"
+	"github.com/qamesh/qamesh/libs/toolchain"
+	"github.com/qamesh/qamesh/services/mesh"
+)
+
+// local is a mesh in this process, with a key that lasts as long as the run.
+type local struct {
+	*Job
+	key   secret.Key
+	tools toolchain.Tools
+}
+
+func (l *local) sealer() secret.Sealer { return l.key.Sealer }
+
+func (l *local) close() {}
+
+func (l *local) findTools(ctx context.Context) (err error) {
+	l.tools, err = FindTools(ctx, l.BrowserPath, l.Headed, l.Notices)
+	return err
+}
+
+func (l *local) run(ctx context.Context, data *datadir.Dir, w *watcher, saved map[string]*corev1.Secret) error {
+	attachments := l.Intake.Attachments
+	if l.Intake.Options.GetEvidence() == corev1.EvidenceMode_EVIDENCE_MODE_NONE {
+		defer os.RemoveAll(data.Evidence.Path(attachments.Folder))
+	}
+	// Without this run's key, what stays of them cannot be read.
+	defer os.RemoveAll(data.Evidence.Path(attachments.Folder + "/logins"))
+	if err := errors.Join(lendLogins(ctx, w.Batch, saved, data.Evidence.Put), attachments.Store(ctx, data.Evidence.Put)); err != nil {
+		return refusal{err}
+	}
+	cfg := mesh.Config{
+		Workers: l.Workers, Tools: l.tools, Headed: l.Headed, Key: l.key, Models: l.Models, Baselines: l.Baselines, Tracing: noop.NewTracerProvider(), Log: l.Log,
+	}
+	return OnMesh(ctx, data, cfg, l.Lock, func(c client.Client) error {
+		if l.Paused != nil {
+			w.progress.Plain()
+			w.paused = func(i int, pause *coordinatorv1.Pause) {
+				l.Paused(Halt{c.Coordinator, w.Requests[i].GetExecutionId(), pause, w.Flows[i], data.Evidence.Path})
+			}
+		}
+		if err := c.Run(ctx, w.Requests, w); err != nil {
+			return err
+		}
+		renewed, err := saveLogins(context.WithoutCancel(ctx), c, l.key, w.Batch)
+		w.add(renewed...)
+		return errors.Join(err, l.conclude(ctx, w, memoriesOf(c)))
+	})
+}
+
+// OnMesh does work on a mesh that has taken in the lock file.
+func OnMesh(ctx context.Context, data *datadir.Dir, cfg mesh.Config, l Lock, work func(client.Client) error) error {
+	m, err := mesh.Start(ctx, data, cfg)
+	if err != nil {
+		return err
+	}
+	c, err := m.Client()
+	if err == nil {
+		err = c.Import(context.WithoutCancel(ctx), Workspace, l.Memories)
+	}
+	if err == nil {
+		err = work(c)
+	}
+	return errors.Join(err, m.Stop())
+}
+
+// HasDisplay is true if a browser could be shown.
+func HasDisplay() bool {
+	return runtime.GOOS != "linux" || os.Getenv("DISPLAY") != "" || os.Getenv("WAYLAND_DISPLAY") != ""
+}
+
+// FindTools returns an error if a program is missing without which no flow can run.
+func FindTools(ctx context.Context, browserPath string, headed bool, notices io.Writer) (tools toolchain.Tools, err error) {
+	if headed && !HasDisplay() {
+		return tools, errors.New("--headed needs a display, and DISPLAY is not set\n  Try: leave it out, or run under xvfb-run")
+	}
+	if tools.Browser, err = toolchain.FindBrowser(browserPath, headed); err != nil {
+		return tools, err
+	}
+	// Without ffmpeg, each result has a warning in place of its video.
+	tools.FFmpeg, _ = toolchain.FindFFmpeg()
+	tools.Tesseract, _ = toolchain.FindTesseract() // A step that needs it says so.
+	tools.Driver, err = toolchain.EnsureDriver(ctx, notices)
+	return tools, err
+}

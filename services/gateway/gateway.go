@@ -1,0 +1,154 @@
+// Package gateway is a team's way in: the API over gRPC, REST, WebSockets and NATS, with its accounts,
+// definitions, schedules and notifications. It decides what may run, and the coordinator runs it.
+package gateway
+
+import (
+	"cmp"
+	"context"
+	"crypto/tls"
+	_ "embed"
+	"fmt"
+	"io"
+	"log/slog"
+	"net"
+	"net/url"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
+	"google.golang.org/grpc"
+
+	"github.com/qamesh/qamesh/libs/blob"
+	"github.com/qamesh/qamesh/libs/bus"
+	browserhostv1 "github.com/qamesh/qamesh/libs/gen/qamesh/browserhost/v1"
+	coordinatorv1 "github.com/qamesh/qamesh/libs/gen/qamesh/coordinator/v1"
+	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
+	gatewayv1 "github.com/qamesh/qamesh/libs/gen/qamesh/gateway/v1"
+	"github.com/qamesh/qamesh/libs/records"
+	"github.com/qamesh/qamesh/libs/secret"
+	"github.com/qamesh/qamesh/libs/service"
+	"github.com/qamesh/qamesh/libs/store"
+	"github.com/qamesh/qamesh/libs/vault"
+	"github.com/qamesh/qamesh/services/gateway/internal/accounts"
+	"github.com/qamesh/qamesh/services/gateway/internal/call"
+	"github.com/qamesh/qamesh/services/gateway/internal/catalog"
+	"github.com/qamesh/qamesh/services/gateway/internal/notify"
+	"github.com/qamesh/qamesh/services/gateway/internal/runs"
+	"github.com/qamesh/qamesh/services/gateway/internal/web"
+)
+
+//go:embed openapi/api.swagger.json
+var openAPI []byte
+
+// Settings are what an operator chooses.
+type Settings struct {
+	Listener net.Listener
+	// TLS may be nil.
+	TLS *tls.Config
+	// URL is what others reach it by: a scheme and a host.
+	URL *url.URL
+	// AdminEmail and AdminPassword are for the first start, and Appoint is an address to make an administrator. Each may be empty.
+	AdminEmail, AdminPassword, Appoint string
+	// SAMLMetadata is a file or a URL; empty for no SAML.
+	SAMLMetadata string
+	// Rate is how many calls a second each key or person may make, and QueueLimit how many unfinished flows a workspace may have.
+	Rate, QueueLimit int
+	// MailListener is where flows may listen for mail; empty for nowhere.
+	MailListener string
+	// Models is nil if the agents have none.
+	Models *corev1.ModelOptions
+	// Notices gets the links that only the operator may see.
+	Notices io.Writer
+}
+
+// Config is what a gateway needs.
+type Config struct {
+	Settings
+	Store    *store.Store
+	Vault    *vault.Vault
+	Evidence *blob.Files
+	Bus      *bus.Bus
+	// Door is nil unless other systems connect to the embedded NATS server.
+	Door              *bus.Door
+	Coordinator, Host grpc.ClientConnInterface
+	Sealer            secret.Sealer
+	Log               *slog.Logger
+}
+
+// New readies the accounts and returns the service.
+func New(ctx context.Context, cfg Config) (service.Spec, error) {
+	db, rate := records.New(cfg.Store.Pools()), call.NewLimit(float64(cfg.Rate), 4*cfg.Rate)
+	coordinator, targets := coordinatorv1.NewCoordinatorServiceClient(cfg.Coordinator), targetsOf(cfg.Host)
+	linkKey, err := cfg.Vault.Own(ctx, "links", nil)
+	if err = cmp.Or(err, cfg.Bus.OpenPublic(ctx)); err != nil {
+		return service.Spec{}, err
+	}
+	links, webhooks := web.Links{URL: cfg.URL, Key: linkKey, Evidence: cfg.Evidence}, notify.New(db, cfg.Vault, cfg.Log)
+	people := &accounts.Service{DB: db, URL: cfg.URL.String(), Revoked: func(string) error { return nil }}
+	executions := runs.New(runs.Config{
+		DB: db, Vault: cfg.Vault, Bus: cfg.Bus, Evidence: cfg.Evidence, Coordinator: coordinator, Targets: targets, Sealer: cfg.Sealer,
+		Link: links.To, Digest: links.Digest, Notify: webhooks.Queue, Compact: cfg.Store.Compact,
+		Models: cfg.Models, MailListener: cfg.MailListener, QueueLimit: cfg.QueueLimit, Rate: rate, Log: cfg.Log,
+		Audit: func(ctx context.Context, e *gatewayv1.Execution) {
+			if err := people.Audit(ctx, call.Who(ctx), "CreateExecution", false, e); err != nil {
+				cfg.Log.ErrorContext(ctx, "execution not audited", "execution", e.GetId(), "error", err)
+			}
+		},
+	})
+	people.Changed = executions.Tidy
+	server := &web.Server{URL: cfg.URL, TLS: cfg.TLS, Accounts: people, Links: links, OpenAPI: openAPI, Rate: rate, Log: cfg.Log, Register: func(s grpc.ServiceRegistrar) {
+		gatewayv1.RegisterWorkspaceServiceServer(s, people)
+		gatewayv1.RegisterTestServiceServer(s, catalog.NewTests(db))
+		gatewayv1.RegisterPlanServiceServer(s, catalog.NewPlans(db, cfg.Vault, targets))
+		gatewayv1.RegisterFileServiceServer(s, &catalog.Files{DB: db})
+		gatewayv1.RegisterExecutionServiceServer(s, executions)
+		gatewayv1.RegisterHealServiceServer(s, &runs.Heals{Coordinator: coordinator})
+		gatewayv1.RegisterInsightServiceServer(s, &runs.Insights{DB: db})
+		gatewayv1.RegisterWebhookServiceServer(s, webhooks)
+	}}
+	if cfg.SAMLMetadata != "" {
+		if server.SAML, err = web.NewSAML(ctx, cfg.URL, cfg.SAMLMetadata, cfg.Vault); err != nil {
+			return service.Spec{}, err
+		}
+	}
+	if cfg.Door != nil {
+		people.Revoked = cfg.Door.Expel
+		cfg.Door.Open(func(token string) (workspace, name string) {
+			if key, workspace, err := people.Key(context.WithoutCancel(ctx), token); err == nil && key.GetRole() >= gatewayv1.Role_ROLE_EDITOR {
+				return workspace, key.GetId()
+			}
+			return "", ""
+		})
+	}
+	return service.Spec{Loop: func(ctx context.Context) error {
+		loops, ctx := errgroup.WithContext(ctx)
+		for _, loop := range append(executions.Loops(), webhooks.Deliver, func(ctx context.Context) error { return server.Serve(ctx, cfg.Listener) }) {
+			loops.Go(func() error { return loop(ctx) })
+		}
+		return loops.Wait()
+	}}, welcome(ctx, people, cfg.Settings)
+}
+
+func welcome(ctx context.Context, people *accounts.Service, s Settings) error {
+	email, link, err := people.Begin(ctx, accounts.Admin{Email: s.AdminEmail, Password: s.AdminPassword})
+	if err == nil && s.Appoint != "" {
+		email = s.Appoint
+		link, err = people.Appoint(ctx, email)
+	}
+	if err == nil && link != "" {
+		fmt.Fprintf(s.Notices, "Set the password of the administrator, %s, at this link. It works once.\n  %s\n", email, link)
+	}
+	return err
+}
+
+// targetsOf asks the host until it has answered.
+func targetsOf(host grpc.ClientConnInterface) catalog.Targets {
+	var known atomic.Pointer[browserhostv1.ListTargetsResponse]
+	return func(ctx context.Context) (*browserhostv1.ListTargetsResponse, error) {
+		if answer := known.Load(); answer != nil {
+			return answer, nil
+		}
+		answer, err := browserhostv1.NewBrowserHostServiceClient(host).ListTargets(ctx, &browserhostv1.ListTargetsRequest{})
+		known.Store(answer)
+		return answer, err
+	}
+}

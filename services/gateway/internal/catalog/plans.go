@@ -1,0 +1,100 @@
+package catalog
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/qamesh/qamesh/libs/document"
+	browserhostv1 "github.com/qamesh/qamesh/libs/gen/qamesh/browserhost/v1"
+	gatewayv1 "github.com/qamesh/qamesh/libs/gen/qamesh/gateway/v1"
+	"github.com/qamesh/qamesh/libs/records"
+	"github.com/qamesh/qamesh/libs/vault"
+	"github.com/qamesh/qamesh/services/gateway/internal/call"
+)
+
+// Plans is the PlanService.
+type Plans struct {
+	gatewayv1.UnimplementedPlanServiceServer
+	suites       Shelf[*gatewayv1.Suite]
+	plans        Shelf[*gatewayv1.Plan]
+	environments Shelf[*gatewayv1.Environment]
+	schedules    Shelf[*gatewayv1.Schedule]
+}
+
+// NewPlans returns the service.
+func NewPlans(db *records.DB, secrets *vault.Vault, targets Targets) *Plans {
+	e := environments{secrets}
+	return &Plans{
+		suites: Shelf[*gatewayv1.Suite]{DB: db},
+		plans: Shelf[*gatewayv1.Plan]{DB: db, Check: func(tx records.Tx, p, _ *gatewayv1.Plan) (err error) {
+			for i := range p.GetBrowsers() {
+				err = cmp.Or(err, targets.Browser(tx.Context(), fmt.Sprintf("plan.browsers[%d]", i), &p.Browsers[i]))
+			}
+			for i := range p.GetDevices() {
+				err = cmp.Or(err, targets.Device(tx.Context(), fmt.Sprintf("plan.devices[%d]", i), &p.Devices[i]))
+			}
+			return err
+		}},
+		environments: Shelf[*gatewayv1.Environment]{DB: db, Check: e.check, Removing: e.removing},
+		schedules:    Shelf[*gatewayv1.Schedule]{DB: db, Check: checkSchedule, Saved: arm, Show: showSchedule},
+	}
+}
+
+// Targets asks what flows can run in.
+type Targets func(context.Context) (*browserhostv1.ListTargetsResponse, error)
+
+// Browser refuses a name that is none, and else spells it as the hosts do. The empty name is the default's.
+func (t Targets) Browser(ctx context.Context, field string, name *string) error {
+	known, err := t(ctx)
+	if err != nil {
+		return err
+	}
+	if *name = cmp.Or(strings.TrimSpace(*name), known.GetBrowsers()[0]); strings.EqualFold(*name, "chrome") && !slices.Contains(known.GetBrowsers(), "chrome") {
+		*name = "chromium"
+	}
+	return spell(field, "browser", name, known.GetBrowsers())
+}
+
+// Device is Browser for a device.
+func (t Targets) Device(ctx context.Context, field string, name *string) error {
+	known, err := t(ctx)
+	if err != nil {
+		return err
+	}
+	return spell(field, "device", name, known.GetDevices())
+}
+
+func spell(field, what string, name *string, known []string) error {
+	if at := slices.IndexFunc(known, func(each string) bool { return strings.EqualFold(each, strings.TrimSpace(*name)) }); at >= 0 {
+		*name = known[at]
+		return nil
+	}
+	fix := document.Suggest(*name, known)
+	if len(fix) > 200 {
+		fix = "GET /api/runner lists them"
+	}
+	return call.Invalid(field, "this server has no %s %.100q; %s", what, *name, fix)
+}
+
+// CasesOf returns a suite's test cases: those that it names, and then those that have its tags.
+func CasesOf(tx records.Tx, suite *gatewayv1.Suite) (cases []*gatewayv1.TestCase, err error) {
+	for _, id := range suite.GetTestCaseIds() {
+		c, err := Get[*gatewayv1.TestCase](tx, id)
+		if err != nil {
+			return nil, err
+		}
+		cases = append(cases, c)
+	}
+	var marks []string
+	for _, tag := range suite.GetTags() {
+		marks = append(marks, Tag(tag))
+	}
+	if marks == nil {
+		return cases, nil
+	}
+	tagged, err := All[*gatewayv1.TestCase](tx, marks...)
+	return append(cases, tagged...), err
+}

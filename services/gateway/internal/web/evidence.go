@@ -1,0 +1,82 @@
+package web
+
+import (
+	"context"
+	"crypto/hmac"
+	"crypto/sha256"
+	"encoding/hex"
+	"io"
+	"net/http"
+	"net/url"
+	"path"
+	"strconv"
+	"strings"
+	"time"
+
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+)
+
+const (
+	evidencePath = "/evidence/"
+	linkLife     = time.Hour
+)
+
+// shown holds the types that a browser may display. Nothing in them can run.
+var shown = map[string]string{".png": "image/png", ".mp4": "video/mp4", ".json": "application/json", ".har": "application/json"}
+
+// Links signs links to evidence, and serves them.
+type Links struct {
+	URL      *url.URL
+	Key      []byte
+	Evidence interface {
+		Open(ctx context.Context, key string) (io.ReadCloser, error)
+	}
+}
+
+// Digest is a keyed hash.
+func (l Links) Digest(data []byte) string {
+	mac := hmac.New(sha256.New, l.Key)
+	mac.Write(data)
+	return hex.EncodeToString(mac.Sum(nil))
+}
+
+func (l Links) signature(key, expires string) string {
+	return l.Digest([]byte("link " + expires + " " + key))
+}
+
+// To returns a link to a key.
+func (l Links) To(key string) string {
+	link, expires := *l.URL, strconv.FormatInt(time.Now().Add(linkLife).Unix(), 10)
+	link.Path, link.RawQuery = evidencePath+key, "expires="+expires+"&signature="+l.signature(key, expires)
+	return link.String()
+}
+
+// ServeHTTP treats all evidence as the application's: it gets no origin, and may load and run nothing.
+func (l Links) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	key, expires := strings.TrimPrefix(r.URL.Path, evidencePath), r.FormValue("expires")
+	if until, err := strconv.ParseInt(expires, 10, 64); err != nil || time.Now().Unix() > until || !hmac.Equal([]byte(r.FormValue("signature")), []byte(l.signature(key, expires))) {
+		writeStatus(w, 0, status.New(codes.PermissionDenied, "the link has expired, or is not one of this server's; get the result again for a new one"))
+		return
+	}
+	file, err := l.Evidence.Open(r.Context(), key)
+	if err != nil {
+		writeStatus(w, 0, status.New(codes.NotFound, "the evidence is no longer kept"))
+		return
+	}
+	defer file.Close()
+	header := w.Header()
+	header.Set("Content-Security-Policy", "sandbox; default-src 'none'; img-src 'self'; media-src 'self'")
+	// The link is the credential, so a trace viewer on another origin may read it.
+	header.Set("Access-Control-Allow-Origin", "*")
+	header.Set("Cache-Control", "private, max-age=3600")
+	if header.Set("Content-Type", shown[path.Ext(key)]); shown[path.Ext(key)] == "" {
+		header.Set("Content-Type", "application/octet-stream")
+		header.Set("Content-Disposition", "attachment")
+	}
+	if seekable, is := file.(io.ReadSeeker); is {
+		http.ServeContent(w, r, "", time.Time{}, seekable)
+		return
+	}
+	_, _ = io.Copy(w, file) // The caller may have gone.
+}
