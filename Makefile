@@ -17,7 +17,7 @@ GOLANGCI  := $(TOOLS)/github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.
 
 export CGO_ENABLED := 0
 
-.PHONY: build setup demo test test-model race lint generate breaking bench bench-healing fit-healing
+.PHONY: build setup demo test test-model race lint generate breaking bench bench-lists bench-healing fit-healing
 
 build:
 	GOWORK=off go build -o bin/qamesh ./cmd/qamesh
@@ -43,6 +43,10 @@ race: setup
 # Races @playwright/test. BENCH holds flags and parts: see docs/performance.md.
 bench: setup node_modules
 	@go run ./e2e/bench/speed $(BENCH)
+
+# Times the API's lists with 100,000 executions stored.
+bench-lists: setup
+	go test ./e2e -run NONE -bench Lists -benchtime 200x
 
 # DATA is a file of labelled pages: see docs/healing-accuracy.md.
 bench-healing:

@@ -74,20 +74,21 @@ func (f File) Text(node *Node, what string) (string, error) {
 	return node.Value, nil
 }
 
-// Suggest names the known word that word is a slip for, or else lists them all.
+// Suggest names the known word that word is most likely a slip for, or else lists them all.
 func Suggest(word string, known []string) string {
-	for _, candidate := range known {
-		if IsSlip(word, candidate) {
-			return fmt.Sprintf("write %q", candidate)
-		}
+	if slips := slices.DeleteFunc(slices.Clone(known), func(candidate string) bool { return !IsSlip(word, candidate) }); len(slips) > 0 {
+		return fmt.Sprintf("write %q", slices.MinFunc(slips, func(a, b string) int { return distance(word, a) - distance(word, b) }))
 	}
 	return "use one of: " + strings.Join(known, ", ")
 }
 
 var unspaced = strings.NewReplacer("_", "", "-", "", " ", "", "\u00a0", "")
 
+func distance(a, b string) int {
+	return levenshtein.ComputeDistance(unspaced.Replace(strings.ToLower(a)), unspaced.Replace(strings.ToLower(b)))
+}
+
 // IsSlip reports whether word may have been meant as candidate.
 func IsSlip(word, candidate string) bool {
-	plain := func(text string) string { return unspaced.Replace(strings.ToLower(text)) }
-	return len(word) < 100 && levenshtein.ComputeDistance(plain(word), plain(candidate)) <= len(candidate)/3
+	return len(word) < 100 && distance(word, candidate) <= len(candidate)/3
 }

@@ -129,15 +129,16 @@ CREATE TABLE batches (
     body           BLOB    NOT NULL, -- Execution
     UNIQUE (workspace, request_id)
 );
+-- Where many rows may share a value, the index also has the columns of the filters that narrow less.
 CREATE INDEX batches_by_workspace ON batches (workspace, position);
 CREATE INDEX batches_by_status ON batches (workspace, status, position);
 CREATE INDEX batches_by_case ON batches (workspace, test_case_id, position);
-CREATE INDEX batches_by_suite ON batches (workspace, suite_id, position);
-CREATE INDEX batches_by_plan ON batches (workspace, plan_id, position);
-CREATE INDEX batches_by_schedule ON batches (workspace, schedule_id, position);
-CREATE INDEX batches_by_environment ON batches (workspace, environment_id, position);
+CREATE INDEX batches_by_suite ON batches (workspace, suite_id, position, status, environment_id, branch);
+CREATE INDEX batches_by_plan ON batches (workspace, plan_id, position, status, environment_id, branch);
+CREATE INDEX batches_by_schedule ON batches (workspace, schedule_id, position, status, environment_id, branch);
+CREATE INDEX batches_by_environment ON batches (workspace, environment_id, position, status);
 CREATE INDEX batches_by_commit ON batches (workspace, commit_id, position);
-CREATE INDEX batches_by_branch ON batches (workspace, branch, position);
+CREATE INDEX batches_by_branch ON batches (workspace, branch, position, status, environment_id);
 CREATE INDEX batches_by_pull_request ON batches (workspace, pull_request, position);
 CREATE INDEX batches_by_time ON batches (workspace, created_at, position);
 CREATE INDEX batches_by_end ON batches (workspace, ended_at);
@@ -154,7 +155,7 @@ CREATE TABLE results (
     identity     TEXT    NOT NULL, -- the same for the same flow in a rerun
     body         BLOB    NOT NULL  -- Result
 );
-CREATE INDEX results_by_batch ON results (batch_id, position);
+CREATE INDEX results_by_batch ON results (batch_id, workspace, position);
 CREATE INDEX results_by_workspace ON results (workspace, position);
 CREATE INDEX results_by_status ON results (workspace, status, position);
 CREATE INDEX results_by_case ON results (workspace, test_case_id, position);

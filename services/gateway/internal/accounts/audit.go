@@ -85,7 +85,7 @@ func gather(m protoreflect.Message, facts map[protoreflect.Name]string, top bool
 }
 
 func (s *Service) ListAuditEntries(ctx context.Context, req *gatewayv1.ListAuditEntriesRequest) (*gatewayv1.ListAuditEntriesResponse, error) {
-	q := call.Newest(`body FROM audit`).Where(`workspace = ?`, call.Who(ctx).In()).If(`actor = ?`, req.GetActor()).If(`action = ?`, req.GetAction())
+	q := call.Newest(`body FROM audit`).Where(`workspace = ?`, call.Who(ctx).In()).Is("action", req.GetAction()).Is("actor", req.GetActor())
 	all, next, err := call.Bodies[*gatewayv1.AuditEntry](s.DB.Read(ctx), q, req)
 	return &gatewayv1.ListAuditEntriesResponse{Entries: all, NextPageToken: next}, err
 }

@@ -28,6 +28,8 @@ type Query struct {
 	text   string
 	args   []any
 	newest bool
+	// narrowed is set once Is has picked the index.
+	narrowed bool
 }
 
 // Oldest starts a query for "COLUMNS FROM TABLE", in the order of the positions.
@@ -46,12 +48,24 @@ func (q *Query) Where(condition string, args ...any) *Query {
 	return q
 }
 
-// If adds a condition, unless its argument is "" or 0.
-func (q *Query) If(condition string, arg any) *Query {
-	if arg == "" || arg == 0 {
+// If adds a condition, unless its argument is empty.
+func (q *Query) If(condition, arg string) *Query {
+	if arg == "" {
 		return q
 	}
 	return q.Where(condition, arg)
+}
+
+// Is adds a filter, unless its value is "" or 0. Only the first can use an index, so those that narrow most must come first:
+// the database has no statistics, and would as soon go through every execution that passed as those of one commit.
+func (q *Query) Is(column string, value any) *Query {
+	if value == "" || value == 0 {
+		return q
+	} else if q.narrowed {
+		column = "COALESCE(" + column + ", NULL)"
+	}
+	q.narrowed = true
+	return q.Where(column+" = ?", value)
 }
 
 // Page returns a page of rows, and the token of the next; "" after the last.

@@ -22,9 +22,10 @@ func (s *Service) GetExecution(ctx context.Context, req *gatewayv1.GetExecutionR
 
 func (s *Service) ListExecutions(ctx context.Context, req *gatewayv1.ListExecutionsRequest) (*gatewayv1.ListExecutionsResponse, error) {
 	workspace := call.Who(ctx).In()
-	q := call.Newest(`body FROM batches`).Where(`workspace = ?`, workspace).If(`status = ?`, int(req.GetStatus())).If(`request_id = ?`, req.GetRequestId()).
-		If(`test_case_id = ?`, req.GetTestCaseId()).If(`suite_id = ?`, req.GetSuiteId()).If(`plan_id = ?`, req.GetPlanId()).If(`schedule_id = ?`, req.GetScheduleId()).
-		If(`environment_id = ?`, req.GetEnvironmentId()).If(`commit_id = ?`, req.GetCommit()).If(`branch = ?`, req.GetBranch()).If(`pull_request = ?`, req.GetPullRequest())
+	q := call.Newest(`body FROM batches`).Where(`workspace = ?`, workspace).
+		Is("request_id", req.GetRequestId()).Is("commit_id", req.GetCommit()).Is("pull_request", req.GetPullRequest()).Is("test_case_id", req.GetTestCaseId()).
+		Is("schedule_id", req.GetScheduleId()).Is("suite_id", req.GetSuiteId()).Is("plan_id", req.GetPlanId()).Is("branch", req.GetBranch()).
+		Is("environment_id", req.GetEnvironmentId()).Is("status", int(req.GetStatus()))
 	// Positions rise with time, and every index has them.
 	if t := req.GetCreatedAfter(); t != nil {
 		q.Where(`position >= (SELECT position FROM batches WHERE workspace = ? AND created_at > ? ORDER BY created_at, position LIMIT 1)`, workspace, t.AsTime().UnixMilli())
@@ -38,7 +39,7 @@ func (s *Service) ListExecutions(ctx context.Context, req *gatewayv1.ListExecuti
 
 func (s *Service) ListResults(ctx context.Context, req *gatewayv1.ListResultsRequest) (*gatewayv1.ListResultsResponse, error) {
 	q := call.Newest(`body FROM results`).Where(`workspace = ?`, call.Who(ctx).In()).
-		If(`status = ?`, int(req.GetStatus())).If(`batch_id = ?`, req.GetExecutionId()).If(`test_case_id = ?`, req.GetTestCaseId())
+		Is("batch_id", req.GetExecutionId()).Is("test_case_id", req.GetTestCaseId()).Is("status", int(req.GetStatus()))
 	all, next, err := call.Bodies[*gatewayv1.Result](s.DB.Read(ctx), q, req)
 	brief(all...)
 	return &gatewayv1.ListResultsResponse{Results: all, NextPageToken: next}, err
