@@ -16,6 +16,11 @@ linters:
   exclusions:
     presets:
       - std-error-handling
+    rules:
+      # A handler's comment is that of its RPC, in the proto.
+      - linters: [revive]
+        text: exported method .* should have comment
+        source: \*gatewayv1\.\w+Request\b
 formatters:
   enable:
     - gofmt

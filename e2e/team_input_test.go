@@ -27,7 +27,7 @@ const badRequests = `
 400 | POST /api/test-cases | {"name": "a", "steps": [{"repeat": 101, "steps": ["Reload"]}]} | test_case.steps[0].repeat:
 400 | POST /api/test-cases | {"name": "a", "steps": [{"if": "'A' is shown"}]} | the if has no steps
 400 | POST /api/test-cases | {"name": "a", "steps": [DEEP]} | nested at most 32 deep
-400 | POST /api/test-cases | {"name": "a", "steps": ["Use the group '/etc/x.yaml#a'"]} | there is no file /etc/x.yaml
+400 | POST /api/test-cases | {"name": "a", "steps": ["Use the group '/etc/x.yaml#a'"]} | test_case.steps: 0 step groups fit
 400 | POST /api/test-cases | {"name": "a", "steps": ["Reload"], "file": "../a.yaml"} | test_case.file: "../a.yaml" is not a path inside the project
 400 | POST /api/test-cases | {"name": "a", "steps": ["Reload"], "file": "a.sh"} | test_case.file: a.sh: not a flow file
 400 | POST /api/test-cases | {"name": "a", "steps": ["Reload"], "viewport": {"width": 5, "height": 5}} | the viewport's width cannot be
@@ -81,7 +81,7 @@ func TestBadInputIsRefusedByName(t *testing.T) {
 	t.Parallel()
 	s, api := serve(t, "--queue-limit", "3")
 	group := api.add("step-groups", `{"name": "g", "steps": ["Navigate to /"]}`)
-	kept := api.with("Idempotency-Key", "once").add("test-cases", `{"name": "kept", "steps": [{"group_id": %q}]}`, group)
+	kept := api.with("Idempotency-Key", "once").add("test-cases", `{"name": "kept", "steps": ["Use the group 'g'"]}`)
 	assert.Equal(t, kept, api.with("Idempotency-Key", "once").add("test-cases", "\ufeff"+`{"name": "kept", "steps": [{"group_id": %q}]}`, group))
 	empty := api.add("suites", `{"name": "empty"}`)
 	plan := api.add("plans", `{"name": "p", "suite_ids": [%q]}`, empty)

@@ -47,6 +47,7 @@ func TestPlansQuarantineRerunsAndRetention(t *testing.T) {
 	broken := api.add("test-cases", `{"name": "Broken", "file": "broken.yaml", "steps": ["GET /broken"]}`)
 	twin := api.add("test-cases", `{"name": "Twin", "quarantined": true, "steps": ["GET /broken"]}`)
 	api.add("test-cases", `{"name": "Tidy", "file": "broken.yaml", "hook": "after", "steps": ["GET /ok/tidy"]}`)
+	api.refused(400, "before or after steps, and no flows", "DELETE /api/test-cases/"+broken)
 	suite := api.add("suites", `{"name": "all", "test_case_ids": [%q, %q, %q, %q]}`, rows, flaky, broken, twin)
 	plan := api.add("plans", `{"name": "plan", "suite_ids": [%q], "environment_ids": [%q], "parallelism": 1, "retries": 1, %s}`, suite, environment, quick)
 
@@ -247,7 +248,8 @@ func TestHealsStayOnTheirBranch(t *testing.T) {
 		assert.Empty(t, api.ok("GET /api/heals?branch="+branch).Get("heals").Array(), branch)
 	}
 	api.refused(404, "no heal", "POST /api/heals/"+heal+"/review", `{"state": "approved"}`)
-	assert.Equal(t, "HEAL_STATE_APPROVED", api.ok("POST /api/heals/"+heal+"/review", `{"state": "approved", "branch": "redesign"}`).Get("heal.state").Str)
+	assert.Contains(t, api.cli(t.TempDir(), 0, "heals", "approve", heal, "--branch", "redesign"), `approved: button "Save" → button "Store"`)
+	assert.Len(t, api.ok("GET /api/heals?branch=redesign&state=approved").Get("heals").Array(), 1)
 	assert.Zero(t, run("PASS", after, "redesign", "suggest"))
 	run("FAIL", after, "main", "suggest")
 	assert.Equal(t, id, api.ok("GET /api/insights?branch=redesign").Get("most_healed.0.test_case_id").Str)

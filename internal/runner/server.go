@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 
 	"github.com/google/uuid"
 
@@ -14,6 +13,7 @@ import (
 	"github.com/qamesh/qamesh/libs/datadir"
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 	gatewayv1 "github.com/qamesh/qamesh/libs/gen/qamesh/gateway/v1"
+	"github.com/qamesh/qamesh/libs/memory"
 	"github.com/qamesh/qamesh/libs/secret"
 )
 
@@ -22,7 +22,7 @@ type server struct {
 	*Job
 	conn       *remote.Server
 	executions gatewayv1.ExecutionServiceClient
-	heals      gatewayv1.HealServiceClient
+	memory     remote.Memory
 	key        secret.Sealer
 }
 
@@ -31,7 +31,7 @@ func dialServer(ctx context.Context, j *Job) (*server, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &server{Job: j, conn: conn, executions: gatewayv1.NewExecutionServiceClient(conn), heals: gatewayv1.NewHealServiceClient(conn)}
+	s := &server{Job: j, conn: conn, executions: gatewayv1.NewExecutionServiceClient(conn), memory: conn.Memory(memory.Branch(j.Branch, j.PullRequest))}
 	about, err := s.executions.GetRunner(ctx, &gatewayv1.GetRunnerRequest{})
 	if err == nil {
 		s.key, err = secret.SealerFor(about.GetSealingKey())
@@ -61,7 +61,7 @@ func (s *server) run(ctx context.Context, data *datadir.Dir, w *watcher, saved m
 	if err := f.follow(calls, ctx.Done()); err != nil {
 		return s.conn.Explain(err)
 	}
-	return s.conn.Explain(s.conclude(ctx, w, s.memories))
+	return s.conn.Explain(s.conclude(ctx, w, s.memory.All))
 }
 
 func (s *server) submit(ctx context.Context, w *watcher, saved map[string]*corev1.Secret) (*gatewayv1.Execution, error) {
@@ -76,11 +76,8 @@ func (s *server) submit(ctx context.Context, w *watcher, saved map[string]*corev
 	if err := errors.Join(lendLogins(ctx, w.Batch, saved, put), s.Intake.Attachments.Store(ctx, put)); err != nil {
 		return nil, err
 	}
-	const inOneCall = 50
-	for some := range slices.Chunk(s.Lock.Memories, inOneCall) {
-		if _, err := s.heals.ImportMemories(ctx, &gatewayv1.ImportMemoriesRequest{Memories: some, Branch: s.Branch}); err != nil {
-			return nil, err
-		}
+	if err := s.memory.Import(ctx, s.Lock.Memories); err != nil {
+		return nil, err
 	}
 	var answer *gatewayv1.SubmitFlowsResponse
 	err := persist(ctx, nil, func() (err error) {
@@ -96,13 +93,4 @@ func nameOf(w *watcher) string {
 		return fmt.Sprintf("%.150s and %d more", first, len(w.Requests)-1)
 	}
 	return cmp.Or(w.Requests[0].GetFlow().GetName(), "A flow")
-}
-
-func (s *server) memories(ctx context.Context) (all []*corev1.Memory, err error) {
-	for req := (&gatewayv1.ListMemoriesRequest{Branch: s.Branch}); ; {
-		page, err := s.heals.ListMemories(ctx, req)
-		if all, req.PageToken = append(all, page.GetMemories()...), page.GetNextPageToken(); req.GetPageToken() == "" {
-			return all, err
-		}
-	}
 }

@@ -113,6 +113,15 @@ func (s *source) storedSteps(items []*item) (steps []*gatewayv1.Step) {
 	return steps
 }
 
+// UsedGroup returns the group that a step of a file names in words, and whether the step is soft. name is "" if it names none.
+func UsedGroup(in, text string) (file, name string, soft bool) {
+	it := &item{text: strings.TrimSpace(text)}
+	if it.readWords(); it.use != "" {
+		file, name, _ = strings.Cut((&source{path: in}).reference(it.use), "#")
+	}
+	return file, name, it.soft
+}
+
 func storedRows(rows []row) (all []*gatewayv1.DataRow) {
 	for _, r := range rows {
 		all = append(all, &gatewayv1.DataRow{Values: r.values, Number: uint32(r.number)})

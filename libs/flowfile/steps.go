@@ -81,15 +81,19 @@ func (d *decoder) stepList(what string, into *[]*item, depth int) func(*document
 			if err != nil {
 				return err
 			}
-			if label := softLabel.FindString(step.text); label != "" {
-				step.text, step.soft = step.text[len(label):], true
-			}
-			if used := useWords.FindStringSubmatch(step.text); used != nil && step.steps == nil {
-				step.text, step.use = "", used[1]
-			}
+			step.readWords()
 			*into = append(*into, step)
 		}
 		return nil
+	}
+}
+
+func (it *item) readWords() {
+	if label := softLabel.FindString(it.text); label != "" {
+		it.text, it.soft = it.text[len(label):], true
+	}
+	if used := useWords.FindStringSubmatch(it.text); used != nil && it.steps == nil {
+		it.text, it.use = "", used[1]
 	}
 }
 

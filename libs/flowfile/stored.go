@@ -43,9 +43,10 @@ func LoadStored(library Library, files []string, glossary *Glossary) (Suite, map
 		}
 	}
 	for f, around := range l.Hooks {
-		if f == around.Setup {
+		switch f {
+		case around.Setup:
 			origins[f] = hooks[f.GetFile()][gatewayv1.Hook_HOOK_BEFORE]
-		} else if f == around.Cleanup {
+		case around.Cleanup:
 			origins[f] = hooks[f.GetFile()][gatewayv1.Hook_HOOK_AFTER]
 		}
 	}

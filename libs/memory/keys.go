@@ -19,6 +19,14 @@ type Slot struct {
 // FlowName is the name that a flow's memories are kept under.
 func FlowName(f *corev1.Flow) string { return cmp.Or(f.GetTemplateName(), f.GetName()) }
 
+// Branch is the one that a run with those labels learns on. A pull request is not the default branch, even if its own is not named.
+func Branch(branch, pullRequest string) string {
+	if branch == "" && pullRequest != "" {
+		return "pull/" + pullRequest
+	}
+	return branch
+}
+
 // FileName is that of a flow's file, without the folder, which differs between machines.
 func FileName(f *corev1.Flow) string {
 	if f.GetFile() == "" {

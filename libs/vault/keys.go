@@ -43,7 +43,7 @@ func (k Keys) load(inUse bool) ([]key, error) {
 		return nil, fmt.Errorf("the database has encrypted values, and %s is missing\n  Try: restore it, or set QAMESH_ENCRYPTION_KEYS", k.File)
 	case k.Given == "" && (len(stored) == 0 || k.Rotate):
 		// The old keys stay in the file until nothing needs them.
-		text = base64.StdEncoding.EncodeToString(random(keySize)) + "\n" + string(stored)
+		text = base64.StdEncoding.EncodeToString(randomKey()) + "\n" + string(stored)
 		if err := renameio.WriteFile(k.File, []byte(text), 0o600); err != nil {
 			return nil, err
 		}
@@ -81,8 +81,8 @@ func (k Keys) retire(keys []key) error {
 	return renameio.WriteFile(k.File, []byte(keys[0].text+"\n"), 0o600)
 }
 
-func random(size int) []byte {
-	data := make([]byte, size)
+func randomKey() []byte {
+	data := make([]byte, keySize)
 	_, _ = rand.Read(data) // It never fails.
 	return data
 }

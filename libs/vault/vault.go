@@ -111,7 +111,7 @@ func (v *Vault) Own(ctx context.Context, name string, create func() ([]byte, err
 		case !errors.Is(err, sql.ErrNoRows):
 			return err
 		}
-		if value = random(keySize); create != nil {
+		if value = randomKey(); create != nil {
 			if value, err = create(); err != nil {
 				return err
 			}

@@ -29,7 +29,7 @@ func TestKeysCanBeRotatedAndValuesCannotBeMoved(t *testing.T) {
 		return nil
 	}))
 
-	first, second := base64.StdEncoding.EncodeToString(random(keySize)), base64.StdEncoding.EncodeToString(random(keySize))
+	first, second := base64.StdEncoding.EncodeToString(randomKey()), base64.StdEncoding.EncodeToString(randomKey())
 	for i, step := range []struct {
 		keys    Keys
 		refusal string

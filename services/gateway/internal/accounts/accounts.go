@@ -79,12 +79,12 @@ func holder(tx records.Tx, purpose, token string) (user, error) {
 func plainEmail(email string) string { return strings.ToLower(strings.TrimSpace(email)) }
 
 // userFor adds the person if they are new.
-func userFor(tx records.Tx, email string) (u user, isNew bool, err error) {
+func userFor(tx records.Tx, email string) (u user, err error) {
 	if u, err = findUser(tx, `email = $1`, plainEmail(email)); !errors.Is(err, sql.ErrNoRows) {
-		return u, false, err
+		return u, err
 	}
 	u = user{id: uuid.NewString(), email: plainEmail(email)}
-	return u, true, tx.Exec(`INSERT INTO users (id, email) VALUES ($1, $2)`, u.id, u.email)
+	return u, tx.Exec(`INSERT INTO users (id, email) VALUES ($1, $2)`, u.id, u.email)
 }
 
 // An Admin is the first person of a server. Either field may be empty.
@@ -101,7 +101,7 @@ func (s *Service) Begin(ctx context.Context, first Admin) (email, link string, e
 	err = s.DB.Write(ctx, func(tx records.Tx) error {
 		admin, err := findUser(tx, `server_admin ORDER BY password DESC LIMIT 1`)
 		if errors.Is(err, sql.ErrNoRows) {
-			if admin, _, err = userFor(tx, first.Email); err == nil {
+			if admin, err = userFor(tx, first.Email); err == nil {
 				err = errors.Join(tx.Exec(`UPDATE users SET server_admin = TRUE WHERE id = $1`, admin.id), addWorkspace(tx, &gatewayv1.Workspace{Id: "default"}, admin.id))
 			}
 		}
@@ -126,7 +126,7 @@ func (s *Service) Appoint(ctx context.Context, email string) (link string, err e
 		return "", fmt.Errorf("%q is not an email address", email)
 	}
 	err = s.DB.Write(ctx, func(tx records.Tx) error {
-		u, _, err := userFor(tx, email)
+		u, err := userFor(tx, email)
 		if err == nil {
 			link, err = s.link(tx, u.id)
 		}

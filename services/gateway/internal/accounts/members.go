@@ -53,7 +53,7 @@ func mayLink(tx records.Tx, userID string) (bool, error) {
 func (s *Service) InviteMember(ctx context.Context, req *gatewayv1.InviteMemberRequest) (*gatewayv1.InviteMemberResponse, error) {
 	answer := &gatewayv1.InviteMemberResponse{}
 	return answer, s.DB.Write(ctx, func(tx records.Tx) error {
-		u, _, err := userFor(tx, req.GetEmail())
+		u, err := userFor(tx, req.GetEmail())
 		if err != nil {
 			return err
 		} else if _, err := member(tx, u.id); err == nil {

@@ -6,7 +6,6 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"unicode"
 
@@ -151,73 +150,6 @@ func remove(tx records.Tx, all ...Definition) error {
 			return status.Errorf(codes.FailedPrecondition, "the %s %q cannot be removed: the %s %q (%s) uses it", spelled(kindOf(d), " "), d.GetName(), spelled(kind, " "), name, id)
 		} else if !errors.Is(err, sql.ErrNoRows) {
 			return err
-		}
-	}
-	return nil
-}
-
-// A use is a field of one definition that names another, of the same kind as of.
-type use struct {
-	field string
-	id    *string
-	of    Definition
-}
-
-func usesOf(d Definition) (uses []use) {
-	add := func(field string, of Definition, ids []string) {
-		for i := range ids {
-			uses = append(uses, use{fmt.Sprintf("%s[%d]", field, i), &ids[i], of})
-		}
-	}
-	switch d := d.(type) {
-	case *gatewayv1.TestCase:
-		uses = slices.Concat(groupsIn("before", d.GetBefore()), groupsIn("steps", d.GetSteps()), groupsIn("after", d.GetAfter()))
-		if d.GetDataProfileId() != "" {
-			uses = append(uses, use{"data_profile_id", &d.DataProfileId, &gatewayv1.DataProfile{}})
-		}
-		if d.GetLogin().GetTestCaseId() != "" {
-			uses = append(uses, use{"login.test_case_id", &d.Login.TestCaseId, d})
-		}
-	case *gatewayv1.StepGroup:
-		uses = groupsIn("steps", d.GetSteps())
-	case *gatewayv1.Suite:
-		add("test_case_ids", &gatewayv1.TestCase{}, d.GetTestCaseIds())
-	case *gatewayv1.Plan:
-		add("suite_ids", &gatewayv1.Suite{}, d.GetSuiteIds())
-		add("environment_ids", &gatewayv1.Environment{}, d.GetEnvironmentIds())
-	case *gatewayv1.Schedule:
-		uses = []use{{"plan_id", &d.PlanId, &gatewayv1.Plan{}}}
-	}
-	return uses
-}
-
-// groupsIn names a step inside a block by that block.
-func groupsIn(field string, steps []*gatewayv1.Step) (uses []use) {
-	var visit func(at int, step *gatewayv1.Step)
-	visit = func(at int, step *gatewayv1.Step) {
-		if step.GetGroupId() != "" {
-			uses = append(uses, use{fmt.Sprintf("%s[%d].group_id", field, at), &step.GroupId, &gatewayv1.StepGroup{}})
-		}
-		for _, inner := range slices.Concat(step.GetThen(), step.GetElse(), step.GetSteps()) {
-			visit(at, inner)
-		}
-	}
-	for i, step := range steps {
-		visit(i, step)
-	}
-	return uses
-}
-
-// checkUses refuses a definition, in that field of a request, that names what the workspace does not have.
-func checkUses(tx records.Tx, field string, d Definition) error {
-	checked := map[string]bool{}
-	for _, u := range usesOf(d) {
-		if key := kindOf(u.of) + *u.id; !checked[key] {
-			checked[key] = true
-			known, err := records.Value[bool](tx, `SELECT EXISTS (SELECT 1 FROM definitions WHERE id = $1 AND workspace = $2 AND kind = $3)`, *u.id, workspace(tx), kindOf(u.of))
-			if err != nil || !known {
-				return cmp.Or(err, call.Invalid(field+"."+u.field, "there is no %s %.100q", spelled(kindOf(u.of), " "), *u.id))
-			}
 		}
 	}
 	return nil

@@ -35,7 +35,7 @@ func NewLibrary(tx records.Tx) *Library { return &Library{tx: tx, located: map[s
 // Add lets a test case that is not stored, from that field of a request, be loaded from its file.
 func (l *Library) Add(field string, c *gatewayv1.TestCase) error {
 	c.Id, c.Revision, c.File, c.Hook, l.inline = "", 0, inlineFile, gatewayv1.Hook_HOOK_UNSPECIFIED, c
-	return cmp.Or(checkCase(field, c), checkUses(l.tx, field, c))
+	return cmp.Or(checkCase(l.tx, field, c), checkUses(l.tx, field, c))
 }
 
 // Load returns the flows of some files, and the test case that each is from.

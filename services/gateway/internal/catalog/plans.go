@@ -39,7 +39,7 @@ func NewPlans(db *records.DB, secrets *vault.Vault, targets Targets) *Plans {
 			return err
 		}},
 		environments: Shelf[*gatewayv1.Environment]{DB: db, Check: e.check, Removing: e.removing},
-		schedules:    Shelf[*gatewayv1.Schedule]{DB: db, Check: checkSchedule, Saved: arm, Show: showSchedule},
+		schedules:    Shelf[*gatewayv1.Schedule]{DB: db, Check: checkSchedule, Changed: arm, Show: showSchedule},
 	}
 }
 

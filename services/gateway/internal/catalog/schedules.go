@@ -66,7 +66,10 @@ func checkSchedule(_ records.Tx, s, _ *gatewayv1.Schedule) error {
 	return err
 }
 
-func arm(tx records.Tx, s *gatewayv1.Schedule) error {
+func arm(tx records.Tx, s, _ *gatewayv1.Schedule) error {
+	if s == nil {
+		return nil
+	}
 	next, err := Next(s, time.Now())
 	return cmp.Or(err, tx.Exec(`INSERT INTO firings (schedule_id, due_at) VALUES ($1, $2) ON CONFLICT (schedule_id) DO UPDATE SET due_at = excluded.due_at`,
 		s.GetId(), sql.NullInt64{Int64: next.UnixMilli(), Valid: !s.GetPaused()}))

@@ -18,9 +18,8 @@ import (
 // A Shelf does, for one kind of definition, the five calls that all have. Any of its functions may be nil.
 type Shelf[D Definition] struct {
 	DB *records.DB
-	// Check may change d before it is stored, and Saved may still refuse it afterwards. old is nil for a new one.
-	Check func(tx records.Tx, d, old D) error
-	Saved func(tx records.Tx, d D) error
+	// Check may change d before it is stored, and Changed may still refuse it afterwards. old is nil for a new one, and d for one that has been deleted.
+	Check, Changed func(tx records.Tx, d, old D) error
 	// Show adds what is not part of a revision.
 	Show     func(tx records.Tx, d D) error
 	Removing func(tx records.Tx, d D) error
@@ -36,8 +35,8 @@ func (s Shelf[D]) save(tx records.Tx, d, old D) error {
 	if err == nil {
 		err = put(tx, d)
 	}
-	if err == nil && s.Saved != nil {
-		err = s.Saved(tx, d)
+	if err == nil && s.Changed != nil {
+		err = s.Changed(tx, d, old)
 	}
 	return s.show(tx, err, d)
 }
@@ -142,9 +141,12 @@ func (s Shelf[D]) Delete(ctx context.Context, req Named) error {
 		if err == nil && s.Removing != nil {
 			err = s.Removing(tx, d)
 		}
-		if err != nil {
-			return err
+		if err == nil {
+			err = remove(tx, d)
 		}
-		return remove(tx, d)
+		if none := new(D); err == nil && s.Changed != nil {
+			err = s.Changed(tx, *none, d)
+		}
+		return err
 	})
 }

@@ -29,13 +29,13 @@ type Tests struct {
 // NewTests returns the service. It keeps nothing that a flow file could not hold.
 func NewTests(db *records.DB) *Tests {
 	return &Tests{
-		cases: Shelf[*gatewayv1.TestCase]{DB: db, Saved: loads[*gatewayv1.TestCase], Check: func(tx records.Tx, c, old *gatewayv1.TestCase) error {
-			return cmp.Or(checkCase("test_case", c), place(tx, c, old, "tests", ".yaml"))
+		cases: Shelf[*gatewayv1.TestCase]{DB: db, Changed: loads[*gatewayv1.TestCase], Check: func(tx records.Tx, c, old *gatewayv1.TestCase) error {
+			return cmp.Or(place(tx, c, old, "tests", ".yaml"), checkCase(tx, "test_case", c))
 		}},
-		groups: Shelf[*gatewayv1.StepGroup]{DB: db, Saved: loads[*gatewayv1.StepGroup], Check: func(tx records.Tx, g, old *gatewayv1.StepGroup) error {
-			return place(tx, g, old, "groups", ".yaml")
+		groups: Shelf[*gatewayv1.StepGroup]{DB: db, Changed: loads[*gatewayv1.StepGroup], Check: func(tx records.Tx, g, old *gatewayv1.StepGroup) error {
+			return cmp.Or(place(tx, g, old, "groups", ".yaml"), linkGroups(tx, "step_group.steps", g.GetFile(), g.GetSteps()))
 		}},
-		profiles: Shelf[*gatewayv1.DataProfile]{DB: db, Saved: loads[*gatewayv1.DataProfile], Check: func(tx records.Tx, p, old *gatewayv1.DataProfile) error {
+		profiles: Shelf[*gatewayv1.DataProfile]{DB: db, Changed: loads[*gatewayv1.DataProfile], Check: func(tx records.Tx, p, old *gatewayv1.DataProfile) error {
 			if err := place(tx, p, old, "data", ".csv"); err != nil {
 				return err
 			}
@@ -44,13 +44,13 @@ func NewTests(db *records.DB) *Tests {
 	}
 }
 
-func checkCase(field string, c *gatewayv1.TestCase) error {
+func checkCase(tx records.Tx, field string, c *gatewayv1.TestCase) error {
 	c.Tags = flowfile.SplitTags(strings.Join(c.GetTags(), ","))
 	own := &gatewayv1.TestCase{Before: c.GetBefore(), After: c.GetAfter(), SuccessCriteria: c.GetSuccessCriteria(), Rows: c.GetRows(), DataProfileId: c.GetDataProfileId(), Tags: c.GetTags()}
 	if c.GetHook() != gatewayv1.Hook_HOOK_UNSPECIFIED && proto.Size(own) > 0 {
 		return call.Invalid(field+".hook", "a hook can have no before, after, success_criteria, tags or data")
 	}
-	return nil
+	return linkGroups(tx, field+".steps", c.GetFile(), c.GetBefore(), c.GetSteps(), c.GetAfter())
 }
 
 // checkPath refuses one that "qamesh pull" could not write below its folder, on any system, or that a flow could not name.
@@ -97,23 +97,15 @@ func place(tx records.Tx, d, old Definition, folder, extension string) error {
 	return checkPath(field, file)
 }
 
-// loads refuses a change that leaves d, or what uses it, unfit to run.
-func loads[D Definition](tx records.Tx, d D) error {
-	files, err := filesOfUsers(tx, d.GetId())
-	if err != nil {
-		return err
+// loads refuses a change that leaves a file unfit to run: the one that d is in or was in, or any that uses what they hold, at any remove. Either may be nil.
+func loads[D Definition](tx records.Tx, d, old D) error {
+	files, err := records.Values[string](tx, `WITH RECURSIVE above (id) AS
+		(SELECT id FROM definitions WHERE workspace = $1 AND file IN ($2, $3) AND file <> '' UNION SELECT user_id FROM uses JOIN above ON used_id = above.id)
+		SELECT DISTINCT file FROM above JOIN definitions USING (id) WHERE file <> ''`, workspace(tx), fileOf(d), fileOf(old))
+	if err == nil {
+		_, _, err = NewLibrary(tx).Load(files)
 	}
-	if _, isTable := Definition(d).(*gatewayv1.DataProfile); !isTable {
-		files = append(files, fileOf(d))
-	}
-	_, _, err = NewLibrary(tx).Load(files)
 	return Unusable(fieldOf(d), err)
-}
-
-// filesOfUsers returns those of the test cases and step groups that use a definition, at any remove.
-func filesOfUsers(tx records.Tx, id string) ([]string, error) {
-	return records.Values[string](tx, `WITH RECURSIVE above (id) AS (SELECT user_id FROM uses WHERE used_id = $1 UNION SELECT user_id FROM uses JOIN above ON used_id = above.id)
-		SELECT DISTINCT file FROM above JOIN definitions USING (id) WHERE file <> ''`, id)
 }
 
 func (s *Tests) ListTestCases(ctx context.Context, req *gatewayv1.ListTestCasesRequest) (*gatewayv1.ListTestCasesResponse, error) {

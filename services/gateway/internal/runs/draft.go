@@ -13,6 +13,7 @@ import (
 	coordinatorv1 "github.com/qamesh/qamesh/libs/gen/qamesh/coordinator/v1"
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 	gatewayv1 "github.com/qamesh/qamesh/libs/gen/qamesh/gateway/v1"
+	"github.com/qamesh/qamesh/libs/memory"
 	"github.com/qamesh/qamesh/services/gateway/internal/call"
 )
 
@@ -128,7 +129,7 @@ func (d *draft) adopt(w *gatewayv1.Workspace, models *corev1.ModelOptions) (keys
 			renewals[id] = cmp.Or(renewals[id], newID())
 			req.ExecutionId, req.IsLogin, req.Renewal, req.CleansUpAfter = renewals[id], true, nil, nil
 		}
-		req.Workspace, req.Batch, req.Parallelism, req.Branch, req.Commit = w.GetId(), d.GetId(), d.parallelism, branchOf(w, d.GetBranch()), d.GetCommit()
+		req.Workspace, req.Batch, req.Parallelism, req.Branch, req.Commit = w.GetId(), d.GetId(), d.parallelism, branchOf(w, memory.Branch(d.GetBranch(), d.GetPullRequest())), d.GetCommit()
 		req.LoginExecutionId, req.SetupExecutionId, req.LoginStateKey = rename(req.GetLoginExecutionId()), rename(req.GetSetupExecutionId()), rekey(req.GetLoginStateKey())
 		for at, id := range req.GetCleansUpAfter() {
 			req.CleansUpAfter[at] = rename(id)

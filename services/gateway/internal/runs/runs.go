@@ -78,11 +78,13 @@ type Service struct {
 	stirred map[string]bool
 	// watchers holds, for each execution, those to ring when it has a new event.
 	watchers map[string]map[call.Bell]bool
+	// watching counts those of each workspace.
+	watching map[string]int
 }
 
 // New returns the service. Its loops must run for anything to happen.
 func New(cfg Config) *Service {
-	return &Service{Config: cfg, work: call.NewBell(), tidy: call.NewBell(), stirred: map[string]bool{}, watchers: map[string]map[call.Bell]bool{}}
+	return &Service{Config: cfg, work: call.NewBell(), tidy: call.NewBell(), stirred: map[string]bool{}, watchers: map[string]map[call.Bell]bool{}, watching: map[string]int{}}
 }
 
 // Loops returns the service's own work. Each runs until its context ends.

@@ -12,18 +12,25 @@ import (
 	"github.com/qamesh/qamesh/services/gateway/internal/call"
 )
 
+const mostWatchers = 500
+
 // watch calls look now, and then whenever the execution may have a new event, until it is done. It stops if the caller loses their access.
 func (s *Service) watch(ctx context.Context, id string, giveUp <-chan time.Time, look func(*record) (done bool, err error)) error {
-	bell := call.NewBell()
+	bell, workspace := call.NewBell(), call.Who(ctx).In()
 	s.mu.Lock()
-	if s.watchers[id] == nil {
+	if s.watching[workspace] >= mostWatchers {
+		s.mu.Unlock()
+		return call.TooFast(5*time.Second, "a workspace may have %d streams and waits at once", mostWatchers)
+	} else if s.watchers[id] == nil {
 		s.watchers[id] = map[call.Bell]bool{}
 	}
 	s.watchers[id][bell] = true
+	s.watching[workspace]++
 	s.mu.Unlock()
 	defer func() {
 		s.mu.Lock()
 		defer s.mu.Unlock()
+		s.watching[workspace]--
 		if delete(s.watchers[id], bell); len(s.watchers[id]) == 0 {
 			delete(s.watchers, id)
 		}
