@@ -14,6 +14,7 @@ import (
 )
 
 func TestTrap5AHiddenFailureFailsItsStepUnderStrict(t *testing.T) {
+	t.Parallel()
 	base := site(t, map[string]any{
 		"/": `<button onclick="fetch('/apply', {method: 'POST'}).then(() => this.after('Thank you'))">Apply</button>
 			<button onclick="this.after('Thank you'); missing()">Crash</button>`,
@@ -29,6 +30,7 @@ func TestTrap5AHiddenFailureFailsItsStepUnderStrict(t *testing.T) {
 
 // Screenshots, the trace and the video all ask things of a page that a dialog blocks.
 func TestTrap22ADialogHoldsUpNoEvidenceAndLeaksNoSecret(t *testing.T) {
+	t.Parallel()
 	const pin = "k3y-Zq81-unique"
 	base := site(t, map[string]any{
 		"/": `<button onclick="this.after(confirm('Delete it?') ? ' deleted ' : ' kept ')">Delete</button>
@@ -62,6 +64,7 @@ func TestTrap22ADialogHoldsUpNoEvidenceAndLeaksNoSecret(t *testing.T) {
 }
 
 func TestTheShopsLoginFormIsUsableOnMobile(t *testing.T) {
+	t.Parallel()
 	serve := exec.CommandContext(t.Context(), binary, "demo", "--serve")
 	out, err := serve.StdoutPipe()
 	require.NoError(t, err)

@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
-	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -152,17 +151,17 @@ func answer(w http.ResponseWriter, r *http.Request, status int, body string) {
 }
 
 func TestCausesOfPlantedFaults(t *testing.T) {
+	t.Parallel()
 	faults, data, browser := readFaults(t), t.TempDir(), offlineBrowser(t)
-	closed := httptest.NewServer(nil)
+	dead := deadURL(t)
 	var flows [3][]flow
 	for _, f := range faults {
 		for i, state := range f.runs {
 			if state != "" {
-				flows[i] = append(flows[i], f.plant(t, state, closed.URL))
+				flows[i] = append(flows[i], f.plant(t, state, dead))
 			}
 		}
 	}
-	closed.Close() // Only now, or a site might get its port.
 
 	last := map[string]explained{}
 	for i, retries := range []string{"0", "1", "0"} {
@@ -193,6 +192,7 @@ func TestCausesOfPlantedFaults(t *testing.T) {
 }
 
 func TestFlowsShareACauseWithTheirLoginAndKeepNoSecret(t *testing.T) {
+	t.Parallel()
 	const password = "w1nter & tyres"
 	base := site(t, map[string]any{
 		"/{$}": `<label>Code <input type=password id=code></label><button onclick="
@@ -229,6 +229,7 @@ func TestFlowsShareACauseWithTheirLoginAndKeepNoSecret(t *testing.T) {
 }
 
 func TestAPassOnRetryIsFlakyAndHistoryGivesItsRate(t *testing.T) {
+	t.Parallel()
 	var visits atomic.Int32
 	serve := func() string {
 		return site(t, map[string]any{"/{$}": func(w http.ResponseWriter, _ *http.Request) {

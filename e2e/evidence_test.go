@@ -52,6 +52,7 @@ func traceGroups(t *testing.T, path string) (titles []string) {
 	return titles
 }
 
+// This runs alone, since it times the video.
 func TestAFailedFlowKeepsAllItsEvidence(t *testing.T) {
 	base := site(t, map[string]any{"/": noisyPage, "/api": "pong"})
 	f := steps("Navigate to /", "Wait 2 seconds", "Click Go", "Click Throw", "I should see 'Never'", "Reload")
@@ -159,6 +160,7 @@ func TestAFailedFlowKeepsAllItsEvidence(t *testing.T) {
 }
 
 func TestWhatEachModeAndPolicyKeeps(t *testing.T) {
+	t.Parallel()
 	base := site(t, map[string]any{"/": "Hello"})
 	step := func(text, policy string) any { return map[string]string{"text": text, "screenshot": policy} }
 	flows := []flow{
@@ -206,6 +208,7 @@ func filesIn(t *testing.T, dir string) (files []string) {
 }
 
 func TestWithoutFFmpegThereIsAWarningAndNoVideo(t *testing.T) {
+	t.Parallel()
 	node, err := exec.LookPath("node")
 	require.NoError(t, err)
 	got := prepare(t, site(t, map[string]any{"/": "Hello"}), []flow{steps("I should see 'Hello'")}, "--browser-path", browserPath(t)).

@@ -165,6 +165,14 @@ func freeAddress(t *testing.T) string {
 	return listener.Addr().String()
 }
 
+// deadURL refuses connections. Its port is that of a client, so no server of another test can get it.
+func deadURL(t *testing.T) string {
+	client, err := net.Dial("tcp", strings.TrimPrefix(site(t, nil), "http://"))
+	require.NoError(t, err)
+	t.Cleanup(func() { _ = client.Close() })
+	return "http://" + client.LocalAddr().String()
+}
+
 // A journal records what a server saw.
 type journal struct {
 	mu    sync.Mutex

@@ -31,6 +31,7 @@ func offlineBrowser(t *testing.T) string {
 }
 
 func TestUnreachableStartPageNamesTheCause(t *testing.T) {
+	t.Parallel()
 	status := func(code int, body string) func(http.ResponseWriter, *http.Request) {
 		return func(w http.ResponseWriter, _ *http.Request) {
 			w.WriteHeader(code)
@@ -46,8 +47,6 @@ func TestUnreachableStartPageNamesTheCause(t *testing.T) {
 		"/scripted": `<script>location.replace("/maintenance")</script>`, "/maintenance": "Welcome",
 		"/private": redirect("/login?error=expired"), "/login": "Welcome",
 	})
-	closed := httptest.NewServer(nil)
-	closed.Close()
 	selfSigned := httptest.NewUnstartedServer(http.NotFoundHandler())
 	selfSigned.Config.ErrorLog = log.New(io.Discard, "", 0)
 	selfSigned.StartTLS()
@@ -55,7 +54,7 @@ func TestUnreachableStartPageNamesTheCause(t *testing.T) {
 
 	causes := [][2]string{
 		{"http://nowhere.invalid", "DNS does not know the host"},
-		{closed.URL, "the connection was refused"},
+		{deadURL(t), "the connection was refused"},
 		{selfSigned.URL, "TLS handshake or certificate"},
 		{base + "/down", "answered 503 Service Unavailable"},
 		{base + "/blank", "answered 500"},
@@ -88,6 +87,7 @@ func TestUnreachableStartPageNamesTheCause(t *testing.T) {
 }
 
 func TestALongPollKeepsNoCheckWaiting(t *testing.T) {
+	t.Parallel()
 	events := make(chan struct{}, 1)
 	base := site(t, map[string]any{
 		"/{$}": `<p id=log></p><button onclick="fetch('/poke', { method: 'POST' })">Poke</button>

@@ -111,9 +111,10 @@ func TestPages(t *testing.T) {
 	other = site(t, routes)
 	base := site(t, routes)
 
-	// A case that should not pass waits out its timeout, so those get a short one.
+	// A case that should not pass waits out its timeout, so those get a short one. The others run meanwhile.
+	runs := map[bool]*run{}
 	for passing, cases := range groups {
-		flags := map[bool][]string{true: {"--workers", "3"}, false: {"--workers", "8", "--timeout", "4s"}}[passing]
+		flags := map[bool][]string{true: {"--workers", "1"}, false: {"--workers", "8", "--timeout", "4s"}}[passing]
 		var flows []flow
 		for _, c := range cases {
 			flows = append(flows, c.flow)
@@ -122,7 +123,10 @@ func TestPages(t *testing.T) {
 		for name, data := range uploads {
 			require.NoError(t, os.WriteFile(filepath.Join(r.dir, name), data, 0o600))
 		}
-		results := r.wait(-1)
+		runs[passing] = r.start()
+	}
+	for passing, cases := range groups {
+		results := runs[passing].wait(-1)
 		require.Len(t, results, len(cases))
 		for i, c := range cases {
 			c.got = results[i]

@@ -62,6 +62,7 @@ func requireGone(t *testing.T, pids []int) {
 }
 
 func TestCtrlCWritesTheResultsSoFar(t *testing.T) {
+	t.Parallel()
 	r, children := midRun(t)
 	// A terminal sends it to the whole process group, the driver included.
 	require.NoError(t, syscall.Kill(-r.cmd.Process.Pid, syscall.SIGINT))
@@ -82,6 +83,7 @@ func TestCtrlCWritesTheResultsSoFar(t *testing.T) {
 }
 
 func TestSIGKILLLeavesNoBrowser(t *testing.T) {
+	t.Parallel()
 	for name, sign := range map[string]int{"the process": 1, "its group": -1} {
 		t.Run(name, func(t *testing.T) {
 			r, children := midRun(t)
@@ -102,6 +104,7 @@ func TestSIGKILLLeavesNoBrowser(t *testing.T) {
 }
 
 func TestALostBrowserOrDriverIsAnErrorAndTheNextFlowRuns(t *testing.T) {
+	t.Parallel()
 	for _, lost := range []string{"browser", "driver"} {
 		t.Run(lost, func(t *testing.T) {
 			r, children := midRun(t)
@@ -118,6 +121,7 @@ func TestALostBrowserOrDriverIsAnErrorAndTheNextFlowRuns(t *testing.T) {
 }
 
 func TestTwoRunsShareADirectory(t *testing.T) {
+	t.Parallel()
 	// Each run's page is served only while the other is waiting for its own.
 	meet := make(chan struct{})
 	base := site(t, map[string]any{"/": func(w http.ResponseWriter, r *http.Request) {

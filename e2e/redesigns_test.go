@@ -80,6 +80,7 @@ func (s *changingSite) inputs(name string) []string {
 // element may get input unless it has data-right. A file whose first line is
 // empty is only a page.
 func TestRedesigns(t *testing.T) {
+	t.Parallel()
 	archive, err := txtar.ParseFile("testdata/redesigns.txtar")
 	require.NoError(t, err)
 	pages := map[string]string{}

@@ -161,6 +161,7 @@ func leakySite(t *testing.T, received chan<- url.Values) string {
 	})
 }
 
+// This runs alone, since it keeps full evidence within a short timeout.
 func TestTrap20SecretsAppearInNoOutput(t *testing.T) {
 	const named, literal, unnamed = `tok&en "Zq9" x/y`, `Lit&3ral "Pw"!`, "pin-9f8e7d6c"
 	received := make(chan url.Values, 1)
@@ -244,6 +245,7 @@ func TestTrap20SecretsAppearInNoOutput(t *testing.T) {
 }
 
 func TestALoginsPasswordIsHiddenInTheFlowsThatUseIt(t *testing.T) {
+	t.Parallel()
 	const password = `Zq7k&Vx"9m Rt8n`
 	base := site(t, map[string]any{
 		"/login": `<label>Password <input id="pw" type="password"></label>
@@ -282,6 +284,7 @@ func pixelsOf(t *testing.T, path string) *image.RGBA {
 	return pixels
 }
 
+// This runs alone, since its pages race the screenshots and the video.
 func TestTrap21AShownSecretIsCoveredAndNotLogged(t *testing.T) {
 	const secret, width, height = "Sw0rd fish&Chips", 480, 400
 	other := site(t, map[string]any{"/": inkPage + `<label>Inner <input></label>`})
