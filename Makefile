@@ -28,9 +28,13 @@ setup: build
 demo: setup
 	bin/qamesh demo$(if $(BUG), --bug $(BUG))$(if $(REDESIGN), --redesign)
 
-# One package at a time: browsers that compete for two cores miss their timeouts.
+# e2e runs apart: browsers that compete for two cores miss their timeouts. Its tests wait a third of the time,
+# so three at once fill two cores. Vetting is left to lint.
+PARALLEL ?= 3
 test: setup $(TOOLS)/servers
-	go test -count=1 -p 1 -timeout 20m work
+	all=$$(go list work) || exit; \
+	go test -count=1 -vet=off $$(echo "$$all" | grep -v '/e2e$$'); status=$$?; \
+	go test -count=1 -vet=off -parallel $(PARALLEL) -timeout 20m ./e2e && exit $$status
 
 # Real models, on this machine. It takes some 40 minutes, so it is no part of CI.
 test-model: setup
@@ -38,7 +42,7 @@ test-model: setup
 
 # The race detector needs a C compiler, which the tests themselves do not. RACE holds more flags.
 race: setup
-	CGO_ENABLED=1 go test -race -count=1 -p 1 $(RACE) ./libs/service ./services/browserhost ./services/mesh
+	CGO_ENABLED=1 go test -race -count=1 -vet=off $(RACE) ./libs/service ./services/browserhost ./services/mesh
 
 # Races @playwright/test. BENCH holds flags and parts: see docs/performance.md.
 bench: setup node_modules
