@@ -88,7 +88,7 @@ func TestEveryRPCRefusesWhoMayNotCallIt(t *testing.T) {
 	ids["Execution"] = owner.add("executions", `{"test_case_id": %q}`, ids["TestCase"])
 	ids["Result"] = owner.ok("GET /api/results").Get("results.0.id").Str
 	ids["Member"] = owner.ok("POST /api/members", `{"email": "private@example.com", "role": "viewer"}`).Get("member.user_id").Str
-	ids["ApiKey"] = owner.ok("POST /api/api-keys", `{"name": "private", "role": "viewer"}`).Get("api_key.id").Str
+	ids["APIKey"] = owner.ok("POST /api/api-keys", `{"name": "private", "role": "viewer"}`).Get("api_key.id").Str
 	owner.ok("POST /api/memories:import", `{"memories": [{"key": {"flow": "private", "step": "click A"}, "seen": {"element": {}}, "heals": [{"id": "abcd1234", "state": "kept", "seen": {"element": {}}}]}]}`)
 	ids["Heal"], ids["Password"], ids["Deliveries"] = "abcd1234", ids["Member"], ids["Webhook"]
 
@@ -206,7 +206,7 @@ func TestMembersSessionsAndKeys(t *testing.T) {
 
 	root.ok("DELETE /api/members/" + annID)
 	ann.refused(401, "session has ended", "GET /api/suites")
-	assert.Equal(t, []string{"CreateExecution", "RevokeApiKey", "RefuseExecution", "RemoveMember"}, reversed(texts(root.ok("GET /api/audit-log?page_size=4").Get("entries.#.action"))))
+	assert.Equal(t, []string{"CreateExecution", "RevokeAPIKey", "RefuseExecution", "RemoveMember"}, reversed(texts(root.ok("GET /api/audit-log?page_size=4").Get("entries.#.action"))))
 	assert.Equal(t, []string{"SignIn", "ResetPassword", "CreateSuite"}, texts(root.ok("GET /api/audit-log?actor=ann@example.com").Get("entries.#(refused==true)#.action")))
 	assert.Contains(t, root.ok("GET /api/audit-log?action=UpdateMember").Get("entries.0.detail").Str, "email: ann@example.com; role: ROLE_ADMIN")
 

@@ -181,12 +181,22 @@ func TestPushAndPull(t *testing.T) {
 	place := regexp.MustCompile(`\([\w.]+:\d+\)`)
 	assert.Equal(t, place.ReplaceAllString(before, ""), place.ReplaceAllString(api.cli(mine, 0, "check", ".", "--grep", "Apply"), ""))
 	edit(mine, "login.feature.yaml", "#1", "#2")
-	assert.Contains(t, api.cli(mine, 0, "push", "."), "1 of 7 files pushed: 0 created, 1 updated, 0 deleted")
+	assert.Contains(t, api.cli(mine, 0, "push", "."), "3 of 7 files pushed: 0 created, 1 updated, 0 deleted")
+	assert.NotContains(t, api.ok("GET /api/files").Get("files.#.edited").Raw, "true", "the edits have been round")
+
+	// An upload becomes a table, in a file that the first person has never had.
+	theirs := unpack(t, "-- t.csv --\na\n1\n-- t.yaml --\nsteps: [Upload 't.csv' to Resume]\n")
+	api.cli(theirs, 0, "push", ".")
+	edit(theirs, "t.yaml", "steps", "data: t.csv\nsteps")
+	assert.Contains(t, api.cli(theirs, 0, "push", "."), "1 created, 1 updated")
+	edit(mine, "qamesh.yaml", "glossary", "# glossary")
+	edit(mine, "qamesh.yaml", "  the", "#  the")
+	assert.Contains(t, api.cli(mine, 0, "push", "."), "removed   qamesh.yaml")
 
 	require.NoError(t, os.Remove(mine+"/apply.yaml"))
 	assert.Contains(t, api.cli(mine, 2, "push", ".", "--prune"), `the suite "s"`)
 	api.ok("DELETE /api/suites/" + suite)
 	assert.Contains(t, api.cli(mine, 0, "push", ".", "--prune"), "removed   apply.yaml")
-	assert.Equal(t, []string{"Log in", "Made here"}, texts(api.ok("GET /api/test-cases").Get("test_cases.#.name")))
+	assert.Equal(t, []string{"Log in", "Made here", "t"}, texts(api.ok("GET /api/test-cases").Get("test_cases.#.name")))
 	assert.Contains(t, api.cli(mine+"/tests", 2, "push", "../shared.yaml"), "outside the current folder")
 }

@@ -68,6 +68,7 @@ const badRequests = `
 400 | POST /api/executions:submit | {"name": "a", "flows": [{"execution_id": "a", "flow": {"steps": [{"text": "Reload"}], "attachments": {"a": "default/x/trace.zip"}}}]} | files: a flow needs
 400 | POST /api/executions:submit | {"name": "a", "flows": [{"execution_id": "a", "login_execution_id": "theirs", "flow": {"steps": [{"text": "Reload"}]}}]} | none of them
 400 | POST /api/executions:submit | {"name": "a", "flows": [{"execution_id": "a"}]} | the flow has no steps
+400 | POST /api/executions:submit | {"name": "a", "flows": [{"execution_id": "a", "hands_on": ["HUGE"], "flow": {"steps": [{"text": "Reload"}]}}]} | larger than 2 MiB
 400 | POST /api/files:push | {"files": [{"path": "/etc/a.yaml", "kind": "upload"}]} | files[0].path:
 429 | POST /api/executions | {"base_url": "http://a.invalid", "flow": {"name": "a", "steps": ["Reload"], "rows": [ROWS]}} | the queue is full
 400 | GET /api/executions?page_size=201 | | page_size:
@@ -82,7 +83,8 @@ func TestBadInputIsRefusedByName(t *testing.T) {
 	s, api := serve(t, "--queue-limit", "3")
 	group := api.add("step-groups", `{"name": "g", "steps": ["Navigate to /"]}`)
 	kept := api.with("Idempotency-Key", "once").add("test-cases", `{"name": "kept", "steps": ["Use the group 'g'"]}`)
-	assert.Equal(t, kept, api.with("Idempotency-Key", "once").add("test-cases", "\ufeff"+`{"name": "kept", "steps": [{"group_id": %q}]}`, group))
+	assert.Equal(t, kept, api.with("Idempotency-Key", "once").add("test-cases", "\ufeff"+`{"steps": ["Use the group 'g'"], "name": "kept"}`))
+	api.with("Idempotency-Key", "once").refused(409, "a different request", "POST /api/test-cases", `{"name": "kept", "steps": ["Reload"]}`)
 	empty := api.add("suites", `{"name": "empty"}`)
 	plan := api.add("plans", `{"name": "p", "suite_ids": [%q]}`, empty)
 	fill := strings.NewReplacer("CASE", kept, "GROUP", group, "EMPTY", empty, "PLAN", plan, "ROWS", strings.Repeat(`, {"values": {"n": "1"}}`, 4)[1:],

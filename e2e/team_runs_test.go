@@ -101,6 +101,17 @@ func TestPlansQuarantineRerunsAndRetention(t *testing.T) {
 	}
 	assert.Len(t, api.ok("GET /api/results?status=fail&test_case_id="+twin).Get("results").Array(), 3)
 
+	// A rerun finds a row by its values, and does not pass without a test that has gone.
+	moving := api.add("test-cases", `{"name": "${to}", "tags": ["moving"], "rows": [{"values": {"to": "flaky"}}, {"values": {"to": "absent"}}], "steps": ["GET /${to}"]}`)
+	before := api.add("executions", `{"suite_id": %q, "base_url": %q, %s}`, api.add("suites", `{"name": "m", "test_case_ids": [%q], "tags": ["moving"]}`, flaky), base, quick)
+	api.ended(before, "FAIL")
+	api.change("test-cases/"+moving, `"rows": [{"values": {"to": "broken"}}, {"values": {"to": "flaky"}}, {"values": {"to": "absent"}}]`)
+	assert.Equal(t, []string{"absent (row 3)"}, texts(api.ended(api.add("executions/"+before+"/rerun"), "FAIL").Get("results.#.name")))
+	api.change("test-cases/"+moving, `"rows": [{"values": {"to": "flaky"}}, {"values": {"to": "broken"}}]`)
+	assert.Len(t, api.ended(api.add("executions/"+before+"/rerun"), "PASS").Get("results").Array(), 2)
+	api.ok("DELETE /api/test-cases/" + moving)
+	api.refused(400, "no longer part of what was run", "POST /api/executions/"+before+"/rerun")
+
 	// All but one ended 40 days ago.
 	result := alone.Get("results.0.id").Str
 	require.DirExists(t, s.data("evidence", "default", result))
@@ -110,7 +121,7 @@ func TestPlansQuarantineRerunsAndRetention(t *testing.T) {
 	s.start()
 	api.ok("GET /api/results/" + result)
 	api.change("workspace", `"retention_days": 30`)
-	api.until("GET /api/executions", `executions.@reverse.0.[id].#(=="`+held+`")`)
+	api.until("GET /api/executions", `[executions.#].#(==1)`)
 	api.expect(404, "GET /api/results/"+result)
 	s.stop()
 	assert.NoDirExists(t, s.data("evidence", "default", result))
@@ -153,7 +164,8 @@ func TestAKilledServerLosesNoAcceptedRun(t *testing.T) {
 	assert.Contains(t, string(second), "another server is using it")
 
 	assert.Contains(t, api.ended(lost, "ERROR").Get("results.0.reason").Str, "The server stopped")
-	assert.Len(t, api.ok("GET /api/results/"+api.ended(retried, "PASS").Get("results.0.id").Str).Get("attempts").Array(), 2)
+	result := api.ok("GET /api/results/" + api.ended(retried, "PASS").Get("results.0.id").Str)
+	assert.Equal(t, []string{"2", "false"}, texts(result.Get("[attempts.#,flaky]")))
 	assert.Equal(t, "retried", await(t, door.arrived, "the retry"))
 	for _, id := range queued {
 		api.ended(id, "PASS")
@@ -213,6 +225,10 @@ func TestApprovalAndTrust(t *testing.T) {
 	editor.refused(403, "someone else", "POST /api/executions/"+own+"/approve")
 	colleague.ok("POST /api/executions/" + own + "/approve")
 	editor.ended(own, "PASS")
+	suite := editor.add("suites", `{"name": "s", "test_case_ids": [%q]}`, editor.add("test-cases", `{"name": "a", "base_url": %q, "steps": ["GET /"]}`, base))
+	schedule := editor.add("schedules", `{"name": "s", "cron": "@every 1s", "plan_id": %q}`, editor.add("plans", `{"name": "p", "suite_ids": [%q]}`, suite))
+	editor.refused(403, "may be your own", "POST /api/executions/"+editor.until("GET /api/executions?schedule_id="+schedule, "executions.0.id").Str+"/approve")
+	editor.until("GET /api/schedules", `schedules.#(last_error=="Its last execution had not ended.")`)
 	admin.ok("DELETE /api/environments/" + live)
 
 	admin.change("workspace", `"require_approval": true, "approval_timeout": "1s"`)

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,13 +15,17 @@ import (
 	"go.yaml.in/yaml/v3"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/proto"
 
+	"github.com/qamesh/qamesh/internal/remote"
 	"github.com/qamesh/qamesh/libs/document"
 	"github.com/qamesh/qamesh/libs/flowfile"
 	gatewayv1 "github.com/qamesh/qamesh/libs/gen/qamesh/gateway/v1"
 	"github.com/qamesh/qamesh/libs/intake"
 	"github.com/qamesh/qamesh/libs/report"
 )
+
+const upload = gatewayv1.FileKind_FILE_KIND_UPLOAD
 
 type pushFlags struct {
 	runFlags
@@ -85,7 +90,7 @@ func (f *pushFlags) gather(cmd *cobra.Command, paths []string) (files []*gateway
 	for _, kind := range []struct {
 		gatewayv1.FileKind
 		files []string
-	}{{gatewayv1.FileKind_FILE_KIND_UPLOAD, f.uploads}, {gatewayv1.FileKind_FILE_KIND_DATA, suite.Tables}, {gatewayv1.FileKind_FILE_KIND_FLOWS, suite.Files}} {
+	}{{upload, f.uploads}, {gatewayv1.FileKind_FILE_KIND_DATA, suite.Tables}, {gatewayv1.FileKind_FILE_KIND_FLOWS, suite.Files}} {
 		for _, file := range kind.files {
 			path, err := inProject(file)
 			if err != nil {
@@ -118,20 +123,26 @@ func (f *pushFlags) push(ctx context.Context, m *mirror, files []*gatewayv1.File
 	req, there := &gatewayv1.PushFilesRequest{Force: f.force}, map[string]*gatewayv1.File{}
 	for _, each := range m.listed {
 		there[each.GetPath()], there[each.GetPushedPath()] = each, each
-		if f.prune && isGone(each, m.seen, paths) {
+		if f.isGone(each, m.seen, paths) {
 			req.Remove = append(req.Remove, &gatewayv1.File{Path: each.GetPath(), Kind: each.GetKind(), Digest: m.seen[each.GetPath()]})
 		}
 	}
 	for _, each := range files {
 		own, theirs := digestOf(each.GetContent()), there[each.GetPath()]
 		switch each.Digest = m.seen[each.GetPath()]; {
+		// The server must learn that its edit has arrived here, or that an upload is now more than that.
+		case own == theirs.GetDigest() && (theirs.GetEdited() || theirs.GetKind() == upload && each.GetKind() != upload):
+			req.Files = append(req.Files, each)
 		case own == theirs.GetDigest():
 			m.seen[each.GetPath()] = own
-		case !f.force && (own == each.GetDigest() || own == theirs.GetPushedDigest()):
+		case !f.force && own == cmp.Or(each.GetDigest(), theirs.GetPushedDigest()):
 			m.say("kept", each.GetPath()+": it has been changed or removed on the server, and not here")
 		default:
 			req.Files = append(req.Files, each)
 		}
+	}
+	if proto.Size(req) > remote.LargestTransfer {
+		return fmt.Errorf("the files that have changed come to more than the %d MiB that a server takes\n  Try: push a few at a time", remote.LargestTransfer>>20)
 	}
 	counts, err := m.files.PushFiles(ctx, req)
 	if status.Code(err) == codes.Aborted {
@@ -151,10 +162,14 @@ func (f *pushFlags) push(ctx context.Context, m *mirror, files []*gatewayv1.File
 	return nil
 }
 
-// isGone is true for a file under one of paths that is no longer here. One that was made on the server has to have been here.
-func isGone(f *gatewayv1.File, seen map[string]string, paths []string) bool {
-	wasHere := !f.GetEdited() || f.GetPushedPath() != "" || seen[f.GetPath()] != ""
-	return wasHere && !exists(f.GetPath()) && !exists(f.GetPushedPath()) && isUnder(f.GetPath(), paths)
+// isGone is true for a file of the server's that was here, no longer is, and is to be removed. With no record, any that was pushed may have been here.
+func (f *pushFlags) isGone(theirs *gatewayv1.File, seen map[string]string, paths []string) bool {
+	wasHere := seen[theirs.GetPath()]+seen[theirs.GetPushedPath()] != ""
+	mayHaveBeen := wasHere || len(seen) == 0 && (!theirs.GetEdited() || theirs.GetPushedPath() != "")
+	if theirs.GetKind() == gatewayv1.FileKind_FILE_KIND_GLOSSARY {
+		return f.all("glossary") == nil && (wasHere && exists(flowfile.SettingsFile) || f.prune && mayHaveBeen)
+	}
+	return f.prune && mayHaveBeen && !exists(theirs.GetPath()) && !exists(theirs.GetPushedPath()) && isUnder(theirs.GetPath(), paths)
 }
 
 func isUnder(file string, paths []string) bool {

@@ -25,8 +25,8 @@ import (
 // KeyVariable holds the API key. It is no flag, since other users can read those.
 const KeyVariable = "QAMESH_API_KEY"
 
-// largestAnswer is above the most that a server sends.
-const largestAnswer = 80 << 20
+// LargestTransfer is how many bytes of files one call may carry.
+const LargestTransfer = 64 << 20
 
 // Server is a connection that carries an API key.
 type Server struct {
@@ -49,7 +49,7 @@ func Dial(at, key string) (*Server, error) {
 	}
 	conn, err := grpc.NewClient("passthrough:///"+net.JoinHostPort(u.Hostname(), address.Port(u)),
 		grpc.WithTransportCredentials(transport), grpc.WithPerRPCCredentials(bearer(key)), grpc.WithUnaryInterceptor(keepToRate),
-		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(largestAnswer)),
+		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(2*LargestTransfer)),
 		grpc.WithConnectParams(grpc.ConnectParams{Backoff: backoff.Config{BaseDelay: 200 * time.Millisecond, Multiplier: 1.6, MaxDelay: 2 * time.Second}, MinConnectTimeout: 20 * time.Second}))
 	return &Server{conn, u}, err
 }
@@ -94,6 +94,8 @@ func (s *Server) Explain(err error) error {
 	switch {
 	case err == nil || !is:
 		return err
+	case answer.Code() == codes.Unavailable && strings.Contains(answer.Message(), "x509:"):
+		return fmt.Errorf("the server at %s is not trusted: %s\n  Try: name its authority's certificate in SSL_CERT_FILE", s.URL, answer.Message())
 	case answer.Code() == codes.Unavailable:
 		return fmt.Errorf("the server at %s cannot be reached: %s\n  Try: check the address; a proxy in between must pass gRPC", s.URL, answer.Message())
 	case answer.Code() == codes.Unauthenticated:

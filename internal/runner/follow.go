@@ -68,7 +68,10 @@ func (f *follower) follow(ctx context.Context, interrupt <-chan struct{}) error 
 		case <-interrupt:
 			f.watcher.Interrupted()
 			interrupt = nil
-			_, err = f.executions.CancelExecution(ctx, &gatewayv1.CancelExecutionRequest{Id: f.id})
+			err = persist(ctx, nil, func() error {
+				_, err := f.executions.CancelExecution(ctx, &gatewayv1.CancelExecutionRequest{Id: f.id})
+				return err
+			})
 		case event := <-events:
 			if event.GetFinished() != nil {
 				return nil

@@ -8,6 +8,7 @@ import (
 	"io"
 
 	"github.com/google/uuid"
+	"google.golang.org/protobuf/proto"
 
 	"github.com/qamesh/qamesh/internal/remote"
 	"github.com/qamesh/qamesh/libs/datadir"
@@ -59,7 +60,7 @@ func (s *server) run(ctx context.Context, data *datadir.Dir, w *watcher, saved m
 		f.index[result.GetId()] = i
 	}
 	if err := f.follow(calls, ctx.Done()); err != nil {
-		return s.conn.Explain(err)
+		return fmt.Errorf("the execution %s may still be running: %w", f.id, s.conn.Explain(err))
 	}
 	return s.conn.Explain(s.conclude(ctx, w, s.memory.All))
 }
@@ -75,6 +76,9 @@ func (s *server) submit(ctx context.Context, w *watcher, saved map[string]*corev
 	}
 	if err := errors.Join(lendLogins(ctx, w.Batch, saved, put), s.Intake.Attachments.Store(ctx, put)); err != nil {
 		return nil, err
+	}
+	if proto.Size(req) > remote.LargestTransfer {
+		return nil, fmt.Errorf("the flows, each with its variables, and their files come to more than the %d MiB that a server takes\n  Try: run fewer at once", remote.LargestTransfer>>20)
 	}
 	if err := s.memory.Import(ctx, s.Lock.Memories); err != nil {
 		return nil, err

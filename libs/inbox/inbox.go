@@ -18,6 +18,9 @@ import (
 // Default is the port that development set-ups usually send to.
 const Default = "smtp://127.0.0.1:1025"
 
+// ErrNotListening means that a guarded run has an smtp inbox which is not the server's own.
+var ErrNotListening = errors.New("this server does not listen for mail there")
+
 // LargestMessage is in bytes, attachments included.
 const LargestMessage = 25 << 20
 
@@ -65,9 +68,9 @@ func (s *Set) Listen(u *url.URL, limits *corev1.Guard) error {
 func (s *Set) catcherAt(u *url.URL, limits *corev1.Guard) (*catcher, error) {
 	if allowed := limits.GetMailListener(); u.Scheme == "smtp" && limits != nil {
 		if allowed == "" {
-			return nil, errors.New("this server does not listen for mail")
+			return nil, ErrNotListening
 		} else if u.Host != allowed {
-			return nil, fmt.Errorf("this server listens for mail only at smtp://%s", allowed)
+			return nil, fmt.Errorf("%w, only at smtp://%s", ErrNotListening, allowed)
 		}
 	}
 	s.mu.Lock()

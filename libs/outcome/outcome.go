@@ -3,6 +3,7 @@ package outcome
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
@@ -37,6 +38,13 @@ func Because(o *corev1.Outcome, reason corev1.Reason, subject string) *corev1.Ou
 
 // Passed is true only for an explicit pass: a missing outcome is not one.
 func Passed(o *corev1.Outcome) bool { return o.GetStatus() == corev1.Status_STATUS_PASS }
+
+// Stumbled is true if one of some attempts did not pass, and was not just interrupted. A pass after that is flaky.
+func Stumbled(attempts []*corev1.Attempt) bool {
+	return slices.ContainsFunc(attempts, func(a *corev1.Attempt) bool {
+		return !Passed(a.GetOutcome()) && a.GetOutcome().GetReason() != corev1.Reason_REASON_INTERRUPTED
+	})
+}
 
 // Quote puts a user's or a page's text into a message: on one line, in quotes,
 // and cut if it is long.

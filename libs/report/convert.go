@@ -8,6 +8,7 @@ import (
 
 	flows "github.com/qamesh/qamesh/libs/flow"
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
+	"github.com/qamesh/qamesh/libs/outcome"
 )
 
 // FromExecution returns the result of an execution that has ended. locate turns
@@ -22,7 +23,7 @@ func FromExecution(execution *corev1.Execution, locate func(key string) string) 
 		f.Attempt = fromAttempt(execution.GetFlow(), attempt, locate)
 		f.History = fromHistory(attempt.GetHistory())
 	}
-	f.Flaky = f.Status == Pass && len(f.Earlier) > 0
+	f.Flaky = f.Status == Pass && outcome.Stumbled(execution.GetAttempts())
 	return f
 }
 
@@ -160,6 +161,6 @@ func WriteSummary(w io.Writer, flow *corev1.Flow, attempt *corev1.Attempt) error
 	}{
 		flow.GetName(), statusOf(attempt.GetOutcome()), attempt.GetNumber(), attempt.GetFailedStep(), reasonOf(attempt.GetOutcome()),
 		attempt.GetDuration().AsDuration().Milliseconds(), summaryOf(flow, attempt),
-		statusOf(attempt.GetOutcome()) == Pass && attempt.GetNumber() > 1, fromCause(attempt.GetRootCause()), fromHistory(attempt.GetHistory()),
+		statusOf(attempt.GetOutcome()) == Pass && attempt.GetRootCause() != nil, fromCause(attempt.GetRootCause()), fromHistory(attempt.GetHistory()),
 	})
 }

@@ -179,7 +179,9 @@ func (m *mail) unreachable(cause error) *corev1.Outcome {
 		return refused.Outcome()
 	}
 	advice := "check --inbox, and that its server is running"
-	if m.address.Scheme == "smtp" {
+	if errors.Is(cause, inbox.ErrNotListening) {
+		advice = "use the address that the server has as --smtp-listen, or a Mailpit or IMAP inbox"
+	} else if m.address.Scheme == "smtp" {
 		advice = "give --inbox a free port or, if Mailpit has this one, Mailpit's web address"
 	}
 	return outcome.Advise(outcome.Because(outcome.Error("The inbox at %s could not be read: %s.", m.name(), strings.TrimSuffix(cause.Error(), ".")), corev1.Reason_REASON_INBOX, ""), advice)

@@ -86,6 +86,8 @@ type attempt struct {
 	mustRedact bool
 	// hopeless is set if another attempt would end the same way.
 	hopeless bool
+	// stumbled is set if an earlier attempt did not pass, and was not just interrupted.
+	stumbled bool
 }
 
 func (s *server) newAttempt(claim *store.Claim, number uint32) *attempt {

@@ -30,7 +30,7 @@ func (a *attempt) diagnose(ctx context.Context) {
 	live, interrupted := ctx, ctx.Err() != nil
 	ctx = context.WithoutCancel(ctx)
 	req := a.gather(ctx)
-	if req.GetFailure() != nil || a.result.GetNumber() > 1 {
+	if req.GetFailure() != nil || a.stumbled {
 		if err := a.addHistory(ctx, req); err != nil {
 			a.warn("The flow's history could not be read: %v", err)
 		}
@@ -179,7 +179,7 @@ func (a *attempt) runOf(req *rcav1.ExplainRequest) *rcav1.Run {
 		run.Groups = append(run.Groups, earlier.GetGroup())
 	}
 	if run.GetPassed() {
-		run.Flaky, run.Footprint = a.result.GetNumber() > 1, req.GetFootprint()
+		run.Flaky, run.Footprint = a.stumbled, req.GetFootprint()
 	} else {
 		run.Flaky, run.Groups = cause.GetClass() == corev1.CauseClass_CAUSE_CLASS_FLAKY, append(run.Groups, cause.GetGroup())
 	}

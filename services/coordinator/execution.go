@@ -30,8 +30,16 @@ func (s *server) execute(ctx context.Context, claim *store.Claim, release func()
 			return s.endUnstarted(context.WithoutCancel(ctx), claim)
 		}
 	}
-	for number := claim.Attempts + 1; ; number++ {
+	stumbled := false
+	if claim.Attempts > 0 {
+		earlier, err := s.Store.Execution(context.WithoutCancel(ctx), claim.Request.GetExecutionId())
+		if stumbled = outcome.Stumbled(earlier.GetAttempts()); err != nil {
+			return err
+		}
+	}
+	for number := claim.Attempts + 1; ; number, stumbled = number+1, true {
 		a := s.newAttempt(claim, number)
+		a.stumbled = stumbled
 		result, err := a.run(ctx, release)
 		if err != nil {
 			return err

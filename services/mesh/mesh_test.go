@@ -9,6 +9,7 @@ import (
 	"net/http/httptest"
 	"os/exec"
 	"regexp"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -134,6 +135,8 @@ func TestOnlyTheMeshImportsAService(t *testing.T) {
 	service := regexp.MustCompile(" " + root + `services/\w+`)
 	for line := range strings.Lines(string(listing)) {
 		importer, _, _ := strings.Cut(line, " ")
-		assert.Equal(t, importer == root+"services/mesh", service.MatchString(line), importer)
+		own := service.FindString(" " + importer)
+		others := slices.ContainsFunc(service.FindAllString(line, -1), func(imported string) bool { return imported != own })
+		assert.Equal(t, importer == root+"services/mesh", others, importer)
 	}
 }

@@ -27,7 +27,7 @@ func (q *inquiry) ownFault() *finding {
 	case corev1.Reason_REASON_LOGIN_EXPIRED:
 		return &finding{class: environment, title: "The saved login has expired", advice: cmp.Or(q.GetFailure().GetOutcome().GetAdvice(), "save it anew with qamesh login"), steady: true}
 	case corev1.Reason_REASON_ADDRESS_REFUSED:
-		return &finding{class: environment, title: "The server does not let tests reach " + q.subject, advice: q.GetFailure().GetOutcome().GetAdvice(), steady: true}
+		return &finding{class: environment, title: "The server does not let tests reach " + cmp.Or(q.subject, "an address"), advice: cmp.Or(q.GetFailure().GetOutcome().GetAdvice(), "ask an administrator to trust it"), steady: true}
 	case corev1.Reason_REASON_UNTRUSTED:
 		return &finding{class: test, title: "A secret was asked for on " + cmp.Or(q.subject, "a page with no host") + ", which is not trusted", advice: cmp.Or(q.GetFailure().GetOutcome().GetAdvice(), "pass --trust with that host, if it is yours"), steady: true}
 	case corev1.Reason_REASON_FAULT:

@@ -45,7 +45,7 @@ CREATE TABLE api_keys (
     id        TEXT    NOT NULL UNIQUE,
     workspace TEXT    NOT NULL REFERENCES workspaces (id),
     hash      TEXT    NOT NULL UNIQUE,
-    body      BLOB    NOT NULL -- ApiKey
+    body      BLOB    NOT NULL -- APIKey
 );
 
 CREATE TABLE audit (
@@ -69,6 +69,7 @@ CREATE TABLE definitions (
     file      TEXT    NOT NULL,
     place     INTEGER NOT NULL, -- orders those of one file
     marks     TEXT    NOT NULL, -- tags and the like, each between spaces
+    request   TEXT    NOT NULL DEFAULT '', -- the digest of what created it, if that had a request id
     body      BLOB    NOT NULL
 );
 CREATE INDEX definitions_by_kind ON definitions (workspace, kind, position);
@@ -152,7 +153,7 @@ CREATE TABLE results (
     workspace    TEXT    NOT NULL,
     test_case_id TEXT    NOT NULL,
     status       INTEGER NOT NULL,
-    identity     TEXT    NOT NULL, -- the same for the same flow in a rerun
+    identity     TEXT    NOT NULL, -- the same for the same flow in a rerun; '' for a renewal
     body         BLOB    NOT NULL  -- Result
 );
 CREATE INDEX results_by_batch ON results (batch_id, workspace, position);

@@ -43,7 +43,7 @@ func CredentialsOf(header http.Header) Credentials {
 }
 
 // Key returns the API key that has a token, and its workspace.
-func (s *Service) Key(ctx context.Context, token string) (key *gatewayv1.ApiKey, workspace string, err error) {
+func (s *Service) Key(ctx context.Context, token string) (key *gatewayv1.APIKey, workspace string, err error) {
 	err = s.DB.Read(ctx).Row(`SELECT body, workspace FROM api_keys WHERE hash = $1`, hash(token)).Scan(records.Fill(&key), &workspace)
 	if errors.Is(err, sql.ErrNoRows) {
 		err = status.Error(codes.Unauthenticated, "the API key is wrong, or has been revoked")

@@ -3,6 +3,8 @@ package catalog
 import (
 	"cmp"
 	"context"
+	"database/sql"
+	"errors"
 	"strings"
 
 	"github.com/google/uuid"
@@ -11,6 +13,7 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/fieldmaskpb"
 
+	gatewayv1 "github.com/qamesh/qamesh/libs/gen/qamesh/gateway/v1"
 	"github.com/qamesh/qamesh/libs/records"
 	"github.com/qamesh/qamesh/services/gateway/internal/call"
 )
@@ -52,22 +55,38 @@ func (s Shelf[D]) show(tx records.Tx, err error, all ...D) error {
 
 // Create makes the id from requestID, if there is one, and so knows a repeat.
 func (s Shelf[D]) Create(ctx context.Context, given D, requestID string) (d D, err error) {
-	err = s.DB.Write(ctx, func(tx records.Tx) error {
-		id := ""
-		if requestID != "" {
-			id = uuid.NewSHA1(uuid.NameSpaceURL, []byte(workspace(tx)+"/"+kindOf(d)+"/"+requestID)).String()
-			if d, err = s.revision(tx, id, 1); err == nil && d.GetName() != strings.TrimSpace(given.GetName()) {
-				return status.Errorf(codes.AlreadyExists, "request_id: it was used for %q", d.GetName())
-			} else if status.Code(err) != codes.NotFound {
-				return s.show(tx, err, d)
-			}
-		}
+	err = s.DB.Write(ctx, func(tx records.Tx) (err error) {
 		var none D
 		d = proto.CloneOf(given)
-		set(d, "id", id)
-		return s.save(tx, d, none)
+		if set(d, "id", ""); requestID == "" {
+			return s.save(tx, d, none)
+		}
+		id := uuid.NewSHA1(uuid.NameSpaceURL, []byte(workspace(tx)+"/"+kindOf(d)+"/"+requestID)).String()
+		switch first, err := records.Value[string](tx, `SELECT request FROM definitions WHERE id = $1`, id); {
+		case errors.Is(err, sql.ErrNoRows):
+			set(d, "id", id)
+			return cmp.Or(s.save(tx, d, none), tx.Exec(`UPDATE definitions SET request = $2 WHERE id = $1`, id, fingerprint(given)))
+		case err == nil && first != fingerprint(given):
+			return status.Errorf(codes.AlreadyExists, "request_id: it was used for a different request, which made %s", id)
+		}
+		d, err = s.revision(tx, id, 1)
+		return s.show(tx, err, d)
 	})
 	return d, err
+}
+
+// fingerprint leaves out what may be a secret, which could be guessed from it.
+func fingerprint(d Definition) string {
+	switch d = proto.CloneOf(d); d := d.(type) {
+	case *gatewayv1.Webhook:
+		d.Url = ""
+	case *gatewayv1.Environment:
+		for _, p := range d.GetParameters() {
+			p.Value = ""
+		}
+	}
+	data, _ := proto.MarshalOptions{Deterministic: true}.Marshal(d) // It has just been decoded.
+	return digest(data)
 }
 
 // revision returns the current one for 0.

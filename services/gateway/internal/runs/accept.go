@@ -107,10 +107,8 @@ func (s *Service) plan(ctx context.Context, o order) (d *draft, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if o.rerunOf != "" {
-		if d.narrow(o.only); len(d.flows) == 0 {
-			return nil, status.Error(codes.FailedPrecondition, "the flows that did not pass are no longer part of what was run")
-		}
+	if o.rerunOf != "" && !d.narrow(o.only) {
+		return nil, status.Error(codes.FailedPrecondition, "a flow that did not pass is no longer part of what was run; start a new execution")
 	}
 	d.Id, d.RerunOf, d.ScheduleId, d.CreatedBy, d.CreateTime = newID(), o.rerunOf, o.schedule, call.Who(ctx).Actor, timestamppb.Now()
 	d.RequestId, d.Status, d.Counts = cmp.Or(o.requestID, d.GetId()), queued, &gatewayv1.Counts{Total: uint32(len(d.flows))}
@@ -189,7 +187,7 @@ func (s *Service) RerunExecution(ctx context.Context, req *gatewayv1.RerunExecut
 	}
 	kept, err := s.Vault.Get(tx, r.GetId())
 	if err == nil {
-		o.only, err = records.Values[string](tx, `SELECT identity FROM results WHERE batch_id = $1 AND status <> $2`, r.GetId(), passed)
+		o.only, err = records.Values[string](tx, `SELECT identity FROM results WHERE batch_id = $1 AND status <> $2 AND identity <> ''`, r.GetId(), passed)
 	}
 	switch {
 	case err != nil:

@@ -74,6 +74,8 @@ func (s *Service) decide(ctx context.Context, id, comment string, approved bool)
 			return status.Error(codes.PermissionDenied, "it takes an admin to approve a run that is aimed outside the trusted domains")
 		case approved && !who.IsAdmin() && r.GetCreatedBy() == who.Actor:
 			return status.Error(codes.PermissionDenied, "it takes someone else, or an admin, to approve your own run")
+		case approved && !who.IsAdmin() && (r.GetScheduleId() != "" || r.GetCreatedBy() == natsActor):
+			return status.Error(codes.PermissionDenied, "it takes an admin to approve a run from a schedule or from NATS, since it may be your own")
 		}
 		if r.Approval.DecidedBy, r.Approval.Approved, r.Approval.Comment = who.Actor, approved, comment; !approved {
 			return s.skip(tx, r, strings.TrimSpace(fmt.Sprintf("Approval was refused by %s. %s", who.Actor, comment)))

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/google/uuid"
 	"google.golang.org/protobuf/proto"
@@ -15,6 +16,7 @@ import (
 	gatewayv1 "github.com/qamesh/qamesh/libs/gen/qamesh/gateway/v1"
 	"github.com/qamesh/qamesh/libs/memory"
 	"github.com/qamesh/qamesh/services/gateway/internal/call"
+	"github.com/qamesh/qamesh/services/gateway/internal/catalog"
 )
 
 // A draft is an execution that has yet to be accepted.
@@ -29,8 +31,13 @@ type draft struct {
 type planned struct {
 	*coordinatorv1.SubmitRequest
 	result *gatewayv1.Result
-	// identity is the same for the same flow in a rerun.
+	// identity is the same for the same flow in a rerun: the test and where it runs, a line end, and its row's values.
 	identity string
+}
+
+func testOf(identity string) string {
+	test, _, _ := strings.Cut(identity, "\n")
+	return test
 }
 
 func (d *draft) requests() (all []*coordinatorv1.SubmitRequest) {
@@ -51,11 +58,13 @@ func (d *draft) withRenewals() []*coordinatorv1.SubmitRequest {
 	return all
 }
 
-// narrow keeps the flows that are wanted, with their logins, set-ups and clean-ups.
-func (d *draft) narrow(wanted []string) {
-	needs, kept, isWanted := map[string][]string{}, map[string]bool{}, map[string]bool{}
+// narrow keeps the flows that are wanted, with their logins, set-ups and clean-ups. For a row that has been changed, it keeps all of its
+// test's. It is false if a test is no longer there at all: a pass without that one would mislead.
+func (d *draft) narrow(wanted []string) bool {
+	needs, kept, isWanted, has := map[string][]string{}, map[string]bool{}, map[string]bool{}, map[string]bool{}
 	for _, each := range d.flows {
 		id := each.GetExecutionId()
+		has[each.identity], has[testOf(each.identity)] = true, true
 		needs[id] = append(needs[id], each.GetLoginExecutionId(), each.GetSetupExecutionId(), each.GetRenewal().GetSetupExecutionId())
 		for _, earlier := range each.GetCleansUpAfter() {
 			needs[earlier] = append(needs[earlier], id)
@@ -71,10 +80,15 @@ func (d *draft) narrow(wanted []string) {
 		}
 	}
 	for _, identity := range wanted {
-		isWanted[identity] = true
+		if !has[identity] {
+			identity = testOf(identity)
+		}
+		if isWanted[identity] = true; !has[identity] {
+			return false
+		}
 	}
 	for _, each := range d.flows {
-		if isWanted[each.identity] {
+		if isWanted[each.identity] || isWanted[testOf(each.identity)] {
 			keep(each.GetExecutionId())
 		}
 	}
@@ -82,6 +96,7 @@ func (d *draft) narrow(wanted []string) {
 	for _, each := range d.flows {
 		each.CleansUpAfter = slices.DeleteFunc(each.CleansUpAfter, func(id string) bool { return !kept[id] })
 	}
+	return true
 }
 
 func newID() string { return uuid.Must(uuid.NewV7()).String() }
@@ -144,7 +159,20 @@ func (d *draft) adopt(w *gatewayv1.Workspace, models *corev1.ModelOptions) (keys
 			}
 		}
 	}
-	return keys, err
+	return keys, cmp.Or(err, d.checkSize())
+}
+
+// checkSize keeps each flow within what the coordinator takes in one call. Each has its own copy of the variables.
+func (d *draft) checkSize() error {
+	const largestFlow = 2 << 20
+	total := 0
+	for _, each := range d.flows {
+		size := proto.Size(each.SubmitRequest)
+		if total += size; size > largestFlow || total > catalog.LargestTransfer {
+			return call.Invalid("", "with their variables, one flow is larger than %d MiB, or all together than %d MiB; run fewer at once", largestFlow>>20, catalog.LargestTransfer>>20)
+		}
+	}
+	return nil
 }
 
 // serversOwn returns options that wait for no person, and ask of the server's models no more than it allows.

@@ -18,6 +18,7 @@ import (
 	coordinatorv1 "github.com/qamesh/qamesh/libs/gen/qamesh/coordinator/v1"
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 	gatewayv1 "github.com/qamesh/qamesh/libs/gen/qamesh/gateway/v1"
+	"github.com/qamesh/qamesh/libs/outcome"
 	"github.com/qamesh/qamesh/libs/records"
 	"github.com/qamesh/qamesh/services/gateway/internal/call"
 )
@@ -51,7 +52,7 @@ func (s *Service) endFlow(tx records.Tx, r *record, result *gatewayv1.Result, ra
 	result.Name, result.Status, result.EndTime = ran.GetFlow().GetName(), ran.GetStatus(), timestamppb.Now()
 	result.Duration, result.FailedStep, result.RootCause = last.GetDuration(), last.GetFailedStep(), last.GetRootCause()
 	result.Warnings = append(result.Warnings, last.GetOutcome().GetWarnings()...)
-	result.Flaky = ran.GetStatus() == passed && last.GetNumber() > 1 || last.GetRootCause().GetClass() == corev1.CauseClass_CAUSE_CLASS_FLAKY
+	result.Flaky = ran.GetStatus() == passed && outcome.Stumbled(ran.GetAttempts()) || last.GetRootCause().GetClass() == corev1.CauseClass_CAUSE_CLASS_FLAKY
 	for _, heal := range flow.Parts[*corev1.Heal](last) {
 		if !heal.GetEarlier() {
 			result.Heals++
@@ -105,7 +106,7 @@ func (s *Service) settle(ctx context.Context, id string) error {
 			err = s.change(ctx, id, func(tx records.Tx, r *record) error {
 				result := &gatewayv1.Result{Id: each, ExecutionId: id, File: got.GetExecution().GetFlow().GetFile(), Renewal: true}
 				r.Counts.Total++
-				return cmp.Or(insertResult(tx, r, result, each), s.endFlow(tx, r, result, got.GetExecution()))
+				return cmp.Or(insertResult(tx, r, result, ""), s.endFlow(tx, r, result, got.GetExecution()))
 			})
 		}
 		if err != nil && status.Code(err) != codes.NotFound {

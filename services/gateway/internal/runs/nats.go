@@ -23,6 +23,9 @@ import (
 // noRequest ends the subject of a rejection whose request has no id that can be read.
 const noRequest = "rejected"
 
+// natsActor stands for any key of the workspace: a message does not say which published it.
+const natsActor = "NATS"
+
 var requestID = regexp.MustCompile(`^[\w-]{1,64}$`)
 
 func (s *Service) serveNATS(ctx context.Context) error {
@@ -75,7 +78,7 @@ func decodeRequest(data []byte) (req *gatewayv1.CreateExecutionRequest, isProtob
 
 // acceptPublished answers a repeat with the execution's latest event, so that its publisher is not left waiting.
 func (s *Service) acceptPublished(ctx context.Context, workspace string, o order) error {
-	ctx, err := s.within(ctx, workspace, "NATS")
+	ctx, err := s.within(ctx, workspace, natsActor)
 	if err != nil {
 		return err
 	}

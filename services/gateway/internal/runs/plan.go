@@ -236,16 +236,12 @@ func (p *planner) add(e *gatewayv1.Environment, t target) error {
 		p.draft.files[key] = func() ([]byte, error) { return p.library.Upload(file) }
 	}
 	for i, req := range work.Requests {
-		f, c := work.Flows[i], p.origins[work.Flows[i]]
-		row := ""
-		if f.GetRow() != nil {
-			row = strings.TrimPrefix(f.GetName(), f.GetTemplateName())
-		}
+		c, row := p.origins[work.Flows[i]], p.Digest(fmt.Appendf(nil, "%q", work.Flows[i].GetRow()))
 		p.draft.flows = append(p.draft.flows, planned{req, &gatewayv1.Result{
 			TestCaseId: c.GetId(), TestCaseRevision: c.GetRevision(), EnvironmentId: e.GetId(), Browser: t.browser, Warnings: work.Warnings[i],
 			// Whoever asks for the one test case wants its own verdict.
 			Quarantined: c.GetQuarantined() && p.req.GetSuiteId()+p.req.GetPlanId() != "",
-		}, fmt.Sprintf("%q", []string{c.GetId(), row, t.browser, t.device, e.GetId()})})
+		}, fmt.Sprintf("%q\n%.16s", []string{c.GetId(), t.browser, t.device, e.GetId()}, row)})
 	}
 	return nil
 }

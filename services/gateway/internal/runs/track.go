@@ -89,7 +89,8 @@ func (s *Service) dispatch(ctx context.Context) error {
 		if req.Options.Environment.Guard = guard; req.GetRenewal() != nil {
 			req.Renewal.Options.Environment.Guard = guard
 		}
-		if _, err = s.Coordinator.Submit(ctx, req); status.Code(err) == codes.InvalidArgument {
+		// One that would be refused again must not hold up those behind it.
+		if _, err = s.Coordinator.Submit(ctx, req); status.Code(err) == codes.InvalidArgument || status.Code(err) == codes.ResourceExhausted {
 			refusal := outcome.Error("The flow could not be queued: %s", status.Convert(err).Message())
 			err = s.change(ctx, r.GetId(), func(tx records.Tx, r *record) error { return s.endUnsent(tx, r, req, refusal) })
 		} else if err == nil {

@@ -59,7 +59,7 @@ type ExecutionServiceClient interface {
 	CancelExecution(ctx context.Context, in *CancelExecutionRequest, opts ...grpc.CallOption) (*CancelExecutionResponse, error)
 	// Starts a new execution of the flows that did not pass, as they are now, with what they need.
 	RerunExecution(ctx context.Context, in *RerunExecutionRequest, opts ...grpc.CallOption) (*RerunExecutionResponse, error)
-	// Lets a waiting execution run. It takes an admin if that is the caller's own, or has untrusted hosts.
+	// Lets a waiting execution run. It takes an admin if that is the caller's own, is from a schedule or NATS, or has untrusted hosts.
 	ApproveExecution(ctx context.Context, in *ApproveExecutionRequest, opts ...grpc.CallOption) (*ApproveExecutionResponse, error)
 	// Ends a waiting execution as SKIPPED.
 	RefuseExecution(ctx context.Context, in *RefuseExecutionRequest, opts ...grpc.CallOption) (*RefuseExecutionResponse, error)
@@ -241,7 +241,7 @@ type ExecutionServiceServer interface {
 	CancelExecution(context.Context, *CancelExecutionRequest) (*CancelExecutionResponse, error)
 	// Starts a new execution of the flows that did not pass, as they are now, with what they need.
 	RerunExecution(context.Context, *RerunExecutionRequest) (*RerunExecutionResponse, error)
-	// Lets a waiting execution run. It takes an admin if that is the caller's own, or has untrusted hosts.
+	// Lets a waiting execution run. It takes an admin if that is the caller's own, is from a schedule or NATS, or has untrusted hosts.
 	ApproveExecution(context.Context, *ApproveExecutionRequest) (*ApproveExecutionResponse, error)
 	// Ends a waiting execution as SKIPPED.
 	RefuseExecution(context.Context, *RefuseExecutionRequest) (*RefuseExecutionResponse, error)

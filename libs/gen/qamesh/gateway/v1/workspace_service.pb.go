@@ -219,7 +219,7 @@ func (x *Member) GetCreateTime() *timestamppb.Timestamp {
 	return nil
 }
 
-type ApiKey struct {
+type APIKey struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Id            string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
 	Name          string                 `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
@@ -230,20 +230,20 @@ type ApiKey struct {
 	sizeCache     protoimpl.SizeCache
 }
 
-func (x *ApiKey) Reset() {
-	*x = ApiKey{}
+func (x *APIKey) Reset() {
+	*x = APIKey{}
 	mi := &file_qamesh_gateway_v1_workspace_service_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
 
-func (x *ApiKey) String() string {
+func (x *APIKey) String() string {
 	return protoimpl.X.MessageStringOf(x)
 }
 
-func (*ApiKey) ProtoMessage() {}
+func (*APIKey) ProtoMessage() {}
 
-func (x *ApiKey) ProtoReflect() protoreflect.Message {
+func (x *APIKey) ProtoReflect() protoreflect.Message {
 	mi := &file_qamesh_gateway_v1_workspace_service_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
@@ -255,40 +255,40 @@ func (x *ApiKey) ProtoReflect() protoreflect.Message {
 	return mi.MessageOf(x)
 }
 
-// Deprecated: Use ApiKey.ProtoReflect.Descriptor instead.
-func (*ApiKey) Descriptor() ([]byte, []int) {
+// Deprecated: Use APIKey.ProtoReflect.Descriptor instead.
+func (*APIKey) Descriptor() ([]byte, []int) {
 	return file_qamesh_gateway_v1_workspace_service_proto_rawDescGZIP(), []int{2}
 }
 
-func (x *ApiKey) GetId() string {
+func (x *APIKey) GetId() string {
 	if x != nil {
 		return x.Id
 	}
 	return ""
 }
 
-func (x *ApiKey) GetName() string {
+func (x *APIKey) GetName() string {
 	if x != nil {
 		return x.Name
 	}
 	return ""
 }
 
-func (x *ApiKey) GetRole() Role {
+func (x *APIKey) GetRole() Role {
 	if x != nil {
 		return x.Role
 	}
 	return Role_ROLE_UNSPECIFIED
 }
 
-func (x *ApiKey) GetCreatedBy() string {
+func (x *APIKey) GetCreatedBy() string {
 	if x != nil {
 		return x.CreatedBy
 	}
 	return ""
 }
 
-func (x *ApiKey) GetCreateTime() *timestamppb.Timestamp {
+func (x *APIKey) GetCreateTime() *timestamppb.Timestamp {
 	if x != nil {
 		return x.CreateTime
 	}
@@ -1230,7 +1230,7 @@ func (x *ResetPasswordResponse) GetLink() string {
 	return ""
 }
 
-type CreateApiKeyRequest struct {
+type CreateAPIKeyRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Name          string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
 	Role          Role                   `protobuf:"varint,2,opt,name=role,proto3,enum=qamesh.gateway.v1.Role" json:"role,omitempty"`
@@ -1238,20 +1238,20 @@ type CreateApiKeyRequest struct {
 	sizeCache     protoimpl.SizeCache
 }
 
-func (x *CreateApiKeyRequest) Reset() {
-	*x = CreateApiKeyRequest{}
+func (x *CreateAPIKeyRequest) Reset() {
+	*x = CreateAPIKeyRequest{}
 	mi := &file_qamesh_gateway_v1_workspace_service_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
 
-func (x *CreateApiKeyRequest) String() string {
+func (x *CreateAPIKeyRequest) String() string {
 	return protoimpl.X.MessageStringOf(x)
 }
 
-func (*CreateApiKeyRequest) ProtoMessage() {}
+func (*CreateAPIKeyRequest) ProtoMessage() {}
 
-func (x *CreateApiKeyRequest) ProtoReflect() protoreflect.Message {
+func (x *CreateAPIKeyRequest) ProtoReflect() protoreflect.Message {
 	mi := &file_qamesh_gateway_v1_workspace_service_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
@@ -1263,48 +1263,48 @@ func (x *CreateApiKeyRequest) ProtoReflect() protoreflect.Message {
 	return mi.MessageOf(x)
 }
 
-// Deprecated: Use CreateApiKeyRequest.ProtoReflect.Descriptor instead.
-func (*CreateApiKeyRequest) Descriptor() ([]byte, []int) {
+// Deprecated: Use CreateAPIKeyRequest.ProtoReflect.Descriptor instead.
+func (*CreateAPIKeyRequest) Descriptor() ([]byte, []int) {
 	return file_qamesh_gateway_v1_workspace_service_proto_rawDescGZIP(), []int{22}
 }
 
-func (x *CreateApiKeyRequest) GetName() string {
+func (x *CreateAPIKeyRequest) GetName() string {
 	if x != nil {
 		return x.Name
 	}
 	return ""
 }
 
-func (x *CreateApiKeyRequest) GetRole() Role {
+func (x *CreateAPIKeyRequest) GetRole() Role {
 	if x != nil {
 		return x.Role
 	}
 	return Role_ROLE_UNSPECIFIED
 }
 
-type CreateApiKeyResponse struct {
+type CreateAPIKeyResponse struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
-	ApiKey *ApiKey                `protobuf:"bytes,1,opt,name=api_key,json=apiKey,proto3" json:"api_key,omitempty"`
+	ApiKey *APIKey                `protobuf:"bytes,1,opt,name=api_key,json=apiKey,proto3" json:"api_key,omitempty"`
 	// For "Authorization: Bearer". Only its hash is kept, so it is never shown again.
 	Token         string `protobuf:"bytes,2,opt,name=token,proto3" json:"token,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
-func (x *CreateApiKeyResponse) Reset() {
-	*x = CreateApiKeyResponse{}
+func (x *CreateAPIKeyResponse) Reset() {
+	*x = CreateAPIKeyResponse{}
 	mi := &file_qamesh_gateway_v1_workspace_service_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
 
-func (x *CreateApiKeyResponse) String() string {
+func (x *CreateAPIKeyResponse) String() string {
 	return protoimpl.X.MessageStringOf(x)
 }
 
-func (*CreateApiKeyResponse) ProtoMessage() {}
+func (*CreateAPIKeyResponse) ProtoMessage() {}
 
-func (x *CreateApiKeyResponse) ProtoReflect() protoreflect.Message {
+func (x *CreateAPIKeyResponse) ProtoReflect() protoreflect.Message {
 	mi := &file_qamesh_gateway_v1_workspace_service_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
@@ -1316,26 +1316,26 @@ func (x *CreateApiKeyResponse) ProtoReflect() protoreflect.Message {
 	return mi.MessageOf(x)
 }
 
-// Deprecated: Use CreateApiKeyResponse.ProtoReflect.Descriptor instead.
-func (*CreateApiKeyResponse) Descriptor() ([]byte, []int) {
+// Deprecated: Use CreateAPIKeyResponse.ProtoReflect.Descriptor instead.
+func (*CreateAPIKeyResponse) Descriptor() ([]byte, []int) {
 	return file_qamesh_gateway_v1_workspace_service_proto_rawDescGZIP(), []int{23}
 }
 
-func (x *CreateApiKeyResponse) GetApiKey() *ApiKey {
+func (x *CreateAPIKeyResponse) GetApiKey() *APIKey {
 	if x != nil {
 		return x.ApiKey
 	}
 	return nil
 }
 
-func (x *CreateApiKeyResponse) GetToken() string {
+func (x *CreateAPIKeyResponse) GetToken() string {
 	if x != nil {
 		return x.Token
 	}
 	return ""
 }
 
-type ListApiKeysRequest struct {
+type ListAPIKeysRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// 0 means 50.
 	PageSize uint32 `protobuf:"varint,1,opt,name=page_size,json=pageSize,proto3" json:"page_size,omitempty"`
@@ -1345,20 +1345,20 @@ type ListApiKeysRequest struct {
 	sizeCache     protoimpl.SizeCache
 }
 
-func (x *ListApiKeysRequest) Reset() {
-	*x = ListApiKeysRequest{}
+func (x *ListAPIKeysRequest) Reset() {
+	*x = ListAPIKeysRequest{}
 	mi := &file_qamesh_gateway_v1_workspace_service_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
 
-func (x *ListApiKeysRequest) String() string {
+func (x *ListAPIKeysRequest) String() string {
 	return protoimpl.X.MessageStringOf(x)
 }
 
-func (*ListApiKeysRequest) ProtoMessage() {}
+func (*ListAPIKeysRequest) ProtoMessage() {}
 
-func (x *ListApiKeysRequest) ProtoReflect() protoreflect.Message {
+func (x *ListAPIKeysRequest) ProtoReflect() protoreflect.Message {
 	mi := &file_qamesh_gateway_v1_workspace_service_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
@@ -1370,48 +1370,48 @@ func (x *ListApiKeysRequest) ProtoReflect() protoreflect.Message {
 	return mi.MessageOf(x)
 }
 
-// Deprecated: Use ListApiKeysRequest.ProtoReflect.Descriptor instead.
-func (*ListApiKeysRequest) Descriptor() ([]byte, []int) {
+// Deprecated: Use ListAPIKeysRequest.ProtoReflect.Descriptor instead.
+func (*ListAPIKeysRequest) Descriptor() ([]byte, []int) {
 	return file_qamesh_gateway_v1_workspace_service_proto_rawDescGZIP(), []int{24}
 }
 
-func (x *ListApiKeysRequest) GetPageSize() uint32 {
+func (x *ListAPIKeysRequest) GetPageSize() uint32 {
 	if x != nil {
 		return x.PageSize
 	}
 	return 0
 }
 
-func (x *ListApiKeysRequest) GetPageToken() string {
+func (x *ListAPIKeysRequest) GetPageToken() string {
 	if x != nil {
 		return x.PageToken
 	}
 	return ""
 }
 
-type ListApiKeysResponse struct {
+type ListAPIKeysResponse struct {
 	state   protoimpl.MessageState `protogen:"open.v1"`
-	ApiKeys []*ApiKey              `protobuf:"bytes,1,rep,name=api_keys,json=apiKeys,proto3" json:"api_keys,omitempty"`
+	ApiKeys []*APIKey              `protobuf:"bytes,1,rep,name=api_keys,json=apiKeys,proto3" json:"api_keys,omitempty"`
 	// Empty after the last page.
 	NextPageToken string `protobuf:"bytes,2,opt,name=next_page_token,json=nextPageToken,proto3" json:"next_page_token,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
-func (x *ListApiKeysResponse) Reset() {
-	*x = ListApiKeysResponse{}
+func (x *ListAPIKeysResponse) Reset() {
+	*x = ListAPIKeysResponse{}
 	mi := &file_qamesh_gateway_v1_workspace_service_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
 
-func (x *ListApiKeysResponse) String() string {
+func (x *ListAPIKeysResponse) String() string {
 	return protoimpl.X.MessageStringOf(x)
 }
 
-func (*ListApiKeysResponse) ProtoMessage() {}
+func (*ListAPIKeysResponse) ProtoMessage() {}
 
-func (x *ListApiKeysResponse) ProtoReflect() protoreflect.Message {
+func (x *ListAPIKeysResponse) ProtoReflect() protoreflect.Message {
 	mi := &file_qamesh_gateway_v1_workspace_service_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
@@ -1423,46 +1423,46 @@ func (x *ListApiKeysResponse) ProtoReflect() protoreflect.Message {
 	return mi.MessageOf(x)
 }
 
-// Deprecated: Use ListApiKeysResponse.ProtoReflect.Descriptor instead.
-func (*ListApiKeysResponse) Descriptor() ([]byte, []int) {
+// Deprecated: Use ListAPIKeysResponse.ProtoReflect.Descriptor instead.
+func (*ListAPIKeysResponse) Descriptor() ([]byte, []int) {
 	return file_qamesh_gateway_v1_workspace_service_proto_rawDescGZIP(), []int{25}
 }
 
-func (x *ListApiKeysResponse) GetApiKeys() []*ApiKey {
+func (x *ListAPIKeysResponse) GetApiKeys() []*APIKey {
 	if x != nil {
 		return x.ApiKeys
 	}
 	return nil
 }
 
-func (x *ListApiKeysResponse) GetNextPageToken() string {
+func (x *ListAPIKeysResponse) GetNextPageToken() string {
 	if x != nil {
 		return x.NextPageToken
 	}
 	return ""
 }
 
-type RevokeApiKeyRequest struct {
+type RevokeAPIKeyRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Id            string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
-func (x *RevokeApiKeyRequest) Reset() {
-	*x = RevokeApiKeyRequest{}
+func (x *RevokeAPIKeyRequest) Reset() {
+	*x = RevokeAPIKeyRequest{}
 	mi := &file_qamesh_gateway_v1_workspace_service_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
 
-func (x *RevokeApiKeyRequest) String() string {
+func (x *RevokeAPIKeyRequest) String() string {
 	return protoimpl.X.MessageStringOf(x)
 }
 
-func (*RevokeApiKeyRequest) ProtoMessage() {}
+func (*RevokeAPIKeyRequest) ProtoMessage() {}
 
-func (x *RevokeApiKeyRequest) ProtoReflect() protoreflect.Message {
+func (x *RevokeAPIKeyRequest) ProtoReflect() protoreflect.Message {
 	mi := &file_qamesh_gateway_v1_workspace_service_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
@@ -1474,38 +1474,38 @@ func (x *RevokeApiKeyRequest) ProtoReflect() protoreflect.Message {
 	return mi.MessageOf(x)
 }
 
-// Deprecated: Use RevokeApiKeyRequest.ProtoReflect.Descriptor instead.
-func (*RevokeApiKeyRequest) Descriptor() ([]byte, []int) {
+// Deprecated: Use RevokeAPIKeyRequest.ProtoReflect.Descriptor instead.
+func (*RevokeAPIKeyRequest) Descriptor() ([]byte, []int) {
 	return file_qamesh_gateway_v1_workspace_service_proto_rawDescGZIP(), []int{26}
 }
 
-func (x *RevokeApiKeyRequest) GetId() string {
+func (x *RevokeAPIKeyRequest) GetId() string {
 	if x != nil {
 		return x.Id
 	}
 	return ""
 }
 
-type RevokeApiKeyResponse struct {
+type RevokeAPIKeyResponse struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
-func (x *RevokeApiKeyResponse) Reset() {
-	*x = RevokeApiKeyResponse{}
+func (x *RevokeAPIKeyResponse) Reset() {
+	*x = RevokeAPIKeyResponse{}
 	mi := &file_qamesh_gateway_v1_workspace_service_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
 
-func (x *RevokeApiKeyResponse) String() string {
+func (x *RevokeAPIKeyResponse) String() string {
 	return protoimpl.X.MessageStringOf(x)
 }
 
-func (*RevokeApiKeyResponse) ProtoMessage() {}
+func (*RevokeAPIKeyResponse) ProtoMessage() {}
 
-func (x *RevokeApiKeyResponse) ProtoReflect() protoreflect.Message {
+func (x *RevokeAPIKeyResponse) ProtoReflect() protoreflect.Message {
 	mi := &file_qamesh_gateway_v1_workspace_service_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
@@ -1517,8 +1517,8 @@ func (x *RevokeApiKeyResponse) ProtoReflect() protoreflect.Message {
 	return mi.MessageOf(x)
 }
 
-// Deprecated: Use RevokeApiKeyResponse.ProtoReflect.Descriptor instead.
-func (*RevokeApiKeyResponse) Descriptor() ([]byte, []int) {
+// Deprecated: Use RevokeAPIKeyResponse.ProtoReflect.Descriptor instead.
+func (*RevokeAPIKeyResponse) Descriptor() ([]byte, []int) {
 	return file_qamesh_gateway_v1_workspace_service_proto_rawDescGZIP(), []int{27}
 }
 
@@ -1669,7 +1669,7 @@ const file_qamesh_gateway_v1_workspace_service_proto_rawDesc = "" +
 	"\x04role\x18\x03 \x01(\x0e2\x17.qamesh.gateway.v1.RoleR\x04role\x12;\n" +
 	"\vcreate_time\x18\x04 \x01(\v2\x1a.google.protobuf.TimestampR\n" +
 	"createTime\"\xb5\x01\n" +
-	"\x06ApiKey\x12\x0e\n" +
+	"\x06APIKey\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12+\n" +
 	"\x04role\x18\x03 \x01(\x0e2\x17.qamesh.gateway.v1.RoleR\x04role\x12\x1d\n" +
@@ -1733,22 +1733,22 @@ const file_qamesh_gateway_v1_workspace_service_proto_rawDesc = "" +
 	"\auser_id\x18\x01 \x01(\tB\x06\xbaH\x03\xc8\x01\x01R\x06userId\"+\n" +
 	"\x15ResetPasswordResponse\x12\x12\n" +
 	"\x04link\x18\x01 \x01(\tR\x04link\"p\n" +
-	"\x13CreateApiKeyRequest\x12\x1f\n" +
+	"\x13CreateAPIKeyRequest\x12\x1f\n" +
 	"\x04name\x18\x01 \x01(\tB\v\xbaH\b\xc8\x01\x01r\x03\x18\xc8\x01R\x04name\x128\n" +
 	"\x04role\x18\x02 \x01(\x0e2\x17.qamesh.gateway.v1.RoleB\v\xbaH\b\xc8\x01\x01\x82\x01\x02\x10\x01R\x04role\"`\n" +
-	"\x14CreateApiKeyResponse\x122\n" +
-	"\aapi_key\x18\x01 \x01(\v2\x19.qamesh.gateway.v1.ApiKeyR\x06apiKey\x12\x14\n" +
+	"\x14CreateAPIKeyResponse\x122\n" +
+	"\aapi_key\x18\x01 \x01(\v2\x19.qamesh.gateway.v1.APIKeyR\x06apiKey\x12\x14\n" +
 	"\x05token\x18\x02 \x01(\tR\x05token\"Z\n" +
-	"\x12ListApiKeysRequest\x12%\n" +
+	"\x12ListAPIKeysRequest\x12%\n" +
 	"\tpage_size\x18\x01 \x01(\rB\b\xbaH\x05*\x03\x18\xc8\x01R\bpageSize\x12\x1d\n" +
 	"\n" +
 	"page_token\x18\x02 \x01(\tR\tpageToken\"s\n" +
-	"\x13ListApiKeysResponse\x124\n" +
-	"\bapi_keys\x18\x01 \x03(\v2\x19.qamesh.gateway.v1.ApiKeyR\aapiKeys\x12&\n" +
+	"\x13ListAPIKeysResponse\x124\n" +
+	"\bapi_keys\x18\x01 \x03(\v2\x19.qamesh.gateway.v1.APIKeyR\aapiKeys\x12&\n" +
 	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"-\n" +
-	"\x13RevokeApiKeyRequest\x12\x16\n" +
+	"\x13RevokeAPIKeyRequest\x12\x16\n" +
 	"\x02id\x18\x01 \x01(\tB\x06\xbaH\x03\xc8\x01\x01R\x02id\"\x16\n" +
-	"\x14RevokeApiKeyResponse\"\x8d\x01\n" +
+	"\x14RevokeAPIKeyResponse\"\x8d\x01\n" +
 	"\x17ListAuditEntriesRequest\x12%\n" +
 	"\tpage_size\x18\x01 \x01(\rB\b\xbaH\x05*\x03\x18\xc8\x01R\bpageSize\x12\x1d\n" +
 	"\n" +
@@ -1768,9 +1768,9 @@ const file_qamesh_gateway_v1_workspace_service_proto_rawDesc = "" +
 	"\fUpdateMember\x12&.qamesh.gateway.v1.UpdateMemberRequest\x1a'.qamesh.gateway.v1.UpdateMemberResponse\"2\xca\xf3\x18\x02\b\x03\x82\xd3\xe4\x93\x02#:\x01*b\x06member2\x16/api/members/{user_id}\x90\x02\x02\x12\x88\x01\n" +
 	"\fRemoveMember\x12&.qamesh.gateway.v1.RemoveMemberRequest\x1a'.qamesh.gateway.v1.RemoveMemberResponse\"'\xca\xf3\x18\x02\b\x03\x82\xd3\xe4\x93\x02\x18*\x16/api/members/{user_id}\x90\x02\x02\x12\x9a\x01\n" +
 	"\rResetPassword\x12'.qamesh.gateway.v1.ResetPasswordRequest\x1a(.qamesh.gateway.v1.ResetPasswordResponse\"6\xca\xf3\x18\x02\b\x03\x82\xd3\xe4\x93\x02*:\x01*\"%/api/members/{user_id}/reset-password\x12\x7f\n" +
-	"\fCreateApiKey\x12&.qamesh.gateway.v1.CreateApiKeyRequest\x1a'.qamesh.gateway.v1.CreateApiKeyResponse\"\x1e\xca\xf3\x18\x02\b\x03\x82\xd3\xe4\x93\x02\x12:\x01*\"\r/api/api-keys\x12|\n" +
-	"\vListApiKeys\x12%.qamesh.gateway.v1.ListApiKeysRequest\x1a&.qamesh.gateway.v1.ListApiKeysResponse\"\x1e\xca\xf3\x18\x02\b\x03\x82\xd3\xe4\x93\x02\x0f\x12\r/api/api-keys\x90\x02\x01\x12\x84\x01\n" +
-	"\fRevokeApiKey\x12&.qamesh.gateway.v1.RevokeApiKeyRequest\x1a'.qamesh.gateway.v1.RevokeApiKeyResponse\"#\xca\xf3\x18\x02\b\x03\x82\xd3\xe4\x93\x02\x14*\x12/api/api-keys/{id}\x90\x02\x02\x12\x8c\x01\n" +
+	"\fCreateAPIKey\x12&.qamesh.gateway.v1.CreateAPIKeyRequest\x1a'.qamesh.gateway.v1.CreateAPIKeyResponse\"\x1e\xca\xf3\x18\x02\b\x03\x82\xd3\xe4\x93\x02\x12:\x01*\"\r/api/api-keys\x12|\n" +
+	"\vListAPIKeys\x12%.qamesh.gateway.v1.ListAPIKeysRequest\x1a&.qamesh.gateway.v1.ListAPIKeysResponse\"\x1e\xca\xf3\x18\x02\b\x03\x82\xd3\xe4\x93\x02\x0f\x12\r/api/api-keys\x90\x02\x01\x12\x84\x01\n" +
+	"\fRevokeAPIKey\x12&.qamesh.gateway.v1.RevokeAPIKeyRequest\x1a'.qamesh.gateway.v1.RevokeAPIKeyResponse\"#\xca\xf3\x18\x02\b\x03\x82\xd3\xe4\x93\x02\x14*\x12/api/api-keys/{id}\x90\x02\x02\x12\x8c\x01\n" +
 	"\x10ListAuditEntries\x12*.qamesh.gateway.v1.ListAuditEntriesRequest\x1a+.qamesh.gateway.v1.ListAuditEntriesResponse\"\x1f\xca\xf3\x18\x02\b\x03\x82\xd3\xe4\x93\x02\x10\x12\x0e/api/audit-log\x90\x02\x01B\xd3\x01\n" +
 	"\x15com.qamesh.gateway.v1B\x15WorkspaceServiceProtoP\x01Z=github.com/qamesh/qamesh/libs/gen/qamesh/gateway/v1;gatewayv1\xa2\x02\x03QGX\xaa\x02\x11Qamesh.Gateway.V1\xca\x02\x11Qamesh\\Gateway\\V1\xe2\x02\x1dQamesh\\Gateway\\V1\\GPBMetadata\xea\x02\x13Qamesh::Gateway::V1b\x06proto3"
 
@@ -1790,7 +1790,7 @@ var file_qamesh_gateway_v1_workspace_service_proto_msgTypes = make([]protoimpl.M
 var file_qamesh_gateway_v1_workspace_service_proto_goTypes = []any{
 	(*Workspace)(nil),                // 0: qamesh.gateway.v1.Workspace
 	(*Member)(nil),                   // 1: qamesh.gateway.v1.Member
-	(*ApiKey)(nil),                   // 2: qamesh.gateway.v1.ApiKey
+	(*APIKey)(nil),                   // 2: qamesh.gateway.v1.APIKey
 	(*AuditEntry)(nil),               // 3: qamesh.gateway.v1.AuditEntry
 	(*CreateWorkspaceRequest)(nil),   // 4: qamesh.gateway.v1.CreateWorkspaceRequest
 	(*CreateWorkspaceResponse)(nil),  // 5: qamesh.gateway.v1.CreateWorkspaceResponse
@@ -1810,12 +1810,12 @@ var file_qamesh_gateway_v1_workspace_service_proto_goTypes = []any{
 	(*RemoveMemberResponse)(nil),     // 19: qamesh.gateway.v1.RemoveMemberResponse
 	(*ResetPasswordRequest)(nil),     // 20: qamesh.gateway.v1.ResetPasswordRequest
 	(*ResetPasswordResponse)(nil),    // 21: qamesh.gateway.v1.ResetPasswordResponse
-	(*CreateApiKeyRequest)(nil),      // 22: qamesh.gateway.v1.CreateApiKeyRequest
-	(*CreateApiKeyResponse)(nil),     // 23: qamesh.gateway.v1.CreateApiKeyResponse
-	(*ListApiKeysRequest)(nil),       // 24: qamesh.gateway.v1.ListApiKeysRequest
-	(*ListApiKeysResponse)(nil),      // 25: qamesh.gateway.v1.ListApiKeysResponse
-	(*RevokeApiKeyRequest)(nil),      // 26: qamesh.gateway.v1.RevokeApiKeyRequest
-	(*RevokeApiKeyResponse)(nil),     // 27: qamesh.gateway.v1.RevokeApiKeyResponse
+	(*CreateAPIKeyRequest)(nil),      // 22: qamesh.gateway.v1.CreateAPIKeyRequest
+	(*CreateAPIKeyResponse)(nil),     // 23: qamesh.gateway.v1.CreateAPIKeyResponse
+	(*ListAPIKeysRequest)(nil),       // 24: qamesh.gateway.v1.ListAPIKeysRequest
+	(*ListAPIKeysResponse)(nil),      // 25: qamesh.gateway.v1.ListAPIKeysResponse
+	(*RevokeAPIKeyRequest)(nil),      // 26: qamesh.gateway.v1.RevokeAPIKeyRequest
+	(*RevokeAPIKeyResponse)(nil),     // 27: qamesh.gateway.v1.RevokeAPIKeyResponse
 	(*ListAuditEntriesRequest)(nil),  // 28: qamesh.gateway.v1.ListAuditEntriesRequest
 	(*ListAuditEntriesResponse)(nil), // 29: qamesh.gateway.v1.ListAuditEntriesResponse
 	(*timestamppb.Timestamp)(nil),    // 30: google.protobuf.Timestamp
@@ -1829,8 +1829,8 @@ var file_qamesh_gateway_v1_workspace_service_proto_depIdxs = []int32{
 	32, // 2: qamesh.gateway.v1.Workspace.role:type_name -> qamesh.gateway.v1.Role
 	32, // 3: qamesh.gateway.v1.Member.role:type_name -> qamesh.gateway.v1.Role
 	30, // 4: qamesh.gateway.v1.Member.create_time:type_name -> google.protobuf.Timestamp
-	32, // 5: qamesh.gateway.v1.ApiKey.role:type_name -> qamesh.gateway.v1.Role
-	30, // 6: qamesh.gateway.v1.ApiKey.create_time:type_name -> google.protobuf.Timestamp
+	32, // 5: qamesh.gateway.v1.APIKey.role:type_name -> qamesh.gateway.v1.Role
+	30, // 6: qamesh.gateway.v1.APIKey.create_time:type_name -> google.protobuf.Timestamp
 	30, // 7: qamesh.gateway.v1.AuditEntry.time:type_name -> google.protobuf.Timestamp
 	0,  // 8: qamesh.gateway.v1.CreateWorkspaceRequest.workspace:type_name -> qamesh.gateway.v1.Workspace
 	0,  // 9: qamesh.gateway.v1.CreateWorkspaceResponse.workspace:type_name -> qamesh.gateway.v1.Workspace
@@ -1844,9 +1844,9 @@ var file_qamesh_gateway_v1_workspace_service_proto_depIdxs = []int32{
 	1,  // 17: qamesh.gateway.v1.ListMembersResponse.members:type_name -> qamesh.gateway.v1.Member
 	32, // 18: qamesh.gateway.v1.UpdateMemberRequest.role:type_name -> qamesh.gateway.v1.Role
 	1,  // 19: qamesh.gateway.v1.UpdateMemberResponse.member:type_name -> qamesh.gateway.v1.Member
-	32, // 20: qamesh.gateway.v1.CreateApiKeyRequest.role:type_name -> qamesh.gateway.v1.Role
-	2,  // 21: qamesh.gateway.v1.CreateApiKeyResponse.api_key:type_name -> qamesh.gateway.v1.ApiKey
-	2,  // 22: qamesh.gateway.v1.ListApiKeysResponse.api_keys:type_name -> qamesh.gateway.v1.ApiKey
+	32, // 20: qamesh.gateway.v1.CreateAPIKeyRequest.role:type_name -> qamesh.gateway.v1.Role
+	2,  // 21: qamesh.gateway.v1.CreateAPIKeyResponse.api_key:type_name -> qamesh.gateway.v1.APIKey
+	2,  // 22: qamesh.gateway.v1.ListAPIKeysResponse.api_keys:type_name -> qamesh.gateway.v1.APIKey
 	3,  // 23: qamesh.gateway.v1.ListAuditEntriesResponse.entries:type_name -> qamesh.gateway.v1.AuditEntry
 	4,  // 24: qamesh.gateway.v1.WorkspaceService.CreateWorkspace:input_type -> qamesh.gateway.v1.CreateWorkspaceRequest
 	6,  // 25: qamesh.gateway.v1.WorkspaceService.ListWorkspaces:input_type -> qamesh.gateway.v1.ListWorkspacesRequest
@@ -1857,9 +1857,9 @@ var file_qamesh_gateway_v1_workspace_service_proto_depIdxs = []int32{
 	16, // 30: qamesh.gateway.v1.WorkspaceService.UpdateMember:input_type -> qamesh.gateway.v1.UpdateMemberRequest
 	18, // 31: qamesh.gateway.v1.WorkspaceService.RemoveMember:input_type -> qamesh.gateway.v1.RemoveMemberRequest
 	20, // 32: qamesh.gateway.v1.WorkspaceService.ResetPassword:input_type -> qamesh.gateway.v1.ResetPasswordRequest
-	22, // 33: qamesh.gateway.v1.WorkspaceService.CreateApiKey:input_type -> qamesh.gateway.v1.CreateApiKeyRequest
-	24, // 34: qamesh.gateway.v1.WorkspaceService.ListApiKeys:input_type -> qamesh.gateway.v1.ListApiKeysRequest
-	26, // 35: qamesh.gateway.v1.WorkspaceService.RevokeApiKey:input_type -> qamesh.gateway.v1.RevokeApiKeyRequest
+	22, // 33: qamesh.gateway.v1.WorkspaceService.CreateAPIKey:input_type -> qamesh.gateway.v1.CreateAPIKeyRequest
+	24, // 34: qamesh.gateway.v1.WorkspaceService.ListAPIKeys:input_type -> qamesh.gateway.v1.ListAPIKeysRequest
+	26, // 35: qamesh.gateway.v1.WorkspaceService.RevokeAPIKey:input_type -> qamesh.gateway.v1.RevokeAPIKeyRequest
 	28, // 36: qamesh.gateway.v1.WorkspaceService.ListAuditEntries:input_type -> qamesh.gateway.v1.ListAuditEntriesRequest
 	5,  // 37: qamesh.gateway.v1.WorkspaceService.CreateWorkspace:output_type -> qamesh.gateway.v1.CreateWorkspaceResponse
 	7,  // 38: qamesh.gateway.v1.WorkspaceService.ListWorkspaces:output_type -> qamesh.gateway.v1.ListWorkspacesResponse
@@ -1870,9 +1870,9 @@ var file_qamesh_gateway_v1_workspace_service_proto_depIdxs = []int32{
 	17, // 43: qamesh.gateway.v1.WorkspaceService.UpdateMember:output_type -> qamesh.gateway.v1.UpdateMemberResponse
 	19, // 44: qamesh.gateway.v1.WorkspaceService.RemoveMember:output_type -> qamesh.gateway.v1.RemoveMemberResponse
 	21, // 45: qamesh.gateway.v1.WorkspaceService.ResetPassword:output_type -> qamesh.gateway.v1.ResetPasswordResponse
-	23, // 46: qamesh.gateway.v1.WorkspaceService.CreateApiKey:output_type -> qamesh.gateway.v1.CreateApiKeyResponse
-	25, // 47: qamesh.gateway.v1.WorkspaceService.ListApiKeys:output_type -> qamesh.gateway.v1.ListApiKeysResponse
-	27, // 48: qamesh.gateway.v1.WorkspaceService.RevokeApiKey:output_type -> qamesh.gateway.v1.RevokeApiKeyResponse
+	23, // 46: qamesh.gateway.v1.WorkspaceService.CreateAPIKey:output_type -> qamesh.gateway.v1.CreateAPIKeyResponse
+	25, // 47: qamesh.gateway.v1.WorkspaceService.ListAPIKeys:output_type -> qamesh.gateway.v1.ListAPIKeysResponse
+	27, // 48: qamesh.gateway.v1.WorkspaceService.RevokeAPIKey:output_type -> qamesh.gateway.v1.RevokeAPIKeyResponse
 	29, // 49: qamesh.gateway.v1.WorkspaceService.ListAuditEntries:output_type -> qamesh.gateway.v1.ListAuditEntriesResponse
 	37, // [37:50] is the sub-list for method output_type
 	24, // [24:37] is the sub-list for method input_type

@@ -28,9 +28,9 @@ const (
 	WorkspaceService_UpdateMember_FullMethodName     = "/qamesh.gateway.v1.WorkspaceService/UpdateMember"
 	WorkspaceService_RemoveMember_FullMethodName     = "/qamesh.gateway.v1.WorkspaceService/RemoveMember"
 	WorkspaceService_ResetPassword_FullMethodName    = "/qamesh.gateway.v1.WorkspaceService/ResetPassword"
-	WorkspaceService_CreateApiKey_FullMethodName     = "/qamesh.gateway.v1.WorkspaceService/CreateApiKey"
-	WorkspaceService_ListApiKeys_FullMethodName      = "/qamesh.gateway.v1.WorkspaceService/ListApiKeys"
-	WorkspaceService_RevokeApiKey_FullMethodName     = "/qamesh.gateway.v1.WorkspaceService/RevokeApiKey"
+	WorkspaceService_CreateAPIKey_FullMethodName     = "/qamesh.gateway.v1.WorkspaceService/CreateAPIKey"
+	WorkspaceService_ListAPIKeys_FullMethodName      = "/qamesh.gateway.v1.WorkspaceService/ListAPIKeys"
+	WorkspaceService_RevokeAPIKey_FullMethodName     = "/qamesh.gateway.v1.WorkspaceService/RevokeAPIKey"
 	WorkspaceService_ListAuditEntries_FullMethodName = "/qamesh.gateway.v1.WorkspaceService/ListAuditEntries"
 )
 
@@ -61,11 +61,11 @@ type WorkspaceServiceClient interface {
 	// also belongs elsewhere, it takes an admin of the server.
 	ResetPassword(ctx context.Context, in *ResetPasswordRequest, opts ...grpc.CallOption) (*ResetPasswordResponse, error)
 	// Makes a key.
-	CreateApiKey(ctx context.Context, in *CreateApiKeyRequest, opts ...grpc.CallOption) (*CreateApiKeyResponse, error)
+	CreateAPIKey(ctx context.Context, in *CreateAPIKeyRequest, opts ...grpc.CallOption) (*CreateAPIKeyResponse, error)
 	// Returns the keys that have not been revoked, oldest first.
-	ListApiKeys(ctx context.Context, in *ListApiKeysRequest, opts ...grpc.CallOption) (*ListApiKeysResponse, error)
+	ListAPIKeys(ctx context.Context, in *ListAPIKeysRequest, opts ...grpc.CallOption) (*ListAPIKeysResponse, error)
 	// Ends a key at once, with its streams and its connections to NATS.
-	RevokeApiKey(ctx context.Context, in *RevokeApiKeyRequest, opts ...grpc.CallOption) (*RevokeApiKeyResponse, error)
+	RevokeAPIKey(ctx context.Context, in *RevokeAPIKeyRequest, opts ...grpc.CallOption) (*RevokeAPIKeyResponse, error)
 	// Returns who changed what, and who was refused, newest first.
 	ListAuditEntries(ctx context.Context, in *ListAuditEntriesRequest, opts ...grpc.CallOption) (*ListAuditEntriesResponse, error)
 }
@@ -168,30 +168,30 @@ func (c *workspaceServiceClient) ResetPassword(ctx context.Context, in *ResetPas
 	return out, nil
 }
 
-func (c *workspaceServiceClient) CreateApiKey(ctx context.Context, in *CreateApiKeyRequest, opts ...grpc.CallOption) (*CreateApiKeyResponse, error) {
+func (c *workspaceServiceClient) CreateAPIKey(ctx context.Context, in *CreateAPIKeyRequest, opts ...grpc.CallOption) (*CreateAPIKeyResponse, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
-	out := new(CreateApiKeyResponse)
-	err := c.cc.Invoke(ctx, WorkspaceService_CreateApiKey_FullMethodName, in, out, cOpts...)
+	out := new(CreateAPIKeyResponse)
+	err := c.cc.Invoke(ctx, WorkspaceService_CreateAPIKey_FullMethodName, in, out, cOpts...)
 	if err != nil {
 		return nil, err
 	}
 	return out, nil
 }
 
-func (c *workspaceServiceClient) ListApiKeys(ctx context.Context, in *ListApiKeysRequest, opts ...grpc.CallOption) (*ListApiKeysResponse, error) {
+func (c *workspaceServiceClient) ListAPIKeys(ctx context.Context, in *ListAPIKeysRequest, opts ...grpc.CallOption) (*ListAPIKeysResponse, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
-	out := new(ListApiKeysResponse)
-	err := c.cc.Invoke(ctx, WorkspaceService_ListApiKeys_FullMethodName, in, out, cOpts...)
+	out := new(ListAPIKeysResponse)
+	err := c.cc.Invoke(ctx, WorkspaceService_ListAPIKeys_FullMethodName, in, out, cOpts...)
 	if err != nil {
 		return nil, err
 	}
 	return out, nil
 }
 
-func (c *workspaceServiceClient) RevokeApiKey(ctx context.Context, in *RevokeApiKeyRequest, opts ...grpc.CallOption) (*RevokeApiKeyResponse, error) {
+func (c *workspaceServiceClient) RevokeAPIKey(ctx context.Context, in *RevokeAPIKeyRequest, opts ...grpc.CallOption) (*RevokeAPIKeyResponse, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
-	out := new(RevokeApiKeyResponse)
-	err := c.cc.Invoke(ctx, WorkspaceService_RevokeApiKey_FullMethodName, in, out, cOpts...)
+	out := new(RevokeAPIKeyResponse)
+	err := c.cc.Invoke(ctx, WorkspaceService_RevokeAPIKey_FullMethodName, in, out, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -235,11 +235,11 @@ type WorkspaceServiceServer interface {
 	// also belongs elsewhere, it takes an admin of the server.
 	ResetPassword(context.Context, *ResetPasswordRequest) (*ResetPasswordResponse, error)
 	// Makes a key.
-	CreateApiKey(context.Context, *CreateApiKeyRequest) (*CreateApiKeyResponse, error)
+	CreateAPIKey(context.Context, *CreateAPIKeyRequest) (*CreateAPIKeyResponse, error)
 	// Returns the keys that have not been revoked, oldest first.
-	ListApiKeys(context.Context, *ListApiKeysRequest) (*ListApiKeysResponse, error)
+	ListAPIKeys(context.Context, *ListAPIKeysRequest) (*ListAPIKeysResponse, error)
 	// Ends a key at once, with its streams and its connections to NATS.
-	RevokeApiKey(context.Context, *RevokeApiKeyRequest) (*RevokeApiKeyResponse, error)
+	RevokeAPIKey(context.Context, *RevokeAPIKeyRequest) (*RevokeAPIKeyResponse, error)
 	// Returns who changed what, and who was refused, newest first.
 	ListAuditEntries(context.Context, *ListAuditEntriesRequest) (*ListAuditEntriesResponse, error)
 	mustEmbedUnimplementedWorkspaceServiceServer()
@@ -279,14 +279,14 @@ func (UnimplementedWorkspaceServiceServer) RemoveMember(context.Context, *Remove
 func (UnimplementedWorkspaceServiceServer) ResetPassword(context.Context, *ResetPasswordRequest) (*ResetPasswordResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method ResetPassword not implemented")
 }
-func (UnimplementedWorkspaceServiceServer) CreateApiKey(context.Context, *CreateApiKeyRequest) (*CreateApiKeyResponse, error) {
-	return nil, status.Error(codes.Unimplemented, "method CreateApiKey not implemented")
+func (UnimplementedWorkspaceServiceServer) CreateAPIKey(context.Context, *CreateAPIKeyRequest) (*CreateAPIKeyResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method CreateAPIKey not implemented")
 }
-func (UnimplementedWorkspaceServiceServer) ListApiKeys(context.Context, *ListApiKeysRequest) (*ListApiKeysResponse, error) {
-	return nil, status.Error(codes.Unimplemented, "method ListApiKeys not implemented")
+func (UnimplementedWorkspaceServiceServer) ListAPIKeys(context.Context, *ListAPIKeysRequest) (*ListAPIKeysResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method ListAPIKeys not implemented")
 }
-func (UnimplementedWorkspaceServiceServer) RevokeApiKey(context.Context, *RevokeApiKeyRequest) (*RevokeApiKeyResponse, error) {
-	return nil, status.Error(codes.Unimplemented, "method RevokeApiKey not implemented")
+func (UnimplementedWorkspaceServiceServer) RevokeAPIKey(context.Context, *RevokeAPIKeyRequest) (*RevokeAPIKeyResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method RevokeAPIKey not implemented")
 }
 func (UnimplementedWorkspaceServiceServer) ListAuditEntries(context.Context, *ListAuditEntriesRequest) (*ListAuditEntriesResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method ListAuditEntries not implemented")
@@ -474,56 +474,56 @@ func _WorkspaceService_ResetPassword_Handler(srv interface{}, ctx context.Contex
 	return interceptor(ctx, in, info, handler)
 }
 
-func _WorkspaceService_CreateApiKey_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
-	in := new(CreateApiKeyRequest)
+func _WorkspaceService_CreateAPIKey_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(CreateAPIKeyRequest)
 	if err := dec(in); err != nil {
 		return nil, err
 	}
 	if interceptor == nil {
-		return srv.(WorkspaceServiceServer).CreateApiKey(ctx, in)
+		return srv.(WorkspaceServiceServer).CreateAPIKey(ctx, in)
 	}
 	info := &grpc.UnaryServerInfo{
 		Server:     srv,
-		FullMethod: WorkspaceService_CreateApiKey_FullMethodName,
+		FullMethod: WorkspaceService_CreateAPIKey_FullMethodName,
 	}
 	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
-		return srv.(WorkspaceServiceServer).CreateApiKey(ctx, req.(*CreateApiKeyRequest))
+		return srv.(WorkspaceServiceServer).CreateAPIKey(ctx, req.(*CreateAPIKeyRequest))
 	}
 	return interceptor(ctx, in, info, handler)
 }
 
-func _WorkspaceService_ListApiKeys_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
-	in := new(ListApiKeysRequest)
+func _WorkspaceService_ListAPIKeys_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ListAPIKeysRequest)
 	if err := dec(in); err != nil {
 		return nil, err
 	}
 	if interceptor == nil {
-		return srv.(WorkspaceServiceServer).ListApiKeys(ctx, in)
+		return srv.(WorkspaceServiceServer).ListAPIKeys(ctx, in)
 	}
 	info := &grpc.UnaryServerInfo{
 		Server:     srv,
-		FullMethod: WorkspaceService_ListApiKeys_FullMethodName,
+		FullMethod: WorkspaceService_ListAPIKeys_FullMethodName,
 	}
 	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
-		return srv.(WorkspaceServiceServer).ListApiKeys(ctx, req.(*ListApiKeysRequest))
+		return srv.(WorkspaceServiceServer).ListAPIKeys(ctx, req.(*ListAPIKeysRequest))
 	}
 	return interceptor(ctx, in, info, handler)
 }
 
-func _WorkspaceService_RevokeApiKey_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
-	in := new(RevokeApiKeyRequest)
+func _WorkspaceService_RevokeAPIKey_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(RevokeAPIKeyRequest)
 	if err := dec(in); err != nil {
 		return nil, err
 	}
 	if interceptor == nil {
-		return srv.(WorkspaceServiceServer).RevokeApiKey(ctx, in)
+		return srv.(WorkspaceServiceServer).RevokeAPIKey(ctx, in)
 	}
 	info := &grpc.UnaryServerInfo{
 		Server:     srv,
-		FullMethod: WorkspaceService_RevokeApiKey_FullMethodName,
+		FullMethod: WorkspaceService_RevokeAPIKey_FullMethodName,
 	}
 	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
-		return srv.(WorkspaceServiceServer).RevokeApiKey(ctx, req.(*RevokeApiKeyRequest))
+		return srv.(WorkspaceServiceServer).RevokeAPIKey(ctx, req.(*RevokeAPIKeyRequest))
 	}
 	return interceptor(ctx, in, info, handler)
 }
@@ -590,16 +590,16 @@ var WorkspaceService_ServiceDesc = grpc.ServiceDesc{
 			Handler:    _WorkspaceService_ResetPassword_Handler,
 		},
 		{
-			MethodName: "CreateApiKey",
-			Handler:    _WorkspaceService_CreateApiKey_Handler,
+			MethodName: "CreateAPIKey",
+			Handler:    _WorkspaceService_CreateAPIKey_Handler,
 		},
 		{
-			MethodName: "ListApiKeys",
-			Handler:    _WorkspaceService_ListApiKeys_Handler,
+			MethodName: "ListAPIKeys",
+			Handler:    _WorkspaceService_ListAPIKeys_Handler,
 		},
 		{
-			MethodName: "RevokeApiKey",
-			Handler:    _WorkspaceService_RevokeApiKey_Handler,
+			MethodName: "RevokeAPIKey",
+			Handler:    _WorkspaceService_RevokeAPIKey_Handler,
 		},
 		{
 			MethodName: "ListAuditEntries",
