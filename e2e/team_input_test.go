@@ -32,7 +32,8 @@ const badRequests = `
 400 | POST /api/test-cases | {"name": "a", "steps": ["Reload"], "file": "a.sh"} | test_case.file: a.sh: not a flow file
 400 | POST /api/test-cases | {"name": "a", "steps": ["Reload"], "viewport": {"width": 5, "height": 5}} | the viewport's width cannot be
 400 | POST /api/test-cases | {"name": "a", "steps": ["Reload"], "screenshot": "often"} | screenshot: it must be one of SCREENSHOT_POLICY_ALWAYS
-400 | POST /api/test-cases | {"name": "a", | unexpected end of JSON input
+400 | POST /api/test-cases | {"name": "a", | line 1 is not JSON: unexpected end
+400 | POST /api/suites | {"name": "a\u0000"} | suite.name: it must be one line
 413 | POST /api/test-cases | {"name": "HUGE"} | larger than 4 MiB
 400 | PATCH /api/test-cases/CASE | {"name": "b"} | test_case.revision: give the revision
 409 | PATCH /api/test-cases/CASE | {"name": "b", "revision": 7} | it has changed since revision 7

@@ -133,7 +133,7 @@ CREATE TABLE batches (
 -- Where many rows may share a value, the index also has the columns of the filters that narrow less.
 CREATE INDEX batches_by_workspace ON batches (workspace, position);
 CREATE INDEX batches_by_status ON batches (workspace, status, position);
-CREATE INDEX batches_by_case ON batches (workspace, test_case_id, position);
+CREATE INDEX batches_by_case ON batches (workspace, test_case_id, position, status);
 CREATE INDEX batches_by_suite ON batches (workspace, suite_id, position, status, environment_id, branch);
 CREATE INDEX batches_by_plan ON batches (workspace, plan_id, position, status, environment_id, branch);
 CREATE INDEX batches_by_schedule ON batches (workspace, schedule_id, position, status, environment_id, branch);
@@ -159,7 +159,7 @@ CREATE TABLE results (
 CREATE INDEX results_by_batch ON results (batch_id, workspace, position);
 CREATE INDEX results_by_workspace ON results (workspace, position);
 CREATE INDEX results_by_status ON results (workspace, status, position);
-CREATE INDEX results_by_case ON results (workspace, test_case_id, position);
+CREATE INDEX results_by_case ON results (workspace, test_case_id, position, status);
 
 -- The flows of batches that have not ended.
 CREATE TABLE pending (

@@ -35,8 +35,8 @@ func DecodeJSON(data []byte, into proto.Message) error {
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	decoder.UseNumber()
 	var tree any
-	if !json.Valid(data) {
-		return json.Unmarshal(data, &tree)
+	if broken, is := errors.AsType[*json.SyntaxError](json.Unmarshal(data, new(json.RawMessage))); is {
+		return fmt.Errorf("line %d is not JSON: %w", 1+bytes.Count(data[:broken.Offset], []byte("\n")), broken)
 	} else if err := decoder.Decode(&tree); err != nil {
 		return err
 	}

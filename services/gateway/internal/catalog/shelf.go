@@ -6,6 +6,7 @@ import (
 	"database/sql"
 	"errors"
 	"strings"
+	"unicode"
 
 	"github.com/google/uuid"
 	"google.golang.org/grpc/codes"
@@ -30,6 +31,9 @@ type Shelf[D Definition] struct {
 
 func (s Shelf[D]) save(tx records.Tx, d, old D) error {
 	set(d, "name", strings.TrimSpace(d.GetName()))
+	if d.GetName() != old.GetName() && strings.ContainsFunc(d.GetName(), unicode.IsControl) {
+		return call.Invalid(fieldOf(d)+".name", "it must be one line, with no control characters")
+	}
 	stamp(tx, d, old)
 	err := cmp.Or(call.Validate(fieldOf(d), d), checkUses(tx, fieldOf(d), d))
 	if err == nil && s.Check != nil {
