@@ -5,8 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"syscall"
 )
 
 // Files keeps each key as a file below one folder.
@@ -21,8 +23,8 @@ func NewFiles(root string) *Files { return &Files{root: root} }
 // Put stores content under key, replacing what was there. A reader sees the
 // old content or the new, never part of it.
 func (f *Files) Put(_ context.Context, key string, content io.Reader) error {
-	if !filepath.IsLocal(filepath.FromSlash(key)) {
-		return fmt.Errorf("store %q: the key leads outside the store", key)
+	if !inside(key) {
+		return fmt.Errorf("store %q: %w", key, errOutside)
 	}
 	if err := write(f.Path(key), content); err != nil {
 		return fmt.Errorf("store %s: %w", key, err)
@@ -55,16 +57,22 @@ func write(path string, content io.Reader) error {
 
 // Remove deletes every key that starts with folder and a slash.
 func (f *Files) Remove(_ context.Context, folder string) error {
-	if !filepath.IsLocal(filepath.FromSlash(folder)) {
-		return fmt.Errorf("remove %q: the key leads outside the store", folder)
+	if !inside(folder) {
+		return fmt.Errorf("remove %q: %w", folder, errOutside)
+	}
+	if info, err := os.Stat(f.Path(folder)); errors.Is(err, syscall.ENOTDIR) || err == nil && !info.IsDir() {
+		return nil
 	}
 	return os.RemoveAll(f.Path(folder))
 }
 
 // Open returns the content stored under key.
 func (f *Files) Open(_ context.Context, key string) (io.ReadCloser, error) {
-	if !filepath.IsLocal(filepath.FromSlash(key)) {
-		return nil, fmt.Errorf("open %q: the key leads outside the store", key)
+	if !inside(key) {
+		return nil, fmt.Errorf("open %q: %w", key, errOutside)
+	}
+	if info, err := os.Stat(f.Path(key)); errors.Is(err, syscall.ENOTDIR) || err == nil && info.IsDir() {
+		return nil, fmt.Errorf("open %s: %w", key, fs.ErrNotExist)
 	}
 	return os.Open(f.Path(key))
 }
