@@ -17,7 +17,7 @@ GOLANGCI  := $(TOOLS)/github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.
 
 export CGO_ENABLED := 0
 
-.PHONY: build setup demo test test-model race lint generate breaking bench bench-lists bench-healing fit-healing
+.PHONY: build setup servers demo test test-model race lint generate breaking bench bench-lists bench-healing fit-healing
 
 build:
 	GOWORK=off go build -o bin/qamesh ./cmd/qamesh
@@ -25,16 +25,21 @@ build:
 setup: build
 	@sh scripts/setup.sh bin/qamesh
 
+# Real servers for the tests. Without one its tests are skipped, which go test hides, so make test ends by saying so.
+servers:
+	@sh scripts/servers.sh $(TOOLS)
+
 demo: setup
 	bin/qamesh demo$(if $(BUG), --bug $(BUG))$(if $(REDESIGN), --redesign)
 
 # e2e runs apart: browsers that compete for two cores miss their timeouts. Its tests wait a third of the time,
 # so three at once fill two cores. Vetting is left to lint.
 PARALLEL ?= 3
-test: setup $(TOOLS)/servers
+test: setup servers
 	all=$$(go list work) || exit; \
 	go test -count=1 -vet=off $$(echo "$$all" | grep -v '/e2e$$'); status=$$?; \
-	go test -count=1 -vet=off -parallel $(PARALLEL) -timeout 20m ./e2e && exit $$status
+	go test -count=1 -vet=off -parallel $(PARALLEL) -timeout 20m ./e2e || status=$$?; \
+	sh scripts/servers.sh $(TOOLS) report; exit $$status
 
 # Real models, on this machine. It takes some 40 minutes, so it is no part of CI.
 test-model: setup
@@ -82,11 +87,6 @@ lint: $(PLUGINS) $(IMPORTS) $(GOLANGCI) node_modules
 $(PLUGINS) $(GOLANGCI):
 	@echo "Installing $(@:$(TOOLS)/%=%) into .tools"
 	@GOBIN=$@ go install $(@:$(TOOLS)/%=%) || { rm -rf $@; exit 1; }
-
-# Real servers for the tests of what reads them. Without one, its test says that it is skipped.
-$(TOOLS)/servers:
-	@echo "Installing Mailpit from conda-forge into .tools"
-	@micromamba create -y -q -p $@ -c conda-forge mailpit=1.30.1 || { rm -rf $@; echo "SKIPPING the tests against Mailpit: installing it needs micromamba."; }
 
 $(IMPORTS):
 	sh scripts/proto-imports.sh $@

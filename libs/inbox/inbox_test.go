@@ -21,6 +21,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
+	"github.com/qamesh/qamesh/libs/testbed"
 )
 
 func freeAddress(t *testing.T) string {
@@ -54,12 +55,7 @@ func startCatcher(t *testing.T, set *Set) (string, func(to, subject string)) {
 }
 
 func startMailpit(t *testing.T, _ *Set) (string, func(to, subject string)) {
-	program, err := exec.LookPath("../../.tools/servers/bin/mailpit")
-	if err != nil {
-		if program, err = exec.LookPath("mailpit"); err != nil {
-			t.Skip("Mailpit is not installed: make test fetches it if micromamba is on PATH")
-		}
-	}
+	program := testbed.Program(t, "mailpit")
 	web, mail := freeAddress(t), freeAddress(t)
 	server := exec.Command(program, "--listen", web, "--smtp", mail, "--webroot", "mail", "--database", filepath.Join(t.TempDir(), "db"), "--disable-version-check", "--smtp-disable-rdns")
 	server.Env = append(os.Environ(), "MP_UI_AUTH=qa:p@ss")
