@@ -27,6 +27,6 @@ func TestAFailedPutLeavesTheOldContentAndNothingElse(t *testing.T) {
 	assert.Len(t, entries, 1)
 }
 
-func TestAKeyCannotLeaveTheStore(t *testing.T) {
-	assert.ErrorContains(t, NewFiles(filepath.Join(t.TempDir(), "store")).Put(t.Context(), "a/../../b", strings.NewReader("")), "outside the store")
+func TestFiles(t *testing.T) {
+	conform(t, func(t *testing.T) Store { return NewFiles(filepath.Join(t.TempDir(), "store")) })
 }

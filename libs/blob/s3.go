@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"os"
 	"path"
+	"strings"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -95,32 +96,55 @@ func (s *S3) Open(ctx context.Context, key string) (io.ReadCloser, error) {
 	if !inside(key) {
 		return nil, fmt.Errorf("open %q: %w", key, errOutside)
 	}
-	object, err := s.client.GetObject(ctx, &s3.GetObjectInput{Bucket: &s.bucket, Key: s.object(key)})
+	get := s3.GetObjectInput{Bucket: &s.bucket, Key: s.object(key)}
+	object, err := s.client.GetObject(ctx, &get)
 	if errors.As(err, new(*types.NoSuchKey)) {
 		err = fs.ErrNotExist
+	} else if err == nil && isFolder(object) {
+		err = errors.Join(fs.ErrNotExist, object.Body.Close())
 	}
 	if err != nil {
 		return nil, fmt.Errorf("open %s: %w", key, err)
 	}
-	return object.Body, nil
+	get.IfMatch = object.ETag
+	return &download{ctx: ctx, client: s.client, rest: get, body: object.Body, size: aws.ToInt64(object.ContentLength)}, nil
 }
+
+// isFolder knows SeaweedFS's answer for one: an empty object, with an ETag that is empty or counts no parts.
+func isFolder(object *s3.GetObjectOutput) bool {
+	tag := aws.ToString(object.ETag)
+	return aws.ToInt64(object.ContentLength) == 0 && (tag == `""` || strings.HasSuffix(tag, `-0"`))
+}
+
+const removePage = 100
 
 // Remove deletes every key that starts with folder and a slash.
 func (s *S3) Remove(ctx context.Context, folder string) error {
 	if !inside(folder) {
 		return fmt.Errorf("remove %q: %w", folder, errOutside)
 	}
-	pages := s3.NewListObjectsV2Paginator(s.client, &s3.ListObjectsV2Input{Bucket: &s.bucket, Prefix: aws.String(*s.object(folder) + "/")})
-	for pages.HasMorePages() {
-		page, err := pages.NextPage(ctx)
-		if err == nil {
-			err = s.delete(ctx, page.Contents)
-		}
-		if err != nil {
-			return fmt.Errorf("remove %s: %w", folder, err)
-		}
+	if err := s.remove(ctx, *s.object(folder)+"/"); err != nil {
+		return fmt.Errorf("remove %s: %w", folder, err)
 	}
 	return nil
+}
+
+// remove takes the first page until it is the last, since SeaweedFS 4.09 gives an empty second page.
+func (s *S3) remove(ctx context.Context, prefix string) error {
+	for deleted := ""; ; {
+		page, err := s.client.ListObjectsV2(ctx, &s3.ListObjectsV2Input{Bucket: &s.bucket, Prefix: &prefix, MaxKeys: aws.Int32(removePage)})
+		if err != nil || len(page.Contents) == 0 {
+			return err
+		}
+		first := aws.ToString(page.Contents[0].Key)
+		if first == deleted {
+			return fmt.Errorf("%s is still listed after it was deleted", first)
+		}
+		if err := s.delete(ctx, page.Contents); err != nil || !aws.ToBool(page.IsTruncated) {
+			return err
+		}
+		deleted = first
+	}
 }
 
 // delete goes one by one, since servers disagree on the checksum that a batch must carry.
