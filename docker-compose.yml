@@ -30,11 +30,13 @@ x-settings:
     QAMESH_S3_ENDPOINT: http://s3:8333
   sealing: &sealing
     QAMESH_SEALING_KEY: ${QAMESH_SEALING_KEY:?run deploy/env.sh}
-  models: &models
+  model-names: &model-names
     QAMESH_MODEL: ${QAMESH_MODEL:-}
     QAMESH_VISION_MODEL: ${QAMESH_VISION_MODEL:-}
     QAMESH_MODEL_URL: ${QAMESH_MODEL_URL:-}
     QAMESH_VISION_MODEL_URL: ${QAMESH_VISION_MODEL_URL:-}
+  models: &models
+    <<: *model-names
     ANTHROPIC_API_KEY: ${ANTHROPIC_API_KEY:-}
     OPENAI_API_KEY: ${OPENAI_API_KEY:-}
     CEREBRAS_API_KEY: ${CEREBRAS_API_KEY:-}
@@ -72,7 +74,7 @@ services:
     <<: *service
     command: [serve, gateway]
     environment:
-      <<: [*common, *database, *s3, *sealing, *models]
+      <<: [*common, *database, *s3, *sealing, *model-names]
       QAMESH_LISTEN: 0.0.0.0:8080
       QAMESH_PUBLIC_URL: ${QAMESH_PUBLIC_URL:-http://127.0.0.1:8080}
       QAMESH_S3_PUBLIC_URL: ${QAMESH_S3_PUBLIC_URL:-http://127.0.0.1:8333}

@@ -191,6 +191,24 @@ steps: [Navigate to /, There is no Admin link]
 	}
 }
 
+func TestALoginIsRenewedOnAServer(t *testing.T) {
+	t.Parallel()
+	c := newClub(t)
+	_, api := serve(t, "--workers", "1")
+	api.trust(c.base)
+	dir := unpack(t, `
+-- login.yaml --
+steps: [Navigate to /login, "Type 'Roast&Brew42' in Password and press Enter", "'Members only' is shown"]
+-- flows.yaml --
+login: login.yaml
+locks: ann
+flows: [steps: [GET /forget], steps: [Navigate to /, "'Members only' is shown"]]
+`)
+	results := command(t, dir, "run", "flows.yaml", "--server", api.url, "--base-url", c.base, "--evidence", "none").env("QAMESH_API_KEY=" + api.token).wait(0)
+	assert.True(t, results[len(results)-1].Renewal)
+	assert.Len(t, c.logins.take(), 2)
+}
+
 func TestARememberedTokenIsASecret(t *testing.T) {
 	t.Parallel()
 	const token = "Zq9tokenValue77"

@@ -18,6 +18,7 @@ import (
 	"testing"
 	"time"
 
+	_ "github.com/jackc/pgx/v5/stdlib"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"github.com/tidwall/gjson"
@@ -25,6 +26,8 @@ import (
 	"google.golang.org/grpc/credentials/insecure"
 	"google.golang.org/grpc/metadata"
 	_ "modernc.org/sqlite"
+
+	"github.com/qamesh/qamesh/libs/testbed"
 )
 
 const (
@@ -38,14 +41,29 @@ type team struct {
 	dir             string
 	flags, env      []string
 	url, nats, link string
-	cmd             *exec.Cmd
-	log             *bytes.Buffer
+	// database is empty for SQLite.
+	database string
+	cmd      *exec.Cmd
+	log      *bytes.Buffer
 }
 
 func newTeam(t testing.TB, flags ...string) *team {
 	s := &team{t: t, dir: t.TempDir(), flags: append([]string{"--rate-limit", "10000"}, flags...), env: []string{"QAMESH_ADMIN_EMAIL=" + adminEmail, "QAMESH_ADMIN_PASSWORD=" + adminPassword}}
+	if strings.HasPrefix(t.Name(), "TestOnPostgreSQL/") {
+		s.database = testbed.Postgres(t).URL
+		s.env = append(s.env, "QAMESH_DATABASE_URL="+s.database)
+	}
 	t.Cleanup(s.stop)
 	return s
+}
+
+// Between them, these use each of the gateway's tables.
+func TestOnPostgreSQL(t *testing.T) {
+	t.Parallel()
+	t.Run("FromFirstStartToEvidence", TestFromFirstStartToEvidence)
+	t.Run("EveryRPCRefusesWhoMayNotCallIt", TestEveryRPCRefusesWhoMayNotCallIt)
+	t.Run("MembersSessionsAndKeys", TestMembersSessionsAndKeys)
+	t.Run("PlansQuarantineRerunsAndRetention", TestPlansQuarantineRerunsAndRetention)
 }
 
 // serve starts a server, and returns it with an admin's key.
@@ -103,6 +121,9 @@ func (s *team) data(parts ...string) string {
 
 func (s *team) sql(statements string) {
 	db, err := sql.Open("sqlite", s.data("qamesh.db")+"?_pragma=busy_timeout(30000)")
+	if s.database != "" {
+		db, err = sql.Open("pgx", s.database)
+	}
 	require.NoError(s.t, err)
 	defer db.Close()
 	_, err = db.Exec(statements)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"os"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -115,9 +116,9 @@ func TestPlansQuarantineRerunsAndRetention(t *testing.T) {
 	// All but one ended 40 days ago.
 	result := alone.Get("results.0.id").Str
 	require.DirExists(t, s.data("evidence", "default", result))
-	s.sql(fmt.Sprintf(`UPDATE batches SET ended_at = ended_at - 40 * 86400000 WHERE id <> '%s'`, held))
+	s.sql(fmt.Sprintf(`UPDATE batches SET ended_at = ended_at - 3456000000 WHERE id <> '%s'`, held))
 	s.stop()
-	require.Contains(t, s.holding("Choose pro"), "/qamesh.db")
+	require.Equal(t, s.database == "", slices.Contains(s.holding("Choose pro"), "/qamesh.db"))
 	s.start()
 	api.ok("GET /api/results/" + result)
 	api.change("workspace", `"retention_days": 30`)
@@ -163,7 +164,7 @@ func TestAKilledServerLosesNoAcceptedRun(t *testing.T) {
 	require.Error(t, err)
 	assert.Contains(t, string(second), "another server is using it")
 
-	assert.Contains(t, api.ended(lost, "ERROR").Get("results.0.reason").Str, "The server stopped")
+	assert.Contains(t, api.ended(lost, "ERROR").Get("results.0.reason").Str, "the server that had its browser stopped")
 	result := api.ok("GET /api/results/" + api.ended(retried, "PASS").Get("results.0.id").Str)
 	assert.Equal(t, []string{"2", "false"}, texts(result.Get("[attempts.#,flaky]")))
 	assert.Equal(t, "retried", await(t, door.arrived, "the retry"))

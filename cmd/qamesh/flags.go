@@ -93,7 +93,7 @@ func (f *runFlags) declareSession(flags *pflag.FlagSet) {
 	f.models.declare(flags)
 	flags.Var(timeoutValue(&f.timeout), "timeout", "let a step wait this `long` for the page")
 	flags.BoolVar(&f.headed, "headed", false, "show the browser")
-	flags.Var(oneOf(&f.logLevel, logLevels), "log-level", "log as JSON to standard error from this level: `error|warn|debug`")
+	flags.Var(oneOf(&f.logLevel, logLevels), "log-level", "log as JSON to standard error from this level: `error|warn|info|debug`")
 	f.declareBrowser(flags)
 }
 
@@ -128,7 +128,7 @@ var (
 	healModes = map[string]corev1.HealMode{
 		"auto": corev1.HealMode_HEAL_MODE_AUTO, "suggest": corev1.HealMode_HEAL_MODE_SUGGEST, "off": corev1.HealMode_HEAL_MODE_OFF,
 	}
-	logLevels = map[string]slog.Level{"error": slog.LevelError, "warn": slog.LevelWarn, "debug": slog.LevelDebug}
+	logLevels = map[string]slog.Level{"error": slog.LevelError, "warn": slog.LevelWarn, "info": slog.LevelInfo, "debug": slog.LevelDebug}
 )
 
 // checked is a flag that refuses a bad value wherever it comes from.

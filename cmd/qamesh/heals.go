@@ -19,6 +19,7 @@ import (
 	"github.com/qamesh/qamesh/internal/runner"
 	"github.com/qamesh/qamesh/libs/client"
 	"github.com/qamesh/qamesh/libs/datadir"
+	"github.com/qamesh/qamesh/libs/fleet"
 	coordinatorv1 "github.com/qamesh/qamesh/libs/gen/qamesh/coordinator/v1"
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 	gatewayv1 "github.com/qamesh/qamesh/libs/gen/qamesh/gateway/v1"
@@ -147,7 +148,7 @@ func (f *runFlags) withHeals(cmd *cobra.Command, work func(keeper, runner.Lock, 
 	if err != nil {
 		return err
 	}
-	cfg := mesh.Config{RecordsOnly: true, Tracing: noop.NewTracerProvider(), Log: slog.New(slog.DiscardHandler)}
+	cfg := mesh.Config{Services: []string{fleet.Coordinator}, Tracing: noop.NewTracerProvider(), Log: slog.New(slog.DiscardHandler)}
 	return errors.Join(runner.OnMesh(ctx, data, cfg, l, func(c client.Client) error { return use(localKeeper{c}) }), data.Close())
 }
 

@@ -64,7 +64,7 @@ func newRoot() *cobra.Command {
 		return fmt.Errorf("%w\n  Try: %s --help", err, cmd.CommandPath())
 	})
 	root.AddCommand(newRunCommand(), newCheckCommand(), newTryCommand(), newLoginCommand(), newAuditCommand(), newHealsCommand(), newDemoCommand(), newDoctorCommand(),
-		newServeCommand(), newKeyCommand(), newPushCommand(), newPullCommand())
+		newServeCommand(), newStatusCommand(), newKeyCommand(), newPushCommand(), newPullCommand())
 	return root
 }
 

@@ -78,7 +78,21 @@ func (f *modelFlags) open(notices io.Writer, log *slog.Logger, elsewhere bool) (
 	case set.Empty():
 		return set, nil, nil
 	}
-	return set, &corev1.ModelOptions{
+	return set, f.options(), nil
+}
+
+// named returns the options for models that other processes ask, and hold the keys of; nil if none is named.
+func (f *modelFlags) named() *corev1.ModelOptions {
+	for _, name := range []string{f.text.Name, f.vision.Name} {
+		if name = strings.TrimSpace(name); name != "" && !strings.EqualFold(name, "none") {
+			return f.options()
+		}
+	}
+	return nil
+}
+
+func (f *modelFlags) options() *corev1.ModelOptions {
+	return &corev1.ModelOptions{
 		Budget: uint64(f.budget), Run: uuid.NewString(), Timeout: durationpb.New(f.patience), GoalTurns: uint32(f.goalTurns), Relearn: f.relearn, NoExplanations: !f.explain,
-	}, nil
+	}
 }

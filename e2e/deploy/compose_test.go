@@ -120,6 +120,7 @@ func TestAServiceGetsOnlyTheSecretsThatItNeeds(t *testing.T) {
 		assert.ElementsMatch(t, want, got, setting)
 	}
 	assert.False(t, all["browser-host"].Get("environment.ANTHROPIC_API_KEY").Exists())
+	assert.False(t, all["gateway"].Get("environment.ANTHROPIC_API_KEY").Exists())
 }
 
 func TestSecretsAreRandomPrivateAndNeverReplaced(t *testing.T) {

@@ -43,7 +43,7 @@ func TestKEDAOwnsTheReplicasOfAgentsAndBrowserHosts(t *testing.T) {
 // Each agent is left holding a different number of tasks, which are then read as KEDA reads them.
 func TestEachTriggerReadsTheLagOfItsOwnAgent(t *testing.T) {
 	scalers, n := render(t, everything)["ScaledObject"], clusterNode(t)
-	b, err := bus.Open(t.Context(), n.as(t, "qamesh"), bus.Config{Log: slog.New(slog.DiscardHandler), Tracing: noop.NewTracerProvider(), TasksInMemory: true})
+	b, err := bus.New(n.as(t, "qamesh"), bus.Config{Log: slog.New(slog.DiscardHandler), Tracing: noop.NewTracerProvider(), TasksInMemory: true})
 	require.NoError(t, err)
 	var running sync.WaitGroup
 	defer running.Wait()

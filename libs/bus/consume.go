@@ -3,7 +3,6 @@ package bus
 import (
 	"context"
 	"errors"
-	"fmt"
 	"sync"
 	"time"
 
@@ -21,8 +20,6 @@ type Dispatch func(ctx context.Context, method string, request []byte) ([]byte, 
 // ends they are cancelled and handed back.
 type Queue func(accept, work context.Context, dispatch Dispatch) error
 
-const retryPause = 200 * time.Millisecond
-
 // handler returns an error to have its message delivered again.
 type handler func(ctx context.Context, msg jetstream.Msg, dispatch Dispatch) error
 
@@ -30,12 +27,7 @@ type handler func(ctx context.Context, msg jetstream.Msg, dispatch Dispatch) err
 // for a free slot, because a message's clock runs while it sits in a buffer.
 func (b *Bus) queue(stream, name, subject string, slots int, handle handler) Queue {
 	return func(accept, work context.Context, dispatch Dispatch) error {
-		consumer, err := b.js.CreateOrUpdateConsumer(work, stream, jetstream.ConsumerConfig{
-			Durable: name, FilterSubject: subject, AckPolicy: jetstream.AckExplicitPolicy, AckWait: b.ackWait, MaxAckPending: -1,
-		})
-		if err != nil {
-			return fmt.Errorf("create consumer %s: %w", name, err)
-		}
+		from := &source{Bus: b, stream: stream, name: name, subject: subject}
 		var running sync.WaitGroup
 		defer running.Wait()
 		busy := make(chan struct{}, slots)
@@ -45,7 +37,7 @@ func (b *Bus) queue(stream, name, subject string, slots int, handle handler) Que
 			case <-accept.Done():
 				return nil
 			}
-			msg, err := b.next(accept, consumer)
+			msg, err := from.next(accept)
 			if msg == nil {
 				return err
 			}
@@ -57,24 +49,54 @@ func (b *Bus) queue(stream, name, subject string, slots int, handle handler) Que
 	}
 }
 
+type source struct {
+	*Bus
+	stream, name, subject string
+	// consumer is nil until it is known to exist.
+	consumer jetstream.Consumer
+}
+
+func (s *source) create(ctx context.Context) (err error) {
+	try, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	s.consumer, err = s.js.CreateOrUpdateConsumer(try, s.stream, jetstream.ConsumerConfig{
+		Durable: s.name, FilterSubject: s.subject, AckPolicy: jetstream.AckExplicitPolicy, AckWait: s.cfg.AckWait, MaxAckPending: -1,
+	})
+	if errors.Is(err, jetstream.ErrStreamNotFound) {
+		err = errors.Join(err, s.Prepare(ctx))
+	}
+	return err
+}
+
 // next returns nil, nil once ctx has ended.
-func (b *Bus) next(ctx context.Context, consumer jetstream.Consumer) (jetstream.Msg, error) {
-	for ctx.Err() == nil {
-		msg, err := consumer.Next(jetstream.FetchContext(ctx))
+func (s *source) next(ctx context.Context) (jetstream.Msg, error) {
+	for warned := false; ctx.Err() == nil; {
+		msg, err := s.pull(ctx)
 		switch {
 		case err == nil:
 			return msg, nil
-		case errors.Is(err, nats.ErrConnectionClosed):
-			return nil, err
-		case !errors.Is(err, nats.ErrTimeout) && ctx.Err() == nil:
-			b.log.WarnContext(ctx, "pull failed", "error", err)
-			select {
-			case <-time.After(retryPause):
-			case <-ctx.Done():
+		case s.conn.IsClosed():
+			return nil, nats.ErrConnectionClosed
+		case !errors.Is(err, nats.ErrTimeout) && pause(ctx):
+			if s.consumer = nil; !warned {
+				s.cfg.Log.WarnContext(ctx, "pull failed", "consumer", s.name, "error", err)
 			}
+			warned = true
 		}
 	}
 	return nil, nil
+}
+
+// pull is brief, since a pull is lost with the server that has it.
+func (s *source) pull(ctx context.Context) (jetstream.Msg, error) {
+	if s.consumer == nil {
+		if err := s.create(ctx); err != nil {
+			return nil, err
+		}
+	}
+	ctx, cancel := context.WithTimeout(ctx, 3*time.Second)
+	defer cancel()
+	return s.consumer.Next(jetstream.FetchContext(ctx))
 }
 
 func (b *Bus) process(ctx context.Context, msg jetstream.Msg, handle handler, dispatch Dispatch) {
@@ -84,7 +106,7 @@ func (b *Bus) process(ctx context.Context, msg jetstream.Msg, handle handler, di
 
 	done := make(chan error, 1)
 	go func() { done <- handle(ctx, msg, dispatch) }()
-	beat := time.NewTicker(b.ackWait / 3)
+	beat := time.NewTicker(b.cfg.AckWait / 3)
 	defer beat.Stop()
 	// A lost beat, ack or nak only means another delivery, which handlers allow for.
 	for {
@@ -96,7 +118,7 @@ func (b *Bus) process(ctx context.Context, msg jetstream.Msg, handle handler, di
 				_ = msg.Ack()
 				return
 			}
-			b.log.WarnContext(ctx, "message handed back", "subject", msg.Subject(), "error", err)
+			b.cfg.Log.WarnContext(ctx, "message handed back", "subject", msg.Subject(), "error", err)
 			_ = msg.NakWithDelay(retryPause)
 			return
 		}

@@ -22,22 +22,14 @@ const (
 	mostRequests = 1000
 )
 
-// OpenPublic creates the streams of those subjects if they are missing.
-func (b *Bus) OpenPublic(ctx context.Context) error {
-	for _, stream := range []jetstream.StreamConfig{
-		{
-			Name: publicRequestStream, Subjects: []string{publicRequestPrefix + "*"}, Retention: jetstream.WorkQueuePolicy,
-			Discard: jetstream.DiscardNew, DiscardNewPerSubject: true, MaxMsgsPerSubject: mostRequests,
-			// The least there is: message ids are shared by all workspaces, so the database is what knows a repeat.
-			Duplicates: 100 * time.Millisecond,
-		},
-		{Name: publicEventStream, Subjects: []string{publicEventPrefix + ">"}, MaxAge: 24 * time.Hour},
-	} {
-		if _, err := b.js.CreateOrUpdateStream(ctx, stream); err != nil {
-			return fmt.Errorf("create stream %s: %w", stream.Name, err)
-		}
-	}
-	return nil
+var publicStreams = []jetstream.StreamConfig{
+	{
+		Name: publicRequestStream, Subjects: []string{publicRequestPrefix + "*"}, Retention: jetstream.WorkQueuePolicy,
+		Discard: jetstream.DiscardNew, DiscardNewPerSubject: true, MaxMsgsPerSubject: mostRequests,
+		// The least there is: message ids are shared by all workspaces, so the database is what knows a repeat.
+		Duplicates: 100 * time.Millisecond,
+	},
+	{Name: publicEventStream, Subjects: []string{publicEventPrefix + ">"}, MaxAge: 24 * time.Hour},
 }
 
 // A Request is what another system has published.

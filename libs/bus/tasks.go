@@ -2,6 +2,8 @@ package bus
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"time"
 
 	"github.com/google/uuid"
@@ -12,6 +14,7 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/durationpb"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
@@ -50,23 +53,58 @@ func (c agentConn) Invoke(ctx context.Context, method string, args, reply any, _
 	answer := make(chan []byte, 1)
 	c.bus.waiting.Store(task.GetReplySubject(), answer)
 	defer c.bus.waiting.Delete(task.GetReplySubject())
-	if err := c.bus.publish(ctx, c.subject, id, task); err != nil && ctx.Err() == nil {
+	data, err := c.await(ctx, task, answer)
+	if ctx.Err() != nil {
+		return status.FromContextError(ctx.Err()).Err()
+	} else if err != nil {
 		return status.Error(codes.Unavailable, err.Error())
 	}
-
-	select {
-	case <-ctx.Done():
-		return status.FromContextError(ctx.Err()).Err()
-	case data := <-answer:
-		result := &corev1.TaskResult{}
-		if err := proto.Unmarshal(data, result); err != nil {
-			return status.Errorf(codes.Internal, "decode the result: %v", err)
-		}
-		if code := codes.Code(result.GetCode()); code != codes.OK {
-			return status.Error(code, result.GetMessage())
-		}
-		return proto.Unmarshal(result.GetResponse(), reply.(proto.Message))
+	result := &corev1.TaskResult{}
+	if err := proto.Unmarshal(data, result); err != nil {
+		return status.Errorf(codes.Internal, "decode the result: %v", err)
 	}
+	if code := codes.Code(result.GetCode()); code != codes.OK {
+		return status.Error(code, result.GetMessage())
+	}
+	return proto.Unmarshal(result.GetResponse(), reply.(proto.Message))
+}
+
+// await sends a task again whenever it has left the stream unanswered: it was lost there, or its answer on the way.
+// One that is only waiting its turn is left alone, so a slow agent gets no more work for being slow.
+func (c agentConn) await(ctx context.Context, task *corev1.Task, answer <-chan []byte) ([]byte, error) {
+	look := time.NewTicker(c.bus.cfg.AckWait)
+	defer look.Stop()
+	for sent := 1; ; sent++ {
+		id := fmt.Sprint(task.GetId(), "/", sent)
+		place, err := c.bus.publish(ctx, c.subject, id, task)
+		if err != nil {
+			return nil, err
+		}
+		for queued := true; queued || len(answer) > 0; {
+			select {
+			case data := <-answer:
+				return data, nil
+			case <-ctx.Done():
+				return nil, ctx.Err()
+			case <-look.C:
+				queued = c.bus.mayHold(ctx, place, id)
+			}
+		}
+	}
+}
+
+func (b *Bus) mayHold(ctx context.Context, place uint64, id string) bool {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	stream, err := b.js.Stream(ctx, taskStream)
+	if err != nil {
+		return !errors.Is(err, jetstream.ErrStreamNotFound)
+	}
+	held, err := stream.GetMsg(ctx, place)
+	if err != nil {
+		return !errors.Is(err, jetstream.ErrMsgNotFound)
+	}
+	return held.Header.Get(jetstream.MsgIDHeader) == id
 }
 
 func (agentConn) NewStream(context.Context, *grpc.StreamDesc, string, ...grpc.CallOption) (grpc.ClientStream, error) {
@@ -85,21 +123,39 @@ func (b *Bus) Tasks(name string, slots int) Queue {
 	return b.queue(taskStream, name, taskPrefix+name, slots, b.handleTask)
 }
 
-func (b *Bus) handleTask(work context.Context, msg jetstream.Msg, dispatch Dispatch) error {
+// Expect makes an agent's queue before any replica has, so that its length can be read.
+func (b *Bus) Expect(ctx context.Context, name string) error {
+	return (&source{Bus: b, stream: taskStream, name: name, subject: taskPrefix + name}).create(ctx)
+}
+
+// mostDeliveries keeps a task that kills its agent from doing so for long.
+const mostDeliveries = 8
+
+func (b *Bus) handleTask(work context.Context, msg jetstream.Msg, dispatch Dispatch) (err error) {
 	task := &corev1.Task{}
 	if err := proto.Unmarshal(msg.Data(), task); err != nil || task.GetReplySubject() == "" {
-		b.log.WarnContext(work, "dropped a malformed task", "subject", msg.Subject())
+		b.bury(work, msg, nil, "it is malformed")
 		return nil
 	}
 	deadline := task.GetDeadline().AsTime()
 	if time.Now().After(deadline) {
-		return nil // Its sender has given up.
+		b.bury(work, msg, task, "its deadline passed before an agent was free")
+		return nil
+	}
+	delivered, err := msg.Metadata()
+	if err != nil {
+		return err
+	} else if origin := task.GetOrigin(); delivered.NumDelivered > 1 && origin != nil {
+		origin.Waited = durationpb.New(origin.GetWaited().AsDuration() + time.Since(delivered.Timestamp))
 	}
 	ctx, cancel := context.WithDeadline(rpc.WithOrigin(work, task.GetOrigin()), deadline)
 	defer cancel()
 
-	response, err := dispatch(ctx, task.GetMethod(), task.GetRequest())
-	if err != nil && work.Err() != nil {
+	var response []byte
+	if delivered.NumDelivered > mostDeliveries {
+		err = status.Errorf(codes.Unavailable, "agents took the task %d times, and never answered", mostDeliveries)
+		b.bury(work, msg, task, status.Convert(err).Message())
+	} else if response, err = dispatch(ctx, task.GetMethod(), task.GetRequest()); err != nil && work.Err() != nil {
 		return work.Err() // This replica is stopping; another can do the task.
 	}
 	answer := status.Convert(err)

@@ -25,13 +25,13 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/qamesh/qamesh/libs/blob"
-	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 	"github.com/qamesh/qamesh/libs/outcome"
 	"github.com/qamesh/qamesh/libs/store"
 )
 
 // Dir is one run's hold on a data directory.
 type Dir struct {
+	// Store is nil if the records are elsewhere.
 	Store    *store.Store
 	Evidence *blob.Files
 	// Baselines is a folder.
@@ -47,12 +47,17 @@ type Dir struct {
 
 // Open creates the directory if need be, and cleans up after runs that died.
 func Open(ctx context.Context, path string) (*Dir, error) {
-	return openAs(ctx, path, runPrefix+rand.Text())
+	return openAs(ctx, path, runPrefix+rand.Text(), true)
 }
 
 // OpenForServer is Open for the one server that a directory may have. Its queue outlasts it, and the next takes that up.
-func OpenForServer(ctx context.Context, path string) (*Dir, error) {
-	return openAs(ctx, path, serverQueue)
+func OpenForServer(ctx context.Context, path string, hasRecords bool) (*Dir, error) {
+	return openAs(ctx, path, ServerQueue, hasRecords)
+}
+
+// OpenForReplica is Open for a part of a cluster, which keeps nothing there but its own folder.
+func OpenForReplica(ctx context.Context, path string) (*Dir, error) {
+	return openAs(ctx, path, replicaPrefix+rand.Text(), false)
 }
 
 // Make creates the directory, unless it is there. Evidence holds what pages showed, so git is told to ignore it.
@@ -65,21 +70,21 @@ func create(path string, mode os.FileMode) error {
 	return nil
 }
 
-func openAs(ctx context.Context, path, queue string) (*Dir, error) {
-	d, err := open(ctx, path, queue)
+func openAs(ctx context.Context, path, queue string, hasRecords bool) (*Dir, error) {
+	d, err := open(ctx, path, queue, hasRecords)
 	if err != nil {
 		return nil, fmt.Errorf("use the data directory %s: %w", path, err)
 	}
 	return d, nil
 }
 
-func open(ctx context.Context, path, queue string) (*Dir, error) {
+func open(ctx context.Context, path, queue string, hasRecords bool) (*Dir, error) {
 	root, err := filepath.Abs(path)
 	if err != nil {
 		return nil, err
 	}
 	mode := os.FileMode(0o755)
-	if queue == serverQueue {
+	if !strings.HasPrefix(queue, runPrefix) {
 		mode = 0o700
 	}
 	if err := create(root, mode); err != nil {
@@ -103,13 +108,16 @@ func open(ctx context.Context, path, queue string) (*Dir, error) {
 	if free, err := d.lock.TryLock(); !free {
 		return nil, cmp.Or(err, errors.New("another server is using it"))
 	}
-	if d.Store, err = store.OpenSQLite(ctx, filepath.Join(root, "qamesh.db")); err != nil {
-		return nil, errors.Join(err, d.lock.Close(), os.Remove(d.lock.Path()))
+	if hasRecords {
+		if d.Store, err = store.OpenSQLite(ctx, filepath.Join(root, "qamesh.db")); err != nil {
+			return nil, errors.Join(err, d.lock.Close(), os.Remove(d.lock.Path()))
+		} else if queue == ServerQueue {
+			err = d.Store.EndAllLeases(ctx) // The last server has gone.
+		}
 	}
-	if queue == serverQueue {
+	if queue == ServerQueue {
 		d.Kept = filepath.Join(root, "server")
-		lost := outcome.Because(outcome.Error("The server stopped before this flow ended."), corev1.Reason_REASON_INTERRUPTED, "")
-		err = errors.Join(os.RemoveAll(d.Private), os.MkdirAll(d.Kept, 0o700), d.Store.Recover(ctx, queue, lost))
+		err = errors.Join(err, os.RemoveAll(d.Private), os.MkdirAll(d.Kept, 0o700))
 	}
 	if err := errors.Join(err, d.sweep(ctx, tmp), os.Mkdir(d.Private, 0o700)); err != nil {
 		return nil, errors.Join(err, d.Close())
@@ -117,11 +125,14 @@ func open(ctx context.Context, path, queue string) (*Dir, error) {
 	return d, nil
 }
 
+// ServerQueue names the executions of a server, or of a cluster.
+const ServerQueue = "server"
+
 const (
-	serverQueue = "server"
-	runPrefix   = "run-"
-	lockSuffix  = ".lock"
-	turnLock    = "open.lock"
+	replicaPrefix = "replica-"
+	runPrefix     = "run-"
+	lockSuffix    = ".lock"
+	turnLock      = "open.lock"
 )
 
 // Sweep ends the executions of runs that have died since Open, and so frees their locks. It leaves that to any run that is opening.
@@ -142,7 +153,7 @@ func (d *Dir) sweep(ctx context.Context, tmp string) error {
 	}
 	for _, entry := range entries {
 		queue, isLock := strings.CutSuffix(entry.Name(), lockSuffix)
-		if !isLock || !strings.HasPrefix(queue, runPrefix) {
+		if !isLock || !strings.HasPrefix(queue, replicaPrefix) && (d.Store == nil || !strings.HasPrefix(queue, runPrefix)) {
 			continue
 		}
 		lock := flock.New(filepath.Join(tmp, entry.Name()))
@@ -158,21 +169,25 @@ func (d *Dir) sweep(ctx context.Context, tmp string) error {
 
 // release ends what a run left unfinished and removes its files, the lock last.
 func (d *Dir) release(ctx context.Context, queue string, lock *flock.Flock) error {
-	err := errors.Join(
-		d.Store.Abandon(ctx, queue, outcome.Error("The qamesh process ended before this flow did.")),
-		d.Store.ForgetLogins(ctx, queue),
-		os.RemoveAll(strings.TrimSuffix(lock.Path(), lockSuffix)),
-		lock.Close())
-	if err != nil {
+	var err error
+	if strings.HasPrefix(queue, runPrefix) {
+		err = errors.Join(d.Store.Abandon(ctx, queue, outcome.Error("The qamesh process ended before this flow did.")), d.Store.ForgetLogins(ctx, queue))
+	}
+	if err := errors.Join(err, os.RemoveAll(strings.TrimSuffix(lock.Path(), lockSuffix)), lock.Close()); err != nil {
 		return err
 	}
 	return os.RemoveAll(lock.Path())
 }
 
 // Close gives up the directory.
-func (d *Dir) Close() error {
-	if d.Queue == serverQueue {
-		return errors.Join(os.RemoveAll(d.Private), d.Store.Close(), d.lock.Close())
+func (d *Dir) Close() (err error) {
+	if d.Queue == ServerQueue {
+		err = errors.Join(os.RemoveAll(d.Private), d.lock.Close())
+	} else {
+		err = d.release(context.Background(), d.Queue, d.lock)
 	}
-	return errors.Join(d.release(context.Background(), d.Queue, d.lock), d.Store.Close())
+	if d.Store != nil {
+		err = errors.Join(err, d.Store.Close())
+	}
+	return err
 }

@@ -17,25 +17,13 @@ func (dial Dial) Follow(ctx context.Context, req *browserhostv1.InspectRequest, 
 		return err
 	}
 	req = proto.CloneOf(req)
-	var deadline time.Time
-	for {
+	var facts *browserhostv1.Facts
+	return poll(timeout, func(wait *durationpb.Duration) error {
+		req.Wait = wait
 		seen, err := host.Inspect(ctx, req)
-		if err != nil {
-			return err
-		}
-		if deadline.IsZero() {
-			deadline = time.Now().Add(timeout)
-		}
-		if facts := seen.GetFacts(); facts != nil {
-			if done(facts) {
-				return nil
-			}
+		if facts = seen.GetFacts(); facts != nil {
 			req.AfterVersion = facts.GetVersion()
 		}
-		left := time.Until(deadline)
-		if left <= 0 {
-			return nil
-		}
-		req.Wait = durationpb.New(left)
-	}
+		return err
+	}, func() bool { return facts != nil && done(facts) })
 }

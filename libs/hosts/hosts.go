@@ -17,6 +17,11 @@ import (
 // Dial returns the connection to the host at an address.
 type Dial func(address string) (grpc.ClientConnInterface, error)
 
+// Session names that of an attempt, on the host at address.
+func Session(address, execution string, attempt uint32) *corev1.Session {
+	return &corev1.Session{Host: address, Id: fmt.Sprintf("%s/%d", execution, attempt)}
+}
+
 // At returns a client of the host at address.
 func (dial Dial) At(address string) (browserhostv1.BrowserHostServiceClient, error) {
 	conn, err := dial(address)
@@ -47,25 +52,13 @@ func (dial Dial) watch(ctx context.Context, req *browserhostv1.ObserveRequest, t
 	if err != nil {
 		return err
 	}
-	var deadline time.Time
-	for {
+	var page *corev1.Page
+	return poll(timeout, func(wait *durationpb.Duration) error {
+		req.Wait = wait
 		seen, err := host.Observe(ctx, req)
-		if err != nil {
-			return err
-		}
-		if deadline.IsZero() {
-			deadline = time.Now().Add(timeout)
-		}
-		if page := seen.GetPage(); page != nil {
-			if done(match.Index(page)) {
-				return nil
-			}
+		if page = seen.GetPage(); page != nil {
 			req.AfterVersion = page.GetVersion()
 		}
-		left := time.Until(deadline)
-		if left <= 0 {
-			return nil
-		}
-		req.Wait = durationpb.New(left)
-	}
+		return err
+	}, func() bool { return page != nil && done(match.Index(page)) })
 }

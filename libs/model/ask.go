@@ -87,8 +87,9 @@ func Ask[T any](ctx context.Context, a *Account, q *Question[T], in Input[T]) (a
 		}
 		return err
 	}
-	key := sha256.Sum256(bytes.Join(append([][]byte{[]byte(m.Name()), []byte(req.Instructions), data.Bytes()}, in.Pictures...), []byte{0}))
-	if text, known := a.cache.Get(key); known && accept(text) == nil {
+	key := fmt.Sprintf("answer %x", sha256.Sum256(bytes.Join(append([][]byte{[]byte(m.Name()), []byte(req.Instructions), data.Bytes()}, in.Pictures...), []byte{0})))
+	// A cache that is lost only costs tokens.
+	if text, known, _ := a.cache.Get(ctx, key); known && accept(string(text)) == nil {
 		return answer, nil
 	}
 	for range 2 {
@@ -97,7 +98,7 @@ func Ask[T any](ctx context.Context, a *Account, q *Question[T], in Input[T]) (a
 			return answer, fmt.Errorf("%s: %w", m.Name(), failure)
 		} else if accept(text) == nil {
 			if !q.Verdict {
-				a.cache.Add(key, text)
+				_ = a.cache.Put(ctx, key, []byte(text), cachedFor)
 			}
 			return answer, nil
 		}

@@ -5,8 +5,9 @@ package model
 import (
 	"context"
 	"encoding/json"
+	"time"
 
-	lru "github.com/hashicorp/golang-lru/v2"
+	"github.com/qamesh/qamesh/libs/board"
 )
 
 // Model is one model of one provider.
@@ -35,13 +36,13 @@ type Reply struct {
 	InputTokens, OutputTokens int64
 }
 
-// cachedAnswers bounds the cache. An answer is a few hundred bytes.
-const cachedAnswers = 4096
+// cachedFor is how long an answer is kept, at most.
+const cachedFor = 24 * time.Hour
 
 // Set is the models that an agent may ask. The zero Set has none.
 type Set struct {
 	text, vision Model
-	cache        *lru.Cache[[32]byte, string]
+	cache        board.Board
 }
 
 // NewSet takes nil for a model that was not chosen. A vision model alone also reads text.
@@ -49,8 +50,13 @@ func NewSet(text, vision Model) Set {
 	if text == nil {
 		text = vision
 	}
-	cache, _ := lru.New[[32]byte, string](cachedAnswers) // The size is positive.
-	return Set{text: text, vision: vision, cache: cache}
+	return Set{text: text, vision: vision, cache: board.NewMemory()}
+}
+
+// Sharing returns the set with its cache on a board.
+func (s Set) Sharing(cache board.Board) Set {
+	s.cache = cache
+	return s
 }
 
 // Empty is true if no model was chosen.

@@ -39,10 +39,10 @@ func Because(o *corev1.Outcome, reason corev1.Reason, subject string) *corev1.Ou
 // Passed is true only for an explicit pass: a missing outcome is not one.
 func Passed(o *corev1.Outcome) bool { return o.GetStatus() == corev1.Status_STATUS_PASS }
 
-// Stumbled is true if one of some attempts did not pass, and was not just interrupted. A pass after that is flaky.
+// Stumbled is true if one of some attempts did not pass, other than by an interruption or a fault of qamesh's. A pass after that is flaky.
 func Stumbled(attempts []*corev1.Attempt) bool {
 	return slices.ContainsFunc(attempts, func(a *corev1.Attempt) bool {
-		return !Passed(a.GetOutcome()) && a.GetOutcome().GetReason() != corev1.Reason_REASON_INTERRUPTED
+		return !Passed(a.GetOutcome()) && !slices.Contains([]corev1.Reason{corev1.Reason_REASON_INTERRUPTED, corev1.Reason_REASON_FAULT}, a.GetOutcome().GetReason())
 	})
 }
 

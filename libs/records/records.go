@@ -7,15 +7,21 @@ import (
 	"database/sql"
 	"database/sql/driver"
 	"fmt"
+	"strings"
 
 	"google.golang.org/protobuf/proto"
 )
 
 // DB is safe for concurrent use.
-type DB struct{ writer, readers *sql.DB }
+type DB struct {
+	writer, readers *sql.DB
+	await           func(context.Context, *sql.Tx) error
+}
 
-// New takes the store's pools.
-func New(writer, readers *sql.DB) *DB { return &DB{writer, readers} }
+// New takes the store's pools. await returns once no other process has a transaction from Write.
+func New(writer, readers *sql.DB, await func(context.Context, *sql.Tx) error) *DB {
+	return &DB{writer, readers, await}
+}
 
 // Tx runs statements: in a transaction if it is from Write, and each by itself if it is from Read.
 type Tx struct {
@@ -39,7 +45,9 @@ func (db *DB) Write(ctx context.Context, work func(Tx) error) error {
 	}
 	defer tx.Rollback() //nolint:errcheck // After a commit there is nothing to undo.
 	var after []func()
-	if err := work(Tx{ctx, tx, &after}); err != nil {
+	if err := db.await(ctx, tx); err != nil {
+		return err
+	} else if err := work(Tx{ctx, tx, &after}); err != nil {
 		return err
 	}
 	if err := tx.Commit(); err != nil {
@@ -137,4 +145,14 @@ func encoded(args []any) []any {
 		all[i] = arg
 	}
 	return all
+}
+
+// List returns "($2, $3)" or the like for values, which must not be empty, and all the arguments of a statement that has others before them.
+func List[T any](values []T, before ...any) (list string, args []any) {
+	var names []string
+	for _, value := range values {
+		before = append(before, value)
+		names = append(names, fmt.Sprint("$", len(before)))
+	}
+	return "(" + strings.Join(names, ", ") + ")", before
 }

@@ -1,5 +1,3 @@
-// Package rpc is how services reach one another directly: a network to listen
-// and dial on, and the origin that every call carries.
 package rpc
 
 import (
@@ -9,16 +7,11 @@ import (
 	"net"
 	"sync"
 
-	"go.opentelemetry.io/contrib/instrumentation/google.golang.org/grpc/otelgrpc"
-	"go.opentelemetry.io/otel/propagation"
 	"go.opentelemetry.io/otel/trace"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/credentials/insecure"
 	"google.golang.org/grpc/test/bufconn"
 )
-
-// MaxMessage bounds a gRPC message in bytes. The largest is a page's nodes.
-const MaxMessage = 64 << 20
 
 // Memory is a network inside one process. Calls over it are real gRPC, framed
 // and serialised, but no other process can reach its listeners.
@@ -39,14 +32,14 @@ func NewMemory(tracing trace.TracerProvider) *Memory {
 	}
 }
 
-// Listen returns the listener at address, making it if need be.
-func (m *Memory) Listen(address string) net.Listener {
+// Listen uses the name as the address.
+func (m *Memory) Listen(name string) (Port, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if m.listeners[address] == nil {
-		m.listeners[address] = bufconn.Listen(256 << 10)
+	if m.listeners[name] == nil {
+		m.listeners[name] = bufconn.Listen(256 << 10)
 	}
-	return m.listeners[address]
+	return Port{Listener: m.listeners[name], Address: name}, nil
 }
 
 // Dial returns the connection to address, which all callers share.
@@ -61,11 +54,8 @@ func (m *Memory) Dial(address string) (grpc.ClientConnInterface, error) {
 		return nil, fmt.Errorf("nothing listens at %q", address)
 	}
 	conn, err := grpc.NewClient("passthrough:///"+address,
-		grpc.WithContextDialer(func(ctx context.Context, _ string) (net.Conn, error) { return listener.DialContext(ctx) }),
-		grpc.WithTransportCredentials(insecure.NewCredentials()),
-		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(MaxMessage)),
-		grpc.WithStatsHandler(otelgrpc.NewClientHandler(Tracing(m.tracing)...)),
-		grpc.WithUnaryInterceptor(sendOrigin))
+		append(dialOptions(m.tracing), grpc.WithTransportCredentials(insecure.NewCredentials()),
+			grpc.WithContextDialer(func(ctx context.Context, _ string) (net.Conn, error) { return listener.DialContext(ctx) }))...)
 	if err != nil {
 		return nil, fmt.Errorf("dial %s: %w", address, err)
 	}
@@ -82,10 +72,4 @@ func (m *Memory) Close() error {
 		errs = append(errs, conn.Close())
 	}
 	return errors.Join(errs...)
-}
-
-// Tracing configures either end of a call to record spans with provider and to
-// carry W3C trace context, whatever the process's global settings are.
-func Tracing(provider trace.TracerProvider) []otelgrpc.Option {
-	return []otelgrpc.Option{otelgrpc.WithTracerProvider(provider), otelgrpc.WithPropagators(propagation.TraceContext{})}
 }

@@ -3,19 +3,54 @@ package service
 import (
 	"context"
 	"log/slog"
+	"path"
 	"runtime/debug"
 	"time"
 
-	"go.opentelemetry.io/otel/trace"
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promauto"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
-
-	"github.com/qamesh/qamesh/libs/rpc"
 )
 
 // defaultDeadline bounds a call whose caller set no deadline.
 const defaultDeadline = 15 * time.Minute
+
+// Metrics are shared by a process's services.
+type Metrics struct {
+	seconds *prometheus.HistogramVec
+	errors  *prometheus.CounterVec
+}
+
+// NewMetrics registers them.
+func NewMetrics(with prometheus.Registerer) *Metrics {
+	return &Metrics{
+		promauto.With(with).NewHistogramVec(prometheus.HistogramOpts{
+			Name: "qamesh_stage_seconds", Help: "How long calls and tasks took to handle, waits on the page included.", Buckets: prometheus.ExponentialBuckets(0.001, 2.5, 13),
+		}, []string{"service", "method"}),
+		promauto.With(with).NewCounterVec(prometheus.CounterOpts{Name: "qamesh_stage_errors_total", Help: "Calls and tasks that failed. A step that fails is not one."}, []string{"service", "method", "code"}),
+	}
+}
+
+func (m *Metrics) count(service, fullMethod string, took time.Duration, err error) {
+	if m == nil {
+		return
+	}
+	m.seconds.WithLabelValues(service, path.Base(fullMethod)).Observe(took.Seconds())
+	if err != nil {
+		m.errors.WithLabelValues(service, path.Base(fullMethod), status.Code(err).String()).Inc()
+	}
+}
+
+func (r Runtime) interceptor(spec Spec) grpc.UnaryServerInterceptor {
+	if spec.Intercept == nil {
+		return r.intercept
+	}
+	return func(ctx context.Context, req any, info *grpc.UnaryServerInfo, handle grpc.UnaryHandler) (any, error) {
+		return r.intercept(ctx, req, info, func(ctx context.Context, req any) (any, error) { return spec.Intercept(ctx, req, info, handle) })
+	}
+}
 
 // intercept wraps every call, direct or queued. It logs no request or
 // response, since those hold users' text.
@@ -37,13 +72,7 @@ func (r Runtime) intercept(ctx context.Context, req any, info *grpc.UnaryServerI
 			level, err = max(level, slog.LevelWarn), toStatus(err)
 			attrs = append(attrs, slog.Any("error", err))
 		}
-		if origin := rpc.Origin(ctx); origin != nil {
-			attrs = append(attrs, slog.String("execution", origin.GetExecutionId()),
-				slog.Any("attempt", origin.GetAttempt()), slog.Any("step", origin.GetStep()))
-		}
-		if span := trace.SpanContextFromContext(ctx); span.HasTraceID() {
-			attrs = append(attrs, slog.String("trace_id", span.TraceID().String()))
-		}
+		r.Metrics.count(r.Name, info.FullMethod, time.Since(start), err)
 		r.Log.LogAttrs(ctx, level, "call", attrs...)
 	}()
 	// What the spans around this one have beyond it is the cost of the transport.

@@ -8,7 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"net"
+	"slices"
 	"time"
 
 	"go.opentelemetry.io/contrib/instrumentation/google.golang.org/grpc/otelgrpc"
@@ -23,6 +23,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/qamesh/qamesh/libs/bus"
+	clusterv1 "github.com/qamesh/qamesh/libs/gen/qamesh/cluster/v1"
 	"github.com/qamesh/qamesh/libs/rpc"
 )
 
@@ -40,12 +41,23 @@ type Spec struct {
 	// Loop is the service's own work, if any. Its context ends after the last
 	// call has been answered.
 	Loop func(context.Context) error
+	// Intercept wraps each call to Handler; may be nil.
+	Intercept grpc.UnaryServerInterceptor
+	// Drain, if set, is called once the service is stopping, while it still answers. It returns when its work is done or its context ends.
+	Drain func(context.Context)
+	// Ready, if set, says why the service cannot work; nil if it can.
+	Ready func() error
+	// Describe, if set, fills in what the service says of itself to the others.
+	Describe func(*clusterv1.Replica)
 }
 
 // Runtime is what is the same for every service.
 type Runtime struct {
+	Name    string
 	Log     *slog.Logger
 	Tracing trace.TracerProvider
+	// Metrics may be nil.
+	Metrics *Metrics
 	// Grace is how long work in hand may take once the service is stopping.
 	Grace time.Duration
 }
@@ -53,12 +65,13 @@ type Runtime struct {
 // Run serves spec on listener until ctx ends or a part of it fails. To stop, it
 // reports itself unhealthy, takes no new work, gives what it holds until Grace
 // to finish, and hands back the rest. No goroutine of its own outlives it.
-func (r Runtime) Run(ctx context.Context, listener net.Listener, spec Spec) error {
-	server := grpc.NewServer(
+func (r Runtime) Run(ctx context.Context, port rpc.Port, spec Spec) error {
+	server := grpc.NewServer(append(slices.Clip(port.Options),
 		grpc.StatsHandler(otelgrpc.NewServerHandler(rpc.Tracing(r.Tracing)...)),
-		grpc.UnaryInterceptor(r.intercept),
+		grpc.UnaryInterceptor(r.interceptor(spec)),
+		grpc.MaxRecvMsgSize(rpc.MaxMessage),
 		grpc.NumStreamWorkers(streamWorkers),
-		grpc.WaitForHandlers(true))
+		grpc.WaitForHandlers(true))...)
 	healthy := health.NewServer()
 	if spec.Desc != nil {
 		server.RegisterService(spec.Desc, spec.Handler)
@@ -73,7 +86,7 @@ func (r Runtime) Run(ctx context.Context, listener net.Listener, spec Spec) erro
 	drained := make(chan struct{})
 
 	parts.Go(func() error {
-		if err := server.Serve(listener); err != nil && !errors.Is(err, grpc.ErrServerStopped) {
+		if err := server.Serve(port); err != nil && !errors.Is(err, grpc.ErrServerStopped) {
 			return fmt.Errorf("serve gRPC: %w", err)
 		}
 		return nil
@@ -96,6 +109,9 @@ func (r Runtime) Run(ctx context.Context, listener net.Listener, spec Spec) erro
 			server.Stop()
 		})
 		defer force.Stop()
+		if spec.Drain != nil {
+			spec.Drain(work)
+		}
 		server.GracefulStop()
 		<-drained
 		cancelWork()
@@ -107,7 +123,7 @@ func (r Runtime) Run(ctx context.Context, listener net.Listener, spec Spec) erro
 // dispatcher reaches the handler through its generated method table, as the
 // gRPC server does.
 func (r Runtime) dispatcher(spec Spec) bus.Dispatch {
-	methods := map[string]grpc.MethodHandler{}
+	methods, intercept := map[string]grpc.MethodHandler{}, r.interceptor(spec)
 	for _, method := range spec.Desc.Methods {
 		methods["/"+spec.Desc.ServiceName+"/"+method.MethodName] = method.Handler
 	}
@@ -122,7 +138,7 @@ func (r Runtime) dispatcher(spec Spec) bus.Dispatch {
 			}
 			return nil
 		}
-		response, err := handle(spec.Handler, ctx, decode, r.intercept)
+		response, err := handle(spec.Handler, ctx, decode, intercept)
 		if err != nil {
 			return nil, err
 		}

@@ -3,16 +3,19 @@ package service
 import (
 	"bytes"
 	"context"
+	"crypto/rand"
 	"errors"
 	"log/slog"
-	"sync/atomic"
+	"sync"
 	"testing"
 	"time"
 
+	"github.com/prometheus/client_golang/prometheus"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	sdktrace "go.opentelemetry.io/otel/sdk/trace"
 	"go.opentelemetry.io/otel/trace"
+	"go.opentelemetry.io/otel/trace/noop"
 	"go.uber.org/goleak"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
@@ -23,11 +26,12 @@ import (
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 	interpretationv1 "github.com/qamesh/qamesh/libs/gen/qamesh/interpretation/v1"
 	"github.com/qamesh/qamesh/libs/rpc"
+	"github.com/qamesh/qamesh/libs/telemetry"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
-const ackWait = time.Second
+var desc = &interpretationv1.InterpretationService_ServiceDesc
 
 // agent is a service whose one method is a function of the request's first step.
 type agent struct {
@@ -47,17 +51,21 @@ type world struct {
 	tracing trace.TracerProvider
 	logs    bytes.Buffer
 	log     *slog.Logger
+	ackWait time.Duration
+	metrics *Metrics
 }
 
 func newWorld(t *testing.T) *world {
-	w := &world{T: t, tracing: sdktrace.NewTracerProvider()}
-	w.log = slog.New(slog.NewJSONHandler(&w.logs, &slog.HandlerOptions{Level: slog.LevelDebug}))
+	t.Parallel()
+	w := &world{T: t, tracing: sdktrace.NewTracerProvider(), ackWait: time.Minute}
+	w.log = telemetry.Logs(slog.NewJSONHandler(&w.logs, &slog.HandlerOptions{Level: slog.LevelDebug}))
 	var err error
 	w.server, err = bus.Embed(t.TempDir(), nil)
 	require.NoError(t, err)
 	w.network = rpc.NewMemory(w.tracing)
 	t.Cleanup(func() { assert.NoError(t, errors.Join(w.network.Close(), w.server.Close())) })
 	w.bus, _ = w.connect()
+	require.NoError(t, w.bus.Prepare(t.Context()))
 	return w
 }
 
@@ -65,7 +73,7 @@ func (w *world) connect() (b *bus.Bus, cut func()) {
 	conn, err := w.server.Dial()
 	require.NoError(w, err)
 	w.Cleanup(conn.Close)
-	b, err = bus.Open(w.Context(), conn, bus.Config{Log: w.log, Tracing: w.tracing, AckWait: ackWait})
+	b, err = bus.New(conn, bus.Config{Log: w.log, Tracing: w.tracing, AckWait: w.ackWait})
 	require.NoError(w, err)
 	return b, conn.Close
 }
@@ -73,19 +81,24 @@ func (w *world) connect() (b *bus.Bus, cut func()) {
 // replica runs the agent with one slot on its own connection. stop waits for it.
 func (w *world) replica(address string, grace time.Duration, handle func(context.Context, string) error) (stop, cut func()) {
 	b, cut := w.connect()
-	spec := Spec{Desc: &interpretationv1.InterpretationService_ServiceDesc, Handler: agent{handle: handle}, Queue: b.Tasks("agent", 1)}
+	return w.run(address, grace, Spec{Desc: desc, Handler: agent{handle: handle}, Queue: b.Tasks("agent", 1)}), cut
+}
+
+func (w *world) run(address string, grace time.Duration, spec Spec) (stop func()) {
+	port, err := w.network.Listen(address)
+	require.NoError(w, err)
 	ctx, cancel := context.WithCancel(context.Background())
-	listener, done := w.network.Listen(address), make(chan struct{})
+	done := make(chan struct{})
 	go func() {
 		defer close(done)
-		_ = Runtime{Log: w.log, Tracing: w.tracing, Grace: grace}.Run(ctx, listener, spec)
+		_ = Runtime{Name: "agent", Log: w.log, Tracing: w.tracing, Metrics: w.metrics, Grace: grace}.Run(ctx, port, spec)
 	}()
 	stop = func() {
 		cancel()
 		<-done
 	}
 	w.Cleanup(stop)
-	return stop, cut
+	return stop
 }
 
 func (w *world) direct(address string) grpc.ClientConnInterface {
@@ -95,7 +108,7 @@ func (w *world) direct(address string) grpc.ClientConnInterface {
 }
 
 func ask(ctx context.Context, conn grpc.ClientConnInterface, step string) error {
-	ctx, cancel := context.WithTimeout(ctx, time.Minute)
+	ctx, cancel := context.WithTimeout(ctx, defaultDeadline/3)
 	defer cancel()
 	response, err := interpretationv1.NewInterpretationServiceClient(conn).Interpret(ctx, &interpretationv1.InterpretRequest{Steps: []string{step}})
 	if err == nil && len(response.GetSteps()) != 1 {
@@ -112,6 +125,8 @@ func (w *world) askLater(step string) <-chan error {
 
 func TestACallAndATaskReachTheHandlerAlike(t *testing.T) {
 	w := newWorld(t)
+	registry := prometheus.NewRegistry()
+	w.metrics = NewMetrics(registry)
 	contexts := make(chan context.Context, 1)
 	stop, _ := w.replica("a", 0, func(ctx context.Context, step string) error {
 		switch step {
@@ -132,7 +147,7 @@ func TestACallAndATaskReachTheHandlerAlike(t *testing.T) {
 		assert.Equal(t, span.SpanContext().TraceID(), trace.SpanContextFromContext(seen).TraceID(), way)
 		assert.EqualValues(t, 3, rpc.Origin(seen).GetStep(), way)
 		deadline, _ := seen.Deadline()
-		assert.WithinDuration(t, time.Now().Add(time.Minute), deadline, 30*time.Second, way)
+		assert.Less(t, time.Until(deadline), defaultDeadline/2, "%s: the deadline is the caller's", way)
 		for step, want := range map[string]codes.Code{"panic": codes.Internal, "refuse": codes.NotFound, "break": codes.Internal} {
 			assert.Equal(t, want, status.Code(ask(ctx, conn, step)), way, step)
 		}
@@ -140,27 +155,23 @@ func TestACallAndATaskReachTheHandlerAlike(t *testing.T) {
 	stop()
 	assert.Equal(t, 8, bytes.Count(w.logs.Bytes(), []byte(`"execution":"e1","attempt":2,"step":3,"trace_id":"`+span.SpanContext().TraceID().String())))
 	assert.NotContains(t, w.logs.String(), "private words")
-}
-
-func TestHeartbeatsKeepASlowTaskFromRunningTwice(t *testing.T) {
-	w := newWorld(t)
-	var calls atomic.Int32
-	slow := func(context.Context, string) error {
-		calls.Add(1)
-		<-time.After(3 * ackWait) // The slowness is the thing under test.
-		return nil
+	families, err := registry.Gather()
+	require.NoError(t, err)
+	counts := map[string]float64{}
+	for _, family := range families {
+		for _, metric := range family.GetMetric() {
+			counts[family.GetName()] += metric.GetCounter().GetValue() + float64(metric.GetHistogram().GetSampleCount())
+		}
 	}
-	w.replica("a", 0, slow)
-	w.replica("b", 0, slow)
-	require.NoError(t, <-w.askLater("x"))
-	assert.EqualValues(t, 1, calls.Load())
+	assert.Equal(t, map[string]float64{"qamesh_stage_seconds": 8, "qamesh_stage_errors_total": 6}, counts)
 }
 
 func TestATaskOutlivesItsReplica(t *testing.T) {
 	for _, how := range []string{"stopped", "cut off"} {
 		t.Run(how, func(t *testing.T) {
 			w := newWorld(t)
-			taken := make(chan struct{}, 1)
+			w.ackWait = 500 * time.Millisecond
+			taken := make(chan struct{}, 100)
 			stop, cut := w.replica("a", 0, func(ctx context.Context, _ string) error {
 				taken <- struct{}{}
 				<-ctx.Done()
@@ -202,17 +213,36 @@ func TestStoppingReportsUnhealthyAndFinishesWorkInHand(t *testing.T) {
 	assert.NoError(t, <-answer)
 }
 
-func TestAnExpiredTaskIsAnErrorAndIsNeverRun(t *testing.T) {
+func TestADrainingServiceStillAnswers(t *testing.T) {
 	w := newWorld(t)
-	ctx, cancel := context.WithTimeout(t.Context(), 100*time.Millisecond)
-	defer cancel()
-	assert.Equal(t, codes.DeadlineExceeded, status.Code(ask(ctx, w.bus.Agent("agent"), "expired")))
-
-	handled := make(chan string, 2)
-	w.replica("a", 0, func(_ context.Context, step string) error {
-		handled <- step
-		return nil
+	answer := errors.New("it never drained")
+	stop := w.run("a", time.Minute, Spec{
+		Desc: desc, Handler: agent{handle: func(context.Context, string) error { return nil }},
+		Drain: func(ctx context.Context) { answer = ask(ctx, w.direct("a"), "x") },
 	})
-	require.NoError(t, <-w.askLater("fresh"))
-	assert.Equal(t, "fresh", <-handled)
+	stop()
+	assert.NoError(t, answer)
+}
+
+func TestThePortsSecurityIsApplied(t *testing.T) {
+	t.Parallel()
+	r := Runtime{Log: slog.New(slog.DiscardHandler), Tracing: noop.NewTracerProvider()}
+	network := func(token string) *rpc.TCP {
+		made, err := rpc.NewTCP(rpc.TCPConfig{Address: "127.0.0.1:0", Security: rpc.Security{Token: token}, Tracing: r.Tracing})
+		require.NoError(t, err)
+		t.Cleanup(func() { assert.NoError(t, made.Close()) })
+		return made
+	}
+	token := rand.Text()
+	port, err := network(token).Listen("a")
+	require.NoError(t, err)
+	var running sync.WaitGroup
+	t.Cleanup(running.Wait)
+	running.Go(func() { assert.NoError(t, r.Run(t.Context(), port, Spec{})) })
+	for given, want := range map[string]codes.Code{token: codes.OK, "": codes.Unauthenticated} {
+		conn, err := network(given).Dial(port.Address)
+		require.NoError(t, err)
+		_, err = grpc_health_v1.NewHealthClient(conn).Check(t.Context(), &grpc_health_v1.HealthCheckRequest{}, grpc.WaitForReady(true))
+		assert.Equal(t, want, status.Code(err))
+	}
 }

@@ -7,8 +7,8 @@ import (
 	coordinatorv1 "github.com/qamesh/qamesh/libs/gen/qamesh/coordinator/v1"
 )
 
-// ended picks the execution $1, unless it has the status $2 or $3.
-const ended = ` FROM executions WHERE id = $1 AND status NOT IN ($2, $3)`
+// ended picks the execution $1, if it has.
+const ended = ` FROM executions WHERE id = $1 AND status NOT IN (` + queued + `, ` + running + `)`
 
 // Forget deletes those of the executions that have ended, and their part in their flows' history.
 func (s *Store) Forget(ctx context.Context, ids []string) error {
@@ -19,7 +19,7 @@ func (s *Store) Forget(ctx context.Context, ids []string) error {
 				`DELETE FROM spending WHERE (workspace, run) IN (SELECT workspace, batch` + ended + `)`,
 				`DELETE` + ended,
 			} {
-				if _, err := tx.ExecContext(ctx, statement, id, queued, running); err != nil {
+				if _, err := tx.ExecContext(ctx, statement, id); err != nil {
 					return err
 				}
 			}
@@ -32,7 +32,7 @@ func (s *Store) Forget(ctx context.Context, ids []string) error {
 func (s *Store) ForgetSecrets(ctx context.Context, ids []string) error {
 	return s.transact(ctx, func(tx *sql.Tx) error {
 		for _, id := range ids {
-			found, err := messages[coordinatorv1.SubmitRequest](ctx, tx, `SELECT request`+ended, id, queued, running)
+			found, err := messages[coordinatorv1.SubmitRequest](ctx, tx, `SELECT request`+ended, id)
 			if err != nil {
 				return err
 			}

@@ -32,12 +32,9 @@ func (s *Store) MemoriesAfter(ctx context.Context, scope Scope, after *corev1.Me
 		scope.with(after.GetFlow(), after.GetStep(), after.GetRepeat(), most)...)
 }
 
-func (s *Store) memories(ctx context.Context, query string, args ...any) (all []*corev1.Memory, err error) {
-	err = s.transact(ctx, func(tx *sql.Tx) error {
-		all, err = messages[corev1.Memory](ctx, tx, query, args...)
-		return err
-	})
-	return all, err
+func (s *Store) memories(ctx context.Context, query string, args ...any) ([]*corev1.Memory, error) {
+	defer startSpan(ctx).End()
+	return messages[corev1.Memory](ctx, s.db, query, args...)
 }
 
 // A MemoryChange edits the memory with that key, which has only its key if it is new. An edit that leaves no key deletes it.
@@ -50,7 +47,7 @@ type MemoryChange struct {
 // now, so that runs and reviewers that work at once lose nothing of each other's.
 func (s *Store) ChangeMemories(ctx context.Context, scope Scope, changes ...MemoryChange) error {
 	const ofKey = ` AND flow = $4 AND step = $5 AND repeat = $6`
-	return s.transact(ctx, func(tx *sql.Tx) error {
+	return s.inTurn(ctx, "memories of "+scope.Workspace, func(tx *sql.Tx) error {
 		for _, change := range changes {
 			key := scope.with(change.Key.GetFlow(), change.Key.GetStep(), change.Key.GetRepeat())
 			found, err := messages[corev1.Memory](ctx, tx, inScope+ofKey, key...)
@@ -59,11 +56,11 @@ func (s *Store) ChangeMemories(ctx context.Context, scope Scope, changes ...Memo
 			}
 			before := append(found, &corev1.Memory{Key: change.Key})[0]
 			after := proto.CloneOf(before)
-			if err = change.Edit(after); err == nil && after.GetKey() == nil {
+			if err = change.Edit(after); err == nil && !proto.Equal(before, after) {
 				_, err = tx.ExecContext(ctx, `DELETE FROM memories WHERE workspace = $1 AND device = $2 AND branch = $3`+ofKey, key...)
-			} else if err == nil && !proto.Equal(before, after) {
-				err = insert(ctx, tx, `INSERT INTO memories (workspace, device, branch, flow, step, repeat, memory) VALUES ($1, $2, $3, $4, $5, $6, $7)
-					ON CONFLICT (workspace, device, flow, step, repeat, branch) DO UPDATE SET memory = excluded.memory`, after, key...)
+				if err == nil && after.GetKey() != nil {
+					err = insert(ctx, tx, `INSERT INTO memories (workspace, device, branch, flow, step, repeat, memory) VALUES ($1, $2, $3, $4, $5, $6, $7)`, after, key...)
+				}
 			}
 			if err != nil {
 				return err

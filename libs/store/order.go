@@ -27,12 +27,11 @@ func addOrder(ctx context.Context, tx *sql.Tx, req *coordinatorv1.SubmitRequest)
 	return nil
 }
 
-// CleansUp reports whether an execution cleans up after others, and whether any of those has started.
+// NeedsCleanUp reports whether any of those that an execution cleans up after has started.
 // One that never did has no event but its verdict.
-func (s *Store) CleansUp(ctx context.Context, id string) (does, needed bool, err error) {
-	err = s.db.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM waits WHERE execution_id = $1 AND cleans_up),
-		EXISTS (SELECT 1 FROM waits JOIN events ON events.execution_id = for_id WHERE waits.execution_id = $1 AND cleans_up AND sequence > 1)`, id).Scan(&does, &needed)
-	return does, needed, err
+func (s *Store) NeedsCleanUp(ctx context.Context, id string) (needed bool, err error) {
+	err = s.db.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM waits JOIN events ON events.execution_id = for_id WHERE waits.execution_id = $1 AND cleans_up AND sequence > 1)`, id).Scan(&needed)
+	return needed, err
 }
 
 // FlowID names a flow by its file and its name.
@@ -40,19 +39,10 @@ type FlowID struct{ File, Name string }
 
 // LastFailed returns the flows that did not pass in the last queue to have them.
 func (s *Store) LastFailed(ctx context.Context, workspace string) (failed []FlowID, err error) {
-	rows, err := s.db.QueryContext(ctx, `SELECT file, name FROM executions AS ran WHERE workspace = $1 AND file <> '' AND status <> $2 AND NOT EXISTS
+	var id FlowID
+	err = scan(ctx, s.db, []any{&id.File, &id.Name}, func() error { failed = append(failed, id); return nil },
+		`SELECT file, name FROM executions AS ran WHERE workspace = $1 AND file <> '' AND status <> $2 AND NOT EXISTS
 		(SELECT 1 FROM executions WHERE workspace = $1 AND file = ran.file AND name = ran.name AND position > ran.position AND queue <> ran.queue)
 		ORDER BY position`, workspace, corev1.Status_STATUS_PASS.String())
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	for rows.Next() {
-		var id FlowID
-		if err := rows.Scan(&id.File, &id.Name); err != nil {
-			return nil, err
-		}
-		failed = append(failed, id)
-	}
-	return failed, rows.Err()
+	return failed, err
 }

@@ -3,6 +3,10 @@ package store
 import (
 	"context"
 	"database/sql"
+	"encoding/json"
+	"errors"
+	"maps"
+	"strings"
 
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/anypb"
@@ -17,8 +21,8 @@ func (s *Store) fenced(ctx context.Context, claim *Claim, work func(tx *sql.Tx, 
 	id := claim.Request.GetExecutionId()
 	return s.transact(ctx, func(tx *sql.Tx) error {
 		var held bool
-		err := tx.QueryRowContext(ctx, `SELECT epoch = $2 AND status = $3 FROM executions WHERE id = $1`, id, claim.Epoch, running).Scan(&held)
-		if err != nil {
+		err := tx.QueryRowContext(ctx, `SELECT epoch = $2 AND status = `+running+` FROM executions WHERE id = $1`+s.holdRow, id, claim.Epoch).Scan(&held)
+		if err != nil && !errors.Is(err, sql.ErrNoRows) {
 			return err
 		}
 		if !held {
@@ -28,13 +32,14 @@ func (s *Store) fenced(ctx context.Context, claim *Claim, work func(tx *sql.Tx, 
 	})
 }
 
-// held is what fenced asks, for a statement whose first parameters are the execution, its epoch and the status of running.
-const held = `FROM executions WHERE id = $1 AND epoch = $2 AND status = $3`
-
 func (s *Store) prepare(ctx context.Context) (err error) {
-	s.addAction, err = s.db.PrepareContext(ctx, `INSERT INTO actions (execution_id, attempt, sequence, request) SELECT id, $4, $5, $6 `+held)
+	// This is what fenced asks.
+	held := `FROM executions WHERE id = $1 AND epoch = $2 AND status = ` + running + s.holdRow
+	// A successor may record again an action that was never sent.
+	s.addAction, err = s.db.PrepareContext(ctx, `INSERT INTO actions (execution_id, attempt, sequence, request) SELECT id, $3, $4, $5 `+held+`
+		ON CONFLICT (execution_id, attempt, sequence) DO UPDATE SET request = excluded.request`)
 	if err == nil {
-		s.addEvent, err = s.db.PrepareContext(ctx, `INSERT INTO events (execution_id, sequence, event) SELECT id, $4, $5 `+held)
+		s.addEvent, err = s.db.PrepareContext(ctx, `INSERT INTO events (execution_id, sequence, event) SELECT id, $3, $4 `+held)
 	}
 	return err
 }
@@ -46,7 +51,7 @@ func add(ctx context.Context, statement *sql.Stmt, claim *Claim, message proto.M
 	if err != nil {
 		return err
 	}
-	result, err := statement.ExecContext(ctx, append(append([]any{claim.Request.GetExecutionId(), claim.Epoch, running}, args...), data)...)
+	result, err := statement.ExecContext(ctx, append(append([]any{claim.Request.GetExecutionId(), claim.Epoch}, args...), data)...)
 	if err != nil {
 		return err
 	}
@@ -71,14 +76,14 @@ func (s *Store) RecordEvent(ctx context.Context, claim *Claim, event *coordinato
 	claim.stamp(event)
 	err := add(ctx, s.addEvent, claim, event, event.GetSequence())
 	if err == nil {
-		claim.events++
+		claim.Events++
 	}
 	return err
 }
 
 // stamp makes event the execution's next.
 func (c *Claim) stamp(event *coordinatorv1.Event) {
-	event.ExecutionId, event.Sequence, event.Time = c.Request.GetExecutionId(), c.events+1, timestamppb.Now()
+	event.ExecutionId, event.Sequence, event.Time = c.Request.GetExecutionId(), c.Events+1, timestamppb.Now()
 }
 
 // EndAttempt stores an attempt's result and returns the event that says so. If
@@ -100,21 +105,24 @@ func (s *Store) EndAttempt(ctx context.Context, claim *Claim, attempt *corev1.At
 		return insert(ctx, tx, `INSERT INTO events (execution_id, sequence, event) VALUES ($1, $2, $3)`, event, id, event.GetSequence())
 	})
 	if err == nil {
-		claim.events++
+		claim.Events++
+		claim.Attempts++
 	}
 	return event, err
 }
 
 // EventsAfter returns up to most events in all, each execution's in order, from after the sequence that is given for it.
-func (s *Store) EventsAfter(ctx context.Context, after map[string]uint64, most int) (all []*coordinatorv1.Event, err error) {
-	err = s.transact(ctx, func(tx *sql.Tx) error {
-		for id, sequence := range after {
-			events, err := messages[coordinatorv1.Event](ctx, tx, `SELECT event FROM events WHERE execution_id = $1 AND sequence > $2 ORDER BY sequence LIMIT $3`, id, sequence, most-len(all))
-			if all = append(all, events...); err != nil || len(all) == most {
-				return err
-			}
-		}
-		return nil
-	})
-	return all, err
+func (s *Store) EventsAfter(ctx context.Context, after map[string]uint64, most int) ([]*coordinatorv1.Event, error) {
+	// No id has a NUL, and PostgreSQL would refuse the whole object for one.
+	after = maps.Clone(after)
+	maps.DeleteFunc(after, func(id string, _ uint64) bool { return strings.ContainsRune(id, 0) })
+	if len(after) == 0 {
+		return nil, nil
+	}
+	object, err := json.Marshal(after)
+	if err != nil {
+		return nil, err
+	}
+	return messages[coordinatorv1.Event](ctx, s.readers, `SELECT event FROM `+s.pairs+` AS heard CROSS JOIN events
+		WHERE execution_id = heard.key AND sequence > CAST(heard.value AS BIGINT) ORDER BY sequence LIMIT $2`, string(object), most)
 }

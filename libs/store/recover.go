@@ -12,53 +12,40 @@ import (
 // Abandon ends every unfinished execution of a queue with the given outcome.
 // Each keeps the steps that it had finished, and none is run again.
 func (s *Store) Abandon(ctx context.Context, queue string, outcome *corev1.Outcome) error {
-	return s.takeOver(ctx, queue, queued, func(claim *Claim, attempt *corev1.Attempt, _ bool) error {
-		attempt.Outcome = outcome
-		_, err := s.EndAttempt(ctx, claim, attempt, true)
-		return err
-	})
-}
-
-// Recover readies a queue whose coordinator has gone for another. An attempt that had not yet acted starts
-// again. One that had is never repeated: it ends with the given outcome, and so does its execution unless it has retries left.
-func (s *Store) Recover(ctx context.Context, queue string, outcome *corev1.Outcome) error {
-	return s.takeOver(ctx, queue, running, func(claim *Claim, attempt *corev1.Attempt, acted bool) error {
-		if attempt.Outcome = outcome; acted {
-			last := attempt.GetNumber() > claim.Request.GetOptions().GetRetries()
-			if _, err := s.EndAttempt(ctx, claim, attempt, last); err != nil || last {
-				return err
+	for {
+		var claim *Claim
+		err := s.transact(ctx, func(tx *sql.Tx) error {
+			const open = `SELECT id FROM executions WHERE queue = $1 AND status = `
+			var id string
+			err := tx.QueryRowContext(ctx, open+running+` UNION ALL `+open+queued+` LIMIT 1`, queue).Scan(&id)
+			if err == nil {
+				claim, err = take(ctx, tx, Owner{Queue: queue}, id, "", "TRUE")
 			}
-		}
-		return s.fenced(ctx, claim, func(tx *sql.Tx, id string) error {
-			_, err := tx.ExecContext(ctx, `UPDATE executions SET status = $2 WHERE id = $1`, id, queued)
 			return err
 		})
-	})
-}
-
-// takeOver claims each execution that is running or has the other status, and gives settle its open attempt.
-func (s *Store) takeOver(ctx context.Context, queue, other string, settle func(claim *Claim, attempt *corev1.Attempt, acted bool) error) error {
-	for {
-		claim, err := s.claim(ctx, `SELECT position FROM executions WHERE queue = $2 AND status IN ($1, $3) LIMIT 1`, queue, other)
-		if errors.Is(err, ErrNotFound) {
+		if errors.Is(err, sql.ErrNoRows) {
 			return nil
 		} else if err != nil {
 			return err
 		}
-		var attempt *corev1.Attempt
-		var acted bool
-		err = s.fenced(ctx, claim, func(tx *sql.Tx, id string) error {
-			events, err := messages[coordinatorv1.Event](ctx, tx, `SELECT event FROM events WHERE execution_id = $1 ORDER BY sequence`, id)
-			attempt = openAttempt(events)
-			return errors.Join(err, tx.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM actions WHERE execution_id = $1 AND attempt = $2)`, id, attempt.GetNumber()).Scan(&acted))
-		})
-		if err == nil {
-			err = settle(claim, attempt, acted)
+		attempt, _, err := s.Unfinished(ctx, claim)
+		if attempt.Outcome = outcome; err == nil {
+			_, err = s.EndAttempt(ctx, claim, attempt, true)
 		}
 		if err != nil {
 			return err
 		}
 	}
+}
+
+// Unfinished returns as much as is on record of the attempt that has not ended, and whether it may have acted.
+func (s *Store) Unfinished(ctx context.Context, claim *Claim) (attempt *corev1.Attempt, acted bool, err error) {
+	id := claim.Request.GetExecutionId()
+	events, err := messages[coordinatorv1.Event](ctx, s.db, `SELECT event FROM events WHERE execution_id = $1 ORDER BY sequence`, id)
+	if attempt = openAttempt(events); err == nil {
+		err = s.db.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM actions WHERE execution_id = $1 AND attempt = $2)`, id, attempt.GetNumber()).Scan(&acted)
+	}
+	return attempt, acted, err
 }
 
 // openAttempt rebuilds, from an execution's events, the attempt that never ended.

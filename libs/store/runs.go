@@ -37,18 +37,15 @@ func (s *Store) RecordRun(ctx context.Context, claim *Claim, site string, run *r
 	return history, err
 }
 
-// Runs returns a flow's history, and the last passes of the latest other flows
-// on a site. Each is newest first.
-func (s *Store) Runs(ctx context.Context, workspace, flow, site string) (own, others []*rcav1.Run, err error) {
-	const mostOthers = 30
-	err = s.transact(ctx, func(tx *sql.Tx) error {
-		if own, err = messages[rcav1.Run](ctx, tx, `SELECT run FROM runs WHERE workspace = $1 AND flow = $2 ORDER BY position DESC`, workspace, flow); err != nil {
-			return err
-		}
-		others, err = messages[rcav1.Run](ctx, tx, `SELECT run FROM runs WHERE position IN
-			(SELECT MAX(position) FROM runs WHERE workspace = $1 AND site = $2 AND passed AND flow <> $3 GROUP BY flow)
-			ORDER BY position DESC LIMIT $4`, workspace, site, flow, mostOthers)
-		return err
-	})
-	return own, others, err
+// Runs returns a flow's history, newest first.
+func (s *Store) Runs(ctx context.Context, workspace, flow string) ([]*rcav1.Run, error) {
+	return messages[rcav1.Run](ctx, s.db, `SELECT run FROM runs WHERE workspace = $1 AND flow = $2 ORDER BY position DESC`, workspace, flow)
+}
+
+// Neighbours returns the last passes of the latest other flows on a site, newest first.
+func (s *Store) Neighbours(ctx context.Context, workspace, flow, site string) ([]*rcav1.Run, error) {
+	const most = 30
+	return messages[rcav1.Run](ctx, s.db, `SELECT run FROM runs WHERE position IN
+		(SELECT MAX(position) FROM runs WHERE workspace = $1 AND site = $2 AND passed AND flow <> $3 GROUP BY flow)
+		ORDER BY position DESC LIMIT $4`, workspace, site, flow, most)
 }

@@ -1,26 +1,21 @@
 package store
 
 import (
-	"strconv"
-	"testing"
+	"crypto/rand"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	coordinatorv1 "github.com/qamesh/qamesh/libs/gen/qamesh/coordinator/v1"
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 	rcav1 "github.com/qamesh/qamesh/libs/gen/qamesh/rca/v1"
 )
 
-func TestHistoryKeepsTheLatestRunsAndTheLastPass(t *testing.T) {
-	s, id := openAt(t, t.TempDir()), 0
-	record := func(workspace, site string, run *rcav1.Run) *corev1.History {
-		id++
-		require.NoError(t, s.Enqueue(t.Context(), "q", &coordinatorv1.SubmitRequest{ExecutionId: strconv.Itoa(id), Workspace: workspace}, ""))
-		claim, err := s.ClaimNext(t.Context(), "q")
-		require.NoError(t, err)
-		history, err := s.RecordRun(t.Context(), claim, site, run)
-		require.NoError(t, err)
+func historyIsBounded(w *world) {
+	record := func(workspace, site string, run *rcav1.Run) (history *corev1.History) {
+		claim := w.start(&request{ExecutionId: rand.Text(), Workspace: workspace})
+		for range 2 { // A successor may record a run again.
+			history = must(w.RecordRun(w.ctx, claim, site, run))(w)
+		}
 		return history
 	}
 	record("w", "shop", &rcav1.Run{Flow: "a", Passed: true, Flaky: true})
@@ -33,13 +28,11 @@ func TestHistoryKeepsTheLatestRunsAndTheLastPass(t *testing.T) {
 		record("w", "shop", &rcav1.Run{Flow: "a"})
 	}
 	history := record("w", "shop", &rcav1.Run{Flow: "a", Flaky: true})
-	assert.Equal(t, []uint32{historyLength, 1}, []uint32{history.GetRuns(), history.GetFlaky()})
+	assert.Equal(w, []uint32{historyLength, 1}, []uint32{history.GetRuns(), history.GetFlaky()})
 
-	own, others, err := s.Runs(t.Context(), "w", "a", "shop")
-	require.NoError(t, err)
-	require.Len(t, own, historyLength+1)
-	assert.True(t, own[0].GetFlaky())
-	assert.True(t, own[historyLength].GetPassed())
-	require.Len(t, others, 1)
-	assert.Equal(t, "neighbour", others[0].GetFlow())
+	own := must(w.Runs(w.ctx, "w", "a"))(w)
+	require.Len(w, own, historyLength+1)
+	assert.True(w, own[0].GetFlaky())
+	assert.True(w, own[historyLength].GetPassed())
+	assert.Equal(w, []string{"neighbour"}, each(must(w.Neighbours(w.ctx, "w", "a", "shop"))(w), (*rcav1.Run).GetFlow))
 }

@@ -9,14 +9,14 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"net/url"
-	"path/filepath"
-	"strings"
+	"sync"
+	"time"
 
 	"github.com/pressly/goose/v3"
 	"go.opentelemetry.io/otel/trace"
 	"google.golang.org/protobuf/proto"
-	_ "modernc.org/sqlite" // The "sqlite" driver.
+
+	"github.com/qamesh/qamesh/libs/records"
 )
 
 var (
@@ -26,65 +26,72 @@ var (
 	ErrSuperseded = errors.New("the execution is no longer this coordinator's")
 )
 
-//go:embed migrations/*.sql
+//go:embed migrations
 var migrations embed.FS
 
 // Store is an open database. It is safe for concurrent use, by several processes too.
 type Store struct {
+	dialect
 	db *sql.DB
 	// readers has connections that wait for no writer. It opens none until it is used.
 	readers *sql.DB
+	// prompt is the pool that can write with the least wait.
+	prompt *sql.DB
 	// These run for each step, so they are prepared, and each is a transaction in one statement.
 	addAction, addEvent *sql.Stmt
+
+	mu sync.Mutex
+	// served holds when each workspace last had an execution claimed.
+	served map[string]time.Time
 }
 
-// OpenSQLite opens the file at the absolute path, creating and migrating it as
-// needed. Processes that share the file must take turns to open it.
-func OpenSQLite(ctx context.Context, path string) (*Store, error) {
-	source := url.URL{
-		Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"),
-		// A transaction takes the write lock at once: upgrading to it later
-		// would fail without waiting if another process had written meanwhile.
-		RawQuery: "_txlock=immediate&_pragma=busy_timeout(30000)&_pragma=journal_mode(WAL)&_pragma=synchronous(NORMAL)&_pragma=foreign_keys(1)&_pragma=secure_delete(1)",
-	}
-	db, err := sql.Open("sqlite", source.String())
-	if err != nil {
-		return nil, fmt.Errorf("open %s: %w", path, err)
-	}
-	// SQLite has one writer; a queue here is faster than its own sleep and retry.
-	db.SetMaxOpenConns(1)
-	s := &Store{db: db}
-	if err = migrate(ctx, db); err == nil {
-		err = s.prepare(ctx)
-	}
-	if source.RawQuery = "_pragma=busy_timeout(30000)&_pragma=query_only(1)"; err == nil {
-		s.readers, err = sql.Open("sqlite", source.String())
-	}
-	if err != nil {
-		return nil, errors.Join(fmt.Errorf("open %s: %w", path, err), db.Close())
-	}
-	s.readers.SetMaxOpenConns(mostReaders)
-	s.readers.SetMaxIdleConns(mostReaders)
-	return s, nil
+// A dialect is all the SQL that differs between the databases, apart from their migrations.
+type dialect struct {
+	// now is the database's own time, in milliseconds since the Unix epoch.
+	now string
+	// pairs is a table with the key and value of each member of the JSON object $1.
+	pairs string
+	// holdRow ends a SELECT, to keep other transactions from changing its rows.
+	holdRow string
+	// takeTurn has a transaction wait for all others that ran it with the same $1; empty if all transactions take turns.
+	takeTurn string
+	// compact may be empty.
+	compact string
 }
 
-const mostReaders = 8
+// Records is for those who own the tables that are not the coordinator's.
+func (s *Store) Records() *records.DB {
+	return records.New(s.db, s.readers, func(ctx context.Context, tx *sql.Tx) error { return s.await(ctx, tx, "records", 30*time.Second) })
+}
 
-// Pools returns the connections, for those who own the tables that are not the coordinator's.
-func (s *Store) Pools() (writer, readers *sql.DB) { return s.db, s.readers }
-
-// Compact overwrites what is left of deleted rows in the write-ahead log, unless it is being read.
-func (s *Store) Compact(ctx context.Context) error {
-	_, err := s.db.ExecContext(ctx, `PRAGMA wal_checkpoint(TRUNCATE)`)
+// await returns once tx has that turn. If it is then left idle for longer than patience, as by a paused process, it is ended.
+func (s *Store) await(ctx context.Context, tx *sql.Tx, turn string, patience time.Duration) (err error) {
+	if s.takeTurn != "" {
+		_, err = tx.ExecContext(ctx, s.takeTurn, turn, fmt.Sprint(patience.Milliseconds()))
+	}
 	return err
 }
 
-func migrate(ctx context.Context, db *sql.DB) error {
-	files, err := fs.Sub(migrations, "migrations")
+// Compact overwrites what is left of deleted rows in SQLite's write-ahead log, unless it is being read.
+func (s *Store) Compact(ctx context.Context) (err error) {
+	if s.compact != "" {
+		_, err = s.db.ExecContext(ctx, s.compact)
+	}
+	return err
+}
+
+// Ping is nil if the database answers.
+func (s *Store) Ping(ctx context.Context) error { return s.prompt.PingContext(ctx) }
+
+// ErrTooNew means that the database has been migrated by a later version.
+var ErrTooNew = errors.New("a newer qamesh wrote this database")
+
+func migrate(ctx context.Context, db *sql.DB, kind goose.Dialect, folder string) error {
+	files, err := fs.Sub(migrations, "migrations/"+folder)
 	if err != nil {
 		return err
 	}
-	provider, err := goose.NewProvider(goose.DialectSQLite3, db, files)
+	provider, err := goose.NewProvider(kind, db, files)
 	if err != nil {
 		return err
 	}
@@ -93,14 +100,14 @@ func migrate(ctx context.Context, db *sql.DB) error {
 		return err
 	}
 	if current > known {
-		return fmt.Errorf("a newer qamesh wrote this database (format %d, and this one knows %d): upgrade, or use another data directory", current, known)
+		return fmt.Errorf("%w (format %d, and this one knows %d): upgrade, or use another", ErrTooNew, current, known)
 	}
 	_, err = provider.Up(ctx)
 	return err
 }
 
 // Close closes the database.
-func (s *Store) Close() error { return errors.Join(s.readers.Close(), s.db.Close()) }
+func (s *Store) Close() error { return errors.Join(s.readers.Close(), s.prompt.Close(), s.db.Close()) }
 
 // startSpan adds the database's time to the caller's trace, if it has one.
 func startSpan(ctx context.Context) trace.Span {
@@ -121,6 +128,38 @@ func (s *Store) transact(ctx context.Context, work func(*sql.Tx) error) error {
 	return tx.Commit()
 }
 
+// inTurn is a transaction that overlaps no other of the same turn.
+func (s *Store) inTurn(ctx context.Context, turn string, work func(*sql.Tx) error) error {
+	return s.transact(ctx, func(tx *sql.Tx) error {
+		if err := s.await(ctx, tx, turn, idlePatience); err != nil {
+			return err
+		}
+		return work(tx)
+	})
+}
+
+// A querier is a transaction or a pool.
+type querier interface {
+	QueryContext(context.Context, string, ...any) (*sql.Rows, error)
+}
+
+// scan calls row for each of a query's, after scanning it into columns.
+func scan(ctx context.Context, on querier, columns []any, row func() error, query string, args ...any) error {
+	rows, err := on.QueryContext(ctx, query, args...)
+	if err != nil {
+		return err
+	}
+	defer rows.Close()
+	for rows.Next() {
+		if err := rows.Scan(columns...); err != nil {
+			return err
+		} else if err := row(); err != nil {
+			return err
+		}
+	}
+	return rows.Err()
+}
+
 // insert runs a statement whose last parameter is the encoded message.
 func insert(ctx context.Context, tx *sql.Tx, query string, message proto.Message, args ...any) error {
 	data, err := proto.Marshal(message)
@@ -135,23 +174,11 @@ func insert(ctx context.Context, tx *sql.Tx, query string, message proto.Message
 func messages[T any, P interface {
 	*T
 	proto.Message
-}](ctx context.Context, tx *sql.Tx, query string, args ...any) ([]P, error) {
-	rows, err := tx.QueryContext(ctx, query, args...)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var all []P
-	for rows.Next() {
-		var data []byte
-		if err := rows.Scan(&data); err != nil {
-			return nil, err
-		}
-		message := P(new(T))
-		if err := proto.Unmarshal(data, message); err != nil {
-			return nil, err
-		}
-		all = append(all, message)
-	}
-	return all, rows.Err()
+}](ctx context.Context, on querier, query string, args ...any) (all []P, err error) {
+	var data []byte
+	err = scan(ctx, on, []any{&data}, func() error {
+		all = append(all, new(T))
+		return proto.Unmarshal(data, all[len(all)-1])
+	}, query, args...)
+	return all, err
 }

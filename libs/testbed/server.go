@@ -8,7 +8,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"sync"
 	"sync/atomic"
 	"syscall"
@@ -33,7 +32,7 @@ type Server struct {
 
 	mu      sync.Mutex
 	process *os.Process
-	ended   chan struct{}
+	ended   <-chan struct{}
 	running atomic.Bool
 }
 
@@ -90,22 +89,12 @@ func (s *Server) launch() error {
 		return err
 	}
 	defer log.Close()
-	cmd, launched, ended := s.command(), make(chan error), make(chan struct{})
+	cmd := s.command()
 	cmd.Stdout, cmd.Stderr = log, log
-	go func() {
-		// Linux signals the child when the thread that started it ends, not the process.
-		runtime.LockOSThread()
-		defer runtime.UnlockOSThread()
-		err := cmd.Start()
-		s.running.Store(err == nil)
-		if launched <- err; err != nil {
-			return
-		}
-		_ = cmd.Wait()
+	s.running.Store(true)
+	ended, err := Spawn(cmd, func() { s.running.Store(false) })
+	if err != nil {
 		s.running.Store(false)
-		close(ended)
-	}()
-	if err := <-launched; err != nil {
 		return fmt.Errorf("start %s: %w", s.name, err)
 	}
 	s.process, s.ended = cmd.Process, ended

@@ -7,11 +7,12 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/pquerna/otp"
 	"github.com/pquerna/otp/totp"
+
+	"github.com/qamesh/qamesh/libs/board"
 )
 
 const (
@@ -57,40 +58,39 @@ func (k Key) Code(at time.Time) (string, error) {
 	return totp.GenerateCodeCustom(k.Secret, at, k.options)
 }
 
-// Issuer hands out each code once, since a server that follows RFC 6238 refuses one that it has seen.
-type Issuer struct {
-	mu sync.Mutex
-	// free holds, by a secret's hash, when its next unused code begins.
-	free map[[sha256.Size]byte]time.Time
-}
+// boardPatience outlasts a restart of the board's server.
+const boardPatience = 30 * time.Second
 
-// Next waits for a code that has not been handed out and is not about to lapse.
-func (i *Issuer) Next(ctx context.Context, k Key) (string, error) {
-	at := i.reserve(k, time.Now())
-	select {
-	case <-time.After(time.Until(at)):
-		return k.Code(at)
-	case <-ctx.Done():
-		return "", context.Cause(ctx)
-	}
-}
-
-func (i *Issuer) reserve(k Key, now time.Time) time.Time {
-	i.mu.Lock()
-	defer i.mu.Unlock()
-	id, period := sha256.Sum256([]byte(k.Secret)), int64(k.options.Period)
-	start := time.Unix(now.Add(leastLife).Unix()/period*period, 0)
-	if free := i.free[id]; free.After(start) {
-		start = free
-	}
-	if i.free == nil {
-		i.free = map[[sha256.Size]byte]time.Time{}
-	}
-	for other, free := range i.free {
-		if free.Before(now) {
-			delete(i.free, other)
+// Next waits for a code that is not about to lapse, and that nobody who shares any of the boards has had: a server
+// that follows RFC 6238 refuses one that it has seen.
+func (k Key) Next(ctx context.Context, boards ...board.Board) (string, error) {
+	for giveUp := time.Now().Add(boardPatience); ; {
+		at, err := k.reserve(ctx, time.Now(), boards...)
+		if err != nil {
+			if at = time.Now().Add(time.Second); at.After(giveUp) {
+				return "", fmt.Errorf("find out which one-time codes are used: %w", err)
+			}
+		}
+		select {
+		case <-time.After(time.Until(at)):
+		case <-ctx.Done():
+			return "", context.Cause(ctx)
+		}
+		if err == nil {
+			return k.Code(at)
 		}
 	}
-	i.free[id] = start.Add(time.Duration(period) * time.Second)
-	return start
+}
+
+func (k Key) reserve(ctx context.Context, now time.Time, boards ...board.Board) (_ time.Time, err error) {
+	period := int64(k.options.Period)
+	for start := now.Add(leastLife).Unix() / period * period; ; start += period {
+		name, first := fmt.Sprintf("code %x", sha256.Sum256(fmt.Append(nil, start, " ", k.Secret))), true
+		for i := 0; i < len(boards) && first; i++ {
+			first, err = boards[i].First(ctx, name, time.Unix(start+2*period, 0).Sub(now))
+		}
+		if first || err != nil {
+			return time.Unix(start, 0), err
+		}
+	}
 }

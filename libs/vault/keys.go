@@ -37,6 +37,8 @@ func (k Keys) load(inUse bool) ([]key, error) {
 	}
 	text := k.Given + " " + string(stored)
 	switch {
+	case k.Given == "" && k.File == "":
+		return nil, errors.New("set QAMESH_ENCRYPTION_KEYS, the same for each gateway\n  Try: openssl rand -base64 32")
 	case k.Given != "" && k.Rotate:
 		return nil, errors.New("keys that are given are rotated by giving a new one before the old")
 	case k.Given == "" && len(stored) == 0 && inUse:

@@ -17,7 +17,7 @@ func TestKeysCanBeRotatedAndValuesCannotBeMoved(t *testing.T) {
 	s, err := store.OpenSQLite(ctx, filepath.Join(dir, "db"))
 	require.NoError(t, err)
 	defer s.Close()
-	db, file := records.New(s.Pools()), filepath.Join(dir, "keys")
+	db, file := s.Records(), filepath.Join(dir, "keys")
 	v, err := Open(ctx, db, Keys{File: file})
 	require.NoError(t, err)
 	want := map[string]string{}

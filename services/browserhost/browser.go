@@ -11,9 +11,12 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/mxschmitt/playwright-go"
+	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/qamesh/qamesh/libs/relay"
 	"github.com/qamesh/qamesh/libs/toolchain"
@@ -32,40 +35,88 @@ type launcher struct {
 	scratch string
 	// identity is that of the relays, which the browser trusts.
 	identity func() (*relay.Identity, error)
+	// recycleAfter is as in Config.
+	recycleAfter int
+	started      prometheus.Counter
+	// outcome is that of the last try to get a browser; nil before the first.
+	outcome atomic.Pointer[error]
 
-	mu       sync.Mutex
-	driver   *playwright.Playwright
+	mu     sync.Mutex
+	driver *playwright.Playwright
+	// browsers holds those that get new contexts, and wear has those and the worn ones that are still in use.
 	browsers map[flavour]playwright.Browser
+	wear     map[playwright.Browser]*wear
 	stopped  bool
 }
+
+// wear counts a browser's contexts.
+type wear struct{ ever, open int }
 
 // newContext opens a context, in a new browser if the last has died.
 func (l *launcher) newContext(kind flavour, options playwright.BrowserNewContextOptions) (playwright.BrowserContext, error) {
 	var dead playwright.Browser
 	for {
-		browser, err := l.get(kind, dead)
+		browser, err := l.borrow(kind, dead)
 		if err != nil {
 			return nil, err
 		}
 		// When it is the driver that has died, only a call shows it.
 		context, err := browser.NewContext(options)
-		if err == nil || dead != nil || !errors.Is(err, playwright.ErrTargetClosed) {
-			return context, err
+		if err == nil {
+			context.Once("close", func() { go l.giveBack(kind, browser) })
+			return context, nil
+		}
+		if l.giveBack(kind, browser); dead != nil || !errors.Is(err, playwright.ErrTargetClosed) {
+			return nil, err
 		}
 		dead = browser
 	}
 }
 
-// get returns a browser, starting one if there is none or it is the dead one.
-func (l *launcher) get(kind flavour, dead playwright.Browser) (playwright.Browser, error) {
+// borrow returns a browser for one context. One that has had its fill gets no more, since a browser's memory only grows.
+func (l *launcher) borrow(kind flavour, dead playwright.Browser) (playwright.Browser, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	browser, err := l.get(kind, dead)
+	if err != nil {
+		return nil, err
+	}
+	w := l.wear[browser]
+	if w.ever, w.open = w.ever+1, w.open+1; w.ever == l.recycleAfter {
+		delete(l.browsers, kind)
+	}
+	return browser, nil
+}
+
+func (l *launcher) giveBack(kind flavour, browser playwright.Browser) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if w := l.wear[browser]; w != nil {
+		if w.open--; w.open == 0 && l.browsers[kind] != browser {
+			delete(l.wear, browser)
+			go browser.Close() //nolint:errcheck // It may have died.
+		}
+	}
+}
+
+// warm starts a browser ahead of its first session.
+func (l *launcher) warm(kind flavour) error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	_, err := l.get(kind, nil)
+	return err
+}
+
+// get returns a browser, starting one if there is none or it is the dead one. The caller holds mu.
+func (l *launcher) get(kind flavour, dead playwright.Browser) (_ playwright.Browser, failure error) {
+	defer func() { l.outcome.Store(new(failure)) }()
 	if browser := l.browsers[kind]; browser != nil && browser != dead {
 		return browser, nil
 	}
 	delete(l.browsers, kind)
+	delete(l.wear, dead)
 	// The driver may have died too. It is kept only for another browser's sake.
-	if others := slices.Collect(maps.Values(l.browsers)); (dead != nil || others != nil) && !slices.ContainsFunc(others, answers) {
+	if others := slices.Collect(maps.Keys(l.wear)); (dead != nil || others != nil) && !slices.ContainsFunc(others, answers) {
 		l.release()
 	}
 	if err := l.startDriver(); err != nil {
@@ -76,18 +127,30 @@ func (l *launcher) get(kind flavour, dead playwright.Browser) (playwright.Browse
 		return nil, err
 	}
 	browser, err := l.driver.Chromium.Launch(playwright.BrowserTypeLaunchOptions{
-		ExecutablePath: &l.tools.Browser, Headless: new(!l.headed), Args: append(kind.flags(), "--ignore-certificate-errors-spki-list="+identity.Fingerprint),
+		ExecutablePath: &l.tools.Browser, Headless: new(!l.headed), Env: withoutKeys(os.Environ()), Args: append(kind.flags(), "--ignore-certificate-errors-spki-list="+identity.Fingerprint),
 		// Ctrl-C reaches the driver too, which must stay up until the evidence is saved.
 		HandleSIGINT: new(false),
 	})
 	if err != nil {
-		if len(l.browsers) == 0 {
+		if len(l.wear) == 0 {
 			l.release()
 		}
 		return nil, fmt.Errorf("start %s (see qamesh doctor): %s", l.tools.Browser, firstLine(err))
 	}
-	l.browsers[kind] = browser
+	l.browsers[kind], l.wear[browser] = browser, &wear{}
+	l.started.Inc()
 	return browser, nil
+}
+
+// withoutKeys leaves out the variables that hold the keys of S3, of a collector and of models.
+func withoutKeys(variables []string) map[string]string {
+	kept := map[string]string{}
+	for _, each := range variables {
+		if name, value, _ := strings.Cut(each, "="); !strings.HasPrefix(name, "AWS_") && !strings.HasPrefix(name, "OTEL_") && !strings.HasSuffix(name, "_API_KEY") {
+			kept[name] = value
+		}
+	}
+	return kept
 }
 
 func answers(browser playwright.Browser) bool {
@@ -110,7 +173,7 @@ func (l *launcher) startDriver() error {
 	if err != nil {
 		return fmt.Errorf("start the Playwright driver (see qamesh doctor): %w", err)
 	}
-	l.driver, l.browsers = driver, map[flavour]playwright.Browser{}
+	l.driver, l.browsers, l.wear = driver, map[flavour]playwright.Browser{}, map[playwright.Browser]*wear{}
 	if err := errors.Join(
 		driver.Selectors.Register("qamesh", playwright.Script{Content: new(tabEngine)}, playwright.SelectorsRegisterOptions{ContentScript: new(true)}),
 		driver.Selectors.Register("qamesh-frame", playwright.Script{Content: new(frameEngine)}),
@@ -155,5 +218,5 @@ func (l *launcher) release() {
 			l.log.Warn("stop the driver", "error", err)
 		}
 	}
-	l.driver, l.browsers = nil, nil
+	l.driver, l.browsers, l.wear = nil, nil, nil
 }

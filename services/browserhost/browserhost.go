@@ -6,23 +6,25 @@ package browserhost
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"log/slog"
 	"sync"
-	"time"
+	"sync/atomic"
 
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promauto"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
+	"github.com/qamesh/qamesh/libs/board"
 	browserhostv1 "github.com/qamesh/qamesh/libs/gen/qamesh/browserhost/v1"
+	clusterv1 "github.com/qamesh/qamesh/libs/gen/qamesh/cluster/v1"
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 	"github.com/qamesh/qamesh/libs/inbox"
 	"github.com/qamesh/qamesh/libs/relay"
 	"github.com/qamesh/qamesh/libs/secret"
 	"github.com/qamesh/qamesh/libs/service"
 	"github.com/qamesh/qamesh/libs/toolchain"
-	"github.com/qamesh/qamesh/libs/totp"
 )
 
 // Evidence is where the host stores what it records, and finds the files to upload.
@@ -43,17 +45,18 @@ type Config struct {
 	Scratch  string
 	Evidence Evidence
 	Key      secret.Key
-	Log      *slog.Logger
+	// Slots is how many sessions it offers. Coordinators keep to that.
+	Slots int
+	// HasPeers has it offer none while it cannot start a browser. Otherwise each flow says why it cannot.
+	HasPeers bool
+	// RecycleAfter is how many sessions a browser serves before another is started; 0 for no limit.
+	RecycleAfter int
+	// Board keeps hosts from giving out the same one-time code.
+	Board board.Board
+	Log   *slog.Logger
+	// Metrics may be nil.
+	Metrics prometheus.Registerer
 }
-
-const (
-	// closedFor is how long a closed session still answers a repeated Close.
-	closedFor = time.Minute
-	// closePatience bounds encoding and storing a session's evidence.
-	closePatience = 10 * time.Minute
-)
-
-var errClosed = status.Error(codes.FailedPrecondition, "the browser session has closed")
 
 type server struct {
 	browserhostv1.UnimplementedBrowserHostServiceServer
@@ -61,7 +64,9 @@ type server struct {
 	launcher *launcher
 	spares   *spares
 	inboxes  inbox.Set
-	codes    totp.Issuer
+	// codes has the one-time codes that this host has given out, since the shared board may lose them.
+	codes    board.Board
+	draining atomic.Bool
 	// running ends when the host stops, and with it the work on evidence.
 	running context.Context
 	stop    context.CancelFunc
@@ -73,68 +78,40 @@ type server struct {
 
 // New returns the service. It takes direct calls only, since a page lives in one process.
 func New(cfg Config) service.Spec {
-	s := &server{cfg: cfg, launcher: &launcher{tools: cfg.Tools, headed: cfg.Headed, log: cfg.Log, scratch: cfg.Scratch, identity: sync.OnceValues(relay.NewIdentity)}, sessions: map[string]*session{}}
+	s := &server{cfg: cfg, codes: board.NewMemory(), sessions: map[string]*session{}, launcher: &launcher{
+		tools: cfg.Tools, headed: cfg.Headed, log: cfg.Log, scratch: cfg.Scratch, identity: sync.OnceValues(relay.NewIdentity), recycleAfter: cfg.RecycleAfter,
+		started: promauto.With(cfg.Metrics).NewCounter(prometheus.CounterOpts{Name: "qamesh_browsers_started_total", Help: "Browsers started, at first, after a crash and in place of a worn one."}),
+	}}
 	s.running, s.stop = context.WithCancel(context.Background())
 	s.spares = &spares{launcher: s.launcher, running: s.running}
-	return service.Spec{Desc: &browserhostv1.BrowserHostService_ServiceDesc, Handler: s, Loop: s.run}
+	for state, count := range map[string]func() int{"busy": s.busy, "free": func() int { return max(0, cfg.Slots-s.busy()) }} {
+		promauto.With(cfg.Metrics).NewGaugeFunc(prometheus.GaugeOpts{Name: "qamesh_slots", Help: "This browser host's slots.", ConstLabels: prometheus.Labels{"state": state}},
+			func() float64 { return float64(count()) })
+	}
+	return service.Spec{Desc: &browserhostv1.BrowserHostService_ServiceDesc, Handler: s, Loop: s.run, Intercept: s.fence, Drain: s.drain, Ready: s.ready, Describe: func(r *clusterv1.Replica) {
+		if r.Busy = uint32(s.busy()); !cfg.HasPeers || s.ready() == nil {
+			r.Slots, r.Browsers = uint32(cfg.Slots), browsers
+		}
+	}}
 }
 
-func (s *server) run(ctx context.Context) error {
-	// The driver takes a second to start, so start it while the first flow is
-	// being read. If it fails, the first session tries again and says why.
-	_, _ = s.launcher.get(flavour{guarded: s.cfg.ExpectsGuards}, nil)
-	<-ctx.Done()
-	s.mu.Lock()
-	for _, open := range s.sessions {
-		open.cancel(errClosed)
-	}
-	s.mu.Unlock()
-	s.stop()
-	s.launcher.stop()
-	s.closing.Wait()
-	s.inboxes.Close()
-	return nil
-}
+var browsers = []string{"chromium"}
 
-func (s *server) Open(ctx context.Context, req *browserhostv1.OpenRequest) (*browserhostv1.OpenResponse, error) {
-	id := fmt.Sprintf("%s/%d", req.GetExecutionId(), req.GetAttempt())
-	emulated, err := s.findDevice(ctx, req.GetDevice())
-	if err != nil {
-		return nil, err
-	}
-	ses, err := s.sessionFor(id, req, emulated)
-	if err != nil {
-		return nil, status.Error(codes.InvalidArgument, status.Convert(err).Message())
-	}
-	if err := ses.actions.admit(req.GetEpoch()); err != nil {
-		return nil, err
-	}
-	ses.mail.open(ses.alive, &s.inboxes, ses.limits, req.GetReadsMail())
-	return &browserhostv1.OpenResponse{Session: &corev1.Session{Host: s.cfg.Address, Id: id}}, nil
-}
-
-func (s *server) sessionFor(id string, req *browserhostv1.OpenRequest, emulated device) (*session, error) {
+// find returns nil if there is no such session.
+func (s *server) find(ref *corev1.Session) *session {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.sessions[id] == nil {
-		opened, err := newSession(s.cfg, s.spares, req, emulated)
-		if err != nil {
-			return nil, err
-		}
-		s.sessions[id] = opened
-	}
-	return s.sessions[id], nil
+	return s.sessions[ref.GetId()]
 }
 
 // with runs work on a session, and takes secrets out of any error: Playwright's
 // messages quote what was typed.
 func with[T any](s *server, ref *corev1.Session, work func(*session) (*T, error)) (*T, error) {
-	s.mu.Lock()
-	found := s.sessions[ref.GetId()]
-	s.mu.Unlock()
+	found := s.find(ref)
 	if found == nil {
 		return nil, status.Errorf(codes.NotFound, "this host has no session %q", ref.GetId())
 	}
+	found.idle.Store(0)
 	response, err := work(found)
 	if _, isStatus := status.FromError(err); !isStatus && !errors.Is(err, context.Canceled) && !errors.Is(err, context.DeadlineExceeded) {
 		err = errors.New(found.explain(err))
@@ -150,13 +127,13 @@ func (s *server) BeginStep(ctx context.Context, req *browserhostv1.BeginStepRequ
 
 func (s *server) Load(ctx context.Context, req *browserhostv1.LoadRequest) (*browserhostv1.LoadResponse, error) {
 	return with(s, req.GetSession(), func(ses *session) (*browserhostv1.LoadResponse, error) {
-		return once(ctx, &ses.actions, req.GetActionId(), func() (*browserhostv1.LoadResponse, error) { return ses.load(req.GetActionId(), req.GetNavigate()) })
+		return once(ctx, ses, req.GetActionId(), func() (*browserhostv1.LoadResponse, error) { return ses.load(req.GetActionId(), req.GetNavigate()) })
 	})
 }
 
 func (s *server) Act(ctx context.Context, req *browserhostv1.ActRequest) (*browserhostv1.ActResponse, error) {
 	return with(s, req.GetSession(), func(ses *session) (*browserhostv1.ActResponse, error) {
-		return once(ctx, &ses.actions, req.GetActionId(), func() (*browserhostv1.ActResponse, error) { return ses.act(req) })
+		return once(ctx, ses, req.GetActionId(), func() (*browserhostv1.ActResponse, error) { return ses.act(req) })
 	})
 }
 
@@ -197,9 +174,7 @@ func (s *server) HoldDialogs(_ context.Context, req *browserhostv1.HoldDialogsRe
 }
 
 func (s *server) Review(ctx context.Context, req *browserhostv1.ReviewRequest) (*browserhostv1.ReviewResponse, error) {
-	return with(s, req.GetSession(), func(ses *session) (*browserhostv1.ReviewResponse, error) {
-		return within(ctx, func() (*browserhostv1.ReviewResponse, error) { return ses.review(ctx, req.GetLast()), nil })
-	})
+	return perCall(ctx, s, req.GetSession(), func(ses *session) (*browserhostv1.ReviewResponse, error) { return ses.review(ctx, req.GetLast()), nil })
 }
 
 func (s *server) Screenshot(ctx context.Context, req *browserhostv1.ScreenshotRequest) (*browserhostv1.ScreenshotResponse, error) {
@@ -217,47 +192,4 @@ func (s *server) Redact(_ context.Context, req *browserhostv1.RedactRequest) (*b
 		}
 		return response, nil
 	})
-}
-
-func (s *server) Leave(ctx context.Context, req *browserhostv1.LeaveRequest) (*browserhostv1.LeaveResponse, error) {
-	return with(s, req.GetSession(), func(ses *session) (*browserhostv1.LeaveResponse, error) {
-		s.end(ses, req.GetSession().GetId(), req.GetPassed())
-		return &browserhostv1.LeaveResponse{}, await(ctx, ses.left)
-	})
-}
-
-func (s *server) Close(ctx context.Context, req *browserhostv1.CloseRequest) (*browserhostv1.CloseResponse, error) {
-	return with(s, req.GetSession(), func(ses *session) (*browserhostv1.CloseResponse, error) {
-		s.end(ses, req.GetSession().GetId(), req.GetPassed())
-		if err := await(ctx, ses.ended); err != nil {
-			return nil, err
-		}
-		return ses.closed, ses.closeErr
-	})
-}
-
-// end begins to close a session, unless that has begun. It goes on if the caller leaves.
-func (s *server) end(ses *session, id string, passed bool) {
-	ses.closing.Do(func() {
-		s.closing.Go(func() {
-			ctx, cancel := context.WithTimeout(s.running, closePatience)
-			defer cancel()
-			ses.closed, ses.closeErr = guarded(func() (*browserhostv1.CloseResponse, error) { return ses.close(ctx, passed), nil })
-			close(ses.ended)
-			time.AfterFunc(closedFor, func() {
-				s.mu.Lock()
-				defer s.mu.Unlock()
-				delete(s.sessions, id)
-			})
-		})
-	})
-}
-
-func await(ctx context.Context, done <-chan struct{}) error {
-	select {
-	case <-done:
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
 }

@@ -11,7 +11,7 @@ import (
 
 func (s *server) MakeCode(ctx context.Context, req *browserhostv1.MakeCodeRequest) (*browserhostv1.MakeCodeResponse, error) {
 	return with(s, req.GetSession(), func(ses *session) (*browserhostv1.MakeCodeResponse, error) {
-		return once(ctx, &ses.actions, req.GetActionId(), func() (*browserhostv1.MakeCodeResponse, error) {
+		return once(ctx, ses, req.GetActionId(), func() (*browserhostv1.MakeCodeResponse, error) {
 			written := ses.vault.reveal(req.GetSecret())
 			key, err := totp.Parse(written)
 			if err != nil {
@@ -19,7 +19,7 @@ func (s *server) MakeCode(ctx context.Context, req *browserhostv1.MakeCodeReques
 			}
 			mark := secret.Reference("totp_secret")
 			ses.vault.add(ses.vault.marks, map[string]string{written: mark, key.Secret: mark})
-			code, err := s.codes.Next(ses.alive, key)
+			code, err := key.Next(ses.alive, s.cfg.Board, s.codes)
 			ses.vault.add(ses.vault.marks, map[string]string{code: secret.Reference("one_time_code")})
 			return &browserhostv1.MakeCodeResponse{Outcome: outcome.Pass(""), Code: code}, err
 		})

@@ -40,7 +40,7 @@ func (s *server) Evaluate(ctx context.Context, req *browserhostv1.EvaluateReques
 		if req.GetActionId() == nil {
 			return ses.runScript(req)
 		}
-		return once(ctx, &ses.actions, req.GetActionId(), func() (*browserhostv1.EvaluateResponse, error) { return ses.runScript(req) })
+		return once(ctx, ses, req.GetActionId(), func() (*browserhostv1.EvaluateResponse, error) { return ses.runScript(req) })
 	})
 }
 

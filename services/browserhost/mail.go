@@ -69,7 +69,7 @@ func (m *mail) close() {
 
 func (s *server) AwaitMail(ctx context.Context, req *browserhostv1.AwaitMailRequest) (*browserhostv1.AwaitMailResponse, error) {
 	return with(s, req.GetSession(), func(ses *session) (*browserhostv1.AwaitMailResponse, error) {
-		return once(ctx, &ses.actions, req.GetActionId(), func() (*browserhostv1.AwaitMailResponse, error) {
+		return once(ctx, ses, req.GetActionId(), func() (*browserhostv1.AwaitMailResponse, error) {
 			found, verdict, err := ses.awaitMail(req.GetWanted())
 			if verdict != nil {
 				verdict.Detail = ses.vault.hide(verdict.GetDetail())

@@ -15,7 +15,6 @@ import (
 // second coordinator never causes a second click.
 type ledger struct {
 	mu      sync.Mutex
-	epoch   uint64
 	actions map[uint32]*action
 	// latest is closed once the last action to change anything has ended.
 	latest chan struct{}
@@ -25,17 +24,6 @@ type action struct {
 	done     chan struct{}
 	response any
 	err      error
-}
-
-// admit refuses a coordinator that has been superseded.
-func (l *ledger) admit(epoch uint64) error {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if epoch < l.epoch {
-		return status.Errorf(codes.Aborted, "coordinator epoch %d has been superseded by %d", epoch, l.epoch)
-	}
-	l.epoch = epoch
-	return nil
 }
 
 func (l *ledger) idle() <-chan struct{} {
@@ -50,37 +38,44 @@ func (l *ledger) idle() <-chan struct{} {
 
 // once performs the action of that id, or joins the call that did. The action
 // goes on if the caller leaves, so that whoever asks next learns how it ended.
-func once[T any](ctx context.Context, l *ledger, id *corev1.ActionId, perform func() (*T, error)) (*T, error) {
+func once[T any](ctx context.Context, ses *session, id *corev1.ActionId, perform func() (*T, error)) (*T, error) {
 	if id.GetSequence() == 0 {
 		return nil, status.Error(codes.InvalidArgument, "an action needs an id")
 	}
-	if err := l.admit(id.GetEpoch()); err != nil {
+	if _, err := ses.tenure.admit(id.GetEpoch(), 0); err != nil {
 		return nil, err
 	}
+	l := &ses.actions
 	l.mu.Lock()
 	a := l.actions[id.GetSequence()]
 	if a == nil {
 		if l.actions == nil {
 			l.actions = map[uint32]*action{}
 		}
-		a = &action{done: make(chan struct{})}
+		a = begin(ctx, perform)
 		l.actions[id.GetSequence()] = a
 		switch any((*T)(nil)).(type) {
 		case *browserhostv1.AwaitMailResponse, *browserhostv1.MakeCodeResponse:
 		default:
 			l.latest = a.done
 		}
-		go func() {
-			defer close(a.done)
-			a.response, a.err = within(context.WithoutCancel(ctx), perform)
-		}()
 	}
 	l.mu.Unlock()
+	return join[T](ctx, a)
+}
 
-	select {
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	case <-a.done:
+func begin[T any](ctx context.Context, perform func() (*T, error)) *action {
+	a := &action{done: make(chan struct{})}
+	go func() {
+		defer close(a.done)
+		a.response, a.err = within(context.WithoutCancel(ctx), perform)
+	}()
+	return a
+}
+
+func join[T any](ctx context.Context, a *action) (*T, error) {
+	if err := await(ctx, a.done); err != nil {
+		return nil, err
 	}
 	response, ok := a.response.(*T)
 	if !ok {

@@ -46,10 +46,16 @@ func (s *session) review(ctx context.Context, last bool) *browserhostv1.ReviewRe
 	}
 	s.traceStep(ctx)
 	refused := s.refusedPage()
-	response := &browserhostv1.ReviewResponse{Troubles: s.takeTroubles(), Warnings: s.takeWarnings(), Standing: s.standing()}
+	response := &browserhostv1.ReviewResponse{Troubles: s.takeTroubles(), Warnings: s.takeWarnings(), Standing: s.standing(), Broken: s.broken()}
 	s.dialogs.change(func() { response.Setback, s.dialogs.setback, s.dialogs.held = s.dialogs.setback, nil, false })
 	response.Setback = cmp.Or(refused, response.GetSetback())
 	return response
+}
+
+func (s *session) broken() bool {
+	s.tabs.mu.Lock()
+	defer s.tabs.mu.Unlock()
+	return s.tabs.crashed || s.lost.Load() || s.alive.Err() != nil
 }
 
 func (s *session) standing() *browserhostv1.Standing {

@@ -102,7 +102,7 @@ func (s *session) warnOfIdleStubs() {
 }
 
 func (s *server) SetRoute(ctx context.Context, req *browserhostv1.SetRouteRequest) (*browserhostv1.SetRouteResponse, error) {
-	return with(s, req.GetSession(), func(ses *session) (*browserhostv1.SetRouteResponse, error) {
+	return perCall(ctx, s, req.GetSession(), func(ses *session) (*browserhostv1.SetRouteResponse, error) {
 		verdict, err := within(ctx, func() (*corev1.Outcome, error) { return ses.setRoute(proto.CloneOf(req.GetRoute()), req.GetValues()) })
 		return &browserhostv1.SetRouteResponse{Outcome: verdict}, err
 	})

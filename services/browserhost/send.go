@@ -28,7 +28,7 @@ const (
 
 func (s *server) Send(ctx context.Context, req *browserhostv1.SendRequest) (*browserhostv1.SendResponse, error) {
 	return with(s, req.GetSession(), func(ses *session) (*browserhostv1.SendResponse, error) {
-		return once(ctx, &ses.actions, req.GetActionId(), func() (*browserhostv1.SendResponse, error) {
+		return once(ctx, ses, req.GetActionId(), func() (*browserhostv1.SendResponse, error) {
 			answer, verdict, err := ses.send(req)
 			return &browserhostv1.SendResponse{Outcome: verdict, Answer: answer, MustRedact: ses.vault.hasLearned()}, err
 		})

@@ -57,6 +57,7 @@ type session struct {
 	alive    context.Context
 	cancel   context.CancelCauseFunc
 	actions  ledger
+	tenure   tenure
 	network  *network
 	console  console
 	frames   frameCache
@@ -71,6 +72,8 @@ type session struct {
 	chooser   atomic.Pointer[chooser]
 	// step and action are the numbers of the current ones.
 	step, action atomic.Uint32
+	// lost is set once the context has closed, as it does with its browser.
+	lost atomic.Bool
 	// stirred is set if the action led to a tab, dialog, download or file chooser.
 	stirred atomic.Bool
 	// objected is set if a step has cancelled the action's dialog, or closed its
@@ -96,6 +99,10 @@ type session struct {
 	mu       sync.Mutex
 	troubles []string
 	warnings []string
+
+	// idle counts the host's rounds since the last call, and collected is set once nobody waits for its evidence.
+	idle      atomic.Int32
+	collected atomic.Bool
 
 	closing sync.Once
 	// left is closed once the pages have gone, and ended once closed is set.
@@ -151,6 +158,7 @@ func (s *session) open() error {
 	s.adopt(fresh.page)
 	s.network.watch(s.context)
 	s.context.OnPage(s.adopt)
+	s.context.OnClose(func(playwright.BrowserContext) { s.lost.Store(true) })
 	s.context.OnDialog(s.noteDialog)
 	s.context.OnDialogClosed(s.dialogs.forget)
 	s.listenToTraffic()

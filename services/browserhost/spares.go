@@ -52,12 +52,12 @@ func (p *spares) take(want shape, waiting int, access relay.Rules) (blank, error
 	if access == nil {
 		defer p.stock(want, waiting)
 		if next := p.next(want); next != nil {
-			// The browser may have died since it was made.
-			b, err := next()
-			if err == nil && b.addScript() == nil {
+			// Its renderer or its browser may have died since it was made.
+			if b, err := next(); err == nil && b.addScript() == nil {
 				return b, nil
+			} else if err == nil {
+				b.discard()
 			}
-			b.relay.Close()
 		}
 	}
 	b, err := p.make(want, access)

@@ -93,7 +93,7 @@ var errNoUpload = refusal{outcome.Advise(outcome.Fail("The element has no file i
 // the browser from opening the file.
 func (s *session) drop(target *element, files []string) error {
 	err := target.locator().Drop(playwright.Payload{Files: files}, playwright.LocatorDropOptions{Timeout: new(ms(s.timeout))})
-	if errors.Is(err, playwright.ErrPlaywright) && !errors.Is(err, playwright.ErrTimeout) && !lapsed(err) {
+	if errors.Is(err, playwright.ErrPlaywright) && !errors.Is(err, playwright.ErrTimeout) && !errors.Is(err, playwright.ErrTargetClosed) && !lapsed(err) {
 		return errNoUpload
 	} else if err != nil {
 		return err

@@ -12,22 +12,28 @@ import (
 
 	"go.opentelemetry.io/otel/attribute"
 	"go.opentelemetry.io/otel/trace"
+	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/types/known/durationpb"
 	"google.golang.org/protobuf/types/known/timestamppb"
+	"google.golang.org/protobuf/types/known/wrapperspb"
 
 	"github.com/qamesh/qamesh/libs/blob"
 	"github.com/qamesh/qamesh/libs/flow"
 	browserhostv1 "github.com/qamesh/qamesh/libs/gen/qamesh/browserhost/v1"
 	coordinatorv1 "github.com/qamesh/qamesh/libs/gen/qamesh/coordinator/v1"
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
+	discoveryv1 "github.com/qamesh/qamesh/libs/gen/qamesh/discovery/v1"
+	healingv1 "github.com/qamesh/qamesh/libs/gen/qamesh/healing/v1"
 	interpretationv1 "github.com/qamesh/qamesh/libs/gen/qamesh/interpretation/v1"
+	navigationv1 "github.com/qamesh/qamesh/libs/gen/qamesh/navigation/v1"
+	rcav1 "github.com/qamesh/qamesh/libs/gen/qamesh/rca/v1"
+	verificationv1 "github.com/qamesh/qamesh/libs/gen/qamesh/verification/v1"
 	"github.com/qamesh/qamesh/libs/outcome"
 	"github.com/qamesh/qamesh/libs/report"
 	"github.com/qamesh/qamesh/libs/rpc"
 	"github.com/qamesh/qamesh/libs/secret"
-	"github.com/qamesh/qamesh/libs/store"
 )
 
 const (
@@ -38,10 +44,20 @@ const (
 	closePatience = 10 * time.Minute
 )
 
+type agents struct {
+	interpretation interpretationv1.InterpretationServiceClient
+	navigation     navigationv1.NavigationServiceClient
+	discovery      discoveryv1.DiscoveryServiceClient
+	verification   verificationv1.VerificationServiceClient
+	healing        healingv1.HealingServiceClient
+	rca            rcav1.RcaServiceClient
+}
+
 // An attempt is one run of a flow in a session of its own.
 type attempt struct {
-	*server
-	claim   *store.Claim
+	*flight
+	*journal
+	agents
 	flow    *corev1.Flow
 	options *corev1.RunOptions
 	timeout time.Duration
@@ -65,7 +81,6 @@ type attempt struct {
 	typed []*browserhostv1.ActRequest
 
 	host     browserhostv1.BrowserHostServiceClient
-	session  *corev1.Session
 	actions  uint32
 	browser  browserState
 	warnings []string
@@ -90,44 +105,60 @@ type attempt struct {
 	stumbled bool
 }
 
-func (s *server) newAttempt(claim *store.Claim, number uint32) *attempt {
-	options := claim.Request.GetOptions()
-	values := flow.Generate(claim.Request.GetFlow(), time.UnixMilli(s.timestamp()), options.GetEnvironment().GetMailAddress())
-	maps.Copy(values, options.GetVariables())
-	for _, sealed := range options.GetSecrets() {
-		values[sealed.GetName()] = secret.Reference(sealed.GetName())
-	}
-	return &attempt{
-		server: s, claim: claim, flow: claim.Request.GetFlow(), options: options, values: values, mustRedact: len(options.GetEnvironment().GetHidden()) > 0,
-		timeout: cmp.Or(options.GetTimeout().AsDuration(), flow.DefaultTimeout),
-		result:  &corev1.Attempt{Number: number, StartTime: timestamppb.Now(), Outcome: outcome.Error("The flow did not finish."), FailedStep: 1},
-	}
+func (f *flight) newAttempt(host grpc.ClientConnInterface) *attempt {
+	j := &journal{owner: f, keeper: browserhostv1.NewBrowserHostServiceClient(host)}
+	j.going, j.halt = context.WithCancelCause(f.held)
+	agent := func(name string) journaled { return journaled{f.Bus.Agent(name), j, false} }
+	return &attempt{flight: f, journal: j, host: browserhostv1.NewBrowserHostServiceClient(journaled{host, j, true}), agents: agents{
+		interpretationv1.NewInterpretationServiceClient(agent("interpretation")), navigationv1.NewNavigationServiceClient(agent("navigation")),
+		discoveryv1.NewDiscoveryServiceClient(agent("discovery")), verificationv1.NewVerificationServiceClient(agent("verification")),
+		healingv1.NewHealingServiceClient(agent("healing")), rcav1.NewRcaServiceClient(agent("rca")),
+	}}
 }
 
-// run returns an error only if the attempt could not be recorded.
-func (a *attempt) run(ctx context.Context, release func()) (*corev1.Attempt, error) {
-	started := &coordinatorv1.Event{Attempt: a.result.GetNumber(), Kind: &coordinatorv1.Event_AttemptStarted{AttemptStarted: &coordinatorv1.AttemptStarted{}}}
-	if err := a.record(ctx, a.claim, started); err != nil {
-		return nil, err
+// begin gives the attempt its values.
+func (a *attempt) begin(ctx context.Context) error {
+	a.flow, a.options, a.values = a.claim.Request.GetFlow(), a.claim.Request.GetOptions(), map[string]string{}
+	a.timeout, a.mustRedact = cmp.Or(a.options.GetTimeout().AsDuration(), flow.DefaultTimeout), len(a.options.GetEnvironment().GetHidden()) > 0
+	a.result = &corev1.Attempt{Number: a.claim.Attempts + 1, Outcome: outcome.Error("The flow did not finish."), FailedStep: 1}
+	maps.Copy(a.values, a.options.GetVariables())
+	for _, sealed := range a.options.GetSecrets() {
+		a.values[sealed.GetName()] = secret.Reference(sealed.GetName())
 	}
-	ctx = a.forStep(ctx, 0)
-	a.debug.live = ctx
+	a.events = a.claim.Events
+	before, _ := lookUp(ctx, a.journal, "events", func(context.Context) (*wrapperspb.UInt64Value, error) { return wrapperspb.UInt64(a.events), nil })
+	a.events, a.result.StartTime = before.GetValue(), timestamppb.New(a.now())
+	stamp, err := lookUp(context.WithoutCancel(ctx), a.journal, "stamp", func(ctx context.Context) (*timestamppb.Timestamp, error) {
+		at, err := a.Store.Stamp(ctx)
+		return timestamppb.New(at), err
+	})
+	if err != nil {
+		return err
+	}
+	a.generate(a.flow, stamp.AsTime().Local())
+	return nil
+}
+
+// run leaves a result that counts unless the attempt has been halted.
+func (a *attempt) run(ctx context.Context) {
+	if err := a.begin(ctx); err != nil {
+		a.halt(err)
+		return
+	}
 	verdict, err := a.prepare(ctx)
 	switch {
 	case err != nil:
-		a.result.Outcome, err = fault(ctx, err), nil
+		a.result.Outcome = fault(ctx, err)
 	case verdict != nil:
 		a.result.Outcome = verdict
-	default:
-		err = errors.Join(a.runSteps(ctx), a.cleanUp(ctx))
+	case errors.Join(a.runSteps(ctx), a.cleanUp(ctx)) == nil:
 		a.handOn(ctx)
 	}
-	a.result.Duration = durationpb.New(time.Since(a.result.GetStartTime().AsTime()))
+	a.result.Duration = durationpb.New(a.now().Sub(a.result.GetStartTime().AsTime()))
 	a.remember(ctx)
 	a.diagnose(ctx)
-	a.collectEvidence(ctx, release)
+	a.collectEvidence(ctx)
 	a.result.Outcome.Warnings = a.warnings
-	return a.result, err
 }
 
 // prepare reads every step, before a browser opens, and gets a session. It
@@ -142,19 +173,16 @@ func (a *attempt) prepare(ctx context.Context) (*corev1.Outcome, error) {
 	if err != nil {
 		return nil, err
 	}
-	if a.host, err = a.Hosts.At(a.Host); err != nil {
-		return nil, err
-	}
-	waiting, err := a.Store.Waiting(ctx, a.Queue, a.Workers)
-	if err != nil {
-		return nil, err
-	}
+	waiting, _ := a.Store.Waiting(ctx, a.Queue, min(a.Workers, 8)) // It is only a hint.
 	opened, err := a.host.Open(ctx, &browserhostv1.OpenRequest{
 		Workspace: a.claim.Request.GetWorkspace(), ExecutionId: a.claim.Request.GetExecutionId(), Attempt: a.result.GetNumber(), Epoch: a.claim.Epoch,
 		Title: a.flow.GetName(), Viewport: a.flow.GetViewport(), Evidence: a.options.GetEvidence(), Secrets: a.options.GetSecrets(),
 		Timeout: durationpb.New(a.timeout), Attachments: a.flow.GetAttachments(), KeepCredentials: a.options.GetKeepCredentials(), Waiting: waiting,
 		Environment: a.options.GetEnvironment(), BaseUrl: a.flow.GetBaseUrl(), ReadsMail: a.readsMail(), Device: a.options.GetDevice(),
 	})
+	if code := status.Code(err); code == codes.Unavailable || code == codes.ResourceExhausted {
+		a.halt(fmt.Errorf("%w: %s", errTurnedAway, status.Convert(err).Message()))
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -281,7 +309,7 @@ func (a *attempt) finishStep(ctx context.Context, result *corev1.StepResult) err
 		a.troubles.add(where, verdict)
 		a.result.Outcome = a.troubles.verdict()
 	}
-	return a.record(ctx, a.claim, &coordinatorv1.Event{Attempt: a.result.GetNumber(), Kind: &coordinatorv1.Event_StepFinished{StepFinished: result}})
+	return a.record(ctx, &coordinatorv1.Event{Attempt: a.result.GetNumber(), Kind: &coordinatorv1.Event_StepFinished{StepFinished: result}})
 }
 
 func (a *attempt) warn(format string, args ...any) {
@@ -292,7 +320,7 @@ func (a *attempt) warn(format string, args ...any) {
 
 // collectEvidence runs after a cancellation too. What cannot be collected is a
 // warning: it does not change what the test found.
-func (a *attempt) collectEvidence(ctx context.Context, release func()) {
+func (a *attempt) collectEvidence(ctx context.Context) {
 	if a.session == nil {
 		return
 	}
@@ -302,7 +330,7 @@ func (a *attempt) collectEvidence(ctx context.Context, release func()) {
 	if a.keeps(passed) && a.isLast() {
 		// The next flow can start once this one's pages have gone. If they have not, closing says why.
 		if _, err := a.host.Leave(ctx, &browserhostv1.LeaveRequest{Session: a.session, Passed: passed}); err == nil {
-			release()
+			a.release()
 		}
 	}
 	closed, err := a.host.Close(ctx, &browserhostv1.CloseRequest{Session: a.session, Passed: passed})
@@ -312,7 +340,7 @@ func (a *attempt) collectEvidence(ctx context.Context, release func()) {
 	}
 	a.result.Evidence, a.result.Browser = cmp.Or(closed.GetEvidence(), &corev1.Evidence{}), closed.GetBrowser()
 	a.warnings = append(a.warnings, closed.GetWarnings()...)
-	if !a.keeps(passed) {
+	if !a.keeps(passed) || a.going.Err() != nil {
 		return
 	}
 	key := blob.AttemptFolder(a.claim.Request.GetWorkspace(), a.claim.Request.GetExecutionId(), a.result.GetNumber()).File("summary.json")

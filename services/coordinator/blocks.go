@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"google.golang.org/protobuf/types/known/durationpb"
 
@@ -27,7 +26,7 @@ type blockRun struct {
 
 // runBlock runs a block that is, or is inside, the flow's step of that index.
 func (a *attempt) runBlock(ctx context.Context, index uint32, step *corev1.Step, next []*corev1.Step) *corev1.StepResult {
-	start := time.Now()
+	start := a.now()
 	b := &blockRun{attempt: a, result: &corev1.StepResult{Index: index, Text: flow.Title(step)}}
 	var seen string
 	switch block := step.GetBlock().(type) {
@@ -42,7 +41,7 @@ func (a *attempt) runBlock(ctx context.Context, index uint32, step *corev1.Step,
 		b.result.Outcome = outcome.Pass("%s", seen)
 	}
 	b.result.Soft = len(b.troubles) > 0 && !b.ended
-	b.result.Outcome.Warnings, b.result.Duration = b.warnings, durationpb.New(time.Since(start))
+	b.result.Outcome.Warnings, b.result.Duration = b.warnings, durationpb.New(a.now().Sub(start))
 	return b.result
 }
 

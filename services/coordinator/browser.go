@@ -2,6 +2,7 @@ package coordinator
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -106,7 +107,10 @@ func (r *stepRun) review(ctx context.Context, result *corev1.StepResult) {
 	switch troubles := seen.GetTroubles(); {
 	case seen.GetSetback().GetReason() == corev1.Reason_REASON_ADDRESS_REFUSED:
 		verdict, warnings = seen.GetSetback(), append(warnings, troubles...)
-	case !outcome.Passed(verdict):
+	// A failure counts only if the browser is known to have outlived it.
+	case seen.GetBroken() && verdict.GetStatus() == corev1.Status_STATUS_FAIL:
+		verdict = fault(ctx, errors.New("the page crashed, or the browser closed"))
+	case !outcome.Passed(verdict) && (err == nil || verdict.GetStatus() != corev1.Status_STATUS_FAIL || ctx.Err() != nil):
 		warnings = append(warnings, troubles...)
 	case err != nil:
 		verdict = outcome.Error("qamesh could not find out how the step ended: %s", status.Convert(err).Message())

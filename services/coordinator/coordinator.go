@@ -5,6 +5,7 @@ package coordinator
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
@@ -13,31 +14,34 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
-	"go.opentelemetry.io/otel/propagation"
+	"github.com/prometheus/client_golang/prometheus"
 	"go.opentelemetry.io/otel/trace"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
+	"github.com/qamesh/qamesh/libs/fleet"
 	"github.com/qamesh/qamesh/libs/flow"
+	clusterv1 "github.com/qamesh/qamesh/libs/gen/qamesh/cluster/v1"
 	coordinatorv1 "github.com/qamesh/qamesh/libs/gen/qamesh/coordinator/v1"
-	discoveryv1 "github.com/qamesh/qamesh/libs/gen/qamesh/discovery/v1"
-	healingv1 "github.com/qamesh/qamesh/libs/gen/qamesh/healing/v1"
-	interpretationv1 "github.com/qamesh/qamesh/libs/gen/qamesh/interpretation/v1"
-	navigationv1 "github.com/qamesh/qamesh/libs/gen/qamesh/navigation/v1"
+	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 	rcav1 "github.com/qamesh/qamesh/libs/gen/qamesh/rca/v1"
-	verificationv1 "github.com/qamesh/qamesh/libs/gen/qamesh/verification/v1"
 	"github.com/qamesh/qamesh/libs/hosts"
 	"github.com/qamesh/qamesh/libs/service"
 	"github.com/qamesh/qamesh/libs/store"
+	"github.com/qamesh/qamesh/libs/telemetry"
 )
 
 // Bus is what the coordinator needs of the message bus.
 type Bus interface {
 	Agent(name string) grpc.ClientConnInterface
 	PublishEvent(ctx context.Context, workspace string, event *coordinatorv1.Event) error
+	Connected() bool
+	Nudge(topic, about string)
+	OnNudge(ctx context.Context, topic string, hear func(about string)) error
 }
 
 // Evidence is where the coordinator stores each attempt's summary.
@@ -53,57 +57,75 @@ type Config struct {
 	// Workers is how many flows it runs at once.
 	Workers int
 	// Drain is how long those may go on once it is stopping.
-	Drain    time.Duration
-	Bus      Bus
-	Hosts    hosts.Dial
-	Evidence Evidence
+	Drain time.Duration
+	// Successors says that a flow may be taken up, by another coordinator or after an outage, while its host lives on. That costs a journal.
+	Successors bool
+	// HandsOver leaves to them the flows that outlast the drain, which are otherwise interrupted.
+	HandsOver bool
+	Fleet     *fleet.Directory
+	Bus       Bus
+	Hosts     hosts.Dial
+	Evidence  Evidence
 	// Sweep ends the executions that other processes have abandoned.
-	Sweep func(context.Context) error
-	// Host is the address of the browser host that gets new sessions.
-	Host    string
+	Sweep   func(context.Context) error
 	Log     *slog.Logger
 	Tracing trace.TracerProvider
+	// Metrics may be nil.
+	Metrics prometheus.Registerer
 }
 
 type server struct {
 	coordinatorv1.UnimplementedCoordinatorServiceServer
 	Config
-	tracer         trace.Tracer
-	interpretation interpretationv1.InterpretationServiceClient
-	navigation     navigationv1.NavigationServiceClient
-	discovery      discoveryv1.DiscoveryServiceClient
-	verification   verificationv1.VerificationServiceClient
-	healing        healingv1.HealingServiceClient
-	rca            rcav1.RcaServiceClient
+	owner   store.Owner
+	tracer  trace.Tracer
+	metrics metrics
+	rca     rcav1.RcaServiceClient
 
+	// sound ends when the record cannot be kept, held when the flights are left to others, and flows when they are interrupted.
+	sound, held, flows           context.Context
+	fail, handOver, interruptAll context.CancelCauseFunc
+	flights                      sync.WaitGroup
+	leased                       atomic.Bool
 	// wake says that there may be work and a worker for it.
 	wake chan struct{}
-	// mu makes claiming an execution and listing it as running one step.
+	// claiming makes claiming an execution and listing it as running one step.
+	claiming sync.Mutex
+
 	mu      sync.Mutex
-	running map[string]context.CancelCauseFunc
+	running map[string]*flight
 	// paused holds the running executions that wait to be steered.
 	paused map[string]*pause
 	// working counts those that hold a worker.
-	working   int
-	lastStamp int64
+	working int
+	// shunned holds when each host last turned a flow away.
+	shunned map[string]time.Time
 }
 
 // New returns the service.
 func New(cfg Config) service.Spec {
 	s := &server{
-		Config:         cfg,
-		tracer:         cfg.Tracing.Tracer("qamesh/coordinator"),
-		interpretation: interpretationv1.NewInterpretationServiceClient(cfg.Bus.Agent("interpretation")),
-		navigation:     navigationv1.NewNavigationServiceClient(cfg.Bus.Agent("navigation")),
-		discovery:      discoveryv1.NewDiscoveryServiceClient(cfg.Bus.Agent("discovery")),
-		verification:   verificationv1.NewVerificationServiceClient(cfg.Bus.Agent("verification")),
-		healing:        healingv1.NewHealingServiceClient(cfg.Bus.Agent("healing")),
-		rca:            rcav1.NewRcaServiceClient(cfg.Bus.Agent("rca")),
-		wake:           make(chan struct{}, 1),
-		running:        map[string]context.CancelCauseFunc{},
-		paused:         map[string]*pause{},
+		Config: cfg, owner: store.Owner{Queue: cfg.Queue, ID: rand.Text()},
+		tracer: cfg.Tracing.Tracer("qamesh/coordinator"), metrics: newMetrics(cfg.Metrics), rca: rcav1.NewRcaServiceClient(cfg.Bus.Agent("rca")),
+		wake: make(chan struct{}, 1), running: map[string]*flight{}, paused: map[string]*pause{}, shunned: map[string]time.Time{},
 	}
-	return service.Spec{Desc: &coordinatorv1.CoordinatorService_ServiceDesc, Handler: s, Loop: s.work}
+	s.sound, s.fail = context.WithCancelCause(context.Background())
+	s.held, s.handOver = context.WithCancelCause(context.Background())
+	s.flows, s.interruptAll = context.WithCancelCause(context.Background())
+	return service.Spec{Desc: &coordinatorv1.CoordinatorService_ServiceDesc, Handler: s, Loop: s.work, Intercept: outages, Describe: func(r *clusterv1.Replica) {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		r.Slots, r.Busy = uint32(s.Workers), uint32(s.working)
+	}}
+}
+
+// outages tells callers that they may try again.
+func outages(ctx context.Context, req any, _ *grpc.UnaryServerInfo, handle grpc.UnaryHandler) (any, error) {
+	response, err := handle(ctx, req)
+	if store.IsOutage(err) {
+		return nil, status.Error(codes.Unavailable, "the database cannot be reached")
+	}
+	return response, err
 }
 
 // Both names become parts of subjects and of evidence keys.
@@ -130,9 +152,7 @@ func (s *server) Submit(ctx context.Context, req *coordinatorv1.SubmitRequest) (
 	if err := validate(req); err != nil {
 		return nil, status.Error(codes.InvalidArgument, err.Error())
 	}
-	carried := propagation.MapCarrier{}
-	propagation.TraceContext{}.Inject(ctx, carried)
-	if err := s.Store.Enqueue(ctx, s.Queue, req, carried["traceparent"]); err != nil {
+	if err := s.Store.Enqueue(ctx, s.Queue, req, telemetry.Traceparent(ctx)); err != nil {
 		return nil, fmt.Errorf("record the request: %w", err)
 	}
 	s.nudge()
@@ -150,7 +170,7 @@ func (s *server) GetExecution(ctx context.Context, req *coordinatorv1.GetExecuti
 func (s *server) ListEvents(ctx context.Context, req *coordinatorv1.ListEventsRequest) (*coordinatorv1.ListEventsResponse, error) {
 	const most = 1000
 	events, err := s.Store.EventsAfter(ctx, req.GetAfter(), most)
-	return &coordinatorv1.ListEventsResponse{Events: events}, err
+	return &coordinatorv1.ListEventsResponse{Events: events, More: len(events) == most}, err
 }
 
 func (s *server) Forget(ctx context.Context, req *coordinatorv1.ForgetRequest) (*coordinatorv1.ForgetResponse, error) {
@@ -161,30 +181,37 @@ func (s *server) Forget(ctx context.Context, req *coordinatorv1.ForgetRequest) (
 }
 
 func (s *server) Cancel(ctx context.Context, req *coordinatorv1.CancelRequest) (*coordinatorv1.CancelResponse, error) {
-	// Held throughout, so that a freed worker does not start the next on the list.
-	s.mu.Lock()
-	defer s.mu.Unlock()
 	// A flow may have been waiting for a login that is now cancelled.
 	defer s.nudge()
-	for _, id := range req.GetExecutionIds() {
-		if cleans, _, err := s.Store.CleansUp(ctx, id); err != nil {
-			return nil, fmt.Errorf("read %s: %w", id, err)
-		} else if cleans {
-			continue
-		}
-		if cancel := s.running[id]; cancel != nil {
-			cancel(nil)
-			continue
-		}
-		claim, err := s.Store.ClaimQueued(ctx, s.Queue, id)
-		if errors.Is(err, store.ErrNotFound) {
-			continue
-		} else if err != nil {
+	// All are marked first, so that a freed worker does not start the next on the list.
+	ids, err := s.Store.MarkCancelled(ctx, req.GetExecutionIds())
+	if err != nil {
+		return nil, fmt.Errorf("record the cancellation: %w", err)
+	}
+	lasting := context.WithoutCancel(ctx)
+	result := sync.OnceValue(func() *corev1.Attempt { return s.unstarted(lasting) })
+	for _, id := range ids {
+		if f, land, err := s.takeQueued(lasting, id, ""); err != nil {
 			return nil, fmt.Errorf("take %s off the queue: %w", id, err)
-		}
-		if err := s.endUnstarted(context.WithoutCancel(ctx), claim); err != nil {
-			return nil, err
+		} else if f != nil {
+			land(f.endUnstarted(lasting, result()))
+		} else if f := s.flying(id); f != nil {
+			f.interrupt(nil)
 		}
 	}
 	return &coordinatorv1.CancelResponse{}, nil
+}
+
+// takeQueued is board for an execution that is taken out of turn, and needs no worker. It returns nil unless that is waiting.
+func (s *server) takeQueued(ctx context.Context, id, host string) (*flight, func(error), error) {
+	s.claiming.Lock()
+	defer s.claiming.Unlock()
+	claim, err := s.Store.ClaimQueued(context.WithoutCancel(ctx), s.owner, id, host)
+	if errors.Is(err, store.ErrNotFound) {
+		return nil, nil, nil
+	} else if err != nil {
+		return nil, nil, err
+	}
+	f, land := s.board(ctx, claim, 0)
+	return f, land, nil
 }

@@ -21,8 +21,6 @@ import (
 
 // debug is how a person has steered an attempt so far.
 type debug struct {
-	// live ends if the run is interrupted, even while the after steps go on.
-	live   context.Context
 	pauses uint32
 	// reached is the number of the last step to have begun.
 	reached uint32
@@ -119,7 +117,7 @@ func (a *attempt) attend(ctx context.Context, index uint32, step *corev1.Step, r
 			}
 			return cmp.Or(failure, result)
 		}
-		if failure = cmp.Or(failure, result); !asked.GetOnFailure() || d.live.Err() != nil {
+		if failure = cmp.Or(failure, result); !asked.GetOnFailure() || a.live.Err() != nil {
 			return failure
 		}
 	}
@@ -156,10 +154,10 @@ func (a *attempt) pause(ctx context.Context, step *corev1.Step, shown *corev1.St
 	defer close(p.over)
 	defer a.setPause(id, nil)
 	// If it is not recorded, the client learns of it by asking.
-	_ = a.record(ctx, a.claim, &coordinatorv1.Event{Attempt: a.result.GetNumber(), Kind: &coordinatorv1.Event_Paused{Paused: p.Pause}})
+	_ = a.record(ctx, &coordinatorv1.Event{Attempt: a.result.GetNumber(), Kind: &coordinatorv1.Event_Paused{Paused: p.Pause}})
 	for {
 		select {
-		case <-d.live.Done():
+		case <-a.live.Done():
 			d.stopped = true
 			return coordinatorv1.Resume_RESUME_STOP
 		case o := <-p.orders:
@@ -217,9 +215,7 @@ func (a *attempt) takeIn(ctx context.Context, step *corev1.Step) error {
 	if err := flow.Validate(alone); err != nil {
 		return status.Error(codes.InvalidArgument, err.Error())
 	}
-	generated := flow.Generate(alone, time.Now(), a.options.GetEnvironment().GetMailAddress())
-	maps.Copy(generated, a.values)
-	maps.Copy(a.values, generated)
+	a.generate(alone, time.Now())
 	owners := memory.Owners(alone)
 	delete(owners, nil)
 	maps.Copy(a.lessons.owners, owners)

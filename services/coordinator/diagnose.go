@@ -34,7 +34,7 @@ func (a *attempt) diagnose(ctx context.Context) {
 		if err := a.addHistory(ctx, req); err != nil {
 			a.warn("The flow's history could not be read: %v", err)
 		}
-		cause, warnings := a.explain(ctx, req)
+		cause, warnings := explain(ctx, a.rca, req)
 		if cause != nil && !interrupted {
 			a.narrate(live, req, cause)
 		}
@@ -44,7 +44,9 @@ func (a *attempt) diagnose(ctx context.Context) {
 	if !a.isLast() || interrupted || a.upstream(req) != "" || a.debug.pauses > 0 {
 		return
 	}
-	history, err := a.Store.RecordRun(ctx, a.claim, a.site(), a.runOf(req))
+	history, err := lookUp(ctx, a.journal, "run", func(ctx context.Context) (*corev1.History, error) {
+		return a.Store.RecordRun(ctx, a.claim, a.site(), a.runOf(req))
+	})
 	if err != nil {
 		a.warn("The run was not added to the flow's history: %v", err)
 		return
@@ -53,10 +55,10 @@ func (a *attempt) diagnose(ctx context.Context) {
 }
 
 // explain returns a warning in place of a cause if the agent does not answer.
-func (s *server) explain(ctx context.Context, req *rcav1.ExplainRequest) (cause *corev1.RootCause, warnings []string) {
+func explain(ctx context.Context, rca rcav1.RcaServiceClient, req *rcav1.ExplainRequest) (cause *corev1.RootCause, warnings []string) {
 	ctx, cancel := context.WithTimeout(ctx, explainPatience)
 	defer cancel()
-	explained, err := s.rca.Explain(ctx, req)
+	explained, err := rca.Explain(ctx, req)
 	if err != nil {
 		return nil, []string{"No root cause was found: " + status.Convert(err).Message()}
 	}
@@ -129,7 +131,7 @@ func (a *attempt) upstream(req *rcav1.ExplainRequest) string {
 
 func (a *attempt) addHistory(ctx context.Context, req *rcav1.ExplainRequest) error {
 	workspace := a.claim.Request.GetWorkspace()
-	execution, err := a.Store.Execution(ctx, a.claim.Request.GetExecutionId())
+	execution, err := a.execution(ctx, a.claim.Request.GetExecutionId())
 	if err != nil {
 		return err
 	}
@@ -137,7 +139,7 @@ func (a *attempt) addHistory(ctx context.Context, req *rcav1.ExplainRequest) err
 		req.Earlier = append(req.Earlier, cmp.Or(earlier.GetRootCause(), &corev1.RootCause{}))
 	}
 	if id := a.upstream(req); id != "" {
-		login, err := a.Store.Execution(ctx, id)
+		login, err := a.execution(ctx, id)
 		if n := len(login.GetAttempts()); n > 0 && login.GetWorkspace() == workspace {
 			req.Login = login.GetAttempts()[n-1].GetRootCause()
 		}
@@ -146,7 +148,13 @@ func (a *attempt) addHistory(ctx context.Context, req *rcav1.ExplainRequest) err
 
 	// Only so much fits in a task.
 	const mostPasses, mostNoise = 3, 500
-	own, others, err := a.Store.Runs(ctx, workspace, req.GetFlow(), a.site())
+	own, err := lookUpAll(ctx, a.journal, "runs", func(ctx context.Context) ([]*rcav1.Run, error) { return a.Store.Runs(ctx, workspace, req.GetFlow()) })
+	if err != nil {
+		return err
+	}
+	others, err := lookUpAll(ctx, a.journal, "neighbours", func(ctx context.Context) ([]*rcav1.Run, error) {
+		return a.Store.Neighbours(ctx, workspace, req.GetFlow(), a.site())
+	})
 	passes := 0
 	for _, run := range own {
 		if run.GetFootprint() == nil {

@@ -4,10 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"time"
 
 	"go.opentelemetry.io/otel/attribute"
-	"go.opentelemetry.io/otel/propagation"
 	"go.opentelemetry.io/otel/trace"
 
 	coordinatorv1 "github.com/qamesh/qamesh/libs/gen/qamesh/coordinator/v1"
@@ -15,44 +13,94 @@ import (
 	rcav1 "github.com/qamesh/qamesh/libs/gen/qamesh/rca/v1"
 	"github.com/qamesh/qamesh/libs/outcome"
 	"github.com/qamesh/qamesh/libs/store"
+	"github.com/qamesh/qamesh/libs/telemetry"
 )
 
-// execute runs attempts until one passes or no more are allowed. Its error is
-// about the record, never about the test. release frees its worker early.
-func (s *server) execute(ctx context.Context, claim *store.Claim, release func()) error {
-	ctx = propagation.TraceContext{}.Extract(ctx, propagation.MapCarrier{"traceparent": claim.Traceparent})
-	ctx, span := s.tracer.Start(ctx, "execution",
-		trace.WithAttributes(attribute.String("qamesh.execution", claim.Request.GetExecutionId())))
-	defer span.End()
+// A flight is an execution for as long as this coordinator has it.
+type flight struct {
+	*server
+	claim *store.Claim
+	// live ends when the run is interrupted. Its clean-up then goes on.
+	live      context.Context
+	interrupt context.CancelCauseFunc
+	// release frees its worker early.
+	release func()
+}
 
-	if claim.Request.GetCleansUpAfter() != nil {
-		if _, needed, err := s.Store.CleansUp(ctx, claim.Request.GetExecutionId()); err == nil && !needed {
-			return s.endUnstarted(context.WithoutCancel(ctx), claim)
-		}
-	}
-	stumbled := false
-	if claim.Attempts > 0 {
-		earlier, err := s.Store.Execution(context.WithoutCancel(ctx), claim.Request.GetExecutionId())
-		if stumbled = outcome.Stumbled(earlier.GetAttempts()); err != nil {
+func (f *flight) id() string { return f.claim.Request.GetExecutionId() }
+
+// execute runs attempts until one passes or no more are allowed. Its error is about the record, never about the test.
+func (f *flight) execute() error {
+	ctx, span := f.tracer.Start(telemetry.Under(f.live, f.claim.Traceparent), "execution",
+		trace.WithAttributes(attribute.String("qamesh.execution", f.id()), attribute.Int64("qamesh.epoch", int64(f.claim.Epoch))))
+	defer span.End()
+	lasting := context.WithoutCancel(ctx)
+
+	unwanted := f.claim.Cancelled && f.claim.Takeovers == 0
+	if f.claim.Request.GetCleansUpAfter() != nil {
+		needed, err := f.Store.NeedsCleanUp(lasting, f.id())
+		if unwanted = !needed; err != nil {
 			return err
 		}
 	}
-	for number := claim.Attempts + 1; ; number, stumbled = number+1, true {
-		a := s.newAttempt(claim, number)
-		a.stumbled = stumbled
-		result, err := a.run(ctx, release)
+	if unwanted {
+		return f.endUnstarted(lasting, f.unstarted(lasting))
+	}
+	var attempts []*corev1.Attempt
+	if f.claim.Attempts > 0 {
+		earlier, err := f.Store.Execution(lasting, f.id())
+		if attempts = earlier.GetAttempts(); err != nil {
+			return err
+		}
+	}
+	for inherited := f.claim.Epoch > 1; ; {
+		result, last, err := f.try(f.origin(ctx), inherited, outcome.Stumbled(attempts))
+		stopping := errors.Is(context.Cause(ctx), errStopping)
+		cancelled := f.claim.Cancelled || ctx.Err() != nil && !stopping
+		switch {
+		case f.held.Err() != nil:
+			return errHandedOver
+		case errors.Is(err, errTurnedAway) && cancelled:
+			return f.endUnstarted(lasting, f.unstarted(lasting))
+		case errors.Is(err, errTurnedAway):
+			if f.shun(f.origin(ctx), f.claim.Host, err); f.claim.Attempts == 0 || !f.Successors {
+				return f.Store.Requeue(lasting, f.claim)
+			} else if err := f.move(ctx); err != nil {
+				return err
+			}
+			inherited = true // Its start may be on record.
+			continue
+		case err != nil && !mustLetGo(err):
+			result, err = f.giveUp(f.origin(ctx), err)
+			last = result.GetNumber() > f.claim.Request.GetOptions().GetRetries()
+		}
 		if err != nil {
 			return err
+		} else if outcome.Passed(result.GetOutcome()) && result.GetNumber() > 1 {
+			result.Outcome.Warnings = append(result.Outcome.Warnings, fmt.Sprintf("The flow passed only on attempt %d.", result.GetNumber()))
 		}
-		passed := outcome.Passed(result.GetOutcome())
-		if passed && number > 1 {
-			result.Outcome.Warnings = append(result.Outcome.Warnings, fmt.Sprintf("The flow passed only on attempt %d.", number))
-		}
-		last := a.isLast() || ctx.Err() != nil && !errors.Is(context.Cause(ctx), errStopping)
-		if err := s.endAttempt(context.WithoutCancel(ctx), claim, result, last); err != nil || last || errors.Is(context.Cause(ctx), errStopping) {
+		if err := f.endAttempt(lasting, result, last || cancelled); err != nil || last || cancelled || stopping {
 			return err
 		}
+		attempts, inherited = append(attempts, result), false
 	}
+}
+
+// try runs the attempt that has not ended, from wherever it has got to. An error says why it cannot go on here.
+func (f *flight) try(ctx context.Context, inherited, stumbled bool) (result *corev1.Attempt, last bool, err error) {
+	conn, err := f.Hosts(f.claim.Host)
+	if err != nil {
+		return nil, false, f.start(ctx, inherited, err)
+	}
+	a := f.newAttempt(conn)
+	defer a.halt(nil)
+	if a.past, err = f.resume(ctx, a.keeper, inherited); err != nil {
+		return nil, false, err
+	}
+	go keepWanted(f.origin(a.going), a.keeper, f.nextSession())
+	a.kept, a.stumbled = uint32(len(a.past)), stumbled
+	a.run(ctx)
+	return a.result, a.isLast(), context.Cause(a.going)
 }
 
 // isLast is true of an attempt that has ended, if no other is due.
@@ -60,37 +108,36 @@ func (a *attempt) isLast() bool {
 	return outcome.Passed(a.result.GetOutcome()) || a.hopeless || a.result.GetNumber() > a.options.GetRetries()
 }
 
-func (s *server) endUnstarted(ctx context.Context, claim *store.Claim) error {
+// unstarted is the result of an execution that is ended before it starts.
+func (s *server) unstarted(ctx context.Context) *corev1.Attempt {
 	verdict := outcome.Because(outcome.Error("The run was interrupted before this flow started."), corev1.Reason_REASON_INTERRUPTED, "")
-	result := &corev1.Attempt{Number: claim.Attempts + 1, FailedStep: 1, Outcome: verdict}
-	result.RootCause, verdict.Warnings = s.explain(ctx, &rcav1.ExplainRequest{Failure: &rcav1.Failure{Outcome: verdict}})
-	return s.endAttempt(ctx, claim, result, true)
-}
-
-func (s *server) endAttempt(ctx context.Context, claim *store.Claim, result *corev1.Attempt, last bool) error {
-	event, err := s.Store.EndAttempt(ctx, claim, result, last)
-	if err == nil {
-		s.announce(ctx, claim, event)
+	result := &corev1.Attempt{FailedStep: 1, Outcome: verdict}
+	// There may be thousands to end, which must not each wait for an agent that is away.
+	if s.Bus.Connected() && s.Fleet.Of("rca") != nil {
+		result.RootCause, verdict.Warnings = explain(ctx, s.rca, &rcav1.ExplainRequest{Failure: &rcav1.Failure{Outcome: verdict}})
 	}
-	return err
+	return result
 }
 
-// record stores an event, then announces it. It does so even after a
-// cancellation, which must not lose what has already happened.
-func (s *server) record(ctx context.Context, claim *store.Claim, event *coordinatorv1.Event) error {
-	ctx = context.WithoutCancel(ctx)
-	err := s.Store.RecordEvent(ctx, claim, event)
+func (f *flight) endUnstarted(ctx context.Context, result *corev1.Attempt) error {
+	result.Number = f.claim.Attempts + 1
+	return f.endAttempt(ctx, result, true)
+}
+
+func (f *flight) endAttempt(ctx context.Context, result *corev1.Attempt, last bool) error {
+	origin := f.origin(ctx)
+	event, err := f.Store.EndAttempt(ctx, f.claim, result, last)
 	if err == nil {
-		s.announce(ctx, claim, event)
+		f.announce(ctx, event)
+		f.metrics.count(result, last)
+		f.Log.InfoContext(origin, "attempt ended", "workspace", f.claim.Request.GetWorkspace(), "status", result.GetOutcome().GetStatus())
 	}
 	return err
 }
 
 // announce may fail without harm: the database is the record.
-func (s *server) announce(ctx context.Context, claim *store.Claim, event *coordinatorv1.Event) {
-	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
-	defer cancel()
-	if err := s.Bus.PublishEvent(ctx, claim.Request.GetWorkspace(), event); err != nil {
-		s.Log.WarnContext(ctx, "event not published", "execution", event.GetExecutionId(), "error", err)
+func (f *flight) announce(ctx context.Context, event *coordinatorv1.Event) {
+	if err := f.Bus.PublishEvent(ctx, f.claim.Request.GetWorkspace(), event); err != nil {
+		f.Log.WarnContext(ctx, "event not published", "error", err)
 	}
 }

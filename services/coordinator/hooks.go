@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"time"
 
 	"google.golang.org/protobuf/types/known/durationpb"
 
@@ -42,7 +41,7 @@ func (a *attempt) cleanUp(ctx context.Context) error {
 	if len(a.troubles) > 0 {
 		a.trail.standing = a.standing(ctx)
 	}
-	start := time.Now()
+	start := a.now()
 	b := &blockRun{attempt: a, result: &corev1.StepResult{Index: flow.AfterIndex(a.flow), Text: flow.AfterTitle}}
 	a.tidying = &tidying{}
 	b.tidyAll(ctx, steps, nil)
@@ -50,7 +49,7 @@ func (a *attempt) cleanUp(ctx context.Context) error {
 	if a.tidying.skipped {
 		unrun = &corev1.Outcome{Status: corev1.Status_STATUS_SKIPPED, Detail: "Some of the steps did not run."}
 	}
-	b.result.Outcome, b.result.Duration = cmp.Or(b.troubles.verdict(), unrun, outcome.Pass("")), durationpb.New(time.Since(start))
+	b.result.Outcome, b.result.Duration = cmp.Or(b.troubles.verdict(), unrun, outcome.Pass("")), durationpb.New(a.now().Sub(start))
 	b.result.Outcome.Warnings, a.result.After = b.warnings, b.result
 	(&stepRun{attempt: a}).photograph(ctx, b.result, corev1.ScreenshotPolicy_SCREENSHOT_POLICY_ON_FAILURE)
 	return a.finishStep(ctx, b.result)
@@ -162,7 +161,7 @@ func (a *attempt) takeOver(ctx context.Context) (*corev1.Outcome, error) {
 	if id == "" {
 		return nil, nil
 	}
-	setup, err := a.Store.Execution(ctx, id)
+	setup, err := a.execution(ctx, id)
 	if err != nil && !errors.Is(err, store.ErrNotFound) {
 		return nil, fmt.Errorf("read the set-up: %w", err)
 	}
@@ -170,7 +169,7 @@ func (a *attempt) takeOver(ctx context.Context) (*corev1.Outcome, error) {
 		a.hopeless = true
 		return outcome.Because(outcome.Error("The flow did not run, because its file's before steps did not pass."), corev1.Reason_REASON_SETUP_FAILED, ""), nil
 	}
-	state, err := a.Store.Leftovers(ctx, workspace, id)
+	state, err := lookUp(ctx, a.journal, "leftovers", func(ctx context.Context) (*corev1.Secret, error) { return a.Store.Leftovers(ctx, workspace, id) })
 	if errors.Is(err, store.ErrNotFound) {
 		return nil, nil
 	} else if err != nil {

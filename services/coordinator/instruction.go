@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"strings"
-	"time"
 
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/durationpb"
@@ -50,12 +49,7 @@ func (r *stepRun) follow(ctx context.Context, instruction *corev1.Instruction) (
 		r.wantsScreenshot = true
 		return outcome.Pass(""), nil
 	case *corev1.Instruction_Pause:
-		select {
-		case <-time.After(kind.Pause.AsDuration()):
-			return outcome.Pass(""), nil
-		case <-ctx.Done():
-			return nil, ctx.Err()
-		}
+		return outcome.Pass(""), r.wait(ctx, kind.Pause.AsDuration())
 	}
 	return outcome.Error("This version of qamesh does not know that kind of instruction."), nil
 }
@@ -76,7 +70,10 @@ func (a *attempt) recordAction(ctx context.Context, id *corev1.ActionId, req pro
 	if a.debug.trying {
 		req = id
 	}
-	if err := a.Store.RecordAction(ctx, a.claim, id, req); err != nil {
+	if a.kept == 0 {
+		a.flush(ctx) // An action on record with no journal would mean that the host has lost the session.
+	}
+	if err := a.do(ctx, "action", func(ctx context.Context) error { return a.Store.RecordAction(ctx, a.claim, id, req) }); err != nil {
 		return fmt.Errorf("record the action: %w", err)
 	}
 	return nil

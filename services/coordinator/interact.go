@@ -6,7 +6,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"time"
 
 	"google.golang.org/protobuf/types/known/durationpb"
 
@@ -75,8 +74,8 @@ func (r *stepRun) pursue(ctx context.Context, in *corev1.Interact, req *discover
 	// A lapse is tried again a few times however short the timeout is.
 	const leastTries = 3
 	verdict := outcome.Pass("")
-	giveUp := time.Now().Add(r.timeout)
-	for try := 1; try <= leastTries || time.Now().Before(giveUp); try++ {
+	giveUp := r.now().Add(r.timeout)
+	for try := 1; try <= leastTries || r.now().Before(giveUp); try++ {
 		target, err := r.locate(ctx, req)
 		switch met.add(req, target); {
 		case !outcome.Passed(target.GetOutcome()):

@@ -3,6 +3,7 @@ package coordinator
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -114,9 +115,7 @@ func when(condition bool, text string) string {
 // adopt reads a model's steps, and gives them their generated values and their places in memory.
 func (r *stepRun) adopt(source string, lines []string) []*corev1.Instruction {
 	instructions := lesson.Read(source, lines)
-	generated := flow.Generate(&corev1.Flow{SuccessCriteria: strings.Join(lines, " ")}, time.Now(), r.options.GetEnvironment().GetMailAddress())
-	maps.Copy(generated, r.values)
-	maps.Copy(r.values, generated)
+	r.generate(&corev1.Flow{SuccessCriteria: strings.Join(lines, " ")}, time.Now())
 	if r.repeats == nil {
 		r.repeats = map[string]int{}
 	}
@@ -141,8 +140,8 @@ func (a *attempt) trusted(known *corev1.Memory) *corev1.Memory {
 
 // lessonChanges leaves out a lesson that holds a password. One that a model made up to type is no secret.
 func (a *attempt) lessonChanges(ctx context.Context) (changes []store.MemoryChange) {
-	for id, learned := range a.lessons.learned {
-		source, clean := a.lessons.sources[id], true
+	for _, id := range slices.SortedFunc(maps.Keys(a.lessons.learned), func(a, b memory.ID) int { return cmp.Compare(fmt.Sprint(a), fmt.Sprint(b)) }) {
+		learned, source, clean := a.lessons.learned[id], a.lessons.sources[id], true
 		madeUp := func(line string) bool {
 			quoted, _ := grammar.Quotes(line)
 			return strings.HasPrefix(line, "Type ") && len(quoted) > 0 && !lesson.Says(source, quoted[0])

@@ -5,8 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"net/http"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -40,7 +42,7 @@ type login struct {
 func (a *attempt) restoreLogin(ctx context.Context) (*corev1.Outcome, error) {
 	req := a.claim.Request
 	if id := req.GetRenewal().GetExecutionId(); id != "" {
-		if _, err := a.Store.Login(ctx, req.GetWorkspace(), id); err == nil {
+		if _, err := a.savedLogin(ctx, id); err == nil {
 			a.login.untried, a.login.renewed = true, true
 			return a.restoreFrom(ctx, id)
 		}
@@ -56,9 +58,15 @@ func (a *attempt) restoreLogin(ctx context.Context) (*corev1.Outcome, error) {
 	return nil, nil
 }
 
+func (a *attempt) savedLogin(ctx context.Context, id string) (*corev1.Secret, error) {
+	return lookUp(ctx, a.journal, "login", func(ctx context.Context) (*corev1.Secret, error) {
+		return a.Store.Login(ctx, a.claim.Request.GetWorkspace(), id)
+	})
+}
+
 func (a *attempt) restoreFrom(ctx context.Context, id string) (*corev1.Outcome, error) {
 	a.login.id = id
-	state, err := a.Store.Login(ctx, a.claim.Request.GetWorkspace(), id)
+	state, err := a.savedLogin(ctx, id)
 	if errors.Is(err, store.ErrNotFound) {
 		a.hopeless = true
 		verdict := outcome.Error("The flow did not run, because its login, %s, did not pass.", outcome.Quote(a.flow.GetLogin().GetName()))
@@ -80,7 +88,7 @@ func (a *attempt) save(ctx context.Context, req *browserhostv1.SaveStateRequest)
 	if err != nil {
 		return err
 	}
-	return a.Store.SaveLogin(ctx, a.claim, saved.GetState())
+	return a.do(ctx, "save", func(ctx context.Context) error { return a.Store.SaveLogin(ctx, a.claim, saved.GetState()) })
 }
 
 func (s *server) GetLogin(ctx context.Context, req *coordinatorv1.GetLoginRequest) (*coordinatorv1.GetLoginResponse, error) {
@@ -165,7 +173,7 @@ func (a *attempt) mend(ctx context.Context, found expiry) (again bool, verdict *
 		verdict = outcome.Because(outcome.Error("The saved login has expired: %s.", found.sign), corev1.Reason_REASON_LOGIN_EXPIRED, "")
 		return false, outcome.Advise(verdict, fmt.Sprintf("qamesh login %s -o %s, or name a login flow", cmp.Or(a.flow.GetBaseUrl(), "URL"), a.flow.GetLogin().GetStateFile())), nil
 	}
-	if err := a.renew(ctx, renewal); err != nil {
+	if err := a.do(ctx, "renew", func(ctx context.Context) error { return a.renew(ctx, renewal) }); err != nil {
 		return false, nil, fmt.Errorf("renew the login: %w", err)
 	}
 	a.warn("The login had expired (%s), so %s ran again.", found.sign, outcome.Quote(renewal.GetFlow().GetName()))
@@ -180,19 +188,29 @@ func (a *attempt) mend(ctx context.Context, found expiry) (again bool, verdict *
 func (a *attempt) renew(ctx context.Context, renewal *coordinatorv1.SubmitRequest) error {
 	const poll = 100 * time.Millisecond
 	id := renewal.GetExecutionId()
-	a.mu.Lock()
 	err := a.Store.Enqueue(ctx, a.Queue, renewal, a.claim.Traceparent)
-	claim, taken := a.Store.ClaimQueued(context.WithoutCancel(ctx), a.Queue, id)
-	a.mu.Unlock()
-	if taken == nil {
-		return a.execute(ctx, claim, func() {})
-	}
-	for err == nil {
-		var record *corev1.Execution
-		if record, err = a.Store.Execution(ctx, id); record.GetStatus() != corev1.Status_STATUS_RUNNING {
-			break
+	for giveUp := time.Now().Add(callMargin); err == nil; time.Sleep(poll) {
+		// In a cluster, this attempt's own host may be draining.
+		slots, _ := a.room()
+		if !a.HandsOver {
+			slots[a.claim.Host] = 1
 		}
-		time.Sleep(poll)
+		if hosts := slices.Sorted(maps.Keys(slots)); hosts != nil {
+			f, land, err := a.takeQueued(ctx, id, hosts[max(0, slices.Index(hosts, a.claim.Host))])
+			if err != nil {
+				return err
+			} else if f != nil {
+				land(f.execute())
+			}
+		}
+		var record *corev1.Execution
+		record, err = a.Store.Execution(ctx, id)
+		switch state := record.GetStatus(); {
+		case state == corev1.Status_STATUS_QUEUED && time.Now().After(giveUp):
+			return errors.New("no browser host took it")
+		case state != corev1.Status_STATUS_QUEUED && state != corev1.Status_STATUS_RUNNING:
+			return err
+		}
 	}
 	return err
 }

@@ -56,7 +56,7 @@ func (r *stepRun) evaluate(ctx context.Context, instruction *corev1.Instruction)
 		}
 	}
 	req.Values = r.valuesFor(instruction)
-	for giveUp := time.Now().Add(r.timeout); ; time.Sleep(scriptPause) {
+	for giveUp := r.now().Add(r.timeout); ; {
 		response, err := r.host.Evaluate(ctx, req)
 		verdict, value := response.GetOutcome(), ""
 		if outcome.Passed(verdict) && check != nil {
@@ -68,8 +68,10 @@ func (r *stepRun) evaluate(ctx context.Context, instruction *corev1.Instruction)
 		if outcome.Passed(verdict) && check.GetVariable() != "" {
 			err = r.keep(ctx, check.GetVariable(), value)
 		}
-		if err != nil || outcome.Passed(verdict) || req.GetActionId() != nil || r.deciding || verdict.GetReason() != 0 || time.Now().After(giveUp) {
+		if err != nil || outcome.Passed(verdict) || req.GetActionId() != nil || r.deciding || verdict.GetReason() != 0 || r.now().After(giveUp) {
 			return verdict, err
+		} else if err := r.wait(ctx, scriptPause); err != nil {
+			return nil, err
 		}
 	}
 }

@@ -42,7 +42,9 @@ func (a *attempt) scope() store.Scope {
 
 // recall reads what is remembered of the flow. It follows interpretation.
 func (a *attempt) recall(ctx context.Context) error {
-	known, err := a.Store.Memories(ctx, a.scope(), memory.FlowName(a.flow))
+	known, err := lookUpAll(ctx, a.journal, "memories", func(ctx context.Context) ([]*corev1.Memory, error) {
+		return a.Store.Memories(ctx, a.scope(), memory.FlowName(a.flow))
+	})
 	if err != nil {
 		return fmt.Errorf("read the memory: %w", err)
 	}
@@ -146,7 +148,7 @@ func (a *attempt) remember(ctx context.Context) {
 		}
 	})
 	if err == nil {
-		err = a.Store.ChangeMemories(ctx, a.scope(), changes...)
+		err = a.do(ctx, "remember", func(ctx context.Context) error { return a.Store.ChangeMemories(ctx, a.scope(), changes...) })
 	}
 	if err != nil {
 		a.warn("The flow's elements and heals were not remembered: %v", err)

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"time"
 
+	"google.golang.org/protobuf/types/known/wrapperspb"
+
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 	"github.com/qamesh/qamesh/libs/model"
 )
@@ -25,12 +27,15 @@ func consult[T paid](ctx context.Context, a *attempt, tally **corev1.ModelUse, w
 	run := cmp.Or(options.GetRun(), a.claim.Request.GetExecutionId())
 	var grant *corev1.ModelGrant
 	if a.mayAsk() {
-		spent, err := a.Store.Spent(ctx, workspace, run)
+		spent, err := lookUp(ctx, a.journal, "spent", func(ctx context.Context) (*wrapperspb.UInt64Value, error) {
+			tokens, err := a.Store.Spent(ctx, workspace, run)
+			return wrapperspb.UInt64(tokens), err
+		})
 		if err != nil {
 			return answer, fmt.Errorf("read the run's budget: %w", err)
 		}
 		budget := cmp.Or(options.GetBudget(), model.DefaultBudget)
-		grant = &corev1.ModelGrant{Tokens: budget - min(budget, spent), Timeout: options.GetTimeout()}
+		grant = &corev1.ModelGrant{Tokens: budget - min(budget, spent.GetValue()), Timeout: options.GetTimeout()}
 		waits += mostCalls * cmp.Or(options.GetTimeout().AsDuration(), model.DefaultTimeout)
 	}
 	call, cancel := context.WithTimeout(ctx, waits+callMargin)
@@ -41,7 +46,9 @@ func consult[T paid](ctx context.Context, a *attempt, tally **corev1.ModelUse, w
 	if a.result.ModelUse = model.Add(a.result.GetModelUse(), answer.GetUse()); tally != nil {
 		*tally = model.Add(*tally, answer.GetUse())
 	}
-	if err := a.Store.Spend(context.WithoutCancel(ctx), workspace, run, model.Tokens(answer.GetUse())); err != nil {
+	if err := a.do(context.WithoutCancel(ctx), "spend", func(ctx context.Context) error {
+		return a.Store.Spend(ctx, workspace, run, model.Tokens(answer.GetUse()))
+	}); err != nil {
 		return answer, fmt.Errorf("book the model's tokens: %w", err)
 	}
 	return answer, nil

@@ -97,5 +97,9 @@ func (a *attempt) scrub(ctx context.Context) error {
 	} else if !found {
 		return nil
 	}
-	return a.Store.Scrub(ctx, a.claim, request, a.typed)
+	if request.GetOptions() != nil {
+		request.Options.Retries = 0 // A coordinator that has only this would type the wrong password.
+	}
+	a.flush(ctx)
+	return a.do(ctx, "scrub", func(ctx context.Context) error { return a.Store.Scrub(ctx, a.claim, request, a.typed) })
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"maps"
 	"slices"
-	"time"
 
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/types/known/durationpb"
@@ -168,7 +167,7 @@ func (r *stepRun) carryOut(ctx context.Context, instruction *corev1.Instruction)
 
 // perform follows instructions until one does not pass.
 func (r *stepRun) perform(ctx context.Context, index uint32, text string, instructions []*corev1.Instruction) *corev1.StepResult {
-	start := time.Now()
+	start := r.now()
 	ctx, r.index, r.oneCheck = r.forStep(ctx, index), index, len(instructions) == 1 && instructions[0].GetCheck() != nil
 	result := &corev1.StepResult{Index: index, Text: text}
 	begin, cancel := context.WithTimeout(ctx, callMargin)
@@ -225,7 +224,7 @@ func (r *stepRun) perform(ctx context.Context, index uint32, text string, instru
 		}
 		result.Outcome = falseChecks.verdict()
 	}
-	result.Outcome.Warnings, result.Locators, result.Duration = warnings, r.locators, durationpb.New(time.Since(start))
+	result.Outcome.Warnings, result.Locators, result.Duration = warnings, r.locators, durationpb.New(r.now().Sub(start))
 	result.Heals, result.Remembered = r.heals, r.familiar > 0 && r.unfamiliar == 0
 	result.ModelUse, result.Steps, result.ReadAs, result.MadeUp, result.Findings, result.Pictures = r.use, r.steps, r.readAs, r.madeUp, r.findings, r.pictures
 	result.Goal = r.hasGoal

@@ -34,7 +34,7 @@ func (s server) Locate(ctx context.Context, req *discoveryv1.LocateRequest) (*di
 	var recalled recollection
 	var found, drawn answer
 	reader := &sight.Reader{Tesseract: s.tesseract}
-	err := s.hosts.WatchAndLook(ctx, req.GetSession(), req.GetTimeout().AsDuration(), func(page *match.Page) (final, look bool) {
+	err := s.hosts.WatchAndLook(ctx, req.GetSession(), hosts.Left(ctx, req.GetTimeout().AsDuration()), func(page *match.Page) (final, look bool) {
 		last = newLook(req, page)
 		recalled = last.recall()
 		found, final = last.locate(recalled)

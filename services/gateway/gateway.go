@@ -3,7 +3,6 @@
 package gateway
 
 import (
-	"cmp"
 	"context"
 	"crypto/tls"
 	_ "embed"
@@ -14,19 +13,23 @@ import (
 	"net/url"
 	"sync/atomic"
 
+	"go.opentelemetry.io/otel/trace"
 	"golang.org/x/sync/errgroup"
 	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
 
 	"github.com/qamesh/qamesh/libs/blob"
+	"github.com/qamesh/qamesh/libs/board"
 	"github.com/qamesh/qamesh/libs/bus"
 	browserhostv1 "github.com/qamesh/qamesh/libs/gen/qamesh/browserhost/v1"
 	coordinatorv1 "github.com/qamesh/qamesh/libs/gen/qamesh/coordinator/v1"
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 	gatewayv1 "github.com/qamesh/qamesh/libs/gen/qamesh/gateway/v1"
-	"github.com/qamesh/qamesh/libs/records"
 	"github.com/qamesh/qamesh/libs/secret"
 	"github.com/qamesh/qamesh/libs/service"
 	"github.com/qamesh/qamesh/libs/store"
+	"github.com/qamesh/qamesh/libs/telemetry"
 	"github.com/qamesh/qamesh/libs/vault"
 	"github.com/qamesh/qamesh/services/gateway/internal/accounts"
 	"github.com/qamesh/qamesh/services/gateway/internal/call"
@@ -65,8 +68,10 @@ type Config struct {
 	Settings
 	Store    *store.Store
 	Vault    *vault.Vault
-	Evidence *blob.Files
+	Evidence blob.Store
 	Bus      *bus.Bus
+	Board    board.Board
+	Tracing  trace.TracerProvider
 	// Door is nil unless other systems connect to the embedded NATS server.
 	Door              *bus.Door
 	Coordinator, Host grpc.ClientConnInterface
@@ -76,16 +81,16 @@ type Config struct {
 
 // New readies the accounts and returns the service.
 func New(ctx context.Context, cfg Config) (service.Spec, error) {
-	db, rate := records.New(cfg.Store.Pools()), call.NewLimit(float64(cfg.Rate), 4*cfg.Rate)
+	db, rate := cfg.Store.Records(), call.NewLimit(cfg.Board, float64(cfg.Rate), 4*cfg.Rate)
 	coordinator, targets := coordinatorv1.NewCoordinatorServiceClient(cfg.Coordinator), targetsOf(cfg.Host)
 	linkKey, err := cfg.Vault.Own(ctx, "links", nil)
-	if err = cmp.Or(err, cfg.Bus.OpenPublic(ctx)); err != nil {
+	if err != nil {
 		return service.Spec{}, err
 	}
 	links, webhooks := web.Links{URL: cfg.URL, Key: linkKey, Evidence: cfg.Evidence}, notify.New(db, cfg.Vault, cfg.Log)
 	people := &accounts.Service{DB: db, URL: cfg.URL.String(), Revoked: func(string) error { return nil }}
 	executions := runs.New(runs.Config{
-		DB: db, Vault: cfg.Vault, Bus: cfg.Bus, Evidence: cfg.Evidence, Coordinator: coordinator, Targets: targets, Sealer: cfg.Sealer,
+		DB: db, Vault: cfg.Vault, Bus: cfg.Bus, Leases: cfg.Store, Tracer: cfg.Tracing.Tracer("qamesh/gateway"), Evidence: cfg.Evidence, Coordinator: coordinator, Targets: targets, Sealer: cfg.Sealer,
 		Link: links.To, Digest: links.Digest, Notify: webhooks.Queue, Compact: cfg.Store.Compact,
 		Models: cfg.Models, MailListener: cfg.MailListener, QueueLimit: cfg.QueueLimit, Rate: rate, Log: cfg.Log,
 		Audit: func(ctx context.Context, e *gatewayv1.Execution) {
@@ -95,7 +100,7 @@ func New(ctx context.Context, cfg Config) (service.Spec, error) {
 		},
 	})
 	people.Changed = executions.Tidy
-	server := &web.Server{URL: cfg.URL, TLS: cfg.TLS, Accounts: people, Links: links, OpenAPI: openAPI, Rate: rate, Log: cfg.Log, Register: func(s grpc.ServiceRegistrar) {
+	server := &web.Server{URL: cfg.URL, TLS: cfg.TLS, Accounts: people, Links: links, OpenAPI: openAPI, Rate: rate, Board: cfg.Board, Log: cfg.Log, Register: func(s grpc.ServiceRegistrar) {
 		gatewayv1.RegisterWorkspaceServiceServer(s, people)
 		gatewayv1.RegisterTestServiceServer(s, catalog.NewTests(db))
 		gatewayv1.RegisterPlanServiceServer(s, catalog.NewPlans(db, cfg.Vault, targets))
@@ -120,7 +125,7 @@ func New(ctx context.Context, cfg Config) (service.Spec, error) {
 		})
 	}
 	return service.Spec{Loop: func(ctx context.Context) error {
-		loops, ctx := errgroup.WithContext(ctx)
+		loops, ctx := errgroup.WithContext(telemetry.Untraced(ctx))
 		for _, loop := range append(executions.Loops(), webhooks.Deliver, func(ctx context.Context) error { return server.Serve(ctx, cfg.Listener) }) {
 			loops.Go(func() error { return loop(ctx) })
 		}
@@ -148,7 +153,10 @@ func targetsOf(host grpc.ClientConnInterface) catalog.Targets {
 			return answer, nil
 		}
 		answer, err := browserhostv1.NewBrowserHostServiceClient(host).ListTargets(ctx, &browserhostv1.ListTargetsRequest{})
-		known.Store(answer)
+		if known.Store(answer); status.Code(err) == codes.Unavailable {
+			// Flows can wait for a host, and every host has this one.
+			return &browserhostv1.ListTargetsResponse{Browsers: []string{"chromium"}}, nil
+		}
 		return answer, err
 	}
 }

@@ -46,7 +46,7 @@ func (f *fixture) Interrupted() {}
 func (f *fixture) Ended(_ int, execution *corev1.Execution) { f.ended = append(f.ended, execution) }
 
 // start returns a running mesh, and a request that submits a form once.
-func start(t *testing.T) *fixture {
+func start(t *testing.T, changes ...func(*Config)) *fixture {
 	f := &fixture{spans: tracetest.NewSpanRecorder()}
 	f.tracing = sdktrace.NewTracerProvider(sdktrace.WithSpanProcessor(f.spans))
 	site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -68,6 +68,9 @@ func start(t *testing.T) *fixture {
 	cfg.Tools.Driver, err = toolchain.EnsureDriver(t.Context(), io.Discard)
 	require.NoError(t, err)
 	http.DefaultClient.CloseIdleConnections() // Fetching the driver may have left one.
+	for _, change := range changes {
+		change(&cfg)
+	}
 	data, err := datadir.Open(t.Context(), t.TempDir())
 	require.NoError(t, err)
 	t.Cleanup(func() { assert.NoError(t, data.Close()) })

@@ -2,13 +2,14 @@ package mesh
 
 import (
 	"context"
-	"crypto/tls"
+	"encoding/base64"
 	"errors"
+	"fmt"
+	"net"
 	"path/filepath"
 	"time"
 
-	"github.com/qamesh/qamesh/libs/bus"
-	"github.com/qamesh/qamesh/libs/records"
+	"github.com/qamesh/qamesh/libs/rpc"
 	"github.com/qamesh/qamesh/libs/secret"
 	"github.com/qamesh/qamesh/libs/vault"
 	"github.com/qamesh/qamesh/services/gateway"
@@ -17,62 +18,60 @@ import (
 // Gateway is what an operator chooses for that service.
 type Gateway = gateway.Settings
 
-// Team is what a mesh needs to serve others. Its data directory must be a server's.
+// Team is what a mesh needs to serve others. Its data directory must be a server's, or in a cluster a replica's.
 type Team struct {
 	Gateway
-	// NATS is the address at which the message bus listens; empty for none.
-	NATS string
+	// Door is the address at which the embedded NATS server listens; empty for none.
+	Door string
 	// EncryptionKeys and RotateKey are as in vault.Keys.
 	EncryptionKeys string
 	RotateKey      bool
-	// Drain is how long running flows may go on once the mesh is stopping.
+	// SealingKey is the seed, in base64, of the key that flows' secrets are sealed for. Outside a cluster it may be empty.
+	SealingKey string
+	// Drain is how long work in hand may go on once the mesh is stopping.
 	Drain time.Duration
+	// RPC is used only in a cluster.
+	RPC rpc.TCPConfig
+	// Ops gets the probes and scrapes; may be nil.
+	Ops net.Listener
 }
 
-// openVault gives the mesh the key that it had before, so that it can open the secrets of the flows in its queue.
-func (m *Mesh) openVault(ctx context.Context) (err error) {
+// SealingSeed checks SealingKey, and returns nil if it is empty.
+func (t *Team) SealingSeed() ([]byte, error) {
+	seed, err := base64.StdEncoding.DecodeString(t.SealingKey)
+	if t.SealingKey == "" {
+		return nil, nil
+	} else if err != nil || len(seed) != secret.KeySize {
+		return nil, fmt.Errorf("QAMESH_SEALING_KEY is not %d bytes in base64\n  Try: openssl rand -base64 %[1]d", secret.KeySize)
+	}
+	return seed, nil
+}
+
+// openKeys gives the mesh the key that it had before, so that it can open the secrets of the flows in its queue.
+func (m *Mesh) openKeys(ctx context.Context) error {
 	team := m.cfg.Team
-	keys := vault.Keys{Given: team.EncryptionKeys, File: filepath.Join(m.data.Kept, "encryption-keys"), Rotate: team.RotateKey}
-	if m.vault, err = vault.Open(ctx, records.New(m.data.Store.Pools()), keys); err != nil {
-		return err
+	seed, err := team.SealingSeed()
+	if err == nil && m.runs(gatewayName) {
+		keys := vault.Keys{Given: team.EncryptionKeys, Rotate: team.RotateKey}
+		if m.data.Kept != "" {
+			keys.File = filepath.Join(m.data.Kept, "encryption-keys")
+		}
+		if m.vault, err = vault.Open(ctx, m.store.Records(), keys); err == nil && seed == nil {
+			seed, err = m.vault.Own(ctx, "sealing", nil)
+		}
+		// What was under an older key has just been written anew.
+		err = errors.Join(err, m.store.Compact(ctx))
 	}
-	seed, err := m.vault.Own(ctx, "sealing", nil)
-	if err == nil {
+	if err == nil && seed != nil {
 		m.cfg.Key, err = secret.KeyFrom(seed)
-	}
-	if team.NATS != "" {
-		m.door = &bus.Door{Address: team.NATS, TLS: (*tls.Config).Clone(team.TLS)}
-	}
-	// What was under an older key has just been written anew.
-	return errors.Join(err, m.data.Store.Compact(ctx))
-}
-
-func (m *Mesh) startGateway(ctx context.Context) error {
-	coordinator, err := m.network.Dial(coordinatorName)
-	if err != nil {
-		return err
-	}
-	host, err := m.network.Dial(hostName)
-	if err != nil {
-		return err
-	}
-	spec, err := gateway.New(ctx, gateway.Config{
-		Settings: m.cfg.Team.Gateway, Store: m.data.Store, Vault: m.vault, Evidence: m.data.Evidence, Bus: m.bus, Door: m.door,
-		Coordinator: coordinator, Host: host, Sealer: m.cfg.Key.Sealer, Log: m.log(gatewayName),
-	})
-	if err == nil {
-		m.run(gatewayName, spec)
 	}
 	return err
 }
 
-// NATSURL is where the message bus listens; "" if it does not.
+// NATSURL is where the embedded NATS server listens; "" if it does not.
 func (m *Mesh) NATSURL() string {
 	if m.door == nil {
 		return ""
 	}
 	return m.door.URL()
 }
-
-// Alive ends, with the cause, when a service fails.
-func (m *Mesh) Alive() context.Context { return m.alive }

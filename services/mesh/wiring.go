@@ -4,12 +4,16 @@ package mesh
 
 import (
 	"cmp"
+	"context"
+	"slices"
 
-	"github.com/qamesh/qamesh/libs/blob"
+	"github.com/qamesh/qamesh/libs/datadir"
+	"github.com/qamesh/qamesh/libs/fleet"
 	"github.com/qamesh/qamesh/libs/service"
 	"github.com/qamesh/qamesh/services/browserhost"
 	"github.com/qamesh/qamesh/services/coordinator"
 	"github.com/qamesh/qamesh/services/discovery"
+	"github.com/qamesh/qamesh/services/gateway"
 	"github.com/qamesh/qamesh/services/healing"
 	"github.com/qamesh/qamesh/services/interpretation"
 	"github.com/qamesh/qamesh/services/navigation"
@@ -17,45 +21,96 @@ import (
 	"github.com/qamesh/qamesh/services/verification"
 )
 
-// A service's name is also its address.
-const (
-	hostName        = "browser-host"
-	coordinatorName = "coordinator"
-	gatewayName     = "gateway"
-)
+const hostName, coordinatorName, gatewayName = fleet.BrowserHost, fleet.Coordinator, "gateway"
+
+// Need is what services cannot do without, apart from the bus and the board.
+type Need struct{ Database, Evidence, SealingKey, Browser, Models, API bool }
 
 type target struct {
 	name string
 	// agent is set if it takes tasks from qamesh.task.<name>.
 	agent bool
-	build func(*Mesh) service.Spec
+	need  Need
+	build func(*Mesh) (service.Spec, error)
 }
 
-// targets is the wiring table. Each stands below all that it calls, since they
-// start from the top and stop from the bottom. A team's gateway comes after them all.
-var targets = []target{
-	{name: hostName, build: func(m *Mesh) service.Spec {
-		return browserhost.New(browserhost.Config{
-			Address: hostName, Tools: m.cfg.Tools, Headed: m.cfg.Headed, Key: m.cfg.Key, ExpectsGuards: m.cfg.Team != nil,
-			Scratch: m.data.Private, Evidence: m.data.Evidence, Log: m.log(hostName),
-		})
-	}},
-	{name: "interpretation", agent: true, build: func(m *Mesh) service.Spec { return interpretation.New(m.network.Dial, m.cfg.Models) }},
-	{name: "navigation", agent: true, build: func(m *Mesh) service.Spec { return navigation.New(m.network.Dial) }},
-	{name: "discovery", agent: true, build: func(m *Mesh) service.Spec { return discovery.New(m.pages, m.cfg.Models, m.cfg.Tools.Tesseract) }},
-	{name: "healing", agent: true, build: func(m *Mesh) service.Spec { return healing.New(m.pages, m.cfg.Models) }},
-	{name: "verification", agent: true, build: func(m *Mesh) service.Spec {
-		return verification.New(m.pages, m.cfg.Models, verification.Config{
-			Tesseract: m.cfg.Tools.Tesseract, Evidence: m.data.Evidence, Baselines: blob.NewFiles(cmp.Or(m.cfg.Baselines, m.data.Baselines)),
-		})
-	}},
-	{name: "rca", agent: true, build: func(m *Mesh) service.Spec { return rca.New(m.cfg.Models) }},
-	{name: coordinatorName, build: func(m *Mesh) service.Spec {
-		spec := coordinator.New(coordinator.Config{
-			Store: m.data.Store, Queue: m.data.Queue, Workers: m.cfg.Workers, Bus: m.bus, Hosts: m.network.Dial, Host: hostName,
-			Evidence: m.data.Evidence, Sweep: m.data.Sweep, Log: m.log(coordinatorName), Tracing: m.cfg.Tracing, Drain: cmp.Or(m.cfg.Team, &Team{}).Drain,
-		})
+func agent(name string, need Need, build func(*Mesh) service.Spec) target {
+	return target{name, true, need, func(m *Mesh) (service.Spec, error) { return build(m), nil }}
+}
+
+var agents = []target{
+	agent("interpretation", Need{Models: true}, func(m *Mesh) service.Spec { return interpretation.New(m.network.Dial, m.cfg.Models) }),
+	agent("navigation", Need{}, func(m *Mesh) service.Spec { return navigation.New(m.network.Dial) }),
+	agent("discovery", Need{Models: true}, func(m *Mesh) service.Spec { return discovery.New(m.pages, m.cfg.Models, m.cfg.Tools.Tesseract) }),
+	agent("healing", Need{Models: true}, func(m *Mesh) service.Spec { return healing.New(m.pages, m.cfg.Models) }),
+	agent("verification", Need{Models: true, Evidence: true}, func(m *Mesh) service.Spec {
+		return verification.New(m.pages, m.cfg.Models, verification.Config{Tesseract: m.cfg.Tools.Tesseract, Evidence: m.evidence, Baselines: m.baselines})
+	}),
+	agent("rca", Need{Models: true}, func(m *Mesh) service.Spec { return rca.New(m.cfg.Models) }),
+}
+
+// targets is the wiring table. Each stands below all that it calls, since they start from the top and stop from the bottom.
+var targets = slices.Concat([]target{{name: hostName, need: Need{Evidence: true, SealingKey: true, Browser: true}, build: (*Mesh).host}}, agents, []target{
+	{name: coordinatorName, need: Need{Database: true, Evidence: true}, build: (*Mesh).coordinator},
+	{name: gatewayName, need: Need{Database: true, Evidence: true, SealingKey: true, API: true}, build: (*Mesh).gateway},
+})
+
+// Names lists the services.
+func Names() (all []string) {
+	for _, t := range targets {
+		all = append(all, t.name)
+	}
+	return all
+}
+
+// Needs is what any of the named services needs; with no names, any service.
+func Needs(names []string) (all Need) {
+	for _, t := range targets {
+		if n := t.need; len(names) == 0 || slices.Contains(names, t.name) {
+			all = Need{all.Database || n.Database, all.Evidence || n.Evidence, all.SealingKey || n.SealingKey, all.Browser || n.Browser, all.Models || n.Models, all.API || n.API}
+		}
+	}
+	return all
+}
+
+func (m *Mesh) host() (service.Spec, error) {
+	if m.cfg.Host != nil {
+		return m.cfg.Host(m.Address(hostName)), nil
+	}
+	return browserhost.New(browserhost.Config{
+		Address: m.Address(hostName), Tools: m.cfg.Tools, Headed: m.cfg.Headed, Key: m.cfg.Key, ExpectsGuards: m.cfg.Team != nil, Scratch: m.data.Private, Evidence: m.evidence,
+		Slots: m.slots().host, HasPeers: m.cfg.IsCluster(), RecycleAfter: cmp.Or(m.cfg.RecycleAfter, DefaultRecycleAfter), Board: m.board, Log: m.log(hostName), Metrics: m.metrics,
+	}), nil
+}
+
+func (m *Mesh) coordinator() (service.Spec, error) {
+	cfg := coordinator.Config{
+		Store: m.store, Queue: m.data.Queue, Workers: m.slots().coordinator, Successors: m.cfg.Database != "", HandsOver: m.cfg.IsCluster(),
+		Fleet: m.fleet, Bus: m.bus, Hosts: m.network.Dial,
+		Evidence: m.evidence, Sweep: m.data.Sweep, Log: m.log(coordinatorName), Tracing: m.cfg.Tracing, Metrics: m.metrics,
+	}
+	if m.cfg.Team != nil {
+		cfg.Queue, cfg.Drain = datadir.ServerQueue, m.cfg.Team.Drain
+	}
+	if m.cfg.IsCluster() {
+		// An agent that is scaled on the length of its queue may have no replica to make that.
+		for _, each := range agents {
+			if err := m.bus.Expect(context.Background(), each.name); err != nil {
+				cfg.Log.Warn("queue not made", "agent", each.name, "error", err)
+			}
+		}
+	}
+	spec := coordinator.New(cfg)
+	if m.cfg.Team == nil {
 		spec.Queue = m.bus.Requests()
-		return spec
-	}},
+	}
+	return spec, nil
+}
+
+func (m *Mesh) gateway() (service.Spec, error) {
+	return gateway.New(m.alive, gateway.Config{
+		Settings: m.cfg.Team.Gateway, Store: m.store, Vault: m.vault, Evidence: m.evidence, Bus: m.bus, Door: m.door, Board: m.board,
+		Coordinator: m.fleet.Any(coordinatorName, m.network.Dial), Host: m.fleet.Any(hostName, m.network.Dial), Sealer: m.cfg.Key.Sealer,
+		Log: m.log(gatewayName), Tracing: m.cfg.Tracing,
+	})
 }

@@ -8,6 +8,7 @@ import (
 	"image"
 	"io"
 	"io/fs"
+	"path"
 	"time"
 
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
@@ -24,14 +25,15 @@ const retake = 150 * time.Millisecond
 type compared = *verificationv1.CompareResponse
 
 func (s server) Compare(ctx context.Context, req *verificationv1.CompareRequest) (*verificationv1.CompareResponse, error) {
-	giveUp := time.Now().Add(req.GetTimeout().AsDuration())
-	if err := s.hosts.Watch(ctx, req.GetSession(), req.GetTimeout().AsDuration(), hosts.Settled); err != nil {
+	timeout := hosts.Left(ctx, req.GetTimeout().AsDuration())
+	giveUp := time.Now().Add(timeout)
+	if err := s.hosts.Watch(ctx, req.GetSession(), timeout, hosts.Settled); err != nil {
 		return nil, err
 	}
 	var baseline image.Image
 	if !req.GetUpdate() {
 		var err error
-		if baseline, err = s.baseline(ctx, req.GetBaseline()); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		if baseline, err = s.baseline(ctx, req); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return &verificationv1.CompareResponse{Outcome: outcome.Advise(outcome.Error("The baseline %s cannot be read: %v.", req.GetBaseline(), err), "record it again with --update-baselines")}, nil
 		}
 	}
@@ -66,8 +68,14 @@ func (s server) Compare(ctx context.Context, req *verificationv1.CompareRequest)
 	}
 }
 
-func (s server) baseline(ctx context.Context, key string) (image.Image, error) {
-	file, err := s.Baselines.Open(ctx, key)
+// signature follows the picture in a baseline that was recorded unasked. Without it, a task that comes
+// again, or a later attempt, would compare the page with what the execution had itself just recorded, and pass.
+func signature(req *verificationv1.CompareRequest) []byte {
+	return []byte("recorded in " + path.Dir(req.GetSession().GetId()))
+}
+
+func (s server) baseline(ctx context.Context, req *verificationv1.CompareRequest) (image.Image, error) {
+	file, err := s.Baselines.Open(ctx, req.GetBaseline())
 	if err != nil {
 		return nil, err
 	}
@@ -75,6 +83,8 @@ func (s server) baseline(ctx context.Context, key string) (image.Image, error) {
 	data, err := io.ReadAll(file)
 	if err != nil {
 		return nil, err
+	} else if bytes.HasSuffix(data, signature(req)) {
+		return nil, fs.ErrNotExist
 	}
 	return sight.Decode(data)
 }
@@ -155,6 +165,9 @@ func (s server) verdict(ctx context.Context, req *verificationv1.CompareRequest,
 // record is never a clean pass: nothing has been compared.
 func (s server) record(ctx context.Context, req *verificationv1.CompareRequest, view image.Image) (compared, error) {
 	file, err := sight.Encode(view)
+	if !req.GetUpdate() {
+		file = append(file, signature(req)...)
+	}
 	if err == nil {
 		err = s.Baselines.Put(ctx, req.GetBaseline(), bytes.NewReader(file))
 	}

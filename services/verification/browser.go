@@ -11,6 +11,7 @@ import (
 	browserhostv1 "github.com/qamesh/qamesh/libs/gen/qamesh/browserhost/v1"
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 	verificationv1 "github.com/qamesh/qamesh/libs/gen/qamesh/verification/v1"
+	"github.com/qamesh/qamesh/libs/hosts"
 	"github.com/qamesh/qamesh/libs/outcome"
 )
 
@@ -26,7 +27,7 @@ type sighting struct {
 
 func (s server) verifyBrowser(ctx context.Context, req *verificationv1.VerifyRequest) (*verificationv1.VerifyResponse, error) {
 	check := req.GetCheck().GetBrowser()
-	timeout := cmp.Or(req.GetCheck().GetTimeout().AsDuration(), req.GetTimeout().AsDuration())
+	timeout := hosts.Left(ctx, cmp.Or(req.GetCheck().GetTimeout().AsDuration(), req.GetTimeout().AsDuration()))
 	var topic browserhostv1.Topic
 	var sight func(*corev1.BrowserCheck, *browserhostv1.Facts, bool) sighting
 	switch check.GetKind().(type) {

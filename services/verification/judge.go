@@ -87,7 +87,7 @@ func (h hearing) hear(ctx context.Context) (answer judged, err error) {
 	if err != nil {
 		return nil, err
 	}
-	giveUp := time.Now().Add(h.GetPatience().AsDuration())
+	giveUp := time.Now().Add(hosts.Left(ctx, h.GetPatience().AsDuration()))
 	var refuted *refutation
 	for late := false; ; {
 		calls, shown := h.account.Use.GetCalls(), digest.Of(page, h.GetCondition())

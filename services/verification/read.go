@@ -8,6 +8,7 @@ import (
 
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 	verificationv1 "github.com/qamesh/qamesh/libs/gen/qamesh/verification/v1"
+	"github.com/qamesh/qamesh/libs/hosts"
 	"github.com/qamesh/qamesh/libs/match"
 	"github.com/qamesh/qamesh/libs/outcome"
 )
@@ -17,7 +18,7 @@ const longestValue = 10_000
 
 func (s server) Read(ctx context.Context, req *verificationv1.ReadRequest) (*verificationv1.ReadResponse, error) {
 	var answer *verificationv1.ReadResponse
-	err := s.hosts.Watch(ctx, req.GetSession(), req.GetTimeout().AsDuration(), func(page *match.Page) (final bool) {
+	err := s.hosts.Watch(ctx, req.GetSession(), hosts.Left(ctx, req.GetTimeout().AsDuration()), func(page *match.Page) (final bool) {
 		answer = read(page, req.GetCapture())
 		if unsettled := page.GetUnsettled(); unsettled != "" {
 			answer.Outcome = outcome.Because(outcome.Error("The value was not read, because the page never settled: %s.", unsettled), corev1.Reason_REASON_UNSETTLED, "")

@@ -54,7 +54,7 @@ func (s server) Verify(ctx context.Context, req *verificationv1.VerifyRequest) (
 	if answer, err := s.atAGlance(ctx, req, j); answer != nil || err != nil {
 		return answer, err
 	}
-	err := s.hosts.WatchAndLook(ctx, req.GetSession(), req.GetTimeout().AsDuration(), func(page *match.Page) (final, look bool) {
+	err := s.hosts.WatchAndLook(ctx, req.GetSession(), hosts.Left(ctx, req.GetTimeout().AsDuration()), func(page *match.Page) (final, look bool) {
 		j.page = page
 		answer, final = j.verify(check)
 		handOver := j.handOver && answer.GetOutcome().GetReason() == corev1.Reason_REASON_UNRECOGNISED

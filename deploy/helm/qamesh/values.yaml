@@ -52,7 +52,7 @@ defaults:
 # Each but the first three is an agent.
 services:
   gateway:
-    needs: [database, s3, sealing, gateway, models]
+    needs: [database, s3, sealing, gateway]
     replicas: 2
   coordinator:
     needs: [database, s3]

@@ -47,7 +47,7 @@ models:
 {{- else -}}
   {{- $_ := set $env "QAMESH_WORKERS" (int $s.workers | toString) -}}
 {{- end -}}
-{{- if has "models" $s.needs -}}
+{{- if or (has "models" $s.needs) (has "gateway" $s.needs) -}}
   {{- $env = merge $env (dict "QAMESH_MODEL" $models.text "QAMESH_MODEL_URL" $models.textURL "QAMESH_VISION_MODEL" $models.vision "QAMESH_VISION_MODEL_URL" $models.visionURL) -}}
 {{- end -}}
 {{- range $kind, $settings := include "qamesh.files" $root | fromYaml -}}

@@ -1,37 +1,31 @@
 package call
 
 import (
+	"context"
 	"time"
 
-	lru "github.com/hashicorp/golang-lru/v2"
-	"golang.org/x/time/rate"
+	"github.com/qamesh/qamesh/libs/board"
 )
 
-// A Limit gives each key a rate of its own. It is safe for concurrent use.
+// A Limit gives each key a rate of its own, over all the gateways. While their board is lost, each keeps to it alone.
 type Limit struct {
-	rate    rate.Limit
-	burst   int
-	buckets *lru.Cache[string, *rate.Limiter]
+	shared, own board.Board
+	rate        board.Rate
 }
 
 // NewLimit allows burst at once, and then so many a second.
-func NewLimit(perSecond float64, burst int) *Limit {
-	const mostKeys = 100_000
-	buckets, _ := lru.New[string, *rate.Limiter](mostKeys) // The size is positive.
-	return &Limit{rate.Limit(perSecond), burst, buckets}
+func NewLimit(shared board.Board, perSecond float64, burst int) *Limit {
+	return &Limit{shared, board.NewMemory(), board.Rate{Burst: burst, Every: time.Duration(float64(time.Second) / perSecond)}}
 }
 
 // Take refuses what is past the limit. what names it, in the plural.
-func (l *Limit) Take(key, what string) error {
-	bucket, known := l.buckets.Get(key)
-	if !known {
-		bucket = rate.NewLimiter(l.rate, l.burst)
-		if earlier, raced, _ := l.buckets.PeekOrAdd(key, bucket); raced {
-			bucket = earlier
-		}
+func (l *Limit) Take(ctx context.Context, key, what string) error {
+	wait, err := l.shared.Allow(ctx, what+" "+key, l.rate)
+	if err != nil {
+		wait, err = l.own.Allow(ctx, what+" "+key, l.rate)
 	}
-	if bucket.Allow() {
-		return nil
+	if wait == 0 {
+		return err
 	}
-	return TooFast(time.Duration(float64(time.Second)/float64(l.rate)), "too many %s: the limit is %d at once, and then %.0f a minute", what, l.burst, 60*float64(l.rate))
+	return TooFast(wait, "too many %s: the limit is %d at once, and then %.0f a minute", what, l.rate.Burst, float64(time.Minute)/float64(l.rate.Every))
 }

@@ -7,6 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+
 	"github.com/qamesh/qamesh/libs/document"
 	browserhostv1 "github.com/qamesh/qamesh/libs/gen/qamesh/browserhost/v1"
 	gatewayv1 "github.com/qamesh/qamesh/libs/gen/qamesh/gateway/v1"
@@ -63,6 +66,8 @@ func (t Targets) Device(ctx context.Context, field string, name *string) error {
 	known, err := t(ctx)
 	if err != nil {
 		return err
+	} else if known.GetDevices() == nil {
+		return status.Error(codes.Unavailable, "no browser host is running to say which devices there are")
 	}
 	return spell(field, "device", name, known.GetDevices())
 }

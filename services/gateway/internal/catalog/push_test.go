@@ -67,7 +67,7 @@ func TestEveryKindOfFileSurvivesBeingStoredAndWrittenAnew(t *testing.T) {
 	s, err := store.OpenSQLite(t.Context(), filepath.Join(t.TempDir(), "db"))
 	require.NoError(t, err)
 	defer s.Close()
-	service, tried := &Files{DB: records.New(s.Pools())}, 0
+	service, tried := &Files{DB: s.Records()}, 0
 	write := func(t *testing.T, path string, content []byte) {
 		require.NoError(t, os.MkdirAll(filepath.Dir(path), 0o700))
 		require.NoError(t, os.WriteFile(path, content, 0o600))

@@ -31,7 +31,7 @@ var pauses = []time.Duration{2 * time.Second, 10 * time.Second, time.Minute, 5 *
 
 type delivery struct {
 	*gatewayv1.Delivery
-	position           int64
+	position, due      int64
 	webhook, workspace string
 	payload            []byte
 }
@@ -40,8 +40,8 @@ type delivery struct {
 func (s *Service) Deliver(ctx context.Context) error {
 	for {
 		due, err := records.Rows(s.db.Read(ctx), func(d *delivery) []any {
-			return []any{records.Fill(&d.Delivery), &d.position, &d.webhook, &d.workspace, &d.payload}
-		}, `SELECT body, position, webhook_id, workspace, payload FROM deliveries WHERE due_at <= $1 ORDER BY due_at LIMIT $2`, time.Now().UnixMilli(), atOnce)
+			return []any{records.Fill(&d.Delivery), &d.position, &d.due, &d.webhook, &d.workspace, &d.payload}
+		}, `SELECT body, position, due_at, webhook_id, workspace, payload FROM deliveries WHERE due_at <= $1 ORDER BY due_at LIMIT $2`, time.Now().UnixMilli(), atOnce)
 		s.warn(ctx, err)
 		var sending sync.WaitGroup
 		for _, d := range due {
@@ -66,6 +66,14 @@ func (s *Service) warn(ctx context.Context, err error) {
 }
 
 func (s *Service) try(ctx context.Context, d delivery) error {
+	// It is this gateway's for longer than a try can take.
+	var taken []int64
+	if err := s.db.Write(ctx, func(tx records.Tx) (err error) {
+		taken, err = records.Values[int64](tx, `UPDATE deliveries SET due_at = $3 WHERE position = $1 AND due_at = $2 RETURNING position`, d.position, d.due, time.Now().Add(2*patience).UnixMilli())
+		return err
+	}); err != nil || taken == nil {
+		return err
+	}
 	err := s.send(ctx, d)
 	if failed, is := errors.AsType[*url.Error](err); is {
 		err = failed.Err // Without the address.

@@ -8,6 +8,8 @@ import (
 	"errors"
 	"path"
 
+	"go.opentelemetry.io/otel/attribute"
+	"go.opentelemetry.io/otel/trace"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
@@ -17,6 +19,7 @@ import (
 	"github.com/qamesh/qamesh/libs/batch"
 	gatewayv1 "github.com/qamesh/qamesh/libs/gen/qamesh/gateway/v1"
 	"github.com/qamesh/qamesh/libs/records"
+	"github.com/qamesh/qamesh/libs/telemetry"
 	"github.com/qamesh/qamesh/services/gateway/internal/call"
 )
 
@@ -37,6 +40,8 @@ const requestSecret = "request"
 
 // accept returns the execution of an order, and whether that is new.
 func (s *Service) accept(ctx context.Context, o order) (e *gatewayv1.Execution, isNew bool, err error) {
+	ctx, span := s.Tracer.Start(telemetry.Traced(ctx), "accept", trace.WithSpanKind(trace.SpanKindServer))
+	defer span.End()
 	tx, packed := s.DB.Read(ctx), &anypb.Any{}
 	if err := anypb.MarshalFrom(packed, o.request, proto.MarshalOptions{Deterministic: true}); err != nil {
 		return nil, false, err
@@ -51,7 +56,9 @@ func (s *Service) accept(ctx context.Context, o order) (e *gatewayv1.Execution, 
 	if err != nil {
 		return nil, false, err
 	}
-	folder := path.Join(call.Who(ctx).In(), d.GetId())
+	if id := span.SpanContext(); id.HasTraceID() {
+		d.TraceId = id.TraceID().String()
+	}
 	if err = s.furnish(ctx, d); err == nil {
 		err = s.DB.Write(ctx, func(tx records.Tx) error {
 			if e, err = repeated(tx, o.requestID, digest); e != nil || err != nil {
@@ -65,9 +72,13 @@ func (s *Service) accept(ctx context.Context, o order) (e *gatewayv1.Execution, 
 			return cmp.Or(s.insert(tx, d, digest, o.protobuf), s.Vault.Put(tx, d.GetId(), requestSecret, kept))
 		})
 	}
-	if err != nil || !isNew {
-		return e, false, cmp.Or(err, s.Evidence.Remove(ctx, folder))
+	if isNew && err != nil {
+		return nil, false, err // The commit may have taken effect.
+	} else if !isNew {
+		return e, false, cmp.Or(err, s.Evidence.Remove(ctx, path.Join(call.Who(ctx).In(), d.GetId())))
 	}
+	span.SetAttributes(attribute.String("qamesh.workspace", call.Who(ctx).In()), attribute.String("qamesh.batch", d.GetId()))
+	s.Log.InfoContext(ctx, "execution accepted", "workspace", call.Who(ctx).In(), "batch", d.GetId(), "flows", len(d.flows))
 	for _, each := range d.flows {
 		d.Results = append(d.Results, each.result)
 	}
@@ -126,11 +137,11 @@ func (s *Service) furnish(ctx context.Context, d *draft) error {
 	}
 	for key, old := range keys {
 		content, err := d.files[old]()
-		if err == nil {
-			err = s.Evidence.Put(ctx, key, bytes.NewReader(content))
-		}
 		if err != nil {
 			return err
+		} else if err := s.Evidence.Put(ctx, key, bytes.NewReader(content)); err != nil {
+			s.warn(ctx, "upload not stored", err)
+			return status.Error(codes.Unavailable, "the files could not be stored; try again")
 		}
 	}
 	return nil
@@ -143,9 +154,9 @@ func (s *Service) insert(tx records.Tx, d *draft, digest string, protobuf bool) 
 		r.attendAt(d.GetApproval().GetExpireTime().AsTime())
 	}
 	err := tx.Exec(`INSERT INTO batches (id, workspace, request_id, request_digest, status, test_case_id, suite_id, plan_id, schedule_id, environment_id,
-		commit_id, branch, pull_request, created_at, attend_at, protobuf, body) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17)`,
+		commit_id, branch, pull_request, created_at, attend_at, protobuf, traceparent, body) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18)`,
 		d.GetId(), r.workspace, d.GetRequestId(), digest, d.GetStatus(), d.GetTestCaseId(), d.GetSuiteId(), d.GetPlanId(), d.GetScheduleId(), d.GetEnvironmentId(),
-		d.GetCommit(), d.GetBranch(), d.GetPullRequest(), d.GetCreateTime().AsTime().UnixMilli(), r.attend, protobuf, d.Execution)
+		d.GetCommit(), d.GetBranch(), d.GetPullRequest(), d.GetCreateTime().AsTime().UnixMilli(), r.attend, protobuf, telemetry.Traceparent(tx.Context()), d.Execution)
 	const addPending = `INSERT INTO pending (result_id, batch_id, workspace, stage, request) VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING`
 	for _, each := range d.flows {
 		result := each.result
@@ -158,7 +169,7 @@ func (s *Service) insert(tx records.Tx, d *draft, digest string, protobuf bool) 
 	for _, i := range batch.Order(d.requests()) {
 		err = cmp.Or(err, tx.Exec(addPending, d.flows[i].GetExecutionId(), d.GetId(), r.workspace, stage, d.flows[i].SubmitRequest))
 	}
-	if tx.Then(s.work.Ring); stage == held {
+	if tx.Then(s.wakeTracker); stage == held {
 		err = cmp.Or(err, s.Notify(tx, d.Execution))
 	}
 	return cmp.Or(err, s.tell(tx, r, &gatewayv1.Event{Kind: &gatewayv1.Event_Accepted{Accepted: d.Execution}}))

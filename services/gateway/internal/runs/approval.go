@@ -99,7 +99,7 @@ func (s *Service) release(tx records.Tx, r *record) error {
 		result.Status = queued
 		err = cmp.Or(err, saveResult(tx, result))
 	}
-	tx.Then(s.work.Ring)
+	tx.Then(s.wakeTracker)
 	return cmp.Or(err, tx.Exec(`UPDATE pending SET stage = $2 WHERE batch_id = $1 AND stage = $3`, r.GetId(), ready, held),
 		s.tell(tx, r, &gatewayv1.Event{Kind: &gatewayv1.Event_Approved{Approved: r.Execution}}))
 }
@@ -139,7 +139,7 @@ func (s *Service) CancelExecution(ctx context.Context, req *gatewayv1.CancelExec
 		}
 		r.Reason = fmt.Sprintf("It was cancelled by %s.", call.Who(ctx).Actor)
 		r.attendAt(time.Now())
-		tx.Then(s.work.Ring)
+		tx.Then(s.wakeTracker)
 		return nil
 	}); err != nil {
 		return nil, err

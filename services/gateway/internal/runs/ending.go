@@ -159,7 +159,9 @@ func (s *Service) end(tx records.Tx, r *record) (err error) {
 		err = s.Vault.Drop(tx, r.GetId()) // There is nothing to rerun.
 	}
 	tx.Then(func() {
-		s.warn(tx.Context(), "uploads not removed", s.Evidence.Remove(tx.Context(), path.Join(r.workspace, r.GetId())))
+		ctx, cancel := context.WithTimeout(tx.Context(), tick) // What is left goes when the execution does.
+		defer cancel()
+		s.warn(tx.Context(), "uploads not removed", s.Evidence.Remove(ctx, path.Join(r.workspace, r.GetId())))
 	})
 	return cmp.Or(err, tx.Exec(`DELETE FROM pending WHERE batch_id = $1`, r.GetId()), s.Notify(tx, r.Execution),
 		s.tell(tx, r, &gatewayv1.Event{Kind: &gatewayv1.Event_Finished{Finished: r.Execution}}))

@@ -17,6 +17,7 @@ import (
 	"github.com/qamesh/qamesh/libs/bus"
 	gatewayv1 "github.com/qamesh/qamesh/libs/gen/qamesh/gateway/v1"
 	"github.com/qamesh/qamesh/libs/records"
+	"github.com/qamesh/qamesh/libs/store"
 	"github.com/qamesh/qamesh/services/gateway/internal/call"
 )
 
@@ -38,11 +39,11 @@ func (s *Service) takeRequest(ctx context.Context, msg bus.Request) error {
 	if err == nil && req.GetRequestId() == "" {
 		req.RequestId = msg.ID
 	}
-	if err = cmp.Or(s.Rate.Take("NATS "+msg.Workspace, "requests"), err, call.Validate("", req)); err == nil {
+	if err = cmp.Or(s.Rate.Take(ctx, "NATS "+msg.Workspace, "requests"), err, call.Validate("", req)); err == nil {
 		err = s.acceptPublished(ctx, msg.Workspace, order{request: req, requestID: req.GetRequestId(), protobuf: isProtobuf})
 	}
 	refusal, isRefusal := status.FromError(err)
-	if err == nil || ctx.Err() != nil || refusal.Code() == codes.Unavailable {
+	if err == nil || ctx.Err() != nil || refusal.Code() == codes.Unavailable || store.IsOutage(err) {
 		return err
 	} else if !isRefusal {
 		s.warn(ctx, "request not accepted", err)

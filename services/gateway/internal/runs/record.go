@@ -33,8 +33,9 @@ const held, ready, sent, spare = "held", "ready", "sent", "spare"
 // A record is an execution's row.
 type record struct {
 	*gatewayv1.Execution
-	workspace string
-	protobuf  bool
+	workspace   string
+	protobuf    bool
+	traceparent string
 	// attend is when the tracker is next to look at it.
 	attend sql.NullInt64
 }
@@ -42,8 +43,8 @@ type record struct {
 // load looks only in the call's workspace, if there is a call.
 func load(tx records.Tx, id string) (*record, error) {
 	r := &record{}
-	err := tx.Row(`SELECT body, workspace, protobuf, attend_at FROM batches WHERE id = $1 AND $2 IN ('', workspace)`, id, call.Who(tx.Context()).In()).
-		Scan(records.Fill(&r.Execution), &r.workspace, &r.protobuf, &r.attend)
+	err := tx.Row(`SELECT body, workspace, protobuf, traceparent, attend_at FROM batches WHERE id = $1 AND $2 IN ('', workspace)`, id, call.Who(tx.Context()).In()).
+		Scan(records.Fill(&r.Execution), &r.workspace, &r.protobuf, &r.traceparent, &r.attend)
 	return r, call.Found(err, "execution", id)
 }
 
@@ -58,13 +59,15 @@ func (r *record) save(tx records.Tx) error {
 
 // change saves what edit makes of an execution that has not ended.
 func (s *Service) change(ctx context.Context, id string, edit func(records.Tx, *record) error) error {
-	return s.DB.Write(ctx, func(tx records.Tx) error {
-		r, err := load(tx, id)
-		if err != nil || r.hasEnded() {
-			return err
-		}
-		return cmp.Or(edit(tx, r), r.save(tx))
-	})
+	return s.DB.Write(ctx, func(tx records.Tx) error { return change(tx, id, edit) })
+}
+
+func change(tx records.Tx, id string, edit func(records.Tx, *record) error) error {
+	r, err := load(tx, id)
+	if err != nil || r.hasEnded() {
+		return err
+	}
+	return cmp.Or(edit(tx, r), r.save(tx))
 }
 
 // whole returns an execution with its results.
@@ -93,11 +96,8 @@ func (s *Service) tell(tx records.Tx, r *record, event *gatewayv1.Event) (err er
 	}
 	tx.Then(func() {
 		s.announce(tx.Context(), r.workspace, r.protobuf, event)
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		for bell := range s.watchers[r.GetId()] {
-			bell.Ring()
-		}
+		s.wakeWatchers(r.GetId())
+		s.Bus.Nudge(eventTopic, r.GetId())
 	})
 	return tx.Exec(`INSERT INTO batch_events (batch_id, sequence, body) VALUES ($1, $2, $3)`, r.GetId(), event.GetSequence(), event)
 }

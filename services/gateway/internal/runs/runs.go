@@ -1,6 +1,6 @@
 // Package runs accepts executions, hands their flows to the coordinator, and keeps their record.
 //
-// An execution is accepted once it and its flows are committed here. One loop does all the rest from the database, so a
+// An execution is accepted once it and its flows are committed here. One loop, in one of the gateways, does all the rest from the database, so a
 // server that is killed loses none: it submits the flows, takes over the coordinator's events under new numbers, and ends the execution.
 package runs
 
@@ -9,6 +9,9 @@ import (
 	"io"
 	"log/slog"
 	"sync"
+	"time"
+
+	"go.opentelemetry.io/otel/trace"
 
 	"github.com/qamesh/qamesh/libs/bus"
 	coordinatorv1 "github.com/qamesh/qamesh/libs/gen/qamesh/coordinator/v1"
@@ -26,7 +29,9 @@ const mostFlows = 5000
 
 // Bus is what this package needs of the message bus.
 type Bus interface {
-	Events(ctx context.Context, workspace string) (<-chan *coordinatorv1.Event, error)
+	OnEvent(ctx context.Context, hear func(execution string)) error
+	Nudge(topic, about string)
+	OnNudge(ctx context.Context, topic string, hear func(about string)) error
 	ServeRequests(ctx context.Context, take func(context.Context, bus.Request) error) error
 	Announce(workspace, request, contentType string, event []byte) error
 }
@@ -37,11 +42,19 @@ type Evidence interface {
 	Remove(ctx context.Context, folder string) error
 }
 
+// Leases is the store's.
+type Leases interface {
+	Lease(ctx context.Context, name, holder string, life time.Duration) (held bool, err error)
+	EndLeases(ctx context.Context, holder string) error
+}
+
 // Config is what the service needs.
 type Config struct {
 	DB          *records.DB
 	Vault       *vault.Vault
 	Bus         Bus
+	Leases      Leases
+	Tracer      trace.Tracer
 	Evidence    Evidence
 	Coordinator coordinatorv1.CoordinatorServiceClient
 	Targets     catalog.Targets
@@ -89,7 +102,7 @@ func New(cfg Config) *Service {
 
 // Loops returns the service's own work. Each runs until its context ends.
 func (s *Service) Loops() []func(context.Context) error {
-	return []func(context.Context) error{s.track, s.serveNATS, s.keepSchedules, s.keepRetention}
+	return []func(context.Context) error{s.lead, s.serveNATS, s.keepSchedules, s.keepRetention}
 }
 
 // warn logs an error of work that will be tried again.

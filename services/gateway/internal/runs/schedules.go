@@ -46,8 +46,10 @@ func (s *Service) fire(ctx context.Context, f firing) error {
 		return err
 	}
 	o := order{request: &gatewayv1.CreateExecutionRequest{PlanId: f.schedule.GetPlanId()}, requestID: fmt.Sprintf("%s-%d", f.schedule.GetId(), f.due), schedule: f.schedule.GetId()}
-	problem := ""
-	if last, err := load(s.DB.Read(ctx), f.last); err == nil && !last.hasEnded() {
+	problem, before := "", f.last
+	if last, err := load(s.DB.Read(ctx), f.last); err != nil && status.Code(err) != codes.NotFound {
+		return err
+	} else if err == nil && !last.hasEnded() {
 		problem = "Its last execution had not ended."
 	} else if e, isNew, err := s.accept(ctx, o); err == nil {
 		if f.last = e.GetId(); isNew {
@@ -60,8 +62,8 @@ func (s *Service) fire(ctx context.Context, f firing) error {
 	}
 	next, err := catalog.Next(f.schedule, time.Now())
 	return cmp.Or(err, s.DB.Write(ctx, func(tx records.Tx) error {
-		// It may have been changed meanwhile.
-		return tx.Exec(`UPDATE firings SET due_at = CASE WHEN due_at = $2 THEN $3 ELSE due_at END, batch_id = $4, error = $5 WHERE schedule_id = $1`,
-			f.schedule.GetId(), f.due, next.UnixMilli(), f.last, problem)
+		// It may have been changed meanwhile, or another gateway have been first.
+		return tx.Exec(`UPDATE firings SET due_at = CASE WHEN due_at = $2 THEN $3 ELSE due_at END, batch_id = $4, error = $5 WHERE schedule_id = $1 AND batch_id = $6`,
+			f.schedule.GetId(), f.due, next.UnixMilli(), f.last, problem, before)
 	}))
 }

@@ -7,15 +7,11 @@ import (
 	"slices"
 	"time"
 
-	"google.golang.org/grpc/codes"
-	"google.golang.org/grpc/status"
-
 	coordinatorv1 "github.com/qamesh/qamesh/libs/gen/qamesh/coordinator/v1"
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 	gatewayv1 "github.com/qamesh/qamesh/libs/gen/qamesh/gateway/v1"
-	"github.com/qamesh/qamesh/libs/outcome"
 	"github.com/qamesh/qamesh/libs/records"
-	"github.com/qamesh/qamesh/services/gateway/internal/accounts"
+	"github.com/qamesh/qamesh/libs/store"
 )
 
 const (
@@ -26,21 +22,8 @@ const (
 	inOneGo = 200
 )
 
-func (s *Service) track(ctx context.Context) error {
-	announced, err := s.Bus.Events(ctx, "*")
-	if err != nil {
-		return cmp.Or(ctx.Err(), err)
-	}
-	go func() {
-		for {
-			select {
-			case event := <-announced:
-				s.stir(event.GetExecutionId())
-			case <-ctx.Done():
-				return
-			}
-		}
-	}()
+func (s *Service) track(ctx context.Context) {
+	s.warn(ctx, "events not listened to", s.Bus.OnEvent(ctx, func(id string) { s.stir(id) }))
 	for swept := (time.Time{}); ; {
 		if time.Since(swept) > sweepPause {
 			all, err := records.Values[string](s.DB.Read(ctx), `SELECT result_id FROM pending WHERE stage = $1`, sent)
@@ -55,7 +38,7 @@ func (s *Service) track(ctx context.Context) error {
 		case <-s.work:
 		case <-time.After(tick):
 		case <-ctx.Done():
-			return nil
+			return
 		}
 	}
 }
@@ -69,43 +52,6 @@ func (s *Service) stir(ids ...string) {
 	}
 }
 
-// dispatch submits flows under the trust that holds now. A flow that is submitted twice runs once.
-func (s *Service) dispatch(ctx context.Context) error {
-	tx := s.DB.Read(ctx)
-	requests, err := records.Messages[*coordinatorv1.SubmitRequest](tx, `SELECT request FROM pending WHERE stage = $1 ORDER BY position LIMIT $2`, ready, inOneGo)
-	if err != nil {
-		return err
-	}
-	for _, req := range requests {
-		r, err := load(tx, req.GetBatch())
-		if err != nil {
-			return err
-		}
-		w, err := accounts.Workspace(tx, r.workspace)
-		if err != nil {
-			return err
-		}
-		guard := &corev1.Guard{TrustedHosts: append(w.GetTrustedDomains(), r.GetApproval().GetUntrustedHosts()...), MailListener: s.MailListener}
-		if req.Options.Environment.Guard = guard; req.GetRenewal() != nil {
-			req.Renewal.Options.Environment.Guard = guard
-		}
-		// One that would be refused again must not hold up those behind it.
-		if _, err = s.Coordinator.Submit(ctx, req); status.Code(err) == codes.InvalidArgument || status.Code(err) == codes.ResourceExhausted {
-			refusal := outcome.Error("The flow could not be queued: %s", status.Convert(err).Message())
-			err = s.change(ctx, r.GetId(), func(tx records.Tx, r *record) error { return s.endUnsent(tx, r, req, refusal) })
-		} else if err == nil {
-			err = s.DB.Write(ctx, func(tx records.Tx) error {
-				return tx.Exec(`UPDATE pending SET stage = $2, request = NULL WHERE result_id = $1`, req.GetExecutionId(), sent)
-			})
-		}
-		if err != nil {
-			return err
-		}
-		s.stir(req.GetExecutionId())
-	}
-	return nil
-}
-
 // hear takes over the new events of the flows that have been stirred.
 func (s *Service) hear(ctx context.Context) error {
 	s.mu.Lock()
@@ -113,63 +59,111 @@ func (s *Service) hear(ctx context.Context) error {
 	clear(s.stirred)
 	s.mu.Unlock()
 	for some := range slices.Chunk(stirred, inOneGo) {
-		after, batches := map[string]uint64{}, map[string]string{}
-		for _, id := range some {
-			var heard uint64
-			var batch string
-			if s.DB.Read(ctx).Row(`SELECT heard, batch_id FROM pending WHERE result_id = $1 AND stage = $2`, id, sent).Scan(&heard, &batch) == nil {
-				after[id], batches[id] = heard, batch
+		if err := s.hearSome(ctx, some); err != nil {
+			s.mu.Lock()
+			defer s.mu.Unlock()
+			// They are tried again at the next tick.
+			for _, id := range stirred {
+				s.stirred[id] = true
+			}
+			return err
+		}
+	}
+	return nil
+}
+
+// A following is how far a flow's events have been taken over.
+type following struct {
+	id, batch string
+	heard     uint64
+}
+
+func (s *Service) hearSome(ctx context.Context, ids []string) error {
+	// With the stage as it is, SQLite would walk its index, which has every flow in the queue.
+	list, args := records.List(ids, sent)
+	flows, err := records.Rows(s.DB.Read(ctx), func(f *following) []any { return []any{&f.id, &f.batch, &f.heard} },
+		`SELECT result_id, batch_id, heard FROM pending WHERE result_id IN `+list+` AND stage || '' = $1`, args...)
+	if err != nil || flows == nil {
+		return err
+	}
+	after, batches := map[string]uint64{}, map[string]string{}
+	for _, f := range flows {
+		after[f.id], batches[f.id] = f.heard, f.batch
+	}
+	got, err := s.Coordinator.ListEvents(ctx, &coordinatorv1.ListEventsRequest{After: after})
+	if err != nil || len(got.GetEvents()) == 0 {
+		return err
+	} else if got.GetMore() {
+		s.stir(ids...)
+	}
+	// A transaction for each event would be most of a step's cost.
+	for events := range slices.Chunk(got.GetEvents(), inOneGo) {
+		ended, byBatch := map[string]*corev1.Execution{}, map[string][]*coordinatorv1.Event{}
+		for _, event := range events {
+			id := event.GetExecutionId()
+			if byBatch[batches[id]] = append(byBatch[batches[id]], event); event.GetFinished() != corev1.Status_STATUS_UNSPECIFIED {
+				whole, err := s.Coordinator.GetExecution(ctx, &coordinatorv1.GetExecutionRequest{ExecutionId: id})
+				if ended[id] = whole.GetExecution(); err != nil {
+					return err
+				}
 			}
 		}
-		got, err := s.Coordinator.ListEvents(ctx, &coordinatorv1.ListEventsRequest{After: after})
-		if err != nil {
-			return err
-		} else if len(got.GetEvents()) > 0 {
-			s.stir(some...) // There may be more.
-		}
-		for _, event := range got.GetEvents() {
-			if err := s.takeOver(ctx, batches[event.GetExecutionId()], event); err != nil {
+		takeOver := func(batches ...string) error {
+			return s.DB.Write(ctx, func(tx records.Tx) (err error) {
+				for _, batch := range batches {
+					err = cmp.Or(err, change(tx, batch, func(tx records.Tx, r *record) (err error) {
+						for _, event := range byBatch[batch] {
+							err = cmp.Or(err, s.takeOver(tx, r, event, ended[event.GetExecutionId()]))
+						}
+						return err
+					}))
+				}
 				return err
+			})
+		}
+		if err := takeOver(slices.Collect(maps.Keys(byBatch))...); store.IsOutage(err) {
+			return err
+		} else if err != nil {
+			// One execution's trouble must not hold up the others. The next sweep comes back to it.
+			for batch := range byBatch {
+				s.warn(ctx, "events not taken over", takeOver(batch))
 			}
 		}
 	}
 	return nil
 }
 
-func (s *Service) takeOver(ctx context.Context, batch string, from *coordinatorv1.Event) error {
+// takeOver needs ended only for a flow's last event.
+func (s *Service) takeOver(tx records.Tx, r *record, from *coordinatorv1.Event, ended *corev1.Execution) error {
 	id := from.GetExecutionId()
-	var ended *coordinatorv1.GetExecutionResponse
-	if from.GetFinished() != corev1.Status_STATUS_UNSPECIFIED {
-		var err error
-		if ended, err = s.Coordinator.GetExecution(ctx, &coordinatorv1.GetExecutionRequest{ExecutionId: id}); err != nil {
-			return err
-		}
+	// Another gateway may have been first.
+	if next, err := records.Values[string](tx, `UPDATE pending SET heard = $2 WHERE result_id = $1 AND heard + 1 = $2 RETURNING result_id`, id, from.GetSequence()); next == nil {
+		return err
 	}
-	return s.change(ctx, batch, func(tx records.Tx, r *record) error {
-		// Another gateway may have been first.
-		if next, err := records.Values[string](tx, `UPDATE pending SET heard = $2 WHERE result_id = $1 AND heard = $2 - 1 RETURNING result_id`, id, from.GetSequence()); next == nil {
+	event := &gatewayv1.Event{ResultId: id, Attempt: from.GetAttempt(), Time: from.GetTime()}
+	switch kind := from.GetKind().(type) {
+	case *coordinatorv1.Event_AttemptStarted:
+		result, err := loadResult(tx, id)
+		r.Status, r.StartTime, result.Status = running, cmp.Or(r.GetStartTime(), from.GetTime()), running
+		if event.Kind = (&gatewayv1.Event_AttemptStarted{AttemptStarted: result}); err != nil {
+			return err
+		} else if err := saveResult(tx, result); err != nil {
 			return err
 		}
+	case *coordinatorv1.Event_StepFinished:
+		event.Kind = &gatewayv1.Event_StepFinished{StepFinished: kind.StepFinished}
+	case *coordinatorv1.Event_AttemptFinished:
+		event.Kind = &gatewayv1.Event_AttemptFinished{AttemptFinished: kind.AttemptFinished}
+	case *coordinatorv1.Event_Finished:
 		result, err := loadResult(tx, id)
 		if err != nil {
 			return err
 		}
-		event := &gatewayv1.Event{ResultId: id, Attempt: from.GetAttempt(), Time: from.GetTime()}
-		switch kind := from.GetKind().(type) {
-		case *coordinatorv1.Event_AttemptStarted:
-			r.Status, r.StartTime, result.Status = running, cmp.Or(r.GetStartTime(), from.GetTime()), running
-			event.Kind, err = &gatewayv1.Event_AttemptStarted{AttemptStarted: result}, saveResult(tx, result)
-		case *coordinatorv1.Event_StepFinished:
-			event.Kind = &gatewayv1.Event_StepFinished{StepFinished: kind.StepFinished}
-		case *coordinatorv1.Event_AttemptFinished:
-			event.Kind = &gatewayv1.Event_AttemptFinished{AttemptFinished: kind.AttemptFinished}
-		case *coordinatorv1.Event_Finished:
-			return s.endFlow(tx, r, result, ended.GetExecution())
-		default:
-			return nil
-		}
-		return cmp.Or(err, s.tell(tx, r, event))
-	})
+		return s.endFlow(tx, r, result, ended)
+	default:
+		return nil
+	}
+	return s.tell(tx, r, event)
 }
 
 // attend expires, cancels and ends the executions whose time has come.

@@ -19,6 +19,8 @@ import (
 	"google.golang.org/protobuf/types/descriptorpb"
 
 	gatewayv1 "github.com/qamesh/qamesh/libs/gen/qamesh/gateway/v1"
+	"github.com/qamesh/qamesh/libs/store"
+	"github.com/qamesh/qamesh/libs/telemetry"
 	"github.com/qamesh/qamesh/services/gateway/internal/accounts"
 	"github.com/qamesh/qamesh/services/gateway/internal/call"
 )
@@ -62,9 +64,10 @@ func headerOf(ctx context.Context) http.Header {
 // admit returns the context for the handler. req is nil for a stream.
 func (s *Server) admit(ctx context.Context, m method, req proto.Message) (context.Context, error) {
 	header := headerOf(ctx)
+	ctx = telemetry.Under(telemetry.Untraced(ctx), header.Get("Traceparent"))
 	who, err := s.Accounts.Admit(ctx, accounts.CredentialsOf(header), m.need, m.changes)
 	if who.Actor != "" {
-		if err := s.Rate.Take(who.Actor, "calls"); err != nil {
+		if err := s.Rate.Take(ctx, who.Actor, "calls"); err != nil {
 			return ctx, err
 		}
 	}
@@ -155,6 +158,8 @@ func (s *Server) final(ctx context.Context, what string, err error, panicked any
 		return status.Error(codes.Unavailable, "the server is stopping")
 	case ctx.Err() != nil:
 		return status.FromContextError(ctx.Err()).Err()
+	case store.IsOutage(err):
+		return status.Error(codes.Unavailable, "the database cannot be reached; try again")
 	case is && answer.Code() != codes.Internal:
 		return answer.Err()
 	}

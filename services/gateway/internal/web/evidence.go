@@ -15,6 +15,8 @@ import (
 
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
+
+	"github.com/qamesh/qamesh/libs/blob"
 )
 
 const (
@@ -24,6 +26,13 @@ const (
 
 // shown holds the types that a browser may display. Nothing in them can run.
 var shown = map[string]string{".png": "image/png", ".mp4": "video/mp4", ".json": "application/json", ".har": "application/json"}
+
+func presentation(key string) (contentType, disposition string) {
+	if kind := shown[path.Ext(key)]; kind != "" {
+		return kind, "inline"
+	}
+	return "application/octet-stream", "attachment"
+}
 
 // Links signs links to evidence, and serves them.
 type Links struct {
@@ -47,6 +56,13 @@ func (l Links) signature(key, expires string) string {
 
 // To returns a link to a key.
 func (l Links) To(key string) string {
+	if bucket, presigns := l.Evidence.(*blob.S3); presigns {
+		kind, disposition := presentation(key)
+		// If it cannot be signed just now, the gateway can serve it.
+		if link, err := bucket.Link(context.Background(), key, linkLife, kind, disposition); err == nil {
+			return link
+		}
+	}
 	link, expires := *l.URL, strconv.FormatInt(time.Now().Add(linkLife).Unix(), 10)
 	link.Path, link.RawQuery = evidencePath+key, "expires="+expires+"&signature="+l.signature(key, expires)
 	return link.String()
@@ -70,10 +86,9 @@ func (l Links) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	// The link is the credential, so a trace viewer on another origin may read it.
 	header.Set("Access-Control-Allow-Origin", "*")
 	header.Set("Cache-Control", "private, max-age=3600")
-	if header.Set("Content-Type", shown[path.Ext(key)]); shown[path.Ext(key)] == "" {
-		header.Set("Content-Type", "application/octet-stream")
-		header.Set("Content-Disposition", "attachment")
-	}
+	kind, disposition := presentation(key)
+	header.Set("Content-Type", kind)
+	header.Set("Content-Disposition", disposition)
 	if seekable, is := file.(io.ReadSeeker); is {
 		http.ServeContent(w, r, "", time.Time{}, seekable)
 		return

@@ -32,7 +32,7 @@ import (
 var (
 	asJSON = &codec{runtime.JSONPb{MarshalOptions: protojson.MarshalOptions{UseProtoNames: true, EmitDefaultValues: true}}}
 	// forwarded holds the headers that a call is given, besides Authorization.
-	forwarded = []string{"Cookie", accounts.CSRFHeader, accounts.WorkspaceHeader, idempotencyHeader}
+	forwarded = []string{"Cookie", accounts.CSRFHeader, accounts.WorkspaceHeader, idempotencyHeader, "Traceparent"}
 	// The library has one parser for the whole process.
 	parseQueries = sync.OnceFunc(func() { runtime.SetQueryParameterParser(&queryParser{})(nil) })
 )

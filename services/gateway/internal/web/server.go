@@ -25,6 +25,7 @@ import (
 	"google.golang.org/grpc/status"
 	"google.golang.org/grpc/test/bufconn"
 
+	"github.com/qamesh/qamesh/libs/board"
 	gatewayv1 "github.com/qamesh/qamesh/libs/gen/qamesh/gateway/v1"
 	"github.com/qamesh/qamesh/services/gateway/internal/accounts"
 	"github.com/qamesh/qamesh/services/gateway/internal/call"
@@ -54,6 +55,7 @@ type Server struct {
 	// Register adds the API's services.
 	Register func(grpc.ServiceRegistrar)
 	Rate     *call.Limit
+	Board    board.Board
 	Log      *slog.Logger
 
 	stopping context.Context
@@ -67,7 +69,7 @@ type Server struct {
 
 // Serve returns when ctx has ended.
 func (s *Server) Serve(ctx context.Context, listener net.Listener) (err error) {
-	s.stopping, s.byAddress, s.byEmail = ctx, call.NewLimit(1, 50), call.NewLimit(0.1, 10)
+	s.stopping, s.byAddress, s.byEmail = ctx, call.NewLimit(s.Board, 1, 50), call.NewLimit(s.Board, 0.1, 10)
 	s.usual, s.roomy = s.newGRPC(largestBody), s.newGRPC(largestTransfer)
 	inside := bufconn.Listen(256 << 10)
 	go s.roomy.Serve(inside) //nolint:errcheck // It ends with Stop.

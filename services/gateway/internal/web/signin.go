@@ -102,7 +102,7 @@ type attempt struct {
 // readAttempt takes JSON or a form, and refuses to let anyone guess quickly.
 func (s *Server) readAttempt(r *http.Request) (given attempt, isForm bool, err error) {
 	from, _, _ := net.SplitHostPort(r.RemoteAddr) // Callers with no address share a limit.
-	if err := s.byAddress.Take(from, "sign-ins from this address"); err != nil {
+	if err := s.byAddress.Take(r.Context(), from, "sign-ins from this address"); err != nil {
 		return given, false, err
 	}
 	body, _ := io.ReadAll(io.LimitReader(r.Body, 8<<10)) // It is in memory.
@@ -118,7 +118,7 @@ func (s *Server) readAttempt(r *http.Request) (given attempt, isForm bool, err e
 	case given.Token == "" && given.Email == "":
 		err = call.Invalid("email", "value is required")
 	case given.Token == "" || r.URL.Path != accounts.LinkPath:
-		err = s.byEmail.Take(strings.ToLower(strings.TrimSpace(given.Email)), "sign-ins for this account")
+		err = s.byEmail.Take(r.Context(), strings.ToLower(strings.TrimSpace(given.Email)), "sign-ins for this account")
 	}
 	return given, isForm, err
 }

@@ -1360,8 +1360,10 @@ type ReviewResponse struct {
 	Troubles []string `protobuf:"bytes,1,rep,name=troubles,proto3" json:"troubles,omitempty"`
 	Warnings []string `protobuf:"bytes,2,rep,name=warnings,proto3" json:"warnings,omitempty"`
 	// Set if an action that a dialog had interrupted went on to fail.
-	Setback       *v1.Outcome `protobuf:"bytes,3,opt,name=setback,proto3" json:"setback,omitempty"`
-	Standing      *Standing   `protobuf:"bytes,4,opt,name=standing,proto3" json:"standing,omitempty"`
+	Setback  *v1.Outcome `protobuf:"bytes,3,opt,name=setback,proto3" json:"setback,omitempty"`
+	Standing *Standing   `protobuf:"bytes,4,opt,name=standing,proto3" json:"standing,omitempty"`
+	// The page has crashed or the browser has gone, so what the step saw says nothing of the application.
+	Broken        bool `protobuf:"varint,5,opt,name=broken,proto3" json:"broken,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1422,6 +1424,13 @@ func (x *ReviewResponse) GetStanding() *Standing {
 		return x.Standing
 	}
 	return nil
+}
+
+func (x *ReviewResponse) GetBroken() bool {
+	if x != nil {
+		return x.Broken
+	}
+	return false
 }
 
 type ScreenshotRequest struct {
@@ -1827,7 +1836,7 @@ var File_qamesh_browserhost_v1_browserhost_proto protoreflect.FileDescriptor
 
 const file_qamesh_browserhost_v1_browserhost_proto_rawDesc = "" +
 	"\n" +
-	"'qamesh/browserhost/v1/browserhost.proto\x12\x15qamesh.browserhost.v1\x1a\x1egoogle/protobuf/duration.proto\x1a qamesh/browserhost/v1/code.proto\x1a!qamesh/browserhost/v1/facts.proto\x1a qamesh/browserhost/v1/mail.proto\x1a\"qamesh/browserhost/v1/markup.proto\x1a qamesh/browserhost/v1/send.proto\x1a!qamesh/browserhost/v1/sight.proto\x1a!qamesh/browserhost/v1/state.proto\x1a\x1cqamesh/core/v1/browser.proto\x1a\x19qamesh/core/v1/flow.proto\x1a\x1cqamesh/core/v1/gesture.proto\x1a qamesh/core/v1/instruction.proto\x1a\x19qamesh/core/v1/page.proto\x1a\x1bqamesh/core/v1/result.proto\"\x14\n" +
+	"'qamesh/browserhost/v1/browserhost.proto\x12\x15qamesh.browserhost.v1\x1a\x1egoogle/protobuf/duration.proto\x1a qamesh/browserhost/v1/code.proto\x1a!qamesh/browserhost/v1/facts.proto\x1a#qamesh/browserhost/v1/journal.proto\x1a qamesh/browserhost/v1/mail.proto\x1a\"qamesh/browserhost/v1/markup.proto\x1a qamesh/browserhost/v1/send.proto\x1a!qamesh/browserhost/v1/sight.proto\x1a!qamesh/browserhost/v1/state.proto\x1a\x1cqamesh/core/v1/browser.proto\x1a\x19qamesh/core/v1/flow.proto\x1a\x1cqamesh/core/v1/gesture.proto\x1a qamesh/core/v1/instruction.proto\x1a\x19qamesh/core/v1/page.proto\x1a\x1bqamesh/core/v1/result.proto\"\x14\n" +
 	"\x12ListTargetsRequest\"K\n" +
 	"\x13ListTargetsResponse\x12\x1a\n" +
 	"\bbrowsers\x18\x01 \x03(\tR\bbrowsers\x12\x18\n" +
@@ -1918,12 +1927,13 @@ const file_qamesh_browserhost_v1_browserhost_proto_rawDesc = "" +
 	"\bstanding\x18\x01 \x01(\v2\x1f.qamesh.browserhost.v1.StandingR\bstanding\"V\n" +
 	"\rReviewRequest\x121\n" +
 	"\asession\x18\x01 \x01(\v2\x17.qamesh.core.v1.SessionR\asession\x12\x12\n" +
-	"\x04last\x18\x02 \x01(\bR\x04last\"\xb8\x01\n" +
+	"\x04last\x18\x02 \x01(\bR\x04last\"\xd0\x01\n" +
 	"\x0eReviewResponse\x12\x1a\n" +
 	"\btroubles\x18\x01 \x03(\tR\btroubles\x12\x1a\n" +
 	"\bwarnings\x18\x02 \x03(\tR\bwarnings\x121\n" +
 	"\asetback\x18\x03 \x01(\v2\x17.qamesh.core.v1.OutcomeR\asetback\x12;\n" +
-	"\bstanding\x18\x04 \x01(\v2\x1f.qamesh.browserhost.v1.StandingR\bstanding\"Z\n" +
+	"\bstanding\x18\x04 \x01(\v2\x1f.qamesh.browserhost.v1.StandingR\bstanding\x12\x16\n" +
+	"\x06broken\x18\x05 \x01(\bR\x06broken\"Z\n" +
 	"\x11ScreenshotRequest\x121\n" +
 	"\asession\x18\x01 \x01(\v2\x17.qamesh.core.v1.SessionR\asession\x12\x12\n" +
 	"\x04step\x18\x02 \x01(\rR\x04step\"&\n" +
@@ -1958,7 +1968,7 @@ const file_qamesh_browserhost_v1_browserhost_proto_rawDesc = "" +
 	"\x06Glance\x12\x16\n" +
 	"\x12GLANCE_UNSPECIFIED\x10\x00\x12\x11\n" +
 	"\rGLANCE_TO_ACT\x10\x01\x12\x13\n" +
-	"\x0fGLANCE_TO_JUDGE\x10\x022\xa7\x12\n" +
+	"\x0fGLANCE_TO_JUDGE\x10\x022\xde\x13\n" +
 	"\x12BrowserHostService\x12T\n" +
 	"\x04Open\x12\".qamesh.browserhost.v1.OpenRequest\x1a#.qamesh.browserhost.v1.OpenResponse\"\x03\x90\x02\x02\x12c\n" +
 	"\tBeginStep\x12'.qamesh.browserhost.v1.BeginStepRequest\x1a(.qamesh.browserhost.v1.BeginStepResponse\"\x03\x90\x02\x02\x12T\n" +
@@ -1966,8 +1976,8 @@ const file_qamesh_browserhost_v1_browserhost_proto_rawDesc = "" +
 	"\x03Act\x12!.qamesh.browserhost.v1.ActRequest\x1a\".qamesh.browserhost.v1.ActResponse\"\x03\x90\x02\x02\x12]\n" +
 	"\aObserve\x12%.qamesh.browserhost.v1.ObserveRequest\x1a&.qamesh.browserhost.v1.ObserveResponse\"\x03\x90\x02\x01\x12]\n" +
 	"\aInspect\x12%.qamesh.browserhost.v1.InspectRequest\x1a&.qamesh.browserhost.v1.InspectResponse\"\x03\x90\x02\x01\x12i\n" +
-	"\vHoldDialogs\x12).qamesh.browserhost.v1.HoldDialogsRequest\x1a*.qamesh.browserhost.v1.HoldDialogsResponse\"\x03\x90\x02\x02\x12U\n" +
-	"\x06Review\x12$.qamesh.browserhost.v1.ReviewRequest\x1a%.qamesh.browserhost.v1.ReviewResponse\x12T\n" +
+	"\vHoldDialogs\x12).qamesh.browserhost.v1.HoldDialogsRequest\x1a*.qamesh.browserhost.v1.HoldDialogsResponse\"\x03\x90\x02\x02\x12Z\n" +
+	"\x06Review\x12$.qamesh.browserhost.v1.ReviewRequest\x1a%.qamesh.browserhost.v1.ReviewResponse\"\x03\x90\x02\x02\x12T\n" +
 	"\x04Send\x12\".qamesh.browserhost.v1.SendRequest\x1a#.qamesh.browserhost.v1.SendResponse\"\x03\x90\x02\x02\x12`\n" +
 	"\bSetRoute\x12&.qamesh.browserhost.v1.SetRouteRequest\x1a'.qamesh.browserhost.v1.SetRouteResponse\"\x03\x90\x02\x02\x12c\n" +
 	"\tAwaitMail\x12'.qamesh.browserhost.v1.AwaitMailRequest\x1a(.qamesh.browserhost.v1.AwaitMailResponse\"\x03\x90\x02\x02\x12`\n" +
@@ -1984,7 +1994,9 @@ const file_qamesh_browserhost_v1_browserhost_proto_rawDesc = "" +
 	"\aExamine\x12%.qamesh.browserhost.v1.ExamineRequest\x1a&.qamesh.browserhost.v1.ExamineResponse\"\x03\x90\x02\x01\x12Z\n" +
 	"\x06Redact\x12$.qamesh.browserhost.v1.RedactRequest\x1a%.qamesh.browserhost.v1.RedactResponse\"\x03\x90\x02\x01\x12W\n" +
 	"\x05Leave\x12#.qamesh.browserhost.v1.LeaveRequest\x1a$.qamesh.browserhost.v1.LeaveResponse\"\x03\x90\x02\x02\x12W\n" +
-	"\x05Close\x12#.qamesh.browserhost.v1.CloseRequest\x1a$.qamesh.browserhost.v1.CloseResponse\"\x03\x90\x02\x02\x12i\n" +
+	"\x05Close\x12#.qamesh.browserhost.v1.CloseRequest\x1a$.qamesh.browserhost.v1.CloseResponse\"\x03\x90\x02\x02\x12T\n" +
+	"\x04Keep\x12\".qamesh.browserhost.v1.KeepRequest\x1a#.qamesh.browserhost.v1.KeepResponse\"\x03\x90\x02\x02\x12Z\n" +
+	"\x06Resume\x12$.qamesh.browserhost.v1.ResumeRequest\x1a%.qamesh.browserhost.v1.ResumeResponse\"\x03\x90\x02\x02\x12i\n" +
 	"\vListTargets\x12).qamesh.browserhost.v1.ListTargetsRequest\x1a*.qamesh.browserhost.v1.ListTargetsResponse\"\x03\x90\x02\x01B\xea\x01\n" +
 	"\x19com.qamesh.browserhost.v1B\x10BrowserhostProtoP\x01ZEgithub.com/qamesh/qamesh/libs/gen/qamesh/browserhost/v1;browserhostv1\xa2\x02\x03QBX\xaa\x02\x15Qamesh.Browserhost.V1\xca\x02\x15Qamesh\\Browserhost\\V1\xe2\x02!Qamesh\\Browserhost\\V1\\GPBMetadata\xea\x02\x17Qamesh::Browserhost::V1b\x06proto3"
 
@@ -2062,17 +2074,21 @@ var file_qamesh_browserhost_v1_browserhost_proto_goTypes = []any{
 	(*RestoreStateRequest)(nil),    // 56: qamesh.browserhost.v1.RestoreStateRequest
 	(*PhotographRequest)(nil),      // 57: qamesh.browserhost.v1.PhotographRequest
 	(*ExamineRequest)(nil),         // 58: qamesh.browserhost.v1.ExamineRequest
-	(*SendResponse)(nil),           // 59: qamesh.browserhost.v1.SendResponse
-	(*SetRouteResponse)(nil),       // 60: qamesh.browserhost.v1.SetRouteResponse
-	(*AwaitMailResponse)(nil),      // 61: qamesh.browserhost.v1.AwaitMailResponse
-	(*MakeCodeResponse)(nil),       // 62: qamesh.browserhost.v1.MakeCodeResponse
-	(*ConcealResponse)(nil),        // 63: qamesh.browserhost.v1.ConcealResponse
-	(*WatchSelectorsResponse)(nil), // 64: qamesh.browserhost.v1.WatchSelectorsResponse
-	(*EvaluateResponse)(nil),       // 65: qamesh.browserhost.v1.EvaluateResponse
-	(*SaveStateResponse)(nil),      // 66: qamesh.browserhost.v1.SaveStateResponse
-	(*RestoreStateResponse)(nil),   // 67: qamesh.browserhost.v1.RestoreStateResponse
-	(*PhotographResponse)(nil),     // 68: qamesh.browserhost.v1.PhotographResponse
-	(*ExamineResponse)(nil),        // 69: qamesh.browserhost.v1.ExamineResponse
+	(*KeepRequest)(nil),            // 59: qamesh.browserhost.v1.KeepRequest
+	(*ResumeRequest)(nil),          // 60: qamesh.browserhost.v1.ResumeRequest
+	(*SendResponse)(nil),           // 61: qamesh.browserhost.v1.SendResponse
+	(*SetRouteResponse)(nil),       // 62: qamesh.browserhost.v1.SetRouteResponse
+	(*AwaitMailResponse)(nil),      // 63: qamesh.browserhost.v1.AwaitMailResponse
+	(*MakeCodeResponse)(nil),       // 64: qamesh.browserhost.v1.MakeCodeResponse
+	(*ConcealResponse)(nil),        // 65: qamesh.browserhost.v1.ConcealResponse
+	(*WatchSelectorsResponse)(nil), // 66: qamesh.browserhost.v1.WatchSelectorsResponse
+	(*EvaluateResponse)(nil),       // 67: qamesh.browserhost.v1.EvaluateResponse
+	(*SaveStateResponse)(nil),      // 68: qamesh.browserhost.v1.SaveStateResponse
+	(*RestoreStateResponse)(nil),   // 69: qamesh.browserhost.v1.RestoreStateResponse
+	(*PhotographResponse)(nil),     // 70: qamesh.browserhost.v1.PhotographResponse
+	(*ExamineResponse)(nil),        // 71: qamesh.browserhost.v1.ExamineResponse
+	(*KeepResponse)(nil),           // 72: qamesh.browserhost.v1.KeepResponse
+	(*ResumeResponse)(nil),         // 73: qamesh.browserhost.v1.ResumeResponse
 }
 var file_qamesh_browserhost_v1_browserhost_proto_depIdxs = []int32{
 	30, // 0: qamesh.browserhost.v1.OpenRequest.viewport:type_name -> qamesh.core.v1.Viewport
@@ -2140,33 +2156,37 @@ var file_qamesh_browserhost_v1_browserhost_proto_depIdxs = []int32{
 	23, // 62: qamesh.browserhost.v1.BrowserHostService.Redact:input_type -> qamesh.browserhost.v1.RedactRequest
 	25, // 63: qamesh.browserhost.v1.BrowserHostService.Leave:input_type -> qamesh.browserhost.v1.LeaveRequest
 	27, // 64: qamesh.browserhost.v1.BrowserHostService.Close:input_type -> qamesh.browserhost.v1.CloseRequest
-	2,  // 65: qamesh.browserhost.v1.BrowserHostService.ListTargets:input_type -> qamesh.browserhost.v1.ListTargetsRequest
-	5,  // 66: qamesh.browserhost.v1.BrowserHostService.Open:output_type -> qamesh.browserhost.v1.OpenResponse
-	7,  // 67: qamesh.browserhost.v1.BrowserHostService.BeginStep:output_type -> qamesh.browserhost.v1.BeginStepResponse
-	9,  // 68: qamesh.browserhost.v1.BrowserHostService.Load:output_type -> qamesh.browserhost.v1.LoadResponse
-	11, // 69: qamesh.browserhost.v1.BrowserHostService.Act:output_type -> qamesh.browserhost.v1.ActResponse
-	13, // 70: qamesh.browserhost.v1.BrowserHostService.Observe:output_type -> qamesh.browserhost.v1.ObserveResponse
-	16, // 71: qamesh.browserhost.v1.BrowserHostService.Inspect:output_type -> qamesh.browserhost.v1.InspectResponse
-	18, // 72: qamesh.browserhost.v1.BrowserHostService.HoldDialogs:output_type -> qamesh.browserhost.v1.HoldDialogsResponse
-	20, // 73: qamesh.browserhost.v1.BrowserHostService.Review:output_type -> qamesh.browserhost.v1.ReviewResponse
-	59, // 74: qamesh.browserhost.v1.BrowserHostService.Send:output_type -> qamesh.browserhost.v1.SendResponse
-	60, // 75: qamesh.browserhost.v1.BrowserHostService.SetRoute:output_type -> qamesh.browserhost.v1.SetRouteResponse
-	61, // 76: qamesh.browserhost.v1.BrowserHostService.AwaitMail:output_type -> qamesh.browserhost.v1.AwaitMailResponse
-	62, // 77: qamesh.browserhost.v1.BrowserHostService.MakeCode:output_type -> qamesh.browserhost.v1.MakeCodeResponse
-	63, // 78: qamesh.browserhost.v1.BrowserHostService.Conceal:output_type -> qamesh.browserhost.v1.ConcealResponse
-	64, // 79: qamesh.browserhost.v1.BrowserHostService.WatchSelectors:output_type -> qamesh.browserhost.v1.WatchSelectorsResponse
-	65, // 80: qamesh.browserhost.v1.BrowserHostService.Evaluate:output_type -> qamesh.browserhost.v1.EvaluateResponse
-	66, // 81: qamesh.browserhost.v1.BrowserHostService.SaveState:output_type -> qamesh.browserhost.v1.SaveStateResponse
-	67, // 82: qamesh.browserhost.v1.BrowserHostService.RestoreState:output_type -> qamesh.browserhost.v1.RestoreStateResponse
-	22, // 83: qamesh.browserhost.v1.BrowserHostService.Screenshot:output_type -> qamesh.browserhost.v1.ScreenshotResponse
-	68, // 84: qamesh.browserhost.v1.BrowserHostService.Photograph:output_type -> qamesh.browserhost.v1.PhotographResponse
-	69, // 85: qamesh.browserhost.v1.BrowserHostService.Examine:output_type -> qamesh.browserhost.v1.ExamineResponse
-	24, // 86: qamesh.browserhost.v1.BrowserHostService.Redact:output_type -> qamesh.browserhost.v1.RedactResponse
-	26, // 87: qamesh.browserhost.v1.BrowserHostService.Leave:output_type -> qamesh.browserhost.v1.LeaveResponse
-	28, // 88: qamesh.browserhost.v1.BrowserHostService.Close:output_type -> qamesh.browserhost.v1.CloseResponse
-	3,  // 89: qamesh.browserhost.v1.BrowserHostService.ListTargets:output_type -> qamesh.browserhost.v1.ListTargetsResponse
-	66, // [66:90] is the sub-list for method output_type
-	42, // [42:66] is the sub-list for method input_type
+	59, // 65: qamesh.browserhost.v1.BrowserHostService.Keep:input_type -> qamesh.browserhost.v1.KeepRequest
+	60, // 66: qamesh.browserhost.v1.BrowserHostService.Resume:input_type -> qamesh.browserhost.v1.ResumeRequest
+	2,  // 67: qamesh.browserhost.v1.BrowserHostService.ListTargets:input_type -> qamesh.browserhost.v1.ListTargetsRequest
+	5,  // 68: qamesh.browserhost.v1.BrowserHostService.Open:output_type -> qamesh.browserhost.v1.OpenResponse
+	7,  // 69: qamesh.browserhost.v1.BrowserHostService.BeginStep:output_type -> qamesh.browserhost.v1.BeginStepResponse
+	9,  // 70: qamesh.browserhost.v1.BrowserHostService.Load:output_type -> qamesh.browserhost.v1.LoadResponse
+	11, // 71: qamesh.browserhost.v1.BrowserHostService.Act:output_type -> qamesh.browserhost.v1.ActResponse
+	13, // 72: qamesh.browserhost.v1.BrowserHostService.Observe:output_type -> qamesh.browserhost.v1.ObserveResponse
+	16, // 73: qamesh.browserhost.v1.BrowserHostService.Inspect:output_type -> qamesh.browserhost.v1.InspectResponse
+	18, // 74: qamesh.browserhost.v1.BrowserHostService.HoldDialogs:output_type -> qamesh.browserhost.v1.HoldDialogsResponse
+	20, // 75: qamesh.browserhost.v1.BrowserHostService.Review:output_type -> qamesh.browserhost.v1.ReviewResponse
+	61, // 76: qamesh.browserhost.v1.BrowserHostService.Send:output_type -> qamesh.browserhost.v1.SendResponse
+	62, // 77: qamesh.browserhost.v1.BrowserHostService.SetRoute:output_type -> qamesh.browserhost.v1.SetRouteResponse
+	63, // 78: qamesh.browserhost.v1.BrowserHostService.AwaitMail:output_type -> qamesh.browserhost.v1.AwaitMailResponse
+	64, // 79: qamesh.browserhost.v1.BrowserHostService.MakeCode:output_type -> qamesh.browserhost.v1.MakeCodeResponse
+	65, // 80: qamesh.browserhost.v1.BrowserHostService.Conceal:output_type -> qamesh.browserhost.v1.ConcealResponse
+	66, // 81: qamesh.browserhost.v1.BrowserHostService.WatchSelectors:output_type -> qamesh.browserhost.v1.WatchSelectorsResponse
+	67, // 82: qamesh.browserhost.v1.BrowserHostService.Evaluate:output_type -> qamesh.browserhost.v1.EvaluateResponse
+	68, // 83: qamesh.browserhost.v1.BrowserHostService.SaveState:output_type -> qamesh.browserhost.v1.SaveStateResponse
+	69, // 84: qamesh.browserhost.v1.BrowserHostService.RestoreState:output_type -> qamesh.browserhost.v1.RestoreStateResponse
+	22, // 85: qamesh.browserhost.v1.BrowserHostService.Screenshot:output_type -> qamesh.browserhost.v1.ScreenshotResponse
+	70, // 86: qamesh.browserhost.v1.BrowserHostService.Photograph:output_type -> qamesh.browserhost.v1.PhotographResponse
+	71, // 87: qamesh.browserhost.v1.BrowserHostService.Examine:output_type -> qamesh.browserhost.v1.ExamineResponse
+	24, // 88: qamesh.browserhost.v1.BrowserHostService.Redact:output_type -> qamesh.browserhost.v1.RedactResponse
+	26, // 89: qamesh.browserhost.v1.BrowserHostService.Leave:output_type -> qamesh.browserhost.v1.LeaveResponse
+	28, // 90: qamesh.browserhost.v1.BrowserHostService.Close:output_type -> qamesh.browserhost.v1.CloseResponse
+	72, // 91: qamesh.browserhost.v1.BrowserHostService.Keep:output_type -> qamesh.browserhost.v1.KeepResponse
+	73, // 92: qamesh.browserhost.v1.BrowserHostService.Resume:output_type -> qamesh.browserhost.v1.ResumeResponse
+	3,  // 93: qamesh.browserhost.v1.BrowserHostService.ListTargets:output_type -> qamesh.browserhost.v1.ListTargetsResponse
+	68, // [68:94] is the sub-list for method output_type
+	42, // [42:68] is the sub-list for method input_type
 	42, // [42:42] is the sub-list for extension type_name
 	42, // [42:42] is the sub-list for extension extendee
 	0,  // [0:42] is the sub-list for field type_name
@@ -2179,6 +2199,7 @@ func file_qamesh_browserhost_v1_browserhost_proto_init() {
 	}
 	file_qamesh_browserhost_v1_code_proto_init()
 	file_qamesh_browserhost_v1_facts_proto_init()
+	file_qamesh_browserhost_v1_journal_proto_init()
 	file_qamesh_browserhost_v1_mail_proto_init()
 	file_qamesh_browserhost_v1_markup_proto_init()
 	file_qamesh_browserhost_v1_send_proto_init()

@@ -42,6 +42,8 @@ const (
 	BrowserHostService_Redact_FullMethodName         = "/qamesh.browserhost.v1.BrowserHostService/Redact"
 	BrowserHostService_Leave_FullMethodName          = "/qamesh.browserhost.v1.BrowserHostService/Leave"
 	BrowserHostService_Close_FullMethodName          = "/qamesh.browserhost.v1.BrowserHostService/Close"
+	BrowserHostService_Keep_FullMethodName           = "/qamesh.browserhost.v1.BrowserHostService/Keep"
+	BrowserHostService_Resume_FullMethodName         = "/qamesh.browserhost.v1.BrowserHostService/Resume"
 	BrowserHostService_ListTargets_FullMethodName    = "/qamesh.browserhost.v1.BrowserHostService/ListTargets"
 )
 
@@ -70,11 +72,11 @@ type BrowserHostServiceClient interface {
 	// is next needed: it is dismissed with a warning, unless it is held.
 	HoldDialogs(ctx context.Context, in *HoldDialogsRequest, opts ...grpc.CallOption) (*HoldDialogsResponse, error)
 	// Ends a step and any hold on dialogs. It hands over, once, what went wrong
-	// out of sight since the last call.
+	// out of sight since the last call. A repeat of the origin's call gets the same answer.
 	Review(ctx context.Context, in *ReviewRequest, opts ...grpc.CallOption) (*ReviewResponse, error)
 	// Sends an HTTP request with the session's cookies. Repeats are as for Load.
 	Send(ctx context.Context, in *SendRequest, opts ...grpc.CallOption) (*SendResponse, error)
-	// Blocks or stubs the page's requests from now on.
+	// Blocks or stubs the page's requests from now on. Repeats are as for Review.
 	SetRoute(ctx context.Context, in *SetRouteRequest, opts ...grpc.CallOption) (*SetRouteResponse, error)
 	// Waits for a message. Repeats are as for Load.
 	AwaitMail(ctx context.Context, in *AwaitMailRequest, opts ...grpc.CallOption) (*AwaitMailResponse, error)
@@ -101,9 +103,15 @@ type BrowserHostServiceClient interface {
 	// Begins to close the session, and returns once its pages have gone. Close
 	// then waits for the evidence.
 	Leave(ctx context.Context, in *LeaveRequest, opts ...grpc.CallOption) (*LeaveResponse, error)
-	// Ends the session, then redacts and stores its evidence. A repeat within a
-	// minute gets the same answer.
+	// Ends the session, then redacts and stores its evidence. A repeat within two
+	// minutes gets the same answer.
 	Close(ctx context.Context, in *CloseRequest, opts ...grpc.CallOption) (*CloseResponse, error)
+	// Adds to the session's journal, which is held in memory for a coordinator that takes over.
+	// A session that has had no call for 5 minutes is closed.
+	Keep(ctx context.Context, in *KeepRequest, opts ...grpc.CallOption) (*KeepResponse, error)
+	// Returns that journal, and from then on refuses the epochs before the origin's. If there is no such session,
+	// it is empty, or the error is RESOURCE_EXHAUSTED from a host that would not open one.
+	Resume(ctx context.Context, in *ResumeRequest, opts ...grpc.CallOption) (*ResumeResponse, error)
 	// Says what sessions can be opened in.
 	ListTargets(ctx context.Context, in *ListTargetsRequest, opts ...grpc.CallOption) (*ListTargetsResponse, error)
 }
@@ -346,6 +354,26 @@ func (c *browserHostServiceClient) Close(ctx context.Context, in *CloseRequest, 
 	return out, nil
 }
 
+func (c *browserHostServiceClient) Keep(ctx context.Context, in *KeepRequest, opts ...grpc.CallOption) (*KeepResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(KeepResponse)
+	err := c.cc.Invoke(ctx, BrowserHostService_Keep_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *browserHostServiceClient) Resume(ctx context.Context, in *ResumeRequest, opts ...grpc.CallOption) (*ResumeResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ResumeResponse)
+	err := c.cc.Invoke(ctx, BrowserHostService_Resume_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 func (c *browserHostServiceClient) ListTargets(ctx context.Context, in *ListTargetsRequest, opts ...grpc.CallOption) (*ListTargetsResponse, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(ListTargetsResponse)
@@ -381,11 +409,11 @@ type BrowserHostServiceServer interface {
 	// is next needed: it is dismissed with a warning, unless it is held.
 	HoldDialogs(context.Context, *HoldDialogsRequest) (*HoldDialogsResponse, error)
 	// Ends a step and any hold on dialogs. It hands over, once, what went wrong
-	// out of sight since the last call.
+	// out of sight since the last call. A repeat of the origin's call gets the same answer.
 	Review(context.Context, *ReviewRequest) (*ReviewResponse, error)
 	// Sends an HTTP request with the session's cookies. Repeats are as for Load.
 	Send(context.Context, *SendRequest) (*SendResponse, error)
-	// Blocks or stubs the page's requests from now on.
+	// Blocks or stubs the page's requests from now on. Repeats are as for Review.
 	SetRoute(context.Context, *SetRouteRequest) (*SetRouteResponse, error)
 	// Waits for a message. Repeats are as for Load.
 	AwaitMail(context.Context, *AwaitMailRequest) (*AwaitMailResponse, error)
@@ -412,9 +440,15 @@ type BrowserHostServiceServer interface {
 	// Begins to close the session, and returns once its pages have gone. Close
 	// then waits for the evidence.
 	Leave(context.Context, *LeaveRequest) (*LeaveResponse, error)
-	// Ends the session, then redacts and stores its evidence. A repeat within a
-	// minute gets the same answer.
+	// Ends the session, then redacts and stores its evidence. A repeat within two
+	// minutes gets the same answer.
 	Close(context.Context, *CloseRequest) (*CloseResponse, error)
+	// Adds to the session's journal, which is held in memory for a coordinator that takes over.
+	// A session that has had no call for 5 minutes is closed.
+	Keep(context.Context, *KeepRequest) (*KeepResponse, error)
+	// Returns that journal, and from then on refuses the epochs before the origin's. If there is no such session,
+	// it is empty, or the error is RESOURCE_EXHAUSTED from a host that would not open one.
+	Resume(context.Context, *ResumeRequest) (*ResumeResponse, error)
 	// Says what sessions can be opened in.
 	ListTargets(context.Context, *ListTargetsRequest) (*ListTargetsResponse, error)
 	mustEmbedUnimplementedBrowserHostServiceServer()
@@ -495,6 +529,12 @@ func (UnimplementedBrowserHostServiceServer) Leave(context.Context, *LeaveReques
 }
 func (UnimplementedBrowserHostServiceServer) Close(context.Context, *CloseRequest) (*CloseResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Close not implemented")
+}
+func (UnimplementedBrowserHostServiceServer) Keep(context.Context, *KeepRequest) (*KeepResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method Keep not implemented")
+}
+func (UnimplementedBrowserHostServiceServer) Resume(context.Context, *ResumeRequest) (*ResumeResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method Resume not implemented")
 }
 func (UnimplementedBrowserHostServiceServer) ListTargets(context.Context, *ListTargetsRequest) (*ListTargetsResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method ListTargets not implemented")
@@ -934,6 +974,42 @@ func _BrowserHostService_Close_Handler(srv interface{}, ctx context.Context, dec
 	return interceptor(ctx, in, info, handler)
 }
 
+func _BrowserHostService_Keep_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(KeepRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(BrowserHostServiceServer).Keep(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: BrowserHostService_Keep_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(BrowserHostServiceServer).Keep(ctx, req.(*KeepRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _BrowserHostService_Resume_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ResumeRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(BrowserHostServiceServer).Resume(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: BrowserHostService_Resume_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(BrowserHostServiceServer).Resume(ctx, req.(*ResumeRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 func _BrowserHostService_ListTargets_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(ListTargetsRequest)
 	if err := dec(in); err != nil {
@@ -1050,6 +1126,14 @@ var BrowserHostService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "Close",
 			Handler:    _BrowserHostService_Close_Handler,
+		},
+		{
+			MethodName: "Keep",
+			Handler:    _BrowserHostService_Keep_Handler,
+		},
+		{
+			MethodName: "Resume",
+			Handler:    _BrowserHostService_Resume_Handler,
 		},
 		{
 			MethodName: "ListTargets",

@@ -9,6 +9,7 @@ package corev1
 import (
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
+	durationpb "google.golang.org/protobuf/types/known/durationpb"
 	timestamppb "google.golang.org/protobuf/types/known/timestamppb"
 	reflect "reflect"
 	sync "sync"
@@ -118,7 +119,13 @@ type Origin struct {
 	ExecutionId string                 `protobuf:"bytes,1,opt,name=execution_id,json=executionId,proto3" json:"execution_id,omitempty"`
 	Attempt     uint32                 `protobuf:"varint,2,opt,name=attempt,proto3" json:"attempt,omitempty"`
 	// 0 before the first step.
-	Step          uint32 `protobuf:"varint,3,opt,name=step,proto3" json:"step,omitempty"`
+	Step uint32 `protobuf:"varint,3,opt,name=step,proto3" json:"step,omitempty"`
+	// The coordinator's claim on the execution, and the number of its call within the attempt; 0 if unknown.
+	// A browser host refuses what is older than the last that it has seen.
+	Epoch uint64 `protobuf:"varint,4,opt,name=epoch,proto3" json:"epoch,omitempty"`
+	Call  uint32 `protobuf:"varint,5,opt,name=call,proto3" json:"call,omitempty"`
+	// Of a call that is made again after a fault: how long ago it was first made.
+	Waited        *durationpb.Duration `protobuf:"bytes,6,opt,name=waited,proto3" json:"waited,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -172,6 +179,27 @@ func (x *Origin) GetStep() uint32 {
 		return x.Step
 	}
 	return 0
+}
+
+func (x *Origin) GetEpoch() uint64 {
+	if x != nil {
+		return x.Epoch
+	}
+	return 0
+}
+
+func (x *Origin) GetCall() uint32 {
+	if x != nil {
+		return x.Call
+	}
+	return 0
+}
+
+func (x *Origin) GetWaited() *durationpb.Duration {
+	if x != nil {
+		return x.Waited
+	}
+	return nil
 }
 
 type TaskResult struct {
@@ -240,18 +268,21 @@ var File_qamesh_core_v1_task_proto protoreflect.FileDescriptor
 
 const file_qamesh_core_v1_task_proto_rawDesc = "" +
 	"\n" +
-	"\x19qamesh/core/v1/task.proto\x12\x0eqamesh.core.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\xd5\x01\n" +
+	"\x19qamesh/core/v1/task.proto\x12\x0eqamesh.core.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xd5\x01\n" +
 	"\x04Task\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x16\n" +
 	"\x06method\x18\x02 \x01(\tR\x06method\x12\x18\n" +
 	"\arequest\x18\x03 \x01(\fR\arequest\x12#\n" +
 	"\rreply_subject\x18\x04 \x01(\tR\freplySubject\x126\n" +
 	"\bdeadline\x18\x05 \x01(\v2\x1a.google.protobuf.TimestampR\bdeadline\x12.\n" +
-	"\x06origin\x18\x06 \x01(\v2\x16.qamesh.core.v1.OriginR\x06origin\"Y\n" +
+	"\x06origin\x18\x06 \x01(\v2\x16.qamesh.core.v1.OriginR\x06origin\"\xb6\x01\n" +
 	"\x06Origin\x12!\n" +
 	"\fexecution_id\x18\x01 \x01(\tR\vexecutionId\x12\x18\n" +
 	"\aattempt\x18\x02 \x01(\rR\aattempt\x12\x12\n" +
-	"\x04step\x18\x03 \x01(\rR\x04step\"V\n" +
+	"\x04step\x18\x03 \x01(\rR\x04step\x12\x14\n" +
+	"\x05epoch\x18\x04 \x01(\x04R\x05epoch\x12\x12\n" +
+	"\x04call\x18\x05 \x01(\rR\x04call\x121\n" +
+	"\x06waited\x18\x06 \x01(\v2\x19.google.protobuf.DurationR\x06waited\"V\n" +
 	"\n" +
 	"TaskResult\x12\x12\n" +
 	"\x04code\x18\x01 \x01(\rR\x04code\x12\x18\n" +
@@ -277,15 +308,17 @@ var file_qamesh_core_v1_task_proto_goTypes = []any{
 	(*Origin)(nil),                // 1: qamesh.core.v1.Origin
 	(*TaskResult)(nil),            // 2: qamesh.core.v1.TaskResult
 	(*timestamppb.Timestamp)(nil), // 3: google.protobuf.Timestamp
+	(*durationpb.Duration)(nil),   // 4: google.protobuf.Duration
 }
 var file_qamesh_core_v1_task_proto_depIdxs = []int32{
 	3, // 0: qamesh.core.v1.Task.deadline:type_name -> google.protobuf.Timestamp
 	1, // 1: qamesh.core.v1.Task.origin:type_name -> qamesh.core.v1.Origin
-	2, // [2:2] is the sub-list for method output_type
-	2, // [2:2] is the sub-list for method input_type
-	2, // [2:2] is the sub-list for extension type_name
-	2, // [2:2] is the sub-list for extension extendee
-	0, // [0:2] is the sub-list for field type_name
+	4, // 2: qamesh.core.v1.Origin.waited:type_name -> google.protobuf.Duration
+	3, // [3:3] is the sub-list for method output_type
+	3, // [3:3] is the sub-list for method input_type
+	3, // [3:3] is the sub-list for extension type_name
+	3, // [3:3] is the sub-list for extension extendee
+	0, // [0:3] is the sub-list for field type_name
 }
 
 func init() { file_qamesh_core_v1_task_proto_init() }
