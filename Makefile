@@ -17,7 +17,7 @@ GOLANGCI  := $(TOOLS)/github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.
 
 export CGO_ENABLED := 0
 
-.PHONY: build setup servers demo test test-model race lint generate breaking bench bench-lists bench-healing fit-healing
+.PHONY: build setup servers demo cluster test chaos test-model race lint generate breaking bench bench-mesh bench-lists bench-healing fit-healing
 
 build:
 	GOWORK=off go build -o bin/qamesh ./cmd/qamesh
@@ -32,14 +32,24 @@ servers:
 demo: setup
 	bin/qamesh demo$(if $(BUG), --bug $(BUG))$(if $(REDESIGN), --redesign)
 
+# docker-compose.yml's services as processes, until Ctrl-C. CLUSTER holds flags, such as -nats 3 -scale coordinator=2.
+cluster: setup servers
+	go build -o bin/cluster ./e2e/cluster/up
+	@bin/cluster -binary $(CURDIR)/bin/qamesh $(CLUSTER)
+
 # e2e runs apart: browsers that compete for two cores miss their timeouts. Its tests wait a third of the time,
 # so three at once fill two cores. Vetting is left to lint.
 PARALLEL ?= 3
 test: setup servers
 	all=$$(go list work) || exit; \
-	go test -count=1 -vet=off $$(echo "$$all" | grep -v '/e2e$$'); status=$$?; \
+	go test -count=1 -vet=off $$(echo "$$all" | grep -v -e '/e2e$$' -e '/e2e/faults$$'); status=$$?; \
 	go test -count=1 -vet=off -parallel $(PARALLEL) -timeout 20m ./e2e || status=$$?; \
+	go test -count=1 -vet=off -timeout 20m ./e2e/faults || status=$$?; \
 	sh scripts/servers.sh $(TOOLS) report; exit $$status
+
+# Over 200 flows under 34 faults. SEED= repeats a run's choices.
+chaos: setup servers
+	CHAOS=1 CI=1 SEED=$(SEED) go test -count=1 -vet=off -timeout 60m -v -run TestChaos ./e2e/faults
 
 # Real models, on this machine. It takes some 40 minutes, so it is no part of CI.
 test-model: setup
@@ -56,6 +66,10 @@ bench: setup node_modules
 # Times the API's lists with 100,000 executions stored.
 bench-lists: setup
 	go test ./e2e -run NONE -bench Lists -benchtime 200x
+
+# Measures the mesh with a stand-in for the browser. BENCH holds flags and parts: see docs/operations.md.
+bench-mesh: build servers
+	@go run ./e2e/bench/mesh -binary $(CURDIR)/bin/qamesh $(BENCH)
 
 # DATA is a file of labelled pages: see docs/healing-accuracy.md.
 bench-healing:
