@@ -17,6 +17,9 @@ linters:
     presets:
       - std-error-handling
     rules:
+      # A function literal has the type that its place wants.
+      - linters: [unparam]
+        text: \$\d+ - result .* is always nil
       # A handler's comment is that of its RPC, in the proto.
       - linters: [revive]
         text: exported method .* should have comment

@@ -13,7 +13,8 @@ BUF       := PATH="$(GEN_GO):$(GEN_GRPC):$(GEN_REST):$(GEN_DOC):$$PATH" npx buf
 # The protos that ours import, from the modules that publish them.
 IMPORTS   := $(TOOLS)/proto
 
-GOLANGCI  := $(TOOLS)/github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
+LINTER    := 2.12.2
+GOLANGCI  := $(TOOLS)/github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(LINTER)
 
 export CGO_ENABLED := 0
 
@@ -38,13 +39,12 @@ cluster: setup servers
 	@bin/cluster -binary $(CURDIR)/bin/qamesh $(CLUSTER)
 
 # e2e runs apart: browsers that compete for two cores miss their timeouts. Its tests wait a third of the time,
-# so three at once fill two cores. Vetting is left to lint.
+# so three at once fill two cores. The fault tests mostly wait, so they start first, beside the rest. Vetting is left to lint.
 PARALLEL ?= 3
 test: setup servers
 	all=$$(go list work) || exit; \
-	go test -count=1 -vet=off $$(echo "$$all" | grep -v -e '/e2e$$' -e '/e2e/faults$$'); status=$$?; \
+	go test -count=1 -vet=off -timeout 20m ./e2e/faults $$(echo "$$all" | grep -v -e '/e2e$$' -e '/e2e/faults$$'); status=$$?; \
 	go test -count=1 -vet=off -parallel $(PARALLEL) -timeout 20m ./e2e || status=$$?; \
-	go test -count=1 -vet=off -timeout 20m ./e2e/faults || status=$$?; \
 	sh scripts/servers.sh $(TOOLS) report; exit $$status
 
 # Over 200 flows under 34 faults. SEED= repeats a run's choices.
@@ -89,7 +89,7 @@ breaking: $(IMPORTS) node_modules
 
 lint: $(PLUGINS) $(IMPORTS) $(GOLANGCI) node_modules
 	go vet work
-	$(GOLANGCI)/golangci-lint run ./... ./e2e/...
+	$(GOLANGCI)/bin/golangci-lint run ./... ./e2e/...
 	GOWORK=off go mod tidy -diff
 	npx buf lint proto
 	npx buf format proto --diff --exit-code
@@ -98,7 +98,13 @@ lint: $(PLUGINS) $(IMPORTS) $(GOLANGCI) node_modules
 	npx eslint .
 	npx tsc
 
-$(PLUGINS) $(GOLANGCI):
+# Compiling it takes minutes, so conda-forge's build comes first.
+$(GOLANGCI):
+	@echo "Installing golangci-lint $(LINTER) into .tools"
+	@micromamba create -y -q -p $@ --override-channels -c conda-forge golangci-lint=$(LINTER) >/dev/null 2>&1 || \
+		GOBIN=$@/bin go install $(@:$(TOOLS)/%=%) || { rm -rf $@; exit 1; }
+
+$(PLUGINS):
 	@echo "Installing $(@:$(TOOLS)/%=%) into .tools"
 	@GOBIN=$@ go install $(@:$(TOOLS)/%=%) || { rm -rf $@; exit 1; }
 

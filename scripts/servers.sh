@@ -1,7 +1,7 @@
 #!/bin/sh
 # Installs the real servers and tools that the tests use, if they are missing, and names those that cannot be had.
-# Usage: servers.sh TOOLS [report]
-# With "report" it installs nothing. libs/testbed looks in the same places.
+# Usage: servers.sh TOOLS [report|packages]
+# With "report" it installs nothing, and with "packages" it compiles nothing. libs/testbed looks in the same places.
 set -eu
 
 tools=$1
@@ -53,10 +53,11 @@ need() { have "$1" || echo "SKIPPING the tests that need $2: $1 is missing. $3."
 if [ "${2:-}" != report ]; then
 	from_conda &
 	# Go leaves it alone if it is already at the version in go.mod.
-	GOWORK=off go build -o "$tools/bin/nats-server" github.com/nats-io/nats-server/v2 &
+	[ "${2:-}" = packages ] || GOWORK=off go build -o "$tools/bin/nats-server" github.com/nats-io/nats-server/v2 &
 	from_debian
 	wait
 fi
+[ "${2:-}" != packages ] || exit 0
 
 need initdb PostgreSQL "Install postgresql"
 need redis-server Redis "Install it"
