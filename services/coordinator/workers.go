@@ -4,11 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"sync"
 	"time"
 
-	"github.com/qamesh/qamesh/libs/fleet"
 	"github.com/qamesh/qamesh/libs/store"
 	"github.com/qamesh/qamesh/libs/telemetry"
 )
@@ -18,8 +16,6 @@ const (
 	lookPause = time.Second
 	// leaseLife is how long a lost coordinator's flows wait.
 	leaseLife = 4 * time.Second
-	// shunFor outlasts a dead host's place in the directory.
-	shunFor = 7 * time.Second
 	// claimsAtOnce bounds how long other coordinators wait for their turn.
 	claimsAtOnce = 32
 	// queueTopic is nudged when there may be work for another coordinator.
@@ -170,74 +166,6 @@ func (s *server) fillWorkers(ctx context.Context) error {
 		s.nudgeAll()
 	}
 	return err
-}
-
-// staffed is false while a flow that started would only run out of time.
-func (s *server) staffed() bool {
-	return s.Bus.Connected() && !slices.ContainsFunc([]string{"interpretation", "navigation", "discovery", "healing", "verification"}, func(agent string) bool { return s.Fleet.Of(agent) == nil })
-}
-
-// room returns the slots of each host, and how many more flows this coordinator should take: no more than its share.
-func (s *server) room() (slots map[string]int, room int) {
-	slots, all := map[string]int{}, 0
-	peers := max(1, len(s.Fleet.Of(fleet.Coordinator)))
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for address, since := range s.shunned {
-		if time.Since(since) > shunFor {
-			delete(s.shunned, address)
-		}
-	}
-	for _, host := range s.Fleet.Of(fleet.BrowserHost) {
-		if _, shunned := s.shunned[host.GetAddress()]; !shunned && host.GetSlots() > 0 && slots[host.GetAddress()] == 0 {
-			slots[host.GetAddress()] = int(host.GetSlots())
-			all += int(host.GetSlots())
-		}
-	}
-	// A flow that is only saving its evidence needs no worker, but it keeps its slot.
-	share := (all + peers - 1) / peers
-	for _, f := range s.running {
-		if slots[f.claim.Host] > 0 {
-			share--
-		}
-	}
-	return slots, min(s.Workers-s.working, share)
-}
-
-func (s *server) shun(ctx context.Context, host string, why error) {
-	s.Log.WarnContext(ctx, "flow turned away", "host", host, "error", why)
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.shunned[host] = time.Now()
-}
-
-// move gives a retry another host, and returns once that has room or the flow is interrupted. In the queue it would
-// lose its locks, and any password that has been taken out of its record.
-func (f *flight) move(ctx context.Context) error {
-	for tick := time.Tick(lookPause); ; {
-		slots, _ := f.room()
-		if slots[f.claim.Host] == 0 && len(slots) > 0 {
-			host, err := f.Store.Move(context.WithoutCancel(ctx), f.claim, slots)
-			if err != nil {
-				return err
-			}
-			f.mu.Lock()
-			f.claim.Host = host
-			f.mu.Unlock()
-		}
-		for _, host := range f.Fleet.Of(fleet.BrowserHost) {
-			if host.GetAddress() == f.claim.Host && int(host.GetBusy()) < slots[f.claim.Host] {
-				return nil
-			}
-		}
-		select {
-		case <-tick:
-		case <-ctx.Done():
-			return nil
-		case <-f.held.Done():
-			return errHandedOver
-		}
-	}
 }
 
 // launch runs a claim in a worker. The caller has held claiming since before it was made.
