@@ -5,11 +5,15 @@ package faults
 import (
 	"cmp"
 	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
 	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"github.com/tidwall/gjson"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/credentials/insecure"
@@ -67,6 +71,17 @@ func passes(t *testing.T, api *cluster.Client, id string) {
 	ended, err := api.Do("GET /api/executions/"+id+"/wait?timeout=100s", "")
 	require.NoError(t, err)
 	assert.Equal(t, pass, ended.Get("status").Str, ended.Raw)
+}
+
+func (w *world) servesTheCommandLine(t *testing.T) {
+	cmd := exec.Command(w.Binary, "run", "flows.json", "--server", w.URL(), "--timeout", "120s", "--json", "out.json")
+	cmd.Dir, cmd.Env = t.TempDir(), []string{"QAMESH_API_KEY=" + w.api.Key}
+	require.NoError(t, os.WriteFile(filepath.Join(cmd.Dir, "flows.json"), []byte("["+w.oneRequest(&flow{})+"]"), 0o600))
+	output, err := cmd.CombinedOutput()
+	require.NoError(t, err, string(output))
+	results, err := os.ReadFile(filepath.Join(cmd.Dir, "out.json"))
+	require.NoError(t, err)
+	assert.FileExists(t, gjson.GetBytes(results, "0.evidence.har").Str, string(output))
 }
 
 func (w *world) firesAScheduleOnce(t *testing.T) {

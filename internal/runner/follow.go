@@ -163,8 +163,10 @@ func (f *follower) download(ctx context.Context, key, link string) error {
 	if err != nil {
 		return errors.New("a link is not an address")
 	}
-	// The server may not know the name that it is reached by.
-	req.URL.Scheme, req.URL.Host, req.Host = f.conn.URL.Scheme, f.conn.URL.Host, ""
+	// The server may not know the name that it is reached by. A link that is presigned is to S3.
+	if !req.URL.Query().Has("X-Amz-Signature") {
+		req.URL.Scheme, req.URL.Host, req.Host = f.conn.URL.Scheme, f.conn.URL.Host, ""
+	}
 	answer, err := http.DefaultClient.Do(req)
 	if failed, is := errors.AsType[*url.Error](err); is {
 		return failed.Err // Without the link, which is as good as a key.
