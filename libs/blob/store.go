@@ -6,6 +6,7 @@ import (
 	"io"
 	"path"
 	"path/filepath"
+	"time"
 )
 
 // A Store keeps content under keys, whose parts are joined by slashes. It refuses a key that leads outside it.
@@ -24,3 +25,10 @@ var errOutside = errors.New("the key leads outside the store")
 func inside(key string) bool {
 	return filepath.IsLocal(filepath.FromSlash(key)) && path.Clean(key) != "."
 }
+
+// A Linker is a Store that serves its own content, by links that expire.
+type Linker interface {
+	Link(ctx context.Context, key string, life time.Duration, contentType, disposition string) (string, error)
+}
+
+var _ Linker = (*S3)(nil)

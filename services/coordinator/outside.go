@@ -2,7 +2,6 @@ package coordinator
 
 import (
 	"context"
-	"maps"
 	"path"
 	"slices"
 	"time"
@@ -140,9 +139,11 @@ func (a *attempt) generate(f *corev1.Flow, at time.Time) {
 	made, _ := lookUp(context.Background(), a.journal, "generate", func(context.Context) (*coordinatorv1.Generated, error) {
 		return &coordinatorv1.Generated{Values: flow.Generate(f, at, a.options.GetEnvironment().GetMailAddress())}, nil
 	})
-	kept := maps.Clone(a.values)
-	maps.Copy(a.values, made.GetValues())
-	maps.Copy(a.values, kept)
+	for name, value := range made.GetValues() {
+		if _, has := a.values[name]; !has {
+			a.values[name] = value
+		}
+	}
 }
 
 func (a *attempt) execution(ctx context.Context, id string) (*corev1.Execution, error) {

@@ -108,29 +108,31 @@ func (s *Service) hearSome(ctx context.Context, ids []string) error {
 				}
 			}
 		}
-		takeOver := func(batches ...string) error {
-			return s.DB.Write(ctx, func(tx records.Tx) (err error) {
-				for _, batch := range batches {
-					err = cmp.Or(err, change(tx, batch, func(tx records.Tx, r *record) (err error) {
-						for _, event := range byBatch[batch] {
-							err = cmp.Or(err, s.takeOver(tx, r, event, ended[event.GetExecutionId()]))
-						}
-						return err
-					}))
-				}
-				return err
-			})
-		}
-		if err := takeOver(slices.Collect(maps.Keys(byBatch))...); store.IsOutage(err) {
+		if err := s.takeOverAll(ctx, byBatch, ended); store.IsOutage(err) {
 			return err
 		} else if err != nil {
 			// One execution's trouble must not hold up the others. The next sweep comes back to it.
-			for batch := range byBatch {
-				s.warn(ctx, "events not taken over", takeOver(batch))
+			for batch, own := range byBatch {
+				s.warn(ctx, "events not taken over", s.takeOverAll(ctx, map[string][]*coordinatorv1.Event{batch: own}, ended))
 			}
 		}
 	}
 	return nil
+}
+
+// takeOverAll is one transaction. ended holds the flows whose last events are among these.
+func (s *Service) takeOverAll(ctx context.Context, byBatch map[string][]*coordinatorv1.Event, ended map[string]*corev1.Execution) error {
+	return s.DB.Write(ctx, func(tx records.Tx) (err error) {
+		for batch, events := range byBatch {
+			err = cmp.Or(err, change(tx, batch, func(tx records.Tx, r *record) (err error) {
+				for _, event := range events {
+					err = cmp.Or(err, s.takeOver(tx, r, event, ended[event.GetExecutionId()]))
+				}
+				return err
+			}))
+		}
+		return err
+	})
 }
 
 // takeOver needs ended only for a flow's last event.

@@ -56,7 +56,7 @@ func (l Links) signature(key, expires string) string {
 
 // To returns a link to a key.
 func (l Links) To(key string) string {
-	if bucket, presigns := l.Evidence.(*blob.S3); presigns {
+	if bucket, presigns := l.Evidence.(blob.Linker); presigns {
 		kind, disposition := presentation(key)
 		// If it cannot be signed just now, the gateway can serve it.
 		if link, err := bucket.Link(context.Background(), key, linkLife, kind, disposition); err == nil {
