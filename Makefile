@@ -15,6 +15,8 @@ IMPORTS   := $(TOOLS)/proto
 
 LINTER    := 2.12.2
 GOLANGCI  := $(TOOLS)/github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(LINTER)
+# Its cache holds findings by path, and another checkout's would not be known for generated code.
+export GOLANGCI_LINT_CACHE ?= $(TOOLS)/lint-cache
 
 export CGO_ENABLED := 0
 
