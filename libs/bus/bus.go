@@ -21,6 +21,8 @@ import (
 	"go.opentelemetry.io/otel/trace"
 	"golang.org/x/sync/singleflight"
 	"google.golang.org/protobuf/proto"
+
+	"github.com/qamesh/qamesh/libs/blob"
 )
 
 const (
@@ -63,6 +65,8 @@ type Bus struct {
 	js     jetstream.JetStream
 	tracer trace.Tracer
 	dead   *prometheus.CounterVec
+	// overflow may be nil.
+	overflow blob.Store
 
 	inbox    string   // prefix of this connection's reply subjects
 	waiting  sync.Map // reply subject to chan []byte

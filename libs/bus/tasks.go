@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/google/uuid"
@@ -31,6 +32,7 @@ func (b *Bus) Agent(name string) grpc.ClientConnInterface {
 type agentConn struct {
 	bus     *Bus
 	subject string
+	bulk    bool
 }
 
 func (c agentConn) Invoke(ctx context.Context, method string, args, reply any, _ ...grpc.CallOption) error {
@@ -47,8 +49,20 @@ func (c agentConn) Invoke(ctx context.Context, method string, args, reply any, _
 
 	id := uuid.NewString()
 	task := &corev1.Task{
-		Id: id, Method: method, Request: request, ReplySubject: c.bus.inbox + "." + id,
+		Id: id, Method: method, ReplySubject: c.bus.inbox + "." + id,
 		Deadline: timestamppb.New(deadline), Origin: rpc.Origin(ctx),
+	}
+	result := &corev1.TaskResult{}
+	if c.bulk {
+		task.Overflow = overflowPrefix + id
+		defer func() {
+			if task.GetOverflowed() || result.GetOverflowed() {
+				_ = c.bus.overflow.Remove(context.WithoutCancel(ctx), task.GetOverflow()) // It only takes room.
+			}
+		}()
+	}
+	if task.Request, task.Overflowed, err = c.bus.stow(ctx, task.GetOverflow(), "request", request); err != nil {
+		return err
 	}
 	answer := make(chan []byte, 1)
 	c.bus.waiting.Store(task.GetReplySubject(), answer)
@@ -59,14 +73,16 @@ func (c agentConn) Invoke(ctx context.Context, method string, args, reply any, _
 	} else if err != nil {
 		return status.Error(codes.Unavailable, err.Error())
 	}
-	result := &corev1.TaskResult{}
 	if err := proto.Unmarshal(data, result); err != nil {
 		return status.Errorf(codes.Internal, "decode the result: %v", err)
 	}
 	if code := codes.Code(result.GetCode()); code != codes.OK {
 		return status.Error(code, result.GetMessage())
 	}
-	return proto.Unmarshal(result.GetResponse(), reply.(proto.Message))
+	if data, err = c.bus.fetch(ctx, task.GetOverflow(), "response", result.GetResponse(), result.GetOverflowed()); err != nil {
+		return err
+	}
+	return proto.Unmarshal(data, reply.(proto.Message))
 }
 
 // await sends a task again whenever it has left the stream unanswered: it was lost there, or its answer on the way.
@@ -151,15 +167,15 @@ func (b *Bus) handleTask(work context.Context, msg jetstream.Msg, dispatch Dispa
 	ctx, cancel := context.WithDeadline(rpc.WithOrigin(work, task.GetOrigin()), deadline)
 	defer cancel()
 
-	var response []byte
+	result := &corev1.TaskResult{}
 	if delivered.NumDelivered > mostDeliveries {
 		err = status.Errorf(codes.Unavailable, "agents took the task %d times, and never answered", mostDeliveries)
 		b.bury(work, msg, task, status.Convert(err).Message())
-	} else if response, err = dispatch(ctx, task.GetMethod(), task.GetRequest()); err != nil && work.Err() != nil {
+	} else if err = b.perform(ctx, task, dispatch, result); err != nil && work.Err() != nil {
 		return work.Err() // This replica is stopping; another can do the task.
 	}
-	answer := status.Convert(err)
-	data, err := proto.Marshal(&corev1.TaskResult{Code: uint32(answer.Code()), Message: answer.Message(), Response: response})
+	result.Code, result.Message = uint32(status.Code(err)), strings.ToValidUTF8(status.Convert(err).Message(), "\ufffd")
+	data, err := proto.Marshal(result)
 	if err == nil && int64(len(data)) > b.conn.MaxPayload() {
 		data, err = proto.Marshal(&corev1.TaskResult{Code: uint32(codes.ResourceExhausted), Message: "the result is too large for the bus"})
 	}
@@ -167,4 +183,15 @@ func (b *Bus) handleTask(work context.Context, msg jetstream.Msg, dispatch Dispa
 		return err
 	}
 	return b.conn.Publish(task.GetReplySubject(), data)
+}
+
+func (b *Bus) perform(ctx context.Context, task *corev1.Task, dispatch Dispatch, result *corev1.TaskResult) error {
+	data, err := b.fetch(ctx, task.GetOverflow(), "request", task.GetRequest(), task.GetOverflowed())
+	if err == nil {
+		data, err = dispatch(ctx, task.GetMethod(), data)
+	}
+	if err == nil {
+		result.Response, result.Overflowed, err = b.stow(ctx, task.GetOverflow(), "response", data)
+	}
+	return err
 }

@@ -6,6 +6,7 @@ import (
 	"net/url"
 
 	"github.com/qamesh/qamesh/libs/address"
+	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 )
 
 // Client returns one that judges every request and redirect, and keeps no connection open. It
@@ -49,4 +50,12 @@ func CheckScheme(u *url.URL) error {
 		return nil
 	}
 	return &Refusal{Host: cmp.Or(u.Scheme, "no scheme") + ":", Kind: "not http or https", Never: true}
+}
+
+// ClientFor returns one that keeps to a guard or, if that is nil, reaches any address.
+func ClientFor(g *corev1.Guard) *http.Client {
+	if g == nil {
+		return &http.Client{}
+	}
+	return Policy{Trusted: g.GetTrustedHosts()}.Client()
 }

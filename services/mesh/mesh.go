@@ -13,6 +13,7 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 	"go.opentelemetry.io/otel/trace"
+	"google.golang.org/grpc"
 
 	"github.com/qamesh/qamesh/libs/blob"
 	"github.com/qamesh/qamesh/libs/bus"
@@ -20,6 +21,7 @@ import (
 	"github.com/qamesh/qamesh/libs/datadir"
 	coordinatorv1 "github.com/qamesh/qamesh/libs/gen/qamesh/coordinator/v1"
 	"github.com/qamesh/qamesh/libs/hosts"
+	"github.com/qamesh/qamesh/libs/inputs"
 	"github.com/qamesh/qamesh/libs/model"
 	"github.com/qamesh/qamesh/libs/rpc"
 	"github.com/qamesh/qamesh/libs/secret"
@@ -31,7 +33,7 @@ import (
 
 // Config is what one process of a mesh needs.
 type Config struct {
-	// Services is empty for all. Without a team, the coordinator alone can read and change records, but run nothing.
+	// Services is empty for all that a team, or with none a run, needs. Without a team, the coordinator alone can read and change records, but run nothing.
 	Services []string
 	// Workers is how many flows run at once. In a cluster it is the host's slots or, in a process that has none, the other
 	// services' if it is not 0.
@@ -45,8 +47,10 @@ type Config struct {
 	Models model.Set
 	// Baselines is the folder of the pictures that pages are compared with; empty for one in the data directory.
 	Baselines string
-	Log       *slog.Logger
-	Tracing   trace.TracerProvider
+	// Inputs has the files that generators are given; nil for the evidence store.
+	Inputs  inputs.Store
+	Log     *slog.Logger
+	Tracing trace.TracerProvider
 	// Team is nil for a mesh that only its own process uses. With one, Key is not needed.
 	Team *Team
 	// Edges need a team.
@@ -85,7 +89,9 @@ type Mesh struct {
 // Start starts services once the servers that they need answer. The mesh then runs until Stop, whatever
 // becomes of ctx; data must stay open until then.
 func Start(ctx context.Context, data *datadir.Dir, cfg Config) (*Mesh, error) {
-	cfg.Log = telemetry.Logs(cfg.Log.Handler())
+	if cfg.Log = telemetry.Logs(cfg.Log.Handler()); len(cfg.Services) == 0 && cfg.Team == nil {
+		cfg.Services = ForFlows()
+	}
 	m := &Mesh{cfg: cfg, data: data, addresses: map[string]string{}, checks: map[string]func() error{}}
 	m.alive, m.fail = context.WithCancelCause(context.WithoutCancel(ctx))
 	if err := m.startAll(ctx); err != nil {
@@ -100,6 +106,9 @@ func (m *Mesh) startAll(ctx context.Context) error {
 		return err
 	}
 	m.pages, m.cfg.Models = hosts.Dial(m.network.Dial).Holding(m.slots().agent), m.cfg.Models.Sharing(m.board)
+	if m.bus.OverflowTo(m.evidence); m.cfg.Inputs == nil {
+		m.cfg.Inputs = m.evidence
+	}
 	for _, t := range targets {
 		if m.runs(t.name) {
 			if err := m.start(t); err != nil {
@@ -111,10 +120,7 @@ func (m *Mesh) startAll(ctx context.Context) error {
 }
 
 func (m *Mesh) runs(name string) bool {
-	if len(m.cfg.Services) == 0 {
-		return name != gatewayName || m.cfg.Team != nil
-	}
-	return slices.Contains(m.cfg.Services, name)
+	return len(m.cfg.Services) == 0 || slices.Contains(m.cfg.Services, name)
 }
 
 // connect gives the mesh its network, and each edge: a server's if the settings name one, and else the embedded.
@@ -193,6 +199,9 @@ func (m *Mesh) Client() (client.Client, error) {
 	conn, err := m.network.Dial(m.Address(coordinatorName))
 	return client.Client{Bus: m.bus, Coordinator: coordinatorv1.NewCoordinatorServiceClient(conn), Alive: m.alive}, err
 }
+
+// Agent returns the connection to a generator.
+func (m *Mesh) Agent(name string) grpc.ClientConnInterface { return m.bus.BulkAgent(name) }
 
 // Alive ends, with the cause, when a service fails.
 func (m *Mesh) Alive() context.Context { return m.alive }

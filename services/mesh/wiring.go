@@ -10,15 +10,22 @@ import (
 	"github.com/qamesh/qamesh/libs/datadir"
 	"github.com/qamesh/qamesh/libs/fleet"
 	"github.com/qamesh/qamesh/libs/service"
+	"github.com/qamesh/qamesh/services/apispec"
 	"github.com/qamesh/qamesh/services/browserhost"
+	"github.com/qamesh/qamesh/services/codegen"
 	"github.com/qamesh/qamesh/services/coordinator"
 	"github.com/qamesh/qamesh/services/discovery"
+	"github.com/qamesh/qamesh/services/figma"
 	"github.com/qamesh/qamesh/services/gateway"
 	"github.com/qamesh/qamesh/services/healing"
 	"github.com/qamesh/qamesh/services/interpretation"
 	"github.com/qamesh/qamesh/services/navigation"
+	"github.com/qamesh/qamesh/services/performance"
 	"github.com/qamesh/qamesh/services/rca"
+	"github.com/qamesh/qamesh/services/testgen"
+	"github.com/qamesh/qamesh/services/ticket"
 	"github.com/qamesh/qamesh/services/verification"
+	"github.com/qamesh/qamesh/services/video"
 )
 
 const hostName, coordinatorName, gatewayName = fleet.BrowserHost, fleet.Coordinator, "gateway"
@@ -30,12 +37,22 @@ type target struct {
 	name string
 	// agent is set if it takes tasks from qamesh.task.<name>.
 	agent bool
-	need  Need
-	build func(*Mesh) (service.Spec, error)
+	// optional is set if no flow needs it.
+	optional bool
+	need     Need
+	build    func(*Mesh) (service.Spec, error)
 }
 
 func agent(name string, need Need, build func(*Mesh) service.Spec) target {
-	return target{name, true, need, func(m *Mesh) (service.Spec, error) { return build(m), nil }}
+	return target{name: name, agent: true, need: need, build: func(m *Mesh) (service.Spec, error) { return build(m), nil }}
+}
+
+// generator is an agent that reads or writes files, which go by way of the evidence store.
+func generator(name string, need Need, build func(*Mesh) service.Spec) target {
+	need.Evidence = true
+	t := agent(name, need, build)
+	t.optional = true
+	return t
 }
 
 var agents = []target{
@@ -47,18 +64,35 @@ var agents = []target{
 		return verification.New(m.pages, m.cfg.Models, verification.Config{Tesseract: m.cfg.Tools.Tesseract, Evidence: m.evidence, Baselines: m.baselines})
 	}),
 	agent("rca", Need{Models: true}, func(m *Mesh) service.Spec { return rca.New(m.cfg.Models) }),
+	generator("ticket", Need{SealingKey: true}, func(m *Mesh) service.Spec { return ticket.New(m.cfg.Inputs, m.cfg.Key, m.board) }),
+	generator("figma", Need{SealingKey: true, Models: true}, func(m *Mesh) service.Spec { return figma.New(m.cfg.Inputs, m.evidence, m.cfg.Key, m.cfg.Models) }),
+	generator("apispec", Need{Models: true}, func(m *Mesh) service.Spec { return apispec.New(m.cfg.Inputs, m.cfg.Models) }),
+	generator("video", Need{Models: true}, func(m *Mesh) service.Spec { return video.New(m.cfg.Inputs, m.data.Private, m.cfg.Models) }),
+	generator("testgen", Need{Models: true}, func(m *Mesh) service.Spec { return testgen.New(m.evidence, m.cfg.Models) }),
+	generator("codegen", Need{Models: true}, func(m *Mesh) service.Spec { return codegen.New(m.cfg.Models) }),
+	generator("performance", Need{Models: true}, func(m *Mesh) service.Spec { return performance.New(m.cfg.Inputs, m.cfg.Models) }),
 }
 
 // targets is the wiring table. Each stands below all that it calls, since they start from the top and stop from the bottom.
 var targets = slices.Concat([]target{{name: hostName, need: Need{Evidence: true, SealingKey: true, Browser: true}, build: (*Mesh).host}}, agents, []target{
 	{name: coordinatorName, need: Need{Database: true, Evidence: true}, build: (*Mesh).coordinator},
-	{name: gatewayName, need: Need{Database: true, Evidence: true, SealingKey: true, API: true}, build: (*Mesh).gateway},
+	{name: gatewayName, optional: true, need: Need{Database: true, Evidence: true, SealingKey: true, API: true}, build: (*Mesh).gateway},
 })
 
 // Names lists the services.
 func Names() (all []string) {
 	for _, t := range targets {
 		all = append(all, t.name)
+	}
+	return all
+}
+
+// ForFlows lists the services that it takes to run a flow.
+func ForFlows() (all []string) {
+	for _, t := range targets {
+		if !t.optional {
+			all = append(all, t.name)
+		}
 	}
 	return all
 }

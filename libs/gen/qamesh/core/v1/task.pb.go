@@ -35,8 +35,12 @@ type Task struct {
 	// The core NATS subject that gets the TaskResult.
 	ReplySubject string `protobuf:"bytes,4,opt,name=reply_subject,json=replySubject,proto3" json:"reply_subject,omitempty"`
 	// After this the task is dropped, or its handler cancelled.
-	Deadline      *timestamppb.Timestamp `protobuf:"bytes,5,opt,name=deadline,proto3" json:"deadline,omitempty"`
-	Origin        *Origin                `protobuf:"bytes,6,opt,name=origin,proto3" json:"origin,omitempty"`
+	Deadline *timestamppb.Timestamp `protobuf:"bytes,5,opt,name=deadline,proto3" json:"deadline,omitempty"`
+	Origin   *Origin                `protobuf:"bytes,6,opt,name=origin,proto3" json:"origin,omitempty"`
+	// A folder of the evidence store for a request or response that is too large for a message; empty if there is none.
+	Overflow string `protobuf:"bytes,7,opt,name=overflow,proto3" json:"overflow,omitempty"`
+	// The request is there.
+	Overflowed    bool `protobuf:"varint,8,opt,name=overflowed,proto3" json:"overflowed,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -111,6 +115,20 @@ func (x *Task) GetOrigin() *Origin {
 		return x.Origin
 	}
 	return nil
+}
+
+func (x *Task) GetOverflow() string {
+	if x != nil {
+		return x.Overflow
+	}
+	return ""
+}
+
+func (x *Task) GetOverflowed() bool {
+	if x != nil {
+		return x.Overflowed
+	}
+	return false
 }
 
 // What a task or call is for.
@@ -208,7 +226,9 @@ type TaskResult struct {
 	Code    uint32 `protobuf:"varint,1,opt,name=code,proto3" json:"code,omitempty"`
 	Message string `protobuf:"bytes,2,opt,name=message,proto3" json:"message,omitempty"`
 	// The method's response message.
-	Response      []byte `protobuf:"bytes,3,opt,name=response,proto3" json:"response,omitempty"`
+	Response []byte `protobuf:"bytes,3,opt,name=response,proto3" json:"response,omitempty"`
+	// The response is in the task's overflow folder.
+	Overflowed    bool `protobuf:"varint,4,opt,name=overflowed,proto3" json:"overflowed,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -264,30 +284,44 @@ func (x *TaskResult) GetResponse() []byte {
 	return nil
 }
 
+func (x *TaskResult) GetOverflowed() bool {
+	if x != nil {
+		return x.Overflowed
+	}
+	return false
+}
+
 var File_qamesh_core_v1_task_proto protoreflect.FileDescriptor
 
 const file_qamesh_core_v1_task_proto_rawDesc = "" +
 	"\n" +
-	"\x19qamesh/core/v1/task.proto\x12\x0eqamesh.core.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xd5\x01\n" +
+	"\x19qamesh/core/v1/task.proto\x12\x0eqamesh.core.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x91\x02\n" +
 	"\x04Task\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x16\n" +
 	"\x06method\x18\x02 \x01(\tR\x06method\x12\x18\n" +
 	"\arequest\x18\x03 \x01(\fR\arequest\x12#\n" +
 	"\rreply_subject\x18\x04 \x01(\tR\freplySubject\x126\n" +
 	"\bdeadline\x18\x05 \x01(\v2\x1a.google.protobuf.TimestampR\bdeadline\x12.\n" +
-	"\x06origin\x18\x06 \x01(\v2\x16.qamesh.core.v1.OriginR\x06origin\"\xb6\x01\n" +
+	"\x06origin\x18\x06 \x01(\v2\x16.qamesh.core.v1.OriginR\x06origin\x12\x1a\n" +
+	"\boverflow\x18\a \x01(\tR\boverflow\x12\x1e\n" +
+	"\n" +
+	"overflowed\x18\b \x01(\bR\n" +
+	"overflowed\"\xb6\x01\n" +
 	"\x06Origin\x12!\n" +
 	"\fexecution_id\x18\x01 \x01(\tR\vexecutionId\x12\x18\n" +
 	"\aattempt\x18\x02 \x01(\rR\aattempt\x12\x12\n" +
 	"\x04step\x18\x03 \x01(\rR\x04step\x12\x14\n" +
 	"\x05epoch\x18\x04 \x01(\x04R\x05epoch\x12\x12\n" +
 	"\x04call\x18\x05 \x01(\rR\x04call\x121\n" +
-	"\x06waited\x18\x06 \x01(\v2\x19.google.protobuf.DurationR\x06waited\"V\n" +
+	"\x06waited\x18\x06 \x01(\v2\x19.google.protobuf.DurationR\x06waited\"v\n" +
 	"\n" +
 	"TaskResult\x12\x12\n" +
 	"\x04code\x18\x01 \x01(\rR\x04code\x12\x18\n" +
 	"\amessage\x18\x02 \x01(\tR\amessage\x12\x1a\n" +
-	"\bresponse\x18\x03 \x01(\fR\bresponseB\xb2\x01\n" +
+	"\bresponse\x18\x03 \x01(\fR\bresponse\x12\x1e\n" +
+	"\n" +
+	"overflowed\x18\x04 \x01(\bR\n" +
+	"overflowedB\xb2\x01\n" +
 	"\x12com.qamesh.core.v1B\tTaskProtoP\x01Z7github.com/qamesh/qamesh/libs/gen/qamesh/core/v1;corev1\xa2\x02\x03QCX\xaa\x02\x0eQamesh.Core.V1\xca\x02\x0eQamesh\\Core\\V1\xe2\x02\x1aQamesh\\Core\\V1\\GPBMetadata\xea\x02\x10Qamesh::Core::V1b\x06proto3"
 
 var (
