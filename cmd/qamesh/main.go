@@ -64,7 +64,8 @@ func newRoot() *cobra.Command {
 		return fmt.Errorf("%w\n  Try: %s --help", err, cmd.CommandPath())
 	})
 	root.AddCommand(newRunCommand(), newCheckCommand(), newTryCommand(), newLoginCommand(), newAuditCommand(), newHealsCommand(), newDemoCommand(), newDoctorCommand(),
-		newServeCommand(), newStatusCommand(), newKeyCommand(), newPushCommand(), newPullCommand())
+		newServeCommand(), newStatusCommand(), newKeyCommand(), newPushCommand(), newPullCommand(),
+		newGenerateCommand())
 	return root
 }
 

@@ -23,3 +23,6 @@ func (f Folder) File(name string) string { return string(f) + "/" + name }
 
 // Screenshot is the key of a step's screenshot.
 func (f Folder) Screenshot(step uint32) string { return f.File(fmt.Sprintf("%d/screenshot.png", step)) }
+
+// Page is the key of the page that a probe ended on.
+func (f Folder) Page() string { return f.File("page.pb") }

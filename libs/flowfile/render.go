@@ -30,15 +30,17 @@ func Writable(path string) string {
 // Render writes a flow file that Extract reads as c. Its path must be writable.
 func Render(path string, c Contents, locate Locate) ([]byte, error) {
 	var out bytes.Buffer
-	top := renderer{path, locate, true}.file(c)
-	if extension(path) == ".json" {
-		err := json.Indent(&out, appendJSON(nil, top), "", "  ")
-		return append(out.Bytes(), '\n'), err
-	}
-	encoder := yaml.NewEncoder(&out)
-	encoder.SetIndent(2)
-	err := encoder.Encode(top)
+	err := encode(&out, path, renderer{path, locate, true}.file(c))
 	return out.Bytes(), err
+}
+
+func encode(out *bytes.Buffer, path string, top *document.Node) error {
+	if extension(path) == ".json" {
+		return json.Indent(out, append(appendJSON(nil, top), '\n'), "", "  ")
+	}
+	encoder := yaml.NewEncoder(out)
+	encoder.SetIndent(2)
+	return encoder.Encode(top)
 }
 
 func appendJSON(out []byte, node *document.Node) []byte {
@@ -46,8 +48,11 @@ func appendJSON(out []byte, node *document.Node) []byte {
 		if node.Tag != "!!str" {
 			return append(out, node.Value...)
 		}
-		quoted, _ := json.Marshal(node.Value) // Any string can be.
-		return append(out, quoted...)
+		quoted := bytes.NewBuffer(out)
+		encoder := json.NewEncoder(quoted)
+		encoder.SetEscapeHTML(false)
+		_ = encoder.Encode(node.Value) // Any string can be.
+		return quoted.Bytes()
 	}
 	marks := "[,,]"
 	if document.IsObject(node) {

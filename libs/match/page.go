@@ -100,6 +100,9 @@ func (p *Page) region(i int) Region { return Region{Node: p.nodes[i], from: i, t
 
 func (r Region) holds(i int) bool { return r.from <= i && i < r.to }
 
+// Holds is true if another region starts inside this one.
+func (r Region) Holds(other Region) bool { return r.holds(other.from) }
+
 // Ref points the browser host at the region's element.
 func (r Region) Ref() *corev1.ElementRef {
 	return &corev1.ElementRef{Document: r.GetDocument(), Id: r.GetId(), At: r.GetDrawnAt()}

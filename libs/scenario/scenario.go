@@ -2,9 +2,12 @@
 package scenario
 
 import (
+	"fmt"
 	"regexp"
 	"strings"
 	"unicode"
+
+	"github.com/jinzhu/inflection"
 
 	"github.com/qamesh/qamesh/libs/flow"
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
@@ -60,4 +63,12 @@ func Texts(steps []*corev1.ScenarioStep) (texts []string) {
 		texts = append(texts, step.GetText())
 	}
 	return texts
+}
+
+// Count returns a number with its noun: "1 page", "2 pages".
+func Count(n int, noun string) string {
+	if n != 1 {
+		noun = inflection.Plural(noun)
+	}
+	return fmt.Sprint(n, " ", noun)
 }

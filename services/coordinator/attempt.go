@@ -155,8 +155,12 @@ func (a *attempt) run(ctx context.Context) {
 		a.handOn(ctx)
 	}
 	a.result.Duration = durationpb.New(a.now().Sub(a.result.GetStartTime().AsTime()))
-	a.remember(ctx)
-	a.diagnose(ctx)
+	if a.options.GetProbe() {
+		a.keepPage(ctx)
+	} else {
+		a.remember(ctx)
+		a.diagnose(ctx)
+	}
 	a.collectEvidence(ctx)
 	a.result.Outcome.Warnings = a.warnings
 }

@@ -68,7 +68,7 @@ var agents = []target{
 	generator("figma", Need{SealingKey: true, Models: true}, func(m *Mesh) service.Spec { return figma.New(m.cfg.Inputs, m.evidence, m.cfg.Key, m.cfg.Models) }),
 	generator("apispec", Need{Models: true}, func(m *Mesh) service.Spec { return apispec.New(m.cfg.Inputs, m.cfg.Models) }),
 	generator("video", Need{Models: true}, func(m *Mesh) service.Spec { return video.New(m.cfg.Inputs, m.data.Private, m.cfg.Models) }),
-	generator("testgen", Need{Models: true}, func(m *Mesh) service.Spec { return testgen.New(m.evidence, m.cfg.Models) }),
+	generator("testgen", Need{Models: true}, func(m *Mesh) service.Spec { return testgen.New(m.cfg.Models) }),
 	generator("codegen", Need{Models: true}, func(m *Mesh) service.Spec { return codegen.New(m.cfg.Models) }),
 	generator("performance", Need{Models: true}, func(m *Mesh) service.Spec { return performance.New(m.cfg.Inputs, m.cfg.Models) }),
 }

@@ -975,7 +975,9 @@ type RunOptions struct {
 	// Unset if the flow never waits for a person.
 	Debugging *Debugging `protobuf:"bytes,12,opt,name=debugging,proto3" json:"debugging,omitempty"`
 	// One of Playwright's devices, such as "Pixel 7"; empty for none. Its viewport replaces the flow's.
-	Device        string `protobuf:"bytes,13,opt,name=device,proto3" json:"device,omitempty"`
+	Device string `protobuf:"bytes,13,opt,name=device,proto3" json:"device,omitempty"`
+	// The flow only looks around. Nothing is remembered of it, and the Page that it ends on is stored as its page.pb.
+	Probe         bool `protobuf:"varint,14,opt,name=probe,proto3" json:"probe,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1099,6 +1101,13 @@ func (x *RunOptions) GetDevice() string {
 		return x.Device
 	}
 	return ""
+}
+
+func (x *RunOptions) GetProbe() bool {
+	if x != nil {
+		return x.Probe
+	}
+	return false
 }
 
 // What surrounds the application.
@@ -1476,7 +1485,7 @@ const file_qamesh_core_v1_flow_proto_rawDesc = "" +
 	"\x06Secret\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x16\n" +
 	"\x06sealed\x18\x02 \x01(\fR\x06sealed\x12\x1a\n" +
-	"\bchecksum\x18\x03 \x01(\rR\bchecksum\"\xb0\x05\n" +
+	"\bchecksum\x18\x03 \x01(\rR\bchecksum\"\xc6\x05\n" +
 	"\n" +
 	"RunOptions\x123\n" +
 	"\atimeout\x18\x01 \x01(\v2\x19.google.protobuf.DurationR\atimeout\x12\x18\n" +
@@ -1492,7 +1501,8 @@ const file_qamesh_core_v1_flow_proto_rawDesc = "" +
 	" \x01(\bR\x0fupdateBaselines\x12=\n" +
 	"\venvironment\x18\v \x01(\v2\x1b.qamesh.core.v1.EnvironmentR\venvironment\x127\n" +
 	"\tdebugging\x18\f \x01(\v2\x19.qamesh.core.v1.DebuggingR\tdebugging\x12\x16\n" +
-	"\x06device\x18\r \x01(\tR\x06device\x1a<\n" +
+	"\x06device\x18\r \x01(\tR\x06device\x12\x14\n" +
+	"\x05probe\x18\x0e \x01(\bR\x05probe\x1a<\n" +
 	"\x0eVariablesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xbf\x02\n" +

@@ -146,8 +146,8 @@ type Visit struct {
 	state   protoimpl.MessageState `protogen:"open.v1"`
 	Steps   []string               `protobuf:"bytes,1,rep,name=steps,proto3" json:"steps,omitempty"`
 	Outcome *v1.Outcome            `protobuf:"bytes,2,opt,name=outcome,proto3" json:"outcome,omitempty"`
-	// The key in the evidence store of the qamesh.core.v1.Page that it ended on; may be empty.
-	Page          string `protobuf:"bytes,3,opt,name=page,proto3" json:"page,omitempty"`
+	// What it ended on; may be unset.
+	Page          *v1.Page `protobuf:"bytes,3,opt,name=page,proto3" json:"page,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -196,11 +196,11 @@ func (x *Visit) GetOutcome() *v1.Outcome {
 	return nil
 }
 
-func (x *Visit) GetPage() string {
+func (x *Visit) GetPage() *v1.Page {
 	if x != nil {
 		return x.Page
 	}
-	return ""
+	return nil
 }
 
 // Steps to run in a fresh browser, from the base URL.
@@ -305,7 +305,7 @@ var File_qamesh_testgen_v1_testgen_proto protoreflect.FileDescriptor
 
 const file_qamesh_testgen_v1_testgen_proto_rawDesc = "" +
 	"\n" +
-	"\x1fqamesh/testgen/v1/testgen.proto\x12\x11qamesh.testgen.v1\x1a\x1aqamesh/core/v1/model.proto\x1a\x1bqamesh/core/v1/result.proto\x1a\x1dqamesh/core/v1/scenario.proto\"\x86\x02\n" +
+	"\x1fqamesh/testgen/v1/testgen.proto\x12\x11qamesh.testgen.v1\x1a\x1aqamesh/core/v1/model.proto\x1a\x19qamesh/core/v1/page.proto\x1a\x1bqamesh/core/v1/result.proto\x1a\x1dqamesh/core/v1/scenario.proto\"\x86\x02\n" +
 	"\x0eComposeRequest\x12\x14\n" +
 	"\x04task\x18\x01 \x01(\tH\x00R\x04task\x126\n" +
 	"\banalysis\x18\x02 \x01(\v2\x18.qamesh.core.v1.AnalysisH\x00R\banalysis\x12\x19\n" +
@@ -314,11 +314,11 @@ const file_qamesh_testgen_v1_testgen_proto_rawDesc = "" +
 	"most_pages\x18\x04 \x01(\rR\tmostPages\x120\n" +
 	"\x06visits\x18\x05 \x03(\v2\x18.qamesh.testgen.v1.VisitR\x06visits\x120\n" +
 	"\x05grant\x18\x06 \x01(\v2\x1a.qamesh.core.v1.ModelGrantR\x05grantB\b\n" +
-	"\x06source\"d\n" +
+	"\x06source\"z\n" +
 	"\x05Visit\x12\x14\n" +
 	"\x05steps\x18\x01 \x03(\tR\x05steps\x121\n" +
-	"\aoutcome\x18\x02 \x01(\v2\x17.qamesh.core.v1.OutcomeR\aoutcome\x12\x12\n" +
-	"\x04page\x18\x03 \x01(\tR\x04page\"\x1d\n" +
+	"\aoutcome\x18\x02 \x01(\v2\x17.qamesh.core.v1.OutcomeR\aoutcome\x12(\n" +
+	"\x04page\x18\x03 \x01(\v2\x14.qamesh.core.v1.PageR\x04page\"\x1d\n" +
 	"\x05Probe\x12\x14\n" +
 	"\x05steps\x18\x01 \x03(\tR\x05steps\"u\n" +
 	"\x0fComposeResponse\x120\n" +
@@ -349,21 +349,23 @@ var file_qamesh_testgen_v1_testgen_proto_goTypes = []any{
 	(*v1.Analysis)(nil),     // 4: qamesh.core.v1.Analysis
 	(*v1.ModelGrant)(nil),   // 5: qamesh.core.v1.ModelGrant
 	(*v1.Outcome)(nil),      // 6: qamesh.core.v1.Outcome
+	(*v1.Page)(nil),         // 7: qamesh.core.v1.Page
 }
 var file_qamesh_testgen_v1_testgen_proto_depIdxs = []int32{
 	4, // 0: qamesh.testgen.v1.ComposeRequest.analysis:type_name -> qamesh.core.v1.Analysis
 	1, // 1: qamesh.testgen.v1.ComposeRequest.visits:type_name -> qamesh.testgen.v1.Visit
 	5, // 2: qamesh.testgen.v1.ComposeRequest.grant:type_name -> qamesh.core.v1.ModelGrant
 	6, // 3: qamesh.testgen.v1.Visit.outcome:type_name -> qamesh.core.v1.Outcome
-	2, // 4: qamesh.testgen.v1.ComposeResponse.probes:type_name -> qamesh.testgen.v1.Probe
-	4, // 5: qamesh.testgen.v1.ComposeResponse.result:type_name -> qamesh.core.v1.Analysis
-	0, // 6: qamesh.testgen.v1.TestgenService.Compose:input_type -> qamesh.testgen.v1.ComposeRequest
-	3, // 7: qamesh.testgen.v1.TestgenService.Compose:output_type -> qamesh.testgen.v1.ComposeResponse
-	7, // [7:8] is the sub-list for method output_type
-	6, // [6:7] is the sub-list for method input_type
-	6, // [6:6] is the sub-list for extension type_name
-	6, // [6:6] is the sub-list for extension extendee
-	0, // [0:6] is the sub-list for field type_name
+	7, // 4: qamesh.testgen.v1.Visit.page:type_name -> qamesh.core.v1.Page
+	2, // 5: qamesh.testgen.v1.ComposeResponse.probes:type_name -> qamesh.testgen.v1.Probe
+	4, // 6: qamesh.testgen.v1.ComposeResponse.result:type_name -> qamesh.core.v1.Analysis
+	0, // 7: qamesh.testgen.v1.TestgenService.Compose:input_type -> qamesh.testgen.v1.ComposeRequest
+	3, // 8: qamesh.testgen.v1.TestgenService.Compose:output_type -> qamesh.testgen.v1.ComposeResponse
+	8, // [8:9] is the sub-list for method output_type
+	7, // [7:8] is the sub-list for method input_type
+	7, // [7:7] is the sub-list for extension type_name
+	7, // [7:7] is the sub-list for extension extendee
+	0, // [0:7] is the sub-list for field type_name
 }
 
 func init() { file_qamesh_testgen_v1_testgen_proto_init() }
