@@ -69,6 +69,11 @@ x-agent: &agent
   <<: *service
   environment: {<<: [*common, *models]}
 
+# Its files and answers go by way of S3, and each task holds them in memory.
+x-generator: &generator
+  <<: *service
+  environment: &generating {<<: [*common, *models, *s3], QAMESH_WORKERS: "4"}
+
 services:
   gateway:
     <<: *service
@@ -107,6 +112,17 @@ services:
   healing: {<<: *agent, command: [serve, healing]}
   verification: {<<: *agent, command: [serve, verification], environment: {<<: [*common, *models, *s3]}}
   rca: {<<: *agent, command: [serve, rca]}
+  testgen: {<<: *generator, command: [serve, testgen]}
+  ticket: {<<: *generator, command: [serve, ticket], environment: {<<: [*common, *s3, *sealing], QAMESH_WORKERS: "4"}}
+  figma: {<<: *generator, command: [serve, figma], environment: {<<: [*generating, *sealing]}}
+  apispec: {<<: *generator, command: [serve, apispec]}
+  codegen: {<<: *generator, command: [serve, codegen]}
+  performance: {<<: *generator, command: [serve, performance]}
+  video:
+    <<: *generator
+    # That image has ffmpeg.
+    build: {context: ., dockerfile: deploy/Dockerfile, target: browser}
+    command: [serve, video]
 
   nats:
     <<: *container

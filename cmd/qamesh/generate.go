@@ -136,7 +136,7 @@ func (f *generateFlags) checkFlags(source string) error {
 }
 
 // probe leaves no trace in the data directory.
-func (f *generateFlags) probe(ctx context.Context, flows []*corev1.Flow) (visits []*testgenv1.Visit, err error) {
+func (f *generateFlags) probe(ctx context.Context, probes []*gatewayv1.TestCase) (visits []*testgenv1.Visit, err error) {
 	j := &runner.Job{Settings: f.settings(), State: f.state, Workers: f.workers, BrowserPath: f.browserPath, Headed: f.headed, Notices: io.Discard, Log: f.logger(io.Discard)}
 	if j.Intake, err = f.intake(); err != nil {
 		return nil, err
@@ -144,7 +144,14 @@ func (f *generateFlags) probe(ctx context.Context, flows []*corev1.Flow) (visits
 		return nil, err
 	}
 	defer os.RemoveAll(j.DataDir)
-	j.Suite.Flows, j.Intake.Options = flows, &corev1.RunOptions{Probe: true, Evidence: corev1.EvidenceMode_EVIDENCE_MODE_NONE, Timeout: j.Intake.Options.GetTimeout()}
+	for _, probe := range probes {
+		each := &corev1.Flow{Name: probe.GetName()}
+		for _, step := range probe.GetSteps() {
+			each.Steps = append(each.Steps, &corev1.Step{Text: step.GetText()})
+		}
+		j.Suite.Flows = append(j.Suite.Flows, each)
+	}
+	j.Intake.Options = &corev1.RunOptions{Probe: true, Evidence: corev1.EvidenceMode_EVIDENCE_MODE_NONE, Timeout: j.Intake.Options.GetTimeout()}
 	results, err := j.Run(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("explore the application: %w", err)
@@ -166,7 +173,7 @@ func (f *generateFlags) deliver(cmd *cobra.Command, result *corev1.Analysis) (er
 	var content []byte
 	if len(result.GetScenarios()) > 0 {
 		path = cmp.Or(path, generate.FileName(result))
-		if content, err = generate.File(path, result, f.baseURL); err != nil {
+		if content, err = flowfile.RenderPlain(path, generate.Cases(result, f.baseURL)); err != nil {
 			return err
 		}
 	}

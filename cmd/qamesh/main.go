@@ -65,7 +65,7 @@ func newRoot() *cobra.Command {
 	})
 	root.AddCommand(newRunCommand(), newCheckCommand(), newTryCommand(), newLoginCommand(), newAuditCommand(), newHealsCommand(), newDemoCommand(), newDoctorCommand(),
 		newServeCommand(), newStatusCommand(), newKeyCommand(), newPushCommand(), newPullCommand(),
-		newGenerateCommand())
+		newGenerateCommand(), newBugCommand())
 	return root
 }
 

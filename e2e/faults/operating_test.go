@@ -42,7 +42,12 @@ func (w *world) startsBeforeItsEdges(t *testing.T) {
 	}
 	require.NoError(t, cluster.Together(turn, func(p *cluster.Process) error {
 		missing := []string{"not ready", "NATS is missing", "Redis is missing", "S3 is missing", "PostgreSQL is missing"}
-		return await(says(p, missing[:cmp.Or(map[string]int{gateway: 5, coordinator: 5, host: 4, "verification": 4}[p.Service], 3)]...))
+		if p.Service != "verification" && slices.Contains(agents, p.Service) {
+			missing = missing[:3]
+		} else if p.Service != gateway && p.Service != coordinator {
+			missing = missing[:4]
+		}
+		return await(says(p, missing...))
 	}))
 	_, err := turn[0].Get("/readyz")
 	assert.ErrorContains(t, err, "503")

@@ -37,6 +37,7 @@ func conform(t *testing.T, s servers) {
 	for name, test := range map[string]func(*world){
 		"each server holds each stream":                   streamsAreReplicated,
 		"a task gets its answer or its error":             taskIsAnswered,
+		"a large task overflows":                          largeTaskOverflows,
 		"what cannot be a task is refused":                badTaskIsRefused,
 		"replicas share a queue, whose depth is known":    queueIsShared,
 		"a task whose worker vanishes goes to another":    func(w *world) { taskMovesOn(w, worker.vanish) },

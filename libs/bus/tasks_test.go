@@ -4,6 +4,8 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
+	"os"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"sync/atomic"
@@ -15,7 +17,9 @@ import (
 	"go.opentelemetry.io/otel/trace"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/types/known/wrapperspb"
 
+	"github.com/qamesh/qamesh/libs/blob"
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 	"github.com/qamesh/qamesh/libs/rpc"
 )
@@ -38,6 +42,20 @@ func taskIsAnswered(w *world) {
 	assert.Equal(w, fmt.Sprintln("hello", "e1", span.TraceID(), deadline.Unix()), answer)
 	assert.Equal(w, "rpc error: code = NotFound desc = no such thing", next(w, w.askLater("refuse")))
 	assert.Contains(w, next(w, w.askLater("say too much")), "ResourceExhausted")
+}
+
+func largeTaskOverflows(w *world) {
+	dir, large := w.TempDir(), strings.Repeat("x", 2*int(w.bus.conn.MaxPayload()))
+	w.bus.OverflowTo(blob.NewFiles(dir))
+	w.worker(0, 1, func(_ context.Context, text string) (string, error) { return text + large, nil })
+	for _, text := range []string{"small", large} {
+		answer := &wrapperspb.StringValue{}
+		require.NoError(w, w.bus.BulkAgent(w.agent).Invoke(w.ctx, "/agent/Do", wrapperspb.String(text), answer))
+		assert.Len(w, answer.GetValue(), len(text)+len(large))
+	}
+	left, err := os.ReadDir(filepath.Join(dir, overflowPrefix))
+	require.NoError(w, err)
+	assert.Empty(w, left)
 }
 
 func badTaskIsRefused(w *world) {

@@ -136,6 +136,7 @@ func (r worker) vanish() { r.conn.Close() }
 // worker runs the agent on a connection of its own. Its requests and responses are text.
 func (w *world) worker(ackWait time.Duration, slots int, handle func(ctx context.Context, text string) (string, error)) worker {
 	b := w.connect(ackWait)
+	b.OverflowTo(w.bus.overflow)
 	queue := b.Tasks(w.agent, slots)
 	return worker{b.conn, w.background(func(ctx context.Context) {
 		_ = queue(ctx, ctx, func(ctx context.Context, method string, request []byte) ([]byte, error) {

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/qamesh/qamesh/libs/document"
 	gatewayv1 "github.com/qamesh/qamesh/libs/gen/qamesh/gateway/v1"
@@ -91,7 +92,12 @@ func writeProse(out *bytes.Buffer, cases []*gatewayv1.TestCase, isMarkdown bool)
 		}
 	}
 	for _, c := range cases {
-		fmt.Fprintf(out, "%s%s\n\n", heading, escape(c.GetName()))
+		name := c.GetName()
+		// It must not be taken for a label or an item.
+		if label, _ := labelOf(name + ":"); label != "" || !unicode.IsLetter([]rune(name + " ")[0]) {
+			name = "Flow " + name
+		}
+		fmt.Fprintf(out, "%s%s\n\n", heading, escape(name))
 		for _, setting := range [][2]string{{"Base URL", c.GetBaseUrl()}, {"Tags", strings.Join(c.GetTags(), ", ")}} {
 			if setting[1] != "" {
 				fmt.Fprintf(out, "%s: %s\n", setting[0], escape(setting[1]))

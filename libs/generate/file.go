@@ -6,7 +6,6 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/qamesh/qamesh/libs/flowfile"
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 	gatewayv1 "github.com/qamesh/qamesh/libs/gen/qamesh/gateway/v1"
 )
@@ -27,11 +26,6 @@ func Cases(result *corev1.Analysis, baseURL string) (cases []*gatewayv1.TestCase
 		c.Description, cases = strings.Join(lines, "\n"), append(cases, c)
 	}
 	return cases
-}
-
-// File returns a result as the flow file that path's extension names.
-func File(path string, result *corev1.Analysis, baseURL string) ([]byte, error) {
-	return flowfile.RenderPlain(path, Cases(result, baseURL))
 }
 
 var notInName = regexp.MustCompile(`[^\pL\pN]+`)

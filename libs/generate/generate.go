@@ -17,6 +17,7 @@ import (
 	apispecv1 "github.com/qamesh/qamesh/libs/gen/qamesh/apispec/v1"
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 	figmav1 "github.com/qamesh/qamesh/libs/gen/qamesh/figma/v1"
+	gatewayv1 "github.com/qamesh/qamesh/libs/gen/qamesh/gateway/v1"
 	testgenv1 "github.com/qamesh/qamesh/libs/gen/qamesh/testgen/v1"
 	ticketv1 "github.com/qamesh/qamesh/libs/gen/qamesh/ticket/v1"
 	videov1 "github.com/qamesh/qamesh/libs/gen/qamesh/video/v1"
@@ -43,7 +44,7 @@ type Job struct {
 	// Agent returns the connection to one.
 	Agent func(name string) grpc.ClientConnInterface
 	// Probe runs flows as RunOptions.probe says, and returns a visit for each.
-	Probe func(context.Context, []*corev1.Flow) ([]*testgenv1.Visit, error)
+	Probe func(context.Context, []*gatewayv1.TestCase) ([]*testgenv1.Visit, error)
 	// Progress is told what is being done.
 	Progress func(string)
 
@@ -110,11 +111,11 @@ func (j *Job) analyze(ctx context.Context) (*corev1.Analysis, error) {
 
 func (j *Job) probe(ctx context.Context, probes []*testgenv1.Probe) ([]*testgenv1.Visit, error) {
 	j.Progress("Exploring: " + scenario.Count(len(probes), "visit"))
-	var flows []*corev1.Flow
+	var flows []*gatewayv1.TestCase
 	for i, probe := range probes {
-		f := &corev1.Flow{Name: fmt.Sprint("Probe ", i+1), BaseUrl: j.BaseURL}
+		f := &gatewayv1.TestCase{Name: fmt.Sprint("Probe ", i+1), BaseUrl: j.BaseURL}
 		for _, text := range probe.GetSteps() {
-			f.Steps = append(f.Steps, &corev1.Step{Text: text})
+			f.Steps = append(f.Steps, &gatewayv1.Step{Text: text})
 		}
 		flows = append(flows, f)
 	}

@@ -18,7 +18,10 @@ var namedPassword = regexp.MustCompile(`(?i)\b(?:pass(?:word|code|phrase)|pwd|to
 func Passwords(texts []string) (found []string) {
 	for i, reading := range grammar.Read(texts) {
 		for _, at := range reading.Passwords {
-			found = append(found, strings.Trim(texts[i][at[0]:at[1]], "'\"‘’“”`"))
+			// Of a sentence that it cannot read, the grammar suspects every quotation.
+			if text := strings.Trim(texts[i][at[0]:at[1]], "'\"‘’“”`"); len(reading.Instructions) > 0 || !strings.Contains(text, " ") && secret.Distinctive(text) {
+				found = append(found, text)
+			}
 		}
 		for _, named := range namedPassword.FindAllStringSubmatch(texts[i], -1) {
 			if secret.Distinctive(named[1]) {

@@ -34,6 +34,7 @@ import (
 	"github.com/qamesh/qamesh/services/gateway/internal/accounts"
 	"github.com/qamesh/qamesh/services/gateway/internal/call"
 	"github.com/qamesh/qamesh/services/gateway/internal/catalog"
+	"github.com/qamesh/qamesh/services/gateway/internal/generators"
 	"github.com/qamesh/qamesh/services/gateway/internal/notify"
 	"github.com/qamesh/qamesh/services/gateway/internal/runs"
 	"github.com/qamesh/qamesh/services/gateway/internal/web"
@@ -75,8 +76,10 @@ type Config struct {
 	// Door is nil unless other systems connect to the embedded NATS server.
 	Door              *bus.Door
 	Coordinator, Host grpc.ClientConnInterface
-	Sealer            secret.Sealer
-	Log               *slog.Logger
+	// Agent returns the connection to a generator.
+	Agent  func(name string) grpc.ClientConnInterface
+	Sealer secret.Sealer
+	Log    *slog.Logger
 }
 
 // New readies the accounts and returns the service.
@@ -100,6 +103,7 @@ func New(ctx context.Context, cfg Config) (service.Spec, error) {
 		},
 	})
 	people.Changed = executions.Tidy
+	generation := &generators.Service{DB: db, Vault: cfg.Vault, Sealer: cfg.Sealer, Runs: executions, Agent: cfg.Agent, Models: cfg.Models}
 	server := &web.Server{URL: cfg.URL, TLS: cfg.TLS, Accounts: people, Links: links, OpenAPI: openAPI, Rate: rate, Board: cfg.Board, Log: cfg.Log, Register: func(s grpc.ServiceRegistrar) {
 		gatewayv1.RegisterWorkspaceServiceServer(s, people)
 		gatewayv1.RegisterTestServiceServer(s, catalog.NewTests(db))
@@ -109,6 +113,7 @@ func New(ctx context.Context, cfg Config) (service.Spec, error) {
 		gatewayv1.RegisterHealServiceServer(s, &runs.Heals{Coordinator: coordinator})
 		gatewayv1.RegisterInsightServiceServer(s, &runs.Insights{DB: db})
 		gatewayv1.RegisterWebhookServiceServer(s, webhooks)
+		gatewayv1.RegisterGenerationServiceServer(s, generation)
 	}}
 	if cfg.SAMLMetadata != "" {
 		if server.SAML, err = web.NewSAML(ctx, cfg.URL, cfg.SAMLMetadata, cfg.Vault); err != nil {

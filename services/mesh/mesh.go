@@ -200,8 +200,13 @@ func (m *Mesh) Client() (client.Client, error) {
 	return client.Client{Bus: m.bus, Coordinator: coordinatorv1.NewCoordinatorServiceClient(conn), Alive: m.alive}, err
 }
 
-// Agent returns the connection to a generator.
-func (m *Mesh) Agent(name string) grpc.ClientConnInterface { return m.bus.BulkAgent(name) }
+// Agent returns the connection to a generator. If none is running, a call fails at once, and does not wait out its long deadline.
+func (m *Mesh) Agent(name string) grpc.ClientConnInterface {
+	if len(m.fleet.Of(name)) == 0 {
+		return m.fleet.Any(name, m.network.Dial)
+	}
+	return m.bus.BulkAgent(name)
+}
 
 // Alive ends, with the cause, when a service fails.
 func (m *Mesh) Alive() context.Context { return m.alive }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -22,8 +23,8 @@ const (
 	longestBareName = 4
 )
 
-// review says why a scenario cannot be a flow; "" if it can. One step that is not understood rules out all of it,
-// since a flow with part of a criterion would pass where the criterion does not hold.
+// review says why a scenario cannot be a flow; "" if it can. It marks the steps that are in doubt.
+// One step that is not understood rules out all of it, since a flow with part of a criterion would pass where the criterion does not hold.
 func review(s *corev1.Scenario) string {
 	steps := s.GetSteps()
 	texts := slices.Concat(scenario.Texts(steps), s.GetAfter())
@@ -34,17 +35,22 @@ func review(s *corev1.Scenario) string {
 		switch {
 		case len(found) == 0 && !s.GetProse():
 			return "The step " + quoted + " is not understood."
-		case len(found) == 0 || s.GetProse() && slices.ContainsFunc(found, isVague):
+		case len(found) == 0 || s.GetProse() && (slices.ContainsFunc(found, isVague) || describesData(texts[i], found)):
 			return quoted + " does not say what to click, type or see on a page."
 		case i >= len(steps):
 			continue
-		case steps[i].GetPart() == corev1.StepPart_STEP_PART_THEN && !slices.ContainsFunc(found, grammar.IsCheck):
+		case steps[i].GetPart() == given && !slices.ContainsFunc(found, isAction) && !slices.ContainsFunc(found, isAnchored):
+			return quoted + " is a state that no step brings about."
+		case steps[i].GetPart() == then && !slices.ContainsFunc(found, grammar.IsCheck):
 			return quoted + " should say what comes of the steps, and is no check."
-		case steps[i].GetPart() == corev1.StepPart_STEP_PART_WHEN && !slices.ContainsFunc(found, isAction):
+		case steps[i].GetPart() == when && !slices.ContainsFunc(found, isAction):
 			return quoted + " should say what is done, and is no action."
 		}
+		if s.GetProse() && slices.ContainsFunc(found, isFigurative) {
+			steps[i].Doubt = cmp.Or(steps[i].GetDoubt(), "the page may say that in other words, or not at all")
+		}
 		acts, anchored = acts || slices.ContainsFunc(found, isAction), anchored || slices.ContainsFunc(found, isAnchored)
-		checked = checked || steps[i].GetPart() != corev1.StepPart_STEP_PART_GIVEN && slices.ContainsFunc(found, grammar.IsCheck)
+		checked = checked || steps[i].GetPart() != given && slices.ContainsFunc(found, grammar.IsCheck)
 	}
 	switch {
 	case !checked:
@@ -92,6 +98,20 @@ func isVague(in *corev1.Instruction) bool {
 			return c.GetJudgement() != "" || isSentence(c.GetText().GetText(), c.GetText().GetQuoted(), c.GetText().GetTentative())
 		}) ||
 		slices.ContainsFunc(flow.Parts[*corev1.Target](in), func(t *corev1.Target) bool { return isSentence(t.GetName(), t.GetQuoted(), t.GetTentative()) })
+}
+
+var describedValue = regexp.MustCompile(`(?i)\b(with|types?|enters?|selects?|chooses?) (an?|some|any|my|their|valid|invalid) `)
+
+// describesData is true of "with a short password", which leaves the data to be made up.
+func describesData(step string, found []*corev1.Instruction) bool {
+	_, rest := grammar.Quotes(step)
+	return slices.ContainsFunc(found, func(in *corev1.Instruction) bool { return in.GetInteract() != nil }) && describedValue.MatchString(rest) && !strings.Contains(rest, "¤")
+}
+
+// isFigurative is true of "the order is saved", which is checked as if the page said so.
+func isFigurative(in *corev1.Instruction) bool {
+	said := in.GetCheck().GetContent().GetComparison()
+	return in.GetCheck().GetGist() != nil || said.GetLoose() && !strings.ContainsAny(said.GetText(), "0123456789") && said.GetText() == strings.ToLower(said.GetText())
 }
 
 // isAnchored is true of what can only be about a web page.

@@ -101,7 +101,7 @@ func reword(steps []*corev1.ScenarioStep) (out []*corev1.ScenarioStep) {
 		text, restore := withoutQuotes(scenario.Line(step.GetText()))
 		for _, sentence := range split(text) {
 			if place := ofPage.FindStringSubmatch(sentence); place != nil && out == nil {
-				out = append(out, &corev1.ScenarioStep{Text: restore("Go to " + place[1]), Part: given})
+				out = append(out, &corev1.ScenarioStep{Text: restore("Go to " + strings.Replace(place[1], "The ", "the ", 1)), Part: given})
 				sentence = "The page" + sentence[len(place[1]):]
 			}
 			for _, each := range apply(sentence, step.GetPart(), 0) {

@@ -73,6 +73,19 @@ services:
   healing: {}
   verification: {needs: [models, s3]}
   rca: {}
+  testgen: {needs: [models, s3], workers: 4}
+  ticket: {needs: [s3, sealing], workers: 4}
+  figma: {needs: [models, s3, sealing], workers: 4}
+  apispec: {needs: [models, s3], workers: 4}
+  codegen: {needs: [models, s3], workers: 4}
+  performance: {needs: [models, s3], workers: 4}
+  video:
+    image: browser # It has ffmpeg.
+    needs: [models, s3]
+    workers: 1
+    resources:
+      requests: {cpu: "1", memory: 512Mi}
+      limits: {memory: 2Gi}
 
 # The gateway's.
 service:

@@ -179,7 +179,7 @@ func (d *draft) checkSize() error {
 func serversOwn(given *corev1.RunOptions, models *corev1.ModelOptions, run string) *corev1.RunOptions {
 	options := &corev1.RunOptions{Environment: &corev1.Environment{}}
 	proto.Merge(options, given)
-	if options.Debugging, options.Models = nil, proto.CloneOf(models); models != nil {
+	if options.Debugging, options.Probe, options.Models = nil, false, proto.CloneOf(models); models != nil {
 		asked := given.GetModels()
 		options.Models.Run, options.Models.Relearn, options.Models.NoExplanations, options.Models.GoalTurns = run, asked.GetRelearn(), asked.GetNoExplanations(), asked.GetGoalTurns()
 		if budget := asked.GetBudget(); budget > 0 {

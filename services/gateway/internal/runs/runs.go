@@ -6,13 +6,13 @@ package runs
 
 import (
 	"context"
-	"io"
 	"log/slog"
 	"sync"
 	"time"
 
 	"go.opentelemetry.io/otel/trace"
 
+	"github.com/qamesh/qamesh/libs/blob"
 	"github.com/qamesh/qamesh/libs/bus"
 	coordinatorv1 "github.com/qamesh/qamesh/libs/gen/qamesh/coordinator/v1"
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
@@ -36,12 +36,6 @@ type Bus interface {
 	Announce(workspace, request, contentType string, event []byte) error
 }
 
-// Evidence is the file store.
-type Evidence interface {
-	Put(ctx context.Context, key string, content io.Reader) error
-	Remove(ctx context.Context, folder string) error
-}
-
 // Leases is the store's.
 type Leases interface {
 	Lease(ctx context.Context, name, holder string, life time.Duration) (held bool, err error)
@@ -55,7 +49,7 @@ type Config struct {
 	Bus         Bus
 	Leases      Leases
 	Tracer      trace.Tracer
-	Evidence    Evidence
+	Evidence    blob.Store
 	Coordinator coordinatorv1.CoordinatorServiceClient
 	Targets     catalog.Targets
 	Sealer      secret.Sealer

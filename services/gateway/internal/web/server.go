@@ -41,6 +41,7 @@ const (
 // transfers holds the calls that carry files.
 var transfers = map[string]bool{
 	gatewayv1.FileService_PushFiles_FullMethodName: true, gatewayv1.ExecutionService_SubmitFlows_FullMethodName: true, "/api/files:push": true, "/api/executions:submit": true,
+	gatewayv1.GenerationService_GenerateTests_FullMethodName: true, "/api/tests:generate": true,
 }
 
 // Server needs all its exported fields but TLS and SAML.
