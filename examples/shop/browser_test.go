@@ -1,6 +1,8 @@
 package shop_test
 
 import (
+	"encoding/json"
+	"fmt"
 	"html"
 	"io"
 	"net/http"
@@ -90,4 +92,23 @@ func (p page) all(pattern string) []string {
 		found = append(found, m[1])
 	}
 	return found
+}
+
+const subscriptions = "/api/v1/subscriptions"
+
+// call sends JSON to the API. The answer is nil unless it is an object.
+func (b *browser) call(method, path, token, body string) (status int, answer map[string]any) {
+	req, err := http.NewRequest(method, b.server.URL+path, strings.NewReader(body))
+	require.NoError(b.t, err)
+	req.Header.Set("Authorization", "Bearer "+token)
+	p := b.read(b.client.Do(req))
+	_ = json.Unmarshal([]byte(p.body), &answer)
+	return p.status, answer
+}
+
+// subscribe returns the path of a new subscription.
+func (b *browser) subscribe() string {
+	status, made := b.call("POST", subscriptions, shop.APIToken, `{"name": "Office", "coffee": "quiet-hours", "bags": 1}`)
+	require.Equal(b.t, http.StatusCreated, status)
+	return fmt.Sprint(subscriptions, "/", made["id"])
 }

@@ -14,6 +14,13 @@ const (
 	bugCheckout   = "checkout"
 	bugMobileMenu = "mobile-menu"
 	bugOrders     = "orders"
+
+	bugAPIShape    = "api-shape"
+	bugAPIRequired = "api-required"
+	bugAPILimit    = "api-limit"
+	bugAPIAuth     = "api-auth"
+	bugAPIUpdate   = "api-update"
+	bugAPIDelete   = "api-delete"
 )
 
 // Bug is a defect that can be planted in the shop.
@@ -34,6 +41,12 @@ func Bugs() []Bug {
 		{bugCheckout, "choosing a plan leads to a page with no checkout form"},
 		{bugMobileMenu, "the hamburger button does nothing"},
 		{bugOrders, "the dashboard's orders fail to load and its script throws an error"},
+		{bugAPIShape, "the API gives a coffee's price as text"},
+		{bugAPIRequired, "the API takes a subscription with no name"},
+		{bugAPILimit, "the API takes a subscription for more than 12 bags"},
+		{bugAPIAuth, "the API cancels a subscription without the token"},
+		{bugAPIUpdate, "the API says that a subscription has changed but does not keep the change"},
+		{bugAPIDelete, "the API says that a subscription is cancelled but keeps it"},
 	}
 }
 

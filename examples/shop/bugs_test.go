@@ -44,6 +44,33 @@ var symptoms = map[string]func(*browser) bool{
 		b.login()
 		return b.get("/api/orders").status == http.StatusInternalServerError
 	},
+	"api-shape": func(b *browser) bool {
+		return strings.Contains(b.get("/api/v1/coffees").body, `"price_cents":"$14.00"`)
+	},
+	"api-required": func(b *browser) bool {
+		status, _ := b.call("POST", subscriptions, shop.APIToken, `{"coffee": "quiet-hours", "bags": 1}`)
+		return status == http.StatusCreated
+	},
+	"api-limit": func(b *browser) bool {
+		status, _ := b.call("PATCH", b.subscribe(), shop.APIToken, `{"bags": 13}`)
+		return status == http.StatusOK
+	},
+	"api-auth": func(b *browser) bool {
+		status, _ := b.call("DELETE", b.subscribe(), "", "")
+		return status == http.StatusNoContent
+	},
+	"api-update": func(b *browser) bool {
+		at := b.subscribe()
+		b.call("PATCH", at, shop.APIToken, `{"bags": 2}`)
+		_, kept := b.call("GET", at, shop.APIToken, "")
+		return kept["bags"] != 2.0
+	},
+	"api-delete": func(b *browser) bool {
+		at := b.subscribe()
+		b.call("DELETE", at, shop.APIToken, "")
+		status, _ := b.call("GET", at, shop.APIToken, "")
+		return status == http.StatusOK
+	},
 }
 
 func TestEachBugShowsOnlyItsOwnSymptom(t *testing.T) {
@@ -70,5 +97,6 @@ func TestNoSymptomsWithoutBugs(t *testing.T) {
 
 func TestUnknownBugListsTheValidNames(t *testing.T) {
 	_, err := shop.New(shop.Options{Bugs: []string{"login", "gremlins"}})
-	assert.EqualError(t, err, `unknown bug "gremlins": valid names are signup, login, cart-total, settings, checkout, mobile-menu, orders`)
+	assert.EqualError(t, err, `unknown bug "gremlins": valid names are signup, login, cart-total, settings, checkout, mobile-menu, orders, `+
+		"api-shape, api-required, api-limit, api-auth, api-update, api-delete")
 }

@@ -26,7 +26,7 @@ const (
 
 const maxBodyBytes = 16 << 10
 
-//go:embed static templates
+//go:embed static templates openapi.yaml
 var files embed.FS
 
 // Options selects a variant of the shop. The zero value is the working shop.
@@ -114,6 +114,7 @@ func (s *server) routes() http.Handler {
 	} {
 		mux.Handle(pattern, s.adapt(h))
 	}
+	serveAPI(mux, s.bugs)
 	mux.HandleFunc("GET /static/{file}", func(w http.ResponseWriter, r *http.Request) {
 		http.ServeFileFS(w, r, files, "static/"+r.PathValue("file"))
 	})

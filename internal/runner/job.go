@@ -108,7 +108,7 @@ func (j *Job) Run(ctx context.Context) ([]report.Flow, error) {
 		}
 	}
 	if here, is := at.(*local); is {
-		err = here.findTools(ctx)
+		err = here.findTools(ctx, work)
 	}
 	if err == nil {
 		err = j.Lock.create(ctx)

@@ -6,13 +6,17 @@ import (
 	"io"
 	"os"
 	"runtime"
+	"slices"
 
 	"go.opentelemetry.io/otel/trace/noop"
 
+	"github.com/qamesh/qamesh/libs/batch"
 	"github.com/qamesh/qamesh/libs/client"
 	"github.com/qamesh/qamesh/libs/datadir"
+	"github.com/qamesh/qamesh/libs/flow"
 	coordinatorv1 "github.com/qamesh/qamesh/libs/gen/qamesh/coordinator/v1"
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
+	"github.com/qamesh/qamesh/libs/intake"
 	"github.com/qamesh/qamesh/libs/secret"
 	"github.com/qamesh/qamesh/libs/toolchain"
 	"github.com/qamesh/qamesh/services/mesh"
@@ -29,9 +33,17 @@ func (l *local) sealer() secret.Sealer { return l.key.Sealer }
 
 func (l *local) close() {}
 
-func (l *local) findTools(ctx context.Context) (err error) {
-	l.tools, err = FindTools(ctx, l.BrowserPath, l.Headed, l.Notices)
+// findTools looks for none if the flows only send requests.
+func (l *local) findTools(ctx context.Context, work batch.Batch) (err error) {
+	if slices.ContainsFunc(work.Requests, needsBrowser) {
+		l.tools, err = FindTools(ctx, l.BrowserPath, l.Headed, l.Notices)
+	}
 	return err
+}
+
+func needsBrowser(req *coordinatorv1.SubmitRequest) bool {
+	readings := intake.Read(req.GetFlow())
+	return !flow.OnlySendsRequests(req, func(step *corev1.Step) []*corev1.Instruction { return readings[step].Instructions })
 }
 
 func (l *local) run(ctx context.Context, data *datadir.Dir, w *watcher, saved map[string]*corev1.Secret) error {

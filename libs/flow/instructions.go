@@ -2,7 +2,9 @@ package flow
 
 import (
 	"cmp"
+	"slices"
 
+	coordinatorv1 "github.com/qamesh/qamesh/libs/gen/qamesh/coordinator/v1"
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 )
 
@@ -20,4 +22,17 @@ func OpensPage(in *corev1.Instruction) bool {
 func IsOffPage(in *corev1.Instruction) bool {
 	return in.GetRequest() != nil || in.GetResponse() != nil || in.GetRoute() != nil || in.GetAwaitMail() != nil ||
 		in.GetMail() != nil && !in.GetMail().GetFollow() || in.GetCapture().GetOneTimeCode() != ""
+}
+
+// OnlySendsRequests is true for an execution that has no use for a browser. read gives the instructions of a step or a condition.
+func OnlySendsRequests(req *coordinatorv1.SubmitRequest, read func(*corev1.Step) []*corev1.Instruction) bool {
+	signsIn := req.GetIsLogin() || req.GetRenewal() != nil || req.GetLoginExecutionId() != "" || req.GetLoginStateKey() != ""
+	if options := req.GetOptions(); signsIn || req.GetFlow().GetSuccessCriteria() != "" || options.GetDebugging() != nil || options.GetDevice() != "" {
+		return false
+	}
+	plain, conditions := Wording(req.GetFlow())
+	return !slices.ContainsFunc(slices.Concat(plain, conditions), func(step *corev1.Step) bool {
+		found := read(step)
+		return len(found) == 0 || slices.ContainsFunc(found, func(in *corev1.Instruction) bool { return in.GetRequest() == nil && in.GetResponse() == nil })
+	})
 }

@@ -30,10 +30,11 @@ const (
 	MaxTurns = 100
 	// MaxVariables bounds a flow's variables, a group's parameters and a table's columns.
 	MaxVariables = 200
+	// MaxStepLength is in characters.
+	MaxStepLength = 4000
 
 	// maxRuns counts a step once for each turn of the loops around it.
 	maxRuns        = 10_000
-	maxStepLength  = 4000
 	maxFlowBytes   = 128 << 10
 	maxOptionBytes = 256 << 10
 	minSide        = 100
@@ -108,8 +109,8 @@ func (e *extent) add(step *corev1.Step, index, depth, turns int) error {
 	case Title(step) == "", step.GetBlock() != nil && len(inner) == 0,
 		(step.GetBranch() != nil || loop.GetUntil() != nil) && Condition(step).GetText() == "":
 		return StepFault(e.flow, step, "write the step, or remove it", "%s is empty", StepName(index))
-	case utf8.RuneCountInString(Title(step)) > maxStepLength:
-		return StepFault(e.flow, step, "put long text in a variable", "%s is longer than %d characters", StepName(index), maxStepLength)
+	case utf8.RuneCountInString(Title(step)) > MaxStepLength:
+		return StepFault(e.flow, step, "put long text in a variable", "%s is longer than %d characters", StepName(index), MaxStepLength)
 	case loop != nil && (loop.GetTimes() < 1 || loop.GetTimes() > MaxTurns):
 		return StepFault(e.flow, step, fmt.Sprintf("give a count from 1 to %d", MaxTurns), "%s cannot repeat %d times", StepName(index), loop.GetTimes())
 	}

@@ -116,11 +116,16 @@ func (c *cursor) option(request *corev1.Request) (ok bool) {
 	}
 	c.eat("with|using")
 	c.eat("the|a|an")
-	switch kind := c.eat("json body|json payload|json|form data|form body|form|text|body|payload|headers|header|bearer token"); {
+	switch kind := c.eat("json body|json payload|json|form data|form body|form|multipart form data|multipart form|text|body|payload|headers|header|bearer token|basic auth"); {
 	case kind == "bearer token":
 		token, ok := c.value()
 		c.hide(token)
 		return ok && c.addHeader(request, "Authorization", "Bearer "+token.text)
+	case kind == "basic auth":
+		return c.basicAuth(request)
+	case strings.HasPrefix(kind, "multipart"):
+		request.Multipart = true
+		return c.body(request, "form")
 	case strings.HasPrefix(kind, "header"), kind == "" && len(request.GetHeaders()) > 0 && !c.startsJSON():
 		return c.header(request)
 	case kind != "", c.startsJSON():
@@ -128,6 +133,25 @@ func (c *cursor) option(request *corev1.Request) (ok bool) {
 		return c.body(request, kind)
 	}
 	return false
+}
+
+// basicAuth reads 'user:password'.
+func (c *cursor) basicAuth(request *corev1.Request) bool {
+	login, _ := c.value()
+	user, password, joined := strings.Cut(login.text, ":")
+	if !joined {
+		return c.refuse("Basic auth needs a user and a password.", "write it like: with basic auth 'ann:${PASSWORD}'")
+	} else if hasHeader(request, "Authorization") {
+		return c.refuse("The request has the header Authorization twice.", "keep one of them")
+	}
+	c.hide(httpValue{text: password, from: login.from + len(user) + 1})
+	request.BasicAuth = login.text
+	return true
+}
+
+func hasHeader(request *corev1.Request, name string) bool {
+	return request.GetBasicAuth() != "" && strings.EqualFold(name, "Authorization") ||
+		slices.ContainsFunc(request.GetHeaders(), func(h *corev1.HttpHeader) bool { return strings.EqualFold(h.GetName(), name) })
 }
 
 // header reads 'Name: value', or Name 'value'.
@@ -152,7 +176,7 @@ func (c *cursor) header(request *corev1.Request) bool {
 }
 
 func (c *cursor) addHeader(request *corev1.Request, name, value string) bool {
-	if slices.ContainsFunc(request.GetHeaders(), func(h *corev1.HttpHeader) bool { return strings.EqualFold(h.GetName(), name) }) {
+	if hasHeader(request, name) {
 		return c.refuse("The request has the header "+name+" twice.", "keep one of them")
 	}
 	request.Headers = append(request.Headers, &corev1.HttpHeader{Name: name, Value: value})

@@ -15,6 +15,7 @@ const (
 	// httpAnswers can only mean an answer to a request; a bare "response" may be on a page.
 	httpAnswers = "api response's|api response|http response's|http response|json response's|json response|response json|json|http|api"
 	httpBe      = "is|equals|be|equal|is equal to|be equal to|of"
+	httpFits    = "matches|match|fits|fit|conforms to|conform to"
 )
 
 var httpParts = []struct {
@@ -66,8 +67,37 @@ func (c *cursor) capture() bool {
 func (c *cursor) check() bool {
 	c.eat(httpVerifiers)
 	c.eat(":")
+	start := c.at
+	if c.eat("the"); c.eat("response body|response|api response|json response") != "" && c.fitsSchema() {
+		return c.schema(&corev1.ResponseCheck{Part: corev1.ResponsePart_RESPONSE_PART_FIELD, Name: "$"})
+	}
+	c.at = start
 	check := c.subject()
+	if check.GetPart() == corev1.ResponsePart_RESPONSE_PART_FIELD && c.fitsSchema() {
+		return c.schema(check)
+	}
 	return check != nil && c.predicate(check) && c.add(check)
+}
+
+// fitsSchema reads "matches the schema", if JSON follows.
+func (c *cursor) fitsSchema() (ok bool) {
+	defer c.undoUnless(&ok)()
+	c.eat("should|must")
+	fits := c.eat(httpFits) != "" && c.eat("the schema|the json schema|this schema|schema") != ""
+	c.eat(":")
+	return fits && c.startsJSON()
+}
+
+func (c *cursor) schema(check *corev1.ResponseCheck) bool {
+	const example = `write it like: The response matches the schema {"type": "object", "required": ["id"]}`
+	schema, _ := c.json()
+	if len(flow.Variables(schema.text)) > 0 {
+		return c.refuse("A schema cannot hold a variable.", "check that value apart: The response field 'id' is ${ID}")
+	} else if err := httpstep.CheckSchema(flow.Expand(schema.text, nil)); err != nil {
+		return c.refuse("The schema cannot be used: "+err.Error()+".", example)
+	}
+	check.Test, check.Value = corev1.ResponseTest_RESPONSE_TEST_MATCHES_SCHEMA, schema.text
+	return c.add(check)
 }
 
 func (c *cursor) add(check *corev1.ResponseCheck) bool {
@@ -173,6 +203,19 @@ func (c *cursor) predicate(check *corev1.ResponseCheck) bool {
 	return c.expected(check)
 }
 
+// anotherStatus reads the "or 422" of "400 or 422", and the ", 409" of a longer list.
+func (c *cursor) anotherStatus(check *corev1.ResponseCheck) (ok bool) {
+	defer c.undoUnless(&ok)()
+	joiner := c.eat(", or|or|,")
+	status, _ := c.value()
+	if joiner == "" || !httpstep.IsStatus(status.text) {
+		return false
+	}
+	c.statusText(status.text)
+	check.Value += " or " + status.text
+	return true
+}
+
 // expected reads what a test compares with. Outside quotes that is only a
 // number, true, false, null or a variable: "is valid" is no value.
 func (c *cursor) expected(check *corev1.ResponseCheck) bool {
@@ -190,6 +233,9 @@ func (c *cursor) expected(check *corev1.ResponseCheck) bool {
 	case corev1.ResponseTest_RESPONSE_TEST_IS, corev1.ResponseTest_RESPONSE_TEST_CONTAINS:
 		if isStatus {
 			c.statusText(v.text)
+			for more := true; more; {
+				more = c.anotherStatus(check)
+			}
 			return test == corev1.ResponseTest_RESPONSE_TEST_IS && (varies || httpstep.IsStatus(v.text))
 		}
 		if secret.IsSensitive(check.GetName()) && v.quoted && secret.Distinctive(v.text) {

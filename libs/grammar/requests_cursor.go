@@ -195,7 +195,7 @@ func likelyCredentials(step string) [][2]int {
 		ranges, done = append(ranges, [2]int{at[2], at[3]}), at[3]
 	}
 	for _, name := range httpName.FindAllStringIndex(step, -1) {
-		if name[0] < done || !secret.IsSensitive(step[name[0]:name[1]]) {
+		if word := step[name[0]:name[1]]; name[0] < done || !secret.IsSensitive(word) && !strings.EqualFold(word, "auth") {
 			continue
 		}
 		if at := httpCredential.FindStringSubmatchIndex(step[name[1]:]); at != nil {

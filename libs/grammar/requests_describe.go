@@ -16,11 +16,14 @@ func describeRequest(instruction *corev1.Instruction) string {
 	for _, header := range request.GetHeaders() {
 		parts = append(parts, fmt.Sprintf("header %s %q", header.GetName(), header.GetValue()))
 	}
+	if login := request.GetBasicAuth(); login != "" {
+		parts = append(parts, fmt.Sprintf("basic auth %q", login))
+	}
 	switch body := request.GetBody().(type) {
 	case *corev1.Request_Json:
 		parts = append(parts, "json", body.Json)
 	case *corev1.Request_Form:
-		parts = append(parts, fmt.Sprintf("form %q", body.Form))
+		parts = append(parts, when(request.GetMultipart(), "multipart"), fmt.Sprintf("form %q", body.Form))
 	case *corev1.Request_Text:
 		parts = append(parts, fmt.Sprintf("text %q", body.Text))
 	}
@@ -47,7 +50,7 @@ func describeResponseCheck(check *corev1.ResponseCheck) string {
 	switch test := check.GetTest(); {
 	case test == corev1.ResponseTest_RESPONSE_TEST_EXISTS, test == corev1.ResponseTest_RESPONSE_TEST_EMPTY:
 		return fmt.Sprintf("check %s %s", subject, word(test))
-	case check.GetTyped():
+	case check.GetTyped(), test == corev1.ResponseTest_RESPONSE_TEST_MATCHES_SCHEMA:
 		return fmt.Sprintf("check %s %s %s", subject, word(test), check.GetValue())
 	default:
 		return fmt.Sprintf("check %s %s %q", subject, word(test), check.GetValue())

@@ -4,6 +4,7 @@
 package httpstep
 
 import (
+	"encoding/base64"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -26,6 +27,9 @@ type Wire struct {
 	Headers map[string]string
 	// Body is nil if there is none.
 	Body []byte
+
+	// form is the body as a query, if it is a form of either kind, and password is that of basic auth.
+	form, password string
 }
 
 var (
@@ -57,6 +61,14 @@ func Build(request *corev1.Request, baseURL string, values map[string]string) (*
 			return nil, err
 		}
 	}
+	if template := request.GetBasicAuth(); template != "" {
+		login, err := fill(template, values, inLogin)
+		if err != nil {
+			return nil, err
+		}
+		_, w.password, _ = strings.Cut(login, ":")
+		w.Headers["authorization"] = "Basic " + base64.StdEncoding.EncodeToString([]byte(login))
+	}
 	return w, w.setBody(request, values)
 }
 
@@ -66,7 +78,7 @@ func (w *Wire) setBody(request *corev1.Request, values map[string]string) error 
 	}
 	kind, escape := "text/plain; charset=utf-8", escaper(func(_, value string) (string, error) { return value, nil })
 	switch declared := strings.ToLower(w.Headers["content-type"]); {
-	case request.GetJson() != "", strings.Contains(declared, "json"):
+	case request.GetJson() != "", strings.Contains(declared, "json") && !request.GetMultipart():
 		kind, escape = "application/json", inJSON()
 	case request.GetForm() != "", strings.Contains(declared, formType):
 		kind, escape = formType, func(_, value string) (string, error) { return url.QueryEscape(value), nil }
@@ -75,7 +87,12 @@ func (w *Wire) setBody(request *corev1.Request, values map[string]string) error 
 		w.Headers["content-type"] = kind
 	}
 	body, err := fill(request.GetJson()+request.GetForm()+request.GetText(), values, escape)
-	w.Body = []byte(body)
+	if w.Body = []byte(body); kind == formType {
+		w.form = body
+	}
+	if err == nil && request.GetMultipart() {
+		w.Headers["content-type"], w.Body, err = asMultipart(body)
+	}
 	return err
 }
 
@@ -112,6 +129,13 @@ func inURL(before, value string) (string, error) {
 		return url.PathEscape(value), nil
 	case !hostPart.MatchString(value):
 		return "", errors.New("cannot be part of a host name")
+	}
+	return value, nil
+}
+
+func inLogin(before, value string) (string, error) {
+	if !strings.Contains(before, ":") && strings.Contains(value, ":") {
+		return "", errors.New("holds a colon, which a user's name cannot in basic auth")
 	}
 	return value, nil
 }

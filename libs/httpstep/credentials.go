@@ -35,6 +35,9 @@ func (w *Wire) Tokens() (found []string) {
 }
 
 func (w *Wire) eachCredential(visit func(name, value string)) {
+	if w.password != "" {
+		visit("password", w.password)
+	}
 	for name, value := range w.Headers {
 		if !secret.IsSensitive(name) {
 			continue
@@ -46,10 +49,7 @@ func (w *Wire) eachCredential(visit func(name, value string)) {
 		visit(name, value)
 	}
 	_, query, _ := strings.Cut(w.URL, "?")
-	if strings.Contains(w.Headers["content-type"], formType) {
-		query += "&" + string(w.Body)
-	}
-	pairs, _ := url.ParseQuery(query) // It keeps the pairs that it could read.
+	pairs, _ := url.ParseQuery(query + "&" + w.form) // It keeps the pairs that it could read.
 	for name, values := range pairs {
 		for _, value := range values {
 			if secret.IsSensitive(name) {

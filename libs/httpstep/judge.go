@@ -13,9 +13,9 @@ import (
 	"github.com/qamesh/qamesh/libs/outcome"
 )
 
-var statusPattern = regexp.MustCompile(`^(?i)[1-5][\dx]{2}$`)
+var statusPattern = regexp.MustCompile(`^(?i)[1-5][\dx]{2}( or [1-5][\dx]{2})*$`)
 
-// IsStatus reports whether text is a status such as 404, or a class such as 2xx.
+// IsStatus reports whether text is a status such as 404, a class such as 2xx, or several with " or " between them.
 func IsStatus(text string) bool { return statusPattern.MatchString(text) }
 
 // OfScript judges or captures a script's value, which is given as JSON; empty for undefined.
@@ -80,6 +80,8 @@ func judge(check *corev1.ResponseCheck, answer *corev1.HttpAnswer) *corev1.Outco
 		holds = true
 	case p.missing != "":
 		return outcome.Fail("%s", p.missing)
+	case test == corev1.ResponseTest_RESPONSE_TEST_MATCHES_SCHEMA:
+		return matchSchema(p, check.GetValue())
 	default:
 		if problem := checkExpected(check); problem != nil {
 			return problem
@@ -124,7 +126,7 @@ func compare(check *corev1.ResponseCheck, value any) (holds, fits bool) {
 	case corev1.ResponseTest_RESPONSE_TEST_IS:
 		if check.GetPart() == corev1.ResponsePart_RESPONSE_PART_STATUS {
 			got, _ := plain(value)
-			return regexp.MustCompile("^" + strings.ReplaceAll(strings.ToLower(want), "x", ".") + "$").MatchString(got), true
+			return regexp.MustCompile("^(" + strings.NewReplacer("x", ".", " or ", "|").Replace(strings.ToLower(want)) + ")$").MatchString(got), true
 		}
 		_, single := plain(value)
 		same := equals(value, want)

@@ -113,7 +113,7 @@ func (s *session) close(ctx context.Context, passed bool) *browserhostv1.CloseRe
 	s.warnOfIdleStubs()
 	defer s.relay.Load().Close()
 	closed := &browserhostv1.CloseResponse{Evidence: &corev1.Evidence{}, Browser: s.browser}
-	if s.context == nil {
+	if s.client.close(); s.context == nil {
 		return closed
 	}
 	defer os.RemoveAll(s.scratch)

@@ -52,7 +52,11 @@ func (s *server) run(ctx context.Context) error {
 	return nil
 }
 
+// warm does nothing in a host that was given no browser, since its flows only send requests.
 func (s *server) warm(ctx context.Context) {
+	if s.cfg.Tools.Browser == "" && !s.cfg.HasPeers {
+		return
+	}
 	if err := s.launcher.warm(flavour{guarded: s.cfg.ExpectsGuards}); err != nil {
 		s.cfg.Log.WarnContext(ctx, "no browser was started", "error", err)
 	}

@@ -32,7 +32,7 @@ func (s *session) enforceLimits() {
 	if s.limits == nil {
 		return
 	}
-	s.relay.Load().Guard(guard.Policy{Trusted: s.limits.GetTrustedHosts()}, func(refused *guard.Refusal) { s.warn(refusedRequest, refused) })
+	s.guardRelay()
 	r := &s.refusals
 	r.frames = map[playwright.Frame]*guard.Refusal{}
 	s.context.OnRequestFailed(func(request playwright.Request) {
@@ -46,6 +46,10 @@ func (s *session) enforceLimits() {
 			r.page = refused
 		}
 	})
+}
+
+func (s *session) guardRelay() {
+	s.relay.Load().Guard(guard.Policy{Trusted: s.limits.GetTrustedHosts()}, func(refused *guard.Refusal) { s.warn(refusedRequest, refused) })
 }
 
 // refusalOf returns nil unless it was the guard that made a request fail.

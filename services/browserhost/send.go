@@ -8,6 +8,7 @@ import (
 	"maps"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/mxschmitt/playwright-go"
@@ -35,7 +36,7 @@ func (s *server) Send(ctx context.Context, req *browserhostv1.SendRequest) (*bro
 	})
 }
 
-// send goes through the browser context, so the request has its cookies and may change them.
+// send gives the request the session's cookies, which it may change.
 func (s *session) send(req *browserhostv1.SendRequest) (*corev1.HttpAnswer, *corev1.Outcome, error) {
 	values := map[string]string{}
 	for name, value := range req.GetValues() {
@@ -51,22 +52,14 @@ func (s *session) send(req *browserhostv1.SendRequest) (*corev1.HttpAnswer, *cor
 			s.vault.add(s.vault.tokens, map[string]string{token: secret.Reference("credential")})
 		}
 	}
-	// It needs no page, so clean-up can follow one that has crashed.
-	if err := do(s.alive, s.open); err != nil {
+	at := wire.URL
+	fetch, done, err := s.fetcher(req.GetRequest().GetWithoutCookies())
+	if err != nil {
 		return nil, nil, err
 	}
-	at := wire.URL
 	answer, err := within(s.alive, func() (*corev1.HttpAnswer, error) {
-		client := s.context.Request()
-		if req.GetRequest().GetWithoutCookies() {
-			own, err := s.spares.launcher.stranger(proxyFor(s.relay.Load()))
-			if err != nil {
-				return nil, err
-			}
-			defer own.Dispose() //nolint:errcheck // The answer has been read by then.
-			client = own
-		}
-		return s.exchange(client, *wire, req.GetRequest().GetFollowRedirects(), &at)
+		defer done()
+		return s.exchange(fetch, *wire, req.GetRequest().GetFollowRedirects(), &at)
 	})
 	path, _, _ := strings.Cut(wire.URL, "?")
 	sent := wire.Method + " " + s.vault.hide(path)
@@ -75,9 +68,9 @@ func (s *session) send(req *browserhostv1.SendRequest) (*corev1.HttpAnswer, *cor
 		return answer, outcome.Pass("%s answered %s.", sent, httpstep.Status(answer)), nil
 	case refused != nil:
 		return nil, s.refuse(refused), nil
-	case errors.Is(err, playwright.ErrTimeout):
+	case errors.Is(err, playwright.ErrTimeout), errors.Is(err, context.DeadlineExceeded):
 		return nil, outcome.Advise(outcome.Fail("%s had no answer in %s.", sent, s.timeout), "raise --timeout if the application is only slow"), nil
-	case errors.Is(err, playwright.ErrPlaywright) && !errors.Is(err, playwright.ErrTargetClosed):
+	case errors.As(err, new(unanswered)), errors.Is(err, playwright.ErrPlaywright) && !errors.Is(err, playwright.ErrTargetClosed):
 		return nil, outcome.Fail("%s got no answer: %s.", sent, s.unreached(at, s.explain(err))), nil
 	}
 	return nil, nil, err
@@ -85,29 +78,23 @@ func (s *session) send(req *browserhostv1.SendRequest) (*corev1.HttpAnswer, *cor
 
 // exchange follows redirects itself, noting each address in at. A step's headers and
 // body may hold secrets, so they go no further than the origin that it names.
-func (s *session) exchange(client playwright.APIRequestContext, wire httpstep.Wire, follows bool, at *string) (*corev1.HttpAnswer, error) {
+func (s *session) exchange(fetch fetcher, wire httpstep.Wire, follows bool, at *string) (*corev1.HttpAnswer, error) {
 	for hops := 0; ; hops++ {
 		from, err := url.Parse(wire.URL)
 		if err != nil {
 			return nil, err
 		}
 		*at = wire.URL
-		options := playwright.APIRequestContextFetchOptions{
-			Method: &wire.Method, Headers: wire.Headers, Timeout: new(ms(s.timeout)), MaxRedirects: new(0), IgnoreHttpsErrors: new(s.relay.Load().Vouches(from)),
-		}
-		if wire.Body != nil {
-			options.Data = wire.Body
-		}
-		response, err := client.Fetch(wire.URL, options)
+		got, err := fetch(wire, s.relay.Load().Vouches(from))
 		if err != nil {
 			return nil, err
 		}
-		status, location := response.Status(), response.Headers()["location"]
+		status, location := got.status, got.header.Get("Location")
 		to, err := from.Parse(location)
 		if !follows || status < http.StatusMovedPermanently || status > http.StatusPermanentRedirect || location == "" || err != nil || !webAddress.MatchString(to.String()) {
-			return s.readAnswer(response)
+			return s.readAnswer(got), nil
 		} else if hops == mostRedirects {
-			return nil, fmt.Errorf("%w: it redirects more than %d times", playwright.ErrPlaywright, mostRedirects)
+			return nil, unanswered{fmt.Errorf("it redirects more than %d times", mostRedirects)}
 		}
 		if status < http.StatusTemporaryRedirect && (wire.Method == http.MethodPost || status == http.StatusSeeOther && wire.Method != http.MethodHead) {
 			wire.Method, wire.Body = http.MethodGet, nil
@@ -115,30 +102,26 @@ func (s *session) exchange(client playwright.APIRequestContext, wire httpstep.Wi
 		}
 		if !address.SameHost(from, to) {
 			if s.vault.holdsSecret(string(wire.Body)) {
-				return nil, fmt.Errorf("%w: it was redirected to %s, and its body holds a secret", playwright.ErrPlaywright, to.Host)
+				return nil, unanswered{fmt.Errorf("it was redirected to %s, and its body holds a secret", to.Host)}
 			}
 			maps.DeleteFunc(wire.Headers, func(name, _ string) bool { return name != "content-type" && name != "accept" })
 		}
-		if wire.URL, err = to.String(), response.Dispose(); err != nil {
-			return nil, err
-		}
+		wire.URL = to.String()
 	}
 }
 
-func (s *session) readAnswer(response playwright.APIResponse) (*corev1.HttpAnswer, error) {
-	body, err := response.Body()
-	if err = errors.Join(err, response.Dispose()); err != nil {
-		return nil, err
-	}
+func (s *session) readAnswer(got reply) *corev1.HttpAnswer {
 	mask := func(text string) string { return s.vault.mask(strings.ToValidUTF8(text, "\ufffd")) }
-	answer := &corev1.HttpAnswer{Status: uint32(response.Status())}
-	for _, header := range response.HeadersArray() {
-		answer.Headers = append(answer.Headers, &corev1.HttpHeader{Name: header.Name, Value: mask(header.Value)})
+	answer := &corev1.HttpAnswer{Status: uint32(got.status)}
+	for _, name := range slices.Sorted(maps.Keys(got.header)) {
+		for _, value := range got.header[name] {
+			answer.Headers = append(answer.Headers, &corev1.HttpHeader{Name: name, Value: mask(value)})
+		}
 	}
-	if len(body) > largestAnswer {
+	if len(got.body) > largestAnswer {
 		answer.Unread = fmt.Sprintf("it is larger than %d MiB", largestAnswer>>20)
-	} else if answer.Body = mask(string(body)); json.Valid(body) && !json.Valid([]byte(answer.GetBody())) {
+	} else if answer.Body = mask(string(got.body)); json.Valid(got.body) && !json.Valid([]byte(answer.GetBody())) {
 		answer.Body, answer.Unread = "", "a secret's value stands in it outside a JSON string"
 	}
-	return answer, nil
+	return answer
 }

@@ -35,9 +35,10 @@ type session struct {
 	device    device
 	timeout   time.Duration
 	vault     *vault
-	// attachments, keepsCredentials and waiting are as in OpenRequest.
+	// attachments, keepsCredentials, requestsOnly and waiting are as in OpenRequest.
 	attachments      map[string]string
 	keepsCredentials bool
+	requestsOnly     bool
 	waiting          int
 
 	// home is the application's address. Secrets go only there, and to the trusted hosts.
@@ -93,6 +94,8 @@ type session struct {
 	browser  *corev1.Browser
 	scratch  string
 	video    *video
+	// client stands in for the context in a session that only sends requests.
+	client *ownClient
 
 	// mu guards what Playwright's events change. They arrive on the goroutine that
 	// also delivers its replies, so mu is never held across a call to Playwright.
@@ -122,7 +125,7 @@ func newSession(cfg Config, spares *spares, req *browserhostv1.OpenRequest, emul
 		}
 	}
 	s := &session{
-		workspace: req.GetWorkspace(), device: emulated,
+		workspace: req.GetWorkspace(), device: emulated, requestsOnly: req.GetRequestsOnly(),
 		cfg: cfg, spares: spares, waiting: int(req.GetWaiting()), title: req.GetTitle(), vault: v, attachments: req.GetAttachments(), keepsCredentials: req.GetKeepCredentials(),
 		folder:   blob.AttemptFolder(req.GetWorkspace(), req.GetExecutionId(), req.GetAttempt()),
 		mode:     cmp.Or(req.GetEvidence(), corev1.EvidenceMode_EVIDENCE_MODE_FULL),

@@ -183,6 +183,7 @@ func (a *attempt) prepare(ctx context.Context) (*corev1.Outcome, error) {
 		Title: a.flow.GetName(), Viewport: a.flow.GetViewport(), Evidence: a.options.GetEvidence(), Secrets: a.options.GetSecrets(),
 		Timeout: durationpb.New(a.timeout), Attachments: a.flow.GetAttachments(), KeepCredentials: a.options.GetKeepCredentials(), Waiting: waiting,
 		Environment: a.options.GetEnvironment(), BaseUrl: a.flow.GetBaseUrl(), ReadsMail: a.readsMail(), Device: a.options.GetDevice(),
+		RequestsOnly: flow.OnlySendsRequests(a.claim.Request, func(step *corev1.Step) []*corev1.Instruction { return a.readings[step].GetInstructions() }),
 	})
 	if code := status.Code(err); code == codes.Unavailable || code == codes.ResourceExhausted {
 		a.halt(fmt.Errorf("%w: %s", errTurnedAway, status.Convert(err).Message()))

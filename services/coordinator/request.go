@@ -40,7 +40,7 @@ func (r *stepRun) request(ctx context.Context, instruction *corev1.Instruction) 
 func (r *stepRun) sendSignedIn(ctx context.Context, instruction *corev1.Instruction) (*corev1.Outcome, error) {
 	sent, err := r.send(ctx, instruction)
 	request := instruction.GetRequest()
-	ownLogin := slices.ContainsFunc(request.GetHeaders(), func(h *corev1.HttpHeader) bool { return secret.IsSensitive(h.GetName()) })
+	ownLogin := request.GetBasicAuth() != "" || slices.ContainsFunc(request.GetHeaders(), func(h *corev1.HttpHeader) bool { return secret.IsSensitive(h.GetName()) })
 	if !r.login.untried || err != nil || request.GetWithoutCookies() || ownLogin {
 		return sent, err
 	}

@@ -34,8 +34,10 @@ type AnalyzeRequest struct {
 	// The hosts, besides that of url, that references may be fetched from. Each is as in Environment.trusted_hosts.
 	AllowedHosts []string `protobuf:"bytes,4,rep,name=allowed_hosts,json=allowedHosts,proto3" json:"allowed_hosts,omitempty"`
 	// Unset if any address may be reached.
-	Guard         *v1.Guard      `protobuf:"bytes,5,opt,name=guard,proto3" json:"guard,omitempty"`
-	Grant         *v1.ModelGrant `protobuf:"bytes,6,opt,name=grant,proto3" json:"grant,omitempty"`
+	Guard *v1.Guard      `protobuf:"bytes,5,opt,name=guard,proto3" json:"guard,omitempty"`
+	Grant *v1.ModelGrant `protobuf:"bytes,6,opt,name=grant,proto3" json:"grant,omitempty"`
+	// The names of the variables that runs will be given. One that is named for an id, as FILE_KEY is for {fileKey}, supplies it.
+	Variables     []string `protobuf:"bytes,7,rep,name=variables,proto3" json:"variables,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -123,6 +125,13 @@ func (x *AnalyzeRequest) GetGrant() *v1.ModelGrant {
 	return nil
 }
 
+func (x *AnalyzeRequest) GetVariables() []string {
+	if x != nil {
+		return x.Variables
+	}
+	return nil
+}
+
 type isAnalyzeRequest_Source interface {
 	isAnalyzeRequest_Source()
 }
@@ -188,14 +197,15 @@ var File_qamesh_apispec_v1_apispec_proto protoreflect.FileDescriptor
 
 const file_qamesh_apispec_v1_apispec_proto_rawDesc = "" +
 	"\n" +
-	"\x1fqamesh/apispec/v1/apispec.proto\x12\x11qamesh.apispec.v1\x1a\x19qamesh/core/v1/flow.proto\x1a\x1aqamesh/core/v1/model.proto\x1a\x1dqamesh/core/v1/scenario.proto\"\x96\x02\n" +
+	"\x1fqamesh/apispec/v1/apispec.proto\x12\x11qamesh.apispec.v1\x1a\x19qamesh/core/v1/flow.proto\x1a\x1aqamesh/core/v1/model.proto\x1a\x1dqamesh/core/v1/scenario.proto\"\xb4\x02\n" +
 	"\x0eAnalyzeRequest\x12\x12\n" +
 	"\x03url\x18\x01 \x01(\tH\x00R\x03url\x12/\n" +
 	"\x04file\x18\x02 \x01(\v2\x19.qamesh.core.v1.InputFileH\x00R\x04file\x121\n" +
 	"\x06others\x18\x03 \x03(\v2\x19.qamesh.core.v1.InputFileR\x06others\x12#\n" +
 	"\rallowed_hosts\x18\x04 \x03(\tR\fallowedHosts\x12+\n" +
 	"\x05guard\x18\x05 \x01(\v2\x15.qamesh.core.v1.GuardR\x05guard\x120\n" +
-	"\x05grant\x18\x06 \x01(\v2\x1a.qamesh.core.v1.ModelGrantR\x05grantB\b\n" +
+	"\x05grant\x18\x06 \x01(\v2\x1a.qamesh.core.v1.ModelGrantR\x05grant\x12\x1c\n" +
+	"\tvariables\x18\a \x03(\tR\tvariablesB\b\n" +
 	"\x06source\"G\n" +
 	"\x0fAnalyzeResponse\x124\n" +
 	"\banalysis\x18\x01 \x01(\v2\x18.qamesh.core.v1.AnalysisR\banalysis2g\n" +

@@ -262,7 +262,9 @@ type OpenRequest struct {
 	// The session may wait for mail, so the host notes how far the inbox has come.
 	ReadsMail bool `protobuf:"varint,15,opt,name=reads_mail,json=readsMail,proto3" json:"reads_mail,omitempty"`
 	// As in RunOptions.
-	Device        string `protobuf:"bytes,16,opt,name=device,proto3" json:"device,omitempty"`
+	Device string `protobuf:"bytes,16,opt,name=device,proto3" json:"device,omitempty"`
+	// The flow only sends requests, so the host sends them itself and starts no browser.
+	RequestsOnly  bool `protobuf:"varint,17,opt,name=requests_only,json=requestsOnly,proto3" json:"requests_only,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -407,6 +409,13 @@ func (x *OpenRequest) GetDevice() string {
 		return x.Device
 	}
 	return ""
+}
+
+func (x *OpenRequest) GetRequestsOnly() bool {
+	if x != nil {
+		return x.RequestsOnly
+	}
+	return false
 }
 
 type OpenResponse struct {
@@ -1840,7 +1849,7 @@ const file_qamesh_browserhost_v1_browserhost_proto_rawDesc = "" +
 	"\x12ListTargetsRequest\"K\n" +
 	"\x13ListTargetsResponse\x12\x1a\n" +
 	"\bbrowsers\x18\x01 \x03(\tR\bbrowsers\x12\x18\n" +
-	"\adevices\x18\x02 \x03(\tR\adevices\"\xd8\x05\n" +
+	"\adevices\x18\x02 \x03(\tR\adevices\"\xfd\x05\n" +
 	"\vOpenRequest\x12\x1c\n" +
 	"\tworkspace\x18\x01 \x01(\tR\tworkspace\x12!\n" +
 	"\fexecution_id\x18\x02 \x01(\tR\vexecutionId\x12\x18\n" +
@@ -1859,7 +1868,8 @@ const file_qamesh_browserhost_v1_browserhost_proto_rawDesc = "" +
 	"\bbase_url\x18\x0e \x01(\tR\abaseUrl\x12\x1d\n" +
 	"\n" +
 	"reads_mail\x18\x0f \x01(\bR\treadsMail\x12\x16\n" +
-	"\x06device\x18\x10 \x01(\tR\x06device\x1a>\n" +
+	"\x06device\x18\x10 \x01(\tR\x06device\x12#\n" +
+	"\rrequests_only\x18\x11 \x01(\bR\frequestsOnly\x1a>\n" +
 	"\x10AttachmentsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"A\n" +

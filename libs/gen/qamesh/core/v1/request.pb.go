@@ -90,33 +90,37 @@ const (
 	ResponseTest_RESPONSE_TEST_BELOW    ResponseTest = 7
 	ResponseTest_RESPONSE_TEST_AT_LEAST ResponseTest = 8
 	ResponseTest_RESPONSE_TEST_AT_MOST  ResponseTest = 9
+	// The field fits the JSON Schema that is the value.
+	ResponseTest_RESPONSE_TEST_MATCHES_SCHEMA ResponseTest = 10
 )
 
 // Enum value maps for ResponseTest.
 var (
 	ResponseTest_name = map[int32]string{
-		0: "RESPONSE_TEST_UNSPECIFIED",
-		1: "RESPONSE_TEST_IS",
-		2: "RESPONSE_TEST_CONTAINS",
-		3: "RESPONSE_TEST_EXISTS",
-		4: "RESPONSE_TEST_EMPTY",
-		5: "RESPONSE_TEST_LENGTH",
-		6: "RESPONSE_TEST_ABOVE",
-		7: "RESPONSE_TEST_BELOW",
-		8: "RESPONSE_TEST_AT_LEAST",
-		9: "RESPONSE_TEST_AT_MOST",
+		0:  "RESPONSE_TEST_UNSPECIFIED",
+		1:  "RESPONSE_TEST_IS",
+		2:  "RESPONSE_TEST_CONTAINS",
+		3:  "RESPONSE_TEST_EXISTS",
+		4:  "RESPONSE_TEST_EMPTY",
+		5:  "RESPONSE_TEST_LENGTH",
+		6:  "RESPONSE_TEST_ABOVE",
+		7:  "RESPONSE_TEST_BELOW",
+		8:  "RESPONSE_TEST_AT_LEAST",
+		9:  "RESPONSE_TEST_AT_MOST",
+		10: "RESPONSE_TEST_MATCHES_SCHEMA",
 	}
 	ResponseTest_value = map[string]int32{
-		"RESPONSE_TEST_UNSPECIFIED": 0,
-		"RESPONSE_TEST_IS":          1,
-		"RESPONSE_TEST_CONTAINS":    2,
-		"RESPONSE_TEST_EXISTS":      3,
-		"RESPONSE_TEST_EMPTY":       4,
-		"RESPONSE_TEST_LENGTH":      5,
-		"RESPONSE_TEST_ABOVE":       6,
-		"RESPONSE_TEST_BELOW":       7,
-		"RESPONSE_TEST_AT_LEAST":    8,
-		"RESPONSE_TEST_AT_MOST":     9,
+		"RESPONSE_TEST_UNSPECIFIED":    0,
+		"RESPONSE_TEST_IS":             1,
+		"RESPONSE_TEST_CONTAINS":       2,
+		"RESPONSE_TEST_EXISTS":         3,
+		"RESPONSE_TEST_EMPTY":          4,
+		"RESPONSE_TEST_LENGTH":         5,
+		"RESPONSE_TEST_ABOVE":          6,
+		"RESPONSE_TEST_BELOW":          7,
+		"RESPONSE_TEST_AT_LEAST":       8,
+		"RESPONSE_TEST_AT_MOST":        9,
+		"RESPONSE_TEST_MATCHES_SCHEMA": 10,
 	}
 )
 
@@ -166,8 +170,12 @@ type Request struct {
 	FollowRedirects bool           `protobuf:"varint,7,opt,name=follow_redirects,json=followRedirects,proto3" json:"follow_redirects,omitempty"`
 	// It neither has the browser's cookies nor changes them.
 	WithoutCookies bool `protobuf:"varint,8,opt,name=without_cookies,json=withoutCookies,proto3" json:"without_cookies,omitempty"`
-	unknownFields  protoimpl.UnknownFields
-	sizeCache      protoimpl.SizeCache
+	// The form goes as multipart/form-data. A field that is named FIELD@FILE is then a file, with its value as the content.
+	Multipart bool `protobuf:"varint,9,opt,name=multipart,proto3" json:"multipart,omitempty"`
+	// USER:PASSWORD, for the Authorization header; empty for none.
+	BasicAuth     string `protobuf:"bytes,10,opt,name=basic_auth,json=basicAuth,proto3" json:"basic_auth,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Request) Reset() {
@@ -267,6 +275,20 @@ func (x *Request) GetWithoutCookies() bool {
 		return x.WithoutCookies
 	}
 	return false
+}
+
+func (x *Request) GetMultipart() bool {
+	if x != nil {
+		return x.Multipart
+	}
+	return false
+}
+
+func (x *Request) GetBasicAuth() string {
+	if x != nil {
+		return x.BasicAuth
+	}
+	return ""
 }
 
 type isRequest_Body interface {
@@ -421,7 +443,7 @@ type ResponseCheck struct {
 	// A header's name, or a field's path such as items[0].id.
 	Name string       `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
 	Test ResponseTest `protobuf:"varint,3,opt,name=test,proto3,enum=qamesh.core.v1.ResponseTest" json:"test,omitempty"`
-	// What the test compares with. For a status, x stands for any digit.
+	// What the test compares with. For a status, x stands for any digit, and " or " separates alternatives.
 	Value string `protobuf:"bytes,4,opt,name=value,proto3" json:"value,omitempty"`
 	// The value is a bare number, true, false or null, which no JSON string equals.
 	Typed bool `protobuf:"varint,5,opt,name=typed,proto3" json:"typed,omitempty"`
@@ -660,7 +682,7 @@ var File_qamesh_core_v1_request_proto protoreflect.FileDescriptor
 
 const file_qamesh_core_v1_request_proto_rawDesc = "" +
 	"\n" +
-	"\x1cqamesh/core/v1/request.proto\x12\x0eqamesh.core.v1\"\x87\x02\n" +
+	"\x1cqamesh/core/v1/request.proto\x12\x0eqamesh.core.v1\"\xc4\x02\n" +
 	"\aRequest\x12\x16\n" +
 	"\x06method\x18\x01 \x01(\tR\x06method\x12\x10\n" +
 	"\x03url\x18\x02 \x01(\tR\x03url\x124\n" +
@@ -669,7 +691,11 @@ const file_qamesh_core_v1_request_proto_rawDesc = "" +
 	"\x04form\x18\x05 \x01(\tH\x00R\x04form\x12\x14\n" +
 	"\x04text\x18\x06 \x01(\tH\x00R\x04text\x12)\n" +
 	"\x10follow_redirects\x18\a \x01(\bR\x0ffollowRedirects\x12'\n" +
-	"\x0fwithout_cookies\x18\b \x01(\bR\x0ewithoutCookiesB\x06\n" +
+	"\x0fwithout_cookies\x18\b \x01(\bR\x0ewithoutCookies\x12\x1c\n" +
+	"\tmultipart\x18\t \x01(\bR\tmultipart\x12\x1d\n" +
+	"\n" +
+	"basic_auth\x18\n" +
+	" \x01(\tR\tbasicAuthB\x06\n" +
 	"\x04body\"6\n" +
 	"\n" +
 	"HttpHeader\x12\x12\n" +
@@ -704,7 +730,7 @@ const file_qamesh_core_v1_request_proto_rawDesc = "" +
 	"\x14RESPONSE_PART_STATUS\x10\x01\x12\x18\n" +
 	"\x14RESPONSE_PART_HEADER\x10\x02\x12\x16\n" +
 	"\x12RESPONSE_PART_BODY\x10\x03\x12\x17\n" +
-	"\x13RESPONSE_PART_FIELD\x10\x04*\x95\x02\n" +
+	"\x13RESPONSE_PART_FIELD\x10\x04*\xb7\x02\n" +
 	"\fResponseTest\x12\x1d\n" +
 	"\x19RESPONSE_TEST_UNSPECIFIED\x10\x00\x12\x14\n" +
 	"\x10RESPONSE_TEST_IS\x10\x01\x12\x1a\n" +
@@ -715,7 +741,9 @@ const file_qamesh_core_v1_request_proto_rawDesc = "" +
 	"\x13RESPONSE_TEST_ABOVE\x10\x06\x12\x17\n" +
 	"\x13RESPONSE_TEST_BELOW\x10\a\x12\x1a\n" +
 	"\x16RESPONSE_TEST_AT_LEAST\x10\b\x12\x19\n" +
-	"\x15RESPONSE_TEST_AT_MOST\x10\tB\xb5\x01\n" +
+	"\x15RESPONSE_TEST_AT_MOST\x10\t\x12 \n" +
+	"\x1cRESPONSE_TEST_MATCHES_SCHEMA\x10\n" +
+	"B\xb5\x01\n" +
 	"\x12com.qamesh.core.v1B\fRequestProtoP\x01Z7github.com/qamesh/qamesh/libs/gen/qamesh/core/v1;corev1\xa2\x02\x03QCX\xaa\x02\x0eQamesh.Core.V1\xca\x02\x0eQamesh\\Core\\V1\xe2\x02\x1aQamesh\\Core\\V1\\GPBMetadata\xea\x02\x10Qamesh::Core::V1b\x06proto3"
 
 var (
