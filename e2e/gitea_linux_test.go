@@ -1,10 +1,16 @@
 package e2e
 
 import (
+	"encoding/json"
+	"fmt"
+	"maps"
 	"net"
 	"net/http"
 	"os"
 	"os/exec"
+	"regexp"
+	"slices"
+	"strings"
 	"syscall"
 	"testing"
 	"time"
@@ -13,8 +19,8 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-func TestTwoFactorLoginOnGitea(t *testing.T) {
-	t.Parallel()
+// serveGitea serves one until the test ends, and returns its URL.
+func serveGitea(t *testing.T) string {
 	const script = "../../shared/realapps/apps/gitea"
 	if _, err := os.Stat(script); err != nil {
 		t.Skip("the corpus of real applications is not beside this repository")
@@ -32,7 +38,12 @@ func TestTwoFactorLoginOnGitea(t *testing.T) {
 		response, err := http.Get("http://" + address)
 		return err == nil && response.Body.Close() == nil
 	}, 2*patience, 200*time.Millisecond)
+	return "http://" + address
+}
 
+func TestTwoFactorLoginOnGitea(t *testing.T) {
+	t.Parallel()
+	base := serveGitea(t)
 	results := command(t, unpack(t, `
 -- gitea.yaml --
 - name: Enrol and sign in
@@ -50,6 +61,41 @@ func TestTwoFactorLoginOnGitea(t *testing.T) {
     - The page says 'Your passcode is incorrect'
     - Type the one-time code for ${TOTP_SECRET} in the Passcode field and click Verify
     - I am logged in as bob
-`), "run", "gitea.yaml", "--base-url", "http://"+address, "--secret", "PASSWORD", "--evidence", "none", "--timeout", "30s").env("PASSWORD=QaPass456!").wait(0)
+`), "run", "gitea.yaml", "--base-url", base, "--secret", "PASSWORD", "--evidence", "none", "--timeout", "30s").env("PASSWORD=QaPass456!").wait(0)
 	assert.Equal(t, `${TOTP_SECRET} is "⟦TOTP_SECRET⟧".`, results[0].Steps[4].Seen)
+}
+
+// It is a measurement: it logs how many flows of each kind pass, and why the others do not.
+func TestGeneratedFlowsOnGitea(t *testing.T) {
+	if os.Getenv("MEASURE_GITEA") == "" {
+		t.Skip("it takes minutes: run make measure-gitea")
+	}
+	base := serveGitea(t)
+	r := command(t, t.TempDir(), "generate", "openapi", base+"/swagger.v1.json", "-o", "gitea.yaml", "--base-url", base, "--verify",
+		"--var", "API_USER=alice", "--secret", "API_PASSWORD", "--evidence", "none", "--timeout", "1m").env("API_PASSWORD=QaPass456!")
+	_ = r.cmd.Run() // Some flows fail.
+	var results []result
+	require.NoError(t, json.Unmarshal(read(t, r.json), &results), r.stderr.String())
+	facts, _, _ := strings.Cut(r.stdout.String(), "\n\n")
+	t.Log(facts)
+
+	kind, varying := regexp.MustCompile(`works$|makes what|refuses (the wrong type|a request without( credentials)?)?`), regexp.MustCompile(`qa\d+\w|\d{4,}`)
+	works, tally := map[string]bool{}, map[string]int{}
+	for _, got := range results {
+		words := strings.Fields(got.Flow)
+		operation, found := words[0]+" "+words[1], kind.FindString(got.Flow)
+		if found == "works" {
+			works[operation] = got.Status == "PASS"
+		}
+		tally["all: "+got.Status]++
+		tally[fmt.Sprintf("%s, where the valid request passes is %t: %s", found, works[operation], got.Status)]++
+		if got.Status != "PASS" && (works[operation] || found == "works") {
+			t.Logf("%s: %s", got.Flow, varying.ReplaceAllString(got.Reason, "…"))
+		}
+	}
+	for _, line := range slices.Sorted(maps.Keys(tally)) {
+		t.Logf("%4d %s", tally[line], line)
+	}
+	assert.Zero(t, tally["all: ERROR"], "each flow gets a verdict")
+	assert.NotZero(t, tally["all: PASS"])
 }

@@ -14,6 +14,8 @@ func TestCredentialsInRequestsAreFound(t *testing.T) {
 		`GET /me with header 'Authorization: Bearer abc.def' and header X-Api-Key 'k-2'`:          {"abc.def", "k-2"},
 		`GET /me with bearer token abc.def`:                                                       {"abc.def"},
 		`POST /login with JSON {“password”: “a b”} and header 'Authorization: Basic eDp5'`:        {"a b", "eDp5"},
+		`GET /me with basic auth 'ann:a:b c'`:                                                     {"a:b c"},
+		`GET /me with basic auth 'ann:hunter2' somehow`:                                           {"ann:hunter2"},
 		`GET http://ann:hunter2@localhost/`:                                                       {"hunter2"},
 		`GET /me with header 'Accept: text/csv'`:                                                  nil,
 	} {
@@ -33,6 +35,19 @@ func TestStepsAboutAPageAreNotTakenForHTTP(t *testing.T) {
 	} {
 		_, taken := readRequest(step)
 		assert.False(t, taken, step)
+	}
+}
+
+func TestRequestStepsThatCannotWorkAreRefused(t *testing.T) {
+	for step, want := range map[string]string{
+		`The response matches the schema {"$ref": "other.json"}`:          "it has a $ref",
+		`The response matches the schema {"id": 1, "name": "Tea"}`:        "every answer would fit it",
+		`The response matches the schema {"type": "text"}`:                `what it has at "type"`,
+		`The response matches the schema {"const": "${ID}"}`:              "cannot hold a variable",
+		`GET /me with basic auth 'ann'`:                                   "needs a user and a password",
+		`GET /me with basic auth 'ann:${PASSWORD}' and bearer token ${T}`: "Authorization twice",
+	} {
+		assert.Contains(t, Read([]string{step})[0].Problem, want, step)
 	}
 }
 

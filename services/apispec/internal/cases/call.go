@@ -28,7 +28,9 @@ type call struct {
 	// open is set if it may go without credentials, and own if its path leads into something that the flow has made.
 	open, own bool
 	// borrowed is set if it names something that was there before, and that the user did not choose.
-	borrowed, cookieless bool
+	borrowed bool
+	// cookieless is set if it must not have the cookies that earlier requests got.
+	cookieless bool
 	// places is the resource that it puts at its own address, and aimed the one that its body names for an update.
 	places, aimed *resource
 	// mediaType and body describe what it sends; they are empty if that is nothing.
@@ -66,7 +68,7 @@ func (s *script) prepare(op *spec.Operation) (c *call, err error) {
 	if c.credentials, c.open, err = s.credentials(op); err != nil {
 		return nil, err
 	}
-	for _, step := range []func(*call) error{s.fillPath, s.fillParameters, s.fillBody, s.fillIDs, s.aim, s.checkHarm} {
+	for _, step := range []func(*call) error{s.fillPath, s.fillParameters, s.fillBody, s.fillLogin, s.fillIDs, s.aim, s.fillChange, s.checkHarm} {
 		if err := step(c); err != nil {
 			return nil, err
 		}
@@ -81,7 +83,7 @@ func (s *script) fillParameters(c *call) error {
 		ignored := p.In == "header" && slices.Contains([]string{"accept", "content-type", "content-length"}, strings.ToLower(p.Name))
 		if !p.Required || p.In == "path" || taken || ignored {
 			continue
-		} else if secret.IsSensitive(p.Name) && !secret.IsPassword(p.Name) && p.In != "query" {
+		} else if isCredential(p) {
 			c.credentials, c.open = append(c.credentials, &credential{in: p.In, name: p.Name, value: "${" + secretName(p.Name) + "}"}), false
 			continue
 		}
@@ -94,6 +96,14 @@ func (s *script) fillParameters(c *call) error {
 		c.values = with(c.values, []string{p.In, p.Name}, value).(object)
 	}
 	return nil
+}
+
+// isCredential leaves out a query's tokens, such as pageToken, unless the whole name says so.
+func isCredential(p *openapi3.Parameter) bool {
+	if p.In == "query" {
+		return slices.Contains([]string{"apikey", "accesstoken", "authtoken"}, plainName(p.Name))
+	}
+	return secret.IsSensitive(p.Name) && !secret.IsPassword(p.Name)
 }
 
 func schemaOf(p *openapi3.Parameter) *openapi3.SchemaRef {
@@ -163,12 +173,8 @@ func (s *script) fillBody(c *call) error {
 	if shape := s.shape(media.Schema); shape.Type == nil && shape.kind() == "string" && isJSON(kind) {
 		value, err = verbatim(media.Example), shape.fault
 	}
-	if c.values["body"] = value; err != nil {
-		return err
-	} else if c.op.Method == http.MethodPost && signIn.MatchString(c.op.Path) {
-		return s.fillLogin(c)
-	}
-	return nil
+	c.values["body"] = value
+	return err
 }
 
 // verbatim is the body of an operation that says nothing of it but, perhaps, an example.
@@ -181,10 +187,16 @@ func verbatim(example any) any {
 
 // fillLogin takes a real account from variables, since one that is made up would be refused.
 func (s *script) fillLogin(c *call) error {
+	if !signIn.MatchString(c.op.Path) || c.own {
+		return nil
+	}
 	all := slices.DeleteFunc(s.slots(c), func(each slot) bool {
-		return each.path[0] != "body" || !secret.IsSensitive(each.name()) && !slices.Contains([]string{"email", "username", "login", "user", "clientid"}, plainName(each.name())) ||
-			each.shape.kind() != "string" || at(c.values, each.path) == nil && !secret.IsPassword(each.name())
+		ofAccount := secret.IsSensitive(each.name()) || slices.Contains([]string{"email", "username", "login", "user", "clientid"}, plainName(each.name()))
+		return !ofAccount || each.shape.kind() != "string" || at(c.values, each.path) == nil && !secret.IsPassword(each.name())
 	})
+	if !slices.ContainsFunc(all, func(each slot) bool { return secret.IsSensitive(each.name()) }) {
+		return nil
+	}
 	var missing []string
 	for _, each := range all {
 		name := variableName("login", each.name())

@@ -1,6 +1,9 @@
 package cases
 
 import (
+	"slices"
+	"strings"
+
 	"github.com/qamesh/qamesh/libs/scenario"
 	"github.com/qamesh/qamesh/services/apispec/internal/spec"
 )
@@ -23,6 +26,7 @@ func (s *script) sent(c *call, wanted *resource) (readable *resource) {
 		s.tidy(c.places)
 		return c.places
 	}
+	s.follow(c)
 	having := func(method string) *resource {
 		for _, m := range s.made[c.op] {
 			if s.operation(method, m.of.key) != nil {
@@ -57,6 +61,18 @@ func (s *script) sent(c *call, wanted *resource) (readable *resource) {
 		s.note("What %s makes is not deleted, because no operation is known to do that.", c.op)
 	}
 	return wanted
+}
+
+// follow reads a slug again after an update, since it may have changed with the title.
+func (s *script) follow(c *call) {
+	target := s.routes[c.op].target()
+	found := s.bound[target]
+	if !isUpdate(c.op) || len(found.values) != 1 || found.field == nil || plainName(found.field[len(found.field)-1]) != "slug" || !s.has(s.result(c.op), found.field) {
+		return
+	}
+	if name := strings.Trim(found.values[0], "${}"); slices.Contains(s.defined, name) {
+		s.add("Remember the response field %s as %s", scenario.Quote(fieldPath(found.field)), name)
+	}
 }
 
 func (s *script) remember(field []string, name string) string {

@@ -24,7 +24,7 @@ type credential struct {
 const tokenVariable = "${API_TOKEN}"
 
 // prefixInProse finds the word that a description puts before the token.
-var prefixInProse = regexp.MustCompile(`Authorization: *([A-Za-z]+) +\S|\b(Bearer)\b|["'\x60]([Tt]oken)[ "'\x60]`)
+var prefixInProse = regexp.MustCompile(`Authorization: *([A-Za-z]+) +\S|\b(Bearer)\b|(?:["'\x60]|\n +)([Tt]oken|JWT)[ "'\x60]`)
 
 // credentialFor returns nil for a scheme that steps cannot send.
 func credentialFor(scheme *openapi3.SecurityScheme) *credential {
@@ -70,7 +70,7 @@ func (p *plan) credentials(op *spec.Operation) (chosen []*credential, optional b
 		}
 	}
 	if chosen == nil && !optional {
-		return nil, false, errors.New("it needs credentials that the document does not define, or that steps cannot send")
+		return nil, false, errors.New("it needs credentials that the document does not define, or that cannot be sent together")
 	}
 	return chosen, optional, nil
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/qamesh/qamesh/services/apispec/internal/spec"
 )
 
-var destructive = []string{"delete", "remove", "destroy", "purge", "clear", "wipe", "drop", "truncate", "reset", "revoke", "deactivate", "disable", "shutdown", "restart", "trash"}
+var destructive = []string{"delete", "remove", "destroy", "purge", "clear", "wipe", "drop", "truncate", "reset", "revoke", "deactivate", "disable", "shutdown", "restart", "trash", "archive", "redact"}
 
 // destroys is true for a DELETE, and for another write whose name or last part of its path says as much.
 func destroys(op *spec.Operation) bool {

@@ -143,7 +143,13 @@ func (s *script) byNaming(c *call, r *resource) error {
 	return s.place(c, r, namer)
 }
 
+// chosen matches the parameters whose value may be the client's to choose, which that of {sha} is not.
+var chosen = regexp.MustCompile(`(name|slug|key|path|id)$`)
+
 func (p *plan) namer(r *resource) *spec.Operation {
+	if name := r.params[0].Name; !chosen.MatchString(plainName(name)) && singular(name) != r.noun {
+		return nil
+	}
 	for _, method := range []string{http.MethodPost, http.MethodPut} {
 		if op := p.operation(method, r.key); op != nil && len(r.params) == 1 && op.Responses.Value("201") != nil && p.shape(schemaOf(r.params[0])).kind() == "string" {
 			return op

@@ -107,6 +107,11 @@ func (p *plan) survey() {
 				p.addMaker(op, r)
 			}
 		}
+		// What POST /users makes may be found only as /profiles/{username}.
+		noun, named := strings.CutSuffix(plainName(r.params[0].Name), "name")
+		if named && len(r.makers)+len(p.byNoun[noun]) == 0 && len(posts[noun]) > 0 && r.parent == "" && p.operation("PUT", r.key) == nil {
+			p.addMaker(posts[noun][0], r)
+		}
 	}
 }
 

@@ -3,10 +3,12 @@ package cases
 import (
 	"cmp"
 	"net/http"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/qamesh/qamesh/libs/scenario"
+	"github.com/qamesh/qamesh/libs/secret"
 	"github.com/qamesh/qamesh/services/apispec/internal/spec"
 )
 
@@ -20,9 +22,6 @@ func (s *script) succeed(c *call) *resource {
 // exercise sends a call, checks its answer and, where that can be read, that it has had its effect.
 func (s *script) exercise(c *call) {
 	r := s.routes[c.op]
-	if isUpdate(c.op) && c.places == nil {
-		c = s.withChange(c)
-	}
 	made := s.succeed(c)
 	s.checkSchema(c.op)
 	switch target := r.target(); {
@@ -51,29 +50,51 @@ func (p *plan) has(shape *Shape, path []string) bool {
 	return field != nil && !p.shape(field).WriteOnly && !slices.ContainsFunc(path, func(key string) bool { return !safeKey.MatchString(key) })
 }
 
-func (s *script) checkField(path []string, template string) {
-	s.add("The response field %s is %s", scenario.Quote(fieldPath(path)), scenario.QuoteTemplate(template))
+func (s *script) checkField(path []string, value any) {
+	written := asText(value)
+	if _, isText := value.(string); isText {
+		written = scenario.QuoteTemplate(written)
+	}
+	s.add("The response field %s is %s", scenario.Quote(fieldPath(path)), written)
 }
 
-// withChange puts a new text in one field of an update, so that one which does nothing is found out.
-func (s *script) withChange(c *call) *call {
+// fillChange puts a new value in one field of an update, so that one which does nothing is found out.
+func (s *script) fillChange(c *call) error {
+	if !isUpdate(c.op) || c.places != nil {
+		return nil
+	}
 	// A new name could move a thing that is known by its name.
 	last := cmp.Or(c.aimed, s.routes[c.op].last())
 	keepsPlace := c.own && (isID(last.params[0].Name) || s.shape(schemaOf(last.params[0])).numeric())
-	word := s.unique()
-	for _, fits := range []func(string) bool{describing.MatchString, func(name string) bool { return keepsPlace && naming.MatchString(name) }} {
-		for _, each := range s.slots(c) {
-			if each.path[0] == "body" && each.shape.kind() == "string" && each.shape.Format == "" && fits(plainName(each.name())) && each.shape.allows(word) {
-				return c.changed(each.path, word)
+	word, slots := s.unique(), s.slots(c)
+	for _, change := range []struct {
+		fits  func(name string) bool
+		value any
+	}{
+		{describing.MatchString, word},
+		{func(name string) bool { return keepsPlace && naming.MatchString(name) }, word},
+		{func(name string) bool { return c.own && amount.MatchString(name) }, 3.0},
+		{func(name string) bool { return c.own && flag.MatchString(name) }, true},
+	} {
+		for _, each := range slots {
+			if each.path[0] == "body" && each.shape.Type != nil && formats[each.shape.Format] == "" && change.fits(plainName(each.name())) && each.shape.allows(change.value) {
+				*c = *c.changed(each.path, change.value)
+				return nil
 			}
 		}
 	}
-	return c
+	return nil
 }
 
-// readBack reads what a call has written, and looks for the unique words that it sent.
+// amount and flag match the numbers and the booleans that can change with no effect on other fields.
+var (
+	amount = regexp.MustCompile(`(price|amount|quantity|count|stock|age|priority|rating)$`)
+	flag   = regexp.MustCompile(`^(is)?(done|completed?|read|pinned|starred)$`)
+)
+
+// readBack reads what a call has written, and looks for the unique words, the numbers and the booleans that it sent.
 func (s *script) readBack(c *call, key string) {
-	const mostFields = 3
+	const mostFields = 4
 	read := s.aside("GET", key)
 	if read == nil {
 		return
@@ -82,19 +103,27 @@ func (s *script) readBack(c *call, key string) {
 	s.add("The response status is %s", statuses(read.op))
 	result, checked := s.result(read.op), 0
 	for _, each := range s.slots(c) {
-		sent, _ := at(c.values, each.path).(string)
-		if each.path[0] != "body" || !strings.HasPrefix(sent, "qa{") || strings.Contains(sent, "@") || checked == mostFields {
-			continue
-		}
+		sent := at(c.values, each.path)
 		// The answer may have an envelope that the request has not.
 		for _, path := range [][]string{each.path[1:], slices.Concat([]string{"data"}, each.path[1:])} {
-			if s.has(result, path) && s.within(result, path).kind() == "string" {
+			if each.path[0] == "body" && isKept(sent, each) && checked < mostFields && s.has(result, path) && s.within(result, path).kind() == each.shape.kind() {
 				s.checkField(path, sent)
 				checked++
 				break
 			}
 		}
 	}
+}
+
+// isKept is true for a value that an API has no reason to hide or to rewrite.
+func isKept(sent any, in slot) bool {
+	switch sent := sent.(type) {
+	case float64, bool:
+		return true
+	case string:
+		return strings.HasPrefix(sent, "qa{") && !strings.Contains(sent, "@") && !secret.IsSensitive(in.name())
+	}
+	return false
 }
 
 // lifecycle takes what a POST makes through its update and its deletion. It returns false if there are not both.

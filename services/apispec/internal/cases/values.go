@@ -118,6 +118,10 @@ func (s *script) fields(c *call, shape *Shape, hint object, depth int) (object, 
 			}
 		}
 	}
+	// An account that is made with no password is seldom accepted, whatever the schema says.
+	if shape.Properties["password"] != nil && s.creates(c.op) {
+		names = append(names, "password")
+	}
 	fields := object{}
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
 		if s.shape(shape.Properties[name]).ReadOnly {
@@ -186,6 +190,8 @@ func (s *script) texts(c *call, f Field, shape *Shape) []any {
 	phrase := strings.Join(words(f.Name), " ")
 	if known := formats[shape.Format]; known != "" {
 		return []any{known, fromPattern(shape.Pattern, 8)}
+	} else if strings.Contains(plainName(shape.Description+f.Name), "base64") && shape.allows(formats["byte"]) {
+		return []any{formats["byte"]}
 	}
 	if !s.asked[f] && !secret.IsSensitive(f.Name) && !describing.MatchString(phrase) {
 		s.asked[f], s.blanks = true, append(s.blanks, Blank{f, shape, c.op.String()})
@@ -197,6 +203,8 @@ func (s *script) texts(c *call, f Field, shape *Shape) []any {
 	options := []any{scenario.Sample(phrase), s.unique()}
 	if strings.HasSuffix(phrase, "color") || strings.HasSuffix(phrase, "colour") {
 		options[0] = "#336699"
+	} else if options[0] == scenario.Sample("") {
+		options = options[1:] // One word suits more fields than two do.
 	}
 	for _, times := range []int{8, 1, 0, int(min(shape.MinLength, longestText))} {
 		if made := fromPattern(shape.Pattern, times); made != "" {
