@@ -43,9 +43,25 @@ func (s *stop) forms() (all []form) {
 		if at := slices.IndexFunc(buttons, scope.Holds); at >= 0 && scope.Node != s.Whole().Node {
 			f.submit = buttons[at]
 		}
-		// One in the header is on every page.
-		if f.fields != nil && len(all) < mostForms && (s.from == nil || s.Main().Holds(f.fields[0])) {
+		if f.fields != nil && len(all) < mostForms {
 			all = append(all, f)
+		}
+	}
+	return all
+}
+
+// forms returns those on the pages that a task speaks of or, with none, on all. One that is on several pages counts on the first.
+func (s *site) forms(task string) (all []form) {
+	seen := map[string]bool{}
+	for _, at := range s.pages {
+		for _, f := range at.forms() {
+			wording := f.name()
+			for _, field := range f.fields {
+				wording += "\n" + f.Name(field)
+			}
+			if !seen[wording] && (task == "" || at.concerns(task)) {
+				seen[wording], all = true, append(all, f)
+			}
 		}
 	}
 	return all
@@ -66,7 +82,9 @@ func (f form) having(word string) []match.Region {
 	return slices.DeleteFunc(slices.Clone(f.fields), func(field match.Region) bool { return !strings.Contains(f.kindOf(field), word) })
 }
 
-func (f form) isSearch() bool { return len(f.fields) == 1 && len(f.having("search")) == 1 }
+func (f form) isSearch() bool {
+	return len(f.fields) == 1 && (len(f.having("search")) == 1 || f.submit.Node != nil && strings.EqualFold(f.Name(f.submit), "search"))
+}
 
 var signsIn = regexp.MustCompile(`(?i)^(log|sign) ?(in|on)$`)
 
@@ -110,12 +128,10 @@ func (f form) trials() (all []trial) {
 
 // trials returns those that have yet to run.
 func (s *site) trials(task string) (probes []*testgenv1.Probe) {
-	for _, at := range s.pages {
-		for _, f := range at.forms() {
-			for _, each := range f.trials() {
-				if s.visits[strings.Join(each.steps, "\n")] == nil && (task == "" || at.concerns(task)) {
-					probes = append(probes, &testgenv1.Probe{Steps: each.steps})
-				}
+	for _, f := range s.forms(task) {
+		for _, each := range f.trials() {
+			if s.visits[strings.Join(each.steps, "\n")] == nil {
+				probes = append(probes, &testgenv1.Probe{Steps: each.steps})
 			}
 		}
 	}
@@ -123,7 +139,7 @@ func (s *site) trials(task string) (probes []*testgenv1.Probe) {
 }
 
 func (f form) propose(app *site, out *result) {
-	origin, title := "the form "+scenario.Quote(f.name())+" on "+f.landed, f.name()+" on "+f.landed+" "
+	origin, title := "the form "+scenario.Quote(f.name())+" on "+f.landed, "The "+f.name()+" form "
 	if !f.isSearch() {
 		steps, checks := []string{f.opening()}, []string{}
 		for _, field := range f.fields {
@@ -171,7 +187,9 @@ func (f form) refusal(visit *testgenv1.Visit) (checks []string, problem string) 
 			checks = append(checks, cmp.Or(after.stepFor("Verify %s is focused", field), "Verify the URL is "+f.landed))
 		}
 	}
-	if checks == nil {
+	if checks == nil && f.isSearch() {
+		return nil, "The page said nothing new to check for."
+	} else if checks == nil {
 		return nil, "Nothing on the page said that it was turned down, which may be a bug."
 	}
 	return checks, ""

@@ -20,13 +20,13 @@ func (s *site) propose(task string, out *result) {
 			out.omit(at.origin(), "", "It did not open. "+at.trouble())
 		case slices.Contains(s.pages, at):
 			out.add(at.smoke())
-			for _, f := range at.forms() {
-				f.propose(s, out)
-			}
-		case at.landed != at.address:
+		case identity(at.landed) != identity(at.address):
 			path, _, _ := strings.Cut(at.landed, "?")
 			out.add(proposal(at.address+" leads to "+path, at.origin(), "edge-case", at.opening(), "Verify the URL is "+path))
 		}
+	}
+	for _, f := range s.forms(task) {
+		f.propose(s, out)
 	}
 	if task == "" && s.avoided != nil {
 		out.omit("links that may change something", strings.Join(s.avoided, ", "), "They were not followed.")
@@ -54,8 +54,10 @@ func (s *stop) concerns(task string) bool {
 	}
 	if s.Page != nil {
 		about += " " + s.title()
-		for _, f := range s.forms() {
-			about += " " + f.name()
+		for _, button := range s.controls(match.ToClick) {
+			if button.GetRole() == "button" && s.Main().Holds(button) {
+				about += " " + s.Name(button)
+			}
 		}
 	}
 	joined := strings.NewReplacer("log in", "login", "sign in", "login", "signin", "login", "logging in", "login", "signing in", "login", "sign up", "signup", "signing up", "signup", "register", "signup", "registration", "signup", "/", " ")
@@ -87,7 +89,7 @@ func (s *stop) smoke() *draft {
 	if len(checks) == 0 && s.GetTitle() != "" && !isVolatile(s.GetTitle()) {
 		checks = append(checks, "Verify the page title is "+scenario.Quote(s.GetTitle()))
 	}
-	return proposal("Open "+s.landed+": "+s.title(), s.origin(), "smoke", append(steps, checks...)...)
+	return proposal("Open "+identity(s.landed)+": "+s.title(), s.origin(), "smoke", append(steps, checks...)...)
 }
 
 // isVolatile is true of text that may be different the next time.

@@ -3,6 +3,7 @@ package testgen
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"net/url"
 	"path"
 	"regexp"
@@ -21,7 +22,7 @@ import (
 const (
 	deepestLink = 3
 	// mostAlike is how many addresses that differ only in an id or a query are opened.
-	mostAlike    = 3
+	mostAlike    = 4
 	mostControls = 2000
 )
 
@@ -81,7 +82,7 @@ func newSite(req *testgenv1.ComposeRequest) (*site, error) {
 // retrace goes breadth first, as far as the visits reach.
 func (s *site) retrace() {
 	queue := []*stop{{address: s.addressOf(s.base)}}
-	known, alike, shown := map[string]bool{queue[0].address: true}, map[string]int{}, map[string]bool{}
+	known, alike, shown := map[string]bool{identity(queue[0].address): true}, map[string]int{}, map[string]bool{}
 	for i := 0; i < len(queue); i++ {
 		at, visit := queue[i], s.visits[queue[i].opening()]
 		if visit == nil {
@@ -98,18 +99,18 @@ func (s *site) retrace() {
 		} else if i == 0 && address.SameSite(s.base.Hostname(), here.Hostname()) {
 			s.base.Scheme, s.base.Host = here.Scheme, here.Host // It may have gone on to https, or to www.
 		}
-		if at.landed = s.addressOf(here); at.landed == "" || shown[at.landed] || at.isBroken() {
+		if at.landed = s.addressOf(here); at.landed == "" || shown[identity(at.landed)] || at.isBroken() {
 			continue
 		}
-		shown[at.landed], known[at.landed], s.pages = true, true, append(s.pages, at)
+		shown[identity(at.landed)], known[identity(at.landed)], s.pages = true, true, append(s.pages, at)
 		for _, link := range at.controls(match.ToClick) {
 			to, err := here.Parse(link.GetAttributes()["href"])
 			if err != nil || link.GetTag() != "a" {
 				continue
 			}
 			found := &stop{address: s.addressOf(to), depth: at.depth + 1, from: at, link: link}
-			switch kind := ids.ReplaceAllString(to.Path, "/0"); {
-			case found.address == "" || known[found.address] || isDownload(to):
+			switch kind := fmt.Sprint(ids.ReplaceAllString(to.Path, "/0"), slices.Sorted(maps.Keys(to.Query()))); {
+			case found.address == "" || known[identity(found.address)] || isDownload(to):
 			case isDestructive(at.Name(link)+" "+to.RequestURI()) || oneTimeLink.MatchString(to.RawQuery):
 				s.avoided = append(s.avoided, fmt.Sprintf("%s (%s)", cmp.Or(at.Name(link), "a link"), to.Path))
 			case len(queue) == s.most || found.depth > deepestLink || alike[kind] == mostAlike:
@@ -118,14 +119,16 @@ func (s *site) retrace() {
 				queue = append(queue, found)
 				alike[kind]++
 			}
-			known[found.address] = true
+			known[identity(found.address)] = true
 		}
 	}
 }
 
 var (
 	ids         = regexp.MustCompile(`/[^/]*\d[^/]*`)
-	oneTimeLink = regexp.MustCompile(`(?i)(tok(en)?|nonce|csrf|sig(nature)?|session(id)?|key)=`)
+	oneTimeLink = regexp.MustCompile(`(?i)(tok(en)?|nonce|csrf|sig(nature)?|session(id)?|key)=[^&]`)
+	// viewOption is a part of a query that leaves the page the same page.
+	viewOption  = regexp.MustCompile(`(?i)[?&](redirect\w*|return\w*|next|back|from|ref|utm_\w+|sort\w*|order\w*|lang\w*|locale|filter\w*|q|limit|offset)=[^&#]*`)
 	destructive = regexp.MustCompile(`(?i)(^|[^\pL])((log|sign)[ _-]?(out|off)|delete|del|remove|destroy|drop|erase|wipe|purge|clear|empty|trash|discard|reset|revoke|revert|restore|` +
 		`cancel|close account|deactivate|disable|unsubscribe|archive|ban|block|kill|stop|restart|shut ?down|leave|approve|reject|publish|transfer|pay|buy|purchase|place order|` +
 		`löschen|entfernen|abmelden|supprimer|déconnexion|eliminar|borrar|cerrar sesión|excluir|sair)([^\pL]|$)`)
@@ -133,6 +136,8 @@ var (
 	// unsafeInStep would end an address, or start a variable.
 	unsafeInStep = regexp.MustCompile(`[\s'"{}\x60]|[.,;:!)]$`)
 )
+
+func identity(address string) string { return viewOption.ReplaceAllString(address, "") }
 
 // isDestructive goes by the words of a control or an address.
 func isDestructive(words string) bool {
