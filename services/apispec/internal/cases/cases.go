@@ -154,15 +154,15 @@ func (b *book) omit(origin string, why error) {
 }
 
 func (b *book) facts(api *spec.API) []string {
-	facts := []string{strings.TrimPrefix(digest.Clip(scenario.Line(api.Title), 100)+", "+api.Format, ", "), count(len(api.Operations), "operation") + " on " + count(api.Paths, "path")}
+	facts := []string{strings.TrimPrefix(digest.Clip(scenario.Line(api.Title), 100)+", "+api.Format, ", "), scenario.Count(len(api.Operations), "operation") + " on " + scenario.Count(api.Paths, "path")}
 	if api.Files > 1 {
-		facts[0] += ", in " + count(api.Files, "file")
+		facts[0] += ", in " + scenario.Count(api.Files, "file")
 	}
 	if n := len(api.Webhooks); n > 0 {
-		facts[1] += ", and " + count(n, "webhook")
+		facts[1] += ", and " + scenario.Count(n, "webhook")
 	}
 	if n := len(api.Schemes); n > 0 {
-		facts = append(facts, count(n, "security scheme")+": "+digest.Clip(scenario.Line(strings.Join(sortedKeys(api.Schemes), ", ")), 300))
+		facts = append(facts, scenario.Count(n, "security scheme")+": "+digest.Clip(scenario.Line(strings.Join(sortedKeys(api.Schemes), ", ")), 300))
 	}
 	var kinds []string
 	for _, tag := range []string{"valid", "crud", "missing-field", "wrong-type", "boundary", "no-auth"} {

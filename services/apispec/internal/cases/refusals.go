@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/qamesh/qamesh/libs/scenario"
 	"github.com/qamesh/qamesh/libs/secret"
 )
 
@@ -170,18 +171,18 @@ func (s *script) limits(shape *Shape, sent any) (all []limit) {
 		return slices.Concat(numberLimit(shape, shape.Min, shape.ExclusiveMin.IsTrue(), -1), numberLimit(shape, shape.Max, shape.ExclusiveMax.IsTrue(), 1))
 	case shape.kind() == "string" && shape.Format != "binary":
 		if n := shape.MinLength; 0 < n && n < longestText {
-			all = append(all, limit{"shorter than " + count(int(n), "character"), s.ofLength(n - 1), s.ofLength(n)})
+			all = append(all, limit{"shorter than " + scenario.Count(int(n), "character"), s.ofLength(n - 1), s.ofLength(n)})
 		}
 		if n := shape.MaxLength; n != nil && *n < longestText {
-			all = append(all, limit{"longer than " + count(int(*n), "character"), s.ofLength(*n + 1), s.ofLength(*n)})
+			all = append(all, limit{"longer than " + scenario.Count(int(*n), "character"), s.ofLength(*n + 1), s.ofLength(*n)})
 		}
 	case len(list) > 0:
 		if n := int(shape.MinItems); 0 < n && n <= len(list) {
-			all = append(all, limit{words: "with fewer than " + count(n, "item"), outside: list[:n-1]})
+			all = append(all, limit{words: "with fewer than " + scenario.Count(n, "item"), outside: list[:n-1]})
 		}
 		// Copies of one item would be refused for that, if items must differ.
 		if n := shape.MaxItems; n != nil && *n < mostItems && !shape.UniqueItems && len(asJSON(list[0], " ")) < 100 {
-			all = append(all, limit{"with more than " + count(int(*n), "item"), slices.Repeat(list[:1], int(*n)+1), slices.Repeat(list[:1], int(*n))})
+			all = append(all, limit{"with more than " + scenario.Count(int(*n), "item"), slices.Repeat(list[:1], int(*n)+1), slices.Repeat(list[:1], int(*n))})
 		}
 	}
 	return all

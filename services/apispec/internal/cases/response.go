@@ -8,6 +8,7 @@ import (
 	"github.com/getkin/kin-openapi/openapi3"
 
 	"github.com/qamesh/qamesh/libs/httpstep"
+	"github.com/qamesh/qamesh/libs/scenario"
 	"github.com/qamesh/qamesh/services/apispec/internal/spec"
 )
 
@@ -95,6 +96,6 @@ func (s *script) checkSchema(op *spec.Operation) {
 	if written.pruned && written.text == "" {
 		s.note("The body is not checked, because its schema is too large for a step.")
 	} else if written.pruned {
-		s.note("The schema is pruned to fit a step: %s.", cmp.Or(map[int]string{0: "the types of its fields are not checked"}[written.levels], "fields are checked to "+count(written.levels, "level")))
+		s.note("The schema is pruned to fit a step: %s.", cmp.Or(map[int]string{0: "the types of its fields are not checked"}[written.levels], "fields are checked to "+scenario.Count(written.levels, "level")))
 	}
 }

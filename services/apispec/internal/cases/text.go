@@ -128,13 +128,6 @@ func series(items []string, last string) string {
 	return strings.Join(items[:len(items)-1], ", ") + " " + last + " " + items[len(items)-1]
 }
 
-func count(n int, noun string) string {
-	if n != 1 {
-		noun = inflection.Plural(noun)
-	}
-	return fmt.Sprintf("%d %s", n, noun)
-}
-
 // with returns a copy of a value in which the place at path holds another, or nothing if that is nil. A "0" in the path leads into a list.
 func with(value any, path []string, other any) any {
 	if len(path) == 0 {
