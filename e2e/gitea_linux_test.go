@@ -88,7 +88,7 @@ func TestGeneratedFlowsOnGitea(t *testing.T) {
 			works[operation] = got.Status == "PASS"
 		}
 		tally["all: "+got.Status]++
-		tally[fmt.Sprintf("%s, where the valid request passes is %t: %s", found, works[operation], got.Status)]++
+		tally[fmt.Sprintf("%q, valid request passes: %t: %s", found, works[operation], got.Status)]++
 		if got.Status != "PASS" && (works[operation] || found == "works") {
 			t.Logf("%s: %s", got.Flow, varying.ReplaceAllString(got.Reason, "…"))
 		}

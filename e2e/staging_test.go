@@ -110,6 +110,11 @@ CLIENT_KEY-- flows.yaml --
     - "GET /away?to=PLAIN/step with header 'X-Api-Token: ${API_TOKEN}', following redirects"
     - GET /away?to=PARTNER/step, following redirects
     - GET PLAIN/direct
+- name: PASS
+  steps:
+    - Navigate to PLAIN/first
+    - GET / without cookies and expect status 200
+    - "GET /away?to=PLAIN/step with header 'X-Api-Token: ${API_TOKEN}', following redirects"
 - { name: "FAIL 1: TLS", steps: [Navigate to UNNAMED] }
 - { name: "FAIL 1: certificate", steps: ["GET /away?to=UNNAMED, following redirects"] }
 - { name: "FAIL 1: unknown authority", steps: [Navigate to WRONG_CA] }

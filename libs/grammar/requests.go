@@ -198,7 +198,7 @@ func (c *cursor) body(request *corev1.Request, kind string) bool {
 	case strings.HasPrefix(kind, "form"):
 		request.Body = &corev1.Request_Form{Form: body.text}
 		c.hidePairs(body.text, body.from)
-		return strings.Contains(body.text, "=")
+		return strings.Contains(body.text, "=") || body.text == "" && request.GetMultipart()
 	case strings.HasPrefix(kind, "json"), kind != "text" && (start[0] == '{' || start[0] == '['):
 		if err := httpstep.CheckJSON(body.text); err != nil {
 			return c.refuse("The request's body is not valid JSON: "+err.Error()+".", httpExample)

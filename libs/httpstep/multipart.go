@@ -17,7 +17,7 @@ import (
 func asMultipart(form string) (contentType string, body []byte, err error) {
 	var out bytes.Buffer
 	parts := multipart.NewWriter(&out)
-	for pair := range strings.SplitSeq(form, "&") {
+	for pair := range strings.FieldsFuncSeq(form, func(r rune) bool { return r == '&' }) {
 		key, written, _ := strings.Cut(pair, "=")
 		writtenField, writtenFile, isFile := strings.Cut(key, "@")
 		field, badField := url.QueryUnescape(writtenField)

@@ -68,6 +68,8 @@ func TestAStepThatTheGuardRefusesIsAnError(t *testing.T) {
 	for _, way := range ways {
 		if refused = append(refused, []string{way.step}); way.proof != answered {
 			allowed = append(allowed, "Go to /")
+		} else {
+			refused = append(refused, []string{way.step, "Go to /"}) // It then goes through the browser.
 		}
 		allowed = append(allowed, way.step, way.proof)
 	}

@@ -78,10 +78,10 @@ func (p *plan) bodyOption(c *call) string {
 		}
 		fields = append(fields, name+"="+escape(pair[1]))
 	}
-	if fields == nil {
-		return ""
-	} else if kind == multipartType {
+	if kind == multipartType {
 		return "multipart form '" + strings.Join(fields, "&") + "'"
+	} else if fields == nil {
+		return ""
 	}
 	return "form '" + strings.Join(fields, "&") + "'"
 }
