@@ -155,13 +155,13 @@ func (s *script) boundaries(c *call, slots []slot) (all []refusal) {
 // mayVary is false where any value that the schema allows will not do: it has a form or a meaning of its own, or would stay in what is not the flow's.
 func (s *script) mayVary(c *call, each slot) bool {
 	old := at(c.values, each.path)
-	text, isText := old.(string)
+	text, _ := old.(string)
 	identifies := slices.ContainsFunc(s.made[c.op], func(m *maker) bool {
 		return slices.ContainsFunc(m.sources, func(from source) bool { return from.sent && slices.Equal(from.path, each.path[1:]) })
 	})
 	plain := plainName(each.name())
 	free := each.shape.kind() != "string" || each.shape.Format == "" && !secret.IsSensitive(plain) && (naming.MatchString(plain) || describing.MatchString(plain))
-	return free && !identifies && !(isText && strings.HasPrefix(text, "${")) && (c.own || !isUpdate(c.op))
+	return free && !identifies && !strings.HasPrefix(text, "${") && (c.own || !isUpdate(c.op))
 }
 
 func (s *script) limits(shape *Shape, sent any) (all []limit) {

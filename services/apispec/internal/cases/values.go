@@ -73,7 +73,7 @@ func (s *script) value(c *call, name string, ref *openapi3.SchemaRef, hint any, 
 	if i := slices.IndexFunc(options, shape.allows); i >= 0 {
 		return options[i], nil
 	}
-	switch options = nil; {
+	switch {
 	case shape.kind() == "null":
 		return bare("null"), nil
 	case shape.kind() == "boolean":
