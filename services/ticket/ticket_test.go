@@ -55,7 +55,7 @@ func wordings(t testing.TB) (all []wording) {
 
 func TestWordings(t *testing.T) {
 	for _, w := range wordings(t) {
-		for _, text := range []string{w.text, "\ufeff" + strings.ReplaceAll(w.text, "\n", "\r\n")} {
+		for _, text := range []string{w.text, "\ufeff" + strings.ReplaceAll(w.text, "\n", "\r\n"), strings.ReplaceAll(w.text, "\n", "\r")} {
 			analysis, err := analyzeFile("ticket.txt", []byte(text))
 			require.NoError(t, err, w.name)
 			if !assert.Equal(t, w.want, outline(analysis), w.name) {

@@ -36,7 +36,7 @@ var titles = []struct {
 }{
 	{excluded, whole(`out of scope|not in scope|non goals?|won t (do|fix)|future( work| ideas)?|fora d[eo] escopo`)},
 	{ideas, whole(`acceptance (ideas|thoughts)|open questions`)},
-	{criteria, whole(`(\w+ )?(acceptance|success|exit) (criteria|criterias|criterion|tests?|conditions)( \w+){0,2}|acceptance|acs?|a c|criteria|criterion|conditions of satisfaction|definition of done|dod|done when|` +
+	{criteria, whole(`(\w+ )?(acceptance|success|exit) (criteri(as?|on)|tests?|conditions)( \w+){0,2}|acceptance|acs?|a c|criteria|criterion|conditions of satisfaction|definition of done|dod|done when|` +
 		`(functional |business )?requirements?|business rules|(test )?scenarios|test cases|crit[eé]rios? de (aceite|aceitação|aceptación)|(akzeptanz|abnahme)kriterien|critères d acceptation|acceptatiecriteria|критерии при[её]мки`)},
 	{named, whole(`(test )?(scenario|scénario|cenário|escenario|szenario)( outline| template)?( \d+)*|test case( \d+)*|(ac|tc) ?\d+( \d+)*`)},
 	{examples, whole(`examples?( table| data)?|test data|exemplos|ejemplos|beispiele|exemples`)},

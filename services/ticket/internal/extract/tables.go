@@ -60,7 +60,7 @@ func (r *reader) table(rows [][]richtext.Cell, s section) {
 	}
 	for _, row := range rows[1:] {
 		// A row is struck out if a cell is left with nothing else.
-		if all := richtext.Cell(slices.Concat(row...)); all.Text() != "" && !slices.ContainsFunc(row, func(c richtext.Cell) bool { return len(c) > 0 && c[0].Struck != "" && c.Text() == "" }) {
+		if all := slices.Concat(row...); all.Text() != "" && !slices.ContainsFunc(row, func(c richtext.Cell) bool { return len(c) > 0 && c[0].Struck != "" && c.Text() == "" }) {
 			t.rows = append(t.rows, append(slices.Clip(row), make([]richtext.Cell, max(0, len(t.header)-len(row)))...))
 		}
 	}

@@ -11,7 +11,7 @@ import (
 // A Node is part of a document in the Atlassian Document Format.
 type Node struct {
 	Type    string         `json:"type"`
-	Version int            `json:"version,omitempty"`
+	Version any            `json:"version,omitempty"`
 	Text    string         `json:"text,omitempty"`
 	Attrs   map[string]any `json:"attrs,omitempty"`
 	Marks   []Node         `json:"marks,omitempty"`

@@ -21,9 +21,11 @@ var (
 	wikiAtom = regexp.MustCompile(`\\\\|\\[[:punct:]]|\{\{(?:[^{}]|\{[^{}]*\})+\}\}|\[[^\[\]]*(?:\||://|~)[^\[\]]*\]|https?://[^\s|\]]*[\w/]`)
 )
 
+var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+
 // ReadText reads what was pasted: wiki markup if it has signs of that, and otherwise Markdown or plain text.
 func ReadText(text string) []Block {
-	if wikiSigns.MatchString(text) {
+	if text = lineEnds.Replace(text); wikiSigns.MatchString(text) {
 		return ReadWiki(text)
 	}
 	return ReadMarkdown(text)
@@ -32,7 +34,7 @@ func ReadText(text string) []Block {
 // ReadWiki reads Jira's wiki markup.
 func ReadWiki(text string) []Block {
 	var b builder
-	text, from := strings.ReplaceAll(text, "\r", ""), 0
+	text, from := lineEnds.Replace(text), 0
 	for _, at := range wikiCode.FindAllStringSubmatchIndex(text, -1) {
 		b.wikiLines(text[from:at[0]])
 		b.add(Block{Kind: Code, Text: text[max(at[2], at[4]):max(at[3], at[5])]})
