@@ -35,14 +35,20 @@ func WriteHTML(w io.Writer, dir string, flows []Flow) error {
 	return nil
 }
 
+// Styles returns those of every report followed by more, and their hash for a content security policy.
+func Styles(more string) (styles template.CSS, hash string) {
+	// A browser hashes the styles after turning CRLF into LF.
+	all := strings.ReplaceAll(pageStyles+more, "\r\n", "\n")
+	sum := sha256.Sum256([]byte(all))
+	return template.CSS(all), base64.StdEncoding.EncodeToString(sum[:])
+}
+
 func writePage(w io.Writer, dir string, flows []Flow, budget int64) error {
 	out := bufio.NewWriter(w)
-	// A browser hashes the styles after turning CRLF into LF.
-	styles := strings.ReplaceAll(pageStyles, "\r\n", "\n")
-	hash := sha256.Sum256([]byte(styles))
+	styles, hash := Styles("")
 	page, err := template.New("page").Funcs(template.FuncMap{
-		"styles":     func() template.CSS { return template.CSS(styles) },
-		"stylesHash": func() string { return base64.StdEncoding.EncodeToString(hash[:]) },
+		"styles":     func() template.CSS { return styles },
+		"stylesHash": func() string { return hash },
 		"src":        func(f *evidenceFile) (template.URL, error) { return f.src(out) },
 		"class":      Status.lower,
 		"verdict":    Status.verdict,

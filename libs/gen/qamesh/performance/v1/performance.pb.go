@@ -10,6 +10,7 @@ import (
 	v1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
+	timestamppb "google.golang.org/protobuf/types/known/timestamppb"
 	reflect "reflect"
 	sync "sync"
 	unsafe "unsafe"
@@ -22,10 +23,202 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
+// From best to worst.
+type Verdict int32
+
+const (
+	Verdict_VERDICT_UNSPECIFIED Verdict = 0
+	Verdict_VERDICT_PASSED      Verdict = 1
+	// There was nothing to judge by, or too few requests to compare.
+	Verdict_VERDICT_NOT_JUDGED Verdict = 2
+	// The files cannot tell.
+	Verdict_VERDICT_UNKNOWN Verdict = 3
+	Verdict_VERDICT_FAILED  Verdict = 4
+)
+
+// Enum value maps for Verdict.
+var (
+	Verdict_name = map[int32]string{
+		0: "VERDICT_UNSPECIFIED",
+		1: "VERDICT_PASSED",
+		2: "VERDICT_NOT_JUDGED",
+		3: "VERDICT_UNKNOWN",
+		4: "VERDICT_FAILED",
+	}
+	Verdict_value = map[string]int32{
+		"VERDICT_UNSPECIFIED": 0,
+		"VERDICT_PASSED":      1,
+		"VERDICT_NOT_JUDGED":  2,
+		"VERDICT_UNKNOWN":     3,
+		"VERDICT_FAILED":      4,
+	}
+)
+
+func (x Verdict) Enum() *Verdict {
+	p := new(Verdict)
+	*p = x
+	return p
+}
+
+func (x Verdict) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (Verdict) Descriptor() protoreflect.EnumDescriptor {
+	return file_qamesh_performance_v1_performance_proto_enumTypes[0].Descriptor()
+}
+
+func (Verdict) Type() protoreflect.EnumType {
+	return &file_qamesh_performance_v1_performance_proto_enumTypes[0]
+}
+
+func (x Verdict) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use Verdict.Descriptor instead.
+func (Verdict) EnumDescriptor() ([]byte, []int) {
+	return file_qamesh_performance_v1_performance_proto_rawDescGZIP(), []int{0}
+}
+
+type EndpointKind int32
+
+const (
+	EndpointKind_ENDPOINT_KIND_UNSPECIFIED EndpointKind = 0
+	// Requests that no other endpoint of this kind counts.
+	EndpointKind_ENDPOINT_KIND_REQUEST EndpointKind = 1
+	// A JMeter transaction or a Gatling group. It spans requests, and is no part of the total.
+	EndpointKind_ENDPOINT_KIND_GROUP EndpointKind = 2
+	// The requests with some k6 tag. Subsets may overlap, and need not cover the total.
+	EndpointKind_ENDPOINT_KIND_SUBSET EndpointKind = 3
+)
+
+// Enum value maps for EndpointKind.
+var (
+	EndpointKind_name = map[int32]string{
+		0: "ENDPOINT_KIND_UNSPECIFIED",
+		1: "ENDPOINT_KIND_REQUEST",
+		2: "ENDPOINT_KIND_GROUP",
+		3: "ENDPOINT_KIND_SUBSET",
+	}
+	EndpointKind_value = map[string]int32{
+		"ENDPOINT_KIND_UNSPECIFIED": 0,
+		"ENDPOINT_KIND_REQUEST":     1,
+		"ENDPOINT_KIND_GROUP":       2,
+		"ENDPOINT_KIND_SUBSET":      3,
+	}
+)
+
+func (x EndpointKind) Enum() *EndpointKind {
+	p := new(EndpointKind)
+	*p = x
+	return p
+}
+
+func (x EndpointKind) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (EndpointKind) Descriptor() protoreflect.EnumDescriptor {
+	return file_qamesh_performance_v1_performance_proto_enumTypes[1].Descriptor()
+}
+
+func (EndpointKind) Type() protoreflect.EnumType {
+	return &file_qamesh_performance_v1_performance_proto_enumTypes[1]
+}
+
+func (x EndpointKind) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use EndpointKind.Descriptor instead.
+func (EndpointKind) EnumDescriptor() ([]byte, []int) {
+	return file_qamesh_performance_v1_performance_proto_rawDescGZIP(), []int{1}
+}
+
+type FindingKind int32
+
+const (
+	FindingKind_FINDING_KIND_UNSPECIFIED FindingKind = 0
+	FindingKind_FINDING_KIND_ALL_FAILED  FindingKind = 1
+	// Slower, or failing more, for a part of the run.
+	FindingKind_FINDING_KIND_DEGRADED     FindingKind = 2
+	FindingKind_FINDING_KIND_ERRORS       FindingKind = 3
+	FindingKind_FINDING_KIND_FAILED_CHECK FindingKind = 4
+	// Quick failures make the percentiles look better than the service is.
+	FindingKind_FINDING_KIND_FAST_FAILURES FindingKind = 5
+	FindingKind_FINDING_KIND_SLOW_ENDPOINT FindingKind = 6
+	FindingKind_FINDING_KIND_LONG_TAIL     FindingKind = 7
+	// Worse at the start than later.
+	FindingKind_FINDING_KIND_WARM_UP FindingKind = 8
+)
+
+// Enum value maps for FindingKind.
+var (
+	FindingKind_name = map[int32]string{
+		0: "FINDING_KIND_UNSPECIFIED",
+		1: "FINDING_KIND_ALL_FAILED",
+		2: "FINDING_KIND_DEGRADED",
+		3: "FINDING_KIND_ERRORS",
+		4: "FINDING_KIND_FAILED_CHECK",
+		5: "FINDING_KIND_FAST_FAILURES",
+		6: "FINDING_KIND_SLOW_ENDPOINT",
+		7: "FINDING_KIND_LONG_TAIL",
+		8: "FINDING_KIND_WARM_UP",
+	}
+	FindingKind_value = map[string]int32{
+		"FINDING_KIND_UNSPECIFIED":   0,
+		"FINDING_KIND_ALL_FAILED":    1,
+		"FINDING_KIND_DEGRADED":      2,
+		"FINDING_KIND_ERRORS":        3,
+		"FINDING_KIND_FAILED_CHECK":  4,
+		"FINDING_KIND_FAST_FAILURES": 5,
+		"FINDING_KIND_SLOW_ENDPOINT": 6,
+		"FINDING_KIND_LONG_TAIL":     7,
+		"FINDING_KIND_WARM_UP":       8,
+	}
+)
+
+func (x FindingKind) Enum() *FindingKind {
+	p := new(FindingKind)
+	*p = x
+	return p
+}
+
+func (x FindingKind) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (FindingKind) Descriptor() protoreflect.EnumDescriptor {
+	return file_qamesh_performance_v1_performance_proto_enumTypes[2].Descriptor()
+}
+
+func (FindingKind) Type() protoreflect.EnumType {
+	return &file_qamesh_performance_v1_performance_proto_enumTypes[2]
+}
+
+func (x FindingKind) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use FindingKind.Descriptor instead.
+func (FindingKind) EnumDescriptor() ([]byte, []int) {
+	return file_qamesh_performance_v1_performance_proto_rawDescGZIP(), []int{2}
+}
+
 type AnalyzeRequest struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Files         []*v1.InputFile        `protobuf:"bytes,1,rep,name=files,proto3" json:"files,omitempty"`
-	Grant         *v1.ModelGrant         `protobuf:"bytes,2,opt,name=grant,proto3" json:"grant,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// From k6, JMeter, Locust, Gatling, Artillery or vegeta, with or without gzip. They are sorted into runs.
+	Files []*v1.InputFile `protobuf:"bytes,1,rep,name=files,proto3" json:"files,omitempty"`
+	Grant *v1.ModelGrant  `protobuf:"bytes,2,opt,name=grant,proto3" json:"grant,omitempty"`
+	// The files of one earlier run, with which each run is compared.
+	Baseline []*v1.InputFile `protobuf:"bytes,3,rep,name=baseline,proto3" json:"baseline,omitempty"`
+	// Such as "p95<500ms", "error_rate<1%" and "checkout:p99<2s". Each run must keep them.
+	Thresholds []string `protobuf:"bytes,4,rep,name=thresholds,proto3" json:"thresholds,omitempty"`
+	// How much worse than the baseline a time or the throughput may be; unset for 20.
+	TolerancePercent *float64 `protobuf:"fixed64,5,opt,name=tolerance_percent,json=tolerancePercent,proto3,oneof" json:"tolerance_percent,omitempty"`
+	// Asks for the report as a page too.
+	Html          bool `protobuf:"varint,6,opt,name=html,proto3" json:"html,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -74,8 +267,40 @@ func (x *AnalyzeRequest) GetGrant() *v1.ModelGrant {
 	return nil
 }
 
+func (x *AnalyzeRequest) GetBaseline() []*v1.InputFile {
+	if x != nil {
+		return x.Baseline
+	}
+	return nil
+}
+
+func (x *AnalyzeRequest) GetThresholds() []string {
+	if x != nil {
+		return x.Thresholds
+	}
+	return nil
+}
+
+func (x *AnalyzeRequest) GetTolerancePercent() float64 {
+	if x != nil && x.TolerancePercent != nil {
+		return *x.TolerancePercent
+	}
+	return 0
+}
+
+func (x *AnalyzeRequest) GetHtml() bool {
+	if x != nil {
+		return x.Html
+	}
+	return false
+}
+
 type AnalyzeResponse struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Report *Report                `protobuf:"bytes,1,opt,name=report,proto3" json:"report,omitempty"`
+	// One page that needs no script and no network; empty unless it was asked for.
+	Html          string       `protobuf:"bytes,2,opt,name=html,proto3" json:"html,omitempty"`
+	ModelUse      *v1.ModelUse `protobuf:"bytes,3,opt,name=model_use,json=modelUse,proto3" json:"model_use,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -110,15 +335,1083 @@ func (*AnalyzeResponse) Descriptor() ([]byte, []int) {
 	return file_qamesh_performance_v1_performance_proto_rawDescGZIP(), []int{1}
 }
 
+func (x *AnalyzeResponse) GetReport() *Report {
+	if x != nil {
+		return x.Report
+	}
+	return nil
+}
+
+func (x *AnalyzeResponse) GetHtml() string {
+	if x != nil {
+		return x.Html
+	}
+	return ""
+}
+
+func (x *AnalyzeResponse) GetModelUse() *v1.ModelUse {
+	if x != nil {
+		return x.ModelUse
+	}
+	return nil
+}
+
+// Throughout a report, a figure that the files do not give is unset, never 0.
+// Counts are doubles, which JSON writes as plain numbers.
+type Report struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The worst of the runs'.
+	Verdict Verdict `protobuf:"varint,1,opt,name=verdict,proto3,enum=qamesh.performance.v1.Verdict" json:"verdict,omitempty"`
+	// Never empty. In the order of their first files.
+	Runs          []*Run `protobuf:"bytes,2,rep,name=runs,proto3" json:"runs,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Report) Reset() {
+	*x = Report{}
+	mi := &file_qamesh_performance_v1_performance_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Report) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Report) ProtoMessage() {}
+
+func (x *Report) ProtoReflect() protoreflect.Message {
+	mi := &file_qamesh_performance_v1_performance_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Report.ProtoReflect.Descriptor instead.
+func (*Report) Descriptor() ([]byte, []int) {
+	return file_qamesh_performance_v1_performance_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *Report) GetVerdict() Verdict {
+	if x != nil {
+		return x.Verdict
+	}
+	return Verdict_VERDICT_UNSPECIFIED
+}
+
+func (x *Report) GetRuns() []*Run {
+	if x != nil {
+		return x.Runs
+	}
+	return nil
+}
+
+// One execution of a load test.
+type Run struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// "k6", "JMeter", "Locust", "Gatling", "Artillery" or "vegeta".
+	Tool    string    `protobuf:"bytes,1,opt,name=tool,proto3" json:"tool,omitempty"`
+	Sources []*Source `protobuf:"bytes,2,rep,name=sources,proto3" json:"sources,omitempty"`
+	// Failed if a threshold is broken, a figure has regressed, or every request failed.
+	Verdict Verdict `protobuf:"varint,3,opt,name=verdict,proto3,enum=qamesh.performance.v1.Verdict" json:"verdict,omitempty"`
+	// The verdict's grounds, in words.
+	Reason          string                 `protobuf:"bytes,4,opt,name=reason,proto3" json:"reason,omitempty"`
+	StartedAt       *timestamppb.Timestamp `protobuf:"bytes,5,opt,name=started_at,json=startedAt,proto3" json:"started_at,omitempty"`
+	DurationSeconds *float64               `protobuf:"fixed64,6,opt,name=duration_seconds,json=durationSeconds,proto3,oneof" json:"duration_seconds,omitempty"`
+	// How the percentiles were arrived at, in words.
+	PercentileMethod string `protobuf:"bytes,7,opt,name=percentile_method,json=percentileMethod,proto3" json:"percentile_method,omitempty"`
+	// All requests together. It has no name.
+	Total *Endpoint `protobuf:"bytes,8,opt,name=total,proto3" json:"total,omitempty"`
+	// Most failures first, then slowest first; empty if the files name none.
+	Endpoints []*Endpoint `protobuf:"bytes,9,rep,name=endpoints,proto3" json:"endpoints,omitempty"`
+	// The weightiest first; empty if nothing stands out. They have no say in the verdict.
+	Findings   []*Finding   `protobuf:"bytes,10,rep,name=findings,proto3" json:"findings,omitempty"`
+	Thresholds []*Threshold `protobuf:"bytes,11,rep,name=thresholds,proto3" json:"thresholds,omitempty"`
+	Checks     []*Check     `protobuf:"bytes,12,rep,name=checks,proto3" json:"checks,omitempty"`
+	// The baseline's files; empty if there is none.
+	Baseline    []*Source     `protobuf:"bytes,13,rep,name=baseline,proto3" json:"baseline,omitempty"`
+	Comparisons []*Comparison `protobuf:"bytes,14,rep,name=comparisons,proto3" json:"comparisons,omitempty"`
+	// What the files cannot tell, and what was assumed.
+	Notes []string `protobuf:"bytes,15,rep,name=notes,proto3" json:"notes,omitempty"`
+	// A model's words about the figures; empty with no model.
+	Narrative     string `protobuf:"bytes,16,opt,name=narrative,proto3" json:"narrative,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Run) Reset() {
+	*x = Run{}
+	mi := &file_qamesh_performance_v1_performance_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Run) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Run) ProtoMessage() {}
+
+func (x *Run) ProtoReflect() protoreflect.Message {
+	mi := &file_qamesh_performance_v1_performance_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Run.ProtoReflect.Descriptor instead.
+func (*Run) Descriptor() ([]byte, []int) {
+	return file_qamesh_performance_v1_performance_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *Run) GetTool() string {
+	if x != nil {
+		return x.Tool
+	}
+	return ""
+}
+
+func (x *Run) GetSources() []*Source {
+	if x != nil {
+		return x.Sources
+	}
+	return nil
+}
+
+func (x *Run) GetVerdict() Verdict {
+	if x != nil {
+		return x.Verdict
+	}
+	return Verdict_VERDICT_UNSPECIFIED
+}
+
+func (x *Run) GetReason() string {
+	if x != nil {
+		return x.Reason
+	}
+	return ""
+}
+
+func (x *Run) GetStartedAt() *timestamppb.Timestamp {
+	if x != nil {
+		return x.StartedAt
+	}
+	return nil
+}
+
+func (x *Run) GetDurationSeconds() float64 {
+	if x != nil && x.DurationSeconds != nil {
+		return *x.DurationSeconds
+	}
+	return 0
+}
+
+func (x *Run) GetPercentileMethod() string {
+	if x != nil {
+		return x.PercentileMethod
+	}
+	return ""
+}
+
+func (x *Run) GetTotal() *Endpoint {
+	if x != nil {
+		return x.Total
+	}
+	return nil
+}
+
+func (x *Run) GetEndpoints() []*Endpoint {
+	if x != nil {
+		return x.Endpoints
+	}
+	return nil
+}
+
+func (x *Run) GetFindings() []*Finding {
+	if x != nil {
+		return x.Findings
+	}
+	return nil
+}
+
+func (x *Run) GetThresholds() []*Threshold {
+	if x != nil {
+		return x.Thresholds
+	}
+	return nil
+}
+
+func (x *Run) GetChecks() []*Check {
+	if x != nil {
+		return x.Checks
+	}
+	return nil
+}
+
+func (x *Run) GetBaseline() []*Source {
+	if x != nil {
+		return x.Baseline
+	}
+	return nil
+}
+
+func (x *Run) GetComparisons() []*Comparison {
+	if x != nil {
+		return x.Comparisons
+	}
+	return nil
+}
+
+func (x *Run) GetNotes() []string {
+	if x != nil {
+		return x.Notes
+	}
+	return nil
+}
+
+func (x *Run) GetNarrative() string {
+	if x != nil {
+		return x.Narrative
+	}
+	return ""
+}
+
+type Source struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The file's name, as it was given.
+	Name string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	// Such as "k6 JSON log".
+	Format        string `protobuf:"bytes,2,opt,name=format,proto3" json:"format,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Source) Reset() {
+	*x = Source{}
+	mi := &file_qamesh_performance_v1_performance_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Source) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Source) ProtoMessage() {}
+
+func (x *Source) ProtoReflect() protoreflect.Message {
+	mi := &file_qamesh_performance_v1_performance_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Source.ProtoReflect.Descriptor instead.
+func (*Source) Descriptor() ([]byte, []int) {
+	return file_qamesh_performance_v1_performance_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *Source) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *Source) GetFormat() string {
+	if x != nil {
+		return x.Format
+	}
+	return ""
+}
+
+type Endpoint struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The tool's label or URL, less credentials and query.
+	Name    string       `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	Kind    EndpointKind `protobuf:"varint,2,opt,name=kind,proto3,enum=qamesh.performance.v1.EndpointKind" json:"kind,omitempty"`
+	Figures *Figures     `protobuf:"bytes,3,opt,name=figures,proto3" json:"figures,omitempty"`
+	// The commonest first; empty if the files do not say why requests failed.
+	Failures []*Failure `protobuf:"bytes,4,rep,name=failures,proto3" json:"failures,omitempty"`
+	// Up to 240 intervals with no gap. Only the total and the first 20 endpoints have one, if the files have times.
+	Timeline      []*Interval `protobuf:"bytes,5,rep,name=timeline,proto3" json:"timeline,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Endpoint) Reset() {
+	*x = Endpoint{}
+	mi := &file_qamesh_performance_v1_performance_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Endpoint) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Endpoint) ProtoMessage() {}
+
+func (x *Endpoint) ProtoReflect() protoreflect.Message {
+	mi := &file_qamesh_performance_v1_performance_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Endpoint.ProtoReflect.Descriptor instead.
+func (*Endpoint) Descriptor() ([]byte, []int) {
+	return file_qamesh_performance_v1_performance_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *Endpoint) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *Endpoint) GetKind() EndpointKind {
+	if x != nil {
+		return x.Kind
+	}
+	return EndpointKind_ENDPOINT_KIND_UNSPECIFIED
+}
+
+func (x *Endpoint) GetFigures() *Figures {
+	if x != nil {
+		return x.Figures
+	}
+	return nil
+}
+
+func (x *Endpoint) GetFailures() []*Failure {
+	if x != nil {
+		return x.Failures
+	}
+	return nil
+}
+
+func (x *Endpoint) GetTimeline() []*Interval {
+	if x != nil {
+		return x.Timeline
+	}
+	return nil
+}
+
+// Times are response times in milliseconds. They include those of failed requests, where the tool timed them.
+type Figures struct {
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	Requests *float64               `protobuf:"fixed64,1,opt,name=requests,proto3,oneof" json:"requests,omitempty"`
+	Failed   *float64               `protobuf:"fixed64,2,opt,name=failed,proto3,oneof" json:"failed,omitempty"`
+	// From 0 to 1.
+	ErrorRate *float64 `protobuf:"fixed64,3,opt,name=error_rate,json=errorRate,proto3,oneof" json:"error_rate,omitempty"`
+	// Failed ones included.
+	RequestsPerSecond *float64 `protobuf:"fixed64,4,opt,name=requests_per_second,json=requestsPerSecond,proto3,oneof" json:"requests_per_second,omitempty"`
+	MinMs             *float64 `protobuf:"fixed64,5,opt,name=min_ms,json=minMs,proto3,oneof" json:"min_ms,omitempty"`
+	MeanMs            *float64 `protobuf:"fixed64,6,opt,name=mean_ms,json=meanMs,proto3,oneof" json:"mean_ms,omitempty"`
+	P50Ms             *float64 `protobuf:"fixed64,7,opt,name=p50_ms,json=p50Ms,proto3,oneof" json:"p50_ms,omitempty"`
+	P90Ms             *float64 `protobuf:"fixed64,8,opt,name=p90_ms,json=p90Ms,proto3,oneof" json:"p90_ms,omitempty"`
+	P95Ms             *float64 `protobuf:"fixed64,9,opt,name=p95_ms,json=p95Ms,proto3,oneof" json:"p95_ms,omitempty"`
+	P99Ms             *float64 `protobuf:"fixed64,10,opt,name=p99_ms,json=p99Ms,proto3,oneof" json:"p99_ms,omitempty"`
+	MaxMs             *float64 `protobuf:"fixed64,11,opt,name=max_ms,json=maxMs,proto3,oneof" json:"max_ms,omitempty"`
+	unknownFields     protoimpl.UnknownFields
+	sizeCache         protoimpl.SizeCache
+}
+
+func (x *Figures) Reset() {
+	*x = Figures{}
+	mi := &file_qamesh_performance_v1_performance_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Figures) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Figures) ProtoMessage() {}
+
+func (x *Figures) ProtoReflect() protoreflect.Message {
+	mi := &file_qamesh_performance_v1_performance_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Figures.ProtoReflect.Descriptor instead.
+func (*Figures) Descriptor() ([]byte, []int) {
+	return file_qamesh_performance_v1_performance_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *Figures) GetRequests() float64 {
+	if x != nil && x.Requests != nil {
+		return *x.Requests
+	}
+	return 0
+}
+
+func (x *Figures) GetFailed() float64 {
+	if x != nil && x.Failed != nil {
+		return *x.Failed
+	}
+	return 0
+}
+
+func (x *Figures) GetErrorRate() float64 {
+	if x != nil && x.ErrorRate != nil {
+		return *x.ErrorRate
+	}
+	return 0
+}
+
+func (x *Figures) GetRequestsPerSecond() float64 {
+	if x != nil && x.RequestsPerSecond != nil {
+		return *x.RequestsPerSecond
+	}
+	return 0
+}
+
+func (x *Figures) GetMinMs() float64 {
+	if x != nil && x.MinMs != nil {
+		return *x.MinMs
+	}
+	return 0
+}
+
+func (x *Figures) GetMeanMs() float64 {
+	if x != nil && x.MeanMs != nil {
+		return *x.MeanMs
+	}
+	return 0
+}
+
+func (x *Figures) GetP50Ms() float64 {
+	if x != nil && x.P50Ms != nil {
+		return *x.P50Ms
+	}
+	return 0
+}
+
+func (x *Figures) GetP90Ms() float64 {
+	if x != nil && x.P90Ms != nil {
+		return *x.P90Ms
+	}
+	return 0
+}
+
+func (x *Figures) GetP95Ms() float64 {
+	if x != nil && x.P95Ms != nil {
+		return *x.P95Ms
+	}
+	return 0
+}
+
+func (x *Figures) GetP99Ms() float64 {
+	if x != nil && x.P99Ms != nil {
+		return *x.P99Ms
+	}
+	return 0
+}
+
+func (x *Figures) GetMaxMs() float64 {
+	if x != nil && x.MaxMs != nil {
+		return *x.MaxMs
+	}
+	return 0
+}
+
+type Failure struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Such as "HTTP 503", or the tool's own words.
+	Reason        string  `protobuf:"bytes,1,opt,name=reason,proto3" json:"reason,omitempty"`
+	Count         float64 `protobuf:"fixed64,2,opt,name=count,proto3" json:"count,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Failure) Reset() {
+	*x = Failure{}
+	mi := &file_qamesh_performance_v1_performance_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Failure) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Failure) ProtoMessage() {}
+
+func (x *Failure) ProtoReflect() protoreflect.Message {
+	mi := &file_qamesh_performance_v1_performance_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Failure.ProtoReflect.Descriptor instead.
+func (*Failure) Descriptor() ([]byte, []int) {
+	return file_qamesh_performance_v1_performance_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *Failure) GetReason() string {
+	if x != nil {
+		return x.Reason
+	}
+	return ""
+}
+
+func (x *Failure) GetCount() float64 {
+	if x != nil {
+		return x.Count
+	}
+	return 0
+}
+
+type Interval struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// After the run's start.
+	FromSeconds   float64  `protobuf:"fixed64,1,opt,name=from_seconds,json=fromSeconds,proto3" json:"from_seconds,omitempty"`
+	ToSeconds     float64  `protobuf:"fixed64,2,opt,name=to_seconds,json=toSeconds,proto3" json:"to_seconds,omitempty"`
+	Figures       *Figures `protobuf:"bytes,3,opt,name=figures,proto3" json:"figures,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Interval) Reset() {
+	*x = Interval{}
+	mi := &file_qamesh_performance_v1_performance_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Interval) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Interval) ProtoMessage() {}
+
+func (x *Interval) ProtoReflect() protoreflect.Message {
+	mi := &file_qamesh_performance_v1_performance_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Interval.ProtoReflect.Descriptor instead.
+func (*Interval) Descriptor() ([]byte, []int) {
+	return file_qamesh_performance_v1_performance_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *Interval) GetFromSeconds() float64 {
+	if x != nil {
+		return x.FromSeconds
+	}
+	return 0
+}
+
+func (x *Interval) GetToSeconds() float64 {
+	if x != nil {
+		return x.ToSeconds
+	}
+	return 0
+}
+
+func (x *Interval) GetFigures() *Figures {
+	if x != nil {
+		return x.Figures
+	}
+	return nil
+}
+
+type Finding struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Kind  FindingKind            `protobuf:"varint,1,opt,name=kind,proto3,enum=qamesh.performance.v1.FindingKind" json:"kind,omitempty"`
+	// In whole sentences, with the figures.
+	Text string `protobuf:"bytes,2,opt,name=text,proto3" json:"text,omitempty"`
+	// The endpoint to blame, or for FAILED_CHECK the check; empty if it is no single one, or the files cannot tell.
+	Subject string `protobuf:"bytes,3,opt,name=subject,proto3" json:"subject,omitempty"`
+	// When it began, after the run's start; unset if the finding is not about a time.
+	FromSeconds *float64 `protobuf:"fixed64,4,opt,name=from_seconds,json=fromSeconds,proto3,oneof" json:"from_seconds,omitempty"`
+	// When it ended; unset also if it lasted to the end.
+	ToSeconds     *float64 `protobuf:"fixed64,5,opt,name=to_seconds,json=toSeconds,proto3,oneof" json:"to_seconds,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Finding) Reset() {
+	*x = Finding{}
+	mi := &file_qamesh_performance_v1_performance_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Finding) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Finding) ProtoMessage() {}
+
+func (x *Finding) ProtoReflect() protoreflect.Message {
+	mi := &file_qamesh_performance_v1_performance_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Finding.ProtoReflect.Descriptor instead.
+func (*Finding) Descriptor() ([]byte, []int) {
+	return file_qamesh_performance_v1_performance_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *Finding) GetKind() FindingKind {
+	if x != nil {
+		return x.Kind
+	}
+	return FindingKind_FINDING_KIND_UNSPECIFIED
+}
+
+func (x *Finding) GetText() string {
+	if x != nil {
+		return x.Text
+	}
+	return ""
+}
+
+func (x *Finding) GetSubject() string {
+	if x != nil {
+		return x.Subject
+	}
+	return ""
+}
+
+func (x *Finding) GetFromSeconds() float64 {
+	if x != nil && x.FromSeconds != nil {
+		return *x.FromSeconds
+	}
+	return 0
+}
+
+func (x *Finding) GetToSeconds() float64 {
+	if x != nil && x.ToSeconds != nil {
+		return *x.ToSeconds
+	}
+	return 0
+}
+
+type Threshold struct {
+	state      protoimpl.MessageState `protogen:"open.v1"`
+	Expression string                 `protobuf:"bytes,1,opt,name=expression,proto3" json:"expression,omitempty"`
+	// The endpoint or the k6 metric that it is about; empty for all requests.
+	Subject string `protobuf:"bytes,2,opt,name=subject,proto3" json:"subject,omitempty"`
+	// Set if it is the file's own, and not the request's.
+	FromFile bool `protobuf:"varint,3,opt,name=from_file,json=fromFile,proto3" json:"from_file,omitempty"`
+	// Passed, failed or unknown.
+	Verdict Verdict `protobuf:"varint,4,opt,name=verdict,proto3,enum=qamesh.performance.v1.Verdict" json:"verdict,omitempty"`
+	// Times are in milliseconds, and the error rate is from 0 to 1.
+	Actual *float64 `protobuf:"fixed64,5,opt,name=actual,proto3,oneof" json:"actual,omitempty"`
+	// The figure with its unit, or why it is unknown.
+	Detail        string `protobuf:"bytes,6,opt,name=detail,proto3" json:"detail,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Threshold) Reset() {
+	*x = Threshold{}
+	mi := &file_qamesh_performance_v1_performance_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Threshold) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Threshold) ProtoMessage() {}
+
+func (x *Threshold) ProtoReflect() protoreflect.Message {
+	mi := &file_qamesh_performance_v1_performance_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Threshold.ProtoReflect.Descriptor instead.
+func (*Threshold) Descriptor() ([]byte, []int) {
+	return file_qamesh_performance_v1_performance_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *Threshold) GetExpression() string {
+	if x != nil {
+		return x.Expression
+	}
+	return ""
+}
+
+func (x *Threshold) GetSubject() string {
+	if x != nil {
+		return x.Subject
+	}
+	return ""
+}
+
+func (x *Threshold) GetFromFile() bool {
+	if x != nil {
+		return x.FromFile
+	}
+	return false
+}
+
+func (x *Threshold) GetVerdict() Verdict {
+	if x != nil {
+		return x.Verdict
+	}
+	return Verdict_VERDICT_UNSPECIFIED
+}
+
+func (x *Threshold) GetActual() float64 {
+	if x != nil && x.Actual != nil {
+		return *x.Actual
+	}
+	return 0
+}
+
+func (x *Threshold) GetDetail() string {
+	if x != nil {
+		return x.Detail
+	}
+	return ""
+}
+
+// An assertion of the script's, which the tool counts apart from failed requests.
+type Check struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Name          string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	Passed        float64                `protobuf:"fixed64,2,opt,name=passed,proto3" json:"passed,omitempty"`
+	Failed        float64                `protobuf:"fixed64,3,opt,name=failed,proto3" json:"failed,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Check) Reset() {
+	*x = Check{}
+	mi := &file_qamesh_performance_v1_performance_proto_msgTypes[11]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Check) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Check) ProtoMessage() {}
+
+func (x *Check) ProtoReflect() protoreflect.Message {
+	mi := &file_qamesh_performance_v1_performance_proto_msgTypes[11]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Check.ProtoReflect.Descriptor instead.
+func (*Check) Descriptor() ([]byte, []int) {
+	return file_qamesh_performance_v1_performance_proto_rawDescGZIP(), []int{11}
+}
+
+func (x *Check) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *Check) GetPassed() float64 {
+	if x != nil {
+		return x.Passed
+	}
+	return 0
+}
+
+func (x *Check) GetFailed() float64 {
+	if x != nil {
+		return x.Failed
+	}
+	return 0
+}
+
+type Comparison struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Empty for all requests.
+	Endpoint string `protobuf:"bytes,1,opt,name=endpoint,proto3" json:"endpoint,omitempty"`
+	// The name of a field of Figures, whose unit the two values have.
+	Figure   string   `protobuf:"bytes,2,opt,name=figure,proto3" json:"figure,omitempty"`
+	Baseline *float64 `protobuf:"fixed64,3,opt,name=baseline,proto3,oneof" json:"baseline,omitempty"`
+	Current  *float64 `protobuf:"fixed64,4,opt,name=current,proto3,oneof" json:"current,omitempty"`
+	// Failed for a regression.
+	Verdict       Verdict `protobuf:"varint,5,opt,name=verdict,proto3,enum=qamesh.performance.v1.Verdict" json:"verdict,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Comparison) Reset() {
+	*x = Comparison{}
+	mi := &file_qamesh_performance_v1_performance_proto_msgTypes[12]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Comparison) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Comparison) ProtoMessage() {}
+
+func (x *Comparison) ProtoReflect() protoreflect.Message {
+	mi := &file_qamesh_performance_v1_performance_proto_msgTypes[12]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Comparison.ProtoReflect.Descriptor instead.
+func (*Comparison) Descriptor() ([]byte, []int) {
+	return file_qamesh_performance_v1_performance_proto_rawDescGZIP(), []int{12}
+}
+
+func (x *Comparison) GetEndpoint() string {
+	if x != nil {
+		return x.Endpoint
+	}
+	return ""
+}
+
+func (x *Comparison) GetFigure() string {
+	if x != nil {
+		return x.Figure
+	}
+	return ""
+}
+
+func (x *Comparison) GetBaseline() float64 {
+	if x != nil && x.Baseline != nil {
+		return *x.Baseline
+	}
+	return 0
+}
+
+func (x *Comparison) GetCurrent() float64 {
+	if x != nil && x.Current != nil {
+		return *x.Current
+	}
+	return 0
+}
+
+func (x *Comparison) GetVerdict() Verdict {
+	if x != nil {
+		return x.Verdict
+	}
+	return Verdict_VERDICT_UNSPECIFIED
+}
+
 var File_qamesh_performance_v1_performance_proto protoreflect.FileDescriptor
 
 const file_qamesh_performance_v1_performance_proto_rawDesc = "" +
 	"\n" +
-	"'qamesh/performance/v1/performance.proto\x12\x15qamesh.performance.v1\x1a\x1aqamesh/core/v1/model.proto\x1a\x1dqamesh/core/v1/scenario.proto\"s\n" +
+	"'qamesh/performance/v1/performance.proto\x12\x15qamesh.performance.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1aqamesh/core/v1/model.proto\x1a\x1dqamesh/core/v1/scenario.proto\"\xa6\x02\n" +
 	"\x0eAnalyzeRequest\x12/\n" +
 	"\x05files\x18\x01 \x03(\v2\x19.qamesh.core.v1.InputFileR\x05files\x120\n" +
-	"\x05grant\x18\x02 \x01(\v2\x1a.qamesh.core.v1.ModelGrantR\x05grant\"\x11\n" +
-	"\x0fAnalyzeResponse2s\n" +
+	"\x05grant\x18\x02 \x01(\v2\x1a.qamesh.core.v1.ModelGrantR\x05grant\x125\n" +
+	"\bbaseline\x18\x03 \x03(\v2\x19.qamesh.core.v1.InputFileR\bbaseline\x12\x1e\n" +
+	"\n" +
+	"thresholds\x18\x04 \x03(\tR\n" +
+	"thresholds\x120\n" +
+	"\x11tolerance_percent\x18\x05 \x01(\x01H\x00R\x10tolerancePercent\x88\x01\x01\x12\x12\n" +
+	"\x04html\x18\x06 \x01(\bR\x04htmlB\x14\n" +
+	"\x12_tolerance_percent\"\x93\x01\n" +
+	"\x0fAnalyzeResponse\x125\n" +
+	"\x06report\x18\x01 \x01(\v2\x1d.qamesh.performance.v1.ReportR\x06report\x12\x12\n" +
+	"\x04html\x18\x02 \x01(\tR\x04html\x125\n" +
+	"\tmodel_use\x18\x03 \x01(\v2\x18.qamesh.core.v1.ModelUseR\bmodelUse\"r\n" +
+	"\x06Report\x128\n" +
+	"\averdict\x18\x01 \x01(\x0e2\x1e.qamesh.performance.v1.VerdictR\averdict\x12.\n" +
+	"\x04runs\x18\x02 \x03(\v2\x1a.qamesh.performance.v1.RunR\x04runs\"\xaf\x06\n" +
+	"\x03Run\x12\x12\n" +
+	"\x04tool\x18\x01 \x01(\tR\x04tool\x127\n" +
+	"\asources\x18\x02 \x03(\v2\x1d.qamesh.performance.v1.SourceR\asources\x128\n" +
+	"\averdict\x18\x03 \x01(\x0e2\x1e.qamesh.performance.v1.VerdictR\averdict\x12\x16\n" +
+	"\x06reason\x18\x04 \x01(\tR\x06reason\x129\n" +
+	"\n" +
+	"started_at\x18\x05 \x01(\v2\x1a.google.protobuf.TimestampR\tstartedAt\x12.\n" +
+	"\x10duration_seconds\x18\x06 \x01(\x01H\x00R\x0fdurationSeconds\x88\x01\x01\x12+\n" +
+	"\x11percentile_method\x18\a \x01(\tR\x10percentileMethod\x125\n" +
+	"\x05total\x18\b \x01(\v2\x1f.qamesh.performance.v1.EndpointR\x05total\x12=\n" +
+	"\tendpoints\x18\t \x03(\v2\x1f.qamesh.performance.v1.EndpointR\tendpoints\x12:\n" +
+	"\bfindings\x18\n" +
+	" \x03(\v2\x1e.qamesh.performance.v1.FindingR\bfindings\x12@\n" +
+	"\n" +
+	"thresholds\x18\v \x03(\v2 .qamesh.performance.v1.ThresholdR\n" +
+	"thresholds\x124\n" +
+	"\x06checks\x18\f \x03(\v2\x1c.qamesh.performance.v1.CheckR\x06checks\x129\n" +
+	"\bbaseline\x18\r \x03(\v2\x1d.qamesh.performance.v1.SourceR\bbaseline\x12C\n" +
+	"\vcomparisons\x18\x0e \x03(\v2!.qamesh.performance.v1.ComparisonR\vcomparisons\x12\x14\n" +
+	"\x05notes\x18\x0f \x03(\tR\x05notes\x12\x1c\n" +
+	"\tnarrative\x18\x10 \x01(\tR\tnarrativeB\x13\n" +
+	"\x11_duration_seconds\"4\n" +
+	"\x06Source\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12\x16\n" +
+	"\x06format\x18\x02 \x01(\tR\x06format\"\x8a\x02\n" +
+	"\bEndpoint\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x127\n" +
+	"\x04kind\x18\x02 \x01(\x0e2#.qamesh.performance.v1.EndpointKindR\x04kind\x128\n" +
+	"\afigures\x18\x03 \x01(\v2\x1e.qamesh.performance.v1.FiguresR\afigures\x12:\n" +
+	"\bfailures\x18\x04 \x03(\v2\x1e.qamesh.performance.v1.FailureR\bfailures\x12;\n" +
+	"\btimeline\x18\x05 \x03(\v2\x1f.qamesh.performance.v1.IntervalR\btimeline\"\xf3\x03\n" +
+	"\aFigures\x12\x1f\n" +
+	"\brequests\x18\x01 \x01(\x01H\x00R\brequests\x88\x01\x01\x12\x1b\n" +
+	"\x06failed\x18\x02 \x01(\x01H\x01R\x06failed\x88\x01\x01\x12\"\n" +
+	"\n" +
+	"error_rate\x18\x03 \x01(\x01H\x02R\terrorRate\x88\x01\x01\x123\n" +
+	"\x13requests_per_second\x18\x04 \x01(\x01H\x03R\x11requestsPerSecond\x88\x01\x01\x12\x1a\n" +
+	"\x06min_ms\x18\x05 \x01(\x01H\x04R\x05minMs\x88\x01\x01\x12\x1c\n" +
+	"\amean_ms\x18\x06 \x01(\x01H\x05R\x06meanMs\x88\x01\x01\x12\x1a\n" +
+	"\x06p50_ms\x18\a \x01(\x01H\x06R\x05p50Ms\x88\x01\x01\x12\x1a\n" +
+	"\x06p90_ms\x18\b \x01(\x01H\aR\x05p90Ms\x88\x01\x01\x12\x1a\n" +
+	"\x06p95_ms\x18\t \x01(\x01H\bR\x05p95Ms\x88\x01\x01\x12\x1a\n" +
+	"\x06p99_ms\x18\n" +
+	" \x01(\x01H\tR\x05p99Ms\x88\x01\x01\x12\x1a\n" +
+	"\x06max_ms\x18\v \x01(\x01H\n" +
+	"R\x05maxMs\x88\x01\x01B\v\n" +
+	"\t_requestsB\t\n" +
+	"\a_failedB\r\n" +
+	"\v_error_rateB\x16\n" +
+	"\x14_requests_per_secondB\t\n" +
+	"\a_min_msB\n" +
+	"\n" +
+	"\b_mean_msB\t\n" +
+	"\a_p50_msB\t\n" +
+	"\a_p90_msB\t\n" +
+	"\a_p95_msB\t\n" +
+	"\a_p99_msB\t\n" +
+	"\a_max_ms\"7\n" +
+	"\aFailure\x12\x16\n" +
+	"\x06reason\x18\x01 \x01(\tR\x06reason\x12\x14\n" +
+	"\x05count\x18\x02 \x01(\x01R\x05count\"\x86\x01\n" +
+	"\bInterval\x12!\n" +
+	"\ffrom_seconds\x18\x01 \x01(\x01R\vfromSeconds\x12\x1d\n" +
+	"\n" +
+	"to_seconds\x18\x02 \x01(\x01R\ttoSeconds\x128\n" +
+	"\afigures\x18\x03 \x01(\v2\x1e.qamesh.performance.v1.FiguresR\afigures\"\xdb\x01\n" +
+	"\aFinding\x126\n" +
+	"\x04kind\x18\x01 \x01(\x0e2\".qamesh.performance.v1.FindingKindR\x04kind\x12\x12\n" +
+	"\x04text\x18\x02 \x01(\tR\x04text\x12\x18\n" +
+	"\asubject\x18\x03 \x01(\tR\asubject\x12&\n" +
+	"\ffrom_seconds\x18\x04 \x01(\x01H\x00R\vfromSeconds\x88\x01\x01\x12\"\n" +
+	"\n" +
+	"to_seconds\x18\x05 \x01(\x01H\x01R\ttoSeconds\x88\x01\x01B\x0f\n" +
+	"\r_from_secondsB\r\n" +
+	"\v_to_seconds\"\xdc\x01\n" +
+	"\tThreshold\x12\x1e\n" +
+	"\n" +
+	"expression\x18\x01 \x01(\tR\n" +
+	"expression\x12\x18\n" +
+	"\asubject\x18\x02 \x01(\tR\asubject\x12\x1b\n" +
+	"\tfrom_file\x18\x03 \x01(\bR\bfromFile\x128\n" +
+	"\averdict\x18\x04 \x01(\x0e2\x1e.qamesh.performance.v1.VerdictR\averdict\x12\x1b\n" +
+	"\x06actual\x18\x05 \x01(\x01H\x00R\x06actual\x88\x01\x01\x12\x16\n" +
+	"\x06detail\x18\x06 \x01(\tR\x06detailB\t\n" +
+	"\a_actual\"K\n" +
+	"\x05Check\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12\x16\n" +
+	"\x06passed\x18\x02 \x01(\x01R\x06passed\x12\x16\n" +
+	"\x06failed\x18\x03 \x01(\x01R\x06failed\"\xd3\x01\n" +
+	"\n" +
+	"Comparison\x12\x1a\n" +
+	"\bendpoint\x18\x01 \x01(\tR\bendpoint\x12\x16\n" +
+	"\x06figure\x18\x02 \x01(\tR\x06figure\x12\x1f\n" +
+	"\bbaseline\x18\x03 \x01(\x01H\x00R\bbaseline\x88\x01\x01\x12\x1d\n" +
+	"\acurrent\x18\x04 \x01(\x01H\x01R\acurrent\x88\x01\x01\x128\n" +
+	"\averdict\x18\x05 \x01(\x0e2\x1e.qamesh.performance.v1.VerdictR\averdictB\v\n" +
+	"\t_baselineB\n" +
+	"\n" +
+	"\b_current*w\n" +
+	"\aVerdict\x12\x17\n" +
+	"\x13VERDICT_UNSPECIFIED\x10\x00\x12\x12\n" +
+	"\x0eVERDICT_PASSED\x10\x01\x12\x16\n" +
+	"\x12VERDICT_NOT_JUDGED\x10\x02\x12\x13\n" +
+	"\x0fVERDICT_UNKNOWN\x10\x03\x12\x12\n" +
+	"\x0eVERDICT_FAILED\x10\x04*{\n" +
+	"\fEndpointKind\x12\x1d\n" +
+	"\x19ENDPOINT_KIND_UNSPECIFIED\x10\x00\x12\x19\n" +
+	"\x15ENDPOINT_KIND_REQUEST\x10\x01\x12\x17\n" +
+	"\x13ENDPOINT_KIND_GROUP\x10\x02\x12\x18\n" +
+	"\x14ENDPOINT_KIND_SUBSET\x10\x03*\x91\x02\n" +
+	"\vFindingKind\x12\x1c\n" +
+	"\x18FINDING_KIND_UNSPECIFIED\x10\x00\x12\x1b\n" +
+	"\x17FINDING_KIND_ALL_FAILED\x10\x01\x12\x19\n" +
+	"\x15FINDING_KIND_DEGRADED\x10\x02\x12\x17\n" +
+	"\x13FINDING_KIND_ERRORS\x10\x03\x12\x1d\n" +
+	"\x19FINDING_KIND_FAILED_CHECK\x10\x04\x12\x1e\n" +
+	"\x1aFINDING_KIND_FAST_FAILURES\x10\x05\x12\x1e\n" +
+	"\x1aFINDING_KIND_SLOW_ENDPOINT\x10\x06\x12\x1a\n" +
+	"\x16FINDING_KIND_LONG_TAIL\x10\a\x12\x18\n" +
+	"\x14FINDING_KIND_WARM_UP\x10\b2s\n" +
 	"\x12PerformanceService\x12]\n" +
 	"\aAnalyze\x12%.qamesh.performance.v1.AnalyzeRequest\x1a&.qamesh.performance.v1.AnalyzeResponse\"\x03\x90\x02\x01B\xea\x01\n" +
 	"\x19com.qamesh.performance.v1B\x10PerformanceProtoP\x01ZEgithub.com/qamesh/qamesh/libs/gen/qamesh/performance/v1;performancev1\xa2\x02\x03QPX\xaa\x02\x15Qamesh.Performance.V1\xca\x02\x15Qamesh\\Performance\\V1\xe2\x02!Qamesh\\Performance\\V1\\GPBMetadata\xea\x02\x17Qamesh::Performance::V1b\x06proto3"
@@ -135,23 +1428,63 @@ func file_qamesh_performance_v1_performance_proto_rawDescGZIP() []byte {
 	return file_qamesh_performance_v1_performance_proto_rawDescData
 }
 
-var file_qamesh_performance_v1_performance_proto_msgTypes = make([]protoimpl.MessageInfo, 2)
+var file_qamesh_performance_v1_performance_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
+var file_qamesh_performance_v1_performance_proto_msgTypes = make([]protoimpl.MessageInfo, 13)
 var file_qamesh_performance_v1_performance_proto_goTypes = []any{
-	(*AnalyzeRequest)(nil),  // 0: qamesh.performance.v1.AnalyzeRequest
-	(*AnalyzeResponse)(nil), // 1: qamesh.performance.v1.AnalyzeResponse
-	(*v1.InputFile)(nil),    // 2: qamesh.core.v1.InputFile
-	(*v1.ModelGrant)(nil),   // 3: qamesh.core.v1.ModelGrant
+	(Verdict)(0),                  // 0: qamesh.performance.v1.Verdict
+	(EndpointKind)(0),             // 1: qamesh.performance.v1.EndpointKind
+	(FindingKind)(0),              // 2: qamesh.performance.v1.FindingKind
+	(*AnalyzeRequest)(nil),        // 3: qamesh.performance.v1.AnalyzeRequest
+	(*AnalyzeResponse)(nil),       // 4: qamesh.performance.v1.AnalyzeResponse
+	(*Report)(nil),                // 5: qamesh.performance.v1.Report
+	(*Run)(nil),                   // 6: qamesh.performance.v1.Run
+	(*Source)(nil),                // 7: qamesh.performance.v1.Source
+	(*Endpoint)(nil),              // 8: qamesh.performance.v1.Endpoint
+	(*Figures)(nil),               // 9: qamesh.performance.v1.Figures
+	(*Failure)(nil),               // 10: qamesh.performance.v1.Failure
+	(*Interval)(nil),              // 11: qamesh.performance.v1.Interval
+	(*Finding)(nil),               // 12: qamesh.performance.v1.Finding
+	(*Threshold)(nil),             // 13: qamesh.performance.v1.Threshold
+	(*Check)(nil),                 // 14: qamesh.performance.v1.Check
+	(*Comparison)(nil),            // 15: qamesh.performance.v1.Comparison
+	(*v1.InputFile)(nil),          // 16: qamesh.core.v1.InputFile
+	(*v1.ModelGrant)(nil),         // 17: qamesh.core.v1.ModelGrant
+	(*v1.ModelUse)(nil),           // 18: qamesh.core.v1.ModelUse
+	(*timestamppb.Timestamp)(nil), // 19: google.protobuf.Timestamp
 }
 var file_qamesh_performance_v1_performance_proto_depIdxs = []int32{
-	2, // 0: qamesh.performance.v1.AnalyzeRequest.files:type_name -> qamesh.core.v1.InputFile
-	3, // 1: qamesh.performance.v1.AnalyzeRequest.grant:type_name -> qamesh.core.v1.ModelGrant
-	0, // 2: qamesh.performance.v1.PerformanceService.Analyze:input_type -> qamesh.performance.v1.AnalyzeRequest
-	1, // 3: qamesh.performance.v1.PerformanceService.Analyze:output_type -> qamesh.performance.v1.AnalyzeResponse
-	3, // [3:4] is the sub-list for method output_type
-	2, // [2:3] is the sub-list for method input_type
-	2, // [2:2] is the sub-list for extension type_name
-	2, // [2:2] is the sub-list for extension extendee
-	0, // [0:2] is the sub-list for field type_name
+	16, // 0: qamesh.performance.v1.AnalyzeRequest.files:type_name -> qamesh.core.v1.InputFile
+	17, // 1: qamesh.performance.v1.AnalyzeRequest.grant:type_name -> qamesh.core.v1.ModelGrant
+	16, // 2: qamesh.performance.v1.AnalyzeRequest.baseline:type_name -> qamesh.core.v1.InputFile
+	5,  // 3: qamesh.performance.v1.AnalyzeResponse.report:type_name -> qamesh.performance.v1.Report
+	18, // 4: qamesh.performance.v1.AnalyzeResponse.model_use:type_name -> qamesh.core.v1.ModelUse
+	0,  // 5: qamesh.performance.v1.Report.verdict:type_name -> qamesh.performance.v1.Verdict
+	6,  // 6: qamesh.performance.v1.Report.runs:type_name -> qamesh.performance.v1.Run
+	7,  // 7: qamesh.performance.v1.Run.sources:type_name -> qamesh.performance.v1.Source
+	0,  // 8: qamesh.performance.v1.Run.verdict:type_name -> qamesh.performance.v1.Verdict
+	19, // 9: qamesh.performance.v1.Run.started_at:type_name -> google.protobuf.Timestamp
+	8,  // 10: qamesh.performance.v1.Run.total:type_name -> qamesh.performance.v1.Endpoint
+	8,  // 11: qamesh.performance.v1.Run.endpoints:type_name -> qamesh.performance.v1.Endpoint
+	12, // 12: qamesh.performance.v1.Run.findings:type_name -> qamesh.performance.v1.Finding
+	13, // 13: qamesh.performance.v1.Run.thresholds:type_name -> qamesh.performance.v1.Threshold
+	14, // 14: qamesh.performance.v1.Run.checks:type_name -> qamesh.performance.v1.Check
+	7,  // 15: qamesh.performance.v1.Run.baseline:type_name -> qamesh.performance.v1.Source
+	15, // 16: qamesh.performance.v1.Run.comparisons:type_name -> qamesh.performance.v1.Comparison
+	1,  // 17: qamesh.performance.v1.Endpoint.kind:type_name -> qamesh.performance.v1.EndpointKind
+	9,  // 18: qamesh.performance.v1.Endpoint.figures:type_name -> qamesh.performance.v1.Figures
+	10, // 19: qamesh.performance.v1.Endpoint.failures:type_name -> qamesh.performance.v1.Failure
+	11, // 20: qamesh.performance.v1.Endpoint.timeline:type_name -> qamesh.performance.v1.Interval
+	9,  // 21: qamesh.performance.v1.Interval.figures:type_name -> qamesh.performance.v1.Figures
+	2,  // 22: qamesh.performance.v1.Finding.kind:type_name -> qamesh.performance.v1.FindingKind
+	0,  // 23: qamesh.performance.v1.Threshold.verdict:type_name -> qamesh.performance.v1.Verdict
+	0,  // 24: qamesh.performance.v1.Comparison.verdict:type_name -> qamesh.performance.v1.Verdict
+	3,  // 25: qamesh.performance.v1.PerformanceService.Analyze:input_type -> qamesh.performance.v1.AnalyzeRequest
+	4,  // 26: qamesh.performance.v1.PerformanceService.Analyze:output_type -> qamesh.performance.v1.AnalyzeResponse
+	26, // [26:27] is the sub-list for method output_type
+	25, // [25:26] is the sub-list for method input_type
+	25, // [25:25] is the sub-list for extension type_name
+	25, // [25:25] is the sub-list for extension extendee
+	0,  // [0:25] is the sub-list for field type_name
 }
 
 func init() { file_qamesh_performance_v1_performance_proto_init() }
@@ -159,18 +1492,25 @@ func file_qamesh_performance_v1_performance_proto_init() {
 	if File_qamesh_performance_v1_performance_proto != nil {
 		return
 	}
+	file_qamesh_performance_v1_performance_proto_msgTypes[0].OneofWrappers = []any{}
+	file_qamesh_performance_v1_performance_proto_msgTypes[3].OneofWrappers = []any{}
+	file_qamesh_performance_v1_performance_proto_msgTypes[6].OneofWrappers = []any{}
+	file_qamesh_performance_v1_performance_proto_msgTypes[9].OneofWrappers = []any{}
+	file_qamesh_performance_v1_performance_proto_msgTypes[10].OneofWrappers = []any{}
+	file_qamesh_performance_v1_performance_proto_msgTypes[12].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_qamesh_performance_v1_performance_proto_rawDesc), len(file_qamesh_performance_v1_performance_proto_rawDesc)),
-			NumEnums:      0,
-			NumMessages:   2,
+			NumEnums:      3,
+			NumMessages:   13,
 			NumExtensions: 0,
 			NumServices:   1,
 		},
 		GoTypes:           file_qamesh_performance_v1_performance_proto_goTypes,
 		DependencyIndexes: file_qamesh_performance_v1_performance_proto_depIdxs,
+		EnumInfos:         file_qamesh_performance_v1_performance_proto_enumTypes,
 		MessageInfos:      file_qamesh_performance_v1_performance_proto_msgTypes,
 	}.Build()
 	File_qamesh_performance_v1_performance_proto = out.File

@@ -28,7 +28,7 @@ const (
 //
 // Says what a load test's results mean.
 type PerformanceServiceClient interface {
-	// Reads the files of one load test.
+	// Reads the result files of load tests. One file that cannot be read fails the call.
 	Analyze(ctx context.Context, in *AnalyzeRequest, opts ...grpc.CallOption) (*AnalyzeResponse, error)
 }
 
@@ -56,7 +56,7 @@ func (c *performanceServiceClient) Analyze(ctx context.Context, in *AnalyzeReque
 //
 // Says what a load test's results mean.
 type PerformanceServiceServer interface {
-	// Reads the files of one load test.
+	// Reads the result files of load tests. One file that cannot be read fails the call.
 	Analyze(context.Context, *AnalyzeRequest) (*AnalyzeResponse, error)
 	mustEmbedUnimplementedPerformanceServiceServer()
 }
