@@ -20,7 +20,7 @@ export GOLANGCI_LINT_CACHE ?= $(TOOLS)/lint-cache
 
 export CGO_ENABLED := 0
 
-.PHONY: build setup servers demo cluster test chaos test-model race lint generate breaking bench bench-mesh bench-lists bench-healing fit-healing
+.PHONY: build setup servers demo cluster test chaos test-model race lint generate breaking bench bench-mesh bench-lists bench-loadlog bench-healing fit-healing
 
 build:
 	GOWORK=off go build -o bin/qamesh ./cmd/qamesh
@@ -72,6 +72,10 @@ bench-lists: setup
 # Measures the mesh with a stand-in for the browser. BENCH holds flags and parts: see docs/operations.md.
 bench-mesh: build servers
 	@go run ./e2e/bench/mesh -binary $(CURDIR)/bin/qamesh $(BENCH)
+
+# Measures the memory that qamesh perf takes for a k6 log of 1 GiB. BENCH holds flags: see docs/load-tests.md.
+bench-loadlog: build
+	@go run ./e2e/bench/loadlog -binary $(CURDIR)/bin/qamesh $(BENCH)
 
 # DATA is a file of labelled pages: see docs/healing-accuracy.md.
 bench-healing:

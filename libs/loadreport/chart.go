@@ -43,7 +43,7 @@ var (
 	mean    = series{"mean", "first", func(f *performancev1.Figures) *float64 { return f.MeanMs }}
 	traffic = series{"all", "first", func(f *performancev1.Figures) *float64 { return f.RequestsPerSecond }}
 	failing = series{"failed", "bad", func(f *performancev1.Figures) *float64 {
-		if f.Failed == nil {
+		if f.Failed == nil || f.RequestsPerSecond == nil {
 			return nil
 		}
 		return new(f.GetErrorRate() * f.GetRequestsPerSecond())
@@ -61,7 +61,7 @@ func charts(run *performancev1.Run, e *performancev1.Endpoint) []chart {
 	}
 	var marked []*performancev1.Finding
 	for _, f := range run.GetFindings() {
-		if f.FromSeconds != nil && (f.GetSubject() == e.GetName() || e.GetName() == "" && f.GetKind() == performancev1.FindingKind_FINDING_KIND_DEGRADED) {
+		if f.GetKind() == performancev1.FindingKind_FINDING_KIND_DEGRADED && f.FromSeconds != nil && (f.GetSubject() == e.GetName() || e.GetName() == "") {
 			marked = append(marked, f)
 		}
 	}

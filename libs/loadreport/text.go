@@ -11,6 +11,8 @@ import (
 	"github.com/qamesh/qamesh/libs/report"
 )
 
+const widestName = 80
+
 // WriteText writes for a terminal. Of long tables it shows the first rows.
 func WriteText(w io.Writer, r *performancev1.Report) {
 	say := func(format string, args ...any) { fmt.Fprintln(w, report.Harmless(fmt.Sprintf(format, args...))) }
@@ -27,8 +29,15 @@ func WriteText(w io.Writer, r *performancev1.Report) {
 		for _, source := range run.GetSources() {
 			say("  %s (%s)", source.GetName(), source.GetFormat())
 		}
+		for _, source := range run.GetBaseline() {
+			say("  %s (baseline, %s)", source.GetName(), source.GetFormat())
+		}
 		say("")
-		writeTable(say, append([][]string{columns}, rows(run)...), 1)
+		table := append([][]string{columns}, rows(run)...)
+		for _, row := range table {
+			row[0] = runewidth.Truncate(row[0], widestName, "…")
+		}
+		writeTable(say, table, 1)
 		say(`  Times are in ms, and "-" is unknown. Percentiles: %s.`, run.GetPercentileMethod())
 		list := func(heading string, lines ...string) {
 			if len(lines) > 0 && lines[0] != "" {

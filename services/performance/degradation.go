@@ -19,11 +19,14 @@ const (
 	fewestRequests, fewestIntervals = 10, 2
 	leastTimeRatio, leastTimeRise   = 2, 20 // the rise is in milliseconds
 	leastTimeScore                  = 40    // an F statistic
+	starkTimeRatio, starkTimeScore  = 10, 25
 	leastRateRatio, leastRateRise   = 3, 0.02
 	leastRateScore                  = 25 // a G statistic
+	// leastShare is the part of a run that is more than a moment.
+	leastShare = 0.1
 )
 
-// A stretch sums up intervals. Times are the intervals' medians or else their means, and count by their logarithms.
+// A stretch sums up intervals. Their times count by their logarithms.
 type stretch struct {
 	requests, failed            float64
 	timed, weight, logs, square float64
@@ -54,61 +57,92 @@ type change struct {
 	in, out  stretch
 	// opens and closes are set if it starts or ends with the endpoint's requests.
 	opens, closes bool
+	// measured words which time was slower; empty if the stretch was found by its failures.
+	measured string
 }
 
-func slowness(in, out stretch) float64 {
-	if min(in.timed, out.timed) < fewestIntervals || in.logs/in.weight <= out.logs/out.weight {
+func (c change) slowness() float64 {
+	in, out := c.in, c.out
+	// Any run is slower than its last moments, when the load has eased off.
+	windsDown := !c.closes && out.timed < leastShare*(in.timed+out.timed)
+	if windsDown || min(in.timed, out.timed) < fewestIntervals || in.logs/in.weight <= out.logs/out.weight {
 		return 0
 	}
 	within := max(in.scatter()+out.scatter(), 1e-9)
 	return (in.plus(out, 1).scatter() - within) / within * (in.timed + out.timed - 2)
 }
 
-func brokenness(in, out stretch) float64 {
-	if in.rate() <= out.rate() {
+func (c change) brokenness() float64 {
+	if c.in.rate() <= c.out.rate() {
 		return 0
 	}
-	return 2 * (in.plus(out, 1).surprise() - in.surprise() - out.surprise())
+	return 2 * (c.in.plus(c.out, 1).surprise() - c.in.surprise() - c.out.surprise())
 }
 
 func (c change) slower() bool {
-	return slowness(c.in, c.out) > 0 && c.in.typical() >= max(leastTimeRatio*c.out.typical(), c.out.typical()+leastTimeRise)
+	// A run of few intervals, as Artillery's are, cannot score high even for a stark change.
+	sure := c.slowness() > leastTimeScore || c.in.typical() >= starkTimeRatio*c.out.typical()
+	return sure && c.in.typical() >= max(leastTimeRatio*c.out.typical(), c.out.typical()+leastTimeRise)
+}
+
+// lasts reports whether the stretch is long and busy enough to be known by its p95, which a few stalls can move.
+func (c change) lasts() bool {
+	const fewest = 4
+	return c.in.timed >= max(fewest, leastShare*(c.in.timed+c.out.timed)) && c.in.requests >= fewestForPercentiles*c.in.timed
 }
 
 func (c change) failsMore() bool {
 	return c.in.rate() >= max(leastRateRatio*c.out.rate(), c.out.rate()+leastRateRise)
 }
 
-// worstStretches returns the stretch in which e was slowest and the one in which it failed most, if they are beyond chance.
-func (t test) worstStretches(e *measure.Endpoint) (changes []change) {
+// A course is an endpoint's intervals that have requests. sums[i] is the stretch of those before i.
+type course struct {
+	intervals []measure.Interval
+	sums      []stretch
+}
+
+// courseOf times each interval by the first of figures that it has.
+func (t test) courseOf(e *measure.Endpoint, figures ...string) course {
 	const fullWeight = 20 // More requests than these make an interval's time no surer.
-	busy := slices.DeleteFunc(t.Timeline(e), func(each measure.Interval) bool { return each.Figures[measure.Requests] == 0 })
-	sums := make([]stretch, len(busy)+1)
-	for i, each := range busy {
+	c := course{slices.DeleteFunc(t.Timeline(e), func(each measure.Interval) bool { return each.Figures[measure.Requests] == 0 }), []stretch{{}}}
+	for i, each := range c.intervals {
 		s := stretch{requests: each.Figures[measure.Requests], failed: t.get(each.Endpoint, measure.Failed)}
-		if usual := cmp.Or(t.optional(each.Endpoint, measure.P50), t.optional(each.Endpoint, measure.Mean)); usual != nil {
-			value, weight := math.Log(max(*usual, 1)), min(s.requests, fullWeight)
+		if at := slices.IndexFunc(figures, func(name string) bool { return t.optional(each.Endpoint, name) != nil }); at >= 0 {
+			value, weight := math.Log(max(t.get(each.Endpoint, figures[at]), 1)), min(s.requests, fullWeight)
 			s.timed, s.weight, s.logs, s.square = 1, weight, weight*value, weight*value*value
 		}
-		sums[i+1] = sums[i].plus(s, 1)
+		c.sums = append(c.sums, c.sums[i].plus(s, 1))
 	}
-	best := func(score func(in, out stretch) float64, bar float64) (found change, ok bool) {
-		for from := range busy {
-			for to := from + 1; to <= len(busy); to++ {
-				in := sums[to].plus(sums[from], -1)
-				if out := sums[len(busy)].plus(in, -1); min(in.requests, out.requests) >= fewestRequests && score(in, out) > bar {
-					// The last few requests of a run are too few to show that it recovered.
-					found = change{busy[from], busy[to-1], in, out, sums[from].requests < fewestRequests, sums[len(busy)].requests-sums[to].requests < fewestRequests}
-					bar, ok = score(in, out), true
-				}
+	return c
+}
+
+// worst returns the stretch with the highest score, if that is above the bar.
+func (c course) worst(score func(change) float64, bar float64) (found change, ok bool) {
+	all := c.sums[len(c.intervals)]
+	for from := range c.intervals {
+		for to := from + 1; to <= len(c.intervals); to++ {
+			in := c.sums[to].plus(c.sums[from], -1)
+			// The last few requests of a run are too few to show that it recovered.
+			each := change{c.intervals[from], c.intervals[to-1], in, all.plus(in, -1), c.sums[from].requests < fewestRequests, all.requests-c.sums[to].requests < fewestRequests, ""}
+			if min(in.requests, each.out.requests) >= fewestRequests && score(each) > bar {
+				found, bar, ok = each, score(each), true
 			}
 		}
-		return found, ok
 	}
-	if c, ok := best(slowness, leastTimeScore); ok && c.slower() {
+	return found, ok
+}
+
+// worstStretches returns the stretch in which e was slowest and the one in which it failed most, if they are beyond chance.
+func (t test) worstStretches(e *measure.Endpoint) (changes []change) {
+	usual := t.courseOf(e, measure.Typical, measure.P50, measure.Mean)
+	if c, ok := usual.worst(change.slowness, starkTimeScore); ok && c.slower() {
+		c.measured = "a typical request took"
+		changes = append(changes, c)
+	} else if c, ok := t.courseOf(e, measure.P95).worst(change.slowness, starkTimeScore); ok && c.slower() && c.lasts() {
+		c.measured = "p95 was typically"
 		changes = append(changes, c)
 	}
-	if c, ok := best(brokenness, leastRateScore); ok && c.failsMore() && (len(changes) == 0 || !changes[0].failsMore() || c.from.From < changes[0].from.From-t.Step/1000) {
+	if c, ok := usual.worst(change.brokenness, leastRateScore); ok && c.failsMore() && (len(changes) == 0 || !changes[0].failsMore() || c.from.From < changes[0].from.From-t.Step/1000) {
 		changes = append(changes, c)
 	}
 	return changes
@@ -144,8 +178,8 @@ func (t test) degradations() (findings []*finding) {
 
 func (t test) describe(e *measure.Endpoint, c change) *finding {
 	var how []string
-	if c.slower() {
-		how = append(how, fmt.Sprintf("a typical request took %s, against %s", millis(c.in.typical()), millis(c.out.typical())))
+	if c.measured != "" {
+		how = append(how, fmt.Sprintf("%s %s, against %s", c.measured, millis(c.in.typical()), millis(c.out.typical())))
 	}
 	if c.failsMore() {
 		how = append(how, fmt.Sprintf("%s failed, against %s", percent(c.in.rate()), percent(c.out.rate())))

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 
 	performancev1 "github.com/qamesh/qamesh/libs/gen/qamesh/performance/v1"
 	"github.com/qamesh/qamesh/libs/loadreport"
@@ -114,20 +115,20 @@ func (t test) failedChecks() *finding {
 	switch {
 	case len(failing) > 1:
 		f.Text += fmt.Sprintf(" Of the other checks, %d failed too.", len(failing)-1)
-	case len(t.Checks) > 1 && worst.GetFailed() == t.get(t.Total, measure.Failed):
+	case len(t.Checks) > 1 && !t.Sampled() && worst.GetFailed() == t.get(t.Total, measure.Failed):
 		f.Text += " As many requests failed, and no other check did, so the failures are likely those of the request that it checks."
 	}
 	return f
 }
 
 func (t test) fastFailures() *finding {
-	const leastShare, leastFlattery = 0.05, 1.5
+	const leastRate, leastFlattery = 0.05, 1.5
 	requests, rejected := t.get(t.Total, measure.Requests), failuresLike(t.Total, rejectionWords)
-	if rate := t.get(t.Total, measure.ErrorRate); rate < leastShare || rate >= 1 {
+	if rate := t.get(t.Total, measure.ErrorRate); rate < leastRate || rate >= 1 || requests < fewestForPercentiles {
 		return nil
 	}
 	f := &finding{Kind: performancev1.FindingKind_FINDING_KIND_FAST_FAILURES}
-	if rejected >= leastShare*requests {
+	if rejected >= leastRate*requests {
 		f.Text = fmt.Sprintf("A rate limit turned away %s of the requests, so the run measures the limit as much as the service. ", percent(rejected/requests))
 	}
 	for _, figure := range []string{measure.P95, measure.P50} {
@@ -136,12 +137,24 @@ func (t test) fastFailures() *finding {
 			return f
 		}
 	}
-	if f.GetText() == "" {
+	if t.mostlyFails() && t.optional(t.Succeeded, measure.P50) == nil {
+		f.Text += "Most requests failed, so the percentiles say more about failures than about the service"
+		for _, figure := range []string{"p98", measure.P99} {
+			if p95, higher := t.get(t.Total, measure.P95), t.get(t.Total, figure); p95 > 0 && higher >= leastFlattery*p95 {
+				f.Text += fmt.Sprintf(": p95 is %s, but %s is %s", millis(p95), figure, millis(higher))
+				break
+			}
+		}
+		f.Text += "."
+	}
+	if f.Text = strings.TrimSpace(f.GetText()); f.GetText() == "" {
 		return nil
 	}
-	f.Text += "The percentiles include those rejections, which are usually quick."
 	return f
 }
+
+// mostlyFails reports whether the times are too much those of failures for endpoints to be compared by them.
+func (t test) mostlyFails() bool { return t.get(t.Total, measure.ErrorRate) > 0.5 }
 
 // slowEndpoint finds one that is slow in itself, and far slower than the next.
 func (t test) slowEndpoint() *finding {
@@ -149,7 +162,7 @@ func (t test) slowEndpoint() *finding {
 	timed := t.parts(measure.Request, func(e *measure.Endpoint) bool {
 		return t.optional(e, measure.P95) != nil && t.get(e, measure.Requests) >= fewestForPercentiles && e.Name != measure.Others
 	})
-	if len(timed) < 2 {
+	if len(timed) < 2 || t.mostlyFails() {
 		return nil
 	}
 	slices.SortStableFunc(timed, func(a, b *measure.Endpoint) int { return cmp.Compare(t.get(b, measure.P95), t.get(a, measure.P95)) })

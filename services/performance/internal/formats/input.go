@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"math"
@@ -63,7 +64,8 @@ func (in *input) lines(each func(line []byte) error) error {
 // jsonLines hands on lines that are whole JSON.
 func (in *input) jsonLines(each func(line []byte) error) error {
 	return in.lines(func(line []byte) error {
-		if !gjson.ValidBytes(line) {
+		// gjson is the quicker, but only encoding/json bounds the nesting.
+		if len(line) > headSize && !json.Valid(line) || !gjson.ValidBytes(line) {
 			return errors.New("it is not one JSON object")
 		}
 		return each(line)

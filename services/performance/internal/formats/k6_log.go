@@ -77,10 +77,7 @@ func recordK6Point(run *measure.Run, metric, at, number string, tag func(...stri
 	if err != nil || !(math.Abs(value) < largestAmount) {
 		return errors.New("the point's value is not a plain number, such as 1234.5")
 	}
-	if m := run.Metrics[metric]; m != nil {
-		m.Add(value)
-	}
-	if metric == "checks" {
+	if run.AddPoint(metric, value); metric == "checks" {
 		run.Check(k6CheckName(tag("group"), tag("check")), value, 1-value)
 	} else if metric == httpDuration || metric == grpcDuration {
 		// A point is stamped when its request ends.

@@ -123,6 +123,9 @@ func readK6Thresholds(name string, metric gjson.Result, run *measure.Run) {
 		figure := measure.Canonical(expression.Str[:max(0, strings.IndexAny(expression.Str, "<>=!"))])
 		if value, known := values[figure]; known {
 			t.Actual, t.Detail = &value, fmt.Sprint(figure, " is ", loadreport.Number(value))
+			if metric.Get("contains").Str == "time" || strings.Contains(name, "_duration") {
+				t.Detail = fmt.Sprint(figure, " is ", loadreport.Value(figure, value))
+			}
 		}
 		run.Thresholds = append(run.Thresholds, t)
 	}

@@ -20,6 +20,7 @@ var (
 	query      = regexp.MustCompile(`(/[^\s?#;"]*)[?#;][^\s"]+|\?[^\s"=]*=[^\s"]*`)
 	credential = regexp.MustCompile(`(?i)(\bbearer |(?:token|secret|password|passwd|api[_-]?key|session_?id)"? ?(?:=|":) ?"?)[^\s"&,]{4,}`)
 	longWord   = regexp.MustCompile(`[\w-]{16,}`)
+	word       = regexp.MustCompile(`[A-Z][a-z]{2,}|[a-z]{4,}|[A-Z]{4,}|_`)
 	identifier = regexp.MustCompile(`^(\d+|[[:xdigit:]-]*\d[[:xdigit:]-]{11,}|[^@ ]+(@|%40)[^@ ]+\.\w+)$`)
 	localPort  = regexp.MustCompile(`:\d+->`)
 	badStatus  = regexp.MustCompile(`^[45]\d\d$`)
@@ -29,29 +30,19 @@ var (
 func Scrub(text string) string {
 	text = userInfo.ReplaceAllString(strings.ToValidUTF8(text[:min(len(text), longestLabel)], "\ufffd"), "://")
 	text = credential.ReplaceAllString(query.ReplaceAllString(text, "$1"), "$1{hidden}")
-	text = longWord.ReplaceAllStringFunc(text, func(word string) string {
-		if isRandom(word) {
+	text = longWord.ReplaceAllStringFunc(text, func(each string) string {
+		if isRandom(each) {
 			return "{id}"
 		}
-		return word
+		return each
 	})
 	return cmp.Or(strings.Clone(digest.Clip(strings.Join(strings.Fields(text), " "), longestName)), Unnamed)
 }
 
-// isRandom tells a token from a name such as "T01_OpenHomePage_Step2", whose letters come in words.
-func isRandom(word string) bool {
-	const leastTurnsPerLetter = 0.3
-	class := func(c byte) int {
-		return strings.IndexFunc("9Z_z", func(last rune) bool { return rune(c) <= last })
-	}
-	turns := 0.0
-	for i := 1; i < len(word); i++ {
-		before, now := class(word[i-1]), class(word[i])
-		if before != now && !strings.ContainsAny(word[i-1:i+1], "_-") && (before != class('A') || now != class('a')) {
-			turns++
-		}
-	}
-	return redact.IsToken("", word) && (turns/float64(len(word)) >= leastTurnsPerLetter || len(word) >= 32 && strings.ContainsAny(word, "0123456789") && strings.Count(word, "_") < 3)
+// isRandom tells a token from a name such as "T01_OpenHomePage_Step2", most of which is words.
+func isRandom(text string) bool {
+	spelled := len(text) - len(word.ReplaceAllString(text, ""))
+	return redact.IsToken("", text) && spelled < len(text)*3/5
 }
 
 // generalize gives one name to URLs that differ only by their ids.

@@ -2,6 +2,7 @@ package measure
 
 import (
 	"cmp"
+	"math"
 	"strings"
 
 	performancev1 "github.com/qamesh/qamesh/libs/gen/qamesh/performance/v1"
@@ -47,6 +48,7 @@ func (r *Run) Record(s Sample) {
 		e.times().Add(s.Millis, r.exact())
 		if s.Start > 0 {
 			slice := r.Slice(e, s.Start)
+			slice.logs += math.Log1p(s.Millis)
 			if slice.Add(1, failed, 1, s.Millis); !e.plain {
 				slice.times().Add(s.Millis, r.exact())
 			}
@@ -97,12 +99,18 @@ type Metric struct {
 	last, nonzero float64
 }
 
-// Add takes a point.
-func (m *Metric) Add(value float64) {
+// AddPoint takes a value of one of the Metrics, and passes over any other.
+func (r *Run) AddPoint(metric string, value float64) {
+	const mostExactPoints = 5 * MostExact
+	m := r.Metrics[metric]
+	if m == nil {
+		return
+	}
+	r.points++
 	if m.last = value; value != 0 {
 		m.nonzero++
 	}
-	m.Values.Add(value, m.Type == "trend" && m.Values.Count < MostExact)
+	m.Values.Add(value, m.Type == "trend" && m.Values.Count < MostExact && r.points <= mostExactPoints)
 }
 
 // Endpoint gives the figures that k6's thresholds can name, for a run of that many seconds.

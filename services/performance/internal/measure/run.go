@@ -16,6 +16,9 @@ import (
 const (
 	Requests, Failed, ErrorRate, Throughput = "requests", "failed", "error_rate", "rps"
 	Min, Mean, Max, P50, P95, P99           = "min", "avg", "max", "p50", "p95", "p99"
+	// Typical is an interval's geometric mean. One stall does not move it far, and it does not leap between two
+	// kinds of request, as the median of a few does.
+	Typical = "typical"
 )
 
 // The kinds of endpoint.
@@ -48,6 +51,8 @@ type Endpoint struct {
 	slices map[int64]*Slice
 	// plain is set if its slices keep no percentiles.
 	plain bool
+	// interval is set if it stands for a part of the run's time.
+	interval bool
 }
 
 // A Run is what one or more files tell of one execution of a test.
@@ -75,7 +80,7 @@ type Run struct {
 
 	endpoints, labels map[endpointKey]*Endpoint
 	checks            map[string]*performancev1.Check
-	samples           int
+	samples, points   int
 	// first and last are the times of the outermost slices.
 	first, last float64
 	// unjudged is set once a request's outcome was not recorded, and undated once its time was not.
@@ -181,7 +186,7 @@ func (r *Run) Figure(e *Endpoint, name string) (float64, bool) {
 	case name == ErrorRate:
 		return failed / requests, judged && requests > 0
 	case name == Throughput:
-		return requests / r.Duration(), counted && r.Duration() > 0
+		return requests / r.Duration(), counted && r.Duration() > 0 && !e.interval
 	case e.Times == nil || e.Times.Count == 0:
 		return 0, false
 	case name == Min:

@@ -8,7 +8,7 @@ import (
 const (
 	// MostTimelines is how many endpoints have percentiles over time.
 	MostTimelines = 20
-	mostSlices    = 240
+	mostSlices    = 120
 )
 
 // A Slice is an endpoint's requests in one stretch of time.
@@ -18,6 +18,8 @@ type Slice struct {
 	// Stated holds a summary's percentiles. They are lost when slices are joined.
 	Stated Figures
 
+	// logs adds up the logarithms of the times of requests that were read one by one.
+	logs         float64
 	distribution *Distribution
 }
 
@@ -67,6 +69,7 @@ func (r *Run) coarsen() {
 }
 
 func (r *Run) pourSlice(into, from *Slice) {
+	into.logs += from.logs
 	if into.Add(from.Requests, from.Failed, from.Timed, from.Sum); from.distribution != nil {
 		into.times().Merge(from.distribution, r.exact())
 	}
@@ -86,11 +89,16 @@ func (r *Run) Timeline(e *Endpoint) (timeline []Interval) {
 	}
 	for index := r.index(r.first); index <= r.index(r.last); index++ {
 		s, from := cmp.Or(e.slices[index], &Slice{}), float64(index)*r.Step-r.Start
-		each := Interval{max(0, from) / 1000, max(0, min(from+r.Step, r.End-r.Start)) / 1000, &Endpoint{Figures: Figures{Requests: s.Requests, Failed: s.Failed}}}
+		each := Interval{max(0, from) / 1000, max(0, min(from+r.Step, r.End-r.Start)) / 1000, &Endpoint{interval: true, Figures: Figures{Requests: s.Requests, Failed: s.Failed}}}
 		// A sliver at either end would give a wild rate.
-		each.Figures[Throughput] = s.Requests / max(each.To-each.From, min(r.Step/1000, 1))
+		if length := each.To - each.From; length >= r.Step/1000/2 {
+			each.Figures[Throughput] = s.Requests / length
+		}
 		if each.State(s.Stated); s.Timed > 0 {
 			each.Figures[Mean] = s.Sum / s.Timed
+		}
+		if r.Sampled() && s.Timed > 0 {
+			each.Figures[Typical] = math.Expm1(s.logs / s.Timed)
 		}
 		if s.distribution != nil && s.distribution.Count == s.Timed {
 			each.Times = s.distribution

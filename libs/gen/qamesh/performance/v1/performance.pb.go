@@ -649,7 +649,7 @@ type Endpoint struct {
 	Figures *Figures     `protobuf:"bytes,3,opt,name=figures,proto3" json:"figures,omitempty"`
 	// The commonest first; empty if the files do not say why requests failed.
 	Failures []*Failure `protobuf:"bytes,4,rep,name=failures,proto3" json:"failures,omitempty"`
-	// Up to 240 intervals with no gap. Only the total and the first 20 endpoints have one, if the files have times.
+	// Up to 120 intervals with no gap. Only the total and the first 20 endpoints have one, if the files have times.
 	Timeline      []*Interval `protobuf:"bytes,5,rep,name=timeline,proto3" json:"timeline,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
