@@ -17,8 +17,11 @@ import (
 	performancev1 "github.com/qamesh/qamesh/libs/gen/qamesh/performance/v1"
 )
 
-// DefaultTolerance and MaxTolerance are in percent.
-const DefaultTolerance, MaxTolerance = 20, 1000
+// How much worse than its baseline a run may be, in percent.
+const (
+	DefaultTolerance = 20
+	MaxTolerance     = 1000
+)
 
 const (
 	passed  = performancev1.Verdict_VERDICT_PASSED

@@ -149,6 +149,9 @@ func TestBadInput(t *testing.T) {
 		{"holds no requests", of(jmeterHeader)},
 		{"line 2: elapsed is not a plain number", of(jmeterHeader + "1700000000000,NaN,a,200,true\n")},
 		{"line 2: success is neither", of(jmeterHeader + "1700000000000,1,a,200,WAHR\n")},
+		{"line 5: the row has no time", of(steady(3, 5, 0) + "Total,15,,,\n")},
+		{"carriage return", of(strings.ReplaceAll(steady(3, 5, 0), "\n", "\r"))},
+		{"line 1: this is neither", of(`{"metrics": {},}`)},
 		{"several samples", of("timeStamp,elapsed,label,SampleCount\n1700000000000,900,a,100\n")},
 		{"line 2: it is not one JSON object", of(`{"type":"Metric","metric":"a"}` + "\n" + strings.Repeat("[", 1<<17) + "\n")},
 		{"larger than 16 MiB", of(jmeterHeader + `1,"` + strings.Repeat("x", 17<<20))},
@@ -187,6 +190,8 @@ func TestFilesAreSortedIntoRuns(t *testing.T) {
 		assert.Equal(t, c.requests, requests, name)
 	}
 	assert.Equal(t, "JMeter CSV log, 9.93 s, 10 intervals\nU [] 4/200 p95=30; HTTP 500=4\nR [home] 4/200 p95=30; HTTP 500=4\n", outlineOf(onlyRun(t, &request{Files: filesOf(first, second)})))
+	quicker := strings.Replace(all["k6.jsonl"], `"value":100,`, `"value":50,`, 1)
+	assert.Contains(t, outlineOf(onlyRun(t, &request{Files: filesOf(all["k6.jsonl"], all["k6-export.json"], quicker)})), "VERDICT_FAILED http_req_duration min>=100")
 	// The summary knows the limit that the log leaves out.
 	assert.Contains(t, outlineOf(onlyRun(t, &request{Files: filesOf(all["k6.jsonl"], all["k6-export.json"])})), "VERDICT_PASSED http_req_duration{name:cart} max<900")
 }
@@ -213,6 +218,7 @@ func TestThresholds(t *testing.T) {
 	assert.Equal(t, unknown, verdict(all["k6-new.json"], "p99<1s"), "a figure that the summary lacks")
 	assert.Equal(t, unknown, verdict(all["bare.csv"], "error_rate<1%"), "a log with no outcomes")
 	assert.Equal(t, unknown, verdict(all["bare.csv"], "rps>0"), "a log whose dates may be either of two")
+	assert.Equal(t, passed, verdict(log+"0,0,interrupted,200,true\n", "rps>9"), "one request with no time")
 	assert.Equal(t, failed, verdict(steady(30, 0, 30), "p95<1s"), "every request failed")
 }
 

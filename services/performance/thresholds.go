@@ -112,11 +112,12 @@ func (t test) judgeOne(limit threshold, e *measure.Endpoint) *performancev1.Thre
 }
 
 // ownThresholds takes k6's word where a summary has it, and otherwise judges what its log names.
+// A shard's summary does not speak for the other shards.
 func (t test) ownThresholds() []*performancev1.Threshold {
-	if len(t.Thresholds) > 0 {
-		return t.Thresholds
+	results := t.Thresholds
+	if len(results) > 0 && !t.Sharded {
+		return results
 	}
-	var results []*performancev1.Threshold
 	for _, name := range slices.Sorted(maps.Keys(t.Metrics)) {
 		metric, first := t.Metrics[name], len(results)
 		for _, text := range metric.Thresholds {
@@ -129,7 +130,7 @@ func (t test) ownThresholds() []*performancev1.Threshold {
 			}
 			results = append(results, result)
 		}
-		if len(metric.Thresholds) == 0 {
+		if len(metric.Thresholds)+len(t.Thresholds) == 0 {
 			results = append(results, &performancev1.Threshold{Verdict: unknown, Detail: "k6's log leaves out the limit of a threshold with tags; add its summary"})
 		}
 		for _, result := range results[first:] {

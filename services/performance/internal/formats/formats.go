@@ -105,6 +105,8 @@ func recognize(in *input, head string) (format, error) {
 		return format{"JMeter", "XML log", readJMeterXML}, nil
 	case gatlingText.MatchString(text):
 		return format{"Gatling", "log", readGatlingLog}, nil
+	case strings.Contains(text, "\r") && !strings.Contains(text, "\n"):
+		return format{}, errors.New("the lines end in a carriage return alone\n  Try: save the file with Unix or Windows line ends")
 	case vegetaText.MatchString(text):
 		return format{"vegeta", "text report", readVegetaText}, nil
 	}
@@ -117,9 +119,10 @@ func recognizeSummary(in *input) (format, error) {
 	if err != nil {
 		return format{}, err
 	}
-	if fault, is := errors.AsType[*json.SyntaxError](json.Unmarshal(text, &struct{}{})); is && int(fault.Offset) >= len(bytes.TrimSpace(text)) {
-		return format{}, errCut
-	} else if is {
+	if fault, is := errors.AsType[*json.SyntaxError](json.Unmarshal(text, &struct{}{})); is {
+		if err := json.NewDecoder(bytes.NewReader(bytes.TrimSpace(text))).Decode(&struct{}{}); errors.Is(err, io.ErrUnexpectedEOF) {
+			return format{}, errCut
+		}
 		return format{}, fmt.Errorf("line %d: this is neither a load test's log nor one JSON document: %w", 1+bytes.Count(text[:fault.Offset], []byte("\n")), fault)
 	}
 	doc := gjson.ParseBytes(text)

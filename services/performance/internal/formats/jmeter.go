@@ -24,7 +24,9 @@ var (
 func readJMeterCSV(t *table, run *measure.Run) error {
 	return t.rows(func() error {
 		s, err := jmeterSample(t.text)
-		if err == nil {
+		if run.Start > 0 && !strings.ContainsAny(t.text("timestamp"), "0123456789") {
+			return errors.New("the row has no time, so it is no sample of JMeter's")
+		} else if err == nil {
 			run.Record(s)
 		}
 		return err

@@ -9,8 +9,8 @@ import (
 
 // AddShard adds the requests of another load generator's log. The shard is spent.
 func (r *Run) AddShard(shard *Run) {
-	r.samples, r.Seconds = r.samples+shard.samples, 0
-	r.unjudged, r.undated = r.unjudged || shard.unjudged, r.undated || shard.undated
+	r.samples, r.Seconds, r.Sharded = r.samples+shard.samples, 0, true
+	r.unjudged, r.undated = r.unjudged || shard.unjudged, r.undated+shard.undated
 	r.Span(shard.Start, shard.End)
 	r.reach(shard.first, shard.last)
 	for shard.Step < r.Step {

@@ -35,7 +35,7 @@ func (r *Run) Record(s Sample) {
 	if s.Start > 0 {
 		r.Span(s.Start, s.Start+s.Millis)
 	} else if s.Kind == Request {
-		r.undated = true
+		r.undated++
 	}
 	failed, reason := 0.0, ""
 	if s.Failed {

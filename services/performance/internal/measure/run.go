@@ -14,8 +14,16 @@ import (
 
 // The names of figures, beside percentiles such as "p95" and "p99.9". Times are in milliseconds.
 const (
-	Requests, Failed, ErrorRate, Throughput = "requests", "failed", "error_rate", "rps"
-	Min, Mean, Max, P50, P95, P99           = "min", "avg", "max", "p50", "p95", "p99"
+	Requests   = "requests"
+	Failed     = "failed"
+	ErrorRate  = "error_rate"
+	Throughput = "rps"
+	Min        = "min"
+	Mean       = "avg"
+	Max        = "max"
+	P50        = "p50"
+	P95        = "p95"
+	P99        = "p99"
 	// Typical is an interval's geometric mean. One stall does not move it far, and it does not leap between two
 	// kinds of request, as the median of a few does.
 	Typical = "typical"
@@ -77,14 +85,18 @@ type Run struct {
 	Step float64
 	// Partial is set for a file that only adds to another's figures.
 	Partial bool
+	// Sharded is set once the logs of several load generators have been added up.
+	Sharded bool
 
 	endpoints, labels map[endpointKey]*Endpoint
 	checks            map[string]*performancev1.Check
 	samples, points   int
 	// first and last are the times of the outermost slices.
 	first, last float64
-	// unjudged is set once a request's outcome was not recorded, and undated once its time was not.
-	unjudged, undated bool
+	// unjudged is set once a request's outcome was not recorded.
+	unjudged bool
+	// undated counts the requests whose time was not.
+	undated int
 }
 
 type endpointKey struct {
@@ -168,11 +180,14 @@ func (r *Run) Note(format string, args ...any) {
 
 // Duration is in seconds; 0 if unknown.
 func (r *Run) Duration() float64 {
-	if r.Seconds > 0 || r.undated {
+	if r.Seconds > 0 || r.timeless() {
 		return r.Seconds
 	}
 	return (r.End - r.Start) / 1000
 }
+
+// timeless lets a few requests go undated: JMeter stamps an interrupted one with 0.
+func (r *Run) timeless() bool { return r.undated > r.samples/100 }
 
 // Figure reports false for one that the files do not give.
 func (r *Run) Figure(e *Endpoint, name string) (float64, bool) {

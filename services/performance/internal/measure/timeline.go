@@ -84,7 +84,7 @@ type Interval struct {
 
 // Timeline has no gaps. It is empty if the files do not say when e's requests were made.
 func (r *Run) Timeline(e *Endpoint) (timeline []Interval) {
-	if len(e.slices) == 0 || r.undated {
+	if len(e.slices) == 0 || r.timeless() {
 		return nil
 	}
 	for index := r.index(r.first); index <= r.index(r.last); index++ {
