@@ -74,3 +74,21 @@ func TestATaskIsGroundedInThePage(t *testing.T) {
 	assert.Equal(t, []string{"Navigate to /signup", "Type 'ann' in the 'Email' field", "Click the 'Create Account' button", "Verify 'Enter a valid email address' is shown"},
 		texts(gjson.GetBytes(read(t, filepath.Join(r.dir, "flows.json")), "0.steps")))
 }
+
+func TestATicketABugReportAndADesignCatchPlantedBugs(t *testing.T) {
+	t.Parallel()
+	for source, want := range map[[2]string][]string{
+		{"ticket", "ticket.json"}: {},
+		{"ticket", "bug.txt"}:     {},
+		{"figma", "design.json"}:  {},
+	} {
+		t.Run(source[1], func(t *testing.T) {
+			t.Parallel()
+			r := command(t, t.TempDir(), "generate", source[0], example(t, source[1]), "-o", "flows.yaml", "--base-url", shopWith(t), "--verify", "--evidence", "none")
+			r.wait(0)
+			assert.NotContains(t, r.stdout.String(), "uncertain")
+			broken := command(t, r.dir, "run", "flows.yaml", "--base-url", shopWith(t, "signup", "cart-total"), "--evidence", "none", "--timeout", "3s").wait(1)
+			assert.Equal(t, want, failures(broken))
+		})
+	}
+}

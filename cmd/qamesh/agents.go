@@ -58,7 +58,7 @@ func plainly(err error) error {
 		lines = append(lines, report.Harmless(line))
 	}
 	switch err = errors.New(strings.Join(lines, "\n")); answer.Code() {
-	case codes.InvalidArgument, codes.NotFound, codes.FailedPrecondition, codes.ResourceExhausted:
+	case codes.InvalidArgument, codes.NotFound, codes.FailedPrecondition, codes.ResourceExhausted, codes.OutOfRange:
 		return err
 	case codes.Canceled:
 		return exit{exitError, errors.New("interrupted")}

@@ -235,13 +235,30 @@ func (f *generateFlags) runGenerated(cmd *cobra.Command, path string, content []
 	if err = cmp.Or(err, f.checkTeam()); err != nil {
 		return err
 	}
+	run, err := f.intake()
+	if err != nil {
+		return err
+	}
+	// One flow that needs a password must not keep the others from their verdicts.
+	var lacking []error
+	if suite.Flows = slices.DeleteFunc(suite.Flows, func(each *corev1.Flow) bool {
+		needs := run.Prepare(each).Needs
+		lacking = append(lacking, needs[:min(1, len(needs))]...)
+		return needs != nil
+	}); len(suite.Flows) == 0 {
+		return lacking[0]
+	}
 	err = f.run(cmd, suite, report.WriteText)
-	if end, is := errors.AsType[exit](err); is && end.code == 0 && omitted > 0 {
-		notice := fmt.Errorf("the flows passed, but %s of the source became no test", scenario.Count(omitted, "part"))
+	switch end, ran := errors.AsType[exit](err); {
+	case !ran || end.cause != nil:
+		return err
+	case lacking != nil:
+		return exit{cmp.Or(end.code, exitError), fmt.Errorf("%s did not run: %w", scenario.Count(len(lacking), "flow"), lacking[0])}
+	case end.code == 0 && omitted > 0:
 		if f.strict {
-			return exit{exitError, notice}
+			end.code = exitError
 		}
-		return exit{0, notice}
+		return exit{end.code, fmt.Errorf("the flows passed, but %s of the source became no test", scenario.Count(omitted, "part"))}
 	}
 	return err
 }

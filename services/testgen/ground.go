@@ -30,7 +30,7 @@ type opening struct {
 }
 
 func (d *draft) opening() opening {
-	o := opening{name: d.GetScreen()}
+	o := opening{name: goesToPage.ReplaceAllString(d.GetScreen(), "")}
 	for i, reading := range grammar.Read(scenario.Texts(d.GetSteps())) {
 		found := reading.Instructions
 		first := found[0]
@@ -52,7 +52,10 @@ func (d *draft) opening() opening {
 	return o
 }
 
-var goesToPage = regexp.MustCompile(`(?i)\b(page|screen)$`)
+var (
+	goesToPage = regexp.MustCompile(`(?i)\s*\b(page|screen)$`)
+	homeScreen = regexp.MustCompile(`(?i)^(home(page)?|index|landing)$`)
+)
 
 func mayLeave(in *corev1.Instruction) bool {
 	gesture := in.GetInteract().GetGesture()
@@ -69,12 +72,12 @@ func (d *draft) wantsPages(app *site, hasModel bool) bool {
 		return app.most > 0 && hasModel && d.GetProse()
 	}
 	o := d.opening()
-	at, sure := o.place(app)
-	return o.address == "" && (at == nil || !sure)
+	_, sure := o.place(app)
+	return o.address == "" && !sure
 }
 
-// place returns the page that fits best; nil if none does.
-func (o opening) place(app *site) (best *stop, sure bool) {
+// place returns the pages that fit best, the nearest first.
+func (o opening) place(app *site) (best []*stop, sure bool) {
 	most := 0.0
 	for _, page := range app.pages {
 		found, wanted := o.fit(page)
@@ -83,7 +86,7 @@ func (o opening) place(app *site) (best *stop, sure bool) {
 		switch {
 		case o.address != "":
 			if page.address == o.address || page.landed == o.address {
-				return page, true
+				return []*stop{page}, true
 			}
 			continue
 		case named:
@@ -92,7 +95,9 @@ func (o opening) place(app *site) (best *stop, sure bool) {
 			continue // The author has said which page.
 		}
 		if score > most {
-			best, most, sure = page, score, found == wanted && (named || o.name == "")
+			best, most, sure = []*stop{page}, score, found == wanted && (named || o.name == "")
+		} else if score == most && o.name == "" && best[0].from != nil {
+			best = append(best, page)
 		}
 	}
 	return best, sure
@@ -139,7 +144,8 @@ func (s *stop) locate(in *corev1.Interact) []match.Region {
 
 func (d *draft) ground(app *site) {
 	o := d.opening()
-	at, _ := o.place(app)
+	places, _ := o.place(app)
+	at := append(places, nil)[0]
 	if at != nil {
 		for i, found := range o.steps {
 			at.groundStep(d.GetSteps()[o.skip+i], found, d.GetProse())
@@ -150,12 +156,16 @@ func (d *draft) ground(app *site) {
 	case o.address != "":
 		return
 	case at != nil:
-		start.Text = at.opening()
+		if start.Text = at.opening(); len(places) > 1 {
+			start.Doubt = places[1].landed + " fits the first steps as well"
+		}
 	case o.skip > 0 || o.name == "":
 		if first := d.GetSteps()[0]; len(app.pages) > 0 && len(o.steps) > 0 && o.steps[0][0].GetConditional() == nil {
 			first.Doubt = cmp.Or(first.GetDoubt(), "no page that was explored has what it names")
 		}
 		return
+	case homeScreen.MatchString(o.name):
+		start.Text = "Open the home page"
 	case len(app.pages) == 0:
 		start.Text, start.Doubt = "Given I am on the "+scenario.Quote(o.name)+" page", "the source gives no address; with a base URL, the screen is looked for"
 	default:

@@ -59,7 +59,7 @@ func (r *result) add(d *draft) {
 	}
 	line := func(text string, most int) string { return digest.Clip(scenario.Line(mask.Replace(text)), most) }
 	s := &corev1.Scenario{Origin: line(d.GetOrigin(), longestLine), Steps: d.GetSteps(), After: d.GetAfter()}
-	s.Name = scenario.Literal(strings.NewReplacer("⟦", "[", "⟧", "]").Replace(strings.TrimRight(line(cmp.Or(d.GetName(), d.GetOrigin()), longestName), ".:")))
+	s.Name = scenario.Literal(strings.NewReplacer("⟦", "[", "⟧", "]").Replace(strings.TrimRight(capitalised(line(cmp.Or(d.GetName(), d.GetOrigin()), longestName)), ".:")))
 	for name := s.GetName(); r.names[strings.ToLower(s.GetName())] > 0; s.Name = fmt.Sprintf("%s (%d)", name, r.names[strings.ToLower(name)]) {
 		r.names[strings.ToLower(name)]++
 	}

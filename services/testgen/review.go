@@ -118,7 +118,8 @@ func isFigurative(in *corev1.Instruction) bool {
 func isAnchored(in *corev1.Instruction) bool {
 	check := in.GetCheck()
 	said := check.GetContent().GetComparison()
-	return in.GetNavigate().GetUrl() != "" || in.GetRequest() != nil || check.GetUrl() != nil || check.GetTitle() != nil || check.GetText().GetQuoted() || said != nil && !said.GetLoose() ||
+	return in.GetNavigate().GetUrl() != "" || in.GetRequest() != nil || check.GetUrl() != nil || check.GetTitle() != nil || check.GetText().GetQuoted() ||
+		said != nil && (!said.GetLoose() || strings.ContainsAny(said.GetText(), "$€£¥")) ||
 		slices.ContainsFunc(flow.Parts[*corev1.Target](in), func(t *corev1.Target) bool {
 			return t.GetQuoted() || t.GetDuty() != 0 || t.GetName() != "" && slices.Contains(pageKinds, t.GetKind())
 		})
