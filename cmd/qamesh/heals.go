@@ -115,8 +115,12 @@ func review(ctx context.Context, out io.Writer, c keeper, l runner.Lock, heals [
 	return errors.Join(errs...)
 }
 
-// withHeals gives work the heals of the data directory, once that has taken in the lock file.
 func (f *runFlags) withHeals(cmd *cobra.Command, work func(keeper, runner.Lock, []storedHeal) error) error {
+	return f.withMemories(cmd, func(k keeper, l runner.Lock, memories []*corev1.Memory) error { return work(k, l, healsOf(memories)) })
+}
+
+// withMemories gives work those of the server or the data directory, once that has taken in the lock file.
+func (f *runFlags) withMemories(cmd *cobra.Command, work func(keeper, runner.Lock, []*corev1.Memory) error) error {
 	ctx := cmd.Context()
 	l, err := f.readLock()
 	if err != nil {
@@ -133,7 +137,7 @@ func (f *runFlags) withHeals(cmd *cobra.Command, work func(keeper, runner.Lock, 
 		if err != nil {
 			return exit{exitError, err}
 		}
-		return work(k, l, healsOf(memories))
+		return work(k, l, memories)
 	}
 	if f.server != "" {
 		return f.onServer(ctx, projectOf(cmd), l, use)

@@ -84,6 +84,9 @@ func (r Run) Prepare(f *corev1.Flow) Prepared {
 	return p
 }
 
+// Secrets returns the values that were taken out of the flow, by the names that stand for them.
+func (p Prepared) Secrets() map[string]string { return maps.Clone(p.secrets) }
+
 // named fills a row's values into a flow's name, unless they are secret or would make it too long.
 func named(name string, row, variables map[string]string) string {
 	shown := map[string]string{}

@@ -69,7 +69,7 @@ var agents = []target{
 	generator("apispec", Need{Models: true}, func(m *Mesh) service.Spec { return apispec.New(m.cfg.Inputs, m.cfg.Models) }),
 	generator("video", Need{Models: true}, func(m *Mesh) service.Spec { return video.New(m.cfg.Inputs, m.data.Private, m.cfg.Models) }),
 	generator("testgen", Need{Models: true}, func(m *Mesh) service.Spec { return testgen.New(m.evidence, m.cfg.Models) }),
-	generator("codegen", Need{Models: true}, func(m *Mesh) service.Spec { return codegen.New(m.cfg.Models) }),
+	generator("codegen", Need{}, func(*Mesh) service.Spec { return codegen.New() }),
 	generator("performance", Need{Models: true}, func(m *Mesh) service.Spec { return performance.New(m.cfg.Inputs, m.cfg.Models) }),
 }
 

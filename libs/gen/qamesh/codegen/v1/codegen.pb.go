@@ -10,6 +10,7 @@ import (
 	v1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
+	durationpb "google.golang.org/protobuf/types/known/durationpb"
 	reflect "reflect"
 	sync "sync"
 	unsafe "unsafe"
@@ -77,13 +78,69 @@ func (Framework) EnumDescriptor() ([]byte, []int) {
 	return file_qamesh_codegen_v1_codegen_proto_rawDescGZIP(), []int{0}
 }
 
+type Part int32
+
+const (
+	// A test.
+	Part_PART_UNSPECIFIED Part = 0
+	// It runs only to log in for others.
+	Part_PART_LOGIN Part = 1
+	// It runs once, before its file's tests or after them.
+	Part_PART_SETUP   Part = 2
+	Part_PART_CLEANUP Part = 3
+)
+
+// Enum value maps for Part.
+var (
+	Part_name = map[int32]string{
+		0: "PART_UNSPECIFIED",
+		1: "PART_LOGIN",
+		2: "PART_SETUP",
+		3: "PART_CLEANUP",
+	}
+	Part_value = map[string]int32{
+		"PART_UNSPECIFIED": 0,
+		"PART_LOGIN":       1,
+		"PART_SETUP":       2,
+		"PART_CLEANUP":     3,
+	}
+)
+
+func (x Part) Enum() *Part {
+	p := new(Part)
+	*p = x
+	return p
+}
+
+func (x Part) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (Part) Descriptor() protoreflect.EnumDescriptor {
+	return file_qamesh_codegen_v1_codegen_proto_enumTypes[1].Descriptor()
+}
+
+func (Part) Type() protoreflect.EnumType {
+	return &file_qamesh_codegen_v1_codegen_proto_enumTypes[1]
+}
+
+func (x Part) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use Part.Descriptor instead.
+func (Part) EnumDescriptor() ([]byte, []int) {
+	return file_qamesh_codegen_v1_codegen_proto_rawDescGZIP(), []int{1}
+}
+
 type ExportRequest struct {
 	state     protoimpl.MessageState `protogen:"open.v1"`
 	Framework Framework              `protobuf:"varint,1,opt,name=framework,proto3,enum=qamesh.codegen.v1.Framework" json:"framework,omitempty"`
-	// They hold no secret.
-	Flows         []*v1.Flow     `protobuf:"bytes,2,rep,name=flows,proto3" json:"flows,omitempty"`
-	Memories      []*v1.Memory   `protobuf:"bytes,3,rep,name=memories,proto3" json:"memories,omitempty"`
-	Grant         *v1.ModelGrant `protobuf:"bytes,4,opt,name=grant,proto3" json:"grant,omitempty"`
+	// Those of one file become one file of tests, in this order.
+	Sources  []*Source    `protobuf:"bytes,2,rep,name=sources,proto3" json:"sources,omitempty"`
+	Memories []*v1.Memory `protobuf:"bytes,3,rep,name=memories,proto3" json:"memories,omitempty"`
+	// How long a step may wait for the page. Unset means 10 seconds.
+	Timeout       *durationpb.Duration `protobuf:"bytes,4,opt,name=timeout,proto3" json:"timeout,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -125,9 +182,9 @@ func (x *ExportRequest) GetFramework() Framework {
 	return Framework_FRAMEWORK_UNSPECIFIED
 }
 
-func (x *ExportRequest) GetFlows() []*v1.Flow {
+func (x *ExportRequest) GetSources() []*Source {
 	if x != nil {
-		return x.Flows
+		return x.Sources
 	}
 	return nil
 }
@@ -139,26 +196,174 @@ func (x *ExportRequest) GetMemories() []*v1.Memory {
 	return nil
 }
 
-func (x *ExportRequest) GetGrant() *v1.ModelGrant {
+func (x *ExportRequest) GetTimeout() *durationpb.Duration {
 	if x != nil {
-		return x.Grant
+		return x.Timeout
 	}
 	return nil
+}
+
+// A flow, and what a run would give it. None of it is secret.
+type Source struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Flow  *v1.Flow               `protobuf:"bytes,1,opt,name=flow,proto3" json:"flow,omitempty"`
+	Part  Part                   `protobuf:"varint,2,opt,name=part,proto3,enum=qamesh.codegen.v1.Part" json:"part,omitempty"`
+	// The run's and the row's.
+	Variables map[string]string `protobuf:"bytes,3,rep,name=variables,proto3" json:"variables,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// For each variable that is a secret, where the project finds its value.
+	Secrets map[string]*EnvironmentVariable `protobuf:"bytes,4,rep,name=secrets,proto3" json:"secrets,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// Which of the request's sources logs in for it, from 1; 0 for none.
+	Login uint32 `protobuf:"varint,5,opt,name=login,proto3" json:"login,omitempty"`
+	// The variables that its file's set-up hands on: to it or, if it is the set-up, from it.
+	HandedOn      []string `protobuf:"bytes,6,rep,name=handed_on,json=handedOn,proto3" json:"handed_on,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Source) Reset() {
+	*x = Source{}
+	mi := &file_qamesh_codegen_v1_codegen_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Source) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Source) ProtoMessage() {}
+
+func (x *Source) ProtoReflect() protoreflect.Message {
+	mi := &file_qamesh_codegen_v1_codegen_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Source.ProtoReflect.Descriptor instead.
+func (*Source) Descriptor() ([]byte, []int) {
+	return file_qamesh_codegen_v1_codegen_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *Source) GetFlow() *v1.Flow {
+	if x != nil {
+		return x.Flow
+	}
+	return nil
+}
+
+func (x *Source) GetPart() Part {
+	if x != nil {
+		return x.Part
+	}
+	return Part_PART_UNSPECIFIED
+}
+
+func (x *Source) GetVariables() map[string]string {
+	if x != nil {
+		return x.Variables
+	}
+	return nil
+}
+
+func (x *Source) GetSecrets() map[string]*EnvironmentVariable {
+	if x != nil {
+		return x.Secrets
+	}
+	return nil
+}
+
+func (x *Source) GetLogin() uint32 {
+	if x != nil {
+		return x.Login
+	}
+	return 0
+}
+
+func (x *Source) GetHandedOn() []string {
+	if x != nil {
+		return x.HandedOn
+	}
+	return nil
+}
+
+type EnvironmentVariable struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Name  string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	// What to put in it, as a phrase.
+	Holds         string `protobuf:"bytes,2,opt,name=holds,proto3" json:"holds,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *EnvironmentVariable) Reset() {
+	*x = EnvironmentVariable{}
+	mi := &file_qamesh_codegen_v1_codegen_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *EnvironmentVariable) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*EnvironmentVariable) ProtoMessage() {}
+
+func (x *EnvironmentVariable) ProtoReflect() protoreflect.Message {
+	mi := &file_qamesh_codegen_v1_codegen_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use EnvironmentVariable.ProtoReflect.Descriptor instead.
+func (*EnvironmentVariable) Descriptor() ([]byte, []int) {
+	return file_qamesh_codegen_v1_codegen_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *EnvironmentVariable) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *EnvironmentVariable) GetHolds() string {
+	if x != nil {
+		return x.Holds
+	}
+	return ""
 }
 
 type ExportResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Files []*v1.OutputFile       `protobuf:"bytes,1,rep,name=files,proto3" json:"files,omitempty"`
 	// The steps that could not be exported. Each fails its test.
-	Gaps          []*v1.Omission `protobuf:"bytes,2,rep,name=gaps,proto3" json:"gaps,omitempty"`
-	ModelUse      *v1.ModelUse   `protobuf:"bytes,3,opt,name=model_use,json=modelUse,proto3" json:"model_use,omitempty"`
+	Gaps []*v1.Omission `protobuf:"bytes,2,rep,name=gaps,proto3" json:"gaps,omitempty"`
+	// What must be set for the tests to run.
+	Environment []*EnvironmentVariable `protobuf:"bytes,3,rep,name=environment,proto3" json:"environment,omitempty"`
+	// What a reader should know, a sentence each.
+	Notes []string `protobuf:"bytes,4,rep,name=notes,proto3" json:"notes,omitempty"`
+	Tests uint32   `protobuf:"varint,5,opt,name=tests,proto3" json:"tests,omitempty"`
+	// The commands that install and run the project, from its folder.
+	Commands      []string `protobuf:"bytes,6,rep,name=commands,proto3" json:"commands,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *ExportResponse) Reset() {
 	*x = ExportResponse{}
-	mi := &file_qamesh_codegen_v1_codegen_proto_msgTypes[1]
+	mi := &file_qamesh_codegen_v1_codegen_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -170,7 +375,7 @@ func (x *ExportResponse) String() string {
 func (*ExportResponse) ProtoMessage() {}
 
 func (x *ExportResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_codegen_v1_codegen_proto_msgTypes[1]
+	mi := &file_qamesh_codegen_v1_codegen_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -183,7 +388,7 @@ func (x *ExportResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ExportResponse.ProtoReflect.Descriptor instead.
 func (*ExportResponse) Descriptor() ([]byte, []int) {
-	return file_qamesh_codegen_v1_codegen_proto_rawDescGZIP(), []int{1}
+	return file_qamesh_codegen_v1_codegen_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *ExportResponse) GetFiles() []*v1.OutputFile {
@@ -200,9 +405,30 @@ func (x *ExportResponse) GetGaps() []*v1.Omission {
 	return nil
 }
 
-func (x *ExportResponse) GetModelUse() *v1.ModelUse {
+func (x *ExportResponse) GetEnvironment() []*EnvironmentVariable {
 	if x != nil {
-		return x.ModelUse
+		return x.Environment
+	}
+	return nil
+}
+
+func (x *ExportResponse) GetNotes() []string {
+	if x != nil {
+		return x.Notes
+	}
+	return nil
+}
+
+func (x *ExportResponse) GetTests() uint32 {
+	if x != nil {
+		return x.Tests
+	}
+	return 0
+}
+
+func (x *ExportResponse) GetCommands() []string {
+	if x != nil {
+		return x.Commands
 	}
 	return nil
 }
@@ -211,22 +437,48 @@ var File_qamesh_codegen_v1_codegen_proto protoreflect.FileDescriptor
 
 const file_qamesh_codegen_v1_codegen_proto_rawDesc = "" +
 	"\n" +
-	"\x1fqamesh/codegen/v1/codegen.proto\x12\x11qamesh.codegen.v1\x1a\x19qamesh/core/v1/flow.proto\x1a\x1bqamesh/core/v1/memory.proto\x1a\x1aqamesh/core/v1/model.proto\x1a\x1dqamesh/core/v1/scenario.proto\"\xdd\x01\n" +
+	"\x1fqamesh/codegen/v1/codegen.proto\x12\x11qamesh.codegen.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x19qamesh/core/v1/flow.proto\x1a\x1bqamesh/core/v1/memory.proto\x1a\x1dqamesh/core/v1/scenario.proto\"\xe9\x01\n" +
 	"\rExportRequest\x12:\n" +
-	"\tframework\x18\x01 \x01(\x0e2\x1c.qamesh.codegen.v1.FrameworkR\tframework\x12*\n" +
-	"\x05flows\x18\x02 \x03(\v2\x14.qamesh.core.v1.FlowR\x05flows\x122\n" +
-	"\bmemories\x18\x03 \x03(\v2\x16.qamesh.core.v1.MemoryR\bmemories\x120\n" +
-	"\x05grant\x18\x04 \x01(\v2\x1a.qamesh.core.v1.ModelGrantR\x05grant\"\xa7\x01\n" +
+	"\tframework\x18\x01 \x01(\x0e2\x1c.qamesh.codegen.v1.FrameworkR\tframework\x123\n" +
+	"\asources\x18\x02 \x03(\v2\x19.qamesh.codegen.v1.SourceR\asources\x122\n" +
+	"\bmemories\x18\x03 \x03(\v2\x16.qamesh.core.v1.MemoryR\bmemories\x123\n" +
+	"\atimeout\x18\x04 \x01(\v2\x19.google.protobuf.DurationR\atimeout\"\xbe\x03\n" +
+	"\x06Source\x12(\n" +
+	"\x04flow\x18\x01 \x01(\v2\x14.qamesh.core.v1.FlowR\x04flow\x12+\n" +
+	"\x04part\x18\x02 \x01(\x0e2\x17.qamesh.codegen.v1.PartR\x04part\x12F\n" +
+	"\tvariables\x18\x03 \x03(\v2(.qamesh.codegen.v1.Source.VariablesEntryR\tvariables\x12@\n" +
+	"\asecrets\x18\x04 \x03(\v2&.qamesh.codegen.v1.Source.SecretsEntryR\asecrets\x12\x14\n" +
+	"\x05login\x18\x05 \x01(\rR\x05login\x12\x1b\n" +
+	"\thanded_on\x18\x06 \x03(\tR\bhandedOn\x1a<\n" +
+	"\x0eVariablesEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1ab\n" +
+	"\fSecretsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12<\n" +
+	"\x05value\x18\x02 \x01(\v2&.qamesh.codegen.v1.EnvironmentVariableR\x05value:\x028\x01\"?\n" +
+	"\x13EnvironmentVariable\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
+	"\x05holds\x18\x02 \x01(\tR\x05holds\"\x82\x02\n" +
 	"\x0eExportResponse\x120\n" +
 	"\x05files\x18\x01 \x03(\v2\x1a.qamesh.core.v1.OutputFileR\x05files\x12,\n" +
-	"\x04gaps\x18\x02 \x03(\v2\x18.qamesh.core.v1.OmissionR\x04gaps\x125\n" +
-	"\tmodel_use\x18\x03 \x01(\v2\x18.qamesh.core.v1.ModelUseR\bmodelUse*\xa0\x01\n" +
+	"\x04gaps\x18\x02 \x03(\v2\x18.qamesh.core.v1.OmissionR\x04gaps\x12H\n" +
+	"\venvironment\x18\x03 \x03(\v2&.qamesh.codegen.v1.EnvironmentVariableR\venvironment\x12\x14\n" +
+	"\x05notes\x18\x04 \x03(\tR\x05notes\x12\x14\n" +
+	"\x05tests\x18\x05 \x01(\rR\x05tests\x12\x1a\n" +
+	"\bcommands\x18\x06 \x03(\tR\bcommands*\xa0\x01\n" +
 	"\tFramework\x12\x19\n" +
 	"\x15FRAMEWORK_UNSPECIFIED\x10\x00\x12\x1b\n" +
 	"\x17FRAMEWORK_PLAYWRIGHT_TS\x10\x01\x12\x1f\n" +
 	"\x1bFRAMEWORK_PLAYWRIGHT_PYTHON\x10\x02\x12\x1d\n" +
 	"\x19FRAMEWORK_SELENIUM_PYTHON\x10\x03\x12\x1b\n" +
-	"\x17FRAMEWORK_SELENIUM_JAVA\x10\x042d\n" +
+	"\x17FRAMEWORK_SELENIUM_JAVA\x10\x04*N\n" +
+	"\x04Part\x12\x14\n" +
+	"\x10PART_UNSPECIFIED\x10\x00\x12\x0e\n" +
+	"\n" +
+	"PART_LOGIN\x10\x01\x12\x0e\n" +
+	"\n" +
+	"PART_SETUP\x10\x02\x12\x10\n" +
+	"\fPART_CLEANUP\x10\x032d\n" +
 	"\x0eCodegenService\x12R\n" +
 	"\x06Export\x12 .qamesh.codegen.v1.ExportRequest\x1a!.qamesh.codegen.v1.ExportResponse\"\x03\x90\x02\x01B\xca\x01\n" +
 	"\x15com.qamesh.codegen.v1B\fCodegenProtoP\x01Z=github.com/qamesh/qamesh/libs/gen/qamesh/codegen/v1;codegenv1\xa2\x02\x03QCX\xaa\x02\x11Qamesh.Codegen.V1\xca\x02\x11Qamesh\\Codegen\\V1\xe2\x02\x1dQamesh\\Codegen\\V1\\GPBMetadata\xea\x02\x13Qamesh::Codegen::V1b\x06proto3"
@@ -243,34 +495,43 @@ func file_qamesh_codegen_v1_codegen_proto_rawDescGZIP() []byte {
 	return file_qamesh_codegen_v1_codegen_proto_rawDescData
 }
 
-var file_qamesh_codegen_v1_codegen_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_qamesh_codegen_v1_codegen_proto_msgTypes = make([]protoimpl.MessageInfo, 2)
+var file_qamesh_codegen_v1_codegen_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
+var file_qamesh_codegen_v1_codegen_proto_msgTypes = make([]protoimpl.MessageInfo, 6)
 var file_qamesh_codegen_v1_codegen_proto_goTypes = []any{
-	(Framework)(0),         // 0: qamesh.codegen.v1.Framework
-	(*ExportRequest)(nil),  // 1: qamesh.codegen.v1.ExportRequest
-	(*ExportResponse)(nil), // 2: qamesh.codegen.v1.ExportResponse
-	(*v1.Flow)(nil),        // 3: qamesh.core.v1.Flow
-	(*v1.Memory)(nil),      // 4: qamesh.core.v1.Memory
-	(*v1.ModelGrant)(nil),  // 5: qamesh.core.v1.ModelGrant
-	(*v1.OutputFile)(nil),  // 6: qamesh.core.v1.OutputFile
-	(*v1.Omission)(nil),    // 7: qamesh.core.v1.Omission
-	(*v1.ModelUse)(nil),    // 8: qamesh.core.v1.ModelUse
+	(Framework)(0),              // 0: qamesh.codegen.v1.Framework
+	(Part)(0),                   // 1: qamesh.codegen.v1.Part
+	(*ExportRequest)(nil),       // 2: qamesh.codegen.v1.ExportRequest
+	(*Source)(nil),              // 3: qamesh.codegen.v1.Source
+	(*EnvironmentVariable)(nil), // 4: qamesh.codegen.v1.EnvironmentVariable
+	(*ExportResponse)(nil),      // 5: qamesh.codegen.v1.ExportResponse
+	nil,                         // 6: qamesh.codegen.v1.Source.VariablesEntry
+	nil,                         // 7: qamesh.codegen.v1.Source.SecretsEntry
+	(*v1.Memory)(nil),           // 8: qamesh.core.v1.Memory
+	(*durationpb.Duration)(nil), // 9: google.protobuf.Duration
+	(*v1.Flow)(nil),             // 10: qamesh.core.v1.Flow
+	(*v1.OutputFile)(nil),       // 11: qamesh.core.v1.OutputFile
+	(*v1.Omission)(nil),         // 12: qamesh.core.v1.Omission
 }
 var file_qamesh_codegen_v1_codegen_proto_depIdxs = []int32{
-	0, // 0: qamesh.codegen.v1.ExportRequest.framework:type_name -> qamesh.codegen.v1.Framework
-	3, // 1: qamesh.codegen.v1.ExportRequest.flows:type_name -> qamesh.core.v1.Flow
-	4, // 2: qamesh.codegen.v1.ExportRequest.memories:type_name -> qamesh.core.v1.Memory
-	5, // 3: qamesh.codegen.v1.ExportRequest.grant:type_name -> qamesh.core.v1.ModelGrant
-	6, // 4: qamesh.codegen.v1.ExportResponse.files:type_name -> qamesh.core.v1.OutputFile
-	7, // 5: qamesh.codegen.v1.ExportResponse.gaps:type_name -> qamesh.core.v1.Omission
-	8, // 6: qamesh.codegen.v1.ExportResponse.model_use:type_name -> qamesh.core.v1.ModelUse
-	1, // 7: qamesh.codegen.v1.CodegenService.Export:input_type -> qamesh.codegen.v1.ExportRequest
-	2, // 8: qamesh.codegen.v1.CodegenService.Export:output_type -> qamesh.codegen.v1.ExportResponse
-	8, // [8:9] is the sub-list for method output_type
-	7, // [7:8] is the sub-list for method input_type
-	7, // [7:7] is the sub-list for extension type_name
-	7, // [7:7] is the sub-list for extension extendee
-	0, // [0:7] is the sub-list for field type_name
+	0,  // 0: qamesh.codegen.v1.ExportRequest.framework:type_name -> qamesh.codegen.v1.Framework
+	3,  // 1: qamesh.codegen.v1.ExportRequest.sources:type_name -> qamesh.codegen.v1.Source
+	8,  // 2: qamesh.codegen.v1.ExportRequest.memories:type_name -> qamesh.core.v1.Memory
+	9,  // 3: qamesh.codegen.v1.ExportRequest.timeout:type_name -> google.protobuf.Duration
+	10, // 4: qamesh.codegen.v1.Source.flow:type_name -> qamesh.core.v1.Flow
+	1,  // 5: qamesh.codegen.v1.Source.part:type_name -> qamesh.codegen.v1.Part
+	6,  // 6: qamesh.codegen.v1.Source.variables:type_name -> qamesh.codegen.v1.Source.VariablesEntry
+	7,  // 7: qamesh.codegen.v1.Source.secrets:type_name -> qamesh.codegen.v1.Source.SecretsEntry
+	11, // 8: qamesh.codegen.v1.ExportResponse.files:type_name -> qamesh.core.v1.OutputFile
+	12, // 9: qamesh.codegen.v1.ExportResponse.gaps:type_name -> qamesh.core.v1.Omission
+	4,  // 10: qamesh.codegen.v1.ExportResponse.environment:type_name -> qamesh.codegen.v1.EnvironmentVariable
+	4,  // 11: qamesh.codegen.v1.Source.SecretsEntry.value:type_name -> qamesh.codegen.v1.EnvironmentVariable
+	2,  // 12: qamesh.codegen.v1.CodegenService.Export:input_type -> qamesh.codegen.v1.ExportRequest
+	5,  // 13: qamesh.codegen.v1.CodegenService.Export:output_type -> qamesh.codegen.v1.ExportResponse
+	13, // [13:14] is the sub-list for method output_type
+	12, // [12:13] is the sub-list for method input_type
+	12, // [12:12] is the sub-list for extension type_name
+	12, // [12:12] is the sub-list for extension extendee
+	0,  // [0:12] is the sub-list for field type_name
 }
 
 func init() { file_qamesh_codegen_v1_codegen_proto_init() }
@@ -283,8 +544,8 @@ func file_qamesh_codegen_v1_codegen_proto_init() {
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_qamesh_codegen_v1_codegen_proto_rawDesc), len(file_qamesh_codegen_v1_codegen_proto_rawDesc)),
-			NumEnums:      1,
-			NumMessages:   2,
+			NumEnums:      2,
+			NumMessages:   6,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -26,7 +26,8 @@ const (
 //
 // For semantics around ctx use and closing/ending streaming RPCs, please refer to https://pkg.go.dev/google.golang.org/grpc/?tab=doc#ClientConn.NewStream.
 //
-// Writes flows as Playwright and Selenium projects.
+// Writes flows as Playwright and Selenium projects. It asks no model: what one
+// has answered in earlier runs is in the memories, and that is what is exported.
 type CodegenServiceClient interface {
 	// Returns a project that runs as it stands.
 	Export(ctx context.Context, in *ExportRequest, opts ...grpc.CallOption) (*ExportResponse, error)
@@ -54,7 +55,8 @@ func (c *codegenServiceClient) Export(ctx context.Context, in *ExportRequest, op
 // All implementations must embed UnimplementedCodegenServiceServer
 // for forward compatibility.
 //
-// Writes flows as Playwright and Selenium projects.
+// Writes flows as Playwright and Selenium projects. It asks no model: what one
+// has answered in earlier runs is in the memories, and that is what is exported.
 type CodegenServiceServer interface {
 	// Returns a project that runs as it stands.
 	Export(context.Context, *ExportRequest) (*ExportResponse, error)
