@@ -20,7 +20,7 @@ export GOLANGCI_LINT_CACHE ?= $(TOOLS)/lint-cache
 
 export CGO_ENABLED := 0
 
-.PHONY: build setup servers demo cluster test chaos test-model race lint generate breaking bench bench-mesh bench-lists bench-healing fit-healing
+.PHONY: build setup servers demo cluster test chaos test-model test-export race lint generate breaking bench bench-mesh bench-lists bench-healing fit-healing
 
 build:
 	GOWORK=off go build -o bin/qamesh ./cmd/qamesh
@@ -56,6 +56,10 @@ chaos: setup servers
 # Real models, on this machine. It takes some 40 minutes, so it is no part of CI.
 test-model: setup
 	sh scripts/test-model.sh bin/qamesh $(TOOLS)/models
+
+# Runs exports in all four frameworks. It needs Python, a JDK and Maven, and takes some 15 minutes, so only a part of it is in CI.
+test-export: setup node_modules
+	sh scripts/test-export.sh $(TOOLS)/export
 
 # The race detector needs a C compiler, which the tests themselves do not. RACE holds more flags.
 race: setup

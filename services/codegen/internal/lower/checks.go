@@ -157,10 +157,11 @@ func (l *lowering) count(check *corev1.CountCheck, negated bool) (all []claim, e
 	return all, nil
 }
 
-// native has, for some kinds and verbs, a call that a framework may write as an assertion of its own.
+// native has, for some kinds and verbs, a call that a framework may write as an assertion of its own, which is no weaker.
 var native = map[[2]string]string{
 	{"button", "is visible"}: "expectVisible", {"link", "is visible"}: "expectVisible", {"field", "is visible"}: "expectVisible", {"heading", "is visible"}: "expectVisible",
-	{"checkbox", "is checked"}: "expectChecked",
+	{"checkbox", "is checked"}: "expectChecked", {"checkbox", "is not checked"}: "expectUnchecked", {"field", "is"}: "expectValue",
+	{"button", "is disabled"}: "expectDisabled", {"field", "is focused"}: "expectFocused",
 }
 
 func (l *lowering) verify(check *corev1.Check) (body []program.Statement, err error) {
@@ -169,8 +170,12 @@ func (l *lowering) verify(check *corev1.Check) (body []program.Statement, err er
 	}
 	claims, err := l.claims(check)
 	for _, c := range claims {
-		if op := native[[2]string{c.of[len(c.of)-1].Kind, c.verb}]; op != "" && !l.soft && !l.framed && check.GetTimeout() == nil {
-			body = append(body, program.Do(op, program.Locator{Selector: c.of}))
+		if op := native[[2]string{c.of[len(c.of)-1].Kind, c.verb}]; op != "" && !l.soft && !l.framed && check.GetTimeout() == nil && !l.hasSecret(c.want) {
+			call := program.Do(op, program.Locator{Selector: c.of})
+			if c.want != nil {
+				call.Args = append(call.Args, c.want)
+			}
+			body = append(body, call)
 		} else {
 			body = append(body, l.assert(c, program.Number(check.GetTimeout().AsDuration().Milliseconds())))
 		}

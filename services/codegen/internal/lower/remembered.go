@@ -38,6 +38,11 @@ func (l *lowering) remembered(seen *corev1.Sighting, t *corev1.Target) program.S
 		return other.GetRole() != element.GetRole() || other.GetName() != element.GetName()
 	})
 	own := l.named(element, t)
+	if kind := element.GetRole(); own.Kind == "" && len(twins) == 0 && (kind == "link" || kind == "button") && t.GetAnchor() == nil && t.GetWithin() == nil && t.GetOrdinal() == 0 {
+		if stem := closingTally.ReplaceAllString(element.GetName(), ""); stem != element.GetName() {
+			return program.Selector{{Kind: kind, Name: l.text(stem)}}
+		}
+	}
 	if own.Kind == "" && (element.GetName() == "" || flow.Variables(t.GetName()) == nil) {
 		own = marked(element, twins)
 	}
@@ -73,8 +78,9 @@ func same(a, b program.Part) bool { return a.Kind == b.Kind && slices.Equal(a.Na
 
 var (
 	// Of the elements with these roles, what is remembered as the name is the accessible name.
-	namedRoles = strings.Fields("button link tab menuitem menuitemcheckbox menuitemradio option treeitem heading checkbox radio switch textbox searchbox combobox spinbutton slider listbox")
-	tally      = regexp.MustCompile(`\d`)
+	namedRoles   = strings.Fields("button link tab menuitem menuitemcheckbox menuitemradio option treeitem heading checkbox radio switch textbox searchbox combobox spinbutton slider listbox")
+	tally        = regexp.MustCompile(`\d`)
+	closingTally = regexp.MustCompile(` \(?\d+\)?$`)
 )
 
 // longestName is a little under the length at which a name is cut to be remembered.

@@ -84,6 +84,12 @@ func (v *variables) secret(name string) program.Expr {
 	return v.fromEnvironment[name]
 }
 
+// hasSecret is true of a text that a framework's own message may not quote.
+func (v *variables) hasSecret(text program.Text) bool {
+	secrets := slices.Collect(maps.Values(v.fromEnvironment))
+	return slices.ContainsFunc(text, func(piece program.Expr) bool { return slices.Contains(secrets, piece) })
+}
+
 var reference = regexp.MustCompile(secret.Reference(`([\pL\pM\pN_]+)~?`))
 
 // withSecrets reads text that has no variables, but may refer to secrets.

@@ -45,36 +45,44 @@ type shape struct {
 }
 
 var playwrightCalls = map[string][2]string{
-	"click":            {"%s.click()", "%s.click()"},
-	"doubleClick":      {"%s.dblclick()", "%s.dblclick()"},
+	"click":            inBoth("%s.click()"),
+	"doubleClick":      inBoth("%s.dblclick()"),
 	"rightClick":       {"%s.click({ button: 'right' })", `%s.click(button="right")`},
-	"hover":            {"%s.hover()", "%s.hover()"},
-	"focus":            {"%s.focus()", "%s.focus()"},
-	"fill":             {"%s.fill(%s)", "%s.fill(%s)"},
-	"check":            {"%s.check()", "%s.check()"},
-	"uncheck":          {"%s.uncheck()", "%s.uncheck()"},
+	"hover":            inBoth("%s.hover()"),
+	"focus":            inBoth("%s.focus()"),
+	"fill":             inBoth("%s.fill(%s)"),
+	"check":            inBoth("%s.check()"),
+	"uncheck":          inBoth("%s.uncheck()"),
 	"drag":             {"%s.dragTo(%s)", "%s.drag_to(%s)"},
 	"scrollTo":         {"%s.scrollIntoViewIfNeeded()", "%s.scroll_into_view_if_needed()"},
-	"press":            {"page.keyboard.press(%s)", "page.keyboard.press(%s)"},
-	"reload":           {"page.reload()", "page.reload()"},
+	"press":            inBoth("page.keyboard.press(%s)"),
+	"reload":           inBoth("page.reload()"),
 	"back":             {"page.goBack()", "page.go_back()"},
 	"forward":          {"page.goForward()", "page.go_forward()"},
 	"pause":            {"page.waitForTimeout(%s)", "page.wait_for_timeout(%s)"},
 	"resize":           {"page.setViewportSize({ width: %s, height: %s })", `page.set_viewport_size({"width": %s, "height": %s})`},
 	"expectVisible":    {"expect(%s.first()).toBeVisible()", "expect(%s.first).to_be_visible()"},
 	"expectChecked":    {"expect(%s).toBeChecked()", "expect(%s).to_be_checked()"},
-	"settleBetween":    {"app.settle()", "app.settle()"},
+	"expectUnchecked":  {"expect(%s).not.toBeChecked()", "expect(%s).not_to_be_checked()"},
+	"expectValue":      {"expect(%s).toHaveValue(%s)", "expect(%s).to_have_value(%s)"},
+	"expectDisabled":   {"expect(%s).toBeDisabled()", "expect(%s).to_be_disabled()"},
+	"expectFocused":    {"expect(%s).toBeFocused()", "expect(%s).to_be_focused()"},
+	"settleBetween":    inBoth("app.settle()"),
 	"assertSoftChecks": {"", "app.assert_soft_checks()"},
 }
 
 // Selenium's gestures settle by themselves.
 var seleniumCalls = map[string][2]string{
-	"reload":        {"app.driver.navigate().refresh()", "app.driver.refresh()"},
-	"back":          {"app.driver.navigate().back()", "app.driver.back()"},
-	"forward":       {"app.driver.navigate().forward()", "app.driver.forward()"},
-	"expectVisible": {`app.verify(%s, "is visible")`, `app.verify(%s, "is visible")`},
-	"expectChecked": {`app.verify(%s, "is checked")`, `app.verify(%s, "is checked")`},
-	"settleBetween": {},
+	"reload":          {"app.driver.navigate().refresh()", "app.driver.refresh()"},
+	"back":            {"app.driver.navigate().back()", "app.driver.back()"},
+	"forward":         {"app.driver.navigate().forward()", "app.driver.forward()"},
+	"expectVisible":   inBoth(`app.verify(%s, "is visible")`),
+	"expectChecked":   inBoth(`app.verify(%s, "is checked")`),
+	"expectUnchecked": inBoth(`app.verify(%s, "is not checked")`),
+	"expectValue":     inBoth(`app.verify(%s, "is", %s)`),
+	"expectDisabled":  inBoth(`app.verify(%s, "is disabled")`),
+	"expectFocused":   inBoth(`app.verify(%s, "is focused")`),
+	"settleBetween":   {},
 }
 
 // playwrightParts has Playwright's own locator for some kinds, given the name and the role.
@@ -82,7 +90,7 @@ var playwrightParts = map[string][2]string{
 	"role":        {".getByRole(%[2]s, { name: %[1]s, exact: true })", ".get_by_role(%[2]s, name=%[1]s, exact=True)"},
 	"label":       {".getByLabel(%[1]s, { exact: true }).filter({ visible: true })", ".get_by_label(%[1]s, exact=True).filter(visible=True)"},
 	"placeholder": {".getByPlaceholder(%[1]s, { exact: true })", ".get_by_placeholder(%[1]s, exact=True)"},
-	"nth":         {".nth(%[3]d)", ".nth(%[3]d)"},
+	"nth":         inBoth(".nth(%[3]d)"),
 	"first":       {".first()", ".first"},
 	"last":        {".last()", ".last"},
 	"frame":       {".frameLocator()", ".frame_locator()"},
@@ -90,6 +98,8 @@ var playwrightParts = map[string][2]string{
 
 // The columns of those tables.
 const inBraces, inPython = 0, 1
+
+func inBoth(format string) [2]string { return [2]string{format, format} }
 
 func column(table map[string][2]string, at int) map[string]string {
 	formats := map[string]string{}

@@ -8,7 +8,12 @@ import { busy, journal, watch } from "./settle.js";
 import { fold } from "./text.js";
 
 const qa = {
-  judge, look, resolve, cookie, busy, needsRest, handle,
+  resolve, cookie, busy, needsRest, handle,
+  // A sight travels as JSON, since WebDriver would turn what is undefined into null.
+  /** @param {Parameters<typeof look>} args */
+  look: (...args) => JSON.stringify(look(...args)),
+  /** @param {string[]} sights @param {[string, string, string, string, import("./response.js").Answer | null]} check */
+  judge: (sights, ...check) => judge(sights.map((sight) => JSON.parse(sight)), ...check),
   /** @param {string} selector @param {Node} [root] */
   find: (selector, root) => find(parse(selector), root),
   frames: () => shown([document], "iframe, frame"),

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import time
 from collections.abc import Callable, Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from http.client import HTTPConnection, HTTPSConnection
 from typing import Any
 from urllib.parse import quote, urlsplit
@@ -45,6 +45,9 @@ class App(BaseApp):
         return self
 
     def __exit__(self, *_: object) -> None:
+        # quit ends only the process that it started, which may be a script around the browser.
+        with suppress(WebDriverException):
+            self.driver.execute_cdp_cmd("Browser.close", {})
         self.driver.quit()
 
     def resize(self, width: int, height: int) -> None:
@@ -164,7 +167,7 @@ class App(BaseApp):
             return []
 
         try:
-            return WebDriverWait(self.driver, timeout_ms / 1000, poll_frequency=0.025).until(once)[0]
+            return WebDriverWait(self.driver, timeout_ms / 1000, poll_frequency=0.05).until(once)[0]
         except TimeoutException:
             raise AssertionError(masked(problem)) from None
 

@@ -10,7 +10,7 @@ type Verdict = { holds: boolean; seen: string };
 const call = <T>(frame: Page | Frame, name: string, ...args: unknown[]): Promise<T> =>
   frame.evaluate(([name, args]) => (window as any).__qa[name](...args), [name, args] as const);
 
-const eventually = (attempt: () => Promise<void>, timeout = settings.timeoutMs): Promise<void> => expect(attempt).toPass({ timeout, intervals: [25] });
+const eventually = (attempt: () => Promise<void>, timeout = settings.timeoutMs): Promise<void> => expect(attempt).toPass({ timeout, intervals: [25, 25, 50, 50, 100] });
 
 /** The application under test. It adds to Playwright what the steps mean by settling, and by seeing text. */
 export class App {

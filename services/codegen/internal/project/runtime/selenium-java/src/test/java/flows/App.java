@@ -25,6 +25,7 @@ import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.openqa.selenium.Keys;
 import org.openqa.selenium.OutputType;
+import org.openqa.selenium.WebDriverException;
 import org.openqa.selenium.WebElement;
 import org.openqa.selenium.interactions.Actions;
 import org.openqa.selenium.support.ui.Select;
@@ -39,6 +40,12 @@ final class App extends Browser implements AutoCloseable {
 
     @Override
     public void close() {
+        try {
+            // quit ends only the process that it started, which may be a script around the browser.
+            driver.executeCdpCommand("Browser.close", Map.of());
+        } catch (WebDriverException gone) {
+            // It may close before it has answered.
+        }
         driver.quit();
     }
 

@@ -121,7 +121,7 @@ class Browser {
     <T> T until(int timeoutMs, Supplier<T> attempt) {
         StringBuilder problem = new StringBuilder();
         try {
-            return new WebDriverWait(driver, Duration.ofMillis(timeoutMs), Duration.ofMillis(25)).until(unused -> {
+            return new WebDriverWait(driver, Duration.ofMillis(timeoutMs), Duration.ofMillis(50)).until(unused -> {
                 try {
                     driver.switchTo().defaultContent();
                     return Optional.ofNullable(attempt.get());

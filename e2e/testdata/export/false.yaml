@@ -1,0 +1,28 @@
+# Each fails at its last step.
+- { name: Part of a price, steps: ["Verify '$10' is shown"] }
+- { name: Part of a number, steps: ["Verify '3 items' is shown"] }
+- { name: Denied, steps: ["Verify 'Saved' is shown"] }
+- { name: Signed, steps: ["Verify '5' is shown"] }
+- { name: Part of an address, steps: ["Verify 'ann@example.com' is shown"] }
+- { name: Faded, steps: ["Verify 'Faded' is shown"] }
+- { name: Off the page, steps: ["Verify 'Far away' is shown"] }
+- { name: Clipped, steps: ["Verify 'Folded' is shown"] }
+- { name: Only typed, steps: ["Type 'Zed' in First name", "Verify 'Zed' is shown"] }
+- { name: In a frame, steps: ["Verify 'Secure checkout' is not shown"] }
+- { name: In a shadow root, steps: ["Verify 'In the shade' is not shown"] }
+- { name: Late by a timer, steps: [Click Audit, "Verify 'Overdue' is not shown"] }
+- { name: Late by a request, steps: [Click Submit, "Verify 'Rejected' is not shown"] }
+- { name: Came and went, steps: ["Click 'Save draft'", "Verify 'Saved' is not shown"] }
+- { name: Other row, steps: [The manager for Oslo is Ben] }
+- { name: Other section, steps: ["The Shipping section contains 'By card'"] }
+- { name: Not in that row, steps: [Click Delete in the row for Lima] }
+- { name: Longer name, steps: ["Click 'Save'"] }
+- { name: Count, steps: [The table has 4 rows] }
+- { name: Missing box, steps: ["The 'Offers' checkbox is not ticked"] }
+- { name: Only in the query, steps: ["Navigate to /?next=/dashboard", "The URL contains /dashboard"] }
+- { name: Soft, steps: [{ text: "Verify 'Nowhere' is shown", soft: true }] }
+- { name: Endless loop, steps: [{ repeat: 2, until: "'Nowhere' is shown", steps: [Click More] }] }
+- { name: Error status, steps: [GET /private] }
+- { name: Text for a number, steps: ['POST /echo with JSON {"n": "7"}', "The response field 'n' is 7"] }
+- { name: Close id, steps: ['POST /echo with JSON {"n": 12345678901234567891}', "The response field 'n' is 12345678901234567892"] }
+- { name: Not understood, steps: [Frobnicate the offices] }
