@@ -56,9 +56,9 @@ func (l *lowering) instruction(in *corev1.Instruction) ([]program.Statement, err
 	}
 	if size := in.GetBrowser().GetResize(); size != nil {
 		return just(l.resize(size.GetWidth(), size.GetHeight()))
-	} else if tab := in.GetBrowser().GetSwitchTab().GetOtherwise(); tab != nil {
+	} else if choice := in.GetBrowser().GetSwitchTab(); choice.GetOtherwise() != nil && choice.GetRole() == corev1.TabRole_TAB_ROLE_UNSPECIFIED {
 		// A test ends if a second tab opens, so the words can only mean the page's own.
-		click := &corev1.Interact{Target: tab, Gesture: &corev1.Gesture{Kind: &corev1.Gesture_Click{Click: &corev1.Click{}}}}
+		click := &corev1.Interact{Target: choice.GetOtherwise(), Gesture: &corev1.Gesture{Kind: &corev1.Gesture_Click{Click: &corev1.Click{}}}}
 		return l.interact(&corev1.Instruction{Kind: &corev1.Instruction_Interact{Interact: click}})
 	}
 	return nil, noCounterpart(in)

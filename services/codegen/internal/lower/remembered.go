@@ -4,6 +4,9 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
+
+	"google.golang.org/protobuf/proto"
 
 	"github.com/qamesh/qamesh/libs/flow"
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
@@ -37,6 +40,11 @@ func (l *lowering) remembered(seen *corev1.Sighting, t *corev1.Target) program.S
 	twins := slices.DeleteFunc(slices.Clone(seen.GetLookAlikes()), func(other *corev1.Signals) bool {
 		return other.GetRole() != element.GetRole() || other.GetName() != element.GetName()
 	})
+	// A field's glyph is a caption that a style sheet draws, and no accessible name.
+	if element.GetLabel() != "" && !strings.ContainsFunc(element.GetName(), func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }) {
+		element = proto.CloneOf(element)
+		element.Name = ""
+	}
 	own := l.named(element, t)
 	if kind := element.GetRole(); own.Kind == "" && len(twins) == 0 && (kind == "link" || kind == "button") && t.GetAnchor() == nil && t.GetWithin() == nil && t.GetOrdinal() == 0 {
 		if stem := closingTally.ReplaceAllString(element.GetName(), ""); stem != element.GetName() {
@@ -70,6 +78,9 @@ func (l *lowering) remembered(seen *corev1.Sighting, t *corev1.Target) program.S
 	}
 	if only := marked(element, twins); only.Kind != "" && !slices.ContainsFunc(twins, func(twin *corev1.Signals) bool { return same(marked(twin, nil), only) }) {
 		return program.Selector{only}
+	}
+	if record := element.GetRecord(); record != "" && !slices.ContainsFunc(twins, func(twin *corev1.Signals) bool { return twin.GetRecord() == record }) {
+		return program.Selector{{Kind: "row", Name: l.text(record)}, own}
 	}
 	return program.Selector{part("xpath", element.GetIdPath())}
 }

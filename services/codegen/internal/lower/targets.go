@@ -47,6 +47,11 @@ func (l *lowering) described(t *corev1.Target, usual string) (program.Selector, 
 	rest := proto.CloneOf(t)
 	rest.Name, rest.Quoted, rest.Kind, rest.KindWord, rest.Words, rest.Verbatim, rest.Reason, rest.Aliases = "", false, 0, "", "", "", "", nil
 	rest.Within, rest.Relation, rest.Anchor, rest.Ordinal, rest.Focused, rest.Duty, rest.Selector, rest.Tentative, rest.Fresh = nil, 0, nil, 0, false, 0, nil, false, false
+	// "Tea is the only drink" speaks of a row of the list of drinks.
+	isListed := len(t.GetHolding()) == 1 && t.GetKind() == corev1.Kind_KIND_UNSPECIFIED && t.GetName() != "" && t.GetOrdinal() == 0
+	if isListed {
+		rest.Holding = nil
+	}
 	if proto.Size(rest) > 0 {
 		return nil, vague(t)
 	}
@@ -58,6 +63,8 @@ func (l *lowering) described(t *corev1.Target, usual string) (program.Selector, 
 	switch name, known := own.Name.Constant(); {
 	case known && t.GetName() != "" && strings.TrimSpace(name) == "":
 		return nil, fmt.Errorf("%s is empty, which leaves nothing to look for", t.GetName())
+	case isListed:
+		return append(selector, program.Part{Kind: "list", Name: own.Name}, program.Part{Kind: "row", Name: l.text(t.GetHolding()[0])}), nil
 	case t.GetFocused():
 		own = part("focused", "")
 	case t.GetSelector() != nil:

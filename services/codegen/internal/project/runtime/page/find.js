@@ -137,7 +137,8 @@ function labelled(roots, name) {
 
 /** @param {Node[]} roots @param {string} kind @param {string} name */
 function controls(roots, kind, name) {
-  const all = shown(roots, CONTROLS[kind]);
+  // A click on the words beside a checkbox that they do not label is a click on those words.
+  const all = shown(roots, CONTROLS[kind]).filter((element) => kind !== "control" || !element.matches(TICKS) || nameOf(element));
   const found = firstOf(
     () => called(all, name),
     () => (name && kind === "checkbox" ? shown(records(roots, "row", name), TICKS) : []),

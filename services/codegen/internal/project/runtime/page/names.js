@@ -60,7 +60,7 @@ export function nameOf(element) {
 export function captionsOf(element) {
   const own = ["placeholder", "title", "alt"].map((name) => element.getAttribute(name) ?? "");
   const unlabelled = element.matches(`${FIELDS}, ${TICKS}, [role=combobox]`) && !labelsOf(element).length;
-  const neighbour = element.matches(TICKS) ? element.nextElementSibling : element.previousElementSibling;
+  const neighbour = element.matches(TICKS) ? element.parentElement?.querySelector(":scope > input:only-of-type + :is(label, span)") : element.previousElementSibling;
   return [nameOf(element), textOf(element), ...own, unlabelled && neighbour ? textOf(neighbour) : ""];
 }
 
