@@ -17,7 +17,7 @@ func just(statements ...program.Statement) ([]program.Statement, error) { return
 
 // noCounterpart is the reason for most gaps.
 func noCounterpart(in *corev1.Instruction) error {
-	return fmt.Errorf("the project has no way to %s", grammar.Describe(in))
+	return fmt.Errorf("the project has nothing that stands for: %s", grammar.Describe(in))
 }
 
 var moves = map[corev1.Move]string{corev1.Move_MOVE_RELOAD: "reload", corev1.Move_MOVE_BACK: "back", corev1.Move_MOVE_FORWARD: "forward", corev1.Move_MOVE_STAY: "settle"}

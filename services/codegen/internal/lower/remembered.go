@@ -1,6 +1,7 @@
 package lower
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -46,11 +47,6 @@ func (l *lowering) remembered(seen *corev1.Sighting, t *corev1.Target) program.S
 		element.Name = ""
 	}
 	own := l.named(element, t)
-	if kind := element.GetRole(); own.Kind == "" && len(twins) == 0 && (kind == "link" || kind == "button") && t.GetAnchor() == nil && t.GetWithin() == nil && t.GetOrdinal() == 0 {
-		if stem := closingTally.ReplaceAllString(element.GetName(), ""); stem != element.GetName() {
-			return program.Selector{{Kind: kind, Name: l.text(stem)}}
-		}
-	}
 	if own.Kind == "" && (element.GetName() == "" || flow.Variables(t.GetName()) == nil) {
 		own = marked(element, twins)
 	}
@@ -97,12 +93,32 @@ var (
 // longestName is a little under the length at which a name is cut to be remembered.
 const longestName = 130
 
+var looseKinds = map[string]string{"a": "link", "button": "button", "select": "dropdown"}
+
+// undecorated takes off a name what a style sheet may have added, which each tool spaces in its own way:
+// a star for a required field, or a hidden copy that keeps room for bold type.
+func undecorated(name string, counted bool) string {
+	if name = strings.TrimSuffix(strings.TrimSuffix(name, "*"), " "); counted {
+		name = closingTally.ReplaceAllString(name, "")
+	}
+	if half := name[:len(name)/2]; len(half) > 2 && half+half == name {
+		return half
+	}
+	return name
+}
+
 // named returns the part that knows an element by its name; none if that will not do.
 func (l *lowering) named(element *corev1.Signals, t *corev1.Target) program.Part {
 	name, attributes := element.GetName(), element.GetAttributes()
-	switch {
-	case name == "" || len(name) > longestName, tally.MatchString(name) && !tally.MatchString(t.GetName()) && t.GetName() != "":
-		return program.Part{} // "Cart 2" is another name tomorrow.
+	// "Cart 2" is another name tomorrow, unless the step asks for that number.
+	varies := tally.MatchString(name) && !tally.MatchString(t.GetName()) && t.GetName() != ""
+	switch stem := undecorated(name, varies); {
+	case name == "" || len(name) > longestName, varies && tally.MatchString(stem):
+		return program.Part{}
+	case stem != name && (element.GetRole() == "textbox" || attributes["type"] == "password"):
+		return program.Part{Kind: "field", Name: l.text(stem)}
+	case stem != name && stem != "":
+		return program.Part{Kind: cmp.Or(looseKinds[element.GetTag()], "control"), Name: l.text(stem)}
 	case name == attributes["placeholder"]:
 		return program.Part{Kind: "placeholder", Name: l.text(name)}
 	case attributes["type"] == "password" || slices.Contains(strings.Fields("date time datetime-local month week color"), attributes["type"]):
