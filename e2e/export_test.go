@@ -51,7 +51,7 @@ func (w exporter) export(code int, args ...string) string {
 	return string(output)
 }
 
-var notInAName = regexp.MustCompile(`^test_|[^a-z0-9]`)
+var notInAName = regexp.MustCompile(`^test_|\[chromium\]$|[^a-z0-9]`)
 
 // testKey is what is left of a flow's name in every language.
 func testKey(name string) string { return notInAName.ReplaceAllString(strings.ToLower(name), "") }

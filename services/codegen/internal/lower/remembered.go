@@ -55,7 +55,7 @@ func (l *lowering) remembered(seen *corev1.Sighting, t *corev1.Target) program.S
 	counts := t.GetOrdinal() != 0 && (t.GetVerbatim() == "" || !strings.Contains(match.Fold(element.GetName()), match.Fold(t.GetVerbatim())))
 	place, err := l.place(t)
 	switch {
-	case own.Kind == "" && (inRecord || counts || element.GetName() != ""):
+	case own.Kind == "" && (inRecord || counts || seen.GetNamed() || flow.Variables(t.GetName()) != nil || match.Fold(element.GetName()) == match.Fold(t.GetName()) && t.GetName() != ""):
 		return nil
 	case own.Kind == "":
 		return program.Selector{part("xpath", element.GetIdPath())}

@@ -25,14 +25,17 @@ type printer struct {
 	usesPage bool
 }
 
-func (p *printer) line(format string, args ...any) {
-	if format == "" {
+// line writes nothing for empty code.
+func (p *printer) line(code string) {
+	if code == "" {
 		return
 	}
-	for text := range strings.SplitSeq(fmt.Sprintf(format, args...), "\n") {
+	for text := range strings.SplitSeq(code, "\n") {
 		p.out.WriteString(strings.Repeat(p.indent, p.depth) + text + "\n")
 	}
 }
+
+func (p *printer) linef(format string, args ...any) { p.line(fmt.Sprintf(format, args...)) }
 
 func (p *printer) function(f *program.Function) {
 	shape := p.shapes[f.Role]
@@ -65,7 +68,7 @@ func (p *printer) function(f *program.Function) {
 		if local.Reassigned {
 			format = p.variable
 		}
-		p.line(format+p.end, p.locals[local], p.expr(local.Value))
+		p.linef(format+p.end, p.locals[local], p.expr(local.Value))
 	}
 	p.depth--
 	p.block(f.Body)
@@ -74,7 +77,7 @@ func (p *printer) function(f *program.Function) {
 	p.out = file
 	p.out.WriteString(p.gap)
 	fixtures := p.fixtures[p.usesPage || f.Role != program.Test]
-	p.line("%s", strings.NewReplacer("NAME", name, "TITLE", p.quote(title), "FIXTURES", fixtures).Replace(shape.open))
+	p.line(strings.NewReplacer("NAME", name, "TITLE", p.quote(title), "FIXTURES", fixtures).Replace(shape.open))
 	p.out.WriteString(body)
 	p.line(shape.close)
 }
@@ -95,28 +98,28 @@ func (p *printer) statement(statement program.Statement) {
 	switch s := statement.(type) {
 	case *program.Call:
 		if code := p.call(s); code != "" {
-			p.line("%s"+p.end, code)
+			p.line(code + p.end)
 		}
 	case program.Step:
-		p.line(p.step.open, p.quote(s.Title))
+		p.linef(p.step.open, p.quote(s.Title))
 		p.depth += p.step.depth - 1
 		p.block(s.Body)
 		p.depth -= p.step.depth - 1
 		p.line(p.step.close)
 	case program.Assign:
-		p.line("%s = %s"+p.end, p.locals[s.To], p.expr(s.Value))
+		p.linef("%s = %s"+p.end, p.locals[s.To], p.expr(s.Value))
 	case program.If:
 		if len(s.Then) == 0 {
 			s = program.If{Condition: program.Not(s.Condition), Then: s.Else}
 		}
-		p.line(p.ifOpen, p.expr(s.Condition))
+		p.linef(p.ifOpen, p.expr(s.Condition))
 		if p.block(s.Then); len(s.Else) > 0 {
 			p.line(p.elseOpen)
 			p.block(s.Else)
 		}
 		p.line(p.closer)
 	case program.Repeat:
-		p.line(p.repeatOpen, p.inFunction.take([]string{"turn"}, p.name), s.Times)
+		p.linef(p.repeatOpen, p.inFunction.take([]string{"turn"}, p.name), s.Times)
 		p.block(s.Body)
 		p.line(p.closer)
 	case program.Break:
@@ -129,7 +132,7 @@ func (p *printer) statement(statement program.Statement) {
 		p.line(p.closer)
 	case program.Use:
 		p.usesPage = true
-		p.line(p.await+"%s(%s)"+p.end, p.helpers[s.Helper], p.helperArgs)
+		p.linef(p.await+"%s(%s)"+p.end, p.helpers[s.Helper], p.helperArgs)
 	}
 }
 

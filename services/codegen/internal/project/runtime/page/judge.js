@@ -59,7 +59,6 @@ function textHolds({ text, value, options, lines }, verb, want) {
 /** @param {Seen[]} things @param {string} kind @param {string} verb with no "not" @param {string} want @param {boolean} denied */
 function thingsHold(things, kind, verb, want, denied) {
   if (verb === "is visible") return things.length > 0;
-  if (!things.length) throw new Error("There is no such element");
   const state = verb.slice("is ".length);
   const isState = /^(checked|selected|disabled|focused|expanded|empty|read-only|required)$/.test(state);
   const isOrder = verb.split(",")[0] in ORDERS;
@@ -114,5 +113,6 @@ export function judge(sights, selector, said, want, base, answer) {
   } else if (kind === "url" || kind === "title") {
     things = [{ text: kind === "url" ? location.href : document.title }];
   }
+  if (!things.length && verb !== "is visible") throw new Error(`There is no such element: ${selector}`);
   return verdict(thingsHold(things, kind, verb, want, denied), things.map((thing) => thing.value ?? plain(thing.text)).join(" | "));
 }
