@@ -20,7 +20,7 @@ export GOLANGCI_LINT_CACHE ?= $(TOOLS)/lint-cache
 
 export CGO_ENABLED := 0
 
-.PHONY: build setup servers demo cluster test chaos test-model measure-gitea race lint generate breaking bench bench-mesh bench-lists bench-loadlog bench-healing fit-healing
+.PHONY: build setup servers demo cluster test chaos test-model test-export measure-gitea race lint generate breaking bench bench-mesh bench-lists bench-loadlog bench-healing fit-healing
 
 build:
 	GOWORK=off go build -o bin/qamesh ./cmd/qamesh
@@ -60,6 +60,10 @@ test-model: setup
 # Runs the flows that Gitea's own Swagger document gives on that Gitea, from ../shared/realapps. It takes minutes.
 measure-gitea:
 	MEASURE_GITEA=1 go test -count=1 -vet=off -timeout 30m -v -run TestGeneratedFlowsOnGitea ./e2e
+
+# Runs exports in all four frameworks. It needs Python, a JDK and Maven, and takes some 15 minutes, so only a part of it is in CI.
+test-export: setup node_modules
+	sh scripts/test-export.sh $(TOOLS)/export
 
 # The race detector needs a C compiler, which the tests themselves do not. RACE holds more flags.
 race: setup
