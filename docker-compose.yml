@@ -41,6 +41,10 @@ x-settings:
     OPENAI_API_KEY: ${OPENAI_API_KEY:-}
     CEREBRAS_API_KEY: ${CEREBRAS_API_KEY:-}
     GEMINI_API_KEY: ${GEMINI_API_KEY:-}
+  # A generator's files and answers go by way of S3, and each task holds them in memory.
+  generating: &generating
+    <<: [*common, *s3]
+    QAMESH_WORKERS: "4"
 
 x-container: &container
   restart: unless-stopped
@@ -69,10 +73,9 @@ x-agent: &agent
   <<: *service
   environment: {<<: [*common, *models]}
 
-# Its files and answers go by way of S3, and each task holds them in memory.
 x-generator: &generator
   <<: *service
-  environment: &generating {<<: [*common, *models, *s3], QAMESH_WORKERS: "4"}
+  environment: {<<: [*generating, *models]}
 
 services:
   gateway:
@@ -113,10 +116,10 @@ services:
   verification: {<<: *agent, command: [serve, verification], environment: {<<: [*common, *models, *s3]}}
   rca: {<<: *agent, command: [serve, rca]}
   testgen: {<<: *generator, command: [serve, testgen]}
-  ticket: {<<: *generator, command: [serve, ticket], environment: {<<: [*common, *s3, *sealing], QAMESH_WORKERS: "4"}}
-  figma: {<<: *generator, command: [serve, figma], environment: {<<: [*generating, *sealing]}}
+  ticket: {<<: *generator, command: [serve, ticket], environment: {<<: [*generating, *sealing]}}
+  figma: {<<: *generator, command: [serve, figma], environment: {<<: [*generating, *models, *sealing]}}
   apispec: {<<: *generator, command: [serve, apispec]}
-  codegen: {<<: *generator, command: [serve, codegen]}
+  codegen: {<<: *generator, command: [serve, codegen], environment: *generating}
   performance: {<<: *generator, command: [serve, performance]}
   video:
     <<: *generator

@@ -2,38 +2,18 @@ package e2e
 
 import (
 	"net/http"
-	"net/http/httptest"
 	"path/filepath"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"github.com/tidwall/gjson"
-
-	"github.com/qamesh/qamesh/examples/shop"
 )
-
-func shopWith(t *testing.T, bugs ...string) string {
-	handler, err := shop.New(shop.Options{Bugs: bugs})
-	require.NoError(t, err)
-	server := httptest.NewServer(handler)
-	t.Cleanup(server.Close)
-	return server.URL
-}
 
 func example(t *testing.T, name string) string {
 	path, err := filepath.Abs("../examples/generate/" + name)
 	require.NoError(t, err)
 	return path
-}
-
-func failures(results []result) (names []string) {
-	for _, each := range results {
-		if each.Status != "PASS" {
-			names = append(names, each.Status+" "+each.Flow)
-		}
-	}
-	return names
 }
 
 func TestExploringProposesFlowsAndChangesNothing(t *testing.T) {
@@ -69,7 +49,7 @@ func TestExploringProposesFlowsAndChangesNothing(t *testing.T) {
 
 func TestATaskIsGroundedInThePage(t *testing.T) {
 	t.Parallel()
-	r := command(t, t.TempDir(), "generate", "task", "Join:\n1. Type 'ann' in email\n2. Click create account\n3. Verify 'Enter a valid email address' is shown", "--base-url", shopWith(t), "-o", "flows.json")
+	r := command(t, t.TempDir(), "generate", "task", "Join:\n1. Type 'ann' in email\n2. Click create account\n3. Verify 'Enter a valid email address' is shown", "--base-url", serveShop(t), "-o", "flows.json")
 	require.NoError(t, r.cmd.Run(), "%s", &r.stderr)
 	assert.Equal(t, []string{"Navigate to /signup", "Type 'ann' in the 'Email' field", "Click the 'Create Account' button", "Verify 'Enter a valid email address' is shown"},
 		texts(gjson.GetBytes(read(t, filepath.Join(r.dir, "flows.json")), "0.steps")))
@@ -77,18 +57,19 @@ func TestATaskIsGroundedInThePage(t *testing.T) {
 
 func TestATicketABugReportAndADesignCatchPlantedBugs(t *testing.T) {
 	t.Parallel()
-	for source, want := range map[[2]string][]string{
-		{"ticket", "ticket.json"}: {},
-		{"ticket", "bug.txt"}:     {},
-		{"figma", "design.json"}:  {},
+	for source, caught := range map[[2]string]string{
+		{"ticket", "ticket.json"}: "SHOP-12 The total covers every row",
+		{"ticket", "bug.txt"}:     "Bug: the cart's total leaves out the last coffee",
+		{"figma", "design.json"}:  "Shop → Sign up → Dashboard",
 	} {
 		t.Run(source[1], func(t *testing.T) {
 			t.Parallel()
-			r := command(t, t.TempDir(), "generate", source[0], example(t, source[1]), "-o", "flows.yaml", "--base-url", shopWith(t), "--verify", "--evidence", "none")
+			r := command(t, t.TempDir(), "generate", source[0], example(t, source[1]), "-o", "flows.yaml", "--base-url", serveShop(t), "--verify", "--evidence", "none")
 			r.wait(0)
 			assert.NotContains(t, r.stdout.String(), "uncertain")
-			broken := command(t, r.dir, "run", "flows.yaml", "--base-url", shopWith(t, "signup", "cart-total"), "--evidence", "none", "--timeout", "3s").wait(1)
-			assert.Equal(t, want, failures(broken))
+			broken := command(t, r.dir, "run", "flows.yaml", "--base-url", serveShop(t, "--bug", "signup", "--bug", "cart-total"), "--grep", caught, "--evidence", "none", "--timeout", "4s").wait(1)
+			require.Len(t, broken, 1)
+			assert.Greater(t, broken[0].FailedStep, 2, broken[0].Reason)
 		})
 	}
 }

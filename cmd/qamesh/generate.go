@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -50,7 +51,7 @@ func newGenerateCommand() *cobra.Command {
 }
 
 // shownForGenerate holds the flags of run that matter even without --verify.
-var shownForGenerate = []string{"base-url", "data-dir", "env", "env-file", "model", "model-url", "server", "state", "vision-model", "vision-model-url"}
+var shownForGenerate = []string{"base-url", "data-dir", "env", "env-file", "model", "model-url", "secret", "server", "state", "var", "vision-model", "vision-model-url"}
 
 func newSourceCommand(kind sourceKind) *cobra.Command {
 	f := generateFlags{pages: generate.DefaultPages}
@@ -96,6 +97,11 @@ func (f *generateFlags) generate(cmd *cobra.Command, kind sourceKind, source str
 	f.baseURL = cmp.Or(job.BaseURL, f.baseURL)
 	if err := f.checkFlags(source); err != nil {
 		return err
+	}
+	job.Variables = append(slices.Sorted(maps.Keys(f.project.variables)), f.secrets...)
+	for _, pair := range f.vars {
+		name, _, _ := strings.Cut(pair, "=")
+		job.Variables = append(job.Variables, name)
 	}
 	cfg, dataDir := mesh.Config{Services: []string{"testgen", kind.agent}, Inputs: from.Lender, Key: key, Log: f.logger(cmd.ErrOrStderr())}, ""
 	if cfg.Models, job.Models, err = f.models.open(cmd.ErrOrStderr(), cfg.Log, false); err != nil {

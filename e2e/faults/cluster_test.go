@@ -43,6 +43,7 @@ func TestCluster(t *testing.T) {
 	w.furnish(t)
 	step(t, "traces an execution", w.tracesAnExecution)
 	step(t, "serves the command line", w.servesTheCommandLine)
+	step(t, "reaches the generators", w.reachesTheGenerators)
 	step(t, "fires a schedule once", w.firesAScheduleOnce)
 	step(t, "queues and takes turns", w.queuesAndTakesTurns)
 	step(t, "refuses calls without the token", w.refusesCallsWithoutTheToken)

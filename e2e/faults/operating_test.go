@@ -4,11 +4,13 @@ package faults
 
 import (
 	"cmp"
+	"encoding/base64"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -87,6 +89,21 @@ func (w *world) servesTheCommandLine(t *testing.T) {
 	results, err := os.ReadFile(filepath.Join(cmd.Dir, "out.json"))
 	require.NoError(t, err)
 	assert.FileExists(t, gjson.GetBytes(results, "0.evidence.har").Str, string(output))
+}
+
+// The ticket is too large for a message, and the design's token is sealed in another process than opens it.
+func (w *world) reachesTheGenerators(t *testing.T) {
+	ticket := fmt.Sprintf(`{"key": "A-1", "fields": {"summary": "a", "description": "Given I am on /, when I click 'Buy', then I see 'Paid'"}}%s`, strings.Repeat(" ", 2<<20))
+	made, err := w.api.Do("POST /api/tests:generate", `{"kind": "ticket", "files": [{"name": "a.json", "content": %q}]}`, base64.StdEncoding.EncodeToString([]byte(ticket)))
+	require.NoError(t, err)
+	assert.Len(t, made.Get("test_cases.0.steps").Array(), 3)
+	_, err = w.api.Do("PUT /api/integrations/figma", `{"url": "%s/none", "token": %q}`, w.shop.URL, secretPassword)
+	require.NoError(t, err)
+	_, err = w.api.Do("POST /api/tests:generate", `{"kind": "figma", "text": "%s/design/KEY"}`, w.shop.URL)
+	assert.ErrorContains(t, err, "Figma")
+	exported, err := w.api.Do("POST /api/tests:export", `{"framework": "selenium_java", "test_case_id": %q, "environment_id": %q}`, w.testCases[noBug], w.environment)
+	require.NoError(t, err)
+	assert.NotEmpty(t, exported.Get("project.files").Array())
 }
 
 func (w *world) firesAScheduleOnce(t *testing.T) {

@@ -39,6 +39,8 @@ type Job struct {
 	// BaseURL may be empty.
 	BaseURL string
 	Pages   int
+	// Variables names those that the flows will be run with.
+	Variables []string
 	// Models is nil if none may be asked.
 	Models *corev1.ModelOptions
 	// Agent returns the connection to one.
@@ -98,7 +100,7 @@ func (j *Job) analyze(ctx context.Context) (*corev1.Analysis, error) {
 		req.Grant = Grant(j.Models)
 		answer, err = figmav1.NewFigmaServiceClient(j.Agent("figma")).Analyze(ctx, req)
 	case *apispecv1.AnalyzeRequest:
-		req.Grant = Grant(j.Models)
+		req.Grant, req.Variables = Grant(j.Models), j.Variables
 		answer, err = apispecv1.NewApispecServiceClient(j.Agent("apispec")).Analyze(ctx, req)
 	case *videov1.AnalyzeRequest:
 		req.Grant = Grant(j.Models)

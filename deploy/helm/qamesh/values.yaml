@@ -77,7 +77,7 @@ services:
   ticket: {needs: [s3, sealing], workers: 4}
   figma: {needs: [models, s3, sealing], workers: 4}
   apispec: {needs: [models, s3], workers: 4}
-  codegen: {needs: [models, s3], workers: 4}
+  codegen: {needs: [s3], workers: 4}
   performance: {needs: [models, s3], workers: 4}
   video:
     image: browser # It has ffmpeg.

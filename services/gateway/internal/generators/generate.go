@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"google.golang.org/grpc/status"
@@ -35,7 +37,7 @@ func (s *Service) GenerateTests(ctx context.Context, req *gatewayv1.GenerateTest
 	if req.Explore != nil {
 		job.Pages = int(req.GetExplore())
 	}
-	if job.BaseURL, err = s.baseURL(ctx, req); err != nil {
+	if err := s.aim(ctx, req, job); err != nil {
 		return nil, err
 	} else if req.GetPath() != "" && flowfile.CheckName(req.GetPath()) != nil {
 		return nil, call.Invalid("path", "%v", flowfile.CheckName(req.GetPath()))
@@ -78,15 +80,20 @@ func warn(answer *gatewayv1.GenerateTestsResponse, what string, err error) error
 	return err
 }
 
-func (s *Service) baseURL(ctx context.Context, req *gatewayv1.GenerateTestsRequest) (base string, err error) {
+// aim tells a job where the application is, and which variables its flows will have.
+func (s *Service) aim(ctx context.Context, req *gatewayv1.GenerateTestsRequest, job *generate.Job) (err error) {
 	var e *gatewayv1.Environment
 	if req.GetEnvironmentId() != "" {
 		e, err = catalog.Get[*gatewayv1.Environment](s.DB.Read(ctx), req.GetEnvironmentId())
 	}
-	if base = cmp.Or(req.GetBaseUrl(), e.GetBaseUrl()); err == nil && (base != "" || req.GetVerify()) && address.CheckBase(base) != nil {
-		err = call.Invalid("base_url", "%v", address.CheckBase(base))
+	job.BaseURL, job.Variables = cmp.Or(req.GetBaseUrl(), e.GetBaseUrl()), slices.Sorted(maps.Keys(req.GetVariables()))
+	for _, parameter := range e.GetParameters() {
+		job.Variables = append(job.Variables, parameter.GetName())
 	}
-	return base, err
+	if fault := address.CheckBase(job.BaseURL); err == nil && fault != nil && (job.BaseURL != "" || req.GetVerify()) {
+		err = call.Invalid("base_url", "%v", fault)
+	}
+	return err
 }
 
 func (s *Service) readSource(ctx context.Context, req *gatewayv1.GenerateTestsRequest, job *generate.Job) (err error) {

@@ -40,7 +40,8 @@ type planner struct {
 
 type target struct{ browser, device string }
 
-func (s *Service) planStored(ctx context.Context, req *gatewayv1.CreateExecutionRequest) (*draft, error) {
+// newPlanner has selected the request's flows.
+func (s *Service) newPlanner(ctx context.Context, req *gatewayv1.CreateExecutionRequest) (*planner, error) {
 	tx := s.DB.Read(ctx)
 	p := &planner{Service: s, tx: tx, req: req, library: catalog.NewLibrary(tx), plan: &gatewayv1.Plan{}}
 	p.attachments = intake.NewAttachments(call.Who(ctx).In())
@@ -49,7 +50,33 @@ func (s *Service) planStored(ctx context.Context, req *gatewayv1.CreateExecution
 		TestCaseId: req.GetTestCaseId(), SuiteId: req.GetSuiteId(), PlanId: req.GetPlanId(), EnvironmentId: req.GetEnvironmentId(), BaseUrl: req.GetBaseUrl(),
 		Commit: req.GetCommit(), Branch: req.GetBranch(), PullRequest: req.GetPullRequest(),
 	}}
-	if err := cmp.Or(checkValues(req), p.selectFlows()); err != nil {
+	return p, cmp.Or(checkValues(req), p.selectFlows())
+}
+
+// Select returns the flows that a request names, and what a run would give them.
+func (s *Service) Select(ctx context.Context, req *gatewayv1.CreateExecutionRequest) (flows batch.Selection, run intake.Run, err error) {
+	p, err := s.newPlanner(ctx, req)
+	if err != nil {
+		return flows, run, err
+	}
+	e, err := p.environment(req.GetEnvironmentId())
+	if err == nil {
+		run, err = p.runIn(e)
+	}
+	return p.flows, run, err
+}
+
+// environment is nil for no id.
+func (p *planner) environment(id string) (*gatewayv1.Environment, error) {
+	if id == "" {
+		return nil, nil
+	}
+	return named[*gatewayv1.Environment](p.tx, "environment_id", id)
+}
+
+func (s *Service) planStored(ctx context.Context, req *gatewayv1.CreateExecutionRequest) (*draft, error) {
+	p, err := s.newPlanner(ctx, req)
+	if err != nil {
 		return nil, err
 	}
 	targets, err := p.targets()
@@ -60,11 +87,9 @@ func (s *Service) planStored(ctx context.Context, req *gatewayv1.CreateExecution
 		return nil, call.Invalid(p.field, "with its rows, browsers, devices and environments, it comes to more than %d flows", mostFlows)
 	}
 	for _, id := range p.plan.GetEnvironmentIds() {
-		var e *gatewayv1.Environment
-		if id != "" {
-			if e, err = named[*gatewayv1.Environment](tx, "environment_id", id); err != nil {
-				return nil, err
-			}
+		e, err := p.environment(id)
+		if err != nil {
+			return nil, err
 		}
 		for _, t := range targets {
 			if err := p.add(e, t); err != nil {
@@ -201,28 +226,34 @@ func (p *planner) override() {
 	p.plan.Options, p.draft.parallelism = cmp.Or(p.req.GetOptions(), p.plan.GetOptions()), cmp.Or(p.req.GetParallelism(), p.plan.GetParallelism())
 }
 
-// add plans the flows for one environment, which may be nil, and one target.
-func (p *planner) add(e *gatewayv1.Environment, t target) error {
-	w, options := call.Who(p.tx.Context()).Workspace, p.plan.GetOptions()
+// runIn takes an environment that may be nil.
+func (p *planner) runIn(e *gatewayv1.Environment) (intake.Run, error) {
+	options := p.plan.GetOptions()
 	passwords, err := p.Vault.Get(p.tx, e.GetId())
-	if err != nil {
-		return err
-	}
 	for name := range p.req.GetVariables() {
 		if passwords[name] != "" {
-			return call.Invalid(fmt.Sprintf("variables[%q]", name), "the environment has a password of that name")
+			err = call.Invalid(fmt.Sprintf("variables[%q]", name), "the environment has a password of that name")
 		}
 	}
-	run := intake.Run{
-		Workspace: w.GetId(), BaseURL: cmp.Or(p.req.GetBaseUrl(), e.GetBaseUrl()), Secrets: passwords, Spare: catalog.Variables(e), Sealer: p.Sealer,
+	return intake.Run{
+		Workspace: call.Who(p.tx.Context()).In(), BaseURL: cmp.Or(p.req.GetBaseUrl(), e.GetBaseUrl()), Secrets: passwords, Spare: catalog.Variables(e), Sealer: p.Sealer,
 		Attachments: p.attachments,
 		Options: &corev1.RunOptions{
 			Timeout: options.GetTimeout(), Evidence: options.GetEvidence(), Heal: options.GetHeal(), Strict: options.GetStrict(), UpdateBaselines: options.GetUpdateBaselines(),
-			Retries: p.plan.GetRetries(), Variables: p.req.GetVariables(), Device: t.device,
+			Retries: p.plan.GetRetries(), Variables: p.req.GetVariables(),
 		},
+	}, err
+}
+
+// add plans the flows for one environment, which may be nil, and one target.
+func (p *planner) add(e *gatewayv1.Environment, t target) error {
+	run, err := p.runIn(e)
+	if err != nil {
+		return err
 	}
-	settings := catalog.Settings(e, run.BaseURL, passwords)
-	settings.Trust = w.GetTrustedDomains()
+	run.Options.Device = t.device
+	settings := catalog.Settings(e, run.BaseURL, run.Secrets)
+	settings.Trust = call.Who(p.tx.Context()).Workspace.GetTrustedDomains()
 	work, err := batch.Make(p.flows, run, nil, func(readsMail bool) (*corev1.Environment, error) {
 		if readsMail && p.MailListener != "" {
 			settings.Inbox = cmp.Or(settings.Inbox, "smtp://"+p.MailListener)

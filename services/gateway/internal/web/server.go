@@ -42,6 +42,7 @@ const (
 var transfers = map[string]bool{
 	gatewayv1.FileService_PushFiles_FullMethodName: true, gatewayv1.ExecutionService_SubmitFlows_FullMethodName: true, "/api/files:push": true, "/api/executions:submit": true,
 	gatewayv1.GenerationService_GenerateTests_FullMethodName: true, "/api/tests:generate": true,
+	gatewayv1.GenerationService_AnalyzeLoadTest_FullMethodName: true, "/api/load-tests:analyze": true,
 }
 
 // Server needs all its exported fields but TLS and SAML.

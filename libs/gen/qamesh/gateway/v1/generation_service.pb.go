@@ -8,7 +8,9 @@ package gatewayv1
 
 import (
 	_ "buf.build/gen/go/bufbuild/protovalidate/protocolbuffers/go/buf/validate"
+	v12 "github.com/qamesh/qamesh/libs/gen/qamesh/codegen/v1"
 	v11 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
+	v13 "github.com/qamesh/qamesh/libs/gen/qamesh/performance/v1"
 	v1 "github.com/qamesh/qamesh/libs/gen/qamesh/ticket/v1"
 	_ "google.golang.org/genproto/googleapis/api/annotations"
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
@@ -402,6 +404,266 @@ func (x *GenerateTestsResponse) GetWarnings() []string {
 	return nil
 }
 
+type ExportTestsRequest struct {
+	state      protoimpl.MessageState `protogen:"open.v1"`
+	Framework  v12.Framework          `protobuf:"varint,1,opt,name=framework,proto3,enum=qamesh.codegen.v1.Framework" json:"framework,omitempty"`
+	TestCaseId string                 `protobuf:"bytes,2,opt,name=test_case_id,json=testCaseId,proto3" json:"test_case_id,omitempty"`
+	SuiteId    string                 `protobuf:"bytes,3,opt,name=suite_id,json=suiteId,proto3" json:"suite_id,omitempty"`
+	// Its base URL and parameters go into the project. Of its passwords, only the names do.
+	EnvironmentId string `protobuf:"bytes,4,opt,name=environment_id,json=environmentId,proto3" json:"environment_id,omitempty"`
+	BaseUrl       string `protobuf:"bytes,5,opt,name=base_url,json=baseUrl,proto3" json:"base_url,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ExportTestsRequest) Reset() {
+	*x = ExportTestsRequest{}
+	mi := &file_qamesh_gateway_v1_generation_service_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ExportTestsRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ExportTestsRequest) ProtoMessage() {}
+
+func (x *ExportTestsRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_qamesh_gateway_v1_generation_service_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ExportTestsRequest.ProtoReflect.Descriptor instead.
+func (*ExportTestsRequest) Descriptor() ([]byte, []int) {
+	return file_qamesh_gateway_v1_generation_service_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *ExportTestsRequest) GetFramework() v12.Framework {
+	if x != nil {
+		return x.Framework
+	}
+	return v12.Framework(0)
+}
+
+func (x *ExportTestsRequest) GetTestCaseId() string {
+	if x != nil {
+		return x.TestCaseId
+	}
+	return ""
+}
+
+func (x *ExportTestsRequest) GetSuiteId() string {
+	if x != nil {
+		return x.SuiteId
+	}
+	return ""
+}
+
+func (x *ExportTestsRequest) GetEnvironmentId() string {
+	if x != nil {
+		return x.EnvironmentId
+	}
+	return ""
+}
+
+func (x *ExportTestsRequest) GetBaseUrl() string {
+	if x != nil {
+		return x.BaseUrl
+	}
+	return ""
+}
+
+type ExportTestsResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Project       *v12.ExportResponse    `protobuf:"bytes,1,opt,name=project,proto3" json:"project,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ExportTestsResponse) Reset() {
+	*x = ExportTestsResponse{}
+	mi := &file_qamesh_gateway_v1_generation_service_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ExportTestsResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ExportTestsResponse) ProtoMessage() {}
+
+func (x *ExportTestsResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_qamesh_gateway_v1_generation_service_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ExportTestsResponse.ProtoReflect.Descriptor instead.
+func (*ExportTestsResponse) Descriptor() ([]byte, []int) {
+	return file_qamesh_gateway_v1_generation_service_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *ExportTestsResponse) GetProject() *v12.ExportResponse {
+	if x != nil {
+		return x.Project
+	}
+	return nil
+}
+
+type AnalyzeLoadTestRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Each may be gzipped.
+	Files []*Upload `protobuf:"bytes,1,rep,name=files,proto3" json:"files,omitempty"`
+	// The rest is as in qamesh.performance.v1.AnalyzeRequest.
+	Baseline         []*Upload `protobuf:"bytes,2,rep,name=baseline,proto3" json:"baseline,omitempty"`
+	Thresholds       []string  `protobuf:"bytes,3,rep,name=thresholds,proto3" json:"thresholds,omitempty"`
+	TolerancePercent *float64  `protobuf:"fixed64,4,opt,name=tolerance_percent,json=tolerancePercent,proto3,oneof" json:"tolerance_percent,omitempty"`
+	Html             bool      `protobuf:"varint,5,opt,name=html,proto3" json:"html,omitempty"`
+	unknownFields    protoimpl.UnknownFields
+	sizeCache        protoimpl.SizeCache
+}
+
+func (x *AnalyzeLoadTestRequest) Reset() {
+	*x = AnalyzeLoadTestRequest{}
+	mi := &file_qamesh_gateway_v1_generation_service_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *AnalyzeLoadTestRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*AnalyzeLoadTestRequest) ProtoMessage() {}
+
+func (x *AnalyzeLoadTestRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_qamesh_gateway_v1_generation_service_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use AnalyzeLoadTestRequest.ProtoReflect.Descriptor instead.
+func (*AnalyzeLoadTestRequest) Descriptor() ([]byte, []int) {
+	return file_qamesh_gateway_v1_generation_service_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *AnalyzeLoadTestRequest) GetFiles() []*Upload {
+	if x != nil {
+		return x.Files
+	}
+	return nil
+}
+
+func (x *AnalyzeLoadTestRequest) GetBaseline() []*Upload {
+	if x != nil {
+		return x.Baseline
+	}
+	return nil
+}
+
+func (x *AnalyzeLoadTestRequest) GetThresholds() []string {
+	if x != nil {
+		return x.Thresholds
+	}
+	return nil
+}
+
+func (x *AnalyzeLoadTestRequest) GetTolerancePercent() float64 {
+	if x != nil && x.TolerancePercent != nil {
+		return *x.TolerancePercent
+	}
+	return 0
+}
+
+func (x *AnalyzeLoadTestRequest) GetHtml() bool {
+	if x != nil {
+		return x.Html
+	}
+	return false
+}
+
+type AnalyzeLoadTestResponse struct {
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Report *v13.Report            `protobuf:"bytes,1,opt,name=report,proto3" json:"report,omitempty"`
+	// Empty unless it was asked for.
+	Html          string        `protobuf:"bytes,2,opt,name=html,proto3" json:"html,omitempty"`
+	ModelUse      *v11.ModelUse `protobuf:"bytes,3,opt,name=model_use,json=modelUse,proto3" json:"model_use,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *AnalyzeLoadTestResponse) Reset() {
+	*x = AnalyzeLoadTestResponse{}
+	mi := &file_qamesh_gateway_v1_generation_service_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *AnalyzeLoadTestResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*AnalyzeLoadTestResponse) ProtoMessage() {}
+
+func (x *AnalyzeLoadTestResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_qamesh_gateway_v1_generation_service_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use AnalyzeLoadTestResponse.ProtoReflect.Descriptor instead.
+func (*AnalyzeLoadTestResponse) Descriptor() ([]byte, []int) {
+	return file_qamesh_gateway_v1_generation_service_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *AnalyzeLoadTestResponse) GetReport() *v13.Report {
+	if x != nil {
+		return x.Report
+	}
+	return nil
+}
+
+func (x *AnalyzeLoadTestResponse) GetHtml() string {
+	if x != nil {
+		return x.Html
+	}
+	return ""
+}
+
+func (x *AnalyzeLoadTestResponse) GetModelUse() *v11.ModelUse {
+	if x != nil {
+		return x.ModelUse
+	}
+	return nil
+}
+
 type FileBugRequest struct {
 	state    protoimpl.MessageState `protogen:"open.v1"`
 	ResultId string                 `protobuf:"bytes,1,opt,name=result_id,json=resultId,proto3" json:"result_id,omitempty"`
@@ -417,7 +679,7 @@ type FileBugRequest struct {
 
 func (x *FileBugRequest) Reset() {
 	*x = FileBugRequest{}
-	mi := &file_qamesh_gateway_v1_generation_service_proto_msgTypes[3]
+	mi := &file_qamesh_gateway_v1_generation_service_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -429,7 +691,7 @@ func (x *FileBugRequest) String() string {
 func (*FileBugRequest) ProtoMessage() {}
 
 func (x *FileBugRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_gateway_v1_generation_service_proto_msgTypes[3]
+	mi := &file_qamesh_gateway_v1_generation_service_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -442,7 +704,7 @@ func (x *FileBugRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FileBugRequest.ProtoReflect.Descriptor instead.
 func (*FileBugRequest) Descriptor() ([]byte, []int) {
-	return file_qamesh_gateway_v1_generation_service_proto_rawDescGZIP(), []int{3}
+	return file_qamesh_gateway_v1_generation_service_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *FileBugRequest) GetResultId() string {
@@ -485,7 +747,7 @@ type FileBugResponse struct {
 
 func (x *FileBugResponse) Reset() {
 	*x = FileBugResponse{}
-	mi := &file_qamesh_gateway_v1_generation_service_proto_msgTypes[4]
+	mi := &file_qamesh_gateway_v1_generation_service_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -497,7 +759,7 @@ func (x *FileBugResponse) String() string {
 func (*FileBugResponse) ProtoMessage() {}
 
 func (x *FileBugResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_gateway_v1_generation_service_proto_msgTypes[4]
+	mi := &file_qamesh_gateway_v1_generation_service_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -510,7 +772,7 @@ func (x *FileBugResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FileBugResponse.ProtoReflect.Descriptor instead.
 func (*FileBugResponse) Descriptor() ([]byte, []int) {
-	return file_qamesh_gateway_v1_generation_service_proto_rawDescGZIP(), []int{4}
+	return file_qamesh_gateway_v1_generation_service_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *FileBugResponse) GetKey() string {
@@ -550,7 +812,7 @@ type Integration struct {
 
 func (x *Integration) Reset() {
 	*x = Integration{}
-	mi := &file_qamesh_gateway_v1_generation_service_proto_msgTypes[5]
+	mi := &file_qamesh_gateway_v1_generation_service_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -562,7 +824,7 @@ func (x *Integration) String() string {
 func (*Integration) ProtoMessage() {}
 
 func (x *Integration) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_gateway_v1_generation_service_proto_msgTypes[5]
+	mi := &file_qamesh_gateway_v1_generation_service_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -575,7 +837,7 @@ func (x *Integration) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Integration.ProtoReflect.Descriptor instead.
 func (*Integration) Descriptor() ([]byte, []int) {
-	return file_qamesh_gateway_v1_generation_service_proto_rawDescGZIP(), []int{5}
+	return file_qamesh_gateway_v1_generation_service_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Integration) GetName() string {
@@ -614,7 +876,7 @@ type ListIntegrationsRequest struct {
 
 func (x *ListIntegrationsRequest) Reset() {
 	*x = ListIntegrationsRequest{}
-	mi := &file_qamesh_gateway_v1_generation_service_proto_msgTypes[6]
+	mi := &file_qamesh_gateway_v1_generation_service_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -626,7 +888,7 @@ func (x *ListIntegrationsRequest) String() string {
 func (*ListIntegrationsRequest) ProtoMessage() {}
 
 func (x *ListIntegrationsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_gateway_v1_generation_service_proto_msgTypes[6]
+	mi := &file_qamesh_gateway_v1_generation_service_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -639,7 +901,7 @@ func (x *ListIntegrationsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListIntegrationsRequest.ProtoReflect.Descriptor instead.
 func (*ListIntegrationsRequest) Descriptor() ([]byte, []int) {
-	return file_qamesh_gateway_v1_generation_service_proto_rawDescGZIP(), []int{6}
+	return file_qamesh_gateway_v1_generation_service_proto_rawDescGZIP(), []int{10}
 }
 
 type ListIntegrationsResponse struct {
@@ -651,7 +913,7 @@ type ListIntegrationsResponse struct {
 
 func (x *ListIntegrationsResponse) Reset() {
 	*x = ListIntegrationsResponse{}
-	mi := &file_qamesh_gateway_v1_generation_service_proto_msgTypes[7]
+	mi := &file_qamesh_gateway_v1_generation_service_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -663,7 +925,7 @@ func (x *ListIntegrationsResponse) String() string {
 func (*ListIntegrationsResponse) ProtoMessage() {}
 
 func (x *ListIntegrationsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_gateway_v1_generation_service_proto_msgTypes[7]
+	mi := &file_qamesh_gateway_v1_generation_service_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -676,7 +938,7 @@ func (x *ListIntegrationsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListIntegrationsResponse.ProtoReflect.Descriptor instead.
 func (*ListIntegrationsResponse) Descriptor() ([]byte, []int) {
-	return file_qamesh_gateway_v1_generation_service_proto_rawDescGZIP(), []int{7}
+	return file_qamesh_gateway_v1_generation_service_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *ListIntegrationsResponse) GetIntegrations() []*Integration {
@@ -695,7 +957,7 @@ type SetIntegrationRequest struct {
 
 func (x *SetIntegrationRequest) Reset() {
 	*x = SetIntegrationRequest{}
-	mi := &file_qamesh_gateway_v1_generation_service_proto_msgTypes[8]
+	mi := &file_qamesh_gateway_v1_generation_service_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -707,7 +969,7 @@ func (x *SetIntegrationRequest) String() string {
 func (*SetIntegrationRequest) ProtoMessage() {}
 
 func (x *SetIntegrationRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_gateway_v1_generation_service_proto_msgTypes[8]
+	mi := &file_qamesh_gateway_v1_generation_service_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -720,7 +982,7 @@ func (x *SetIntegrationRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SetIntegrationRequest.ProtoReflect.Descriptor instead.
 func (*SetIntegrationRequest) Descriptor() ([]byte, []int) {
-	return file_qamesh_gateway_v1_generation_service_proto_rawDescGZIP(), []int{8}
+	return file_qamesh_gateway_v1_generation_service_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *SetIntegrationRequest) GetIntegration() *Integration {
@@ -739,7 +1001,7 @@ type SetIntegrationResponse struct {
 
 func (x *SetIntegrationResponse) Reset() {
 	*x = SetIntegrationResponse{}
-	mi := &file_qamesh_gateway_v1_generation_service_proto_msgTypes[9]
+	mi := &file_qamesh_gateway_v1_generation_service_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -751,7 +1013,7 @@ func (x *SetIntegrationResponse) String() string {
 func (*SetIntegrationResponse) ProtoMessage() {}
 
 func (x *SetIntegrationResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_gateway_v1_generation_service_proto_msgTypes[9]
+	mi := &file_qamesh_gateway_v1_generation_service_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -764,7 +1026,7 @@ func (x *SetIntegrationResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SetIntegrationResponse.ProtoReflect.Descriptor instead.
 func (*SetIntegrationResponse) Descriptor() ([]byte, []int) {
-	return file_qamesh_gateway_v1_generation_service_proto_rawDescGZIP(), []int{9}
+	return file_qamesh_gateway_v1_generation_service_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *SetIntegrationResponse) GetIntegration() *Integration {
@@ -783,7 +1045,7 @@ type DeleteIntegrationRequest struct {
 
 func (x *DeleteIntegrationRequest) Reset() {
 	*x = DeleteIntegrationRequest{}
-	mi := &file_qamesh_gateway_v1_generation_service_proto_msgTypes[10]
+	mi := &file_qamesh_gateway_v1_generation_service_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -795,7 +1057,7 @@ func (x *DeleteIntegrationRequest) String() string {
 func (*DeleteIntegrationRequest) ProtoMessage() {}
 
 func (x *DeleteIntegrationRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_gateway_v1_generation_service_proto_msgTypes[10]
+	mi := &file_qamesh_gateway_v1_generation_service_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -808,7 +1070,7 @@ func (x *DeleteIntegrationRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeleteIntegrationRequest.ProtoReflect.Descriptor instead.
 func (*DeleteIntegrationRequest) Descriptor() ([]byte, []int) {
-	return file_qamesh_gateway_v1_generation_service_proto_rawDescGZIP(), []int{10}
+	return file_qamesh_gateway_v1_generation_service_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *DeleteIntegrationRequest) GetName() string {
@@ -826,7 +1088,7 @@ type DeleteIntegrationResponse struct {
 
 func (x *DeleteIntegrationResponse) Reset() {
 	*x = DeleteIntegrationResponse{}
-	mi := &file_qamesh_gateway_v1_generation_service_proto_msgTypes[11]
+	mi := &file_qamesh_gateway_v1_generation_service_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -838,7 +1100,7 @@ func (x *DeleteIntegrationResponse) String() string {
 func (*DeleteIntegrationResponse) ProtoMessage() {}
 
 func (x *DeleteIntegrationResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_gateway_v1_generation_service_proto_msgTypes[11]
+	mi := &file_qamesh_gateway_v1_generation_service_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -851,14 +1113,14 @@ func (x *DeleteIntegrationResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeleteIntegrationResponse.ProtoReflect.Descriptor instead.
 func (*DeleteIntegrationResponse) Descriptor() ([]byte, []int) {
-	return file_qamesh_gateway_v1_generation_service_proto_rawDescGZIP(), []int{11}
+	return file_qamesh_gateway_v1_generation_service_proto_rawDescGZIP(), []int{15}
 }
 
 var File_qamesh_gateway_v1_generation_service_proto protoreflect.FileDescriptor
 
 const file_qamesh_gateway_v1_generation_service_proto_rawDesc = "" +
 	"\n" +
-	"*qamesh/gateway/v1/generation_service.proto\x12\x11qamesh.gateway.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1aqamesh/core/v1/model.proto\x1a\x1dqamesh/core/v1/scenario.proto\x1a\x1eqamesh/gateway/v1/access.proto\x1a!qamesh/gateway/v1/execution.proto\x1a\x1cqamesh/gateway/v1/test.proto\x1a\x1dqamesh/ticket/v1/ticket.proto\"C\n" +
+	"*qamesh/gateway/v1/generation_service.proto\x12\x11qamesh.gateway.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1fqamesh/codegen/v1/codegen.proto\x1a\x1aqamesh/core/v1/model.proto\x1a\x1dqamesh/core/v1/scenario.proto\x1a\x1eqamesh/gateway/v1/access.proto\x1a!qamesh/gateway/v1/execution.proto\x1a\x1cqamesh/gateway/v1/test.proto\x1a'qamesh/performance/v1/performance.proto\x1a\x1dqamesh/ticket/v1/ticket.proto\"C\n" +
 	"\x06Upload\x12\x1f\n" +
 	"\x04name\x18\x01 \x01(\tB\v\xbaH\b\xc8\x01\x01r\x03\x18\xf4\x03R\x04name\x12\x18\n" +
 	"\acontent\x18\x02 \x01(\fR\acontent\"\xc0\x05\n" +
@@ -892,7 +1154,31 @@ const file_qamesh_gateway_v1_generation_service_proto_rawDesc = "" +
 	"\x05facts\x18\x05 \x03(\tR\x05facts\x125\n" +
 	"\tmodel_use\x18\x06 \x01(\v2\x18.qamesh.core.v1.ModelUseR\bmodelUse\x12:\n" +
 	"\texecution\x18\a \x01(\v2\x1c.qamesh.gateway.v1.ExecutionR\texecution\x12\x1a\n" +
-	"\bwarnings\x18\b \x03(\tR\bwarnings\"\xcf\x01\n" +
+	"\bwarnings\x18\b \x03(\tR\bwarnings\"\x87\x02\n" +
+	"\x12ExportTestsRequest\x12G\n" +
+	"\tframework\x18\x01 \x01(\x0e2\x1c.qamesh.codegen.v1.FrameworkB\v\xbaH\b\xc8\x01\x01\x82\x01\x02\x10\x01R\tframework\x12 \n" +
+	"\ftest_case_id\x18\x02 \x01(\tR\n" +
+	"testCaseId\x12\x19\n" +
+	"\bsuite_id\x18\x03 \x01(\tR\asuiteId\x12%\n" +
+	"\x0eenvironment_id\x18\x04 \x01(\tR\renvironmentId\x12#\n" +
+	"\bbase_url\x18\x05 \x01(\tB\b\xbaH\x05r\x03\x18\xd0\x0fR\abaseUrl:\x1f\xbaH\x1c\"\x1a\n" +
+	"\ftest_case_id\n" +
+	"\bsuite_id\x10\x01\"R\n" +
+	"\x13ExportTestsResponse\x12;\n" +
+	"\aproject\x18\x01 \x01(\v2!.qamesh.codegen.v1.ExportResponseR\aproject\"\x84\x02\n" +
+	"\x16AnalyzeLoadTestRequest\x127\n" +
+	"\x05files\x18\x01 \x03(\v2\x19.qamesh.gateway.v1.UploadB\x06\xbaH\x03\xc8\x01\x01R\x05files\x125\n" +
+	"\bbaseline\x18\x02 \x03(\v2\x19.qamesh.gateway.v1.UploadR\bbaseline\x12\x1e\n" +
+	"\n" +
+	"thresholds\x18\x03 \x03(\tR\n" +
+	"thresholds\x120\n" +
+	"\x11tolerance_percent\x18\x04 \x01(\x01H\x00R\x10tolerancePercent\x88\x01\x01\x12\x12\n" +
+	"\x04html\x18\x05 \x01(\bR\x04htmlB\x14\n" +
+	"\x12_tolerance_percent\"\x9b\x01\n" +
+	"\x17AnalyzeLoadTestResponse\x125\n" +
+	"\x06report\x18\x01 \x01(\v2\x1d.qamesh.performance.v1.ReportR\x06report\x12\x12\n" +
+	"\x04html\x18\x02 \x01(\tR\x04html\x125\n" +
+	"\tmodel_use\x18\x03 \x01(\v2\x18.qamesh.core.v1.ModelUseR\bmodelUse\"\xcf\x01\n" +
 	"\x0eFileBugRequest\x12#\n" +
 	"\tresult_id\x18\x01 \x01(\tB\x06\xbaH\x03\xc8\x01\x01R\bresultId\x12$\n" +
 	"\aproject\x18\x02 \x01(\tB\n" +
@@ -926,9 +1212,11 @@ const file_qamesh_gateway_v1_generation_service_proto_rawDesc = "" +
 	"\x12SOURCE_KIND_TICKET\x10\x02\x12\x15\n" +
 	"\x11SOURCE_KIND_FIGMA\x10\x03\x12\x17\n" +
 	"\x13SOURCE_KIND_OPENAPI\x10\x04\x12\x15\n" +
-	"\x11SOURCE_KIND_VIDEO\x10\x052\xf9\x05\n" +
+	"\x11SOURCE_KIND_VIDEO\x10\x052\x97\b\n" +
 	"\x11GenerationService\x12\x88\x01\n" +
-	"\rGenerateTests\x12'.qamesh.gateway.v1.GenerateTestsRequest\x1a(.qamesh.gateway.v1.GenerateTestsResponse\"$\xca\xf3\x18\x02\b\x02\x82\xd3\xe4\x93\x02\x18:\x01*\"\x13/api/tests:generate\x12\x7f\n" +
+	"\rGenerateTests\x12'.qamesh.gateway.v1.GenerateTestsRequest\x1a(.qamesh.gateway.v1.GenerateTestsResponse\"$\xca\xf3\x18\x02\b\x02\x82\xd3\xe4\x93\x02\x18:\x01*\"\x13/api/tests:generate\x12\x83\x01\n" +
+	"\vExportTests\x12%.qamesh.gateway.v1.ExportTestsRequest\x1a&.qamesh.gateway.v1.ExportTestsResponse\"%\xca\xf3\x18\x02\b\x02\x82\xd3\xe4\x93\x02\x16:\x01*\"\x11/api/tests:export\x90\x02\x01\x12\x95\x01\n" +
+	"\x0fAnalyzeLoadTest\x12).qamesh.gateway.v1.AnalyzeLoadTestRequest\x1a*.qamesh.gateway.v1.AnalyzeLoadTestResponse\"+\xca\xf3\x18\x02\b\x02\x82\xd3\xe4\x93\x02\x1c:\x01*\"\x17/api/load-tests:analyze\x90\x02\x01\x12\x7f\n" +
 	"\aFileBug\x12!.qamesh.gateway.v1.FileBugRequest\x1a\".qamesh.gateway.v1.FileBugResponse\"-\xca\xf3\x18\x02\b\x02\x82\xd3\xe4\x93\x02!:\x01*\"\x1c/api/results/{result_id}/bug\x12\x8f\x01\n" +
 	"\x10ListIntegrations\x12*.qamesh.gateway.v1.ListIntegrationsRequest\x1a+.qamesh.gateway.v1.ListIntegrationsResponse\"\"\xca\xf3\x18\x02\b\x01\x82\xd3\xe4\x93\x02\x13\x12\x11/api/integrations\x90\x02\x01\x12\xa9\x01\n" +
 	"\x0eSetIntegration\x12(.qamesh.gateway.v1.SetIntegrationRequest\x1a).qamesh.gateway.v1.SetIntegrationResponse\"B\xca\xf3\x18\x02\b\x03\x82\xd3\xe4\x93\x023:\vintegration\x1a$/api/integrations/{integration.name}\x90\x02\x02\x12\x99\x01\n" +
@@ -948,56 +1236,73 @@ func file_qamesh_gateway_v1_generation_service_proto_rawDescGZIP() []byte {
 }
 
 var file_qamesh_gateway_v1_generation_service_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_qamesh_gateway_v1_generation_service_proto_msgTypes = make([]protoimpl.MessageInfo, 13)
+var file_qamesh_gateway_v1_generation_service_proto_msgTypes = make([]protoimpl.MessageInfo, 17)
 var file_qamesh_gateway_v1_generation_service_proto_goTypes = []any{
 	(SourceKind)(0),                   // 0: qamesh.gateway.v1.SourceKind
 	(*Upload)(nil),                    // 1: qamesh.gateway.v1.Upload
 	(*GenerateTestsRequest)(nil),      // 2: qamesh.gateway.v1.GenerateTestsRequest
 	(*GenerateTestsResponse)(nil),     // 3: qamesh.gateway.v1.GenerateTestsResponse
-	(*FileBugRequest)(nil),            // 4: qamesh.gateway.v1.FileBugRequest
-	(*FileBugResponse)(nil),           // 5: qamesh.gateway.v1.FileBugResponse
-	(*Integration)(nil),               // 6: qamesh.gateway.v1.Integration
-	(*ListIntegrationsRequest)(nil),   // 7: qamesh.gateway.v1.ListIntegrationsRequest
-	(*ListIntegrationsResponse)(nil),  // 8: qamesh.gateway.v1.ListIntegrationsResponse
-	(*SetIntegrationRequest)(nil),     // 9: qamesh.gateway.v1.SetIntegrationRequest
-	(*SetIntegrationResponse)(nil),    // 10: qamesh.gateway.v1.SetIntegrationResponse
-	(*DeleteIntegrationRequest)(nil),  // 11: qamesh.gateway.v1.DeleteIntegrationRequest
-	(*DeleteIntegrationResponse)(nil), // 12: qamesh.gateway.v1.DeleteIntegrationResponse
-	nil,                               // 13: qamesh.gateway.v1.GenerateTestsRequest.VariablesEntry
-	(v1.Tracker)(0),                   // 14: qamesh.ticket.v1.Tracker
-	(*TestCase)(nil),                  // 15: qamesh.gateway.v1.TestCase
-	(*v11.Omission)(nil),              // 16: qamesh.core.v1.Omission
-	(*v11.ModelUse)(nil),              // 17: qamesh.core.v1.ModelUse
-	(*Execution)(nil),                 // 18: qamesh.gateway.v1.Execution
+	(*ExportTestsRequest)(nil),        // 4: qamesh.gateway.v1.ExportTestsRequest
+	(*ExportTestsResponse)(nil),       // 5: qamesh.gateway.v1.ExportTestsResponse
+	(*AnalyzeLoadTestRequest)(nil),    // 6: qamesh.gateway.v1.AnalyzeLoadTestRequest
+	(*AnalyzeLoadTestResponse)(nil),   // 7: qamesh.gateway.v1.AnalyzeLoadTestResponse
+	(*FileBugRequest)(nil),            // 8: qamesh.gateway.v1.FileBugRequest
+	(*FileBugResponse)(nil),           // 9: qamesh.gateway.v1.FileBugResponse
+	(*Integration)(nil),               // 10: qamesh.gateway.v1.Integration
+	(*ListIntegrationsRequest)(nil),   // 11: qamesh.gateway.v1.ListIntegrationsRequest
+	(*ListIntegrationsResponse)(nil),  // 12: qamesh.gateway.v1.ListIntegrationsResponse
+	(*SetIntegrationRequest)(nil),     // 13: qamesh.gateway.v1.SetIntegrationRequest
+	(*SetIntegrationResponse)(nil),    // 14: qamesh.gateway.v1.SetIntegrationResponse
+	(*DeleteIntegrationRequest)(nil),  // 15: qamesh.gateway.v1.DeleteIntegrationRequest
+	(*DeleteIntegrationResponse)(nil), // 16: qamesh.gateway.v1.DeleteIntegrationResponse
+	nil,                               // 17: qamesh.gateway.v1.GenerateTestsRequest.VariablesEntry
+	(v1.Tracker)(0),                   // 18: qamesh.ticket.v1.Tracker
+	(*TestCase)(nil),                  // 19: qamesh.gateway.v1.TestCase
+	(*v11.Omission)(nil),              // 20: qamesh.core.v1.Omission
+	(*v11.ModelUse)(nil),              // 21: qamesh.core.v1.ModelUse
+	(*Execution)(nil),                 // 22: qamesh.gateway.v1.Execution
+	(v12.Framework)(0),                // 23: qamesh.codegen.v1.Framework
+	(*v12.ExportResponse)(nil),        // 24: qamesh.codegen.v1.ExportResponse
+	(*v13.Report)(nil),                // 25: qamesh.performance.v1.Report
 }
 var file_qamesh_gateway_v1_generation_service_proto_depIdxs = []int32{
 	0,  // 0: qamesh.gateway.v1.GenerateTestsRequest.kind:type_name -> qamesh.gateway.v1.SourceKind
 	1,  // 1: qamesh.gateway.v1.GenerateTestsRequest.files:type_name -> qamesh.gateway.v1.Upload
-	13, // 2: qamesh.gateway.v1.GenerateTestsRequest.variables:type_name -> qamesh.gateway.v1.GenerateTestsRequest.VariablesEntry
-	14, // 3: qamesh.gateway.v1.GenerateTestsRequest.tracker:type_name -> qamesh.ticket.v1.Tracker
-	15, // 4: qamesh.gateway.v1.GenerateTestsResponse.test_cases:type_name -> qamesh.gateway.v1.TestCase
-	16, // 5: qamesh.gateway.v1.GenerateTestsResponse.omissions:type_name -> qamesh.core.v1.Omission
-	17, // 6: qamesh.gateway.v1.GenerateTestsResponse.model_use:type_name -> qamesh.core.v1.ModelUse
-	18, // 7: qamesh.gateway.v1.GenerateTestsResponse.execution:type_name -> qamesh.gateway.v1.Execution
-	14, // 8: qamesh.gateway.v1.FileBugRequest.tracker:type_name -> qamesh.ticket.v1.Tracker
-	6,  // 9: qamesh.gateway.v1.ListIntegrationsResponse.integrations:type_name -> qamesh.gateway.v1.Integration
-	6,  // 10: qamesh.gateway.v1.SetIntegrationRequest.integration:type_name -> qamesh.gateway.v1.Integration
-	6,  // 11: qamesh.gateway.v1.SetIntegrationResponse.integration:type_name -> qamesh.gateway.v1.Integration
-	2,  // 12: qamesh.gateway.v1.GenerationService.GenerateTests:input_type -> qamesh.gateway.v1.GenerateTestsRequest
-	4,  // 13: qamesh.gateway.v1.GenerationService.FileBug:input_type -> qamesh.gateway.v1.FileBugRequest
-	7,  // 14: qamesh.gateway.v1.GenerationService.ListIntegrations:input_type -> qamesh.gateway.v1.ListIntegrationsRequest
-	9,  // 15: qamesh.gateway.v1.GenerationService.SetIntegration:input_type -> qamesh.gateway.v1.SetIntegrationRequest
-	11, // 16: qamesh.gateway.v1.GenerationService.DeleteIntegration:input_type -> qamesh.gateway.v1.DeleteIntegrationRequest
-	3,  // 17: qamesh.gateway.v1.GenerationService.GenerateTests:output_type -> qamesh.gateway.v1.GenerateTestsResponse
-	5,  // 18: qamesh.gateway.v1.GenerationService.FileBug:output_type -> qamesh.gateway.v1.FileBugResponse
-	8,  // 19: qamesh.gateway.v1.GenerationService.ListIntegrations:output_type -> qamesh.gateway.v1.ListIntegrationsResponse
-	10, // 20: qamesh.gateway.v1.GenerationService.SetIntegration:output_type -> qamesh.gateway.v1.SetIntegrationResponse
-	12, // 21: qamesh.gateway.v1.GenerationService.DeleteIntegration:output_type -> qamesh.gateway.v1.DeleteIntegrationResponse
-	17, // [17:22] is the sub-list for method output_type
-	12, // [12:17] is the sub-list for method input_type
-	12, // [12:12] is the sub-list for extension type_name
-	12, // [12:12] is the sub-list for extension extendee
-	0,  // [0:12] is the sub-list for field type_name
+	17, // 2: qamesh.gateway.v1.GenerateTestsRequest.variables:type_name -> qamesh.gateway.v1.GenerateTestsRequest.VariablesEntry
+	18, // 3: qamesh.gateway.v1.GenerateTestsRequest.tracker:type_name -> qamesh.ticket.v1.Tracker
+	19, // 4: qamesh.gateway.v1.GenerateTestsResponse.test_cases:type_name -> qamesh.gateway.v1.TestCase
+	20, // 5: qamesh.gateway.v1.GenerateTestsResponse.omissions:type_name -> qamesh.core.v1.Omission
+	21, // 6: qamesh.gateway.v1.GenerateTestsResponse.model_use:type_name -> qamesh.core.v1.ModelUse
+	22, // 7: qamesh.gateway.v1.GenerateTestsResponse.execution:type_name -> qamesh.gateway.v1.Execution
+	23, // 8: qamesh.gateway.v1.ExportTestsRequest.framework:type_name -> qamesh.codegen.v1.Framework
+	24, // 9: qamesh.gateway.v1.ExportTestsResponse.project:type_name -> qamesh.codegen.v1.ExportResponse
+	1,  // 10: qamesh.gateway.v1.AnalyzeLoadTestRequest.files:type_name -> qamesh.gateway.v1.Upload
+	1,  // 11: qamesh.gateway.v1.AnalyzeLoadTestRequest.baseline:type_name -> qamesh.gateway.v1.Upload
+	25, // 12: qamesh.gateway.v1.AnalyzeLoadTestResponse.report:type_name -> qamesh.performance.v1.Report
+	21, // 13: qamesh.gateway.v1.AnalyzeLoadTestResponse.model_use:type_name -> qamesh.core.v1.ModelUse
+	18, // 14: qamesh.gateway.v1.FileBugRequest.tracker:type_name -> qamesh.ticket.v1.Tracker
+	10, // 15: qamesh.gateway.v1.ListIntegrationsResponse.integrations:type_name -> qamesh.gateway.v1.Integration
+	10, // 16: qamesh.gateway.v1.SetIntegrationRequest.integration:type_name -> qamesh.gateway.v1.Integration
+	10, // 17: qamesh.gateway.v1.SetIntegrationResponse.integration:type_name -> qamesh.gateway.v1.Integration
+	2,  // 18: qamesh.gateway.v1.GenerationService.GenerateTests:input_type -> qamesh.gateway.v1.GenerateTestsRequest
+	4,  // 19: qamesh.gateway.v1.GenerationService.ExportTests:input_type -> qamesh.gateway.v1.ExportTestsRequest
+	6,  // 20: qamesh.gateway.v1.GenerationService.AnalyzeLoadTest:input_type -> qamesh.gateway.v1.AnalyzeLoadTestRequest
+	8,  // 21: qamesh.gateway.v1.GenerationService.FileBug:input_type -> qamesh.gateway.v1.FileBugRequest
+	11, // 22: qamesh.gateway.v1.GenerationService.ListIntegrations:input_type -> qamesh.gateway.v1.ListIntegrationsRequest
+	13, // 23: qamesh.gateway.v1.GenerationService.SetIntegration:input_type -> qamesh.gateway.v1.SetIntegrationRequest
+	15, // 24: qamesh.gateway.v1.GenerationService.DeleteIntegration:input_type -> qamesh.gateway.v1.DeleteIntegrationRequest
+	3,  // 25: qamesh.gateway.v1.GenerationService.GenerateTests:output_type -> qamesh.gateway.v1.GenerateTestsResponse
+	5,  // 26: qamesh.gateway.v1.GenerationService.ExportTests:output_type -> qamesh.gateway.v1.ExportTestsResponse
+	7,  // 27: qamesh.gateway.v1.GenerationService.AnalyzeLoadTest:output_type -> qamesh.gateway.v1.AnalyzeLoadTestResponse
+	9,  // 28: qamesh.gateway.v1.GenerationService.FileBug:output_type -> qamesh.gateway.v1.FileBugResponse
+	12, // 29: qamesh.gateway.v1.GenerationService.ListIntegrations:output_type -> qamesh.gateway.v1.ListIntegrationsResponse
+	14, // 30: qamesh.gateway.v1.GenerationService.SetIntegration:output_type -> qamesh.gateway.v1.SetIntegrationResponse
+	16, // 31: qamesh.gateway.v1.GenerationService.DeleteIntegration:output_type -> qamesh.gateway.v1.DeleteIntegrationResponse
+	25, // [25:32] is the sub-list for method output_type
+	18, // [18:25] is the sub-list for method input_type
+	18, // [18:18] is the sub-list for extension type_name
+	18, // [18:18] is the sub-list for extension extendee
+	0,  // [0:18] is the sub-list for field type_name
 }
 
 func init() { file_qamesh_gateway_v1_generation_service_proto_init() }
@@ -1009,13 +1314,14 @@ func file_qamesh_gateway_v1_generation_service_proto_init() {
 	file_qamesh_gateway_v1_execution_proto_init()
 	file_qamesh_gateway_v1_test_proto_init()
 	file_qamesh_gateway_v1_generation_service_proto_msgTypes[1].OneofWrappers = []any{}
+	file_qamesh_gateway_v1_generation_service_proto_msgTypes[5].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_qamesh_gateway_v1_generation_service_proto_rawDesc), len(file_qamesh_gateway_v1_generation_service_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   13,
+			NumMessages:   17,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -20,6 +20,8 @@ const _ = grpc.SupportPackageIsVersion9
 
 const (
 	GenerationService_GenerateTests_FullMethodName     = "/qamesh.gateway.v1.GenerationService/GenerateTests"
+	GenerationService_ExportTests_FullMethodName       = "/qamesh.gateway.v1.GenerationService/ExportTests"
+	GenerationService_AnalyzeLoadTest_FullMethodName   = "/qamesh.gateway.v1.GenerationService/AnalyzeLoadTest"
 	GenerationService_FileBug_FullMethodName           = "/qamesh.gateway.v1.GenerationService/FileBug"
 	GenerationService_ListIntegrations_FullMethodName  = "/qamesh.gateway.v1.GenerationService/ListIntegrations"
 	GenerationService_SetIntegration_FullMethodName    = "/qamesh.gateway.v1.GenerationService/SetIntegration"
@@ -34,6 +36,10 @@ const (
 type GenerationServiceClient interface {
 	// Writes flows from a source.
 	GenerateTests(ctx context.Context, in *GenerateTestsRequest, opts ...grpc.CallOption) (*GenerateTestsResponse, error)
+	// Writes stored test cases as a project, with what the workspace remembers of their elements.
+	ExportTests(ctx context.Context, in *ExportTestsRequest, opts ...grpc.CallOption) (*ExportTestsResponse, error)
+	// Says what the result files of a load test mean.
+	AnalyzeLoadTest(ctx context.Context, in *AnalyzeLoadTestRequest, opts ...grpc.CallOption) (*AnalyzeLoadTestResponse, error)
 	// Files a bug in Jira or Linear for a flow that failed.
 	FileBug(ctx context.Context, in *FileBugRequest, opts ...grpc.CallOption) (*FileBugResponse, error)
 	// Returns those that are set up, without their tokens.
@@ -56,6 +62,26 @@ func (c *generationServiceClient) GenerateTests(ctx context.Context, in *Generat
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(GenerateTestsResponse)
 	err := c.cc.Invoke(ctx, GenerationService_GenerateTests_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *generationServiceClient) ExportTests(ctx context.Context, in *ExportTestsRequest, opts ...grpc.CallOption) (*ExportTestsResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ExportTestsResponse)
+	err := c.cc.Invoke(ctx, GenerationService_ExportTests_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *generationServiceClient) AnalyzeLoadTest(ctx context.Context, in *AnalyzeLoadTestRequest, opts ...grpc.CallOption) (*AnalyzeLoadTestResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(AnalyzeLoadTestResponse)
+	err := c.cc.Invoke(ctx, GenerationService_AnalyzeLoadTest_FullMethodName, in, out, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -110,6 +136,10 @@ func (c *generationServiceClient) DeleteIntegration(ctx context.Context, in *Del
 type GenerationServiceServer interface {
 	// Writes flows from a source.
 	GenerateTests(context.Context, *GenerateTestsRequest) (*GenerateTestsResponse, error)
+	// Writes stored test cases as a project, with what the workspace remembers of their elements.
+	ExportTests(context.Context, *ExportTestsRequest) (*ExportTestsResponse, error)
+	// Says what the result files of a load test mean.
+	AnalyzeLoadTest(context.Context, *AnalyzeLoadTestRequest) (*AnalyzeLoadTestResponse, error)
 	// Files a bug in Jira or Linear for a flow that failed.
 	FileBug(context.Context, *FileBugRequest) (*FileBugResponse, error)
 	// Returns those that are set up, without their tokens.
@@ -130,6 +160,12 @@ type UnimplementedGenerationServiceServer struct{}
 
 func (UnimplementedGenerationServiceServer) GenerateTests(context.Context, *GenerateTestsRequest) (*GenerateTestsResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method GenerateTests not implemented")
+}
+func (UnimplementedGenerationServiceServer) ExportTests(context.Context, *ExportTestsRequest) (*ExportTestsResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method ExportTests not implemented")
+}
+func (UnimplementedGenerationServiceServer) AnalyzeLoadTest(context.Context, *AnalyzeLoadTestRequest) (*AnalyzeLoadTestResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method AnalyzeLoadTest not implemented")
 }
 func (UnimplementedGenerationServiceServer) FileBug(context.Context, *FileBugRequest) (*FileBugResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method FileBug not implemented")
@@ -178,6 +214,42 @@ func _GenerationService_GenerateTests_Handler(srv interface{}, ctx context.Conte
 	}
 	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
 		return srv.(GenerationServiceServer).GenerateTests(ctx, req.(*GenerateTestsRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _GenerationService_ExportTests_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ExportTestsRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(GenerationServiceServer).ExportTests(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: GenerationService_ExportTests_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(GenerationServiceServer).ExportTests(ctx, req.(*ExportTestsRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _GenerationService_AnalyzeLoadTest_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(AnalyzeLoadTestRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(GenerationServiceServer).AnalyzeLoadTest(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: GenerationService_AnalyzeLoadTest_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(GenerationServiceServer).AnalyzeLoadTest(ctx, req.(*AnalyzeLoadTestRequest))
 	}
 	return interceptor(ctx, in, info, handler)
 }
@@ -264,6 +336,14 @@ var GenerationService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "GenerateTests",
 			Handler:    _GenerationService_GenerateTests_Handler,
+		},
+		{
+			MethodName: "ExportTests",
+			Handler:    _GenerationService_ExportTests_Handler,
+		},
+		{
+			MethodName: "AnalyzeLoadTest",
+			Handler:    _GenerationService_AnalyzeLoadTest_Handler,
 		},
 		{
 			MethodName: "FileBug",
