@@ -43,7 +43,7 @@ cluster: setup servers
 # e2e runs apart: browsers that compete for two cores miss their timeouts. Its tests wait a third of the time,
 # so three at once fill two cores. The fault tests mostly wait, so they start first, beside the rest. Vetting is left to lint.
 PARALLEL ?= 3
-test: setup servers
+test: setup servers node_modules
 	all=$$(go list work) || exit; \
 	go test -count=1 -vet=off -timeout 20m ./e2e/faults $$(echo "$$all" | grep -v -e '/e2e$$' -e '/e2e/faults$$'); status=$$?; \
 	go test -count=1 -vet=off -parallel $(PARALLEL) -timeout 20m ./e2e || status=$$?; \
@@ -57,7 +57,7 @@ chaos: setup servers
 test-model: setup
 	sh scripts/test-model.sh bin/qamesh $(TOOLS)/models
 
-# Runs exports in all four frameworks. It needs Python, a JDK and Maven, and takes some 15 minutes, so only a part of it is in CI.
+# Runs exports in all four frameworks. It needs Python, a JDK and Maven and takes minutes, so only a part of it is in CI.
 test-export: setup node_modules
 	sh scripts/test-export.sh $(TOOLS)/export
 
