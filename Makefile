@@ -111,6 +111,7 @@ lint: $(PLUGINS) $(IMPORTS) $(GOLANGCI) node_modules
 	for each in libs/gen services/gateway/internal/rest services/gateway/openapi; do diff -r $$each $(TOOLS)/generated/$$each || { echo "$$each is out of date: run make generate"; exit 1; }; done
 	npx eslint .
 	npx tsc
+	sh scripts/lint-exports.sh $(TOOLS)/export
 
 # Compiling it takes minutes, so conda-forge's build comes first.
 $(GOLANGCI):

@@ -10,11 +10,7 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-func example(t *testing.T, name string) string {
-	path, err := filepath.Abs("../examples/generate/" + name)
-	require.NoError(t, err)
-	return path
-}
+func example(t *testing.T, name string) string { return absolute(t, "../examples/generate/"+name) }
 
 func TestExploringProposesFlowsAndChangesNothing(t *testing.T) {
 	t.Parallel()
@@ -49,7 +45,7 @@ func TestExploringProposesFlowsAndChangesNothing(t *testing.T) {
 
 func TestATaskIsGroundedInThePage(t *testing.T) {
 	t.Parallel()
-	r := command(t, t.TempDir(), "generate", "task", "Join:\n1. Type 'ann' in email\n2. Click create account\n3. Verify 'Enter a valid email address' is shown", "--base-url", serveShop(t), "-o", "flows.json")
+	r := command(t, t.TempDir(), "generate", "task", "Join:\n1. Type 'ann' in email\n2. Click create account\n3. Verify 'Enter a valid email address' is shown", "--base-url", shopWith(t), "-o", "flows.json")
 	require.NoError(t, r.cmd.Run(), "%s", &r.stderr)
 	assert.Equal(t, []string{"Navigate to /signup", "Type 'ann' in the 'Email' field", "Click the 'Create Account' button", "Verify 'Enter a valid email address' is shown"},
 		texts(gjson.GetBytes(read(t, filepath.Join(r.dir, "flows.json")), "0.steps")))
@@ -64,10 +60,10 @@ func TestATicketABugReportAndADesignCatchPlantedBugs(t *testing.T) {
 	} {
 		t.Run(source[1], func(t *testing.T) {
 			t.Parallel()
-			r := command(t, t.TempDir(), "generate", source[0], example(t, source[1]), "-o", "flows.yaml", "--base-url", serveShop(t), "--verify", "--evidence", "none")
+			r := command(t, t.TempDir(), "generate", source[0], example(t, source[1]), "-o", "flows.yaml", "--base-url", shopWith(t), "--verify", "--evidence", "none")
 			r.wait(0)
 			assert.NotContains(t, r.stdout.String(), "uncertain")
-			broken := command(t, r.dir, "run", "flows.yaml", "--base-url", serveShop(t, "--bug", "signup", "--bug", "cart-total"), "--grep", caught, "--evidence", "none", "--timeout", "4s").wait(1)
+			broken := command(t, r.dir, "run", "flows.yaml", "--base-url", shopWith(t, "signup", "cart-total"), "--grep", caught, "--evidence", "none", "--timeout", "4s").wait(1)
 			require.Len(t, broken, 1)
 			assert.Greater(t, broken[0].FailedStep, 2, broken[0].Reason)
 		})

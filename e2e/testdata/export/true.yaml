@@ -85,6 +85,7 @@ flows:
       - The response body contains '${odd}'
       - GET /private without cookies
       - The response status is 4xx
+      - The response status is 400 or 401
     after:
       - GET /private
   - name: "It's \"odd\" \\ */ \\u000a ${x} `{y}` \"\"\" %s"

@@ -254,7 +254,7 @@ func (l *lowering) condition(step *corev1.Step) program.Expr {
 		if in.GetCheck() != nil {
 			l.unchecked = nil
 			holds, err = l.allHold([]*corev1.Check{in.GetCheck()})
-		} else if in.GetResponse() != nil {
+		} else if responseVerbs[in.GetResponse().GetTest()] != "" {
 			holds, err = program.Do("holds", l.responseClaim(in.GetResponse()).args()...), nil
 		}
 		if err != nil {

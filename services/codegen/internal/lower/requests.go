@@ -13,6 +13,8 @@ import (
 func (l *lowering) request(r *corev1.Request) ([]program.Statement, error) {
 	if r.GetFollowRedirects() {
 		return nil, errors.New("the project's requests do not follow redirects")
+	} else if r.GetMultipart() || r.GetBasicAuth() != "" {
+		return nil, errors.New("the project's requests have neither multipart forms nor basic auth")
 	}
 	var headers []program.Expr
 	declared := ""

@@ -79,7 +79,7 @@ export function partHolds(value, kind, verb, want) {
     if (typeof value === "string") return value.includes(want);
     return Array.isArray(value) && value.every(isSingle) ? value.some((item) => equals(item, want)) : undefined;
   }
-  if (kind === "response status") return /^[1-5][\dx]{2}$/i.test(want) ? new RegExp(want.replace(/x/gi, ".")).test(String(value)) : undefined;
+  if (kind === "response status") return /^[1-5][\dx]{2}( or [1-5][\dx]{2})*$/i.test(want) ? new RegExp(want.replace(/x/gi, ".").replace(/ or /gi, "|")).test(String(value)) : undefined;
   return !isSingle(value) || (verb === "is the literal" && value === want) ? undefined : equals(value, want);
 }
 

@@ -166,7 +166,7 @@ class BaseApp(ABC):
 
     def _judge(self, selector: str, verb: str, want: str) -> dict[str, Any]:
         sights = self._in_frames("look", selector, verb, want)
-        return self._call("judge", sights, selector, verb, want, self.base, self._response)
+        return dict(self._call("judge", sights, selector, verb, want, self.base, self._response))
 
     def verify(self, selector: str, verb: str, want: str = "", timeout_ms: int = 0) -> str:
         """Waits for a check to hold, and returns what it saw."""
@@ -174,7 +174,7 @@ class BaseApp(ABC):
         def attempt() -> str:
             verdict = self._judge(selector, verb, want)
             self._require(verdict["holds"], f"Expected that {selector[3:]} {verb} '{want}', but saw '{masked(verdict['seen'])[:500]}'")
-            return verdict["seen"]
+            return str(verdict["seen"])
 
         if not timeout_ms:
             self.settle(self._call("needsRest", selector, verb))
@@ -192,7 +192,7 @@ class BaseApp(ABC):
     def holds(self, selector: str, verb: str, want: str = "") -> bool:
         """Judges a condition once, on a settled page."""
         self.settle(fully=True)
-        return self._until(lambda: self._judge(selector, verb, want))["holds"]
+        return bool(self._until(lambda: self._judge(selector, verb, want))["holds"])
 
     def read(self, selector: str) -> str:
         return self.verify(selector, "can be read")

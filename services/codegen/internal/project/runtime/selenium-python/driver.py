@@ -41,7 +41,7 @@ class App(BaseApp):
         self.driver.execute_cdp_cmd("Page.addScriptToEvaluateOnNewDocument", {"source": SCRIPT})
         self.resize(1280, 720)
 
-    def __enter__(self) -> App:
+    def __enter__(self) -> App:  # noqa: PYI034 (Self needs Python 3.11)
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -83,7 +83,7 @@ class App(BaseApp):
         self._act(selector, replace)
 
     def check(self, selector: str, on: bool = True) -> None:
-        self._act(selector, lambda box: self._call("isOn", box) == on or self._click(box))
+        self._act(selector, lambda box: None if self._call("isOn", box) == on else self._click(box))
         # A row that leaves its list once it is ticked has nothing left to ask.
         boxes = self._call("find", selector)
         self._require(all(self._call("isOn", box) == on for box in boxes), "Clicking did not change its state")
@@ -139,7 +139,8 @@ class App(BaseApp):
         count = sum(map(len, self._in_frames("find", selector)))
         self._require(count == 1, f"{count} elements fit {selector[3:]}")
         for _ in self._frames():
-            if found := self._call("find", selector):
+            found: list[WebElement] = self._call("find", selector)
+            if found:
                 return found[0]
         raise AssertionError("The element has gone")
 
