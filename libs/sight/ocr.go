@@ -8,6 +8,7 @@ import (
 	"math"
 	"os"
 	"os/exec"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -21,43 +22,59 @@ type phrase struct {
 	bounds image.Rectangle
 }
 
-// recognise runs Tesseract, which reads best when letters are some 30 pixels high.
-func recognise(ctx context.Context, tesseract string, picture image.Image) ([]phrase, error) {
-	const mostScaled = 6e6
-	factor := max(1, min(3, math.Sqrt(mostScaled/float64(picture.Bounds().Dx()*picture.Bounds().Dy()))))
-	file, err := Encode(Scale(picture, factor))
+// A Word is as Tesseract read it, with a confidence out of 100.
+type Word struct {
+	Text       string
+	Bounds     image.Rectangle
+	Confidence float64
+}
+
+// Words runs Tesseract with those options. It reads best when letters are some 30 pixels high.
+func Words(ctx context.Context, tesseract string, picture image.Image, options ...string) (found []Word, err error) {
+	file, err := Encode(picture)
 	if err != nil {
 		return nil, err
 	}
-	// Mode 11 looks for text anywhere, in no order. Its threads only spin on a busy machine.
-	cmd := exec.CommandContext(ctx, tesseract, "stdin", "stdout", "--psm", "11", "--dpi", "288", "tsv")
+	cmd := exec.CommandContext(ctx, tesseract, slices.Concat([]string{"stdin", "stdout", "--dpi", "288"}, options, []string{"tsv"})...)
+	// Its threads only spin on a busy machine.
 	cmd.Stdin, cmd.Env = bytes.NewReader(file), append(os.Environ(), "OMP_THREAD_LIMIT=1")
 	table, err := cmd.Output()
 	if err != nil {
 		return nil, fmt.Errorf("run tesseract: %w", err)
 	}
-	var found []phrase
 	for row := range strings.Lines(string(table)) {
 		// The last columns are left, top, width, height, confidence and text.
 		cells := strings.Split(strings.TrimRight(row, "\r\n"), "\t")
-		if len(cells) != 12 || strings.TrimSpace(cells[11]) == "" {
+		if len(cells) != 12 || cells[0] == "level" || strings.TrimSpace(cells[11]) == "" {
 			continue
 		}
 		var n [5]float64
 		for i := range n {
-			n[i], _ = strconv.ParseFloat(cells[6+i], 64) // The header's words give 0.
+			n[i], _ = strconv.ParseFloat(cells[6+i], 64)
 		}
-		if n[4] < leastConfidence {
+		found = append(found, Word{cells[11], image.Rect(int(n[0]), int(n[1]), int(n[0]+n[2]), int(n[1]+n[3])), n[4]})
+	}
+	return found, nil
+}
+
+func recognise(ctx context.Context, tesseract string, picture image.Image) (found []phrase, err error) {
+	const mostScaled = 6e6
+	factor := max(1, min(3, math.Sqrt(mostScaled/float64(picture.Bounds().Dx()*picture.Bounds().Dy()))))
+	// Mode 11 looks for text anywhere, in no order.
+	words, err := Words(ctx, tesseract, Scale(picture, factor), "--psm", "11")
+	for _, w := range words {
+		if w.Confidence < leastConfidence {
 			continue
 		}
-		word := phrase{cells[11], image.Rect(int(n[0]/factor), int(n[1]/factor), int(math.Ceil((n[0]+n[2])/factor)), int(math.Ceil((n[1]+n[3])/factor)))}
+		from, to := w.Bounds.Min, w.Bounds.Max
+		word := phrase{w.Text, image.Rect(int(float64(from.X)/factor), int(float64(from.Y)/factor), int(math.Ceil(float64(to.X)/factor)), int(math.Ceil(float64(to.Y)/factor)))}
 		if last := len(found) - 1; last >= 0 && follows(found[last].bounds, word.bounds) {
 			found[last] = phrase{found[last].text + " " + word.text, found[last].bounds.Union(word.bounds)}
 		} else {
 			found = append(found, word)
 		}
 	}
-	return found, nil
+	return found, err
 }
 
 // follows is true if b is on a's line, no more than a wide space after it.

@@ -36,25 +36,6 @@ func (b *bench) newPeerFolder() (string, error) {
 	return dir, os.CopyFS(dir, files)
 }
 
-// lendFFmpeg puts the system's ffmpeg where the peer looks for its own build, which it would otherwise download.
-func (b *bench) lendFFmpeg() error {
-	var list struct {
-		Browsers []struct{ Name, Revision string }
-	}
-	if err := readJSON("node_modules/playwright-core/browsers.json", &list); err != nil {
-		return err
-	}
-	for _, each := range list.Browsers {
-		if dir := filepath.Join(b.dir, "ffmpeg-"+each.Revision); each.Name == "ffmpeg" {
-			if err := os.Mkdir(dir, 0o755); err != nil {
-				return err
-			}
-			return os.Symlink(b.tools.FFmpeg, filepath.Join(dir, "ffmpeg-linux"))
-		}
-	}
-	return errors.New("the peer lists no ffmpeg")
-}
-
 // peer takes none, full or lean for its evidence.
 func (b *bench) peer(w workload, evidence string) *contestant {
 	results := filepath.Join(w.dir, "results")

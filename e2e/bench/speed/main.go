@@ -14,6 +14,7 @@ import (
 	"slices"
 	"syscall"
 
+	"github.com/qamesh/qamesh/e2e/bench/rig"
 	"github.com/qamesh/qamesh/libs/toolchain"
 )
 
@@ -111,5 +112,5 @@ func (b *bench) setUp(ctx context.Context) (err error) {
 	if b.dir, err = os.MkdirTemp(home, "bench-"); err != nil {
 		return err
 	}
-	return b.lendFFmpeg()
+	return rig.LendFFmpeg(b.tools.FFmpeg, "node_modules/playwright-core", b.dir)
 }

@@ -4,14 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net"
-	"net/http"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
-	"syscall"
-	"time"
+
+	"github.com/qamesh/qamesh/e2e/bench/rig"
 )
 
 // onRealApp starts an application of the corpus, and writes a workload of its flows that pass.
@@ -42,33 +39,6 @@ func (b *bench) onRealApp(ctx context.Context, app string) (w workload, stop fun
 	if err := errors.Join(os.Mkdir(filepath.Dir(spec), 0o755), os.WriteFile(spec, script, 0o644), writeJSON(w.flowFile(), flows)); err != nil {
 		return w, nil, err
 	}
-	w.baseURL, stop, err = serve(ctx, filepath.Join(b.corpus, "apps", app))
+	w.baseURL, stop, err = rig.Serve(ctx, filepath.Join(b.corpus, "apps", app))
 	return w, stop, err
-}
-
-// serve installs an application with the corpus's script, and returns once it answers.
-func serve(ctx context.Context, script string) (address string, stop func(), err error) {
-	if output, err := exec.CommandContext(ctx, script, "install").CombinedOutput(); err != nil {
-		return "", nil, fmt.Errorf("%s install: %w\n%s", script, err, output)
-	}
-	free, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		return "", nil, err
-	}
-	address = "http://" + free.Addr().String()
-	server := exec.Command(script, "serve", fmt.Sprint(free.Addr().(*net.TCPAddr).Port))
-	if err := errors.Join(free.Close(), server.Start()); err != nil {
-		return "", nil, err
-	}
-	stop = func() {
-		_ = server.Process.Signal(syscall.SIGTERM) // An error means that it has ended.
-		_ = server.Wait()
-	}
-	for giveUp := time.Now().Add(time.Minute); time.Now().Before(giveUp) && ctx.Err() == nil; time.Sleep(100 * time.Millisecond) {
-		if answer, err := http.Get(address); err == nil {
-			return address, stop, answer.Body.Close()
-		}
-	}
-	stop()
-	return "", nil, fmt.Errorf("%s did not start", script)
 }

@@ -1,0 +1,168 @@
+package story
+
+import (
+	"image"
+	"slices"
+	"time"
+
+	"github.com/qamesh/qamesh/services/video/internal/footage"
+	"github.com/qamesh/qamesh/services/video/internal/pixels"
+	"github.com/qamesh/qamesh/services/video/internal/screen"
+)
+
+const (
+	// Changes closer together than burst are one, such as a fade. A page may take loading to fill in.
+	burst, loading = 130 * time.Millisecond, 1200 * time.Millisecond
+	// reaction is the least time in which a person acts on what has just come.
+	reaction = 300 * time.Millisecond
+)
+
+// attribute makes the open deed the one that caused a change. It returns false for a change that is of no account.
+func (t *Teller) attribute(m moment) bool {
+	since, replaces := m.At-t.open.until, t.replaces(m)
+	// Such is a toast that goes, or a tooltip.
+	slight := len(m.Came) == 0 && len(m.Went) <= 2 || len(m.Came)+len(m.Went) == 1
+	typed := t.open.typing != nil && !t.form.Empty()
+	if typed && !replaces && !t.open.typing.cleared && t.cue == nil && (since < burst || t.suggests(m)) && m.Pointer.Since <= t.spent {
+		return true
+	}
+	if t.story.Pointer {
+		return t.attributeToPointer(m, typed, slight)
+	}
+	cue, form := t.cue, t.form
+	switch {
+	case cue == nil && slight && !(typed && t.open.typing.cleared):
+		return false
+	case t.open.after != nil && !typed && (since < burst && !replaces || cue == nil && since < loading && len(m.Went) <= 2):
+	default:
+		entered := t.open.typing != nil
+		t.begin(m, func(d *deed) { t.guess(d, cue, form, entered) })
+	}
+	return true
+}
+
+// suggests is true if all that came hangs under the field that is being typed in.
+func (t *Teller) suggests(m moment) bool {
+	below := image.Rect(t.form.Min.X-t.form.Dx(), t.form.Max.Y, t.form.Max.X+t.form.Dx(), t.form.Max.Y+20*t.now.Unit)
+	return len(m.Came) > 0 && m.Came[0].Min.Y < t.form.Max.Y+3*t.now.Unit &&
+		!slices.ContainsFunc(m.Came, func(line *screen.Line) bool { return !line.In(below) })
+}
+
+func (t *Teller) attributeToPointer(m moment, typed, slight bool) bool {
+	since, spot := m.At-t.open.until, m.Pointer
+	// A hand may be on its way before the page answers.
+	if m.Rest.Since > t.spent && m.Rest != spot && (t.under(m.Rest) != nil || t.under(spot) == nil) {
+		spot = m.Rest
+	}
+	line := t.under(spot)
+	fresh := spot.Since > t.spent && (spot == m.Rest || line != nil)
+	switch {
+	case fresh && t.bar.holds(spot.Tip()):
+		t.spent = spot.Since
+		t.begin(m, t.nameNavigation)
+		t.open.absorbs = true
+	case slight && !(typed && t.open.typing.cleared) && (!fresh || line == nil || len(m.Came) == 0 && !slices.ContainsFunc(m.Went, line.SameAs)):
+		return false
+	case fresh && (since >= reaction || t.replaces(m) && since >= burst):
+		t.spent = m.Pointer.Since
+		t.begin(m, func(d *deed) { t.nameClick(d, spot, line) })
+		t.open.Tip = spot.Tip()
+	case typed:
+		t.begin(m, func(d *deed) { d.Kind = Enter })
+	case t.open.absorbs || since < loading || !t.replaces(m):
+	case line != nil && spot == m.Rest:
+		t.begin(m, func(d *deed) {
+			t.nameClick(d, spot, line)
+			d.Doubt = "the pointer had not moved since the step before"
+		})
+	default:
+		t.begin(m, func(d *deed) { d.Kind = Unexplained })
+	}
+	return true
+}
+
+// under returns the words of the control that the pointer is on, if it has any.
+func (t *Teller) under(spot footage.Spot) (best *screen.Line) {
+	least := t.now.Unit
+	for _, line := range t.now.Lines {
+		away := pixels.Distance(spot.Tip(), line.Rectangle)
+		if !line.Wordy() {
+			continue
+		} else if spot.Tip().In(line.Button()) || t.cue != nil && line.SameAs(t.cue) && line.Beside(spot.Cover()) {
+			away = min(away, t.now.Unit/2)
+		}
+		if away < least {
+			best, least = line, away
+		}
+	}
+	return best
+}
+
+func (t *Teller) nameClick(d *deed, spot footage.Spot, line *screen.Line) {
+	d.Kind, d.Tip = Click, spot.Tip()
+	t.reader.Read(d.before.Lines...)
+	if line != nil {
+		t.aim(d, line, d.Tip.X)
+	}
+	if d.Target != "" {
+		return
+	}
+	d.Doubt = "what the pointer was on has no words"
+	least := d.before.Picture.Rect.Dx() / 2
+	for _, line := range d.before.Lines {
+		if away := pixels.Distance(d.Tip, line.Rectangle); away < least && line.Beside(spot.Cover()) && wellRead(line) {
+			d.Near, _ = line.Text()
+			least = away
+		}
+	}
+	if d.Near == "" {
+		d.Kind = Unexplained
+	}
+}
+
+// aim names a line, or its part at column x, as the target.
+func (t *Teller) aim(d *deed, line *screen.Line, x int) {
+	var confidence float64
+	if d.Target, confidence = line.TextAt(x); d.Target != "" && confidence < legible {
+		d.Doubt = "its words were hard to read"
+	}
+	d.Target = uncounted(d.Target)
+	var namesakes []*screen.Line
+	for _, other := range d.before.Lines {
+		if text, _ := other.Text(); other != line && d.Target != "" && fold(text) == fold(d.Target) {
+			namesakes = append(namesakes, other)
+		}
+	}
+	if slices.ContainsFunc(namesakes, func(other *screen.Line) bool { return other.Plain.Like(line.Plain) && pixels.Gap(other.Dy(), line.Dy()) <= 2 }) {
+		d.Near = landmark(d.before, line, namesakes)
+	} else if len(namesakes) > 0 {
+		d.Button = !line.Button().Empty()
+	}
+}
+
+// landmark returns words that are on the screen once, and in the line's own row or card.
+func landmark(s *screen.Screen, line *screen.Line, namesakes []*screen.Line) (best string) {
+	times := map[string]int{}
+	for _, other := range s.Lines {
+		text, _ := other.Text()
+		times[text]++
+	}
+	home := image.Rect(0, line.Min.Y-s.Unit/2, line.Min.X, line.Max.Y+s.Unit/2)
+	if i := slices.IndexFunc(namesakes, func(other *screen.Line) bool { return other.Beside(home) }); i >= 0 {
+		pitch := s.Picture.Rect.Dx()
+		for _, other := range namesakes {
+			if other.Beside(home) {
+				pitch = min(pitch, pixels.Gap(other.Min.X, line.Min.X))
+			}
+		}
+		home = image.Rect(line.Max.X+s.Unit-pitch, line.Min.Y-9*s.Unit, line.Max.X+s.Unit, line.Min.Y)
+	}
+	most := 0
+	for _, other := range s.Within(home) {
+		text, _ := other.Text()
+		if weight := other.Look.Contrast()*other.Dy() - other.Min.X/8; wellRead(other) && times[text] == 1 && (best == "" || weight > most) {
+			best, most = text, weight
+		}
+	}
+	return best
+}
