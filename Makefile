@@ -20,7 +20,7 @@ export GOLANGCI_LINT_CACHE ?= $(TOOLS)/lint-cache
 
 export CGO_ENABLED := 0
 
-.PHONY: build setup servers demo cluster test chaos test-model race lint generate breaking bench bench-mesh bench-lists bench-healing fit-healing
+.PHONY: build setup servers demo cluster test chaos test-model race lint generate breaking bench bench-mesh bench-lists bench-video bench-healing fit-healing
 
 build:
 	GOWORK=off go build -o bin/qamesh ./cmd/qamesh
@@ -72,6 +72,10 @@ bench-lists: setup
 # Measures the mesh with a stand-in for the browser. BENCH holds flags and parts: see docs/operations.md.
 bench-mesh: build servers
 	@go run ./e2e/bench/mesh -binary $(CURDIR)/bin/qamesh $(BENCH)
+
+# Records flows, and scores what is read back from the pixels. BENCH holds flags: see docs/video.md.
+bench-video: setup
+	@go run ./e2e/bench/video $(BENCH)
 
 # DATA is a file of labelled pages: see docs/healing-accuracy.md.
 bench-healing:

@@ -56,6 +56,9 @@ func refine(ctx context.Context, account *model.Account, actions []story.Action)
 			continue
 		}
 		actions[i] = story.Action{Kind: kind, At: action.At, Target: target, Value: seen.Value, Result: action.Result, Doubt: "only the vision model saw it so"}
+		if kind == story.Click && action.Target == "" {
+			actions[i].Near = action.Near
+		}
 		actions[i].Masked = kind == story.Type && story.IsSecret(target)
 	}
 	return nil

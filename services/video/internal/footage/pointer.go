@@ -1,7 +1,9 @@
 package footage
 
 import (
+	"cmp"
 	"image"
+	"math"
 	"slices"
 	"time"
 
@@ -27,7 +29,9 @@ func (s Spot) Cover() image.Rectangle {
 	if s.Box.Empty() {
 		return s.Box
 	}
-	return s.Box.Inset(-4)
+	// On a ground of its own shade, only a part of it shows.
+	middle := pixels.Middle(s.Box)
+	return s.Box.Inset(-4).Union(image.Rectangle{middle, middle}.Inset(-15))
 }
 
 const (
@@ -44,6 +48,9 @@ type follower struct {
 	now, rest Spot
 	shown     bool
 	moves     int
+	stirred   time.Duration
+	// stop is the box as it was at the end of the last move.
+	stop image.Rectangle
 }
 
 func (f *follower) spots() (now, rest Spot) {
@@ -85,47 +92,72 @@ func (f *follower) follow(page, last, frame *image.Gray, at time.Duration) bool 
 	if changed == 0 || changed > len(frame.Pix)/100 {
 		return false
 	}
-	body, _ := pixels.Changed(page, last, f.now.Box, pixels.Strong)
-	stir, _ := pixels.Changed(last, frame, f.now.Box, pixels.Strong)
-	left := f.shown && stir > max(8, body/3)
+	var body, stirred, uncovered int
+	if f.shown {
+		body, stirred, uncovered = stir(page, last, frame, f.now.Box.Intersect(page.Rect))
+	}
+	// Text that is typed under a pointer uncovers nothing, and changes little of it.
+	left := uncovered >= 6 || stirred > max(8, body/2)
 	var box image.Rectangle
 	if left || !f.shown && !f.now.Box.Empty() {
-		// The second level parts a pointer from the shade that it gives to a button.
-		box = f.likeliest(slices.Concat(sprites(page, frame, pixels.Strong), sprites(page, frame, 2*pixels.Strong)), at)
+		gone := left && (2*uncovered >= body && body > 20 || body <= 20 && 3*detail(frame, f.now.Box) < 2*detail(last, f.now.Box))
+		box = f.likeliest(page, last, frame, at-f.stirred < restTime, gone)
 	}
-	if box.Empty() {
-		box = jumped(last, frame)
+	if box.Empty() || detail(frame, box) <= detail(last, box) {
+		box = cmp.Or(jumped(last, frame), box)
+	}
+	if f.shown && uncovered < 6 && body > 20 && box.Overlaps(f.now.Box) && at-f.stirred >= restTime {
+		return false
+	}
+	if left || !box.Empty() {
+		f.stirred = at
 	}
 	if box.Empty() {
 		f.shown = f.shown && !left
 		return false
 	}
 	// A change of shape shifts the box too, but is no move.
-	if settled := f.rest == f.now; !settled && !pixels.Alike(box, f.now.Box, 1) || pixels.Distance(pixels.Middle(box), f.now.Box) > 4 {
-		f.now.Since = at
+	if gliding := at-f.now.Since < restTime; gliding && !pixels.Alike(box, f.now.Box, 1) || pixels.Distance(pixels.Middle(box), f.stop) > 5 {
+		f.now.Since, f.stop = at, box
 		f.moves++
 	}
 	f.now.Box, f.shown = box, true
 	return true
 }
 
-// likeliest chooses among the things that are in the frame and not on the page.
-func (f *follower) likeliest(found []image.Rectangle, at time.Duration) (best image.Rectangle) {
-	moving, most := at-f.now.Since < restTime, 0
-	for _, box := range found {
-		away, same, score := pixels.Distance(pixels.Middle(box), f.now.Box), sameSize(box, f.now.Box), 0
-		switch {
-		case same && !box.Overlaps(f.now.Box) && (f.shown || moving):
-			score = 4 * longestStride // In the old place there may be only what the pointer hid.
-		case same && away < box.Dy():
-			score = 3 * longestStride
-		case moving && away < longestStride && 3*box.Dy() >= 2*f.now.Box.Dy():
-			score = longestStride - away
-		case f.shown && away < 8:
-			score = 1
+// stir counts the pixels of the pointer in a box, those of the box that have just changed, and those where the page has come out.
+func stir(page, last, frame *image.Gray, box image.Rectangle) (body, stirred, uncovered int) {
+	for y := box.Min.Y; y < box.Max.Y; y++ {
+		under, was, is := pixels.Row(page, box, y), pixels.Row(last, box, y), pixels.Row(frame, box, y)
+		for x := range under {
+			covered := pixels.Gap(under[x], was[x]) > pixels.Strong/2
+			if covered {
+				body++
+			}
+			if pixels.Gap(was[x], is[x]) > pixels.Strong/2 {
+				if stirred++; covered && pixels.Gap(under[x], is[x]) <= pixels.Strong/2 {
+					uncovered++
+				}
+			}
 		}
-		if score > most {
-			best, most = box, score
+	}
+	return body, stirred, uncovered
+}
+
+// likeliest chooses among the things that are in the frame and not on the page. gone is true if the old place has emptied.
+// The pointer is the one that has just come: the rest may be what it hid.
+func (f *follower) likeliest(page, last, frame *image.Gray, moving, gone bool) (best image.Rectangle) {
+	most := math.MinInt
+	// The high level parts a pointer from the shade that it gives to a button, and the low one finds it on its own shade.
+	for _, box := range slices.Concat(sprites(page, frame, pixels.Strong), sprites(page, frame, 2*pixels.Strong), sprites(page, frame, pixels.Strong/2)) {
+		away, same := pixels.Distance(pixels.Middle(box), f.now.Box), sameSize(box, f.now.Box)
+		possible := same && (gone || away < box.Dy()) || moving && away < longestStride && 2*box.Dy() >= f.now.Box.Dy() || f.shown && away < 8
+		gain := detail(frame, box) - detail(last, box)
+		if same && gain > 0 {
+			gain *= 2
+		}
+		if possible && gain > most {
+			best, most = box, gain
 		}
 	}
 	return best
@@ -133,15 +165,13 @@ func (f *follower) likeliest(found []image.Rectangle, at time.Duration) (best im
 
 // jumped returns where a thing has come to, if one of its size has gone from elsewhere.
 func jumped(last, frame *image.Gray) image.Rectangle {
+	const mostSprites = 6
 	found := sprites(last, frame, pixels.Strong)
-	if len(found) > 6 {
-		return image.Rectangle{}
-	}
 	for _, to := range found {
-		for _, from := range found {
-			if sameSize(from, to) && detail(frame, to) > detail(last, to) && detail(frame, from) < detail(last, from) {
-				return to
-			}
+		if len(found) <= mostSprites && detail(frame, to) > detail(last, to) && slices.ContainsFunc(found, func(from image.Rectangle) bool {
+			return sameSize(from, to) && detail(frame, from) < detail(last, from)
+		}) {
+			return to
 		}
 	}
 	return image.Rectangle{}

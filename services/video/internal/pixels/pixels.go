@@ -10,7 +10,10 @@ import (
 const Strong = 48
 
 // Gap is how far apart two numbers are.
-func Gap[T uint8 | int](a, b T) int { return max(int(a)-int(b), int(b)-int(a)) }
+func Gap[T uint8 | int](a, b T) int {
+	gap := int(a) - int(b)
+	return max(gap, -gap)
+}
 
 // Row returns the pixels of an area's row y. The area must lie in the picture.
 func Row(picture *image.Gray, area image.Rectangle, y int) []uint8 {

@@ -28,13 +28,26 @@ func rules(picture *image.Gray) (found []image.Rectangle) {
 				to, count = x+1, count+1
 			} else if count > 0 && (x-to >= longestBreak || x == len(above)) {
 				if count >= shortestRule && 10*count >= 9*(to-from) {
-					found = append(found, image.Rect(from, y, to, y+1))
+					found = append(found, trimmed(image.Rect(from, y, to, y+1), above, below))
 				}
 				count = 0
 			}
 		}
 	}
 	return found
+}
+
+// trimmed cuts from a bold rule the faint ends that a codec smears it into.
+func trimmed(rule image.Rectangle, above, below []uint8) image.Rectangle {
+	middle := pixels.Middle(rule).X
+	faint := func(x int) bool { return 4*pixels.Gap(above[x], below[x]) < pixels.Gap(above[middle], below[middle]) }
+	for faint(rule.Min.X) {
+		rule.Min.X++
+	}
+	for faint(rule.Max.X - 1) {
+		rule.Max.X--
+	}
+	return rule
 }
 
 // boxes pairs rules into the outlines of fields, buttons and panels, and rubs their sides out of strokes.
@@ -65,13 +78,27 @@ func boxes(picture *image.Gray, rules []image.Rectangle, strokes []bool) (found 
 
 // side goes outwards from x, past any rounded corner, to an upright edge. It returns -1 if there is none.
 func side(picture *image.Gray, flat image.Rectangle, x, step int) int {
-	middle, reach := pixels.Middle(flat).Y, max(1, flat.Dy()/8)
-	for range min(flat.Dy()/2, 30) + 5 {
-		edge := x > 0 && x < picture.Stride-1
-		for y := middle - reach; edge && y <= middle+reach; y++ {
-			edge = pixels.Gap(picture.GrayAt(x-1, y).Y, picture.GrayAt(x+1, y).Y) >= faintestEdge
+	edge := func(from, to int) bool {
+		for y := from; y <= to; y++ {
+			if pixels.Gap(picture.GrayAt(x-1, y).Y, picture.GrayAt(x+1, y).Y) < faintestEdge {
+				return false
+			}
 		}
-		if edge {
+		return x > 0 && x < picture.Stride-1
+	}
+	middle, boldest := pixels.Middle(flat).Y, 0
+	for y, x := flat.Min.Y, pixels.Middle(flat).X; y < flat.Min.Y+4; y++ {
+		boldest = max(boldest, pixels.Gap(picture.GrayAt(x, y-1).Y, picture.GrayAt(x, y+1).Y))
+	}
+	for gone := range min(flat.Dy()/2, 30) + 5 {
+		// Near the rule's end the side is straight, and taller than a letter's stem. Further out, one that runs on is a panel's.
+		if gone < 3 && edge(flat.Min.Y+flat.Dy()/5, flat.Max.Y-1-flat.Dy()/5) {
+			return x
+		} else if gone >= 3 && edge(middle-flat.Dy()/8, middle+flat.Dy()/8) {
+			letter := pixels.Gap(picture.GrayAt(x-1, middle).Y, picture.GrayAt(x+1, middle).Y) > 2*boldest+8
+			if letter || gone > 5 && edge(flat.Min.Y-2, flat.Min.Y) && edge(flat.Max.Y, flat.Max.Y+2) {
+				break
+			}
 			return x
 		}
 		x += step

@@ -1,6 +1,7 @@
 package screen
 
 import (
+	"cmp"
 	"image"
 	"math"
 	"slices"
@@ -33,7 +34,8 @@ func (s *Screen) Follow(before *Screen, covers ...image.Rectangle) (c Change) {
 			line.reading = old.reading
 		}
 		if line.Wordy() && !line.Look.Like(old.Look) && !line.Look.Like(line.Plain) {
-			c.Lit = append(c.Lit, line)
+			_, part := pixels.Changed(before.Picture, s.Picture, line.Inset(-1), pixels.Strong/2)
+			c.Lit, line.LitAt = append(c.Lit, line), pixels.Middle(cmp.Or(part, line.Rectangle)).X
 		}
 		return true
 	}
@@ -57,16 +59,29 @@ func (s *Screen) Follow(before *Screen, covers ...image.Rectangle) (c Change) {
 	})
 	// Noise can part or join lines whose pixels are as they were.
 	unchanged := func(line *Line) bool {
-		count, _ := pixels.Changed(before.Picture, s.Picture, line.Rectangle, min(pixels.Strong, line.Look.Contrast()*2/3))
-		for _, cover := range covers {
-			hidden, _ := pixels.Changed(before.Picture, s.Picture, line.Intersect(cover), min(pixels.Strong, line.Look.Contrast()*2/3))
-			count -= hidden
-		}
-		return !line.Wordy() || count < max(12, line.Dx()*line.Dy()/12)
+		return !line.Wordy() || s.Redrawn(before, line, covers...) < max(12, line.Dx()*line.Dy()/12)
 	}
 	c.Came, c.Went = slices.DeleteFunc(came, unchanged), slices.DeleteFunc(went, unchanged)
 	c.discountScrolling(s.Picture.Rect.Inset(s.Unit))
 	return c
+}
+
+// Redrawn counts the pixels in a line's place that have changed since before, but for those under covers.
+func (s *Screen) Redrawn(before *Screen, line *Line, covers ...image.Rectangle) int {
+	level := min(pixels.Strong, line.Look.Contrast()*2/3)
+	count, _ := pixels.Changed(before.Picture, s.Picture, line.Rectangle, level)
+	for _, cover := range covers {
+		hidden, _ := pixels.Changed(before.Picture, s.Picture, line.Intersect(cover), level)
+		count -= hidden
+	}
+	return count
+}
+
+// Without returns the screen as it would be without some of its lines.
+func (s *Screen) Without(lines []*Line) *Screen {
+	rest := *s
+	rest.Lines = slices.DeleteFunc(slices.Clone(s.Lines), func(line *Line) bool { return slices.Contains(lines, line) })
+	return &rest
 }
 
 // discountScrolling drops the lines that crossed the edge of the view, unless most of the change lies elsewhere.

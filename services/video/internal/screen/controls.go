@@ -25,20 +25,36 @@ func (s *Screen) HasBox(box image.Rectangle) bool {
 // Button returns the box that the line is in the middle of, or an empty one.
 func (l *Line) Button() image.Rectangle {
 	box := l.on.BoxAround(l.Rectangle)
-	if box.Dy() > 4*max(l.Dy(), l.on.Unit) || pixels.Gap(l.Min.X-box.Min.X, box.Max.X-l.Max.X) > 2*l.Dy() {
+	if box.Empty() || box.Dy() > 4*max(l.Dy(), l.on.Unit) || pixels.Gap(l.Min.X-box.Min.X, box.Max.X-l.Max.X) > 2*l.Dy() {
 		return image.Rectangle{}
 	}
-	return box
+	// A faint tint with no outline marks the current item of a menu.
+	for y := box.Min.Y - 3; y <= box.Min.Y+1; y++ {
+		if y >= 0 && pixels.Gap(int(l.on.Picture.GrayAt(pixels.Middle(box).X, y).Y), l.Look.Ground) >= 20 {
+			return box
+		}
+	}
+	return image.Rectangle{}
+}
+
+// Filled is true of a button in a shade of its own, as a page's main one is.
+func (l *Line) Filled() bool {
+	button := l.Button()
+	return !button.Empty() && pixels.Gap(int(l.on.Picture.GrayAt(pixels.Middle(button).X, button.Max.Y+3).Y), l.Look.Ground) > 60
 }
 
 // FieldAround returns the box on this screen of which a line could be the value, or an empty one.
-func (s *Screen) FieldAround(line *Line) image.Rectangle {
-	box, size := s.BoxAround(line.Rectangle), max(line.Dy(), s.Unit)
-	before, after := line.Min.X-box.Min.X, box.Max.X-line.Max.X
-	if box.Dx() < 4*size || before > 4*size || line.Min.Y-box.Min.Y > 2*size || before > size && pixels.Gap(before, after) < size {
-		return image.Rectangle{}
+func (s *Screen) FieldAround(line *Line) (field image.Rectangle) {
+	size, inner := max(line.Dy(), s.Unit), s.BoxAround(line.Rectangle)
+	for _, box := range s.Boxes {
+		before, after := line.Min.X-box.Min.X, box.Max.X-line.Max.X
+		fits := box.Dx() >= 4*size && before <= 4*size && line.Min.Y-box.Min.Y <= 2*size && (before <= size || pixels.Gap(before, after) >= size)
+		// The innermost box may be only a selection.
+		if fits && (box == inner && field.Empty() || line.In(box) && box.Dy() <= 4*size && box.Dx() > 3*max(inner.Dx(), field.Dx())/2 && inner.Dy() < 2*size) {
+			field = box
+		}
 	}
-	return box
+	return field
 }
 
 // UnderlineOf returns the space over the rule that a line starts on, or an empty one. Some fields have no more outline than that.
@@ -52,29 +68,34 @@ func (s *Screen) UnderlineOf(line *Line) image.Rectangle {
 	return image.Rectangle{}
 }
 
-// Contents returns the lines of a field's value or placeholder, without its icons.
+// Contents returns the lines of a field's value or placeholder, without its icons and the corners of its outline.
 func (s *Screen) Contents(field image.Rectangle) (found []*Line) {
-	for _, line := range s.Within(field) {
-		line = s.withoutCaret(line, field)
-		last := len(found) - 1
+	lines := s.Within(field.Inset(min(field.Dy()/4, s.Unit/2)))
+	slices.SortStableFunc(lines, func(a, b *Line) int { return a.Min.X - b.Min.X })
+	for _, line := range lines {
+		i := slices.IndexFunc(found, func(first *Line) bool { return line.Beside(first.Inset(-2)) })
+		starts := line.Min.X-field.Min.X <= 4*max(line.Dy(), s.Unit)
 		switch {
-		case line.Dx() < 4:
-		case last >= 0 && line.Beside(found[last].Inset(-2)):
-			if a, b := found[last], line; max(a.Min.X-b.Max.X, b.Min.X-a.Max.X) < s.Unit && a.Wordy() == b.Wordy() {
-				found[last] = s.Cut(a.Union(b.Rectangle))
-			} else if b.Wordy() && (!a.Wordy() || b.Min.X < a.Min.X) {
-				found[last] = b
-			}
-		case line.Min.X-field.Min.X <= 4*max(line.Dy(), s.Unit):
+		case i < 0 && starts:
 			found = append(found, line)
+		case i < 0:
+		case !found[i].Wordy() && starts && 2*(line.Min.X-found[i].Max.X) > s.Unit*2/3:
+			found[i] = line
+		case line.Min.X-found[i].Max.X < s.Unit:
+			found[i] = s.Cut(found[i].Union(line.Rectangle))
 		}
 	}
-	return found
+	for i, line := range found {
+		found[i] = s.withoutCaret(line, field)
+	}
+	slices.SortFunc(found, func(a, b *Line) int { return a.Min.Y - b.Min.Y })
+	wordy := slices.ContainsFunc(found, (*Line).Wordy)
+	return slices.DeleteFunc(found, func(line *Line) bool { return line.Dx() < 4 || wordy && !line.Wordy() })
 }
 
 // withoutCaret trims a line to its ink inside a field, less any thin bar at its end that is taller than the rest.
 func (s *Screen) withoutCaret(line *Line, field image.Rectangle) *Line {
-	area := line.Intersect(field.Inset(1))
+	area := line.Intersect(field)
 	inkOf := func(from, to int) (bounds image.Rectangle) {
 		for y := area.Min.Y; y < area.Max.Y; y++ {
 			for x := max(from, area.Min.X); x < to; x++ {
@@ -90,8 +111,10 @@ func (s *Screen) withoutCaret(line *Line, field image.Rectangle) *Line {
 	for bar > all.Max.X-3 && inkOf(bar-1, bar).Dy() >= max(all.Dy()-1, s.Unit) {
 		bar--
 	}
-	if rest := inkOf(all.Min.X, bar); rest.Dy() <= all.Dy()-2 && (rest.Max.Y < all.Max.Y || 2*rest.Dy() > all.Dy()+all.Dy()/2) {
-		all = rest
+	if rest := inkOf(all.Min.X, bar); rest.Dy() <= all.Dy()-2 && (rest.Max.Y < all.Max.Y || 4*rest.Dy() > 3*all.Dy()) {
+		line = s.Cut(rest)
+		line.Caret = true
+		return line
 	}
 	return s.Cut(all)
 }

@@ -47,8 +47,8 @@ func (r *Reader) Read(lines ...*Line) {
 	r.read(strips)
 }
 
-// Spell reads a line at several sizes, for when every letter counts. It is sure if they agree.
-func (r *Reader) Spell(line *Line) (text string, sure bool) {
+// Spell reads a line at several sizes, for when every letter counts. It returns the commonest reading, and the share that agree on it.
+func (r *Reader) Spell(line *Line) (text string, agreed float64) {
 	var strips []strip
 	for _, height := range []int{22, 27, 33, 40, 48} {
 		strips = append(strips, strip{line, height, &reading{}})
@@ -61,7 +61,12 @@ func (r *Reader) Spell(line *Line) (text string, sure bool) {
 			text = said
 		}
 	}
-	return text, len(votes) == 1
+	for _, s := range strips {
+		if said, _ := join(s.into.words); said == text {
+			agreed++
+		}
+	}
+	return text, agreed / float64(len(strips))
 }
 
 // A strip is a line to be read at a height.
@@ -122,20 +127,27 @@ func (l *Line) ink() *image.Gray {
 // Text returns what a line was read as, and the confidence in its worst word, out of 100.
 func (l *Line) Text() (string, float64) { return join(l.words()) }
 
-// words leaves out what was made of an icon at either end.
+// words leaves out what was made of an icon or a caret at either end.
 func (l *Line) words() []sight.Word {
 	words := l.reading.words
-	icon := func(w sight.Word) bool {
-		letters := len([]rune(strings.TrimFunc(w.Text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })))
-		return letters == 0 || letters <= 2 && (w.Confidence < 75 || letters < len([]rune(w.Text)) || letters == 1 && !strings.ContainsAny(w.Text, "0123456789AI"))
-	}
-	for len(words) > 0 && icon(words[0]) {
+	for len(words) > 0 && isIcon(words[0]) {
 		words = words[1:]
 	}
-	for len(words) > 0 && icon(words[len(words)-1]) {
+	for len(words) > 0 && isIcon(words[len(words)-1]) {
 		words = words[:len(words)-1]
 	}
+	if len(words) > 0 {
+		words[0].Text = strings.TrimLeft(words[0].Text, `[|‘\`)
+	}
 	return words
+}
+
+func isIcon(w sight.Word) bool {
+	letters := len([]rune(strings.TrimFunc(w.Text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })))
+	if letters == 0 {
+		return w.Text != "&" && w.Text != "-"
+	}
+	return letters <= 2 && (w.Confidence < 50 || strings.ContainsAny(w.Text, "()[]|<>»") || letters == 1 && !strings.ContainsAny(w.Text, "0123456789AIa"))
 }
 
 // TextAt is Text for the words around column x that are printed alike, as a link in a sentence is.
@@ -144,16 +156,24 @@ func (l *Line) TextAt(x int) (string, float64) {
 	if len(words) == 0 {
 		return "", 0
 	}
-	ink := func(i int) int {
-		_, ink := pixels.Levels(l.on.Picture, image.Rect(words[i].Bounds.Min.X, l.Min.Y-2, words[i].Bounds.Max.X, l.Max.Y+2))
-		return ink
+	inks := make([]int, len(words))
+	for i, word := range words {
+		_, inks[i] = pixels.Levels(l.on.Picture, image.Rect(word.Bounds.Min.X, l.Min.Y-2, word.Bounds.Max.X, l.Max.Y+2))
 	}
 	at := sort.Search(len(words)-1, func(i int) bool { return x < words[i].Bounds.Max.X+2 })
 	from, to := at, at+1
-	for from > 0 && pixels.Gap(ink(from-1), ink(at)) < 45 {
+	// An icon or a wide space parts two links, the more readily in what reads like a menu.
+	wide := 58
+	if len(words) >= 3 && l.Button().Empty() && !slices.ContainsFunc(words, func(w sight.Word) bool { return w.Text == strings.ToLower(w.Text) }) {
+		wide = 46
+	}
+	joined := func(i, other int) bool {
+		return pixels.Gap(inks[other], inks[at]) < 56 && 100*(words[i].Bounds.Min.X-words[i-1].Bounds.Max.X) < wide*max(l.Dy(), l.on.Unit) && !isIcon(words[other])
+	}
+	for from > 0 && joined(from, from-1) {
 		from--
 	}
-	for to < len(words) && pixels.Gap(ink(to), ink(at)) < 45 {
+	for to < len(words) && joined(to, to) {
 		to++
 	}
 	return join(words[from:to])

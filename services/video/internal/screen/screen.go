@@ -3,7 +3,6 @@
 package screen
 
 import (
-	"cmp"
 	"image"
 	"slices"
 
@@ -28,6 +27,10 @@ type Line struct {
 	Look Look
 	// Plain is how it looked when it first came.
 	Plain Look
+	// LitAt is the column around which its look last changed.
+	LitAt int
+	// Caret is true of a field's value that had one after it.
+	Caret bool
 
 	on *Screen
 	// reading is shared by the screens on which its pixels are the same.
@@ -65,7 +68,7 @@ func Of(picture *image.Gray) *Screen {
 	}
 	s.Boxes = boxes(picture, s.rules, strokes)
 	var heights, contrasts []int
-	for _, area := range rows(pixels.Patches(picture.Rect.Dy(), func(y int) []bool { return strokes[y*picture.Stride:][:picture.Stride] })) {
+	for _, area := range s.rows(pixels.Patches(picture.Rect.Dy(), func(y int) []bool { return strokes[y*picture.Stride:][:picture.Stride] })) {
 		if area.Dx() < 5 || area.Dy() < 3 || len(s.Lines) == mostLines {
 			continue
 		}
@@ -80,48 +83,6 @@ func Of(picture *image.Gray) *Screen {
 		s.Unit, s.Contrast = heights[len(heights)/2], contrasts[len(contrasts)*3/4]
 	}
 	return s
-}
-
-// rows joins letters and words into lines.
-func rows(marks []image.Rectangle) (done []image.Rectangle) {
-	marks = slices.DeleteFunc(marks, func(r image.Rectangle) bool { return r.Dy() > tallestLine || r.Dy() < 2 })
-	// A second pass joins the pieces that began with a low letter.
-	for range 2 {
-		slices.SortFunc(marks, func(a, b image.Rectangle) int { return cmp.Or(a.Min.X-b.Min.X, a.Min.Y-b.Min.Y) })
-		var open []image.Rectangle
-		done = nil
-		for _, mark := range marks {
-			open = slices.DeleteFunc(open, func(line image.Rectangle) bool {
-				passed := mark.Min.X-line.Max.X > 2*line.Dy()+4
-				if passed {
-					done = append(done, line)
-				}
-				return passed
-			})
-			if i := slices.IndexFunc(open, func(line image.Rectangle) bool { return continues(line, mark) }); i >= 0 {
-				open[i] = open[i].Union(mark)
-			} else {
-				open = append(open, mark)
-			}
-		}
-		marks = append(done, open...)
-	}
-	slices.SortFunc(marks, func(a, b image.Rectangle) int { return cmp.Or(a.Min.Y-b.Min.Y, a.Min.X-b.Min.X) })
-	return marks
-}
-
-func continues(line, mark image.Rectangle) bool {
-	low, high := line, mark
-	if low.Dy() > high.Dy() {
-		low, high = high, low
-	}
-	shared, gap := min(line.Max.Y, mark.Max.Y)-max(line.Min.Y, mark.Min.Y), mark.Min.X-line.Max.X
-	if 10*shared < 6*low.Dy() {
-		return false
-	} else if 10*high.Dy() > 17*low.Dy() && low.Dx() > 3*low.Dy() && low.Dy() > 5 && high.Dx() < 2*high.Dy() {
-		return gap < 1 // An icon or a border, beside words.
-	}
-	return 10*gap <= 7*min(high.Dy(), 3*low.Dy())
 }
 
 // Cut returns any area as a line.

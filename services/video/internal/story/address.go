@@ -39,25 +39,18 @@ func (b *addressBar) find(reader *screen.Reader, s *screen.Screen) bool {
 	return false
 }
 
-// hide returns the picture without the browser's own bars, whose changes are not the page's.
+// hide returns the picture without the browser's own bars, and the strip where it shows a link's address. Their changes are not the page's.
 func (b *addressBar) hide(picture *image.Gray) *image.Gray {
 	if b.field.Empty() {
 		return picture
 	}
 	page := &image.Gray{Pix: slices.Clone(picture.Pix), Stride: picture.Stride, Rect: picture.Rect}
 	clear(page.Pix[:min(len(page.Pix), (b.field.Max.Y+2)*page.Stride)])
+	clear(page.Pix[len(page.Pix)-b.field.Dy()*3/4*page.Stride:])
 	return page
 }
 
 func (b *addressBar) holds(p image.Point) bool { return !b.field.Empty() && p.Y < b.field.Max.Y }
-
-// statusArea is where a browser shows the address of the link that is pointed at.
-func (b *addressBar) statusArea(s *screen.Screen) image.Rectangle {
-	if b.field.Empty() {
-		return image.Rectangle{}
-	}
-	return image.Rect(0, s.Picture.Rect.Dy()-2*s.Unit, 2*s.Unit, s.Picture.Rect.Dy())
-}
 
 // read returns the path that the bar shows, and whether that differs from the last that was read.
 func (b *addressBar) read(reader *screen.Reader) (path string, moved bool) {

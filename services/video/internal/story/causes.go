@@ -1,8 +1,10 @@
 package story
 
 import (
+	"cmp"
 	"image"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/qamesh/qamesh/services/video/internal/footage"
@@ -23,20 +25,22 @@ func (t *Teller) attribute(m moment) bool {
 	// Such is a toast that goes, or a tooltip.
 	slight := len(m.Came) == 0 && len(m.Went) <= 2 || len(m.Came)+len(m.Went) == 1
 	typed := t.open.typing != nil && !t.form.Empty()
-	if typed && !replaces && !t.open.typing.cleared && t.cue == nil && (since < burst || t.suggests(m)) && m.Pointer.Since <= t.spent {
+	if typed && !replaces && !t.open.typing.cleared && (since < burst || t.suggests(m) || m.Shift < -m.screen.Picture.Rect.Dy()/5) && m.Pointer.Since <= t.spent {
 		return true
-	}
-	if t.story.Pointer {
+	} else if t.story.Pointer {
 		return t.attributeToPointer(m, typed, slight)
 	}
-	cue, form := t.cue, t.form
+	// What lights up as a page fills in is about to be clicked.
+	cued := len(t.cues) > 0 && (len(m.Lit) == 0 || len(m.Went) == 0 || since > loading)
 	switch {
-	case cue == nil && slight && !(typed && t.open.typing.cleared):
+	case !cued && slight && !(typed && t.open.typing.cleared):
 		return false
-	case t.open.after != nil && !typed && (since < burst && !replaces || cue == nil && since < loading && len(m.Went) <= 2):
+	case t.open.after != nil && !typed && !replaces && (since < burst || since < loading && len(m.Went) <= len(m.Came)/2 && !cued):
 	default:
-		entered := t.open.typing != nil
-		t.begin(m, func(d *deed) { t.guess(d, cue, form, entered) })
+		s := signs{t.cues, t.form, t.open.typing != nil, !replaces && since < loading && t.form.Empty() && t.open.loaded}
+		if t.begin(m, func(d *deed) { t.guess(d, s) }); m.Shift != 0 && len(m.Went) <= 2 && len(m.Lit) == 0 && len(s.cues) == 0 && s.form.Empty() {
+			t.open.before = m.screen.Without(m.Came) // The control was scrolled to and clicked between two frames.
+		}
 	}
 	return true
 }
@@ -44,18 +48,18 @@ func (t *Teller) attribute(m moment) bool {
 // suggests is true if all that came hangs under the field that is being typed in.
 func (t *Teller) suggests(m moment) bool {
 	below := image.Rect(t.form.Min.X-t.form.Dx(), t.form.Max.Y, t.form.Max.X+t.form.Dx(), t.form.Max.Y+20*t.now.Unit)
-	return len(m.Came) > 0 && m.Came[0].Min.Y < t.form.Max.Y+3*t.now.Unit &&
+	return len(m.Came) > 0 && 2*t.form.Dx() < m.screen.Picture.Rect.Dx() && m.Came[0].Min.Y < t.form.Max.Y+3*t.now.Unit &&
 		!slices.ContainsFunc(m.Came, func(line *screen.Line) bool { return !line.In(below) })
 }
 
 func (t *Teller) attributeToPointer(m moment, typed, slight bool) bool {
 	since, spot := m.At-t.open.until, m.Pointer
 	// A hand may be on its way before the page answers.
-	if m.Rest.Since > t.spent && m.Rest != spot && (t.under(m.Rest) != nil || t.under(spot) == nil) {
+	if m.Rest.Since > t.spent && m.Rest.Since != spot.Since && (t.under(m.Rest) != nil || t.under(spot) == nil) {
 		spot = m.Rest
 	}
 	line := t.under(spot)
-	fresh := spot.Since > t.spent && (spot == m.Rest || line != nil)
+	fresh := spot.Since > t.spent && (spot.Since == m.Rest.Since || line != nil && (since > loading || t.replaces(m))) && !(typed && spot.Tip().In(t.form) && line == nil)
 	switch {
 	case fresh && t.bar.holds(spot.Tip()):
 		t.spent = spot.Since
@@ -70,7 +74,7 @@ func (t *Teller) attributeToPointer(m moment, typed, slight bool) bool {
 	case typed:
 		t.begin(m, func(d *deed) { d.Kind = Enter })
 	case t.open.absorbs || since < loading || !t.replaces(m):
-	case line != nil && spot == m.Rest:
+	case line != nil && spot.Since == m.Rest.Since:
 		t.begin(m, func(d *deed) {
 			t.nameClick(d, spot, line)
 			d.Doubt = "the pointer had not moved since the step before"
@@ -81,42 +85,53 @@ func (t *Teller) attributeToPointer(m moment, typed, slight bool) bool {
 	return true
 }
 
-// under returns the words of the control that the pointer is on, if it has any.
-func (t *Teller) under(spot footage.Spot) (best *screen.Line) {
-	least := t.now.Unit
-	for _, line := range t.now.Lines {
-		away := pixels.Distance(spot.Tip(), line.Rectangle)
-		if !line.Wordy() {
-			continue
-		} else if spot.Tip().In(line.Button()) || t.cue != nil && line.SameAs(t.cue) && line.Beside(spot.Cover()) {
-			away = min(away, t.now.Unit/2)
+// under returns the words of the control that the pointer is on, if it has any: if it can, as they were before the pointer came.
+func (t *Teller) under(spot footage.Spot) *screen.Line {
+	on := func(s *screen.Screen) (best *screen.Line) {
+		least := s.Unit
+		for _, line := range s.Lines {
+			away := pixels.Distance(spot.Tip(), line.Rectangle)
+			if !line.Wordy() {
+				continue
+			} else if spot.Tip().In(line.Button()) || slices.ContainsFunc(t.cues, line.SameAs) && line.Beside(spot.Cover()) {
+				away = min(away, s.Unit/2)
+			}
+			if away < least {
+				best, least = line, away
+			}
 		}
-		if away < least {
-			best, least = line, away
-		}
+		return best
 	}
-	return best
+	line := cmp.Or(on(t.settled), on(t.now))
+	// The pointer may have been lost on its way there.
+	if line == nil && len(t.cues) == 1 && pixels.Distance(spot.Tip(), t.cues[0].Rectangle) < 15*t.now.Unit && t.cuedAt >= spot.Since {
+		return t.cues[0]
+	}
+	return line
 }
 
 func (t *Teller) nameClick(d *deed, spot footage.Spot, line *screen.Line) {
 	d.Kind, d.Tip = Click, spot.Tip()
 	t.reader.Read(d.before.Lines...)
 	if line != nil {
+		t.reader.Read(line)
 		t.aim(d, line, d.Tip.X)
 	}
 	if d.Target != "" {
 		return
 	}
 	d.Doubt = "what the pointer was on has no words"
-	least := d.before.Picture.Rect.Dx() / 2
+	least, leads := d.before.Picture.Rect.Dx()/2, false
 	for _, line := range d.before.Lines {
 		if away := pixels.Distance(d.Tip, line.Rectangle); away < least && line.Beside(spot.Cover()) && wellRead(line) {
 			d.Near, _ = line.Text()
-			least = away
+			least, leads = away, d.Tip.X < line.Min.X && away < 3*line.Dy() && spot.Since+reaction/2 < d.At
 		}
 	}
 	if d.Near == "" {
 		d.Kind = Unexplained
+	} else if leads && !d.loaded {
+		d.Kind, d.Target, d.Near, d.Doubt = Tick, d.Near, "", "the pointer hid what it was on"
 	}
 }
 
@@ -126,14 +141,16 @@ func (t *Teller) aim(d *deed, line *screen.Line, x int) {
 	if d.Target, confidence = line.TextAt(x); d.Target != "" && confidence < legible {
 		d.Doubt = "its words were hard to read"
 	}
-	d.Target = uncounted(d.Target)
+	d.Target = uncounted(strings.TrimRight(d.Target, ".,"))
 	var namesakes []*screen.Line
 	for _, other := range d.before.Lines {
-		if text, _ := other.Text(); other != line && d.Target != "" && fold(text) == fold(d.Target) {
+		if text, _ := other.Text(); !other.Overlaps(line.Rectangle) && d.Target != "" && fold(text) == fold(d.Target) {
 			namesakes = append(namesakes, other)
 		}
 	}
-	if slices.ContainsFunc(namesakes, func(other *screen.Line) bool { return other.Plain.Like(line.Plain) && pixels.Gap(other.Dy(), line.Dy()) <= 2 }) {
+	if slices.ContainsFunc(namesakes, func(other *screen.Line) bool {
+		return other.Plain.Like(line.Plain) && pixels.Gap(other.Dy(), line.Dy()) <= 2
+	}) {
 		d.Near = landmark(d.before, line, namesakes)
 	} else if len(namesakes) > 0 {
 		d.Button = !line.Button().Empty()

@@ -2,6 +2,7 @@ package story
 
 import (
 	"image"
+	"math"
 	"slices"
 	"strings"
 
@@ -11,22 +12,42 @@ import (
 
 // The weights of the signs that a line was clicked, when no pointer shows. They were chosen on the benchmark's recordings.
 const (
-	litUp, echoed, submits, nowCurrent = 4.0, 3.0, 3.2, 2.0
-	isButton, leftItsRow, isHeading    = 0.8, 0.6, -2.5
-	// convincing is the least that makes a step.
-	convincing = 1.4
+	litUp, echoed, submits, nowCurrent, oddOneOut          = 4.0, 3.2, 3.2, 3.0, 1.5
+	isButton, isFilled, commands, isUnderlined, leftItsRow = 1.2, 0.5, 0.8, 0.6, 0.5
+	isHeading, isSentence                                  = -2.5, -0.7
+	// convincing is the least that makes a step, and compelling the least while a page may still be filling in.
+	convincing, compelling = 1.3, 2.8
 )
 
-// guess names the deed by the signs. form is the control that was last filled in, and entered is true if that was the last thing done.
-func (t *Teller) guess(d *deed, cue *screen.Line, form image.Rectangle, entered bool) {
+// signs are what was known as a change began.
+type signs struct {
+	cues []*screen.Line
+	// form is the control that was last filled in, and typed is true if typing was the last thing done.
+	form  image.Rectangle
+	typed bool
+	// early is true if the change could be the end of the one before.
+	early bool
+}
+
+// guess names the deed by the signs, and by what the screens before and after it say.
+func (t *Teller) guess(d *deed, s signs) {
 	t.reader.Read(slices.Concat(d.before.Lines, d.after.Lines)...)
-	news, heading, submit := newLines(d.before, d.after), headingOf(d.before.Lines), submitButton(d.before, form)
-	title := headingOf(news)
+	echo, heading, submit := newEcho(d.before, d.after), headingOf(d.before.Lines), submitButton(d.before, s.form)
+	if s.typed && strings.Contains(fold(t.last().Target), "search") && submit != nil && !submit.Beside(s.form) {
+		submit = nil
+	}
+	buttons := slices.DeleteFunc(slices.Clone(d.before.Lines), func(line *screen.Line) bool {
+		text, _ := line.Text()
+		return !hasWords(line) || line.Button().Empty() || len(strings.Fields(text)) > 4
+	})
 	var best *screen.Line
-	most, why := convincing, ""
+	column, most, why := 0, convincing, ""
+	if s.early {
+		most = compelling
+	}
 	for _, line := range d.before.Lines {
 		text, _ := line.Text()
-		if len(stems(text)) == 0 || len(strings.Fields(text)) > 8 || line.Overlaps(form) {
+		if !letters.MatchString(text) || line.Overlaps(s.form) {
 			continue
 		}
 		score, strongest, reason := 0.0, 0.0, ""
@@ -37,63 +58,51 @@ func (t *Teller) guess(d *deed, cue *screen.Line, form image.Rectangle, entered 
 				strongest, reason = weight, says
 			}
 		}
-		later := counterpart(d.after, line)
-		sign(cue != nil && pixels.Alike(cue.Rectangle, line.Rectangle, 4), litUp, "it lit up just before the change")
+		later, button := counterpart(d.after, line), slices.Contains(buttons, line)
+		cue, x := slices.IndexFunc(s.cues, func(cue *screen.Line) bool { return pixels.Alike(cue.Rectangle, line.Rectangle, 4) }), echo.column(line)
+		lit := cue >= 0
+		if lit {
+			x = s.cues[cue].LitAt
+		}
+		part, _ := line.TextAt(x)
+		// What a page opened with under the pointer changes as the pointer leaves.
+		sign(lit && pixels.Distance(t.clicked, line.Rectangle) > d.before.Unit, litUp, "it lit up just before the change")
 		sign(line == submit, submits, "it is the form's button, but Enter would do the same")
-		sign(true, echoed*echo(text, news, title), "the next screen echoes its words")
+		sign(true, echoed*echo.of(part, !button), "the next screen echoes its words")
 		sign(later != nil && standsOut(d.after, later) && !standsOut(d.before, line), nowCurrent, "it is marked as current afterwards")
-		sign(!line.Button().Empty(), isButton, "it is a button")
+		sign(button && isOdd(line, buttons), oddOneOut, "it is shaded unlike its fellows")
+		sign(button, isButton/math.Sqrt(float64(len(buttons))), "it is a button")
+		sign(button && line.Filled(), isFilled, "it is the main button")
+		sign(len(strings.Fields(part)) > 4 && !line.Look.Underlined, isSentence, "")
+		sign(command.MatchString(text) && len(strings.Fields(text)) <= 3, commands, "it is worded as a command")
+		sign(line.Look.Underlined, isUnderlined, "it is underlined")
 		sign(later == nil && rowStays(d, line), leftItsRow, "it is gone afterwards")
 		sign(line == heading && line.Dy() > 5*d.before.Unit/4, isHeading, "")
 		if score > most {
-			best, most, why = line, score, reason
+			best, column, most, why = line, x, score, reason
 		}
 	}
 	switch {
-	case entered && submit == nil && most < litUp:
+	case s.typed && submit == nil && most < litUp:
 		d.Kind, d.Doubt = Enter, "no pointer shows, and the field has no button with words"
 	case best != nil:
-		d.Kind = Click
-		t.aim(d, best, linkColumn(best, news))
+		d.Kind, t.clicked = Click, pixels.Middle(best.Rectangle)
+		t.aim(d, best, column)
 		d.Doubt = "no pointer shows; " + why
-	default:
+	case !s.early:
 		d.Kind = Unexplained
 	}
 }
 
-// linkColumn picks the part of a line that the next screen echoes most.
-func linkColumn(line *screen.Line, news []*screen.Line) int {
-	best, most := pixels.Middle(line.Rectangle).X, 0.0
-	for x := line.Min.X; x < line.Max.X; x += line.Dy() {
-		text, _ := line.TextAt(x)
-		if score := echo(text, news, headingOf(news)); score > most {
-			best, most = x, score
-		}
-	}
-	return best
-}
-
-// echo is how far, from 0 to 1, new lines repeat the words of a text. The title counts most.
-func echo(text string, news []*screen.Line, title *screen.Line) (most float64) {
-	own := stems(text)
-	for _, line := range news {
-		said, _ := line.Text()
-		theirs, shared := stems(said), 0.0
-		for _, stem := range own {
-			if slices.Contains(theirs, stem) {
-				shared++
-			}
-		}
-		if shared == 0 {
-			continue
-		}
-		score := shared / float64(len(own)) * (0.6 + 0.4*shared/float64(len(theirs)))
-		if line != title {
-			score *= 0.55
-		}
-		most = max(most, score)
-	}
-	return most
+// isOdd is true of a button that has namesakes, and a shade that none of them has. With just one, the darker is taken for the one pointed at.
+func isOdd(line *screen.Line, buttons []*screen.Line) bool {
+	text, _ := line.Text()
+	fellows := slices.DeleteFunc(slices.Clone(buttons), func(other *screen.Line) bool {
+		said, _ := other.Text()
+		return other == line || said != text
+	})
+	return len(fellows) > 0 && (len(fellows) > 1 || line.Look.Ground < fellows[0].Look.Ground) &&
+		!slices.ContainsFunc(fellows, func(other *screen.Line) bool { return other.Look.Like(line.Look) })
 }
 
 // submitButton returns the button that most plainly follows a control.
@@ -104,12 +113,12 @@ func submitButton(s *screen.Screen, form image.Rectangle) (best *screen.Line) {
 		text, _ := line.Text()
 		beside := line.Beside(form) && button.Min.X >= form.Max.X-4 && button.Min.X < form.Max.X+3*s.Unit
 		below := button.Min.Y >= form.Max.Y-4 && button.Min.X < form.Max.X+12*s.Unit && button.Max.X > form.Min.X-12*s.Unit
-		if form.Empty() || button.Empty() || !beside && !below || len(stems(text)) == 0 || backsOut.MatchString(text) {
+		if form.Empty() || button.Empty() || !beside && !below || len(stems(text)) == 0 || backsOut.MatchString(text) || !line.Filled() && !sends.MatchString(text) {
 			continue
 		}
 		// A filled button, or one with a verb of sending, may be further off.
 		away, reach := max(0, button.Min.Y-form.Max.Y), 5*s.Unit
-		if around, _ := pixels.Levels(s.Picture, button.Inset(-button.Dy()*2)); pixels.Gap(around, line.Look.Ground) > 60 {
+		if line.Filled() {
 			reach *= 3
 		}
 		if sends.MatchString(text) {

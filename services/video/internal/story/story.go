@@ -6,7 +6,10 @@ import (
 	"slices"
 	"time"
 
+	"github.com/agnivade/levenshtein"
+
 	"github.com/qamesh/qamesh/services/video/internal/footage"
+	"github.com/qamesh/qamesh/services/video/internal/pixels"
 	"github.com/qamesh/qamesh/services/video/internal/screen"
 )
 
@@ -65,8 +68,12 @@ type Teller struct {
 	open         *deed
 	// form is the last control that was filled in on this page.
 	form image.Rectangle
-	// cue is the line that last lit up, as under a pointer that the recording does not show.
-	cue *screen.Line
+	// typedLast is the field that may still have the focus.
+	typedLast image.Rectangle
+	// cues are the lines that last lit up, as under a pointer that the recording does not show. clicked is where that was last.
+	cues    []*screen.Line
+	cuedAt  time.Duration
+	clicked image.Point
 	// spent is when the pointer came to the last spot that has been accounted for.
 	spent    time.Duration
 	pictured int
@@ -83,6 +90,8 @@ type deed struct {
 	typing *typing
 	// absorbs is set if any change is this deed's until the pointer goes elsewhere.
 	absorbs bool
+	// loaded is set if it brought another page.
+	loaded bool
 }
 
 // NewTeller returns one that reads with reader.
@@ -98,7 +107,9 @@ func (t *Teller) See(still footage.Still) error {
 	case !slices.ContainsFunc(s.Lines, (*screen.Line).Wordy):
 		return t.reader.Err // A page is loading.
 	case t.now == nil:
-		t.open, t.settled = &deed{before: s, after: s, until: still.At, name: t.nameStart}, s
+		t.open, t.settled = &deed{before: s, after: s, until: still.At, name: t.nameStart, loaded: true}, s
+		t.bar.picture = still.Picture
+		t.story.Path, _ = t.bar.read(t.reader)
 	default:
 		t.story.Pointer = t.story.Pointer || !still.Pointer.Box.Empty()
 		t.explain(moment{still, s, s.Follow(t.now, still.Pointer.Cover(), still.Rest.Cover())})
@@ -123,30 +134,61 @@ type moment struct {
 }
 
 func (t *Teller) explain(m moment) {
-	m.forget(t.bar.statusArea(m.screen))
-	acted := t.followTyping(&m) || t.followTicking(&m)
+	acted := t.followTicking(&m) || t.followTyping(&m)
+	if len(m.Came)+len(m.Went) <= 4 {
+		t.sift(&m)
+	}
+	// A backdrop changes the look of everything.
+	if len(m.Lit) > 0 && len(m.Lit) <= 2 && !t.replaces(m) {
+		t.cues, t.cuedAt = slices.Clone(m.Lit), m.At
+	} else if m.Shift != 0 {
+		t.cues = nil
+	}
+	// A box may be seen to be ticked only when the pointer has left it.
 	if acted {
-		t.settled, t.cue, t.spent = m.screen, nil, m.Pointer.Since
-	}
-	if len(m.Came)+len(m.Went) == 0 {
-		// A backdrop changes the look of everything.
-		if len(m.Lit) > 0 && len(m.Lit) <= 2 && !acted {
-			t.cue = slices.MaxFunc(m.Lit, func(a, b *screen.Line) int { return a.Dx() - b.Dx() })
-		} else if m.Shift != 0 {
-			t.settled, t.cue, t.form = m.screen, nil, t.form.Add(image.Pt(0, m.Shift))
+		if t.cues = nil; t.open.typing != nil || m.Pointer.Cover().Overlaps(t.form) {
+			t.spent = m.Pointer.Since
+		} else if m.Rest.Cover().Overlaps(t.form) {
+			t.spent = max(t.spent, m.Rest.Since)
 		}
-		return
 	}
-	if !acted && !t.attribute(m) {
-		return
+	changed := len(m.Came)+len(m.Went) > 0 && (acted || t.attribute(m))
+	if !acted {
+		t.form = t.form.Add(image.Pt(0, m.Shift))
 	}
-	if len(m.Came) > 0 || t.open.after == nil {
-		t.open.after = m.screen
+	if changed {
+		if t.open.until = m.At; len(m.Came) > 0 || t.open.after == nil {
+			t.open.after = m.screen
+		}
+		if t.replaces(m) {
+			t.form, t.typedLast, t.cues, t.open.loaded = image.Rectangle{}, image.Rectangle{}, nil, true
+		}
 	}
-	t.open.until, t.settled, t.cue = m.At, m.screen, nil
-	if t.replaces(m) {
-		t.form = image.Rectangle{}
+	if acted || changed || m.Shift != 0 {
+		t.settled = m.screen
 	}
+}
+
+// sift takes out of a small change what is no result: a link that is drawn anew as it is pointed at or left, and parts of drawings.
+func (t *Teller) sift(m *moment) {
+	if m.At-m.Pointer.Since < reaction*2/3 {
+		near := func(line *screen.Line) bool {
+			return line.Overlaps(m.Pointer.Cover().Inset(-t.now.Unit)) || line.Overlaps(m.Rest.Cover().Inset(-t.now.Unit))
+		}
+		m.Came, m.Went = slices.DeleteFunc(m.Came, near), slices.DeleteFunc(m.Went, near)
+	}
+	t.reader.Read(slices.Concat(m.Came, m.Went)...)
+	if len(m.Came) == 1 && len(m.Went) == 1 && pixels.Alike(m.Came[0].Rectangle, m.Went[0].Rectangle, 4) {
+		is, _ := m.Came[0].Text()
+		was, _ := m.Went[0].Text()
+		if digits.FindString(is) == digits.FindString(was) && levenshtein.ComputeDistance(is, was) <= 1+len(is)/5 {
+			_, part := pixels.Changed(t.now.Picture, m.screen.Picture, m.Came[0].Rectangle, pixels.Strong)
+			m.Came[0].LitAt = pixels.Middle(part).X
+			m.Lit, m.Came, m.Went = m.Came, nil, nil
+		}
+	}
+	illegible := func(line *screen.Line) bool { return !wellRead(line) }
+	m.Came, m.Went = slices.DeleteFunc(m.Came, illegible), slices.DeleteFunc(m.Went, illegible)
 }
 
 // forget leaves what came and went in an area out of the change.
@@ -168,7 +210,7 @@ func (t *Teller) replaces(m moment) bool {
 
 func (t *Teller) begin(m moment, name func(*deed)) {
 	t.close()
-	t.open = &deed{Action: Action{At: m.At}, before: t.now, until: m.At, name: name}
+	t.open, t.cues = &deed{Action: Action{At: m.At}, before: t.now, until: m.At, name: name}, nil
 }
 
 func (t *Teller) close() {
@@ -177,7 +219,9 @@ func (t *Teller) close() {
 	if path, moved := t.bar.read(t.reader); moved && d.Kind == Unexplained {
 		d.Kind, d.Value, d.Doubt = Navigate, path, "the address changed, and nothing was seen to change it"
 	}
-	if d.Kind == "" {
+	if d.Kind == Enter && t.last().Kind != Type {
+		d.Kind = Unexplained
+	} else if d.Kind == "" {
 		return
 	}
 	if d.after != nil {
@@ -190,9 +234,16 @@ func (t *Teller) close() {
 	t.story.Actions = append(t.story.Actions, d.Action)
 }
 
+// last returns the last action that is over, if any.
+func (t *Teller) last() Action {
+	if len(t.story.Actions) == 0 {
+		return Action{}
+	}
+	return t.story.Actions[len(t.story.Actions)-1]
+}
+
 func (t *Teller) nameStart(d *deed) {
 	t.reader.Read(d.after.Lines...)
-	t.story.Path, _ = t.bar.read(t.reader)
 	if heading := headingOf(d.after.Lines); heading != nil {
 		t.story.Heading, _ = heading.Text()
 	}

@@ -16,26 +16,25 @@ func (t *Teller) followTicking(m *moment) bool {
 	}
 	unit := t.now.Unit
 	for _, box := range pixels.Differences(t.settled.Picture, m.screen.Picture, pixels.Strong*2/3) {
-		if 3*box.Dy() < 2*unit || box.Dy() > 3*unit || 4*pixels.Gap(box.Dx(), box.Dy()) > box.Dy() || t.open.typing != nil && box.Overlaps(t.form) {
+		if 2*box.Dy() < unit || box.Dy() > 3*unit || 2*pixels.Gap(box.Dx(), box.Dy()) > box.Dy() || t.open.typing != nil && box.Overlaps(t.form) {
 			continue
 		}
-		core := box.Inset(box.Dy() / 4)
-		was, is := unevenness(t.settled, core), unevenness(m.screen, core)
-		empty := t.settled
-		if is < was {
-			empty = m.screen
+		label, later := labelOf(t.settled, box), labelOf(m.screen, box)
+		if label == nil || later == nil || pixels.Gap(later.Max.X, label.Max.X) > 3 {
+			continue
 		}
-		label := labelOf(t.settled, box)
-		// An empty box is even inside, and has an outline.
-		if label == nil || min(was, is) > 30 || max(was, is) < 60 || unevenness(empty, box.Inset(-box.Dy()/2)) < 12 {
+		kind := markOf(t.settled, m.screen, box)
+		// A list may grey out what is done, whatever its boxes look like. So may a page that is loading.
+		if kind == "" && !t.open.loaded && pixels.Gap(label.Look.Ground, later.Look.Ground) < 6 && 3*later.Look.Contrast() < 2*label.Look.Contrast() {
+			kind = Tick
+		}
+		if kind == "" {
 			continue
 		}
 		t.begin(*m, func(d *deed) {
 			t.reader.Read(label)
-			if d.Target, _ = label.Text(); d.Target == "" {
-				return
-			} else if d.Kind = Tick; is < was {
-				d.Kind = Untick
+			if d.Target, _ = label.Text(); d.Target != "" {
+				d.Kind = kind
 			}
 		})
 		t.form = box.Union(label.Rectangle)
@@ -45,12 +44,40 @@ func (t *Teller) followTicking(m *moment) bool {
 	return false
 }
 
-func unevenness(s *screen.Screen, area image.Rectangle) int { return pixels.Gap(pixels.Levels(s.Picture, area)) }
+// markOf tells whether a square box has got a mark or lost one. An empty box is even inside, and has an outline.
+func markOf(before, after *screen.Screen, box image.Rectangle) Kind {
+	core := box.Inset(box.Dy() / 4)
+	switch was, is := unevenness(before, core), unevenness(after, core); {
+	case 4*pixels.Gap(box.Dx(), box.Dy()) > box.Dy() || 3*box.Dy() < 2*before.Unit:
+	case was <= 16 && is >= 60 && outlined(before, box):
+		return Tick
+	case is <= 16 && was >= 60 && outlined(after, box):
+		return Untick
+	}
+	return ""
+}
+
+// outlined is true if there is an edge on each side of a box's middle.
+func outlined(s *screen.Screen, box image.Rectangle) bool {
+	middle := pixels.Middle(box)
+	return !slices.ContainsFunc([]image.Point{{1, 0}, {-1, 0}, {0, 1}, {0, -1}}, func(way image.Point) bool {
+		for far := range box.Dy() {
+			if at := middle.Add(way.Mul(far)); pixels.Gap(s.Picture.GrayAt(at.X, at.Y).Y, s.Picture.GrayAt(middle.X, middle.Y).Y) >= 10 {
+				return false
+			}
+		}
+		return true
+	})
+}
+
+func unevenness(s *screen.Screen, area image.Rectangle) int {
+	return pixels.Gap(pixels.Levels(s.Picture, area))
+}
 
 // labelOf returns the words to the right of a box.
 func labelOf(s *screen.Screen, box image.Rectangle) *screen.Line {
 	i := slices.IndexFunc(s.Lines, func(line *screen.Line) bool {
-		return line.Beside(box) && line.Min.X < box.Max.X+2*max(box.Dx(), line.Dy()) && line.Min.X > box.Min.X-box.Dx()/2 && line.Max.X > box.Max.X+2*box.Dx()
+		return line.Beside(box) && line.Min.X < box.Max.X+3*max(box.Dx(), line.Dy()) && line.Min.X > box.Min.X-box.Dx()/2 && line.Max.X > box.Max.X+2*box.Dx()
 	})
 	if i < 0 {
 		return nil

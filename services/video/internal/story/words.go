@@ -21,11 +21,13 @@ var (
 		"sign up", "register", "create account", "register", "join", "register", "delete", "remove", "basket", "cart",
 	)
 	sends    = regexp.MustCompile(`(?i)^(sign|log|save|submit|send|create|add|register|pay|continue|next|search|update|apply|confirm|post|ok\b|go\b)`)
+	command  = regexp.MustCompile(`(?i)^(add|buy|check ?out|choose|clear|close|continue|create|delete|edit|new|next|open|remove|save|show|upgrade|view)\b`)
 	backsOut = regexp.MustCompile(`(?i)^(cancel|reset|back|close|clear|discard)`)
 	secret   = regexp.MustCompile(`(?i)pass(word|code|phrase)|\bpin\b|secret|token`)
 	// volatile is what another run would show otherwise: times, dates, serial numbers.
 	volatile = regexp.MustCompile(`(?i)\d:\d\d|\d[/-]\d|\d{3}|#\d|\b(ago|now|today|yesterday|tomorrow|loading|saving|\w+day|\d+ ?m?s)\b|\b(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\w*\.? \d|\.\.\.|…`)
 	plain    = regexp.MustCompile(`^[\pL\d][\pL\d ,.!?:'’@$%&-]*$`)
+	digits   = regexp.MustCompile(`\d+`)
 	letters  = regexp.MustCompile(`\pL{3}`)
 	count    = regexp.MustCompile(`^(\pL.*\pL) \(?\d+\)?$`)
 )
@@ -53,9 +55,14 @@ func uncounted(name string) string {
 	return name
 }
 
+func hasWords(line *screen.Line) bool {
+	text, _ := line.Text()
+	return letters.MatchString(text)
+}
+
 func wellRead(line *screen.Line) bool {
-	text, confidence := line.Text()
-	return confidence >= legible && letters.MatchString(text)
+	_, confidence := line.Text()
+	return confidence >= legible && hasWords(line)
 }
 
 // headingOf returns the tallest of the lines that were well read, or the first of those that are about as tall.
@@ -68,28 +75,15 @@ func headingOf(lines []*screen.Line) (best *screen.Line) {
 	return best
 }
 
-// newLines returns those of after that are not on before at their size. Both have been read.
-func newLines(before, after *screen.Screen) []*screen.Line {
-	heights := map[string][]int{}
-	for _, line := range before.Lines {
-		text, _ := line.Text()
-		heights[fold(text)] = append(heights[fold(text)], line.Dy())
-	}
-	return slices.DeleteFunc(slices.Clone(after.Lines), func(line *screen.Line) bool {
-		text, _ := line.Text()
-		return text == "" || slices.ContainsFunc(heights[fold(text)], func(height int) bool { return 5*line.Dy() < 6*height && 5*height < 6*line.Dy() })
-	})
-}
-
 // result picks the most prominent words that a check could rely on. Words that were there already would prove nothing.
-func (t *Teller) result(d *deed) (best string) {
+func (t *Teller) result(d *deed) string {
 	t.reader.Read(slices.Concat(d.before.Lines, d.after.Lines)...)
 	var had strings.Builder
 	for _, line := range d.before.Lines {
 		text, _ := line.Text()
 		had.WriteString(" " + fold(text))
 	}
-	most := 0
+	var fit []*screen.Line
 	for _, line := range d.after.Lines {
 		text, confidence := line.Text()
 		field := d.after.FieldAround(line)
@@ -99,11 +93,20 @@ func (t *Teller) result(d *deed) (best string) {
 			strings.Contains(had.String(), fold(text)) || d.typing != nil && line.Overlaps(d.typing.field) || uncounted(text) != text {
 			continue
 		}
-		if score := 4*min(line.Dy(), 3*d.after.Unit) + 3*min(4, len(strings.Fields(text))) - 12*line.Min.Y/d.after.Picture.Rect.Dy(); score > most {
-			best, most = text, score
+		fit = append(fit, line)
+	}
+	prominence := func(line *screen.Line) int {
+		text, _ := line.Text()
+		return 4*min(line.Dy(), 3*d.after.Unit) + 3*min(4, len(strings.Fields(text))) - 30*line.Min.Y/d.after.Picture.Rect.Dy()
+	}
+	slices.SortStableFunc(fit, func(a, b *screen.Line) int { return prominence(b) - prominence(a) })
+	for _, line := range fit[:min(3, len(fit))] {
+		text, _ := line.Text()
+		if spelt, agreed := t.reader.Spell(line); spelt == text && agreed >= 0.8 {
+			return text
 		}
 	}
-	return best
+	return ""
 }
 
 // IsSecret is true of the name of a field whose value must not be written down, even if it was shown.
