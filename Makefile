@@ -20,7 +20,7 @@ export GOLANGCI_LINT_CACHE ?= $(TOOLS)/lint-cache
 
 export CGO_ENABLED := 0
 
-.PHONY: build setup servers demo cluster test chaos test-model race lint generate breaking bench bench-mesh bench-lists bench-video bench-healing fit-healing
+.PHONY: build setup servers demo cluster test chaos test-model race lint generate breaking bench bench-mesh bench-lists bench-video bench-loadlog bench-healing fit-healing
 
 build:
 	GOWORK=off go build -o bin/qamesh ./cmd/qamesh
@@ -76,6 +76,10 @@ bench-mesh: build servers
 # Records flows, and scores what is read back from the pixels. BENCH holds flags: see docs/video.md.
 bench-video: setup
 	@go run ./e2e/bench/video $(BENCH)
+
+# Measures the memory that qamesh perf takes for a k6 log of 1 GiB. BENCH holds flags: see docs/load-tests.md.
+bench-loadlog: build
+	@go run ./e2e/bench/loadlog -binary $(CURDIR)/bin/qamesh $(BENCH)
 
 # DATA is a file of labelled pages: see docs/healing-accuracy.md.
 bench-healing:
