@@ -1,3 +1,4 @@
+/* global addEventListener, document, sessionStorage */
 // Draws a pointer, since a browser's own recording has none: an arrow, or a see-through dot.
 (dot) => {
   addEventListener('DOMContentLoaded', () => {

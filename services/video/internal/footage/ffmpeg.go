@@ -27,8 +27,8 @@ const (
 )
 
 const (
-	// tick is the time between the frames that are looked at.
-	tick = 40 * time.Millisecond
+	// Tick is the time between the frames that are looked at.
+	Tick = 40 * time.Millisecond
 	// A picture with a side over widest is halved: it comes from a screen of double density.
 	widest = 2048
 )
@@ -71,13 +71,13 @@ func Open(ctx context.Context, ffmpeg, path string) (*Video, error) {
 
 // frames calls see with a frame for each tick. The frame is overwritten afterwards.
 func (v *Video) frames(ctx context.Context, see func(*image.Gray, time.Duration) error) error {
-	filter := fmt.Sprintf("fps=%d", time.Second/tick)
+	filter := fmt.Sprintf("fps=%d", time.Second/Tick)
 	for side := max(v.Size.X, v.Size.Y); side > widest; side /= 2 {
 		filter += ",scale=iw/2:ih/2:flags=area"
 	}
 	return v.run(ctx, []string{"-vf", filter, "-t", fmt.Sprint(Longest.Seconds()), "-c:v", "pgm", "-pix_fmt", "gray", "-f", "image2pipe"}, func(pictures *bufio.Reader) error {
 		var frame *image.Gray
-		for at := time.Duration(0); ; at += tick {
+		for at := time.Duration(0); ; at += Tick {
 			var width, height int
 			if _, err := fmt.Fscanf(pictures, "P5\n%d %d\n255\n", &width, &height); err != nil {
 				return nil // If this is not the end, ffmpeg says why.

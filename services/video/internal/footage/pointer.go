@@ -36,7 +36,7 @@ func (s Spot) Cover() image.Rectangle {
 
 const (
 	// restTime is how long a pointer stands still to be at rest.
-	restTime = 4 * tick
+	restTime = 4 * Tick
 	// A pointer is believed in after leastMoves, since a radio button's dot moves too.
 	leastMoves = 3
 	// longestStride is how far, in pixels, one that changes its shape may go in a frame.

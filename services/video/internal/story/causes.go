@@ -22,23 +22,29 @@ const (
 // attribute makes the open deed the one that caused a change. It returns false for a change that is of no account.
 func (t *Teller) attribute(m moment) bool {
 	since, replaces := m.At-t.open.until, t.replaces(m)
-	// Such is a toast that goes, or a tooltip.
-	slight := len(m.Came) == 0 && len(m.Went) <= 2 || len(m.Came)+len(m.Went) == 1
 	typed := t.open.typing != nil && !t.form.Empty()
-	if typed && !replaces && !t.open.typing.cleared && (since < burst || t.suggests(m) || m.Shift < -m.screen.Picture.Rect.Dy()/5) && m.Pointer.Since <= t.spent {
+	cleared := typed && t.open.typing.cleared
+	// Such is a toast that goes, or a tooltip.
+	slight := !cleared && (len(m.Came) == 0 && len(m.Went) <= 2 || len(m.Came)+len(m.Went) == 1)
+	scrolled := m.Shift < -m.screen.Picture.Rect.Dy()/5
+	if typed && !replaces && !cleared && (since < burst || t.suggests(m) || scrolled) && m.Pointer.Since <= t.spent {
+		t.open.typing.left = t.open.typing.left || scrolled
 		return true
+	} else if t.open.loaded && since <= footage.Tick && len(t.cues) == 0 {
+		return true // Every frame is new, as in a film.
 	} else if t.story.Pointer {
 		return t.attributeToPointer(m, typed, slight)
 	}
 	// What lights up as a page fills in is about to be clicked.
 	cued := len(t.cues) > 0 && (len(m.Lit) == 0 || len(m.Went) == 0 || since > loading)
 	switch {
-	case !cued && slight && !(typed && t.open.typing.cleared):
+	case !cued && slight:
 		return false
 	case t.open.after != nil && !typed && !replaces && (since < burst || since < loading && len(m.Went) <= len(m.Came)/2 && !cued):
 	default:
-		s := signs{t.cues, t.form, t.open.typing != nil, !replaces && since < loading && t.form.Empty() && t.open.loaded}
-		if t.begin(m, func(d *deed) { t.guess(d, s) }); m.Shift != 0 && len(m.Went) <= 2 && len(m.Lit) == 0 && len(s.cues) == 0 && s.form.Empty() {
+		s := signs{cues: t.cues, form: t.form, typed: t.open.typing != nil && !t.open.typing.left, early: !replaces && since < loading && t.form.Empty() && t.open.loaded}
+		t.begin(m, func(d *deed) { t.guess(d, s) })
+		if m.Shift != 0 && len(m.Went) <= 2 && len(m.Lit) == 0 && len(s.cues) == 0 && s.form.Empty() {
 			t.open.before = m.screen.Without(m.Came) // The control was scrolled to and clicked between two frames.
 		}
 	}
@@ -59,13 +65,16 @@ func (t *Teller) attributeToPointer(m moment, typed, slight bool) bool {
 		spot = m.Rest
 	}
 	line := t.under(spot)
-	fresh := spot.Since > t.spent && (spot.Since == m.Rest.Since || line != nil && (since > loading || t.replaces(m))) && !(typed && spot.Tip().In(t.form) && line == nil)
+	// A pointer that is still moving may only be passing over a page that fills in.
+	aimed := spot.Since == m.Rest.Since || line != nil && (since > loading || t.replaces(m))
+	inField := typed && spot.Tip().In(t.form) && line == nil
+	fresh := spot.Since > t.spent && aimed && !inField
 	switch {
 	case fresh && t.bar.holds(spot.Tip()):
 		t.spent = spot.Since
 		t.begin(m, t.nameNavigation)
 		t.open.absorbs = true
-	case slight && !(typed && t.open.typing.cleared) && (!fresh || line == nil || len(m.Came) == 0 && !slices.ContainsFunc(m.Went, line.SameAs)):
+	case slight && (!fresh || line == nil || len(m.Came) == 0 && !slices.ContainsFunc(m.Went, line.SameAs)):
 		return false
 	case fresh && (since >= reaction || t.replaces(m) && since >= burst):
 		t.spent = m.Pointer.Since

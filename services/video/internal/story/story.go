@@ -114,7 +114,10 @@ func (t *Teller) See(still footage.Still) error {
 		t.story.Pointer = t.story.Pointer || !still.Pointer.Box.Empty()
 		t.explain(moment{still, s, s.Follow(t.now, still.Pointer.Cover(), still.Rest.Cover())})
 	}
-	t.now, t.bar.picture = s, still.Picture
+	// A later address may be the next page's, which shows before that page does.
+	if t.now = s; still.At-t.open.until < 2*reaction {
+		t.bar.picture = still.Picture
+	}
 	return t.reader.Err
 }
 

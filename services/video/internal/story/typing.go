@@ -17,20 +17,20 @@ type typing struct {
 	was, value []*screen.Line
 	edits      int
 	// cleared is set while the field is back as it was, as after Enter in one that adds to a list.
-	cleared, arrow bool
+	cleared bool
+	// arrow is set for a dropdown, and left once the page has been scrolled on from the field.
+	arrow, left bool
 }
 
 // followTyping reports whether a field's value changed, and takes fields out of the change.
 func (t *Teller) followTyping(m *moment) bool {
-	if ty := t.open.typing; ty != nil && t.form == ty.field && t.retype(m, ty) {
-		return true
-	}
+	retyped := t.open.typing != nil && t.form == t.open.typing.field && t.retype(m, t.open.typing)
 	if t.story.Pointer && m.At == m.Pointer.Since {
-		return false // What a moving pointer lights up or uncovers is not typed.
+		return retyped // What a moving pointer lights up or uncovers is not typed.
 	}
 	field := t.editedField(m)
 	if field.Empty() {
-		return false
+		return retyped
 	}
 	moved := field.Add(image.Pt(0, m.Shift))
 	if d := t.open; d.typing == nil && d.after != nil && d.Tip.In(field) {
