@@ -20,7 +20,7 @@ export GOLANGCI_LINT_CACHE ?= $(TOOLS)/lint-cache
 
 export CGO_ENABLED := 0
 
-.PHONY: build setup servers demo cluster test chaos test-model test-export measure-gitea race lint generate breaking bench bench-mesh bench-lists bench-loadlog bench-healing fit-healing
+.PHONY: build setup servers demo cluster test chaos test-model test-export measure-gitea race lint generate breaking bench bench-mesh bench-lists bench-video bench-loadlog bench-healing fit-healing
 
 build:
 	GOWORK=off go build -o bin/qamesh ./cmd/qamesh
@@ -80,6 +80,10 @@ bench-lists: setup
 # Measures the mesh with a stand-in for the browser. BENCH holds flags and parts: see docs/operations.md.
 bench-mesh: build servers
 	@go run ./e2e/bench/mesh -binary $(CURDIR)/bin/qamesh $(BENCH)
+
+# Records flows, and scores what is read back from the pixels. BENCH holds flags: see docs/video.md.
+bench-video: setup
+	@go run ./e2e/bench/video $(BENCH)
 
 # Measures the memory that qamesh perf takes for a k6 log of 1 GiB. BENCH holds flags: see docs/load-tests.md.
 bench-loadlog: build
