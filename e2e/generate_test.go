@@ -23,7 +23,7 @@ func TestExploringProposesFlowsAndChangesNothing(t *testing.T) {
 	base := site(t, map[string]any{
 		"/{$}": `<h1>Home</h1><a href=/join>Join us</a> <a href=/account>Account</a> <a href=/gone>Old</a> <a href=/private>Private</a> <a href="` + elsewhere + `">Partner</a>
 			<a href=/out>Log out</a> <a href=/items/1/delete>x</a> <a href="/go?token=abc">Go</a> <a href=/report.pdf>Report</a> <button onclick="fetch('/out')">Refresh</button>`,
-		"GET /join": `<h1>Join</h1><form method=post novalidate><label>Email <input name=email required></label><button>Send</button></form>`,
+		"GET /join": `<h1>Join</h1><form method=post novalidate><label>Email <input name=email type=email required></label><button>Send</button></form>`,
 		"GET /account": `<h1>It's "yours"</h1><form method=post><label>Password <input type=password required></label><button>Delete account</button></form>
 			<form method=post><label>Nickname <input></label><button>Save</button></form>`,
 		"/private": func(w http.ResponseWriter, r *http.Request) { http.Redirect(w, r, "/join", http.StatusFound) },

@@ -55,7 +55,7 @@ func TestComposeRunsEachServiceAndEachEdge(t *testing.T) {
 	}
 	for _, name := range services(t) {
 		c, target := all[name], "slim"
-		if name == "browser-host" {
+		if name == "browser-host" || name == "video" {
 			target = "browser"
 		}
 		assert.Equal(t, []string{"serve", name}, texts(c.Get("command")))
@@ -112,9 +112,9 @@ func TestAServiceGetsOnlyTheSecretsThatItNeeds(t *testing.T) {
 		"QAMESH_REDIS_URL":       services(t),
 		"QAMESH_RPC_TOKEN":       services(t),
 		"QAMESH_DATABASE_URL":    {"gateway", "coordinator"},
-		"QAMESH_SEALING_KEY":     {"gateway", "browser-host"},
+		"QAMESH_SEALING_KEY":     {"gateway", "browser-host", "ticket", "figma"},
 		"QAMESH_ENCRYPTION_KEYS": {"gateway"},
-		"AWS_SECRET_ACCESS_KEY":  {"gateway", "coordinator", "browser-host", "verification"},
+		"AWS_SECRET_ACCESS_KEY":  {"gateway", "coordinator", "browser-host", "verification", "testgen", "ticket", "figma", "apispec", "video", "codegen", "performance"},
 	} {
 		got := slices.DeleteFunc(services(t), func(name string) bool { return !all[name].Get("environment." + setting).Exists() })
 		assert.ElementsMatch(t, want, got, setting)

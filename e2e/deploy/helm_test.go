@@ -72,7 +72,7 @@ func TestEachServiceHasADeploymentABudgetAndAPolicy(t *testing.T) {
 	for name, deployment := range all["Deployment"] {
 		pod, c := deployment.Get("spec.template.spec"), container(deployment)
 		assert.Equal(t, []string{"serve", name}, texts(c.Get("args")))
-		assert.Equal(t, name == "browser-host", strings.HasPrefix(c.Get("image").Str, "qamesh-browser:"), name)
+		assert.Equal(t, name == "browser-host" || name == "video", strings.HasPrefix(c.Get("image").Str, "qamesh-browser:"), name)
 		assert.Positive(t, deployment.Get("spec.replicas").Int(), name)
 		assert.Contains(t, all["ServiceAccount"], strings.TrimPrefix(pod.Get("serviceAccountName").Str, "qa-qamesh-"))
 

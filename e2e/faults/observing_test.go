@@ -58,14 +58,14 @@ func receiveTraces(t *testing.T) *receiver {
 	return r
 }
 
-// A flow that is healed and then fails needs every service.
+// A flow that is healed and then fails needs every service but the generators.
 func (w *world) tracesAnExecution(t *testing.T) {
 	f, err := w.healed()
 	require.NoError(t, err)
 	w.judge(t, f)
 	id := f.execution.Get("trace_id").Str
 	require.Len(t, id, 32)
-	for _, service := range w.Services() {
+	for _, service := range append(agents, gateway, coordinator, host) {
 		require.NoError(t, await(func() error {
 			_, has := w.traces.seen.Load(id + " qamesh-" + service)
 			return unless(has, "the trace has no span of %s", service)

@@ -12,7 +12,7 @@ import (
 )
 
 // namedPassword finds one in a sentence that is no step.
-var namedPassword = regexp.MustCompile(`(?i)\b(?:pass(?:word|code|phrase)|pwd|token|api key)(?: is| of|:| =)? +['"‘“\x60]?([^\s'"’”\x60]*[^\s'"’”\x60.,;])`)
+var namedPassword = regexp.MustCompile(`(?i)\b(?:(?:pass(?:word|code|phrase)|pwd|token|api key)(?:(?: is| of)? +| *[:=] *)|(?:as|with|credentials:?) \S+? ?/ ?)['"‘“\x60]?([^\s'"’”\x60]*[^\s'"’”\x60.,;])`)
 
 // Passwords returns those that texts spell out, the longest first.
 func Passwords(texts []string) (found []string) {

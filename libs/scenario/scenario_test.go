@@ -2,6 +2,7 @@ package scenario
 
 import (
 	"cmp"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -29,5 +30,17 @@ func TestQuotedTextStaysText(t *testing.T) {
 		typed := found[0].GetInteract().GetGesture().GetFill()
 		assert.Empty(t, flow.Variables(typed), text)
 		assert.Equal(t, cmp.Or(want, text), flow.Expand(typed, nil))
+	}
+}
+
+func TestPasswordsAreMasked(t *testing.T) {
+	for _, text := range []string{
+		"Type Zq8!aaab in the Password field", `With password="Zq8!aaab" they get in`, "With password:Zq8!aaab they get in",
+		"Anyone whose password is Zq8!aaab.", "Get in with bob/Zq8!aaab and wait", `Get in as "bob" / "Zq8!aaab"`,
+	} {
+		assert.Equal(t, strings.Replace(text, "Zq8!aaab", "⟦password⟧", 1), Masked([]string{text})[0])
+	}
+	for _, text := range []string{"The password must be long", "Start with /orders/2024"} {
+		assert.Equal(t, text, Masked([]string{text})[0])
 	}
 }

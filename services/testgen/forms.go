@@ -1,7 +1,6 @@
 package testgen
 
 import (
-	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -82,9 +81,12 @@ func (f form) having(word string) []match.Region {
 	return slices.DeleteFunc(slices.Clone(f.fields), func(field match.Region) bool { return !strings.Contains(f.kindOf(field), word) })
 }
 
+// isSearch is not true of a field such as "Saved search name".
 func (f form) isSearch() bool {
-	return len(f.fields) == 1 && (len(f.having("search")) == 1 || f.submit.Node != nil && strings.EqualFold(f.Name(f.submit), "search"))
+	return len(f.fields) == 1 && (f.fields[0].GetRole() == "searchbox" || searches.MatchString(f.Name(f.fields[0])) && f.submit.Node == nil || f.submit.Node != nil && searches.MatchString(f.Name(f.submit)))
 }
+
+var searches = regexp.MustCompile(`(?i)^search\b`)
 
 var signsIn = regexp.MustCompile(`(?i)^(log|sign) ?(in|on)$`)
 
@@ -105,22 +107,25 @@ func (f form) trials() (all []trial) {
 			all = append(all, trial{name, append([]string{f.opening()}, steps...)})
 		}
 	}
-	if f.isSearch() {
+	if isDestructive(f.name() + " " + f.Signals(f.fields[0]).GetSection() + " " + f.landed) {
+		return nil
+	} else if f.isSearch() {
 		add("finds nothing for nonsense", f.typing("zzqxnomatch", f.fields[0]), "Press Enter")
 		return all
-	} else if f.submit.Node == nil || f.submit.GetDisabled() || isDestructive(f.name()+" "+f.Signals(f.submit).GetSection()+" "+f.landed) {
+	}
+	lacking := slices.DeleteFunc(slices.Clone(f.fields), func(field match.Region) bool {
+		return !field.GetRequired() || field.GetValue() != "" || field.GetValueHidden()
+	})
+	isLogin := len(f.fields) == 2 && len(f.having("password")) == 1 && signsIn.MatchString(f.name())
+	if f.submit.Node == nil || f.submit.GetDisabled() || !isLogin && len(lacking) == 0 {
 		return nil
 	}
-	send, isLogin := f.stepFor("Click %s", f.submit), len(f.fields) == 2 && len(f.having("password")) == 1 && signsIn.MatchString(f.name())
-	if !isLogin && !slices.ContainsFunc(f.fields, func(field match.Region) bool {
-		return field.GetRequired() && field.GetValue() == "" && !field.GetValueHidden()
-	}) {
-		return nil
-	}
+	send := f.stepFor("Click %s", f.submit)
 	add("refuses an empty form", send)
-	if isLogin {
+	// A field for "email or user name" would take anything.
+	if emails := f.having("email"); isLogin {
 		add("refuses an unknown user", f.typing("{unique_email}", f.fields[0]), f.typing("Wrong-{random_digits}", f.fields[1]), send)
-	} else if emails := f.having("email"); len(emails) > 0 {
+	} else if len(emails) > 0 && (emails[0].GetAttributes()["type"] == "email" || len(lacking) > 1) {
 		add("refuses a malformed email", f.typing("not-an-email", emails[0]), send)
 	}
 	return all
@@ -166,7 +171,10 @@ func (f form) propose(app *site, out *result) {
 	}
 }
 
-var complaint = regexp.MustCompile(`(?i)\b(no|not|none|nothing|must|required|invalid|valid|wrong|incorrect|enter|missing|empty|error|failed|sorry|please|cannot)\b|n['’]t\b`)
+var (
+	complaint = regexp.MustCompile(`(?i)\b(no|not|none|nothing|must|required|invalid|valid|wrong|incorrect|enter|fill|missing|empty|error|failed|sorry|cannot)\b|n['’]t\b`)
+	thanks    = regexp.MustCompile(`(?i)\b(thanks?|success\w*|welcome|sent|saved|created|subscribed)\b`)
+)
 
 // refusal returns checks for the signs that a trial was turned down.
 func (f form) refusal(visit *testgenv1.Visit) (checks []string, problem string) {
@@ -177,20 +185,21 @@ func (f form) refusal(visit *testgenv1.Visit) (checks []string, problem string) 
 	after := &stop{Page: match.Index(visit.GetPage())}
 	for _, line := range after.Lines(after.Whole()) {
 		line = strings.TrimSpace(line)
-		if len(checks) < mostMessages && len(line) <= longestName && complaint.MatchString(line) && !strings.ContainsAny(line, "@⟦") && f.Position(f.Whole(), line) < 0 {
+		if len(checks) < mostMessages && len(line) <= longestName && complaint.MatchString(line) && !thanks.MatchString(line) && !strings.ContainsAny(line, "@⟦") && f.Position(f.Whole(), line) < 0 {
 			checks = append(checks, "Verify "+scenario.Quote(line)+" is shown")
 		}
 	}
-	// The browser's own message is not in the page, but it puts the focus on the field.
+	// The browser's own message is not in the page, but it moves the focus to the field.
 	for _, field := range after.controls(match.ToType) {
-		if checks == nil && !f.isSearch() && after.GetUrl() == f.GetUrl() && field.GetFocused() {
-			checks = append(checks, cmp.Or(after.stepFor("Verify %s is focused", field), "Verify the URL is "+f.landed))
+		hadFocus := func(was match.Region) bool { return was.GetFocused() && f.Name(was) == after.Name(field) }
+		if check := after.stepFor("Verify %s is focused", field); checks == nil && check != "" && !f.isSearch() && after.GetUrl() == f.GetUrl() && field.GetFocused() && !slices.ContainsFunc(f.fields, hadFocus) {
+			checks = append(checks, check)
 		}
 	}
 	if checks == nil && f.isSearch() {
 		return nil, "The page said nothing new to check for."
 	} else if checks == nil {
-		return nil, "Nothing on the page said that it was turned down, which may be a bug."
+		return nil, "Nothing on the page showed that it was turned down. Either the browser did that, or it was accepted."
 	}
 	return checks, ""
 }

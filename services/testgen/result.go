@@ -55,7 +55,7 @@ func (r *result) add(d *draft) {
 	}
 	mask := strings.NewReplacer()
 	if d.GetProse() {
-		mask = scenario.Mask(scenario.Passwords(d.source))
+		mask = scenario.Mask(scenario.Passwords(slices.Concat(d.source, d.GetNotes(), []string{d.GetName()})))
 	}
 	line := func(text string, most int) string { return digest.Clip(scenario.Line(mask.Replace(text)), most) }
 	s := &corev1.Scenario{Origin: line(d.GetOrigin(), longestLine), Steps: d.GetSteps(), After: d.GetAfter()}

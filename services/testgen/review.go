@@ -105,7 +105,8 @@ var describedValue = regexp.MustCompile(`(?i)\b(with|types?|enters?|selects?|cho
 // describesData is true of "with a short password", which leaves the data to be made up.
 func describesData(step string, found []*corev1.Instruction) bool {
 	_, rest := grammar.Quotes(step)
-	return slices.ContainsFunc(found, func(in *corev1.Instruction) bool { return in.GetInteract() != nil }) && describedValue.MatchString(rest) && !strings.Contains(rest, "¤")
+	at := describedValue.FindStringIndex(rest)
+	return at != nil && !strings.Contains(rest[at[1]:], "¤") && slices.ContainsFunc(found, func(in *corev1.Instruction) bool { return in.GetInteract() != nil || in.GetCheck().GetNegated() })
 }
 
 // isFigurative is true of "the order is saved", which is checked as if the page said so.

@@ -111,7 +111,7 @@ func (s *site) retrace() {
 			found := &stop{address: s.addressOf(to), depth: at.depth + 1, from: at, link: link}
 			switch kind := fmt.Sprint(ids.ReplaceAllString(to.Path, "/0"), slices.Sorted(maps.Keys(to.Query()))); {
 			case found.address == "" || known[identity(found.address)] || isDownload(to):
-			case isDestructive(at.Name(link)+" "+to.RequestURI()) || oneTimeLink.MatchString(to.RawQuery):
+			case isDestructive(strings.Join([]string{at.Name(link), to.Path, to.RawQuery, to.Fragment}, " ")) || oneTimeLink.MatchString(to.RawQuery):
 				s.avoided = append(s.avoided, fmt.Sprintf("%s (%s)", cmp.Or(at.Name(link), "a link"), to.Path))
 			case len(queue) == s.most || found.depth > deepestLink || alike[kind] == mostAlike:
 				s.cut = true

@@ -107,7 +107,7 @@ func taskOf(task string) *corev1.Scenario {
 		}
 	}
 	// A first line such as "Sign up:" or "# Sign up" is the name.
-	if title := strings.Trim(s.GetName(), "#: "); title != s.GetName() && len(s.GetSteps()) > 1 {
+	if title := strings.Trim(s.GetName(), "#: "); title != s.GetName() && len(s.GetSteps()) > 1 && (s.GetName()[0] == '#' || !strings.ContainsAny(title, `/'"‘“`)) {
 		s.Name, s.Steps = title, s.Steps[1:]
 	}
 	return s

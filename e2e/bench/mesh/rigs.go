@@ -9,6 +9,7 @@ import (
 	"net"
 	"net/url"
 	"os"
+	"slices"
 	"time"
 
 	"go.opentelemetry.io/otel/trace/noop"
@@ -68,6 +69,11 @@ func embedded(ctx context.Context, dir string, work func(rig) error) error {
 // clustered runs the compose file's topology, with the stand-in in this process.
 func clustered(ctx context.Context, options cluster.Options, work func(rig) error) (err error) {
 	options.Replicas, options.Variables = map[string]int{fleet.BrowserHost: 0}, map[string]string{"QAMESH_LOG_LEVEL": "warn"}
+	for _, name := range mesh.Names() {
+		if !slices.Contains(mesh.ForFlows(), name) && name != "gateway" {
+			options.Replicas[name] = 0
+		}
+	}
 	options.Env["gateway"] = []string{"QAMESH_RATE_LIMIT=1000000", "QAMESH_QUEUE_LIMIT=1000000"}
 	r := rig{host: &standIn{}}
 	if r.cluster, err = cluster.Start(options); err != nil {
