@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/qamesh/qamesh/libs/address"
 	"github.com/qamesh/qamesh/libs/batch"
 	"github.com/qamesh/qamesh/libs/flow"
 	codegenv1 "github.com/qamesh/qamesh/libs/gen/qamesh/codegen/v1"
@@ -33,6 +34,9 @@ func Request(framework codegenv1.Framework, suite batch.Selection, run intake.Ru
 		if prepared.Mistakes != nil {
 			return nil, nil, errors.Join(prepared.Mistakes...)
 		}
+		if err := checkBase(prepared.Flow); err != nil {
+			return nil, nil, err
+		}
 		source := &codegenv1.Source{Flow: prepared.Flow, Variables: prepared.Variables, Login: numbers[suite.Logins[each]], Secrets: names.of(prepared)}
 		source.Part, source.HandedOn = partOf(suite, each)
 		req.Sources, exported[memory.FlowName(prepared.Flow)] = append(req.Sources, source), true
@@ -46,6 +50,17 @@ func Request(framework codegenv1.Framework, suite batch.Selection, run intake.Ru
 		}
 	}
 	return req, slices.Compact(warnings), nil
+}
+
+// checkBase lets a variable stand in the base URL, since the exported tests may be given it.
+func checkBase(f *corev1.Flow) error {
+	base := f.GetBaseUrl()
+	if base == "" || flow.Variables(base) != nil && !strings.Contains(base, "@") {
+		return nil
+	} else if err := address.CheckBase(base); err != nil {
+		return flow.Fault(f, 0, "change base_url, or pass --base-url", "%v", err)
+	}
+	return nil
 }
 
 func partOf(suite batch.Selection, f *corev1.Flow) (_ codegenv1.Part, handedOn []string) {

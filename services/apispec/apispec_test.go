@@ -112,6 +112,46 @@ func TestWhatCannotBeTestedIsListed(t *testing.T) {
 	assert.Contains(t, reasons(given), "DELETE /members/{id}")
 }
 
+const posts = `openapi: 3.0.1
+paths:
+  /posts:
+    get:
+      parameters: [{name: pageable, in: query, required: true, schema: {type: object, properties: {page: {type: integer}, size: {type: integer}}}}%s]
+      responses: {200: {}}
+    post:
+      requestBody: &body {content: {application/json: {schema: %s}}}
+      responses: {201: {content: {application/json: {schema: {properties: {id: {type: integer}}}}}}}
+  /posts/{id}:
+    parameters: [{name: id, in: path, schema: {type: integer}}]
+    get: {responses: {200: {content: {application/json: {schema: %s}}}}}
+    patch: {requestBody: *body, responses: {200: {}}}
+`
+
+func TestAnUpdateIsReadBackThroughAWrapper(t *testing.T) {
+	const flat, wrapped = "{properties: {title: {type: string}}}", "{properties: {post: {properties: {title: {type: string}}}}}"
+	for _, each := range []struct{ body, answer, want string }{
+		{wrapped, flat, "The response field 'title' is 'qa"},
+		{flat, wrapped, "The response field 'post.title' is 'qa"},
+		{wrapped, "{}", "No field that PATCH /posts/{id} sends could be checked"},
+	} {
+		a, err := ofText(t, fmt.Sprintf(posts, "", each.body, each.answer))
+		require.NoError(t, err)
+		assert.Contains(t, written(t, a, "PATCH /posts/{id} works"), each.want)
+	}
+}
+
+func TestARefusalDiffersFromItsTwin(t *testing.T) {
+	a, err := ofText(t, fmt.Sprintf(posts, ", {name: q, in: query, required: true, example: mug}", "{}", "{}"))
+	require.NoError(t, err)
+	assert.Equal(t, "GET /posts\nThe response status is 400 or 422\nGET /posts?q=mug\nThe response status is 200", written(t, a, "GET /posts refuses a request without q"))
+}
+
+func TestALimitInQuotesIsRead(t *testing.T) {
+	a, err := ofText(t, fmt.Sprintf(posts, `, {name: top, in: query, schema: {type: integer, maximum: "40"}}`, "{}", "{}"))
+	require.NoError(t, err)
+	assert.Contains(t, written(t, a, "GET /posts refuses top above 40, and takes it at the limit"), "GET /posts?top=41")
+}
+
 func TestBadInputIsRefused(t *testing.T) {
 	bomb := "a0: &a0 [x, x]\n"
 	for i := range 40 {

@@ -146,6 +146,7 @@ func BenchmarkLongestText(b *testing.B) {
 	for name, parts := range map[string][2]string{
 		"criteria": {"AC:\n", "- I see **A**\n"}, "givens": {"AC:\n", "Given a\n"}, "whens": {"Preconditions:\n", "When a\n\n"}, "steps": {"Steps:\n", "1. a\nExpected: b\n"},
 		"rows": {"When <a>\nThen <b>\n|a|b|\n", "|1|2|\n"}, "tables": {"Steps:\n", "1. a\n\n|a|\n\n"}, "wiki": {"h1. AC\n", "*a _b -c {{d [e "}, "marks": {"AC:\n- Given ", "“a «b <c "}, "emphasis": {"", "*a _b ~~c\n"}, "brackets": {"", "[a]("}, "quotes": {"", "> "},
+		"gaps": {"Scenario: a\n", "Given a\nB\nB\nB\n# c\n"},
 	} {
 		text := []byte(parts[0] + strings.Repeat(parts[1], (tracker.MostText-len(parts[0]))/len(parts[1])))
 		b.Run(name, func(b *testing.B) {

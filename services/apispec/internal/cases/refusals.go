@@ -75,14 +75,19 @@ func (s *script) refuse(r refusal) {
 
 func (s *script) refusals(c *call) (all []refusal) {
 	slots := slices.DeleteFunc(s.slots(c), func(each slot) bool { return each.loose })
-	all = append(all, missing(c, slots), wrongTypes(c, slots), withoutCredentials(c))
-	return slices.DeleteFunc(append(all, s.boundaries(c, slots)...), func(r refusal) bool { return len(r.calls) == 0 })
+	all = append(all, s.missing(c, slots), wrongTypes(c, slots), withoutCredentials(c))
+	return slices.DeleteFunc(append(all, s.boundaries(c, slots)...), func(r refusal) bool {
+		return len(r.calls) == 0 || slices.ContainsFunc(r.calls, func(each *call) bool { return s.isSame(each, r.control) })
+	})
 }
 
-func missing(c *call, slots []slot) refusal {
+// isSame is true if two calls send one request, as they do with and without an empty object in the query.
+func (p *plan) isSame(a, b *call) bool { return p.request(a) == p.request(b) }
+
+func (p *plan) missing(c *call, slots []slot) refusal {
 	r, names := refusal{tag: "missing-field", statuses: invalid, control: c}, []string{}
 	for _, each := range slots {
-		if each.required && at(c.values, each.path) != nil && len(names) < mostMissing {
+		if each.required && at(c.values, each.path) != nil && len(names) < mostMissing && !p.isSame(c.changed(each.path, nil), c) {
 			r.calls, names = append(r.calls, c.changed(each.path, nil)), append(names, each.String())
 		}
 	}

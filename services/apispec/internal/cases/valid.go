@@ -97,6 +97,9 @@ func (s *script) readBack(c *call, key string) {
 	const mostFields = 4
 	read := s.aside("GET", key)
 	if read == nil {
+		if isUpdate(c.op) {
+			s.note("Nothing reads back what %s sends, so this passes even if nothing is stored.", c.op)
+		}
 		return
 	}
 	s.add("%s", s.request(read))
@@ -104,15 +107,37 @@ func (s *script) readBack(c *call, key string) {
 	result, checked := s.result(read.op), 0
 	for _, each := range s.slots(c) {
 		sent := at(c.values, each.path)
-		// The answer may have an envelope that the request has not.
-		for _, path := range [][]string{each.path[1:], slices.Concat([]string{"data"}, each.path[1:])} {
-			if each.path[0] == "body" && isKept(sent, each) && checked < mostFields && s.has(result, path) && s.within(result, path).kind() == each.shape.kind() {
+		if each.path[0] != "body" || !isKept(sent, each) || checked == mostFields {
+			continue
+		}
+		for _, path := range s.places(each.path[1:], s.shape(c.body), result) {
+			if s.has(result, path) && s.within(result, path).kind() == each.shape.kind() {
 				s.checkField(path, sent)
 				checked++
 				break
 			}
 		}
 	}
+	if checked == 0 && c.values["body"] != nil {
+		s.note("No field that %s sends could be checked in the answer of %s, so this passes even if nothing is stored.", c.op, read.op)
+	}
+}
+
+// places lists where an answer may have a field of a body, since either may be wrapped in a key that the other lacks.
+func (p *plan) places(field []string, body, result *Shape) (all [][]string) {
+	fields, envelopes := [][]string{field}, [][]string{nil, {"data"}}
+	if len(body.Properties) == 1 && len(field) > 1 {
+		fields = append(fields, field[1:])
+	}
+	if len(result.Properties) == 1 {
+		envelopes = append(envelopes, sortedKeys(result.Properties))
+	}
+	for _, each := range fields {
+		for _, envelope := range envelopes {
+			all = append(all, slices.Concat(envelope, each))
+		}
+	}
+	return all
 }
 
 // isKept is true for a value that an API has no reason to hide or to rewrite.

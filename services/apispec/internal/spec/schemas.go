@@ -2,6 +2,7 @@ package spec
 
 import (
 	"maps"
+	"math"
 	"reflect"
 	"slices"
 	"strconv"
@@ -73,9 +74,13 @@ func (r *reader) fill(s *openapi3.Schema, n node) {
 	raw := n.object()
 	own := pick[string](object{}, raw, "format", "pattern", "description")
 	pick[bool](own, raw, "nullable", "readOnly", "writeOnly", "uniqueItems", "exclusiveMinimum", "exclusiveMaximum")
-	pick[float64](own, raw, "minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf")
+	for _, key := range []string{"minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf"} {
+		if bound, is := number(raw[key]); is {
+			own[key] = bound
+		}
+	}
 	for _, key := range []string{"minLength", "maxLength", "minItems", "maxItems"} {
-		if count, is := raw[key].(float64); is && 0 <= count && count < 1<<53 {
+		if count, is := number(raw[key]); is && 0 <= count && count < 1<<53 {
 			own[key] = int64(count)
 		}
 	}
@@ -90,6 +95,16 @@ func (r *reader) fill(s *openapi3.Schema, n node) {
 	r.fillParts(s, n)
 }
 
+// number also reads one that was put in quotes.
+func number(value any) (float64, bool) {
+	if text, is := value.(string); is {
+		n, err := strconv.ParseFloat(text, 64)
+		return n, err == nil && !math.IsNaN(n) && !math.IsInf(n, 0)
+	}
+	n, is := value.(float64)
+	return n, is
+}
+
 func fillType(s *openapi3.Schema, raw object) {
 	named := append(texts(raw["type"]), as[string](raw["type"]))
 	if slices.Contains(named, "file") || raw["contentMediaType"] != nil && raw["contentEncoding"] == nil {
@@ -102,8 +117,8 @@ func fillType(s *openapi3.Schema, raw object) {
 	if s.Type.Is("string") {
 		s.Enum = slices.Clone(s.Enum)
 		for i, each := range s.Enum {
-			if number, is := each.(float64); is {
-				s.Enum[i] = strconv.FormatFloat(number, 'f', -1, 64)
+			if n, is := each.(float64); is {
+				s.Enum[i] = strconv.FormatFloat(n, 'f', -1, 64)
 			}
 		}
 	}

@@ -1,10 +1,13 @@
 package extract
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/qamesh/qamesh/libs/digest"
+	"github.com/qamesh/qamesh/libs/scenario"
 	"github.com/qamesh/qamesh/services/ticket/internal/richtext"
 )
 
@@ -14,23 +17,31 @@ func (r *reader) statements(s section) {
 	if s.amongCriteria {
 		kind = aCriterion
 	}
+	// loose is a Given that led to nothing, and own is set once this section has given a scenario.
+	loose, own := false, false
 	for len(blocks) > 0 {
 		b, used := blocks[0], 1
-		if m := titled.FindStringSubmatch(b.Text); m != nil && !opening.MatchString(b.Text) && isGherkin([]block{{Text: m[2]}}) {
+		if isTitled(b.Text) {
+			m := titled.FindStringSubmatch(b.Text)
 			title, blocks[0].Text = m[1], m[2]
 		}
-		steps, n := readScenario(blocks, title != "")
+		steps, n := readScenario(blocks, title != "", s.role == named)
 		switch {
 		case b.Kind == richtext.Table:
 			r.table(b.Rows, s)
 		case hasPart(steps, then):
-			r.hold(draft{name: title, origin: r.next(kind), steps: steps})
-			title, used = "", n
+			d := draft{name: title, origin: r.next(kind), steps: steps, isGherkin: true, hasTable: n < len(blocks) && blocks[n].Kind == richtext.Table}
+			if loose && !hasPart(steps, given) {
+				d.fault = "Other text parts it from its Given."
+			}
+			r.hold(d)
+			title, used, loose, own = "", n, false, true
 		case n > 0 && (s.amongCriteria || hasPart(steps, given) && hasPart(steps, when)):
-			r.hold(draft{name: title, origin: r.next(kind), steps: openEnded(steps)})
-			title, used = "", n
+			r.hold(draft{name: title, origin: r.next(kind), steps: openEnded(steps), isGherkin: true})
+			title, used, own = "", n, true
 		case n > 0 || b.Text == "":
-			used = max(1, n)
+			used, loose = max(1, n), loose || hasPart(steps, given)
+		case (own || len(s.blocks)-len(blocks) <= 1) && r.cutsOff(b):
 		case s.amongCriteria && stray.MatchString(b.Text):
 			r.omit("", b.Text, "It is the end of a scenario whose start was not found.")
 		case namesScenario(b, blocks[1:]):
@@ -43,6 +54,15 @@ func (r *reader) statements(s section) {
 }
 
 var stray = regexp.MustCompile(`(?i)^(then|and|but)\b`)
+
+// cutsOff rules out the scenario in hand if b is a later step of it.
+func (r *reader) cutsOff(b block) bool {
+	if r.held == nil || !r.held.isGherkin || !stray.MatchString(b.Text) {
+		return false
+	}
+	r.held.fault = cmp.Or(r.held.fault, "Other text parts it from its step "+scenario.Quote(digest.Clip(b.Text, longestName))+".")
+	return true
+}
 
 // openEnded is for steps with no Then, whose last may hold the result too: "When I save, a message is shown".
 func openEnded(steps []step) []step {
@@ -70,7 +90,7 @@ func (r *reader) criterion(blocks []block) (used int) {
 	short := true
 	for used = 1; used < len(blocks) && blocks[used].Kind != richtext.Table; used++ {
 		b := blocks[used]
-		if inItem := head.Kind == richtext.Item && b.Kind == richtext.Line && b.Level == head.Level; !inItem && (b.Level <= head.Level || head.Kind != richtext.Item && !leads) {
+		if inItem := head.Kind == richtext.Item && b.Kind == richtext.Line && b.Level == head.Level; !inItem && (b.Level <= head.Level || head.Kind != richtext.Item && !leads && !head.Bold) {
 			break
 		} else if b.Text != "" {
 			under, short = append(under, b.Text), short && len(strings.Fields(b.Text)) <= 3
@@ -84,7 +104,7 @@ func (r *reader) criterion(blocks []block) (used int) {
 		}
 	case len(under) > 0 && leads && short:
 		d.steps[0].text = strings.TrimSuffix(head.Text, ":") + " " + list(under)
-	case len(under) > 0 && (head.Bold || leads && head.Kind != richtext.Item || len(strings.Fields(head.Text)) <= 2):
+	case len(under) > 0 && isName(head.Text) && (head.Bold || leads && head.Kind != richtext.Item || len(strings.Fields(head.Text)) <= 2):
 		return 1 // it only names a group
 	default:
 		for _, text := range under {
@@ -95,6 +115,11 @@ func (r *reader) criterion(blocks []block) (used int) {
 	r.hold(d)
 	return used
 }
+
+var detail = regexp.MustCompile(quotation + `|(^|[\s(])/\w|://`)
+
+// isName is false for a line with a quotation or a path, which says something of its own.
+func isName(line string) bool { return !detail.MatchString(line) }
 
 func list(items []string) string {
 	last := len(items) - 1

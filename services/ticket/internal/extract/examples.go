@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/qamesh/qamesh/libs/grammar"
 	"github.com/qamesh/qamesh/libs/scenario"
 	"github.com/qamesh/qamesh/services/ticket/internal/richtext"
 )
@@ -58,6 +59,9 @@ func (t table) fill(outline []step, row []richtext.Cell) (steps []step, why stri
 			}
 			return scenario.QuoteTemplate(filled)
 		})
+		if empty && s.part == unsaid && (checking.MatchString(text) || grammar.IsClaim(text)) {
+			why = "The row leaves a check empty."
+		}
 		if s.text = text; text != "" && (!empty || s.part != then) {
 			steps = append(steps, s)
 		}
@@ -80,6 +84,9 @@ var (
 // If no step types, all are fields to fill before the last action.
 func (t table) mapped(outline []step, row []richtext.Cell) (steps []step, why string) {
 	steps = slices.DeleteFunc(slices.Clone(outline), func(s step) bool { return s.part == then && !isOwnResult(s) })
+	if why := unfinished(steps); why != "" {
+		return nil, why
+	}
 	var results, fields, states []step
 	typed := map[int][]step{}
 	for i, h := range t.header {
@@ -115,7 +122,7 @@ func (t table) mapped(outline []step, row []richtext.Cell) (steps []step, why st
 	if len(typed) == 0 {
 		at := slices.IndexFunc(steps, func(s step) bool { return filling.MatchString(s.text) })
 		for j := len(steps) - 1; at < 0 && j >= 0; j-- {
-			if steps[j].part == when && submitting.MatchString(steps[j].text) {
+			if (steps[j].part == when || steps[j].part == unsaid) && submitting.MatchString(steps[j].text) {
 				steps, at = slices.Insert(steps, j, step{part: when}), j
 			}
 		}

@@ -48,6 +48,10 @@ type draft struct {
 	name, origin string
 	steps        []step
 	notes        []string
+	// fault is why it must be left out.
+	fault string
+	// hasTable is set if one comes directly after its steps, and isFilled once a row's values are in them.
+	isGherkin, hasTable, isFilled bool
 }
 
 // A reader works through one ticket.
@@ -58,6 +62,8 @@ type reader struct {
 	place string
 	// setting starts every scenario from here on.
 	setting []step
+	// scopes holds the length that setting had at the start of the feature and of the rule in hand.
+	scopes []int
 	// held is the last scenario, which a table may yet give examples for.
 	held *draft
 	// outline is the last that a table did, since a second table may follow.
@@ -67,6 +73,8 @@ type reader struct {
 	intro []block
 	// reported is set once a report has become a scenario or an omission.
 	reported bool
+	// settled counts the outlines and the scenarios that were ruled out, whose sentences must not be read again as requirements.
+	settled int
 
 	scenarios []*corev1.Scenario
 	omissions []*corev1.Omission
@@ -108,15 +116,15 @@ func (r *reader) read() {
 		}
 	}
 	r.walk(sections)
-	if len(r.scenarios) == 0 && !r.reported {
+	if len(r.scenarios)+r.settled == 0 && !r.reported {
 		r.unmarked(sections)
 	}
 	for i, comment := range r.Comments {
 		r.place = fmt.Sprintf("comment %d", i+1)
 		r.counts[aComment]++
 		r.survey(comment)
-		before, sections := len(r.scenarios), split(tidy(comment), unknown)
-		if r.walk(sections); len(r.scenarios) == before {
+		before, sections := len(r.scenarios)+r.settled, split(tidy(comment), unknown)
+		if r.walk(sections); len(r.scenarios)+r.settled == before {
 			r.requirements(sections)
 		}
 	}
@@ -124,7 +132,7 @@ func (r *reader) read() {
 		return
 	} else if len(r.Description) == 0 {
 		r.omit("", r.Title, "There is nothing to test here: it has no description.")
-	} else if !r.reported {
+	} else if !r.reported && r.settled == 0 {
 		r.omit("", r.Title, "There is nothing to test here: it has no criteria, no Given/When/Then, and no steps with a result.")
 	}
 }
@@ -174,7 +182,10 @@ func (r *reader) walk(sections []section) {
 			r.intro = append(r.intro, s.blocks...)
 		}
 	}
-	for _, s := range sections {
+	for i, s := range sections {
+		if s.depth > 0 {
+			r.enter(s.depth)
+		}
 		switch s.role {
 		case excluded, ideas:
 			reason := map[role]string{excluded: "It is out of scope.", ideas: "It is an idea or a question, and not a criterion."}[s.role]
@@ -182,13 +193,16 @@ func (r *reader) walk(sections []section) {
 				r.omit("", text, reason)
 			}
 		case background, preconditions:
-			r.release()
-			s.blocks = r.setUp(s)
+			if r.release(); s.role == background && r.report.name != "" {
+				r.endReport()
+			}
+			s.blocks = r.setUp(s, s.isPlain && i+1 < len(sections) && (sections[i+1].role == named || sections[i+1].depth > 0))
 			r.statements(s)
 		case reproduction, procedure, expected, actual:
 			r.addToReport(s)
 		case named:
 			if r.endReport(); isGherkin(s.blocks) {
+				s.blocks = withStars(s.blocks)
 				r.statements(s)
 			} else {
 				r.addToReport(s)
@@ -199,16 +213,41 @@ func (r *reader) walk(sections []section) {
 	}
 	r.endReport()
 	r.release()
+	if rule := depths["rule"]; len(r.scopes) == rule {
+		r.enter(rule)
+	}
+	r.scopes = nil
 }
 
-// setUp takes a section's conditions, and returns what follows them. A background of prose has none.
-func (r *reader) setUp(s section) (rest []block) {
+// enter starts a feature or a rule, which does not have the backgrounds of the one before.
+func (r *reader) enter(depth int) {
+	if len(r.scopes) >= depth {
+		if kept := r.scopes[depth-1]; kept < len(r.setting) {
+			r.endReport()
+			r.release()
+			r.setting = r.setting[:kept]
+		}
+		r.scopes = r.scopes[:depth-1]
+	}
+	for len(r.scopes) < depth {
+		r.scopes = append(r.scopes, len(r.setting))
+	}
+}
+
+// setUp takes a section's conditions, and returns what follows them. A background of prose has none, nor has one of bullets outside a feature.
+func (r *reader) setUp(s section, inFeature bool) (rest []block) {
 	if len(r.scenarios) > 0 && s.role == preconditions {
 		r.setting = nil
 	}
+	inside := cursor{part: given, inSetting: true}
 	for i, b := range s.blocks {
 		part, text, isStep := keyword(b.Text)
-		if i > 0 && !b.Follows && (part == given || part == when) && isGherkin(s.blocks[i:min(i+lookahead, len(s.blocks))]) || b.Kind == richtext.Table || s.role == background && (!isStep || i == 0 && part != given) {
+		if inFeature && isStar(b) && !isStep || !isStep && i > 0 && (b.Follows || b.Level > s.blocks[0].Level || inside.goesOn(s.blocks[i:])) && !namesScenario(b, s.blocks[i+1:]) && !isTitled(b.Text) {
+			part, isStep = given, true
+		} else if i > 0 && !b.Follows && (part == given || part == when) && isGherkin(s.blocks[i:min(i+lookahead, len(s.blocks))]) {
+			return s.blocks[i:]
+		}
+		if b.Kind == richtext.Table || s.role == background && (!isStep || i == 0 && part != given) {
 			return s.blocks[i:]
 		} else if text != "" && !nothing.MatchString(plain(text)) {
 			r.setting = append(r.setting, step{text: text, part: given})
@@ -267,6 +306,25 @@ func (r *reader) hasRoom(steps []step) bool {
 
 var unfilled = regexp.MustCompile(`<\pL[\pL\pN_ -]*>`)
 
+// unfinished names a placeholder that is still in the steps.
+func unfinished(steps []step) string {
+	if found := unfilled.FindString(words(steps)); found != "" {
+		return "No table gives a value for " + found + "."
+	}
+	return ""
+}
+
+// fault is the reason why a draft's steps would say less than its source; empty if they would not.
+func (r *reader) fault(d draft) string {
+	all := slices.Concat(r.setting, d.steps)
+	if strings.Contains(words(all), docString) {
+		return "A step has a docstring or a block of code, which a flow cannot hold."
+	} else if d.isFilled {
+		all = r.setting
+	}
+	return cmp.Or(d.fault, unfinished(all))
+}
+
 func (r *reader) emit(d draft) {
 	if len(d.steps) == 0 {
 		return
@@ -275,12 +333,13 @@ func (r *reader) emit(d draft) {
 	if !r.hasRoom(d.steps) {
 		r.omit(d.origin, name, pastLimit)
 		return
+	} else if why := r.fault(d); why != "" {
+		r.omit(d.origin, name, why)
+		r.settled++
+		return
 	}
 	made := &corev1.Scenario{Name: digest.Clip(scenario.Line(r.Key+" "+strings.TrimRight(name, ".:")), longestName), Origin: r.origin(d.origin), Notes: d.notes, Prose: true, Context: r.context}
 	for _, s := range slices.Concat(r.setting, d.steps) {
-		if found := unfilled.FindString(s.text); found != "" && s.doubt == "" {
-			s.doubt = "no table gives a value for " + found
-		}
 		made.Steps = append(made.Steps, &corev1.ScenarioStep{Text: scenario.Literal(scenario.Line(s.text)), Part: s.part, Doubt: s.doubt})
 	}
 	if r.URL != "" {

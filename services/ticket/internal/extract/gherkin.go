@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
+	"github.com/qamesh/qamesh/services/ticket/internal/richtext"
 )
 
 const (
@@ -91,13 +92,19 @@ func isGherkin(lines []block) bool {
 	return false
 }
 
+// isTitled is true for a name and a whole scenario on one line.
+func isTitled(line string) bool {
+	m := titled.FindStringSubmatch(line)
+	return m != nil && !opening.MatchString(line) && isGherkin([]block{{Text: m[2]}})
+}
+
 func hasPart(steps []step, part corev1.StepPart) bool {
 	return slices.ContainsFunc(steps, func(s step) bool { return s.part == part })
 }
 
 // readScenario takes one scenario from the start of blocks, and says how many it used: none if they start no scenario.
-// One that has a name may go from Then to When again.
-func readScenario(blocks []block, isNamed bool) (steps []step, used int) {
+// One that has a name may go from Then to When again; isWhole is set if that name is its section's "Scenario:".
+func readScenario(blocks []block, isNamed, isWhole bool) (steps []step, used int) {
 	var part corev1.StepPart
 	var head block // the last line with a keyword
 	bare, hasGiven := false, false
@@ -107,7 +114,9 @@ func readScenario(blocks []block, isNamed bool) (steps []step, used int) {
 			continue
 		} else if !isStep || i == 0 && said != given && said != when {
 			// The steps of a keyword may be listed under it.
-			if listed := b.Level > head.Level || bare && b.Level == head.Level; i == 0 || b.Text == "" || !listed {
+			listed := b.Level > head.Level || bare && b.Level == head.Level
+			trails := b.Follows && i > 1 && !isTitled(b.Text) && !namesScenario(b, blocks[i+1:])
+			if i == 0 || b.Text == "" || !listed && !trails && !(cursor{part: part, named: isWhole}).goesOn(blocks[i:]) {
 				return steps, i
 			}
 			steps = append(steps, step{text: b.Text, part: part})
@@ -126,4 +135,20 @@ func readScenario(blocks []block, isNamed bool) (steps []step, used int) {
 		head, bare, hasGiven = b, len(more) == 0, hasGiven || said == given
 	}
 	return steps, len(blocks)
+}
+
+// withStars gives a keyword to the "*" steps that come before a scenario's first.
+func withStars(blocks []block) []block {
+	first := slices.IndexFunc(blocks, func(b block) bool { return opening.MatchString(b.Text) })
+	blocks = slices.Clone(blocks)
+	for i := first - 1; i >= 0 && isStar(blocks[i]) && blocks[first].Kind == richtext.Line; i-- {
+		blocks[i] = block{Text: "Given " + blocks[i].Text, Follows: true}
+	}
+	return blocks
+}
+
+func isStar(b block) bool { return b.Kind == richtext.Item && !b.Ordered }
+
+func isStarred(blocks []block) bool {
+	return slices.ContainsFunc(blocks, isStar) && !slices.ContainsFunc(blocks, func(b block) bool { return b.Ordered })
 }

@@ -26,6 +26,9 @@ func (r *reader) addToReport(s section) {
 		r.statements(s)
 		return
 	}
+	if s.role != actual && s.role != named && slices.ContainsFunc(s.blocks[:min(2, len(s.blocks))], func(b block) bool { return b.Kind == richtext.Line && r.cutsOff(b) }) {
+		return
+	}
 	p := &r.report
 	if s.resumes {
 		p.steps, p.expected = append(p.steps, p.expected...), nil
@@ -42,6 +45,14 @@ func (r *reader) addToReport(s section) {
 		r.counts[anActual] += min(1, len(lines))
 	default:
 		r.release()
+		if s.role == named && isStarred(s.blocks) {
+			for i := range lines {
+				if lines[i].part = unsaid; stray.MatchString(lines[i].text) {
+					_, lines[i].text, _ = keyword(lines[i].text)
+				}
+			}
+			lines = slices.DeleteFunc(lines, func(s step) bool { return s.text == "" })
+		}
 		p.steps = append(p.steps, lines...)
 		r.counts[aStep] += len(lines)
 	}

@@ -112,6 +112,8 @@ func isTitle(b block, rest []block) bool {
 		return true
 	} else if _, _, isStep := keyword(b.Text); isStep || b.Kind != richtext.Line || b.Level > 0 && b.Follows && !b.Bold || b.Text == "" || len(rest) == 0 {
 		return false
+	} else if !isName(b.Text) && !opening.MatchString(rest[0].Text) {
+		return false
 	}
 	words := len(strings.Fields(b.Text))
 	if strings.HasSuffix(b.Text, ":") {
@@ -132,21 +134,38 @@ type section struct {
 	amongCriteria bool
 	// resumes is set for steps that go on after a result.
 	resumes bool
+	// depth is 1 under "Feature:" and 2 under "Rule:", each of which ends the backgrounds of the last; otherwise 0.
+	depth int
+	// isPlain is set if its title is a line with a colon, as Gherkin's are.
+	isPlain bool
 }
+
+var depths = map[string]int{"feature": 1, "rule": 2}
 
 // split starts with a section in the given role, which is that of a field's label.
 func split(blocks []block, first role) []section {
 	all := []section{{role: first, amongCriteria: first == criteria}}
 	// outer is the rank of the title of the criteria or exclusions in hand, and inner that of the first one under it.
 	outer, inner := 0, 0
+	var c cursor
 	for i, b := range blocks {
 		last := &all[len(all)-1]
 		r, rest, known := label(b)
-		next := section{role: r, amongCriteria: last.amongCriteria}
+		next := section{role: r, amongCriteria: last.amongCriteria, isPlain: rank(b) == colonRank}
+		if r == aside {
+			word, _, _ := strings.Cut(plain(b.Text), " ")
+			next.depth = depths[word]
+		}
+		inScenario := next.depth == 0 && !opening.MatchString(b.Text) && c.goesOn(blocks[i:])
+		// "Expected result" between a When and its Then is only a signpost.
+		if r == expected && rest == "" && last.role <= named && c.part == when && c.goesOn(blocks[i+1:]) {
+			continue
+		}
+		c.pass(b)
 		within := last.amongCriteria || last.role == excluded
 		below := within && (rank(b) > outer || rank(b) == inner || inner == 0 && len(last.blocks) == 0 && rank(b) >= boldRank)
 		switch {
-		case !known && !isTitle(b, blocks[i+1:]):
+		case inScenario || !known && !isTitle(b, blocks[i+1:]):
 			if last.role == expected && b.Ordered && len(all) > 1 && len(last.blocks) > 0 && !last.blocks[0].Ordered {
 				if before := all[len(all)-2]; before.role == procedure || before.role == reproduction {
 					all = append(all, section{role: before.role, amongCriteria: last.amongCriteria, resumes: true})
@@ -158,7 +177,9 @@ func split(blocks []block, first role) []section {
 			last.blocks = append(last.blocks, b)
 			continue
 		case r == aside && rest != "" && last.amongCriteria && b.Kind != richtext.Heading:
-			continue // a note among criteria does not end them
+			if next.role = criteria; next.depth == 0 {
+				continue // a note among criteria does not end them
+			}
 		case !known && below:
 			next.role, next.title, inner = criteria, strings.TrimSuffix(b.Text, ":"), rank(b)
 		case !known:

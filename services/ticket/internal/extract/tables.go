@@ -30,6 +30,15 @@ type table struct {
 	// header is as plain gives it, and labels are as written.
 	header, labels []string
 	rows           [][]richtext.Cell
+	width          int
+}
+
+// fault is the reason why a row cannot be read; empty if it can.
+func (t table) fault(row []richtext.Cell) string {
+	if len(row) > t.width {
+		return `A row has more cells than its header. Write a "|" in a value as "\|".`
+	}
+	return ""
 }
 
 func (t table) column(kind *regexp.Regexp) int { return slices.IndexFunc(t.header, kind.MatchString) }
@@ -54,7 +63,7 @@ func (r *reader) table(rows [][]richtext.Cell, s section) {
 		r.omit("table", "", fmt.Sprintf("It is past the limit of %d tables to a ticket.", mostTables))
 		return
 	}
-	var t table
+	t := table{width: len(rows[0])}
 	for _, cell := range rows[0][:min(len(rows[0]), mostColumns)] {
 		t.header, t.labels = append(t.header, plain(cell.Text())), append(t.labels, value(cell))
 	}
@@ -80,13 +89,17 @@ func (r *reader) table(rows [][]richtext.Cell, s section) {
 		r.cases(t)
 	case criterion >= 0:
 		for _, row := range t.rows {
-			r.statements(section{amongCriteria: true, blocks: tidy(row[criterion])})
+			if why := t.fault(row); why != "" {
+				r.omit("table", row[criterion].Text(), why)
+			} else {
+				r.statements(section{amongCriteria: true, blocks: tidy(row[criterion])})
+			}
 		}
 	case hasResult && outline != nil && t.column(rulesColumn) < 0 && (s.role == examples || !slices.ContainsFunc(outline.steps, isOwnResult)):
 		r.examples(t, outline, t.mapped)
-	case r.held != nil && s.role != examples && pointsOn.MatchString(r.held.steps[len(r.held.steps)-1].text):
+	case r.held != nil && s.role != examples && (r.held.hasTable && !hasResult || pointsOn.MatchString(r.held.steps[len(r.held.steps)-1].text)):
 		last := &r.held.steps[len(r.held.steps)-1]
-		last.text = withTable(last.text, rows)
+		last.text, r.held.hasTable = withTable(last.text, rows), false
 	case hasResult || s.role == examples || s.amongCriteria:
 		r.omit("table", strings.Join(t.labels, " | "), fmt.Sprintf("No steps say what to do with its %s.", scenario.Count(len(t.rows), "row")))
 	}
@@ -109,7 +122,8 @@ func (r *reader) cases(t table) {
 	isOne := name < 0 && t.column(givenColumn) < 0 && strings.Contains(strings.Join(t.header, " ")+" ", "step ")
 	all := draft{name: r.Title, origin: "steps"}
 	for _, row := range t.rows {
-		var d draft
+		d := draft{fault: t.fault(row)}
+		all.fault = cmp.Or(all.fault, d.fault)
 		for _, part := range []corev1.StepPart{given, when, then} {
 			for i, h := range t.header {
 				kind := map[corev1.StepPart]*regexp.Regexp{given: givenColumn, when: whenColumn, then: thenColumn}[part]
@@ -147,6 +161,10 @@ func (r *reader) cases(t table) {
 func (r *reader) examples(t table, outline *draft, apply func([]step, []richtext.Cell) ([]step, string)) {
 	r.report.spent = r.report.spent || r.held == nil
 	r.held, r.outline = nil, outline
+	r.settled++
+	if len(t.rows) == 0 {
+		r.omit(outline.origin, cmp.Or(outline.name, words(outline.steps)), "Its table of examples has no rows.")
+	}
 	for _, row := range t.rows {
 		var values []string
 		for _, cell := range row[:len(t.header)] {
@@ -155,10 +173,10 @@ func (r *reader) examples(t table, outline *draft, apply func([]step, []richtext
 		origin, about := outline.origin+", "+r.next(anExample), strings.Join(values, ", ")
 		if !r.hasRoom(outline.steps) || len(r.omissions) > mostScenarios {
 			r.omit(origin, about, pastLimit)
-		} else if steps, why := apply(outline.steps, row); why != "" {
-			r.omit(origin, about, why)
+		} else if steps, why := apply(outline.steps, row); cmp.Or(t.fault(row), why) != "" {
+			r.omit(origin, about, cmp.Or(t.fault(row), why))
 		} else {
-			r.emit(draft{name: strings.TrimPrefix(cmp.Or(outline.name, r.Title)+": "+about, ": "), origin: origin, steps: steps})
+			r.emit(draft{name: strings.TrimPrefix(cmp.Or(outline.name, r.Title)+": "+about, ": "), origin: origin, steps: steps, fault: outline.fault, isFilled: true})
 		}
 	}
 }

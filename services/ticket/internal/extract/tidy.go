@@ -30,18 +30,20 @@ func tidy(blocks []block) (out []block) {
 		}
 		wrapped = nil
 	}
-	before := ""
-	for _, b := range unpack(blocks) {
+	var c cursor
+	before, blocks := "", withoutRemarks(unpack(blocks))
+	for i, b := range blocks {
 		if b.Kind == richtext.Line || b.Kind == richtext.Item {
 			if mark := handNumber.FindString(b.Text) + handBullet.FindString(b.Text); mark != "" {
 				b.Kind, b.Level, b.Follows, b.Ordered, b.Text = richtext.Item, max(1, b.Level), false, b.Ordered || handNumber.MatchString(mark), b.Text[len(mark):]
 			}
 		}
-		if b.Follows && len(out) > 0 && isWrapped(before, b.Text) {
+		if b.Follows && len(out) > 0 && (isWrapped(before, b.Text) || c.wraps(before, blocks[i:])) {
 			wrapped, before = append(wrapped, b.Text), b.Text
 			continue
 		}
 		join()
+		c.pass(b)
 		switch before = b.Text; {
 		case b.Kind != richtext.Line || !pipeRow.MatchString(b.Text):
 			out = append(out, b)
@@ -56,20 +58,6 @@ func tidy(blocks []block) (out []block) {
 	return joinTables(out)
 }
 
-// joinTables makes a table between two steps part of the first.
-func joinTables(blocks []block) (out []block) {
-	for i, b := range blocks {
-		if b.Kind == richtext.Table && i > 0 && i+1 < len(blocks) && opening.MatchString(blocks[i-1].Text) {
-			if part, _, isStep := keyword(blocks[i+1].Text); isStep && part != given && !isGherkin(blocks[i-1:i]) {
-				out[len(out)-1].Text = withTable(blocks[i-1].Text, b.Rows)
-				continue
-			}
-		}
-		out = append(out, b)
-	}
-	return out
-}
-
 // isWrapped is true if a line goes on with the sentence of the long one before.
 func isWrapped(before, line string) bool {
 	const shortestWrapped = 50
@@ -78,9 +66,11 @@ func isWrapped(before, line string) bool {
 	return len(before) >= shortestWrapped && !strings.ContainsAny(before[len(before)-1:], ".:!?|") && strings.IndexFunc(line, unicode.IsLower) == 0 && !isStep && !isLabel
 }
 
+var cellEscapes = strings.NewReplacer(`\|`, "|", `\\`, `\`)
+
 func cells(row string) (all []richtext.Cell) {
 	for _, m := range pipeCell.FindAllStringSubmatch(row[1:], -1) {
-		all = append(all, richtext.Cell{{Text: strings.ReplaceAll(strings.TrimSpace(m[1]), `\|`, "|")}})
+		all = append(all, richtext.Cell{{Text: cellEscapes.Replace(strings.TrimSpace(m[1]))}})
 	}
 	return all
 }
@@ -98,8 +88,10 @@ func unpack(blocks []block) (out []block) {
 				}
 				follows = line != ""
 			}
-			if isGherkin(lines) {
+			if isGherkin(lines) || strings.Contains(b.Text, "* ") && slices.ContainsFunc(lines, isScenarioTitle) {
 				out = append(out, lines...)
+			} else {
+				out = append(out, block{Kind: richtext.Code})
 			}
 		case b.Kind == richtext.Table && isSideways(b.Rows):
 			for _, row := range b.Rows {
@@ -114,6 +106,11 @@ func unpack(blocks []block) (out []block) {
 		}
 	}
 	return out
+}
+
+func isScenarioTitle(b block) bool {
+	r, _, _ := label(b)
+	return r == named
 }
 
 func isSideways(rows [][]richtext.Cell) bool {

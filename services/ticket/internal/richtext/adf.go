@@ -34,6 +34,7 @@ func ReadADF(doc Node) []Block {
 
 // adf's list has the depth and the kind of the list that n is in.
 func (b *builder) adf(n Node, list Block) {
+	level := list.Level
 	switch n.Type {
 	case "text":
 		var s style
@@ -85,8 +86,8 @@ func (b *builder) adf(n Node, list Block) {
 		b.add(table)
 		return
 	case "heading":
-		level, _ := strconv.Atoi(n.attr("level"))
-		b.start(Block{Kind: Heading, Level: max(1, level)})
+		rank, _ := strconv.Atoi(n.attr("level"))
+		b.start(Block{Kind: Heading, Level: max(1, rank), Hashed: true})
 	case "expand", "nestedExpand":
 		b.add(Block{Text: n.attr("title"), Bold: true})
 	case "bulletList", "orderedList", "taskList", "decisionList":
@@ -97,7 +98,7 @@ func (b *builder) adf(n Node, list Block) {
 	for _, child := range n.Content {
 		b.adf(child, list)
 	}
-	b.start(Block{Level: list.Level})
+	b.start(Block{Level: level})
 }
 
 // WriteADF takes headings, lines and flat lists, none of them empty.

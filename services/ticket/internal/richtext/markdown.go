@@ -1,6 +1,7 @@
 package richtext
 
 import (
+	"bytes"
 	"html"
 	"regexp"
 	"strings"
@@ -20,7 +21,13 @@ const longestLine = 4000
 // ReadMarkdown keeps each line a line, and what looks like HTML as text: in a ticket, <name> is a placeholder.
 func ReadMarkdown(source string) []Block {
 	var r markdownReader
+	inTable := false
 	for line := range strings.Lines(source) {
+		// The parser would take the lines directly under a table for more rows.
+		if inTable && !strings.Contains(line, "|") {
+			r.source, inTable = append(r.source, '\n'), false
+		}
+		inTable = inTable || tableRule.MatchString(line)
 		for len(line) > longestLine {
 			at := longestLine/2 + max(0, strings.LastIndexByte(line[longestLine/2:longestLine], ' '))
 			r.source, line = append(append(r.source, line[:at]...), '\n'), line[at:]
@@ -36,11 +43,13 @@ type markdownReader struct {
 	source []byte
 	// deleted is set between <del> and </del>.
 	deleted bool
+	inCell  bool
 }
 
 var (
 	strikeTag = regexp.MustCompile(`(?i)^</?(s|del|strike)>$`)
 	breakTag  = regexp.MustCompile(`(?i)^<br ?/?>$`)
+	tableRule = regexp.MustCompile(`^[\s|:-]*(\|[ :]*-|-[ :]*\|)[\s|:-]*$`)
 	escaped   = regexp.MustCompile(`\\[[:punct:]]|&#?\w+;`)
 )
 
@@ -51,11 +60,12 @@ func (r *markdownReader) children(n ast.Node, list Block, s style) {
 }
 
 func (r *markdownReader) node(node ast.Node, list Block, s style) {
+	level := list.Level
 	switch n := node.(type) {
 	case *ast.Text:
 		words := string(n.Value(r.source))
 		if !s.code {
-			words = escaped.ReplaceAllStringFunc(words, func(found string) string { return html.UnescapeString(strings.TrimPrefix(found, `\`)) })
+			words = r.unescape(words, n.Segment.Start)
 		}
 		if r.write(words, s); n.SoftLineBreak() || n.HardLineBreak() {
 			r.endLine()
@@ -88,7 +98,7 @@ func (r *markdownReader) node(node ast.Node, list Block, s style) {
 			r.rawLines(raw, s)
 		}
 	case *ast.Heading:
-		r.start(Block{Kind: Heading, Level: n.Level})
+		r.start(Block{Kind: Heading, Level: n.Level, Hashed: true})
 	case *ast.List:
 		list = Block{Kind: Item, Level: list.Level + 1, Ordered: n.IsOrdered()}
 	case *ast.ListItem:
@@ -98,8 +108,19 @@ func (r *markdownReader) node(node ast.Node, list Block, s style) {
 		return
 	}
 	if r.children(node, list, s); node.Type() == ast.TypeBlock {
-		r.start(Block{Level: list.Level})
+		r.start(Block{Level: level})
 	}
+}
+
+// unescape leaves a typed row the escapes that say where its cells end.
+func (r *markdownReader) unescape(words string, at int) string {
+	isRow := !r.inCell && strings.Contains(words, `\`) && bytes.HasPrefix(bytes.TrimLeft(r.source[bytes.LastIndexByte(r.source[:at], '\n')+1:], " \t>"), []byte("|"))
+	return escaped.ReplaceAllStringFunc(words, func(found string) string {
+		if isRow && (found == `\|` || found == `\\`) {
+			return found
+		}
+		return html.UnescapeString(strings.TrimPrefix(found, `\`))
+	})
 }
 
 var rawStrike = regexp.MustCompile(`(?i)~~|</?(s|del|strike)>`)
@@ -110,7 +131,9 @@ func (r *markdownReader) rawLines(raw string, s style) {
 			s.struck = s.struck != (i > 0)
 			r.write(part, s)
 		}
-		r.endLine()
+		if r.endLine(); strings.TrimSpace(line) == "" {
+			r.next.Follows = false
+		}
 	}
 }
 
@@ -118,9 +141,16 @@ func (r *markdownReader) rows(table *gfm.Table) (rows [][]Cell) {
 	for row := table.FirstChild(); row != nil; row = row.NextSibling() {
 		var cells []Cell
 		for cell := row.FirstChild(); cell != nil; cell = cell.NextSibling() {
-			inner := markdownReader{source: r.source}
+			inner := markdownReader{source: r.source, inCell: true}
 			inner.children(cell, Block{}, style{})
 			cells = append(cells, inner.done())
+		}
+		// The parser drops the cells that the header has no column for.
+		if last := row.LastChild(); last != nil && last.Lines().Len() > 0 {
+			rest, _, _ := bytes.Cut(r.source[last.Lines().At(0).Stop:], []byte("\n"))
+			if _, more, _ := strings.Cut(strings.TrimSpace(string(rest)), "|"); more != "" {
+				cells = append(cells, Cell{{Text: strings.Trim(more, " |")}})
+			}
 		}
 		rows = append(rows, cells)
 	}

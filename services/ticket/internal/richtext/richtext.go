@@ -32,6 +32,8 @@ type Block struct {
 	Ordered bool
 	// Bold is set if all of it is.
 	Bold bool
+	// Hashed is set for a heading or an item that may have been typed as a comment, after a "#".
+	Hashed bool
 	// Follows is set if it is not the first line of its paragraph.
 	Follows bool
 	// Links are the addresses that it leads to.

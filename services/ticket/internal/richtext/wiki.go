@@ -78,7 +78,7 @@ func (b *builder) wikiLine(line string) {
 		b.start(Block{Kind: Heading, Level: int(m[1][0] - '0')})
 		line = m[2]
 	} else if m := wikiItem.FindStringSubmatch(line); m != nil {
-		b.start(Block{Kind: Item, Level: len(m[1]), Ordered: strings.HasSuffix(m[1], "#")})
+		b.start(Block{Kind: Item, Level: len(m[1]), Ordered: strings.HasSuffix(m[1], "#"), Hashed: m[1] == "#"})
 		line = m[2]
 	}
 	b.wikiSpans(wikiTokens(line), style{})
