@@ -66,8 +66,9 @@ test-export: setup node_modules
 	sh scripts/test-export.sh $(TOOLS)/export
 
 # The race detector needs a C compiler, which the tests themselves do not. RACE holds more flags.
+RACED ?= ./libs/service ./services/browserhost ./services/mesh
 race: setup
-	CGO_ENABLED=1 go test -race -count=1 -vet=off $(RACE) ./libs/service ./services/browserhost ./services/mesh
+	CGO_ENABLED=1 go test -race -count=1 -vet=off $(RACE) $(RACED)
 
 # Races @playwright/test. BENCH holds flags and parts: see docs/performance.md.
 bench: setup node_modules
