@@ -8,10 +8,12 @@ GEN_GO    := $(TOOLS)/google.golang.org/protobuf/cmd/protoc-gen-go@v1.36.12
 GEN_GRPC  := $(TOOLS)/google.golang.org/grpc/cmd/protoc-gen-go-grpc@v1.6.2
 GEN_REST  := $(TOOLS)/github.com/grpc-ecosystem/grpc-gateway/v2/protoc-gen-grpc-gateway@v2.34.0
 GEN_DOC   := $(TOOLS)/github.com/grpc-ecosystem/grpc-gateway/v2/protoc-gen-openapiv2@v2.34.0
-PLUGINS   := $(GEN_GO) $(GEN_GRPC) $(GEN_REST) $(GEN_DOC)
+TEMPL     := $(TOOLS)/github.com/a-h/templ/cmd/templ@v0.3.1118
+PLUGINS   := $(GEN_GO) $(GEN_GRPC) $(GEN_REST) $(GEN_DOC) $(TEMPL)
 BUF       := PATH="$(GEN_GO):$(GEN_GRPC):$(GEN_REST):$(GEN_DOC):$$PATH" npx buf
 # The protos that ours import, from the modules that publish them.
 IMPORTS   := $(TOOLS)/proto
+PORTAL    := services/gateway/internal/portal
 
 LINTER    := 2.12.2
 GOLANGCI  := $(TOOLS)/github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(LINTER)
@@ -99,6 +101,8 @@ fit-healing:
 
 generate: $(PLUGINS) $(IMPORTS) node_modules
 	$(BUF) generate
+	$(TEMPL)/templ fmt $(PORTAL)
+	$(TEMPL)/templ generate -path $(PORTAL)
 
 # Fails if the protos would break a program that was written against the commit BASE.
 breaking: $(IMPORTS) node_modules
@@ -114,6 +118,7 @@ lint: $(PLUGINS) $(IMPORTS) $(GOLANGCI) node_modules
 	npx buf format proto --diff --exit-code
 	$(BUF) generate --output $(TOOLS)/generated
 	for each in libs/gen services/gateway/internal/rest services/gateway/openapi; do diff -r $$each $(TOOLS)/generated/$$each || { echo "$$each is out of date: run make generate"; exit 1; }; done
+	$(TEMPL)/templ generate -check -path $(PORTAL)
 	npx eslint .
 	npx tsc
 	sh scripts/lint-exports.sh $(TOOLS)/export

@@ -5,7 +5,7 @@ export default [
   { ignores: [".tools/", "**/.qamesh/"] },
   js.configs.recommended,
   { files: ["{services,examples,libs}/**/*.js"], languageOptions: { sourceType: "script", globals: globals.browser } },
-  { files: ["services/codegen/**/*.js"], languageOptions: { sourceType: "module" } },
+  { files: ["services/{codegen,gateway}/**/*.js"], languageOptions: { sourceType: "module" } },
   { files: ["e2e/**/*.mjs", "services/**/*.cjs"], languageOptions: { globals: globals.node } },
   {
     // These files share one scope, which tsc sees and ESLint does not.

@@ -27,7 +27,7 @@ func TestExploringProposesFlowsAndChangesNothing(t *testing.T) {
 		"GET /account": `<h1>It's "yours"</h1><form method=post><label>Password <input type=password required></label><button>Delete account</button></form>
 			<form method=post><label>Nickname <input></label><button>Save</button></form>`,
 		"/private": func(w http.ResponseWriter, r *http.Request) { http.Redirect(w, r, "/join", http.StatusFound) },
-		"/gone":    func(w http.ResponseWriter, r *http.Request) { http.Error(w, "Gone", http.StatusNotFound) },
+		"/gone":    func(w http.ResponseWriter, _ *http.Request) { http.Error(w, "Gone", http.StatusNotFound) },
 		"/":        note,
 	})
 	r := command(t, t.TempDir(), "generate", "task", base, "-o", "flows.md", "--report", "report.json", "--verify", "--evidence", "none")

@@ -26,7 +26,7 @@ func BenchmarkLists(b *testing.B) {
 		INSERT INTO batches (id, workspace, request_id, request_digest, status, test_case_id, suite_id, plan_id, schedule_id, environment_id, commit_id, branch, pull_request, created_at, ended_at, protobuf, body)
 			SELECT copy, workspace, copy, '', verdict, test, '', '', '', 'environment-' || (n % 2), 'commit-' || (n / 10), fork, '', at, at, FALSE, body FROM copies, batches ORDER BY n;
 		INSERT INTO results (id, batch_id, workspace, test_case_id, status, identity, body) SELECT copy, copy, workspace, test, verdict, '', body FROM copies, results ORDER BY n;
-		INSERT INTO samples SELECT copy, workspace, at, fork, '', test, test, verdict = 1, n % 50 = 0, n % 30 = 0, n % 9000, IIF(verdict = 1, '', 'cause-' || (n % 7)), cause_title FROM copies, samples;
+		INSERT INTO samples SELECT copy, workspace, at, fork, '', test, test, verdict = 1, n % 50 = 0, n % 30 = 0, n % 9000, IIF(verdict = 1, '', 'cause-' || (n % 7)), cause_title, 0, 0, 0 FROM copies, samples;
 		INSERT INTO audit (workspace, actor, action, body) SELECT workspace, actor, action, body FROM copies, (SELECT * FROM audit ORDER BY position DESC LIMIT 1);
 		UPDATE batches SET created_at = 0 WHERE position = 1;`)
 	s.start()
@@ -39,7 +39,7 @@ func BenchmarkLists(b *testing.B) {
 		{"executions?test_case_id=case-7", 50}, {"executions?commit=commit-3", 10}, {"executions?created_before=" + old, 50}, {"executions?status=pass&branch=branch-7", 50},
 		{"executions?status=pass&branch=branch-20", 0}, {"executions?status=pass&environment_id=environment-0&commit=commit-3", 5},
 		{"executions?status=fail&environment_id=environment-1", 0}, {"executions?status=pass&environment_id=none", 0},
-		{"results", 50}, {"results?status=pass&test_case_id=case-20", 0}, {"results?status=pass&execution_id=copy-1", 1},
+		{"executions?query=nothing", 0}, {"results", 50}, {"results?status=pass&test_case_id=case-20", 0}, {"results?status=pass&execution_id=copy-1", 1},
 		{"test-cases?query=999&tag=t99", 1}, {"audit-log?action=CreateExecution", 50}, {"insights", 15}, {"insights?days=90", 90},
 	} {
 		b.Run(each.path, func(b *testing.B) {

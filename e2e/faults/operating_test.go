@@ -88,7 +88,7 @@ func (w *world) servesTheCommandLine(t *testing.T) {
 	require.NoError(t, err, string(output))
 	results, err := os.ReadFile(filepath.Join(cmd.Dir, "out.json"))
 	require.NoError(t, err)
-	assert.FileExists(t, gjson.GetBytes(results, "0.evidence.har").Str, string(output))
+	assert.FileExists(t, gjson.GetBytes(results, "0.evidence.summary").Str, string(output))
 }
 
 // The ticket is too large for a message, and the design's token is sealed in another process than opens it.

@@ -21,12 +21,31 @@ type download struct {
 	read, size int64
 	// cuts counts those since the last byte.
 	cuts int
+	// wanted is where the next read is to start, which differs from read after a seek.
+	wanted int64
+}
+
+// Seek asks for nothing until the next read.
+func (d *download) Seek(offset int64, whence int) (int64, error) {
+	if offset += map[int]int64{io.SeekCurrent: d.wanted, io.SeekEnd: d.size}[whence]; offset < 0 {
+		return 0, errors.New("seek to before the start")
+	}
+	d.wanted = offset
+	return offset, nil
 }
 
 func (d *download) Read(p []byte) (int, error) {
+	if d.wanted != d.read {
+		if d.wanted >= d.size {
+			return 0, io.EOF
+		} else if err := d.reopen(); err != nil {
+			return 0, err
+		}
+	}
 	for {
 		n, err := d.body.Read(p)
 		d.read += int64(n)
+		d.wanted = d.read
 		switch {
 		case err == nil || errors.Is(err, io.EOF):
 			d.cuts = 0
@@ -48,13 +67,17 @@ func (d *download) resume() error {
 	if err := smithytime.SleepWithContext(d.ctx, pause(d.cuts)); err != nil {
 		return err
 	}
-	d.rest.Range = aws.String(fmt.Sprintf("bytes=%d-", d.read))
+	return d.reopen()
+}
+
+func (d *download) reopen() error {
+	d.rest.Range = aws.String(fmt.Sprintf("bytes=%d-", d.wanted))
 	object, err := d.client.GetObject(d.ctx, &d.rest)
 	if err != nil {
 		return err
 	}
 	d.body.Close()
-	d.body = object.Body
+	d.body, d.read = object.Body, d.wanted
 	return nil
 }
 

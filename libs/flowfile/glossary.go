@@ -129,6 +129,14 @@ func (g *Glossary) usedIn(f *corev1.Flow) (used map[string]string) {
 
 var firstWord = regexp.MustCompile(`^[\pL\pN]*`)
 
+// Terms is nil for no glossary.
+func (g *Glossary) Terms() grammar.Glossary {
+	if g == nil {
+		return nil
+	}
+	return g.Targets
+}
+
 // Step returns a line as a flow's step would be built from it, with any steps that it stands for. The glossary may be nil.
 func (g *Glossary) Step(line string) (*corev1.Step, error) {
 	e := &expansion{loader: newLoader(g), flow: &corev1.Flow{}}

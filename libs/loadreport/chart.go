@@ -2,34 +2,11 @@ package loadreport
 
 import (
 	"cmp"
-	"fmt"
-	"math"
 	"slices"
-	"strings"
 
+	"github.com/qamesh/qamesh/libs/chart"
 	performancev1 "github.com/qamesh/qamesh/libs/gen/qamesh/performance/v1"
 )
-
-// The plot, within the view box of page.html.
-const plotLeft, plotWidth, plotBottom, plotHeight = 52.0, 412.0, 168.0, 158.0
-
-type chart struct {
-	Title  string
-	Lines  []line
-	Bars   []bar
-	Bands  []bar
-	XTicks []tick
-	YTicks []tick
-}
-
-type line struct{ Label, Class, Path string }
-
-type bar struct{ X, Y, Width, Height float64 }
-
-type tick struct {
-	At    float64
-	Label string
-}
 
 // A series is one figure over time.
 type series struct {
@@ -50,8 +27,8 @@ var (
 	}}
 )
 
-// charts shows an endpoint over time or, if the files have no times, its percentiles.
-func charts(run *performancev1.Run, e *performancev1.Endpoint) []chart {
+// Charts shows an endpoint over time or, if the files have no times, its percentiles.
+func Charts(run *performancev1.Run, e *performancev1.Endpoint) []chart.Chart {
 	timeline := e.GetTimeline()
 	if len(timeline) == 0 {
 		return percentileChart(e.GetFigures())
@@ -65,7 +42,7 @@ func charts(run *performancev1.Run, e *performancev1.Endpoint) []chart {
 			marked = append(marked, f)
 		}
 	}
-	var all []chart
+	var all []chart.Chart
 	if has(p50) {
 		all = append(all, timeChart("Response time, ms", timeline, marked, p50, p95))
 	} else if has(mean) {
@@ -74,83 +51,56 @@ func charts(run *performancev1.Run, e *performancev1.Endpoint) []chart {
 	return append(all, timeChart("Requests per second", timeline, marked, traffic, failing))
 }
 
-func timeChart(title string, timeline []*performancev1.Interval, marked []*performancev1.Finding, all ...series) chart {
-	c, most, end := chart{Title: title}, 0.0, max(timeline[len(timeline)-1].GetToSeconds(), 1)
+func timeChart(title string, timeline []*performancev1.Interval, marked []*performancev1.Finding, all ...series) chart.Chart {
+	c, most, end := chart.Chart{Title: title}, 0.0, max(timeline[len(timeline)-1].GetToSeconds(), 1)
 	for _, s := range all {
 		for _, each := range timeline {
 			most = max(most, *cmp.Or(s.value(each.GetFigures()), new(0.0)))
 		}
 	}
-	x, y := func(seconds float64) float64 { return tenths(plotLeft + plotWidth*seconds/end) }, c.scale(most)
+	x, y := func(seconds float64) float64 { return chart.Tenths(chart.Left + chart.Width*seconds/end) }, c.Scale(most, Number)
 	for _, s := range all {
-		var path strings.Builder
-		pen := "M"
+		line := chart.Line{Label: s.label, Class: s.class}
 		for _, each := range timeline {
 			if value := s.value(each.GetFigures()); value == nil {
-				pen = "M"
-			} else { // "h0" makes a dot of a point that stands alone.
-				fmt.Fprintf(&path, "%s%v %vh0", pen, x((each.GetFromSeconds()+each.GetToSeconds())/2), y(*value))
-				pen = "L"
+				line.Gap()
+			} else {
+				line.To(x((each.GetFromSeconds()+each.GetToSeconds())/2), y(*value))
 			}
 		}
-		if path.Len() > 0 {
-			c.Lines = append(c.Lines, line{s.label, s.class, path.String()})
+		if line.Path != "" {
+			c.Lines = append(c.Lines, line)
 		}
 	}
 	for _, f := range marked {
 		from, to := x(f.GetFromSeconds()), x(*cmp.Or(f.ToSeconds, &end))
-		c.Bands = append(c.Bands, bar{from, plotBottom - plotHeight, tenths(to - from), plotHeight})
+		c.Bands = append(c.Bands, chart.Bar{X: from, Y: chart.Bottom - chart.Height, Width: chart.Tenths(to - from), Height: chart.Height})
 	}
 	unit := 1.0
 	for unit < 3600 && end > 5*60*unit {
 		unit *= 60
 	}
-	for at, step := 0.0, unit*max(1, roundUp(end/unit/6)); at <= end; at += step {
-		c.XTicks = append(c.XTicks, tick{x(at), Number(at/unit) + map[float64]string{1: "s", 60: "m", 3600: "h"}[unit]})
+	for at, step := 0.0, unit*max(1, chart.RoundUp(end/unit/6)); at <= end; at += step {
+		c.XTicks = append(c.XTicks, chart.Tick{At: x(at), Label: Number(at/unit) + map[float64]string{1: "s", 60: "m", 3600: "h"}[unit]})
 	}
 	return c
 }
 
-func percentileChart(f *performancev1.Figures) []chart {
+func percentileChart(f *performancev1.Figures) []chart.Chart {
 	labels, values := []string{"min", "p50", "p90", "p95", "p99", "max"}, []*float64{f.MinMs, f.P50Ms, f.P90Ms, f.P95Ms, f.P99Ms, f.MaxMs}
 	if f.P50Ms == nil && f.P95Ms == nil {
 		return nil
 	}
-	c := chart{Title: "Response time by percentile, ms"}
-	y, slot := c.scale(max(f.GetP50Ms(), f.GetP95Ms(), f.GetP99Ms(), f.GetMaxMs())), plotWidth/float64(len(values))
+	c := chart.Chart{Title: "Response time by percentile, ms"}
+	y, slot := c.Scale(max(f.GetP50Ms(), f.GetP95Ms(), f.GetP99Ms(), f.GetMaxMs()), Number), chart.Width/float64(len(values))
 	for i, value := range values {
-		middle := plotLeft + slot*(float64(i)+0.5)
+		middle := chart.Left + slot*(float64(i)+0.5)
 		if value == nil {
 			labels[i] += " ?"
 		} else {
-			c.Bars = append(c.Bars, bar{tenths(middle - slot/4), y(*value), tenths(slot / 2), tenths(plotBottom - y(*value))})
+			c.Bars = append(c.Bars, chart.Bar{X: chart.Tenths(middle - slot/4), Y: y(*value), Width: chart.Tenths(slot / 2), Height: chart.Tenths(chart.Bottom - y(*value))})
 		}
-		c.XTicks = append(c.XTicks, tick{tenths(middle), labels[i]})
+		c.XTicks = append(c.XTicks, chart.Tick{At: chart.Tenths(middle), Label: labels[i]})
 	}
-	return []chart{c}
+	return []chart.Chart{c}
 }
-
-// scale draws an axis from 0 to most or a little more, and returns where a value lies on it.
-func (c *chart) scale(most float64) func(float64) float64 {
-	most = max(most, 0.001)
-	step := roundUp(most / 5)
-	steps := math.Ceil(most / step)
-	y := func(value float64) float64 { return tenths(plotBottom - plotHeight*value/(steps*step)) }
-	for i := 0.0; i <= steps; i++ {
-		c.YTicks = append(c.YTicks, tick{y(i * step), Number(i * step)})
-	}
-	return y
-}
-
-// roundUp returns 1, 2 or 5 times a power of ten.
-func roundUp(value float64) float64 {
-	power := math.Pow(10, math.Floor(math.Log10(value)))
-	for _, factor := range []float64{1, 2, 5} {
-		if factor*power >= value {
-			return factor * power
-		}
-	}
-	return 10 * power
-}
-
-func tenths(value float64) float64 { return math.Round(value*10) / 10 }

@@ -24,11 +24,11 @@ func WriteHTML(w io.Writer, r *performancev1.Report) error {
 	page, err := template.New("page").Funcs(template.FuncMap{
 		"styles":     func() template.CSS { return styles },
 		"stylesHash": func() string { return hash },
-		"columns":    func() []string { return columns },
+		"columns":    func() []string { return Columns },
 		"class": func(v performancev1.Verdict) string {
 			return cmp.Or(map[performancev1.Verdict]string{passed: "pass", failed: "fail", unknown: "error"}[v], "skipped")
 		},
-		"word": Word, "number": Number, "title": title, "name": nameOf, "rows": rows, "sections": sections, "charts": charts,
+		"word": Word, "number": Number, "title": Title, "name": Name, "rows": Rows, "sections": Sections, "charts": Charts,
 	}).Parse(pageSource)
 	if err == nil {
 		err = page.Execute(w, r)

@@ -22,9 +22,9 @@ func WriteText(w io.Writer, r *performancev1.Report) {
 	for i, run := range r.GetRuns() {
 		if len(r.GetRuns()) > 1 {
 			say("")
-			say("Run %d: %s", i+1, title(run))
+			say("Run %d: %s", i+1, Title(run))
 		} else {
-			say("%s", title(run))
+			say("%s", Title(run))
 		}
 		for _, source := range run.GetSources() {
 			say("  %s (%s)", source.GetName(), source.GetFormat())
@@ -33,7 +33,7 @@ func WriteText(w io.Writer, r *performancev1.Report) {
 			say("  %s (baseline, %s)", source.GetName(), source.GetFormat())
 		}
 		say("")
-		table := append([][]string{columns}, rows(run)...)
+		table := append([][]string{Columns}, Rows(run)...)
 		for _, row := range table {
 			row[0] = runewidth.Truncate(row[0], widestName, "…")
 		}
@@ -54,7 +54,7 @@ func WriteText(w io.Writer, r *performancev1.Report) {
 		}
 		list("Findings", findings...)
 		list("In a model's words", run.GetNarrative())
-		for _, s := range sections(run) {
+		for _, s := range Sections(run) {
 			var table [][]string
 			for _, each := range s.Rulings {
 				table = append(table, []string{Word(each.Verdict), each.What, each.Detail})

@@ -80,9 +80,11 @@ func orDash(value *float64, word func(float64) string) string {
 	return word(*value)
 }
 
-var columns = []string{"Endpoint", "Requests", "Failed", "Req/s", "Mean", "p50", "p90", "p95", "p99", "Max"}
+// Columns heads the table of Rows.
+var Columns = []string{"Endpoint", "Requests", "Failed", "Req/s", "Mean", "p50", "p90", "p95", "p99", "Max"}
 
-func nameOf(e *performancev1.Endpoint) string {
+// Name says what kind an endpoint is, unless it is the usual one.
+func Name(e *performancev1.Endpoint) string {
 	switch e.GetKind() {
 	case performancev1.EndpointKind_ENDPOINT_KIND_GROUP:
 		return e.GetName() + " (group)"
@@ -92,15 +94,15 @@ func nameOf(e *performancev1.Endpoint) string {
 	return cmp.Or(e.GetName(), "All requests")
 }
 
-// rows has the total first.
-func rows(run *performancev1.Run) (all [][]string) {
+// Rows has the total first.
+func Rows(run *performancev1.Run) (all [][]string) {
 	for _, e := range append([]*performancev1.Endpoint{run.GetTotal()}, run.GetEndpoints()...) {
 		f := e.GetFigures()
 		failures := orDash(f.Failed, Number)
 		if f.GetErrorRate() > 0 {
 			failures += " (" + Percent(f.GetErrorRate()) + ")"
 		}
-		row := []string{nameOf(e), orDash(f.Requests, Number), failures}
+		row := []string{Name(e), orDash(f.Requests, Number), failures}
 		for _, value := range []*float64{f.RequestsPerSecond, f.MeanMs, f.P50Ms, f.P90Ms, f.P95Ms, f.P99Ms, f.MaxMs} {
 			row = append(row, orDash(value, Number))
 		}
@@ -109,8 +111,8 @@ func rows(run *performancev1.Run) (all [][]string) {
 	return all
 }
 
-// title is such as "k6, 25s, from 2026-01-31 11:51:58 UTC".
-func title(run *performancev1.Run) string {
+// Title is such as "k6, 25s, from 2026-01-31 11:51:58 UTC".
+func Title(run *performancev1.Run) string {
 	parts := []string{run.GetTool()}
 	if run.DurationSeconds != nil {
 		parts = append(parts, Elapsed(run.GetDurationSeconds()))
@@ -121,22 +123,23 @@ func title(run *performancev1.Run) string {
 	return strings.Join(parts, ", ")
 }
 
-// A ruling is a threshold or a comparison, in words.
-type ruling struct {
+// A Ruling is a threshold or a comparison, in words.
+type Ruling struct {
 	Verdict      performancev1.Verdict
 	What, Detail string
 }
 
-// A section's rulings are the worst first.
-type section struct {
+// A Section has its rulings the worst first.
+type Section struct {
 	Title   string
-	Rulings []ruling
+	Rulings []Ruling
 }
 
-func sections(run *performancev1.Run) []section {
-	all := []section{{Title: "Thresholds"}, {Title: "Against the baseline"}}
+// Sections leaves out those that are empty.
+func Sections(run *performancev1.Run) []Section {
+	all := []Section{{Title: "Thresholds"}, {Title: "Against the baseline"}}
 	for _, t := range run.GetThresholds() {
-		all[0].Rulings = append(all[0].Rulings, ruling{t.GetVerdict(), strings.TrimSpace(t.GetSubject() + " " + t.GetExpression()), t.GetDetail()})
+		all[0].Rulings = append(all[0].Rulings, Ruling{t.GetVerdict(), strings.TrimSpace(t.GetSubject() + " " + t.GetExpression()), t.GetDetail()})
 	}
 	for _, c := range run.GetComparisons() {
 		word := func(value float64) string { return Value(c.GetFigure(), value) }
@@ -148,10 +151,10 @@ func sections(run *performancev1.Run) []section {
 			detail += fmt.Sprintf(" (%+.0f%%)", 100*(c.GetCurrent()/c.GetBaseline()-1))
 		}
 		figure := strings.ReplaceAll(strings.TrimSuffix(c.GetFigure(), "_ms"), "_", " ")
-		all[1].Rulings = append(all[1].Rulings, ruling{c.GetVerdict(), cmp.Or(c.GetEndpoint(), "All requests") + " " + figure, detail})
+		all[1].Rulings = append(all[1].Rulings, Ruling{c.GetVerdict(), cmp.Or(c.GetEndpoint(), "All requests") + " " + figure, detail})
 	}
 	for _, s := range all {
-		slices.SortStableFunc(s.Rulings, func(a, b ruling) int { return cmp.Compare(b.Verdict, a.Verdict) })
+		slices.SortStableFunc(s.Rulings, func(a, b Ruling) int { return cmp.Compare(b.Verdict, a.Verdict) })
 	}
-	return slices.DeleteFunc(all, func(s section) bool { return len(s.Rulings) == 0 })
+	return slices.DeleteFunc(all, func(s Section) bool { return len(s.Rulings) == 0 })
 }

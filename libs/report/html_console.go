@@ -3,6 +3,7 @@ package report
 import (
 	"encoding/json"
 	"errors"
+	"io"
 	"os"
 	"slices"
 )
@@ -26,12 +27,12 @@ func (c consoleExcerpt) LeftOut() int { return c.Total - len(c.Entries) }
 // entry: chatter must not hide the exception that broke the page.
 func (c *consoleExcerpt) add(e ConsoleEntry) {
 	c.Total++
-	if e.isError() {
+	if e.IsError() {
 		c.Errors++
 	}
 	if len(c.Entries) == consoleEntriesPerStep {
-		i := slices.IndexFunc(c.Entries, func(kept ConsoleEntry) bool { return !kept.isError() })
-		if i < 0 || !e.isError() {
+		i := slices.IndexFunc(c.Entries, func(kept ConsoleEntry) bool { return !kept.IsError() })
+		if i < 0 || !e.IsError() {
 			return
 		}
 		c.Entries = slices.Delete(c.Entries, i, i+1)
@@ -40,7 +41,8 @@ func (c *consoleExcerpt) add(e ConsoleEntry) {
 	c.Entries = append(c.Entries, e)
 }
 
-func (e ConsoleEntry) isError() bool { return e.Level == "error" || e.Level == "exception" }
+// IsError is true for an exception too.
+func (e ConsoleEntry) IsError() bool { return e.Level == "error" || e.Level == "exception" }
 
 func clipEntry(s string) string {
 	runes := 0
@@ -52,14 +54,18 @@ func clipEntry(s string) string {
 	return s
 }
 
-// readConsole visits entries one at a time, as far as the file is readable.
 func readConsole(path string, visit func(ConsoleEntry)) error {
 	file, err := os.Open(path)
 	if err != nil {
 		return err
 	}
 	defer func() { _ = file.Close() }()
-	dec := json.NewDecoder(file)
+	return ReadConsole(file, visit)
+}
+
+// ReadConsole visits a console log's entries one at a time, as far as it is readable.
+func ReadConsole(log io.Reader, visit func(ConsoleEntry)) error {
+	dec := json.NewDecoder(log)
 	switch first, err := dec.Token(); {
 	case err != nil || first == nil: // null is how Go encodes a nil slice
 		return err
@@ -73,6 +79,6 @@ func readConsole(path string, visit func(ConsoleEntry)) error {
 		}
 		visit(e)
 	}
-	_, err = dec.Token()
+	_, err := dec.Token()
 	return err
 }

@@ -179,8 +179,7 @@ func (s *server) Review(ctx context.Context, req *browserhostv1.ReviewRequest) (
 
 func (s *server) Screenshot(ctx context.Context, req *browserhostv1.ScreenshotRequest) (*browserhostv1.ScreenshotResponse, error) {
 	return with(s, req.GetSession(), func(ses *session) (*browserhostv1.ScreenshotResponse, error) {
-		key, err := ses.screenshot(ctx, req.GetStep())
-		return &browserhostv1.ScreenshotResponse{Key: key}, err
+		return ses.screenshot(ctx, req.GetStep())
 	})
 }
 

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/mxschmitt/playwright-go"
+	"google.golang.org/protobuf/types/known/timestamppb"
 
 	browserhostv1 "github.com/qamesh/qamesh/libs/gen/qamesh/browserhost/v1"
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
@@ -67,7 +68,9 @@ func (s *session) beginStep(ctx context.Context, step uint32, text string) error
 	return do(ctx, func() error {
 		s.setUp.Lock()
 		defer s.setUp.Unlock()
-		s.stepText = text
+		if s.stepText = text; s.step.Load() != step {
+			s.stepStarts = append(s.stepStarts, &corev1.StepStart{Index: step, Time: timestamppb.Now()})
+		}
 		if s.step.Swap(step) == step || s.context == nil || !s.full() {
 			return nil
 		}
@@ -136,6 +139,9 @@ func (s *session) close(ctx context.Context, passed bool) *browserhostv1.CloseRe
 				_, err := io.Copy(w, file)
 				return err
 			}))
+			if failed == nil {
+				closed.Evidence.VideoStart = timestamppb.New(s.video.began)
+			}
 		})
 	} else if s.full() {
 		s.warn("No video was recorded, because ffmpeg was not found (see qamesh doctor).")
@@ -154,6 +160,7 @@ func (s *session) close(ctx context.Context, passed bool) *browserhostv1.CloseRe
 	_ = save(func() error { return s.context.Close() }) // An error means that the browser has gone.
 	leave()
 	if keeps {
+		closed.Evidence.StepStarts = s.stepStarts
 		s.keepRecords(ctx, closed.GetEvidence(), traceFailed, harFailed)
 	}
 	encoding.Wait()

@@ -8,6 +8,9 @@ import (
 	"time"
 
 	"github.com/mxschmitt/playwright-go"
+
+	browserhostv1 "github.com/qamesh/qamesh/libs/gen/qamesh/browserhost/v1"
+	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 )
 
 const (
@@ -18,28 +21,32 @@ const (
 )
 
 // screenshot is the one way to a picture of the page, and covers its secrets.
-func (s *session) screenshot(ctx context.Context, step uint32) (key string, err error) {
-	page := s.current()
+func (s *session) screenshot(ctx context.Context, step uint32) (*browserhostv1.ScreenshotResponse, error) {
+	page, taken := s.current(), &browserhostv1.ScreenshotResponse{}
 	if page == nil {
-		return "", nil
+		return taken, nil
 	}
 	unblocked, done := s.dialogs.unblocked(ctx)
 	defer done()
 	if unblocked.Err() != nil {
-		return "", ctx.Err()
+		return taken, ctx.Err()
 	}
 	image, err := s.covered(unblocked, page, true)
 	switch {
 	case errors.Is(err, errDialog):
-		return "", nil
+		return taken, nil
 	case errors.Is(err, errUncovered):
 		s.warn("The screenshot of step %d was withheld: %s.", s.step.Load(), s.explain(err))
-		return "", nil
+		return taken, nil
 	case err != nil:
-		return "", err
+		return nil, err
 	}
-	key = s.folder.Screenshot(step)
-	return key, s.cfg.Evidence.Put(ctx, key, bytes.NewReader(image))
+	if last := s.lastShot.Load(); last != nil {
+		area, _ := last.of.area()
+		taken.Size = &corev1.Viewport{Width: uint32(area.Width), Height: uint32(area.Height)}
+	}
+	taken.Key = s.folder.Screenshot(step)
+	return taken, s.cfg.Evidence.Put(ctx, taken.GetKey(), bytes.NewReader(image))
 }
 
 // A shot is a picture with nothing covered, and what it was taken of.
@@ -90,15 +97,23 @@ func (s *session) captureFrame(ctx context.Context, page playwright.Page) ([]byt
 	return s.shoot(ctx, page, of, map[string]any{"format": "jpeg", "quality": frameQuality})
 }
 
+// area is what a picture covers; beyond is true if that is more than the window.
+func (of subject) area() (_ box, beyond bool) {
+	size, view := of.pose.Page, of.pose.View
+	if !of.whole || size.Width <= math.Ceil(view.Width) && size.Height <= math.Ceil(view.Height) {
+		return view, false
+	}
+	return box{Width: min(size.Width, tallestShot), Height: min(size.Height, tallestShot)}, true
+}
+
 func (s *session) shoot(ctx context.Context, page playwright.Page, of subject, params map[string]any) ([]byte, error) {
-	tools, size, view := s.tabs.devtoolsOf(page), of.pose.Page, of.pose.View
+	tools := s.tabs.devtoolsOf(page)
+	area, beyond := of.area()
 	return patiently(ctx, 0, func() ([]byte, error) {
-		if !of.whole || size.Width <= math.Ceil(view.Width) && size.Height <= math.Ceil(view.Height) {
-			return tools.capture(view, params)
+		if !beyond {
+			return tools.capture(area, params)
 		}
 		params["captureBeyondViewport"] = true
-		return s.offCamera(tools, func() ([]byte, error) {
-			return tools.capture(box{Width: min(size.Width, tallestShot), Height: min(size.Height, tallestShot)}, params)
-		})
+		return s.offCamera(tools, func() ([]byte, error) { return tools.capture(area, params) })
 	})
 }

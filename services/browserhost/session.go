@@ -88,12 +88,13 @@ type session struct {
 	lastStir atomic.Pointer[stir]
 
 	// setUp guards the opening and closing of the context, and its trace groups.
-	setUp    sync.Mutex
-	stepText string
-	context  playwright.BrowserContext
-	browser  *corev1.Browser
-	scratch  string
-	video    *video
+	setUp      sync.Mutex
+	stepText   string
+	stepStarts []*corev1.StepStart
+	context    playwright.BrowserContext
+	browser    *corev1.Browser
+	scratch    string
+	video      *video
 	// client stands in for the context in a session that only sends requests.
 	client *ownClient
 

@@ -27,6 +27,8 @@ const (
 // picture changes, so each is shown for as long as it really stood.
 type video struct {
 	dir string
+	// began is when the first frame of the MP4 was shown.
+	began time.Time
 
 	mu sync.Mutex
 	// frames come from the browser, and rulings say which are kept. stills are always kept.
@@ -118,6 +120,7 @@ func (v *video) encode(ctx context.Context, ffmpeg string, size *corev1.Viewport
 	case len(frames) == 0:
 		return errors.New("the browser painted nothing")
 	}
+	v.began = frames[0].shownAt
 	var list strings.Builder
 	for i, f := range frames {
 		until := v.ended

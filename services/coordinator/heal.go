@@ -55,6 +55,9 @@ func (r *stepRun) show(h *corev1.Heal, earlier bool) {
 	shown := &corev1.Heal{
 		Id: h.GetId(), State: h.GetState(), Before: h.GetBefore(), After: h.GetAfter(), Confidence: h.GetConfidence(), Earlier: earlier,
 	}
+	if !earlier {
+		shown.Box = h.GetSeen().GetElement().GetBox()
+	}
 	if r.heals = append(r.heals, shown); h.GetState() == corev1.HealState_HEAL_STATE_APPLIED {
 		r.applied = append(r.applied, shown)
 	} else if !earlier {

@@ -93,7 +93,11 @@ func (r *stepRun) pursue(ctx context.Context, in *corev1.Interact, req *discover
 			}
 			act.Destination = destination.GetElement()
 		}
+		inPlace := r.unmoved == r.actions
 		acted, err := r.act(ctx, act)
+		if inPlace && (acted.GetLapsed() || act.GetGesture().GetFill() != "") {
+			r.unmoved = r.actions
+		}
 		if act.GetGesture().GetFill() != "" {
 			r.typed = append(r.typed, act)
 		}
@@ -104,6 +108,7 @@ func (r *stepRun) pursue(ctx context.Context, in *corev1.Interact, req *discover
 		onTheWay := target.GetGesture().GetHover() != nil || target.GetGesture().GetScroll() != nil
 		if !onTheWay {
 			r.used(target.GetLocator(), destination.GetLocator())
+			r.chose(inPlace, target.GetChoice(), destination.GetChoice())
 			verdict = acted.GetOutcome()
 		}
 		if err != nil || !outcome.Passed(verdict) || target.GetProgress() == nil {
@@ -112,6 +117,17 @@ func (r *stepRun) pursue(ctx context.Context, in *corev1.Interact, req *discover
 		req.Progress, try = target.GetProgress(), 0
 	}
 	return outcome.Error("The page kept replacing %s before it could be used.", in.GetTarget().GetWords()), nil
+}
+
+// chose takes choices that may be nil. inPlace is true if the screenshot of the step before shows where their elements were.
+func (r *stepRun) chose(inPlace bool, choices ...*corev1.Choice) {
+	for _, choice := range choices {
+		if choice != nil {
+			if r.choices = append(r.choices, choice); !inPlace {
+				choice.Box = nil
+			}
+		}
+	}
 }
 
 // locate passes, with no element, for a gesture that has no such target.

@@ -22,7 +22,7 @@ func (a *attempt) keepPage(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, callMargin)
 	defer cancel()
 	err := a.do(ctx, "page", func(ctx context.Context) error {
-		page, err := hosts.Dial(a.Hosts).WatchRedacted(ctx, a.session, settlePatience, hosts.Settled)
+		page, err := a.Hosts.WatchRedacted(ctx, a.session, settlePatience, hosts.Settled)
 		if err != nil {
 			return err
 		}

@@ -67,6 +67,9 @@ func visitResult(result *corev1.StepResult, visit func(string) string) {
 	for _, f := range result.GetFindings() {
 		visitTexts(f, visit)
 	}
+	for _, choice := range result.GetChoices() {
+		visitTexts(choice, visit)
+	}
 	for _, inner := range result.GetSteps() {
 		visitResult(inner, visit)
 	}

@@ -25,7 +25,10 @@ type stepRun struct {
 	owner    memory.Owner
 	text     string
 	locators []string
-	heals    []*corev1.Heal
+	choices  []*corev1.Choice
+	// unmoved is the attempt's count of actions for as long as the page stands as it did before the step.
+	unmoved uint32
+	heals   []*corev1.Heal
 	// These are as in StepResult.
 	use            *corev1.ModelUse
 	steps          []*corev1.StepResult
@@ -170,6 +173,7 @@ func (r *stepRun) perform(ctx context.Context, index uint32, text string, instru
 	start := r.now()
 	ctx, r.index, r.oneCheck = r.forStep(ctx, index), index, len(instructions) == 1 && instructions[0].GetCheck() != nil
 	result := &corev1.StepResult{Index: index, Text: text}
+	r.unmoved = r.actions
 	begin, cancel := context.WithTimeout(ctx, callMargin)
 	defer cancel()
 	_, err := r.host.BeginStep(begin, &browserhostv1.BeginStepRequest{Session: r.session, Step: index, Text: text})
@@ -227,7 +231,7 @@ func (r *stepRun) perform(ctx context.Context, index uint32, text string, instru
 	result.Outcome.Warnings, result.Locators, result.Duration = warnings, r.locators, durationpb.New(r.now().Sub(start))
 	result.Heals, result.Remembered = r.heals, r.familiar > 0 && r.unfamiliar == 0
 	result.ModelUse, result.Steps, result.ReadAs, result.MadeUp, result.Findings, result.Pictures = r.use, r.steps, r.readAs, r.madeUp, r.findings, r.pictures
-	result.Goal = r.hasGoal
+	result.Goal, result.Choices = r.hasGoal, r.choices
 	r.review(ctx, result)
 	return result
 }
@@ -261,7 +265,7 @@ func (r *stepRun) photograph(ctx context.Context, result *corev1.StepResult, pol
 	shot, err := r.host.Screenshot(call, &browserhostv1.ScreenshotRequest{Session: r.session, Step: number})
 	switch {
 	case err == nil:
-		result.Screenshot = shot.GetKey()
+		result.Screenshot, result.ScreenshotSize = shot.GetKey(), shot.GetSize()
 	case r.wantsScreenshot && passed:
 		result.Outcome = fault(ctx, err) // Taking it was the step.
 	case ctx.Err() == nil:

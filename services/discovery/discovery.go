@@ -48,10 +48,14 @@ func (s server) Locate(ctx context.Context, req *discoveryv1.LocateRequest) (*di
 	case err != nil:
 		return nil, err
 	case drawn != nil:
+		if drawn.GetElement() != nil {
+			drawn.Choice = &corev1.Choice{Words: req.GetTarget().GetWords(), Locator: drawn.GetLocator(), Reasons: []string{"Nothing in the markup fits, so it was found in a picture of the page."}}
+		}
 		return drawn, nil
 	case s.tesseract == "" && last.mayBeDrawn(found) && len(last.page.Surfaces(false)) > 0:
 		found.Outcome.Warnings = append(found.Outcome.Warnings, sight.NoTesseract)
 	}
 	last.remember(recalled, found)
+	last.explain(recalled, found)
 	return found, nil
 }

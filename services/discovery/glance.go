@@ -33,6 +33,7 @@ func (s server) atAGlance(ctx context.Context, req *discoveryv1.LocateRequest) (
 		}
 	}
 	l.remember(recalled, found)
+	l.explain(recalled, found)
 	return found, nil
 }
 

@@ -10,7 +10,9 @@ import (
 	"io"
 	"log/slog"
 	"net"
+	"net/http"
 	"net/url"
+	"strings"
 	"sync/atomic"
 
 	"go.opentelemetry.io/otel/trace"
@@ -23,6 +25,7 @@ import (
 	"github.com/qamesh/qamesh/libs/board"
 	"github.com/qamesh/qamesh/libs/bus"
 	browserhostv1 "github.com/qamesh/qamesh/libs/gen/qamesh/browserhost/v1"
+	clusterv1 "github.com/qamesh/qamesh/libs/gen/qamesh/cluster/v1"
 	coordinatorv1 "github.com/qamesh/qamesh/libs/gen/qamesh/coordinator/v1"
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 	gatewayv1 "github.com/qamesh/qamesh/libs/gen/qamesh/gateway/v1"
@@ -34,6 +37,7 @@ import (
 	"github.com/qamesh/qamesh/services/gateway/internal/accounts"
 	"github.com/qamesh/qamesh/services/gateway/internal/call"
 	"github.com/qamesh/qamesh/services/gateway/internal/catalog"
+	"github.com/qamesh/qamesh/services/gateway/internal/evidence"
 	"github.com/qamesh/qamesh/services/gateway/internal/generators"
 	"github.com/qamesh/qamesh/services/gateway/internal/notify"
 	"github.com/qamesh/qamesh/services/gateway/internal/runs"
@@ -67,12 +71,14 @@ type Settings struct {
 // Config is what a gateway needs.
 type Config struct {
 	Settings
-	Store    *store.Store
-	Vault    *vault.Vault
-	Evidence blob.Store
-	Bus      *bus.Bus
-	Board    board.Board
-	Tracing  trace.TracerProvider
+	Store               *store.Store
+	Vault               *vault.Vault
+	Evidence, Baselines blob.Store
+	// Status asks the edges what is running.
+	Status  func(context.Context) *clusterv1.Status
+	Bus     *bus.Bus
+	Board   board.Board
+	Tracing trace.TracerProvider
 	// Door is nil unless other systems connect to the embedded NATS server.
 	Door              *bus.Door
 	Coordinator, Host grpc.ClientConnInterface
@@ -104,14 +110,23 @@ func New(ctx context.Context, cfg Config) (service.Spec, error) {
 	})
 	people.Changed = executions.Tidy
 	generation := &generators.Service{DB: db, Vault: cfg.Vault, Sealer: cfg.Sealer, Runs: executions, Agent: cfg.Agent, Models: cfg.Models}
+	kept := evidence.New(executions, cfg.Baselines)
+	links.Admits = func(r *http.Request, key string) bool {
+		workspace, _, _ := strings.Cut(key, "/")
+		r.Header.Set(accounts.WorkspaceHeader, workspace)
+		_, err := people.Admit(r.Context(), accounts.CredentialsOf(r.Header), &gatewayv1.Access{Role: gatewayv1.Role_ROLE_VIEWER}, false)
+		is, unknown := kept.IsResults(r.Context(), key)
+		return err == nil && unknown == nil && is
+	}
 	server := &web.Server{URL: cfg.URL, TLS: cfg.TLS, Accounts: people, Links: links, OpenAPI: openAPI, Rate: rate, Board: cfg.Board, Log: cfg.Log, Register: func(s grpc.ServiceRegistrar) {
 		gatewayv1.RegisterWorkspaceServiceServer(s, people)
-		gatewayv1.RegisterTestServiceServer(s, catalog.NewTests(db))
+		gatewayv1.RegisterTestServiceServer(s, catalog.NewTests(db, cfg.Models != nil))
 		gatewayv1.RegisterPlanServiceServer(s, catalog.NewPlans(db, cfg.Vault, targets))
 		gatewayv1.RegisterFileServiceServer(s, &catalog.Files{DB: db})
 		gatewayv1.RegisterExecutionServiceServer(s, executions)
-		gatewayv1.RegisterHealServiceServer(s, &runs.Heals{Coordinator: coordinator})
-		gatewayv1.RegisterInsightServiceServer(s, &runs.Insights{DB: db})
+		gatewayv1.RegisterHealServiceServer(s, &runs.Heals{Runs: executions})
+		gatewayv1.RegisterEvidenceServiceServer(s, kept)
+		gatewayv1.RegisterInsightServiceServer(s, &runs.Insights{DB: db, Mesh: cfg.Status})
 		gatewayv1.RegisterWebhookServiceServer(s, webhooks)
 		gatewayv1.RegisterGenerationServiceServer(s, generation)
 	}}

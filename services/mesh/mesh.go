@@ -19,6 +19,7 @@ import (
 	"github.com/qamesh/qamesh/libs/bus"
 	"github.com/qamesh/qamesh/libs/client"
 	"github.com/qamesh/qamesh/libs/datadir"
+	clusterv1 "github.com/qamesh/qamesh/libs/gen/qamesh/cluster/v1"
 	coordinatorv1 "github.com/qamesh/qamesh/libs/gen/qamesh/coordinator/v1"
 	"github.com/qamesh/qamesh/libs/hosts"
 	"github.com/qamesh/qamesh/libs/inputs"
@@ -84,6 +85,8 @@ type Mesh struct {
 	// alive ends, with the cause, when a service fails.
 	alive context.Context
 	fail  context.CancelCauseFunc
+	// report is status, which reads the wiring table, and so cannot be named in it.
+	report func(context.Context) *clusterv1.Status
 }
 
 // Start starts services once the servers that they need answer. The mesh then runs until Stop, whatever
@@ -93,6 +96,7 @@ func Start(ctx context.Context, data *datadir.Dir, cfg Config) (*Mesh, error) {
 		cfg.Services = ForFlows()
 	}
 	m := &Mesh{cfg: cfg, data: data, addresses: map[string]string{}, checks: map[string]func() error{}}
+	m.report = m.status
 	m.alive, m.fail = context.WithCancelCause(context.WithoutCancel(ctx))
 	if err := m.startAll(ctx); err != nil {
 		return nil, errors.Join(err, m.Stop())

@@ -143,7 +143,7 @@ func (m *Mesh) coordinator() (service.Spec, error) {
 
 func (m *Mesh) gateway() (service.Spec, error) {
 	return gateway.New(m.alive, gateway.Config{
-		Settings: m.cfg.Team.Gateway, Store: m.store, Vault: m.vault, Evidence: m.evidence, Bus: m.bus, Door: m.door, Board: m.board,
+		Settings: m.cfg.Team.Gateway, Store: m.store, Vault: m.vault, Evidence: m.evidence, Baselines: m.baselines, Status: m.report, Bus: m.bus, Door: m.door, Board: m.board,
 		Coordinator: m.fleet.Any(coordinatorName, m.network.Dial), Host: m.fleet.Any(hostName, m.network.Dial), Agent: m.Agent, Sealer: m.cfg.Key.Sealer,
 		Log: m.log(gatewayName), Tracing: m.cfg.Tracing,
 	})

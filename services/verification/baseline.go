@@ -156,7 +156,7 @@ func (s server) verdict(ctx context.Context, req *verificationv1.CompareRequest,
 		if err != nil {
 			return nil, err
 		} else if key != "" {
-			answer.Pictures = append(answer.Pictures, &corev1.Picture{Key: key, Description: name})
+			answer.Pictures = append(answer.Pictures, &corev1.Picture{Key: key, Description: name, Baseline: map[string]string{"actual": req.GetBaseline()}[name]})
 		}
 	}
 	return answer, nil

@@ -36,10 +36,16 @@ func CredentialsOf(header http.Header) Credentials {
 	if c.key = header.Get("Authorization"); len(c.key) > 7 && strings.EqualFold(c.key[:7], "Bearer ") {
 		c.key = strings.TrimSpace(c.key[7:])
 	}
-	if cookie, err := (&http.Request{Header: header}).Cookie(Cookie); err == nil {
-		c.session = cookie.Value
-	}
+	c.session = SessionToken(&http.Request{Header: header})
 	return c
+}
+
+// SessionToken is empty if a request has no session.
+func SessionToken(r *http.Request) string {
+	if cookie, err := r.Cookie(Cookie); err == nil {
+		return cookie.Value
+	}
+	return ""
 }
 
 // Key returns the API key that has a token, and its workspace.

@@ -34,7 +34,9 @@ func auditPerson(tx records.Tx, u user, action string, refused bool) error {
 func (s *Service) Audit(ctx context.Context, who call.Caller, action string, refused bool, about ...proto.Message) error {
 	entry, facts := &gatewayv1.AuditEntry{Actor: who.Actor, Action: action, Refused: refused}, map[protoreflect.Name]string{}
 	for _, m := range about {
-		gather(m.ProtoReflect(), facts, true)
+		if m != nil {
+			gather(m.ProtoReflect(), facts, true)
+		}
 	}
 	var details []string
 	for _, name := range auditedFields {
@@ -85,7 +87,8 @@ func gather(m protoreflect.Message, facts map[protoreflect.Name]string, top bool
 }
 
 func (s *Service) ListAuditEntries(ctx context.Context, req *gatewayv1.ListAuditEntriesRequest) (*gatewayv1.ListAuditEntriesResponse, error) {
-	q := call.Newest(`body FROM audit`).Where(`workspace = ?`, call.Who(ctx).In()).Is("action", req.GetAction()).Is("actor", req.GetActor())
+	q := call.Newest(`body FROM audit`).Where(`workspace = ?`, call.Who(ctx).In()).Is("action", req.GetAction()).Is("actor", req.GetActor()).
+		If(`instr(lower(actor || ' ' || action), ?) > 0`, strings.ToLower(req.GetQuery()))
 	all, next, err := call.Bodies[*gatewayv1.AuditEntry](s.DB.Read(ctx), q, req)
 	return &gatewayv1.ListAuditEntriesResponse{Entries: all, NextPageToken: next}, err
 }

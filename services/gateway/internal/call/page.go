@@ -101,3 +101,24 @@ func Page[T any](tx records.Tx, q *Query, req Paged, columns func(*T) []any) (pa
 func Bodies[M proto.Message](tx records.Tx, q *Query, req Paged) ([]M, string, error) {
 	return Page(tx, q, req, func(m *M) []any { return []any{records.Fill(m)} })
 }
+
+// Offset reads the token of a list that is paged by counting.
+func Offset(req Paged) (int, error) {
+	from, err := strconv.ParseUint(cmp.Or(req.GetPageToken(), "0"), 10, 30)
+	if err != nil {
+		return 0, BadToken()
+	}
+	return int(from), nil
+}
+
+// Slice is Page for a list that is in memory.
+func Slice[T any](all []T, req Paged) (page []T, next string, err error) {
+	from, err := Offset(req)
+	if err != nil {
+		return nil, "", err
+	}
+	if page = all[min(from, len(all)):]; len(page) > PageSize(req) {
+		page, next = page[:PageSize(req)], strconv.Itoa(from+PageSize(req))
+	}
+	return page, next, nil
+}

@@ -40,11 +40,7 @@ func (l *Library) Add(field string, c *gatewayv1.TestCase) error {
 
 // Load returns the flows of some files, and the test case that each is from.
 func (l *Library) Load(files []string) (flowfile.Suite, map[*corev1.Flow]*gatewayv1.TestCase, error) {
-	settings, err := records.Value[[]byte](l.tx, `SELECT content FROM files WHERE workspace = $1 AND kind = $2`, workspace(l.tx), gatewayv1.FileKind_FILE_KIND_GLOSSARY)
-	if err != nil && !errors.Is(err, sql.ErrNoRows) {
-		return flowfile.Suite{}, nil, err
-	}
-	glossary, err := flowfile.ExtractGlossary(settings)
+	glossary, err := l.glossary()
 	if err != nil {
 		return flowfile.Suite{}, nil, err
 	}
@@ -55,6 +51,14 @@ func (l *Library) Load(files []string) (flowfile.Suite, map[*corev1.Flow]*gatewa
 		}
 	}
 	return suite, origins, cmp.Or(l.err, err)
+}
+
+func (l *Library) glossary() (*flowfile.Glossary, error) {
+	settings, err := records.Value[[]byte](l.tx, `SELECT content FROM files WHERE workspace = $1 AND kind = $2`, workspace(l.tx), gatewayv1.FileKind_FILE_KIND_GLOSSARY)
+	if err != nil && !errors.Is(err, sql.ErrNoRows) {
+		return nil, err
+	}
+	return flowfile.ExtractGlossary(settings)
 }
 
 func inFile[D Definition](tx records.Tx, file string) ([]D, error) {

@@ -13,6 +13,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/qamesh/qamesh/libs/flowfile"
+	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 	gatewayv1 "github.com/qamesh/qamesh/libs/gen/qamesh/gateway/v1"
 	"github.com/qamesh/qamesh/libs/records"
 	"github.com/qamesh/qamesh/services/gateway/internal/call"
@@ -24,11 +25,13 @@ type Tests struct {
 	cases    Shelf[*gatewayv1.TestCase]
 	groups   Shelf[*gatewayv1.StepGroup]
 	profiles Shelf[*gatewayv1.DataProfile]
+	hasModel bool
 }
 
 // NewTests returns the service. It keeps nothing that a flow file could not hold.
-func NewTests(db *records.DB) *Tests {
+func NewTests(db *records.DB, hasModel bool) *Tests {
 	return &Tests{
+		hasModel: hasModel,
 		cases: Shelf[*gatewayv1.TestCase]{DB: db, Changed: loads[*gatewayv1.TestCase], Check: func(tx records.Tx, c, old *gatewayv1.TestCase) error {
 			return cmp.Or(place(tx, c, old, "tests", ".yaml"), checkCase(tx, "test_case", c))
 		}},
@@ -117,7 +120,14 @@ func (s *Tests) ListTestCases(ctx context.Context, req *gatewayv1.ListTestCasesR
 		marks = append(marks, quarantined)
 	}
 	all, next, err := s.cases.List(ctx, req, marks...)
-	return &gatewayv1.ListTestCasesResponse{TestCases: all, NextPageToken: next}, err
+	answer, tx := &gatewayv1.ListTestCasesResponse{TestCases: all, NextPageToken: next, LastStatuses: map[string]corev1.Status{}}, s.cases.DB.Read(ctx)
+	for _, c := range all {
+		last, failure := records.Values[corev1.Status](tx, `SELECT status FROM results WHERE workspace = $1 AND test_case_id = $2 ORDER BY position DESC LIMIT 1`, workspace(tx), c.GetId())
+		if err = cmp.Or(err, failure); len(last) > 0 {
+			answer.LastStatuses[c.GetId()] = last[0]
+		}
+	}
+	return answer, err
 }
 
 func (s *Tests) ListTestCaseRevisions(ctx context.Context, req *gatewayv1.ListTestCaseRevisionsRequest) (*gatewayv1.ListTestCaseRevisionsResponse, error) {

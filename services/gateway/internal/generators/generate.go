@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"google.golang.org/grpc"
 	"google.golang.org/grpc/status"
 
 	"github.com/qamesh/qamesh/libs/address"
@@ -24,13 +25,27 @@ import (
 )
 
 func (s *Service) GenerateTests(ctx context.Context, req *gatewayv1.GenerateTestsRequest) (*gatewayv1.GenerateTestsResponse, error) {
+	return s.generate(ctx, req, func(string) {})
+}
+
+func (s *Service) StreamGeneration(req *gatewayv1.StreamGenerationRequest, stream grpc.ServerStreamingServer[gatewayv1.StreamGenerationResponse]) error {
+	answer, err := s.generate(stream.Context(), req.GetRequest(), func(doing string) {
+		_ = stream.Send(&gatewayv1.StreamGenerationResponse{Kind: &gatewayv1.StreamGenerationResponse_Progress{Progress: doing}}) // If the caller has gone, so has the context.
+	})
+	if err != nil {
+		return err
+	}
+	return stream.Send(&gatewayv1.StreamGenerationResponse{Kind: &gatewayv1.StreamGenerationResponse_Answer{Answer: answer}})
+}
+
+func (s *Service) generate(ctx context.Context, req *gatewayv1.GenerateTestsRequest, progress func(string)) (*gatewayv1.GenerateTestsResponse, error) {
 	ctx, end, err := s.begin(ctx)
 	if err != nil {
 		return nil, err
 	}
 	defer end()
 	where := &gatewayv1.CreateExecutionRequest{BaseUrl: req.GetBaseUrl(), EnvironmentId: req.GetEnvironmentId(), Variables: req.GetVariables()}
-	job := &generate.Job{Pages: generate.DefaultPages, Models: s.Models, Agent: s.Agent, Progress: func(string) {}}
+	job := &generate.Job{Pages: generate.DefaultPages, Models: s.Models, Agent: s.Agent, Progress: progress}
 	job.Probe = func(ctx context.Context, probes []*gatewayv1.TestCase) ([]*testgenv1.Visit, error) {
 		return s.Runs.Probe(ctx, where, probes)
 	}

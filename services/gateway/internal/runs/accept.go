@@ -7,6 +7,7 @@ import (
 	"database/sql"
 	"errors"
 	"path"
+	"strings"
 
 	"go.opentelemetry.io/otel/attribute"
 	"go.opentelemetry.io/otel/trace"
@@ -154,9 +155,10 @@ func (s *Service) insert(tx records.Tx, d *draft, digest string, protobuf bool) 
 		r.attendAt(d.GetApproval().GetExpireTime().AsTime())
 	}
 	err := tx.Exec(`INSERT INTO batches (id, workspace, request_id, request_digest, status, test_case_id, suite_id, plan_id, schedule_id, environment_id,
-		commit_id, branch, pull_request, created_at, attend_at, protobuf, traceparent, body) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18)`,
+		commit_id, branch, pull_request, created_at, attend_at, protobuf, traceparent, body, name) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19)`,
 		d.GetId(), r.workspace, d.GetRequestId(), digest, d.GetStatus(), d.GetTestCaseId(), d.GetSuiteId(), d.GetPlanId(), d.GetScheduleId(), d.GetEnvironmentId(),
-		d.GetCommit(), d.GetBranch(), d.GetPullRequest(), d.GetCreateTime().AsTime().UnixMilli(), r.attend, protobuf, telemetry.Traceparent(tx.Context()), d.Execution)
+		d.GetCommit(), d.GetBranch(), d.GetPullRequest(), d.GetCreateTime().AsTime().UnixMilli(), r.attend, protobuf, telemetry.Traceparent(tx.Context()), d.Execution,
+		strings.ToLower(d.GetName()))
 	const addPending = `INSERT INTO pending (result_id, batch_id, workspace, stage, request) VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING`
 	for _, each := range d.flows {
 		result := each.result

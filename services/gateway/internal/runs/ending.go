@@ -56,6 +56,9 @@ func (s *Service) endFlow(tx records.Tx, r *record, result *gatewayv1.Result, ra
 	for _, heal := range flow.Parts[*corev1.Heal](last) {
 		if !heal.GetEarlier() {
 			result.Heals++
+			if err := tx.Exec(`INSERT INTO heal_results (result_id, heal_id, workspace) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`, result.GetId(), heal.GetId(), r.workspace); err != nil {
+				return err
+			}
 		}
 	}
 	if ran.GetStatus() != passed {
@@ -64,7 +67,7 @@ func (s *Service) endFlow(tx records.Tx, r *record, result *gatewayv1.Result, ra
 	count(r.GetCounts(), result)
 	err := cmp.Or(saveResult(tx, result), tx.Exec(`DELETE FROM pending WHERE result_id = $1`, result.GetId()))
 	if ran.GetStatus() != skipped && last.GetOutcome().GetReason() != corev1.Reason_REASON_INTERRUPTED && !result.GetRenewal() {
-		err = cmp.Or(err, sample(tx, r, result))
+		err = cmp.Or(err, sample(tx, r, result, ran.GetAttempts()))
 	}
 	open, failure := records.Value[bool](tx, `SELECT EXISTS (SELECT 1 FROM pending WHERE batch_id = $1 AND stage IN ($2, $3, $4))`, r.GetId(), held, ready, sent)
 	if !open {

@@ -19,7 +19,7 @@ import (
 // Heals is the HealService. The coordinator keeps the memories.
 type Heals struct {
 	gatewayv1.UnimplementedHealServiceServer
-	Coordinator coordinatorv1.CoordinatorServiceClient
+	Runs *Service
 }
 
 type scoped interface {
@@ -35,7 +35,7 @@ func (s *Heals) walk(ctx context.Context, scope scoped, token string, visit func
 		return "", call.BadToken()
 	}
 	for {
-		page, err := s.Coordinator.ListMemories(ctx, req)
+		page, err := s.Runs.Coordinator.ListMemories(ctx, req)
 		if len(page.GetMemories()) == 0 {
 			return "", err
 		}
@@ -83,7 +83,7 @@ func (s *Heals) find(ctx context.Context, req *gatewayv1.ReviewHealRequest) (fou
 func (s *Heals) ReviewHeal(ctx context.Context, req *gatewayv1.ReviewHealRequest) (*gatewayv1.ReviewHealResponse, error) {
 	found, err := s.find(ctx, req)
 	if who := call.Who(ctx); err == nil {
-		_, err = s.Coordinator.ReviewHeal(ctx, &coordinatorv1.ReviewHealRequest{
+		_, err = s.Runs.Coordinator.ReviewHeal(ctx, &coordinatorv1.ReviewHealRequest{
 			Workspace: who.In(), Branch: branchOf(who.Workspace, req.GetBranch()), Device: req.GetDevice(), Key: found.GetKey(), HealId: found.GetHeal().GetId(), State: req.GetState(),
 		})
 	}
@@ -104,7 +104,7 @@ func (s *Heals) ListMemories(ctx context.Context, req *gatewayv1.ListMemoriesReq
 
 func (s *Heals) ImportMemories(ctx context.Context, req *gatewayv1.ImportMemoriesRequest) (*gatewayv1.ImportMemoriesResponse, error) {
 	who := call.Who(ctx)
-	_, err := s.Coordinator.ImportMemories(ctx, &coordinatorv1.ImportMemoriesRequest{
+	_, err := s.Runs.Coordinator.ImportMemories(ctx, &coordinatorv1.ImportMemoriesRequest{
 		Workspace: who.In(), Branch: branchOf(who.Workspace, req.GetBranch()), Device: req.GetDevice(), Memories: req.GetMemories(),
 	})
 	return &gatewayv1.ImportMemoriesResponse{}, err

@@ -6,30 +6,54 @@ import (
 	"slices"
 	"time"
 
+	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/durationpb"
 
+	clusterv1 "github.com/qamesh/qamesh/libs/gen/qamesh/cluster/v1"
+	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 	gatewayv1 "github.com/qamesh/qamesh/libs/gen/qamesh/gateway/v1"
 	"github.com/qamesh/qamesh/libs/records"
 	"github.com/qamesh/qamesh/services/gateway/internal/call"
 	"github.com/qamesh/qamesh/services/gateway/internal/catalog"
 )
 
-func sample(tx records.Tx, r *record, result *gatewayv1.Result) error {
-	return tx.Exec(`INSERT INTO samples (result_id, workspace, ended_at, branch, plan_id, test_case_id, name, passed, flaky, heals, duration_ms, cause, cause_title)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)`,
+func sample(tx records.Tx, r *record, result *gatewayv1.Result, attempts []*corev1.Attempt) error {
+	var s sum
+	for _, each := range attempts {
+		use := each.GetModelUse()
+		s.add(sum{calls: use.GetCalls(), tokensIn: use.GetInputTokens(), tokensOut: use.GetOutputTokens()})
+	}
+	return tx.Exec(`INSERT INTO samples (result_id, workspace, ended_at, branch, plan_id, test_case_id, name, passed, flaky, heals, duration_ms, cause, cause_title, model_calls, input_tokens, output_tokens)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16)`,
 		result.GetId(), r.workspace, result.GetEndTime().AsTime().UnixMilli(), r.GetBranch(), r.GetPlanId(), result.GetTestCaseId(), result.GetName(), result.GetStatus() == passed,
-		result.GetFlaky(), result.GetHeals(), result.GetDuration().AsDuration().Milliseconds(), result.GetRootCause().GetGroup(), result.GetRootCause().GetTitle())
+		result.GetFlaky(), result.GetHeals(), result.GetDuration().AsDuration().Milliseconds(), result.GetRootCause().GetGroup(), result.GetRootCause().GetTitle(), s.calls, s.tokensIn, s.tokensOut)
 }
 
 // Insights is the InsightService.
 type Insights struct {
 	gatewayv1.UnimplementedInsightServiceServer
 	DB *records.DB
+	// Mesh asks the server's edges.
+	Mesh func(context.Context) *clusterv1.Status
+}
+
+func (s *Insights) GetMeshStatus(ctx context.Context, _ *gatewayv1.GetMeshStatusRequest) (*gatewayv1.GetMeshStatusResponse, error) {
+	mesh := proto.CloneOf(s.Mesh(ctx))
+	if !call.Who(ctx).ServerAdmin {
+		for _, replica := range mesh.GetReplicas() {
+			replica.Id, replica.Address = "", ""
+		}
+		// Dead tasks are of every workspace, and what is missing may name a server.
+		if mesh.DeadTasks = nil; len(mesh.GetMissing()) > 0 {
+			mesh.Missing = []string{"A part of the server is missing. Its administrator can see which."}
+		}
+	}
+	return &gatewayv1.GetMeshStatusResponse{Status: mesh}, nil
 }
 
 const (
 	mostInsights = 20
-	sums         = `COUNT(*), COUNT(*) FILTER (WHERE passed), COUNT(*) FILTER (WHERE flaky), SUM(heals), SUM(duration_ms)`
+	sums         = `COUNT(*), COUNT(*) FILTER (WHERE passed), COUNT(*) FILTER (WHERE flaky), SUM(heals), SUM(duration_ms), SUM(model_calls), SUM(input_tokens), SUM(output_tokens)`
 	chosen       = ` FROM samples WHERE workspace = $1 AND ended_at > $2 AND $3 IN ('', branch) AND $4 IN ('', plan_id) `
 	// ofTest tells apart flows that are not stored by their names.
 	ofTest = `CASE WHEN test_case_id = '' THEN name ELSE test_case_id END`
@@ -40,10 +64,17 @@ type sum struct {
 	id, name                   string
 	runs, passed, flaky, heals uint32
 	milliseconds               int64
+	calls                      uint32
+	tokensIn, tokensOut        uint64
+}
+
+func (s *sum) add(o sum) {
+	s.runs, s.passed, s.flaky, s.heals, s.milliseconds = s.runs+o.runs, s.passed+o.passed, s.flaky+o.flaky, s.heals+o.heals, s.milliseconds+o.milliseconds
+	s.calls, s.tokensIn, s.tokensOut = s.calls+o.calls, s.tokensIn+o.tokensIn, s.tokensOut+o.tokensOut
 }
 
 func (s *sum) columns(first ...any) []any {
-	return append(first, &s.runs, &s.passed, &s.flaky, &s.heals, &s.milliseconds)
+	return append(first, &s.runs, &s.passed, &s.flaky, &s.heals, &s.milliseconds, &s.calls, &s.tokensIn, &s.tokensOut)
 }
 
 func (s sum) tally() *gatewayv1.Tally {
@@ -51,6 +82,7 @@ func (s sum) tally() *gatewayv1.Tally {
 	return &gatewayv1.Tally{
 		Runs: s.runs, Passed: s.passed, PassRate: float64(s.passed) / float64(runs), Flaky: s.flaky, Heals: s.heals,
 		MeanDuration: durationpb.New(time.Duration(s.milliseconds/int64(runs)) * time.Millisecond),
+		ModelUse:     &corev1.ModelUse{Calls: s.calls, InputTokens: s.tokensIn, OutputTokens: s.tokensOut},
 	}
 }
 
@@ -64,7 +96,7 @@ func (s *Insights) GetInsights(ctx context.Context, req *gatewayv1.GetInsightsRe
 	var total sum
 	for _, day := range days {
 		answer.Days = append(answer.Days, &gatewayv1.Day{Date: time.Unix(day.day*86400, 0).UTC().Format(time.DateOnly), Tally: day.tally()})
-		total = sum{runs: total.runs + day.runs, passed: total.passed + day.passed, flaky: total.flaky + day.flaky, heals: total.heals + day.heals, milliseconds: total.milliseconds + day.milliseconds}
+		total.add(day)
 	}
 	tests, err := records.Rows(tx, func(s *sum) []any { return s.columns(&s.id, &s.name) }, `SELECT MAX(test_case_id), MIN(name), `+sums+chosen+`GROUP BY `+ofTest, args...)
 	if err != nil {

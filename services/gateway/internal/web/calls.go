@@ -103,16 +103,22 @@ func (s *Server) unary(ctx context.Context, req any, info *grpc.UnaryServerInfo,
 	if ctx, err = s.admit(ctx, m, request); err == nil {
 		answer, err = handle(ctx, req)
 	}
-	var unrecorded error
-	if response, _ := answer.(proto.Message); err == nil && m.changes {
-		unrecorded = s.Accounts.Audit(ctx, call.Who(ctx), m.name, false, response, request)
-	} else if status.Code(err) == codes.PermissionDenied {
-		unrecorded = s.Accounts.Audit(ctx, call.Who(ctx), m.name, true, request)
-	}
-	if unrecorded != nil {
-		s.Log.ErrorContext(ctx, "call not audited", "method", m.name, "actor", call.Who(ctx).Actor, "error", unrecorded)
-	}
+	response, _ := answer.(proto.Message)
+	s.audit(ctx, m, err, request, response)
 	return answer, err
+}
+
+// audit records a change, or a refusal. A stream has neither request nor response.
+func (s *Server) audit(ctx context.Context, m method, outcome error, request, response proto.Message) {
+	var err error
+	if outcome == nil && m.changes {
+		err = s.Accounts.Audit(ctx, call.Who(ctx), m.name, false, response, request)
+	} else if status.Code(outcome) == codes.PermissionDenied {
+		err = s.Accounts.Audit(ctx, call.Who(ctx), m.name, true, request)
+	}
+	if err != nil {
+		s.Log.ErrorContext(ctx, "call not audited", "method", m.name, "actor", call.Who(ctx).Actor, "error", err)
+	}
 }
 
 type admitted struct {
@@ -140,10 +146,11 @@ func (s *Server) stream(service any, stream grpc.ServerStream, info *grpc.Stream
 		return err
 	}
 	ctx, err := s.admit(stream.Context(), m, nil)
-	if err != nil {
-		return err
+	if err == nil {
+		err = handle(service, admitted{stream, ctx})
 	}
-	return handle(service, admitted{stream, ctx})
+	s.audit(ctx, m, err, nil, nil)
+	return err
 }
 
 // final is the one place where errors become statuses. The server's own are told only to its log.

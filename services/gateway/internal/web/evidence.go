@@ -41,6 +41,8 @@ type Links struct {
 	Evidence interface {
 		Open(ctx context.Context, key string) (io.ReadCloser, error)
 	}
+	// Admits is true if a request's own credentials let it see a key. Its link then needs no signature, and never expires.
+	Admits func(r *http.Request, key string) bool
 }
 
 // Digest is a keyed hash.
@@ -71,8 +73,10 @@ func (l Links) To(key string) string {
 // ServeHTTP treats all evidence as the application's: it gets no origin, and may load and run nothing.
 func (l Links) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	key, expires := strings.TrimPrefix(r.URL.Path, evidencePath), r.FormValue("expires")
-	if until, err := strconv.ParseInt(expires, 10, 64); err != nil || time.Now().Unix() > until || !hmac.Equal([]byte(r.FormValue("signature")), []byte(l.signature(key, expires))) {
-		writeStatus(w, 0, status.New(codes.PermissionDenied, "the link has expired, or is not one of this server's; get the result again for a new one"))
+	until, _ := strconv.ParseInt(expires, 10, 64) // Anything else has expired.
+	signed := time.Now().Unix() <= until && hmac.Equal([]byte(r.FormValue("signature")), []byte(l.signature(key, expires)))
+	if !signed && !l.Admits(r, key) {
+		writeStatus(w, 0, status.New(codes.PermissionDenied, "the link has expired, or is not one of this server's; sign in, or get the result again for a new one"))
 		return
 	}
 	file, err := l.Evidence.Open(r.Context(), key)
@@ -83,8 +87,12 @@ func (l Links) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	defer file.Close()
 	header := w.Header()
 	header.Set("Content-Security-Policy", "sandbox; default-src 'none'; img-src 'self'; media-src 'self'")
-	// The link is the credential, so a trace viewer on another origin may read it.
-	header.Set("Access-Control-Allow-Origin", "*")
+	if signed {
+		// The link is the credential, so a trace viewer on another origin may read it.
+		header.Set("Access-Control-Allow-Origin", "*")
+	} else {
+		header.Set("Vary", "Cookie")
+	}
 	header.Set("Cache-Control", "private, max-age=3600")
 	kind, disposition := presentation(key)
 	header.Set("Content-Type", kind)

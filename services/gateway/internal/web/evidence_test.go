@@ -20,7 +20,7 @@ func TestALinkLastsAnHourAndServesNoPage(t *testing.T) {
 		const key = "w/1/a page?#.html"
 		files := blob.NewFiles(t.TempDir())
 		require.NoError(t, files.Put(t.Context(), key, strings.NewReader("<script>alert(1)</script>")))
-		links := Links{URL: &url.URL{Scheme: "http", Host: "qamesh.invalid"}, Key: []byte("ours"), Evidence: files}
+		links := Links{URL: &url.URL{Scheme: "http", Host: "qamesh.invalid"}, Key: []byte("ours"), Evidence: files, Admits: func(*http.Request, string) bool { return false }}
 		get := func(link string) *httptest.ResponseRecorder {
 			answer := httptest.NewRecorder()
 			links.ServeHTTP(answer, httptest.NewRequest(http.MethodGet, link, nil))

@@ -53,7 +53,7 @@ func newREST(ctx context.Context, self *grpc.ClientConn) (mux *runtime.ServeMux,
 	for _, register := range []func(context.Context, *runtime.ServeMux, *grpc.ClientConn) error{
 		rest.RegisterWorkspaceServiceHandler, rest.RegisterTestServiceHandler, rest.RegisterPlanServiceHandler, rest.RegisterFileServiceHandler,
 		rest.RegisterExecutionServiceHandler, rest.RegisterHealServiceHandler, rest.RegisterInsightServiceHandler, rest.RegisterWebhookServiceHandler,
-		rest.RegisterGenerationServiceHandler,
+		rest.RegisterGenerationServiceHandler, rest.RegisterEvidenceServiceHandler,
 	} {
 		err = cmp.Or(err, register(ctx, mux, self))
 	}

@@ -25,6 +25,7 @@ import (
 	"github.com/qamesh/qamesh/libs/address"
 	"github.com/qamesh/qamesh/libs/guard"
 	"github.com/qamesh/qamesh/libs/vault"
+	"github.com/qamesh/qamesh/services/gateway/internal/portal"
 )
 
 // NewSAML returns the service provider for the identity provider whose metadata is in a file or at a URL.
@@ -87,7 +88,7 @@ func (s *Server) samlRoutes(mux *http.ServeMux) {
 			s.Log.WarnContext(r.Context(), "SAML response refused", "error", err)
 			err = status.Error(codes.PermissionDenied, "The identity provider's answer was not accepted. Start again from this server's own page; its log says why.")
 		}
-		s.show(w, r, page{}, err)
+		s.portal.ShowSignIn(w, r, err)
 	}
 	mux.HandleFunc("GET /saml/metadata", s.SAML.ServeMetadata)
 	mux.HandleFunc("POST /saml/acs", s.SAML.ServeACS)
@@ -95,7 +96,7 @@ func (s *Server) samlRoutes(mux *http.ServeMux) {
 		// The library may have to post a form to the identity provider, and returns to the request's own address.
 		w.Header().Del("Content-Security-Policy")
 		home := r.Clone(r.Context())
-		home.URL = &url.URL{Path: "/"}
+		home.URL, _ = url.Parse(portal.LocalPath(r.FormValue("next"))) // That has parsed it.
 		s.SAML.HandleStartAuthFlow(w, home)
 	})
 }

@@ -1,5 +1,5 @@
-// Package web is the gateway's one port: gRPC, REST and WebSockets, sign-in, and evidence. REST and
-// WebSockets are clients of the gRPC server, so that each call is checked in one place however it came.
+// Package web is the gateway's one port: gRPC, REST and WebSockets, sign-in, evidence and the portal. REST,
+// WebSockets and the portal are clients of the gRPC server, so that each call is checked in one place however it came.
 package web
 
 import (
@@ -30,6 +30,7 @@ import (
 	"github.com/qamesh/qamesh/services/gateway/internal/accounts"
 	"github.com/qamesh/qamesh/services/gateway/internal/call"
 	"github.com/qamesh/qamesh/services/gateway/internal/catalog"
+	"github.com/qamesh/qamesh/services/gateway/internal/portal"
 )
 
 const (
@@ -41,7 +42,7 @@ const (
 // transfers holds the calls that carry files.
 var transfers = map[string]bool{
 	gatewayv1.FileService_PushFiles_FullMethodName: true, gatewayv1.ExecutionService_SubmitFlows_FullMethodName: true, "/api/files:push": true, "/api/executions:submit": true,
-	gatewayv1.GenerationService_GenerateTests_FullMethodName: true, "/api/tests:generate": true,
+	gatewayv1.GenerationService_GenerateTests_FullMethodName: true, "/api/tests:generate": true, gatewayv1.GenerationService_StreamGeneration_FullMethodName: true, "/api/generations": true,
 	gatewayv1.GenerationService_AnalyzeLoadTest_FullMethodName: true, "/api/load-tests:analyze": true,
 }
 
@@ -65,6 +66,7 @@ type Server struct {
 	usual, roomy *grpc.Server
 	self         *grpc.ClientConn
 	rest         *runtime.ServeMux
+	portal       *portal.Portal
 	// These bound guesses at passwords.
 	byAddress, byEmail *call.Limit
 }
@@ -129,6 +131,10 @@ func (s *Server) routes() http.Handler {
 	})
 	mux.Handle("GET "+evidencePath, s.Links)
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
+	s.portal = &portal.Portal{API: s.self, Accounts: s.Accounts, SAML: s.SAML != nil, Final: func(r *http.Request, err error) *status.Status {
+		return status.Convert(s.final(r.Context(), r.Pattern, err, nil))
+	}}
+	s.portal.Routes(mux)
 	s.signInRoutes(mux)
 	sameOrigin := http.NewCrossOriginProtection()
 	// An identity provider's page posts there, and the assertion answers a request of ours.
@@ -141,7 +147,7 @@ func (s *Server) routes() http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		server, largest := s.usual, int64(largestBody)
 		// Nobody unknown gets to send that much.
-		if transfers[r.URL.Path] {
+		if transfers[r.URL.Path] || r.ContentLength > largestBody && strings.HasPrefix(r.URL.Path, portal.Prefix) {
 			if _, err := s.Accounts.Admit(r.Context(), accounts.CredentialsOf(r.Header), &gatewayv1.Access{Role: gatewayv1.Role_ROLE_EDITOR}, true); err == nil {
 				server, largest = s.roomy, largestTransfer
 			}
@@ -162,5 +168,5 @@ func (s *Server) routes() http.Handler {
 
 var safeHeaders = map[string]string{
 	"X-Content-Type-Options": "nosniff", "Referrer-Policy": "same-origin", "Cache-Control": "no-store",
-	"Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'; form-action 'self'; frame-ancestors 'none'",
+	"Content-Security-Policy": "default-src 'none'; form-action 'self'; frame-ancestors 'none'",
 }

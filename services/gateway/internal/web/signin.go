@@ -2,17 +2,12 @@ package web
 
 import (
 	"bytes"
-	_ "embed"
 	"encoding/json"
-	"html/template"
 	"io"
 	"net"
 	"net/http"
 	"net/url"
 	"strings"
-
-	"github.com/grpc-ecosystem/grpc-gateway/v2/runtime"
-	"google.golang.org/grpc/status"
 
 	"github.com/qamesh/qamesh/services/gateway/internal/accounts"
 	"github.com/qamesh/qamesh/services/gateway/internal/call"
@@ -20,28 +15,7 @@ import (
 
 // Signing in is HTTP's own, since it sets a cookie. So no RPC is open to a caller without credentials.
 
-//go:embed page.html
-var pageSource string
-
-type page struct {
-	Problem, Token, Email, URL string
-	Shortest                   int
-	SAML                       bool
-}
-
-func (s *Server) show(w http.ResponseWriter, r *http.Request, p page, problem error) {
-	refusal := status.Convert(s.final(r.Context(), r.Pattern, problem, nil))
-	p.URL, p.Shortest, p.SAML, p.Problem = s.URL.String(), accounts.ShortestPassword, s.SAML != nil, refusal.Message()
-	w.Header().Set("Content-Type", "text/html; charset=utf-8")
-	w.WriteHeader(runtime.HTTPStatusFromCode(refusal.Code()))
-	_ = template.Must(template.New("").Parse(pageSource)).Execute(w, p) // The caller may have gone.
-}
-
 func (s *Server) signInRoutes(mux *http.ServeMux) {
-	mux.HandleFunc("GET /{$}", func(w http.ResponseWriter, r *http.Request) {
-		session, _ := s.Accounts.Resume(r.Context(), sessionToken(r)) // The page is for anyone.
-		s.show(w, r, page{Email: session.Email}, nil)
-	})
 	mux.HandleFunc("POST /auth/sign-in", func(w http.ResponseWriter, r *http.Request) {
 		given, _, err := s.readAttempt(r)
 		var session accounts.Session
@@ -51,29 +25,22 @@ func (s *Server) signInRoutes(mux *http.ServeMux) {
 		s.begin(w, r, session, err)
 	})
 	mux.HandleFunc("GET /auth/session", func(w http.ResponseWriter, r *http.Request) {
-		session, err := s.Accounts.Resume(r.Context(), sessionToken(r))
+		session, err := s.Accounts.Resume(r.Context(), accounts.SessionToken(r))
 		s.begin(w, r, session, err)
 	})
 	mux.HandleFunc("POST /auth/sign-out", func(w http.ResponseWriter, r *http.Request) {
-		if err := s.Accounts.SignOut(r.Context(), sessionToken(r)); err != nil {
+		if err := s.Accounts.SignOut(r.Context(), accounts.SessionToken(r)); err != nil {
 			s.refuse(w, r, err)
 			return
 		}
 		s.setCookie(w, "")
 		writeJSON(w, http.StatusOK, struct{}{})
 	})
-	mux.HandleFunc("GET "+accounts.LinkPath, func(w http.ResponseWriter, r *http.Request) { s.showLink(w, r, r.FormValue("token"), nil) })
+	mux.HandleFunc("GET "+accounts.LinkPath, func(w http.ResponseWriter, r *http.Request) { s.portal.ShowLink(w, r, r.FormValue("token"), nil) })
 	mux.HandleFunc("POST "+accounts.LinkPath, s.setPassword)
 	if s.SAML != nil {
 		s.samlRoutes(mux)
 	}
-}
-
-func sessionToken(r *http.Request) string {
-	if cookie, err := r.Cookie(accounts.Cookie); err == nil {
-		return cookie.Value
-	}
-	return ""
 }
 
 // setCookie removes it if token is empty.
@@ -123,14 +90,6 @@ func (s *Server) readAttempt(r *http.Request) (given attempt, isForm bool, err e
 	return given, isForm, err
 }
 
-func (s *Server) showLink(w http.ResponseWriter, r *http.Request, token string, problem error) {
-	email, err := s.Accounts.LinkedTo(r.Context(), token)
-	if err != nil {
-		token, problem = "", err
-	}
-	s.show(w, r, page{Token: token, Email: email}, problem)
-}
-
 // setPassword takes a link's token, or else the old password.
 func (s *Server) setPassword(w http.ResponseWriter, r *http.Request) {
 	given, isForm, err := s.readAttempt(r)
@@ -144,7 +103,7 @@ func (s *Server) setPassword(w http.ResponseWriter, r *http.Request) {
 	case !isForm || given.Token == "":
 		s.begin(w, r, session, err)
 	case err != nil:
-		s.showLink(w, r, given.Token, err)
+		s.portal.ShowLink(w, r, given.Token, err)
 	default:
 		s.setCookie(w, session.Token)
 		http.Redirect(w, r, "/", http.StatusSeeOther)

@@ -1498,7 +1498,9 @@ type ScreenshotResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Its key in the evidence store; empty if no browser is open, or a native
 	// dialog is.
-	Key           string `protobuf:"bytes,1,opt,name=key,proto3" json:"key,omitempty"`
+	Key string `protobuf:"bytes,1,opt,name=key,proto3" json:"key,omitempty"`
+	// What it covers.
+	Size          *v1.Viewport `protobuf:"bytes,2,opt,name=size,proto3" json:"size,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1538,6 +1540,13 @@ func (x *ScreenshotResponse) GetKey() string {
 		return x.Key
 	}
 	return ""
+}
+
+func (x *ScreenshotResponse) GetSize() *v1.Viewport {
+	if x != nil {
+		return x.Size
+	}
+	return nil
 }
 
 type RedactRequest struct {
@@ -1946,9 +1955,10 @@ const file_qamesh_browserhost_v1_browserhost_proto_rawDesc = "" +
 	"\x06broken\x18\x05 \x01(\bR\x06broken\"Z\n" +
 	"\x11ScreenshotRequest\x121\n" +
 	"\asession\x18\x01 \x01(\v2\x17.qamesh.core.v1.SessionR\asession\x12\x12\n" +
-	"\x04step\x18\x02 \x01(\rR\x04step\"&\n" +
+	"\x04step\x18\x02 \x01(\rR\x04step\"T\n" +
 	"\x12ScreenshotResponse\x12\x10\n" +
-	"\x03key\x18\x01 \x01(\tR\x03key\"X\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12,\n" +
+	"\x04size\x18\x02 \x01(\v2\x18.qamesh.core.v1.ViewportR\x04size\"X\n" +
 	"\rRedactRequest\x121\n" +
 	"\asession\x18\x01 \x01(\v2\x17.qamesh.core.v1.SessionR\asession\x12\x14\n" +
 	"\x05texts\x18\x02 \x03(\tR\x05texts\"&\n" +
@@ -2138,68 +2148,69 @@ var file_qamesh_browserhost_v1_browserhost_proto_depIdxs = []int32{
 	38, // 34: qamesh.browserhost.v1.ReviewResponse.setback:type_name -> qamesh.core.v1.Outcome
 	42, // 35: qamesh.browserhost.v1.ReviewResponse.standing:type_name -> qamesh.browserhost.v1.Standing
 	35, // 36: qamesh.browserhost.v1.ScreenshotRequest.session:type_name -> qamesh.core.v1.Session
-	35, // 37: qamesh.browserhost.v1.RedactRequest.session:type_name -> qamesh.core.v1.Session
-	35, // 38: qamesh.browserhost.v1.LeaveRequest.session:type_name -> qamesh.core.v1.Session
-	35, // 39: qamesh.browserhost.v1.CloseRequest.session:type_name -> qamesh.core.v1.Session
-	46, // 40: qamesh.browserhost.v1.CloseResponse.evidence:type_name -> qamesh.core.v1.Evidence
-	47, // 41: qamesh.browserhost.v1.CloseResponse.browser:type_name -> qamesh.core.v1.Browser
-	4,  // 42: qamesh.browserhost.v1.BrowserHostService.Open:input_type -> qamesh.browserhost.v1.OpenRequest
-	6,  // 43: qamesh.browserhost.v1.BrowserHostService.BeginStep:input_type -> qamesh.browserhost.v1.BeginStepRequest
-	8,  // 44: qamesh.browserhost.v1.BrowserHostService.Load:input_type -> qamesh.browserhost.v1.LoadRequest
-	10, // 45: qamesh.browserhost.v1.BrowserHostService.Act:input_type -> qamesh.browserhost.v1.ActRequest
-	12, // 46: qamesh.browserhost.v1.BrowserHostService.Observe:input_type -> qamesh.browserhost.v1.ObserveRequest
-	15, // 47: qamesh.browserhost.v1.BrowserHostService.Inspect:input_type -> qamesh.browserhost.v1.InspectRequest
-	17, // 48: qamesh.browserhost.v1.BrowserHostService.HoldDialogs:input_type -> qamesh.browserhost.v1.HoldDialogsRequest
-	19, // 49: qamesh.browserhost.v1.BrowserHostService.Review:input_type -> qamesh.browserhost.v1.ReviewRequest
-	48, // 50: qamesh.browserhost.v1.BrowserHostService.Send:input_type -> qamesh.browserhost.v1.SendRequest
-	49, // 51: qamesh.browserhost.v1.BrowserHostService.SetRoute:input_type -> qamesh.browserhost.v1.SetRouteRequest
-	50, // 52: qamesh.browserhost.v1.BrowserHostService.AwaitMail:input_type -> qamesh.browserhost.v1.AwaitMailRequest
-	51, // 53: qamesh.browserhost.v1.BrowserHostService.MakeCode:input_type -> qamesh.browserhost.v1.MakeCodeRequest
-	52, // 54: qamesh.browserhost.v1.BrowserHostService.Conceal:input_type -> qamesh.browserhost.v1.ConcealRequest
-	53, // 55: qamesh.browserhost.v1.BrowserHostService.WatchSelectors:input_type -> qamesh.browserhost.v1.WatchSelectorsRequest
-	54, // 56: qamesh.browserhost.v1.BrowserHostService.Evaluate:input_type -> qamesh.browserhost.v1.EvaluateRequest
-	55, // 57: qamesh.browserhost.v1.BrowserHostService.SaveState:input_type -> qamesh.browserhost.v1.SaveStateRequest
-	56, // 58: qamesh.browserhost.v1.BrowserHostService.RestoreState:input_type -> qamesh.browserhost.v1.RestoreStateRequest
-	21, // 59: qamesh.browserhost.v1.BrowserHostService.Screenshot:input_type -> qamesh.browserhost.v1.ScreenshotRequest
-	57, // 60: qamesh.browserhost.v1.BrowserHostService.Photograph:input_type -> qamesh.browserhost.v1.PhotographRequest
-	58, // 61: qamesh.browserhost.v1.BrowserHostService.Examine:input_type -> qamesh.browserhost.v1.ExamineRequest
-	23, // 62: qamesh.browserhost.v1.BrowserHostService.Redact:input_type -> qamesh.browserhost.v1.RedactRequest
-	25, // 63: qamesh.browserhost.v1.BrowserHostService.Leave:input_type -> qamesh.browserhost.v1.LeaveRequest
-	27, // 64: qamesh.browserhost.v1.BrowserHostService.Close:input_type -> qamesh.browserhost.v1.CloseRequest
-	59, // 65: qamesh.browserhost.v1.BrowserHostService.Keep:input_type -> qamesh.browserhost.v1.KeepRequest
-	60, // 66: qamesh.browserhost.v1.BrowserHostService.Resume:input_type -> qamesh.browserhost.v1.ResumeRequest
-	2,  // 67: qamesh.browserhost.v1.BrowserHostService.ListTargets:input_type -> qamesh.browserhost.v1.ListTargetsRequest
-	5,  // 68: qamesh.browserhost.v1.BrowserHostService.Open:output_type -> qamesh.browserhost.v1.OpenResponse
-	7,  // 69: qamesh.browserhost.v1.BrowserHostService.BeginStep:output_type -> qamesh.browserhost.v1.BeginStepResponse
-	9,  // 70: qamesh.browserhost.v1.BrowserHostService.Load:output_type -> qamesh.browserhost.v1.LoadResponse
-	11, // 71: qamesh.browserhost.v1.BrowserHostService.Act:output_type -> qamesh.browserhost.v1.ActResponse
-	13, // 72: qamesh.browserhost.v1.BrowserHostService.Observe:output_type -> qamesh.browserhost.v1.ObserveResponse
-	16, // 73: qamesh.browserhost.v1.BrowserHostService.Inspect:output_type -> qamesh.browserhost.v1.InspectResponse
-	18, // 74: qamesh.browserhost.v1.BrowserHostService.HoldDialogs:output_type -> qamesh.browserhost.v1.HoldDialogsResponse
-	20, // 75: qamesh.browserhost.v1.BrowserHostService.Review:output_type -> qamesh.browserhost.v1.ReviewResponse
-	61, // 76: qamesh.browserhost.v1.BrowserHostService.Send:output_type -> qamesh.browserhost.v1.SendResponse
-	62, // 77: qamesh.browserhost.v1.BrowserHostService.SetRoute:output_type -> qamesh.browserhost.v1.SetRouteResponse
-	63, // 78: qamesh.browserhost.v1.BrowserHostService.AwaitMail:output_type -> qamesh.browserhost.v1.AwaitMailResponse
-	64, // 79: qamesh.browserhost.v1.BrowserHostService.MakeCode:output_type -> qamesh.browserhost.v1.MakeCodeResponse
-	65, // 80: qamesh.browserhost.v1.BrowserHostService.Conceal:output_type -> qamesh.browserhost.v1.ConcealResponse
-	66, // 81: qamesh.browserhost.v1.BrowserHostService.WatchSelectors:output_type -> qamesh.browserhost.v1.WatchSelectorsResponse
-	67, // 82: qamesh.browserhost.v1.BrowserHostService.Evaluate:output_type -> qamesh.browserhost.v1.EvaluateResponse
-	68, // 83: qamesh.browserhost.v1.BrowserHostService.SaveState:output_type -> qamesh.browserhost.v1.SaveStateResponse
-	69, // 84: qamesh.browserhost.v1.BrowserHostService.RestoreState:output_type -> qamesh.browserhost.v1.RestoreStateResponse
-	22, // 85: qamesh.browserhost.v1.BrowserHostService.Screenshot:output_type -> qamesh.browserhost.v1.ScreenshotResponse
-	70, // 86: qamesh.browserhost.v1.BrowserHostService.Photograph:output_type -> qamesh.browserhost.v1.PhotographResponse
-	71, // 87: qamesh.browserhost.v1.BrowserHostService.Examine:output_type -> qamesh.browserhost.v1.ExamineResponse
-	24, // 88: qamesh.browserhost.v1.BrowserHostService.Redact:output_type -> qamesh.browserhost.v1.RedactResponse
-	26, // 89: qamesh.browserhost.v1.BrowserHostService.Leave:output_type -> qamesh.browserhost.v1.LeaveResponse
-	28, // 90: qamesh.browserhost.v1.BrowserHostService.Close:output_type -> qamesh.browserhost.v1.CloseResponse
-	72, // 91: qamesh.browserhost.v1.BrowserHostService.Keep:output_type -> qamesh.browserhost.v1.KeepResponse
-	73, // 92: qamesh.browserhost.v1.BrowserHostService.Resume:output_type -> qamesh.browserhost.v1.ResumeResponse
-	3,  // 93: qamesh.browserhost.v1.BrowserHostService.ListTargets:output_type -> qamesh.browserhost.v1.ListTargetsResponse
-	68, // [68:94] is the sub-list for method output_type
-	42, // [42:68] is the sub-list for method input_type
-	42, // [42:42] is the sub-list for extension type_name
-	42, // [42:42] is the sub-list for extension extendee
-	0,  // [0:42] is the sub-list for field type_name
+	30, // 37: qamesh.browserhost.v1.ScreenshotResponse.size:type_name -> qamesh.core.v1.Viewport
+	35, // 38: qamesh.browserhost.v1.RedactRequest.session:type_name -> qamesh.core.v1.Session
+	35, // 39: qamesh.browserhost.v1.LeaveRequest.session:type_name -> qamesh.core.v1.Session
+	35, // 40: qamesh.browserhost.v1.CloseRequest.session:type_name -> qamesh.core.v1.Session
+	46, // 41: qamesh.browserhost.v1.CloseResponse.evidence:type_name -> qamesh.core.v1.Evidence
+	47, // 42: qamesh.browserhost.v1.CloseResponse.browser:type_name -> qamesh.core.v1.Browser
+	4,  // 43: qamesh.browserhost.v1.BrowserHostService.Open:input_type -> qamesh.browserhost.v1.OpenRequest
+	6,  // 44: qamesh.browserhost.v1.BrowserHostService.BeginStep:input_type -> qamesh.browserhost.v1.BeginStepRequest
+	8,  // 45: qamesh.browserhost.v1.BrowserHostService.Load:input_type -> qamesh.browserhost.v1.LoadRequest
+	10, // 46: qamesh.browserhost.v1.BrowserHostService.Act:input_type -> qamesh.browserhost.v1.ActRequest
+	12, // 47: qamesh.browserhost.v1.BrowserHostService.Observe:input_type -> qamesh.browserhost.v1.ObserveRequest
+	15, // 48: qamesh.browserhost.v1.BrowserHostService.Inspect:input_type -> qamesh.browserhost.v1.InspectRequest
+	17, // 49: qamesh.browserhost.v1.BrowserHostService.HoldDialogs:input_type -> qamesh.browserhost.v1.HoldDialogsRequest
+	19, // 50: qamesh.browserhost.v1.BrowserHostService.Review:input_type -> qamesh.browserhost.v1.ReviewRequest
+	48, // 51: qamesh.browserhost.v1.BrowserHostService.Send:input_type -> qamesh.browserhost.v1.SendRequest
+	49, // 52: qamesh.browserhost.v1.BrowserHostService.SetRoute:input_type -> qamesh.browserhost.v1.SetRouteRequest
+	50, // 53: qamesh.browserhost.v1.BrowserHostService.AwaitMail:input_type -> qamesh.browserhost.v1.AwaitMailRequest
+	51, // 54: qamesh.browserhost.v1.BrowserHostService.MakeCode:input_type -> qamesh.browserhost.v1.MakeCodeRequest
+	52, // 55: qamesh.browserhost.v1.BrowserHostService.Conceal:input_type -> qamesh.browserhost.v1.ConcealRequest
+	53, // 56: qamesh.browserhost.v1.BrowserHostService.WatchSelectors:input_type -> qamesh.browserhost.v1.WatchSelectorsRequest
+	54, // 57: qamesh.browserhost.v1.BrowserHostService.Evaluate:input_type -> qamesh.browserhost.v1.EvaluateRequest
+	55, // 58: qamesh.browserhost.v1.BrowserHostService.SaveState:input_type -> qamesh.browserhost.v1.SaveStateRequest
+	56, // 59: qamesh.browserhost.v1.BrowserHostService.RestoreState:input_type -> qamesh.browserhost.v1.RestoreStateRequest
+	21, // 60: qamesh.browserhost.v1.BrowserHostService.Screenshot:input_type -> qamesh.browserhost.v1.ScreenshotRequest
+	57, // 61: qamesh.browserhost.v1.BrowserHostService.Photograph:input_type -> qamesh.browserhost.v1.PhotographRequest
+	58, // 62: qamesh.browserhost.v1.BrowserHostService.Examine:input_type -> qamesh.browserhost.v1.ExamineRequest
+	23, // 63: qamesh.browserhost.v1.BrowserHostService.Redact:input_type -> qamesh.browserhost.v1.RedactRequest
+	25, // 64: qamesh.browserhost.v1.BrowserHostService.Leave:input_type -> qamesh.browserhost.v1.LeaveRequest
+	27, // 65: qamesh.browserhost.v1.BrowserHostService.Close:input_type -> qamesh.browserhost.v1.CloseRequest
+	59, // 66: qamesh.browserhost.v1.BrowserHostService.Keep:input_type -> qamesh.browserhost.v1.KeepRequest
+	60, // 67: qamesh.browserhost.v1.BrowserHostService.Resume:input_type -> qamesh.browserhost.v1.ResumeRequest
+	2,  // 68: qamesh.browserhost.v1.BrowserHostService.ListTargets:input_type -> qamesh.browserhost.v1.ListTargetsRequest
+	5,  // 69: qamesh.browserhost.v1.BrowserHostService.Open:output_type -> qamesh.browserhost.v1.OpenResponse
+	7,  // 70: qamesh.browserhost.v1.BrowserHostService.BeginStep:output_type -> qamesh.browserhost.v1.BeginStepResponse
+	9,  // 71: qamesh.browserhost.v1.BrowserHostService.Load:output_type -> qamesh.browserhost.v1.LoadResponse
+	11, // 72: qamesh.browserhost.v1.BrowserHostService.Act:output_type -> qamesh.browserhost.v1.ActResponse
+	13, // 73: qamesh.browserhost.v1.BrowserHostService.Observe:output_type -> qamesh.browserhost.v1.ObserveResponse
+	16, // 74: qamesh.browserhost.v1.BrowserHostService.Inspect:output_type -> qamesh.browserhost.v1.InspectResponse
+	18, // 75: qamesh.browserhost.v1.BrowserHostService.HoldDialogs:output_type -> qamesh.browserhost.v1.HoldDialogsResponse
+	20, // 76: qamesh.browserhost.v1.BrowserHostService.Review:output_type -> qamesh.browserhost.v1.ReviewResponse
+	61, // 77: qamesh.browserhost.v1.BrowserHostService.Send:output_type -> qamesh.browserhost.v1.SendResponse
+	62, // 78: qamesh.browserhost.v1.BrowserHostService.SetRoute:output_type -> qamesh.browserhost.v1.SetRouteResponse
+	63, // 79: qamesh.browserhost.v1.BrowserHostService.AwaitMail:output_type -> qamesh.browserhost.v1.AwaitMailResponse
+	64, // 80: qamesh.browserhost.v1.BrowserHostService.MakeCode:output_type -> qamesh.browserhost.v1.MakeCodeResponse
+	65, // 81: qamesh.browserhost.v1.BrowserHostService.Conceal:output_type -> qamesh.browserhost.v1.ConcealResponse
+	66, // 82: qamesh.browserhost.v1.BrowserHostService.WatchSelectors:output_type -> qamesh.browserhost.v1.WatchSelectorsResponse
+	67, // 83: qamesh.browserhost.v1.BrowserHostService.Evaluate:output_type -> qamesh.browserhost.v1.EvaluateResponse
+	68, // 84: qamesh.browserhost.v1.BrowserHostService.SaveState:output_type -> qamesh.browserhost.v1.SaveStateResponse
+	69, // 85: qamesh.browserhost.v1.BrowserHostService.RestoreState:output_type -> qamesh.browserhost.v1.RestoreStateResponse
+	22, // 86: qamesh.browserhost.v1.BrowserHostService.Screenshot:output_type -> qamesh.browserhost.v1.ScreenshotResponse
+	70, // 87: qamesh.browserhost.v1.BrowserHostService.Photograph:output_type -> qamesh.browserhost.v1.PhotographResponse
+	71, // 88: qamesh.browserhost.v1.BrowserHostService.Examine:output_type -> qamesh.browserhost.v1.ExamineResponse
+	24, // 89: qamesh.browserhost.v1.BrowserHostService.Redact:output_type -> qamesh.browserhost.v1.RedactResponse
+	26, // 90: qamesh.browserhost.v1.BrowserHostService.Leave:output_type -> qamesh.browserhost.v1.LeaveResponse
+	28, // 91: qamesh.browserhost.v1.BrowserHostService.Close:output_type -> qamesh.browserhost.v1.CloseResponse
+	72, // 92: qamesh.browserhost.v1.BrowserHostService.Keep:output_type -> qamesh.browserhost.v1.KeepResponse
+	73, // 93: qamesh.browserhost.v1.BrowserHostService.Resume:output_type -> qamesh.browserhost.v1.ResumeResponse
+	3,  // 94: qamesh.browserhost.v1.BrowserHostService.ListTargets:output_type -> qamesh.browserhost.v1.ListTargetsResponse
+	69, // [69:95] is the sub-list for method output_type
+	43, // [43:69] is the sub-list for method input_type
+	43, // [43:43] is the sub-list for extension type_name
+	43, // [43:43] is the sub-list for extension extendee
+	0,  // [0:43] is the sub-list for field type_name
 }
 
 func init() { file_qamesh_browserhost_v1_browserhost_proto_init() }

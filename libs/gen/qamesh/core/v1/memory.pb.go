@@ -560,7 +560,9 @@ type Heal struct {
 	// In a result: an earlier run made the heal, and this one only followed it.
 	Earlier bool `protobuf:"varint,9,opt,name=earlier,proto3" json:"earlier,omitempty"`
 	// For a suggestion: there is a sign that it does something else, whatever the confidence.
-	Disputed      bool `protobuf:"varint,10,opt,name=disputed,proto3" json:"disputed,omitempty"`
+	Disputed bool `protobuf:"varint,10,opt,name=disputed,proto3" json:"disputed,omitempty"`
+	// In a result that made it: where the new element was, as in Signals.
+	Box           *Box `protobuf:"bytes,11,opt,name=box,proto3" json:"box,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -663,6 +665,13 @@ func (x *Heal) GetDisputed() bool {
 		return x.Disputed
 	}
 	return false
+}
+
+func (x *Heal) GetBox() *Box {
+	if x != nil {
+		return x.Box
+	}
+	return nil
 }
 
 type HealChange struct {
@@ -769,7 +778,7 @@ const file_qamesh_core_v1_memory_proto_rawDesc = "" +
 	"\x04seen\x18\x03 \x01(\v2\x18.qamesh.core.v1.SightingR\x04seen\x12*\n" +
 	"\x05heals\x18\x04 \x03(\v2\x14.qamesh.core.v1.HealR\x05heals\x12\x14\n" +
 	"\x05steps\x18\x05 \x03(\tR\x05steps\x12\x14\n" +
-	"\x05given\x18\x06 \x01(\tR\x05given\"\xc5\x02\n" +
+	"\x05given\x18\x06 \x01(\tR\x05given\"\xec\x02\n" +
 	"\x04Heal\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12/\n" +
 	"\x05state\x18\x02 \x01(\x0e2\x19.qamesh.core.v1.HealStateR\x05state\x12\x16\n" +
@@ -783,7 +792,8 @@ const file_qamesh_core_v1_memory_proto_rawDesc = "" +
 	"\ahistory\x18\b \x03(\v2\x1a.qamesh.core.v1.HealChangeR\ahistory\x12\x18\n" +
 	"\aearlier\x18\t \x01(\bR\aearlier\x12\x1a\n" +
 	"\bdisputed\x18\n" +
-	" \x01(\bR\bdisputed\"m\n" +
+	" \x01(\bR\bdisputed\x12%\n" +
+	"\x03box\x18\v \x01(\v2\x13.qamesh.core.v1.BoxR\x03box\"m\n" +
 	"\n" +
 	"HealChange\x12/\n" +
 	"\x05state\x18\x01 \x01(\x0e2\x19.qamesh.core.v1.HealStateR\x05state\x12.\n" +
@@ -838,13 +848,14 @@ var file_qamesh_core_v1_memory_proto_depIdxs = []int32{
 	0,  // 8: qamesh.core.v1.Heal.state:type_name -> qamesh.core.v1.HealState
 	2,  // 9: qamesh.core.v1.Heal.seen:type_name -> qamesh.core.v1.Sighting
 	6,  // 10: qamesh.core.v1.Heal.history:type_name -> qamesh.core.v1.HealChange
-	0,  // 11: qamesh.core.v1.HealChange.state:type_name -> qamesh.core.v1.HealState
-	10, // 12: qamesh.core.v1.HealChange.time:type_name -> google.protobuf.Timestamp
-	13, // [13:13] is the sub-list for method output_type
-	13, // [13:13] is the sub-list for method input_type
-	13, // [13:13] is the sub-list for extension type_name
-	13, // [13:13] is the sub-list for extension extendee
-	0,  // [0:13] is the sub-list for field type_name
+	8,  // 11: qamesh.core.v1.Heal.box:type_name -> qamesh.core.v1.Box
+	0,  // 12: qamesh.core.v1.HealChange.state:type_name -> qamesh.core.v1.HealState
+	10, // 13: qamesh.core.v1.HealChange.time:type_name -> google.protobuf.Timestamp
+	14, // [14:14] is the sub-list for method output_type
+	14, // [14:14] is the sub-list for method input_type
+	14, // [14:14] is the sub-list for extension type_name
+	14, // [14:14] is the sub-list for extension extendee
+	0,  // [0:14] is the sub-list for field type_name
 }
 
 func init() { file_qamesh_core_v1_memory_proto_init() }

@@ -354,9 +354,13 @@ type StepResult struct {
 	// Beside its screenshot: a baseline, say, and the difference from it.
 	Pictures []*Picture `protobuf:"bytes,15,rep,name=pictures,proto3" json:"pictures,omitempty"`
 	// It has a goal, and steps holds those that were taken toward it.
-	Goal          bool `protobuf:"varint,16,opt,name=goal,proto3" json:"goal,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Goal bool `protobuf:"varint,16,opt,name=goal,proto3" json:"goal,omitempty"`
+	// One for each element that it acted on, or tried to.
+	Choices []*Choice `protobuf:"bytes,17,rep,name=choices,proto3" json:"choices,omitempty"`
+	// What the screenshot covers, from the top left of the page.
+	ScreenshotSize *Viewport `protobuf:"bytes,18,opt,name=screenshot_size,json=screenshotSize,proto3" json:"screenshot_size,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *StepResult) Reset() {
@@ -501,18 +505,107 @@ func (x *StepResult) GetGoal() bool {
 	return false
 }
 
+func (x *StepResult) GetChoices() []*Choice {
+	if x != nil {
+		return x.Choices
+	}
+	return nil
+}
+
+func (x *StepResult) GetScreenshotSize() *Viewport {
+	if x != nil {
+		return x.ScreenshotSize
+	}
+	return nil
+}
+
+// Why an element was taken for what a step describes.
+type Choice struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The author's words for it.
+	Words string `protobuf:"bytes,1,opt,name=words,proto3" json:"words,omitempty"`
+	// Its role and name.
+	Locator string `protobuf:"bytes,2,opt,name=locator,proto3" json:"locator,omitempty"`
+	// A sentence each.
+	Reasons []string `protobuf:"bytes,3,rep,name=reasons,proto3" json:"reasons,omitempty"`
+	// Where it is in the screenshot of the step before. Unset if the step had already changed the page.
+	Box           *Box `protobuf:"bytes,4,opt,name=box,proto3" json:"box,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Choice) Reset() {
+	*x = Choice{}
+	mi := &file_qamesh_core_v1_result_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Choice) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Choice) ProtoMessage() {}
+
+func (x *Choice) ProtoReflect() protoreflect.Message {
+	mi := &file_qamesh_core_v1_result_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Choice.ProtoReflect.Descriptor instead.
+func (*Choice) Descriptor() ([]byte, []int) {
+	return file_qamesh_core_v1_result_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *Choice) GetWords() string {
+	if x != nil {
+		return x.Words
+	}
+	return ""
+}
+
+func (x *Choice) GetLocator() string {
+	if x != nil {
+		return x.Locator
+	}
+	return ""
+}
+
+func (x *Choice) GetReasons() []string {
+	if x != nil {
+		return x.Reasons
+	}
+	return nil
+}
+
+func (x *Choice) GetBox() *Box {
+	if x != nil {
+		return x.Box
+	}
+	return nil
+}
+
 type Picture struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// In the evidence store.
-	Key           string `protobuf:"bytes,1,opt,name=key,proto3" json:"key,omitempty"`
-	Description   string `protobuf:"bytes,2,opt,name=description,proto3" json:"description,omitempty"`
+	Key         string `protobuf:"bytes,1,opt,name=key,proto3" json:"key,omitempty"`
+	Description string `protobuf:"bytes,2,opt,name=description,proto3" json:"description,omitempty"`
+	// For the page as a failed comparison saw it: the key of the baseline that it would replace.
+	Baseline      string `protobuf:"bytes,3,opt,name=baseline,proto3" json:"baseline,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Picture) Reset() {
 	*x = Picture{}
-	mi := &file_qamesh_core_v1_result_proto_msgTypes[2]
+	mi := &file_qamesh_core_v1_result_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -524,7 +617,7 @@ func (x *Picture) String() string {
 func (*Picture) ProtoMessage() {}
 
 func (x *Picture) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_core_v1_result_proto_msgTypes[2]
+	mi := &file_qamesh_core_v1_result_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -537,7 +630,7 @@ func (x *Picture) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Picture.ProtoReflect.Descriptor instead.
 func (*Picture) Descriptor() ([]byte, []int) {
-	return file_qamesh_core_v1_result_proto_rawDescGZIP(), []int{2}
+	return file_qamesh_core_v1_result_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *Picture) GetKey() string {
@@ -554,21 +647,31 @@ func (x *Picture) GetDescription() string {
 	return ""
 }
 
+func (x *Picture) GetBaseline() string {
+	if x != nil {
+		return x.Baseline
+	}
+	return ""
+}
+
 // Keys in the evidence store; one is empty if that file was not kept.
 type Evidence struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Har           string                 `protobuf:"bytes,1,opt,name=har,proto3" json:"har,omitempty"`
-	Console       string                 `protobuf:"bytes,2,opt,name=console,proto3" json:"console,omitempty"`
-	Video         string                 `protobuf:"bytes,3,opt,name=video,proto3" json:"video,omitempty"`
-	Trace         string                 `protobuf:"bytes,4,opt,name=trace,proto3" json:"trace,omitempty"`
-	Summary       string                 `protobuf:"bytes,5,opt,name=summary,proto3" json:"summary,omitempty"`
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Har     string                 `protobuf:"bytes,1,opt,name=har,proto3" json:"har,omitempty"`
+	Console string                 `protobuf:"bytes,2,opt,name=console,proto3" json:"console,omitempty"`
+	Video   string                 `protobuf:"bytes,3,opt,name=video,proto3" json:"video,omitempty"`
+	Trace   string                 `protobuf:"bytes,4,opt,name=trace,proto3" json:"trace,omitempty"`
+	Summary string                 `protobuf:"bytes,5,opt,name=summary,proto3" json:"summary,omitempty"`
+	// These are by the clock of the HAR and the console log. Earliest first.
+	StepStarts    []*StepStart           `protobuf:"bytes,6,rep,name=step_starts,json=stepStarts,proto3" json:"step_starts,omitempty"`
+	VideoStart    *timestamppb.Timestamp `protobuf:"bytes,7,opt,name=video_start,json=videoStart,proto3" json:"video_start,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Evidence) Reset() {
 	*x = Evidence{}
-	mi := &file_qamesh_core_v1_result_proto_msgTypes[3]
+	mi := &file_qamesh_core_v1_result_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -580,7 +683,7 @@ func (x *Evidence) String() string {
 func (*Evidence) ProtoMessage() {}
 
 func (x *Evidence) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_core_v1_result_proto_msgTypes[3]
+	mi := &file_qamesh_core_v1_result_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -593,7 +696,7 @@ func (x *Evidence) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Evidence.ProtoReflect.Descriptor instead.
 func (*Evidence) Descriptor() ([]byte, []int) {
-	return file_qamesh_core_v1_result_proto_rawDescGZIP(), []int{3}
+	return file_qamesh_core_v1_result_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Evidence) GetHar() string {
@@ -631,6 +734,73 @@ func (x *Evidence) GetSummary() string {
 	return ""
 }
 
+func (x *Evidence) GetStepStarts() []*StepStart {
+	if x != nil {
+		return x.StepStarts
+	}
+	return nil
+}
+
+func (x *Evidence) GetVideoStart() *timestamppb.Timestamp {
+	if x != nil {
+		return x.VideoStart
+	}
+	return nil
+}
+
+type StepStart struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// As in StepResult.
+	Index         uint32                 `protobuf:"varint,1,opt,name=index,proto3" json:"index,omitempty"`
+	Time          *timestamppb.Timestamp `protobuf:"bytes,2,opt,name=time,proto3" json:"time,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *StepStart) Reset() {
+	*x = StepStart{}
+	mi := &file_qamesh_core_v1_result_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *StepStart) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*StepStart) ProtoMessage() {}
+
+func (x *StepStart) ProtoReflect() protoreflect.Message {
+	mi := &file_qamesh_core_v1_result_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use StepStart.ProtoReflect.Descriptor instead.
+func (*StepStart) Descriptor() ([]byte, []int) {
+	return file_qamesh_core_v1_result_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *StepStart) GetIndex() uint32 {
+	if x != nil {
+		return x.Index
+	}
+	return 0
+}
+
+func (x *StepStart) GetTime() *timestamppb.Timestamp {
+	if x != nil {
+		return x.Time
+	}
+	return nil
+}
+
 // What an attempt ran in.
 type Browser struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -647,7 +817,7 @@ type Browser struct {
 
 func (x *Browser) Reset() {
 	*x = Browser{}
-	mi := &file_qamesh_core_v1_result_proto_msgTypes[4]
+	mi := &file_qamesh_core_v1_result_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -659,7 +829,7 @@ func (x *Browser) String() string {
 func (*Browser) ProtoMessage() {}
 
 func (x *Browser) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_core_v1_result_proto_msgTypes[4]
+	mi := &file_qamesh_core_v1_result_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -672,7 +842,7 @@ func (x *Browser) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Browser.ProtoReflect.Descriptor instead.
 func (*Browser) Descriptor() ([]byte, []int) {
-	return file_qamesh_core_v1_result_proto_rawDescGZIP(), []int{4}
+	return file_qamesh_core_v1_result_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Browser) GetName() string {
@@ -737,7 +907,7 @@ type Attempt struct {
 
 func (x *Attempt) Reset() {
 	*x = Attempt{}
-	mi := &file_qamesh_core_v1_result_proto_msgTypes[5]
+	mi := &file_qamesh_core_v1_result_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -749,7 +919,7 @@ func (x *Attempt) String() string {
 func (*Attempt) ProtoMessage() {}
 
 func (x *Attempt) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_core_v1_result_proto_msgTypes[5]
+	mi := &file_qamesh_core_v1_result_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -762,7 +932,7 @@ func (x *Attempt) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Attempt.ProtoReflect.Descriptor instead.
 func (*Attempt) Descriptor() ([]byte, []int) {
-	return file_qamesh_core_v1_result_proto_rawDescGZIP(), []int{5}
+	return file_qamesh_core_v1_result_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Attempt) GetNumber() uint32 {
@@ -879,7 +1049,7 @@ type Execution struct {
 
 func (x *Execution) Reset() {
 	*x = Execution{}
-	mi := &file_qamesh_core_v1_result_proto_msgTypes[6]
+	mi := &file_qamesh_core_v1_result_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -891,7 +1061,7 @@ func (x *Execution) String() string {
 func (*Execution) ProtoMessage() {}
 
 func (x *Execution) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_core_v1_result_proto_msgTypes[6]
+	mi := &file_qamesh_core_v1_result_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -904,7 +1074,7 @@ func (x *Execution) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Execution.ProtoReflect.Descriptor instead.
 func (*Execution) Descriptor() ([]byte, []int) {
-	return file_qamesh_core_v1_result_proto_rawDescGZIP(), []int{6}
+	return file_qamesh_core_v1_result_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Execution) GetId() string {
@@ -946,7 +1116,7 @@ var File_qamesh_core_v1_result_proto protoreflect.FileDescriptor
 
 const file_qamesh_core_v1_result_proto_rawDesc = "" +
 	"\n" +
-	"\x1bqamesh/core/v1/result.proto\x12\x0eqamesh.core.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1aqamesh/core/v1/audit.proto\x1a\x1aqamesh/core/v1/cause.proto\x1a\x19qamesh/core/v1/flow.proto\x1a\x1bqamesh/core/v1/memory.proto\x1a\x1aqamesh/core/v1/model.proto\"\xef\x01\n" +
+	"\x1bqamesh/core/v1/result.proto\x12\x0eqamesh.core.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1aqamesh/core/v1/audit.proto\x1a\x1aqamesh/core/v1/cause.proto\x1a\x19qamesh/core/v1/flow.proto\x1a\x1bqamesh/core/v1/memory.proto\x1a\x1aqamesh/core/v1/model.proto\x1a\x19qamesh/core/v1/page.proto\"\xef\x01\n" +
 	"\aOutcome\x12.\n" +
 	"\x06status\x18\x01 \x01(\x0e2\x16.qamesh.core.v1.StatusR\x06status\x12\x16\n" +
 	"\x06detail\x18\x02 \x01(\tR\x06detail\x12\x16\n" +
@@ -956,7 +1126,7 @@ const file_qamesh_core_v1_result_proto_rawDesc = "" +
 	"confidence\x18\x05 \x01(\x02R\n" +
 	"confidence\x12.\n" +
 	"\x06reason\x18\x06 \x01(\x0e2\x16.qamesh.core.v1.ReasonR\x06reason\x12\x18\n" +
-	"\asubject\x18\a \x01(\tR\asubject\"\xd5\x04\n" +
+	"\asubject\x18\a \x01(\tR\asubject\"\xca\x05\n" +
 	"\n" +
 	"StepResult\x12\x14\n" +
 	"\x05index\x18\x01 \x01(\rR\x05index\x12\x12\n" +
@@ -979,16 +1149,31 @@ const file_qamesh_core_v1_result_proto_rawDesc = "" +
 	"\amade_up\x18\r \x03(\tR\x06madeUp\x123\n" +
 	"\bfindings\x18\x0e \x03(\v2\x17.qamesh.core.v1.FindingR\bfindings\x123\n" +
 	"\bpictures\x18\x0f \x03(\v2\x17.qamesh.core.v1.PictureR\bpictures\x12\x12\n" +
-	"\x04goal\x18\x10 \x01(\bR\x04goal\"=\n" +
+	"\x04goal\x18\x10 \x01(\bR\x04goal\x120\n" +
+	"\achoices\x18\x11 \x03(\v2\x16.qamesh.core.v1.ChoiceR\achoices\x12A\n" +
+	"\x0fscreenshot_size\x18\x12 \x01(\v2\x18.qamesh.core.v1.ViewportR\x0escreenshotSize\"y\n" +
+	"\x06Choice\x12\x14\n" +
+	"\x05words\x18\x01 \x01(\tR\x05words\x12\x18\n" +
+	"\alocator\x18\x02 \x01(\tR\alocator\x12\x18\n" +
+	"\areasons\x18\x03 \x03(\tR\areasons\x12%\n" +
+	"\x03box\x18\x04 \x01(\v2\x13.qamesh.core.v1.BoxR\x03box\"Y\n" +
 	"\aPicture\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12 \n" +
-	"\vdescription\x18\x02 \x01(\tR\vdescription\"|\n" +
+	"\vdescription\x18\x02 \x01(\tR\vdescription\x12\x1a\n" +
+	"\bbaseline\x18\x03 \x01(\tR\bbaseline\"\xf5\x01\n" +
 	"\bEvidence\x12\x10\n" +
 	"\x03har\x18\x01 \x01(\tR\x03har\x12\x18\n" +
 	"\aconsole\x18\x02 \x01(\tR\aconsole\x12\x14\n" +
 	"\x05video\x18\x03 \x01(\tR\x05video\x12\x14\n" +
 	"\x05trace\x18\x04 \x01(\tR\x05trace\x12\x18\n" +
-	"\asummary\x18\x05 \x01(\tR\asummary\"\x87\x01\n" +
+	"\asummary\x18\x05 \x01(\tR\asummary\x12:\n" +
+	"\vstep_starts\x18\x06 \x03(\v2\x19.qamesh.core.v1.StepStartR\n" +
+	"stepStarts\x12;\n" +
+	"\vvideo_start\x18\a \x01(\v2\x1a.google.protobuf.TimestampR\n" +
+	"videoStart\"Q\n" +
+	"\tStepStart\x12\x14\n" +
+	"\x05index\x18\x01 \x01(\rR\x05index\x12.\n" +
+	"\x04time\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x04time\"\x87\x01\n" +
 	"\aBrowser\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x1a\n" +
 	"\bplatform\x18\x02 \x01(\tR\bplatform\x124\n" +
@@ -1069,58 +1254,67 @@ func file_qamesh_core_v1_result_proto_rawDescGZIP() []byte {
 }
 
 var file_qamesh_core_v1_result_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_qamesh_core_v1_result_proto_msgTypes = make([]protoimpl.MessageInfo, 7)
+var file_qamesh_core_v1_result_proto_msgTypes = make([]protoimpl.MessageInfo, 9)
 var file_qamesh_core_v1_result_proto_goTypes = []any{
 	(Status)(0),                   // 0: qamesh.core.v1.Status
 	(Reason)(0),                   // 1: qamesh.core.v1.Reason
 	(*Outcome)(nil),               // 2: qamesh.core.v1.Outcome
 	(*StepResult)(nil),            // 3: qamesh.core.v1.StepResult
-	(*Picture)(nil),               // 4: qamesh.core.v1.Picture
-	(*Evidence)(nil),              // 5: qamesh.core.v1.Evidence
-	(*Browser)(nil),               // 6: qamesh.core.v1.Browser
-	(*Attempt)(nil),               // 7: qamesh.core.v1.Attempt
-	(*Execution)(nil),             // 8: qamesh.core.v1.Execution
-	(*durationpb.Duration)(nil),   // 9: google.protobuf.Duration
-	(*Heal)(nil),                  // 10: qamesh.core.v1.Heal
-	(*ModelUse)(nil),              // 11: qamesh.core.v1.ModelUse
-	(*Finding)(nil),               // 12: qamesh.core.v1.Finding
-	(*Viewport)(nil),              // 13: qamesh.core.v1.Viewport
-	(*timestamppb.Timestamp)(nil), // 14: google.protobuf.Timestamp
-	(*RootCause)(nil),             // 15: qamesh.core.v1.RootCause
-	(*History)(nil),               // 16: qamesh.core.v1.History
-	(*Flow)(nil),                  // 17: qamesh.core.v1.Flow
+	(*Choice)(nil),                // 4: qamesh.core.v1.Choice
+	(*Picture)(nil),               // 5: qamesh.core.v1.Picture
+	(*Evidence)(nil),              // 6: qamesh.core.v1.Evidence
+	(*StepStart)(nil),             // 7: qamesh.core.v1.StepStart
+	(*Browser)(nil),               // 8: qamesh.core.v1.Browser
+	(*Attempt)(nil),               // 9: qamesh.core.v1.Attempt
+	(*Execution)(nil),             // 10: qamesh.core.v1.Execution
+	(*durationpb.Duration)(nil),   // 11: google.protobuf.Duration
+	(*Heal)(nil),                  // 12: qamesh.core.v1.Heal
+	(*ModelUse)(nil),              // 13: qamesh.core.v1.ModelUse
+	(*Finding)(nil),               // 14: qamesh.core.v1.Finding
+	(*Viewport)(nil),              // 15: qamesh.core.v1.Viewport
+	(*Box)(nil),                   // 16: qamesh.core.v1.Box
+	(*timestamppb.Timestamp)(nil), // 17: google.protobuf.Timestamp
+	(*RootCause)(nil),             // 18: qamesh.core.v1.RootCause
+	(*History)(nil),               // 19: qamesh.core.v1.History
+	(*Flow)(nil),                  // 20: qamesh.core.v1.Flow
 }
 var file_qamesh_core_v1_result_proto_depIdxs = []int32{
 	0,  // 0: qamesh.core.v1.Outcome.status:type_name -> qamesh.core.v1.Status
 	1,  // 1: qamesh.core.v1.Outcome.reason:type_name -> qamesh.core.v1.Reason
 	2,  // 2: qamesh.core.v1.StepResult.outcome:type_name -> qamesh.core.v1.Outcome
-	9,  // 3: qamesh.core.v1.StepResult.duration:type_name -> google.protobuf.Duration
+	11, // 3: qamesh.core.v1.StepResult.duration:type_name -> google.protobuf.Duration
 	3,  // 4: qamesh.core.v1.StepResult.steps:type_name -> qamesh.core.v1.StepResult
-	10, // 5: qamesh.core.v1.StepResult.heals:type_name -> qamesh.core.v1.Heal
-	11, // 6: qamesh.core.v1.StepResult.model_use:type_name -> qamesh.core.v1.ModelUse
-	12, // 7: qamesh.core.v1.StepResult.findings:type_name -> qamesh.core.v1.Finding
-	4,  // 8: qamesh.core.v1.StepResult.pictures:type_name -> qamesh.core.v1.Picture
-	13, // 9: qamesh.core.v1.Browser.viewport:type_name -> qamesh.core.v1.Viewport
-	2,  // 10: qamesh.core.v1.Attempt.outcome:type_name -> qamesh.core.v1.Outcome
-	14, // 11: qamesh.core.v1.Attempt.start_time:type_name -> google.protobuf.Timestamp
-	9,  // 12: qamesh.core.v1.Attempt.duration:type_name -> google.protobuf.Duration
-	3,  // 13: qamesh.core.v1.Attempt.steps:type_name -> qamesh.core.v1.StepResult
-	3,  // 14: qamesh.core.v1.Attempt.success_criteria:type_name -> qamesh.core.v1.StepResult
-	5,  // 15: qamesh.core.v1.Attempt.evidence:type_name -> qamesh.core.v1.Evidence
-	6,  // 16: qamesh.core.v1.Attempt.browser:type_name -> qamesh.core.v1.Browser
-	15, // 17: qamesh.core.v1.Attempt.root_cause:type_name -> qamesh.core.v1.RootCause
-	16, // 18: qamesh.core.v1.Attempt.history:type_name -> qamesh.core.v1.History
-	11, // 19: qamesh.core.v1.Attempt.model_use:type_name -> qamesh.core.v1.ModelUse
-	3,  // 20: qamesh.core.v1.Attempt.before:type_name -> qamesh.core.v1.StepResult
-	3,  // 21: qamesh.core.v1.Attempt.after:type_name -> qamesh.core.v1.StepResult
-	17, // 22: qamesh.core.v1.Execution.flow:type_name -> qamesh.core.v1.Flow
-	0,  // 23: qamesh.core.v1.Execution.status:type_name -> qamesh.core.v1.Status
-	7,  // 24: qamesh.core.v1.Execution.attempts:type_name -> qamesh.core.v1.Attempt
-	25, // [25:25] is the sub-list for method output_type
-	25, // [25:25] is the sub-list for method input_type
-	25, // [25:25] is the sub-list for extension type_name
-	25, // [25:25] is the sub-list for extension extendee
-	0,  // [0:25] is the sub-list for field type_name
+	12, // 5: qamesh.core.v1.StepResult.heals:type_name -> qamesh.core.v1.Heal
+	13, // 6: qamesh.core.v1.StepResult.model_use:type_name -> qamesh.core.v1.ModelUse
+	14, // 7: qamesh.core.v1.StepResult.findings:type_name -> qamesh.core.v1.Finding
+	5,  // 8: qamesh.core.v1.StepResult.pictures:type_name -> qamesh.core.v1.Picture
+	4,  // 9: qamesh.core.v1.StepResult.choices:type_name -> qamesh.core.v1.Choice
+	15, // 10: qamesh.core.v1.StepResult.screenshot_size:type_name -> qamesh.core.v1.Viewport
+	16, // 11: qamesh.core.v1.Choice.box:type_name -> qamesh.core.v1.Box
+	7,  // 12: qamesh.core.v1.Evidence.step_starts:type_name -> qamesh.core.v1.StepStart
+	17, // 13: qamesh.core.v1.Evidence.video_start:type_name -> google.protobuf.Timestamp
+	17, // 14: qamesh.core.v1.StepStart.time:type_name -> google.protobuf.Timestamp
+	15, // 15: qamesh.core.v1.Browser.viewport:type_name -> qamesh.core.v1.Viewport
+	2,  // 16: qamesh.core.v1.Attempt.outcome:type_name -> qamesh.core.v1.Outcome
+	17, // 17: qamesh.core.v1.Attempt.start_time:type_name -> google.protobuf.Timestamp
+	11, // 18: qamesh.core.v1.Attempt.duration:type_name -> google.protobuf.Duration
+	3,  // 19: qamesh.core.v1.Attempt.steps:type_name -> qamesh.core.v1.StepResult
+	3,  // 20: qamesh.core.v1.Attempt.success_criteria:type_name -> qamesh.core.v1.StepResult
+	6,  // 21: qamesh.core.v1.Attempt.evidence:type_name -> qamesh.core.v1.Evidence
+	8,  // 22: qamesh.core.v1.Attempt.browser:type_name -> qamesh.core.v1.Browser
+	18, // 23: qamesh.core.v1.Attempt.root_cause:type_name -> qamesh.core.v1.RootCause
+	19, // 24: qamesh.core.v1.Attempt.history:type_name -> qamesh.core.v1.History
+	13, // 25: qamesh.core.v1.Attempt.model_use:type_name -> qamesh.core.v1.ModelUse
+	3,  // 26: qamesh.core.v1.Attempt.before:type_name -> qamesh.core.v1.StepResult
+	3,  // 27: qamesh.core.v1.Attempt.after:type_name -> qamesh.core.v1.StepResult
+	20, // 28: qamesh.core.v1.Execution.flow:type_name -> qamesh.core.v1.Flow
+	0,  // 29: qamesh.core.v1.Execution.status:type_name -> qamesh.core.v1.Status
+	9,  // 30: qamesh.core.v1.Execution.attempts:type_name -> qamesh.core.v1.Attempt
+	31, // [31:31] is the sub-list for method output_type
+	31, // [31:31] is the sub-list for method input_type
+	31, // [31:31] is the sub-list for extension type_name
+	31, // [31:31] is the sub-list for extension extendee
+	0,  // [0:31] is the sub-list for field type_name
 }
 
 func init() { file_qamesh_core_v1_result_proto_init() }
@@ -1133,13 +1327,14 @@ func file_qamesh_core_v1_result_proto_init() {
 	file_qamesh_core_v1_flow_proto_init()
 	file_qamesh_core_v1_memory_proto_init()
 	file_qamesh_core_v1_model_proto_init()
+	file_qamesh_core_v1_page_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_qamesh_core_v1_result_proto_rawDesc), len(file_qamesh_core_v1_result_proto_rawDesc)),
 			NumEnums:      2,
-			NumMessages:   7,
+			NumMessages:   9,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

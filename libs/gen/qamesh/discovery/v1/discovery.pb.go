@@ -242,7 +242,9 @@ type LocateResponse struct {
 	// The index of that heal.
 	Followed *uint32 `protobuf:"varint,9,opt,name=followed,proto3,oneof" json:"followed,omitempty"`
 	// The page has settled, and neither the words nor a heal find the remembered element.
-	Lost          bool `protobuf:"varint,10,opt,name=lost,proto3" json:"lost,omitempty"`
+	Lost bool `protobuf:"varint,10,opt,name=lost,proto3" json:"lost,omitempty"`
+	// Set with element.
+	Choice        *v1.Choice `protobuf:"bytes,11,opt,name=choice,proto3" json:"choice,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -345,6 +347,13 @@ func (x *LocateResponse) GetLost() bool {
 		return x.Lost
 	}
 	return false
+}
+
+func (x *LocateResponse) GetChoice() *v1.Choice {
+	if x != nil {
+		return x.Choice
+	}
+	return nil
 }
 
 type ChooseRequest struct {
@@ -693,7 +702,7 @@ const file_qamesh_discovery_v1_discovery_proto_rawDesc = "" +
 	"\ahovered\x18\x03 \x01(\bR\ahovered\x12\x18\n" +
 	"\ascrolls\x18\x04 \x01(\rR\ascrolls\x12\x16\n" +
 	"\x06picked\x18\x05 \x01(\tR\x06picked\x12\x1b\n" +
-	"\tpicked_at\x18\x06 \x01(\tR\bpickedAt\"\xa9\x03\n" +
+	"\tpicked_at\x18\x06 \x01(\tR\bpickedAt\"\xd9\x03\n" +
 	"\x0eLocateResponse\x121\n" +
 	"\aoutcome\x18\x01 \x01(\v2\x17.qamesh.core.v1.OutcomeR\aoutcome\x124\n" +
 	"\aelement\x18\x02 \x01(\v2\x1a.qamesh.core.v1.ElementRefR\aelement\x12\x18\n" +
@@ -707,7 +716,8 @@ const file_qamesh_discovery_v1_discovery_proto_rawDesc = "" +
 	"remembered\x12\x1f\n" +
 	"\bfollowed\x18\t \x01(\rH\x00R\bfollowed\x88\x01\x01\x12\x12\n" +
 	"\x04lost\x18\n" +
-	" \x01(\bR\x04lostB\v\n" +
+	" \x01(\bR\x04lost\x12.\n" +
+	"\x06choice\x18\v \x01(\v2\x16.qamesh.core.v1.ChoiceR\x06choiceB\v\n" +
 	"\t_followed\"\xeb\x01\n" +
 	"\rChooseRequest\x120\n" +
 	"\x05grant\x18\x01 \x01(\v2\x1a.qamesh.core.v1.ModelGrantR\x05grant\x121\n" +
@@ -769,8 +779,9 @@ var file_qamesh_discovery_v1_discovery_proto_goTypes = []any{
 	(*v1.ElementRef)(nil),       // 13: qamesh.core.v1.ElementRef
 	(*v1.Outcome)(nil),          // 14: qamesh.core.v1.Outcome
 	(*v1.Sighting)(nil),         // 15: qamesh.core.v1.Sighting
-	(*v1.ModelGrant)(nil),       // 16: qamesh.core.v1.ModelGrant
-	(*v1.ModelUse)(nil),         // 17: qamesh.core.v1.ModelUse
+	(*v1.Choice)(nil),           // 16: qamesh.core.v1.Choice
+	(*v1.ModelGrant)(nil),       // 17: qamesh.core.v1.ModelGrant
+	(*v1.ModelUse)(nil),         // 18: qamesh.core.v1.ModelUse
 }
 var file_qamesh_discovery_v1_discovery_proto_depIdxs = []int32{
 	8,  // 0: qamesh.discovery.v1.LocateRequest.session:type_name -> qamesh.core.v1.Session
@@ -785,28 +796,29 @@ var file_qamesh_discovery_v1_discovery_proto_depIdxs = []int32{
 	10, // 9: qamesh.discovery.v1.LocateResponse.gesture:type_name -> qamesh.core.v1.Gesture
 	1,  // 10: qamesh.discovery.v1.LocateResponse.progress:type_name -> qamesh.discovery.v1.Progress
 	15, // 11: qamesh.discovery.v1.LocateResponse.seen:type_name -> qamesh.core.v1.Sighting
-	16, // 12: qamesh.discovery.v1.ChooseRequest.grant:type_name -> qamesh.core.v1.ModelGrant
-	8,  // 13: qamesh.discovery.v1.ChooseRequest.session:type_name -> qamesh.core.v1.Session
-	9,  // 14: qamesh.discovery.v1.ChooseRequest.target:type_name -> qamesh.core.v1.Target
-	10, // 15: qamesh.discovery.v1.ChooseRequest.gesture:type_name -> qamesh.core.v1.Gesture
-	14, // 16: qamesh.discovery.v1.ChooseResponse.outcome:type_name -> qamesh.core.v1.Outcome
-	15, // 17: qamesh.discovery.v1.ChooseResponse.chosen:type_name -> qamesh.core.v1.Sighting
-	17, // 18: qamesh.discovery.v1.ChooseResponse.use:type_name -> qamesh.core.v1.ModelUse
-	8,  // 19: qamesh.discovery.v1.RankRequest.session:type_name -> qamesh.core.v1.Session
-	9,  // 20: qamesh.discovery.v1.RankRequest.target:type_name -> qamesh.core.v1.Target
-	10, // 21: qamesh.discovery.v1.RankRequest.gesture:type_name -> qamesh.core.v1.Gesture
-	7,  // 22: qamesh.discovery.v1.RankResponse.candidates:type_name -> qamesh.discovery.v1.Candidate
-	0,  // 23: qamesh.discovery.v1.DiscoveryService.Locate:input_type -> qamesh.discovery.v1.LocateRequest
-	5,  // 24: qamesh.discovery.v1.DiscoveryService.Rank:input_type -> qamesh.discovery.v1.RankRequest
-	3,  // 25: qamesh.discovery.v1.DiscoveryService.Choose:input_type -> qamesh.discovery.v1.ChooseRequest
-	2,  // 26: qamesh.discovery.v1.DiscoveryService.Locate:output_type -> qamesh.discovery.v1.LocateResponse
-	6,  // 27: qamesh.discovery.v1.DiscoveryService.Rank:output_type -> qamesh.discovery.v1.RankResponse
-	4,  // 28: qamesh.discovery.v1.DiscoveryService.Choose:output_type -> qamesh.discovery.v1.ChooseResponse
-	26, // [26:29] is the sub-list for method output_type
-	23, // [23:26] is the sub-list for method input_type
-	23, // [23:23] is the sub-list for extension type_name
-	23, // [23:23] is the sub-list for extension extendee
-	0,  // [0:23] is the sub-list for field type_name
+	16, // 12: qamesh.discovery.v1.LocateResponse.choice:type_name -> qamesh.core.v1.Choice
+	17, // 13: qamesh.discovery.v1.ChooseRequest.grant:type_name -> qamesh.core.v1.ModelGrant
+	8,  // 14: qamesh.discovery.v1.ChooseRequest.session:type_name -> qamesh.core.v1.Session
+	9,  // 15: qamesh.discovery.v1.ChooseRequest.target:type_name -> qamesh.core.v1.Target
+	10, // 16: qamesh.discovery.v1.ChooseRequest.gesture:type_name -> qamesh.core.v1.Gesture
+	14, // 17: qamesh.discovery.v1.ChooseResponse.outcome:type_name -> qamesh.core.v1.Outcome
+	15, // 18: qamesh.discovery.v1.ChooseResponse.chosen:type_name -> qamesh.core.v1.Sighting
+	18, // 19: qamesh.discovery.v1.ChooseResponse.use:type_name -> qamesh.core.v1.ModelUse
+	8,  // 20: qamesh.discovery.v1.RankRequest.session:type_name -> qamesh.core.v1.Session
+	9,  // 21: qamesh.discovery.v1.RankRequest.target:type_name -> qamesh.core.v1.Target
+	10, // 22: qamesh.discovery.v1.RankRequest.gesture:type_name -> qamesh.core.v1.Gesture
+	7,  // 23: qamesh.discovery.v1.RankResponse.candidates:type_name -> qamesh.discovery.v1.Candidate
+	0,  // 24: qamesh.discovery.v1.DiscoveryService.Locate:input_type -> qamesh.discovery.v1.LocateRequest
+	5,  // 25: qamesh.discovery.v1.DiscoveryService.Rank:input_type -> qamesh.discovery.v1.RankRequest
+	3,  // 26: qamesh.discovery.v1.DiscoveryService.Choose:input_type -> qamesh.discovery.v1.ChooseRequest
+	2,  // 27: qamesh.discovery.v1.DiscoveryService.Locate:output_type -> qamesh.discovery.v1.LocateResponse
+	6,  // 28: qamesh.discovery.v1.DiscoveryService.Rank:output_type -> qamesh.discovery.v1.RankResponse
+	4,  // 29: qamesh.discovery.v1.DiscoveryService.Choose:output_type -> qamesh.discovery.v1.ChooseResponse
+	27, // [27:30] is the sub-list for method output_type
+	24, // [24:27] is the sub-list for method input_type
+	24, // [24:24] is the sub-list for extension type_name
+	24, // [24:24] is the sub-list for extension extendee
+	0,  // [0:24] is the sub-list for field type_name
 }
 
 func init() { file_qamesh_discovery_v1_discovery_proto_init() }

@@ -485,7 +485,11 @@ type Result struct {
 	Flow     *v1.Flow      `protobuf:"bytes,21,opt,name=flow,proto3" json:"flow,omitempty"`
 	Attempts []*v1.Attempt `protobuf:"bytes,22,rep,name=attempts,proto3" json:"attempts,omitempty"`
 	// For each key of evidence in those, a link that needs no credentials and lasts an hour.
-	Links         map[string]string `protobuf:"bytes,23,rep,name=links,proto3" json:"links,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	Links map[string]string `protobuf:"bytes,23,rep,name=links,proto3" json:"links,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// The steps so far of an attempt that has not ended.
+	RunningSteps []*v1.StepResult `protobuf:"bytes,24,rep,name=running_steps,json=runningSteps,proto3" json:"running_steps,omitempty"`
+	// The latest earlier result of the same flow that passed; may be empty.
+	LastPassId    string `protobuf:"bytes,25,opt,name=last_pass_id,json=lastPassId,proto3" json:"last_pass_id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -679,6 +683,20 @@ func (x *Result) GetLinks() map[string]string {
 		return x.Links
 	}
 	return nil
+}
+
+func (x *Result) GetRunningSteps() []*v1.StepResult {
+	if x != nil {
+		return x.RunningSteps
+	}
+	return nil
+}
+
+func (x *Result) GetLastPassId() string {
+	if x != nil {
+		return x.LastPassId
+	}
+	return ""
 }
 
 // Something that happened in an execution. On NATS it goes to qamesh.execution.event.<workspace>.<request id>.
@@ -1030,7 +1048,7 @@ const file_qamesh_gateway_v1_execution_proto_rawDesc = "" +
 	"\n" +
 	"decided_by\x18\x03 \x01(\tR\tdecidedBy\x12\x1a\n" +
 	"\bapproved\x18\x04 \x01(\bR\bapproved\x12\x18\n" +
-	"\acomment\x18\x05 \x01(\tR\acomment\"\xf6\x06\n" +
+	"\acomment\x18\x05 \x01(\tR\acomment\"\xd9\a\n" +
 	"\x06Result\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12!\n" +
 	"\fexecution_id\x18\x02 \x01(\tR\vexecutionId\x12\x12\n" +
@@ -1058,7 +1076,10 @@ const file_qamesh_gateway_v1_execution_proto_rawDesc = "" +
 	"\bend_time\x18\x14 \x01(\v2\x1a.google.protobuf.TimestampR\aendTime\x12(\n" +
 	"\x04flow\x18\x15 \x01(\v2\x14.qamesh.core.v1.FlowR\x04flow\x123\n" +
 	"\battempts\x18\x16 \x03(\v2\x17.qamesh.core.v1.AttemptR\battempts\x12:\n" +
-	"\x05links\x18\x17 \x03(\v2$.qamesh.gateway.v1.Result.LinksEntryR\x05links\x1a8\n" +
+	"\x05links\x18\x17 \x03(\v2$.qamesh.gateway.v1.Result.LinksEntryR\x05links\x12?\n" +
+	"\rrunning_steps\x18\x18 \x03(\v2\x1a.qamesh.core.v1.StepResultR\frunningSteps\x12 \n" +
+	"\flast_pass_id\x18\x19 \x01(\tR\n" +
+	"lastPassId\x1a8\n" +
 	"\n" +
 	"LinksEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
@@ -1138,21 +1159,22 @@ var file_qamesh_gateway_v1_execution_proto_depIdxs = []int32{
 	12, // 12: qamesh.gateway.v1.Result.flow:type_name -> qamesh.core.v1.Flow
 	13, // 13: qamesh.gateway.v1.Result.attempts:type_name -> qamesh.core.v1.Attempt
 	6,  // 14: qamesh.gateway.v1.Result.links:type_name -> qamesh.gateway.v1.Result.LinksEntry
-	9,  // 15: qamesh.gateway.v1.Event.time:type_name -> google.protobuf.Timestamp
-	0,  // 16: qamesh.gateway.v1.Event.accepted:type_name -> qamesh.gateway.v1.Execution
-	0,  // 17: qamesh.gateway.v1.Event.approved:type_name -> qamesh.gateway.v1.Execution
-	3,  // 18: qamesh.gateway.v1.Event.attempt_started:type_name -> qamesh.gateway.v1.Result
-	14, // 19: qamesh.gateway.v1.Event.step_finished:type_name -> qamesh.core.v1.StepResult
-	15, // 20: qamesh.gateway.v1.Event.attempt_finished:type_name -> qamesh.core.v1.Outcome
-	3,  // 21: qamesh.gateway.v1.Event.flow_finished:type_name -> qamesh.gateway.v1.Result
-	0,  // 22: qamesh.gateway.v1.Event.finished:type_name -> qamesh.gateway.v1.Execution
-	5,  // 23: qamesh.gateway.v1.Event.rejected:type_name -> qamesh.gateway.v1.Rejection
-	7,  // 24: qamesh.gateway.v1.Event.links:type_name -> qamesh.gateway.v1.Event.LinksEntry
-	25, // [25:25] is the sub-list for method output_type
-	25, // [25:25] is the sub-list for method input_type
-	25, // [25:25] is the sub-list for extension type_name
-	25, // [25:25] is the sub-list for extension extendee
-	0,  // [0:25] is the sub-list for field type_name
+	14, // 15: qamesh.gateway.v1.Result.running_steps:type_name -> qamesh.core.v1.StepResult
+	9,  // 16: qamesh.gateway.v1.Event.time:type_name -> google.protobuf.Timestamp
+	0,  // 17: qamesh.gateway.v1.Event.accepted:type_name -> qamesh.gateway.v1.Execution
+	0,  // 18: qamesh.gateway.v1.Event.approved:type_name -> qamesh.gateway.v1.Execution
+	3,  // 19: qamesh.gateway.v1.Event.attempt_started:type_name -> qamesh.gateway.v1.Result
+	14, // 20: qamesh.gateway.v1.Event.step_finished:type_name -> qamesh.core.v1.StepResult
+	15, // 21: qamesh.gateway.v1.Event.attempt_finished:type_name -> qamesh.core.v1.Outcome
+	3,  // 22: qamesh.gateway.v1.Event.flow_finished:type_name -> qamesh.gateway.v1.Result
+	0,  // 23: qamesh.gateway.v1.Event.finished:type_name -> qamesh.gateway.v1.Execution
+	5,  // 24: qamesh.gateway.v1.Event.rejected:type_name -> qamesh.gateway.v1.Rejection
+	7,  // 25: qamesh.gateway.v1.Event.links:type_name -> qamesh.gateway.v1.Event.LinksEntry
+	26, // [26:26] is the sub-list for method output_type
+	26, // [26:26] is the sub-list for method input_type
+	26, // [26:26] is the sub-list for extension type_name
+	26, // [26:26] is the sub-list for extension extendee
+	0,  // [0:26] is the sub-list for field type_name
 }
 
 func init() { file_qamesh_gateway_v1_execution_proto_init() }

@@ -787,6 +787,8 @@ type ListExecutionsRequest struct {
 	RequestId     string                 `protobuf:"bytes,12,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
 	CreatedAfter  *timestamppb.Timestamp `protobuf:"bytes,13,opt,name=created_after,json=createdAfter,proto3" json:"created_after,omitempty"`
 	CreatedBefore *timestamppb.Timestamp `protobuf:"bytes,14,opt,name=created_before,json=createdBefore,proto3" json:"created_before,omitempty"`
+	// Only those with this in their name, in any case.
+	Query         string `protobuf:"bytes,15,opt,name=query,proto3" json:"query,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -917,6 +919,13 @@ func (x *ListExecutionsRequest) GetCreatedBefore() *timestamppb.Timestamp {
 		return x.CreatedBefore
 	}
 	return nil
+}
+
+func (x *ListExecutionsRequest) GetQuery() string {
+	if x != nil {
+		return x.Query
+	}
+	return ""
 }
 
 type ListExecutionsResponse struct {
@@ -1641,7 +1650,7 @@ const file_qamesh_gateway_v1_execution_service_proto_rawDesc = "" +
 	"\x02id\x18\x01 \x01(\tB\x06\xbaH\x03\xc8\x01\x01R\x02id\x12\x14\n" +
 	"\x05after\x18\x02 \x01(\rR\x05after\"H\n" +
 	"\x16WatchExecutionResponse\x12.\n" +
-	"\x05event\x18\x01 \x01(\v2\x18.qamesh.gateway.v1.EventR\x05event\"\xab\x04\n" +
+	"\x05event\x18\x01 \x01(\v2\x18.qamesh.gateway.v1.EventR\x05event\"\xcb\x04\n" +
 	"\x15ListExecutionsRequest\x12%\n" +
 	"\tpage_size\x18\x01 \x01(\rB\b\xbaH\x05*\x03\x18\xc8\x01R\bpageSize\x12\x1d\n" +
 	"\n" +
@@ -1661,7 +1670,8 @@ const file_qamesh_gateway_v1_execution_service_proto_rawDesc = "" +
 	"\n" +
 	"request_id\x18\f \x01(\tR\trequestId\x12?\n" +
 	"\rcreated_after\x18\r \x01(\v2\x1a.google.protobuf.TimestampR\fcreatedAfter\x12A\n" +
-	"\x0ecreated_before\x18\x0e \x01(\v2\x1a.google.protobuf.TimestampR\rcreatedBefore\"~\n" +
+	"\x0ecreated_before\x18\x0e \x01(\v2\x1a.google.protobuf.TimestampR\rcreatedBefore\x12\x1e\n" +
+	"\x05query\x18\x0f \x01(\tB\b\xbaH\x05r\x03\x18\xc8\x01R\x05query\"~\n" +
 	"\x16ListExecutionsResponse\x12<\n" +
 	"\n" +
 	"executions\x18\x01 \x03(\v2\x1c.qamesh.gateway.v1.ExecutionR\n" +

@@ -404,6 +404,134 @@ func (x *GenerateTestsResponse) GetWarnings() []string {
 	return nil
 }
 
+type StreamGenerationRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Request       *GenerateTestsRequest  `protobuf:"bytes,1,opt,name=request,proto3" json:"request,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *StreamGenerationRequest) Reset() {
+	*x = StreamGenerationRequest{}
+	mi := &file_qamesh_gateway_v1_generation_service_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *StreamGenerationRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*StreamGenerationRequest) ProtoMessage() {}
+
+func (x *StreamGenerationRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_qamesh_gateway_v1_generation_service_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use StreamGenerationRequest.ProtoReflect.Descriptor instead.
+func (*StreamGenerationRequest) Descriptor() ([]byte, []int) {
+	return file_qamesh_gateway_v1_generation_service_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *StreamGenerationRequest) GetRequest() *GenerateTestsRequest {
+	if x != nil {
+		return x.Request
+	}
+	return nil
+}
+
+type StreamGenerationResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Types that are valid to be assigned to Kind:
+	//
+	//	*StreamGenerationResponse_Progress
+	//	*StreamGenerationResponse_Answer
+	Kind          isStreamGenerationResponse_Kind `protobuf_oneof:"kind"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *StreamGenerationResponse) Reset() {
+	*x = StreamGenerationResponse{}
+	mi := &file_qamesh_gateway_v1_generation_service_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *StreamGenerationResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*StreamGenerationResponse) ProtoMessage() {}
+
+func (x *StreamGenerationResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_qamesh_gateway_v1_generation_service_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use StreamGenerationResponse.ProtoReflect.Descriptor instead.
+func (*StreamGenerationResponse) Descriptor() ([]byte, []int) {
+	return file_qamesh_gateway_v1_generation_service_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *StreamGenerationResponse) GetKind() isStreamGenerationResponse_Kind {
+	if x != nil {
+		return x.Kind
+	}
+	return nil
+}
+
+func (x *StreamGenerationResponse) GetProgress() string {
+	if x != nil {
+		if x, ok := x.Kind.(*StreamGenerationResponse_Progress); ok {
+			return x.Progress
+		}
+	}
+	return ""
+}
+
+func (x *StreamGenerationResponse) GetAnswer() *GenerateTestsResponse {
+	if x != nil {
+		if x, ok := x.Kind.(*StreamGenerationResponse_Answer); ok {
+			return x.Answer
+		}
+	}
+	return nil
+}
+
+type isStreamGenerationResponse_Kind interface {
+	isStreamGenerationResponse_Kind()
+}
+
+type StreamGenerationResponse_Progress struct {
+	// What is being done now.
+	Progress string `protobuf:"bytes,1,opt,name=progress,proto3,oneof"`
+}
+
+type StreamGenerationResponse_Answer struct {
+	// Always the last.
+	Answer *GenerateTestsResponse `protobuf:"bytes,2,opt,name=answer,proto3,oneof"`
+}
+
+func (*StreamGenerationResponse_Progress) isStreamGenerationResponse_Kind() {}
+
+func (*StreamGenerationResponse_Answer) isStreamGenerationResponse_Kind() {}
+
 type ExportTestsRequest struct {
 	state      protoimpl.MessageState `protogen:"open.v1"`
 	Framework  v12.Framework          `protobuf:"varint,1,opt,name=framework,proto3,enum=qamesh.codegen.v1.Framework" json:"framework,omitempty"`
@@ -418,7 +546,7 @@ type ExportTestsRequest struct {
 
 func (x *ExportTestsRequest) Reset() {
 	*x = ExportTestsRequest{}
-	mi := &file_qamesh_gateway_v1_generation_service_proto_msgTypes[3]
+	mi := &file_qamesh_gateway_v1_generation_service_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -430,7 +558,7 @@ func (x *ExportTestsRequest) String() string {
 func (*ExportTestsRequest) ProtoMessage() {}
 
 func (x *ExportTestsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_gateway_v1_generation_service_proto_msgTypes[3]
+	mi := &file_qamesh_gateway_v1_generation_service_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -443,7 +571,7 @@ func (x *ExportTestsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ExportTestsRequest.ProtoReflect.Descriptor instead.
 func (*ExportTestsRequest) Descriptor() ([]byte, []int) {
-	return file_qamesh_gateway_v1_generation_service_proto_rawDescGZIP(), []int{3}
+	return file_qamesh_gateway_v1_generation_service_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *ExportTestsRequest) GetFramework() v12.Framework {
@@ -490,7 +618,7 @@ type ExportTestsResponse struct {
 
 func (x *ExportTestsResponse) Reset() {
 	*x = ExportTestsResponse{}
-	mi := &file_qamesh_gateway_v1_generation_service_proto_msgTypes[4]
+	mi := &file_qamesh_gateway_v1_generation_service_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -502,7 +630,7 @@ func (x *ExportTestsResponse) String() string {
 func (*ExportTestsResponse) ProtoMessage() {}
 
 func (x *ExportTestsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_gateway_v1_generation_service_proto_msgTypes[4]
+	mi := &file_qamesh_gateway_v1_generation_service_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -515,7 +643,7 @@ func (x *ExportTestsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ExportTestsResponse.ProtoReflect.Descriptor instead.
 func (*ExportTestsResponse) Descriptor() ([]byte, []int) {
-	return file_qamesh_gateway_v1_generation_service_proto_rawDescGZIP(), []int{4}
+	return file_qamesh_gateway_v1_generation_service_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *ExportTestsResponse) GetProject() *v12.ExportResponse {
@@ -540,7 +668,7 @@ type AnalyzeLoadTestRequest struct {
 
 func (x *AnalyzeLoadTestRequest) Reset() {
 	*x = AnalyzeLoadTestRequest{}
-	mi := &file_qamesh_gateway_v1_generation_service_proto_msgTypes[5]
+	mi := &file_qamesh_gateway_v1_generation_service_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -552,7 +680,7 @@ func (x *AnalyzeLoadTestRequest) String() string {
 func (*AnalyzeLoadTestRequest) ProtoMessage() {}
 
 func (x *AnalyzeLoadTestRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_gateway_v1_generation_service_proto_msgTypes[5]
+	mi := &file_qamesh_gateway_v1_generation_service_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -565,7 +693,7 @@ func (x *AnalyzeLoadTestRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AnalyzeLoadTestRequest.ProtoReflect.Descriptor instead.
 func (*AnalyzeLoadTestRequest) Descriptor() ([]byte, []int) {
-	return file_qamesh_gateway_v1_generation_service_proto_rawDescGZIP(), []int{5}
+	return file_qamesh_gateway_v1_generation_service_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *AnalyzeLoadTestRequest) GetFiles() []*Upload {
@@ -615,7 +743,7 @@ type AnalyzeLoadTestResponse struct {
 
 func (x *AnalyzeLoadTestResponse) Reset() {
 	*x = AnalyzeLoadTestResponse{}
-	mi := &file_qamesh_gateway_v1_generation_service_proto_msgTypes[6]
+	mi := &file_qamesh_gateway_v1_generation_service_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -627,7 +755,7 @@ func (x *AnalyzeLoadTestResponse) String() string {
 func (*AnalyzeLoadTestResponse) ProtoMessage() {}
 
 func (x *AnalyzeLoadTestResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_gateway_v1_generation_service_proto_msgTypes[6]
+	mi := &file_qamesh_gateway_v1_generation_service_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -640,7 +768,7 @@ func (x *AnalyzeLoadTestResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AnalyzeLoadTestResponse.ProtoReflect.Descriptor instead.
 func (*AnalyzeLoadTestResponse) Descriptor() ([]byte, []int) {
-	return file_qamesh_gateway_v1_generation_service_proto_rawDescGZIP(), []int{6}
+	return file_qamesh_gateway_v1_generation_service_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *AnalyzeLoadTestResponse) GetReport() *v13.Report {
@@ -679,7 +807,7 @@ type FileBugRequest struct {
 
 func (x *FileBugRequest) Reset() {
 	*x = FileBugRequest{}
-	mi := &file_qamesh_gateway_v1_generation_service_proto_msgTypes[7]
+	mi := &file_qamesh_gateway_v1_generation_service_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -691,7 +819,7 @@ func (x *FileBugRequest) String() string {
 func (*FileBugRequest) ProtoMessage() {}
 
 func (x *FileBugRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_gateway_v1_generation_service_proto_msgTypes[7]
+	mi := &file_qamesh_gateway_v1_generation_service_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -704,7 +832,7 @@ func (x *FileBugRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FileBugRequest.ProtoReflect.Descriptor instead.
 func (*FileBugRequest) Descriptor() ([]byte, []int) {
-	return file_qamesh_gateway_v1_generation_service_proto_rawDescGZIP(), []int{7}
+	return file_qamesh_gateway_v1_generation_service_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *FileBugRequest) GetResultId() string {
@@ -747,7 +875,7 @@ type FileBugResponse struct {
 
 func (x *FileBugResponse) Reset() {
 	*x = FileBugResponse{}
-	mi := &file_qamesh_gateway_v1_generation_service_proto_msgTypes[8]
+	mi := &file_qamesh_gateway_v1_generation_service_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -759,7 +887,7 @@ func (x *FileBugResponse) String() string {
 func (*FileBugResponse) ProtoMessage() {}
 
 func (x *FileBugResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_gateway_v1_generation_service_proto_msgTypes[8]
+	mi := &file_qamesh_gateway_v1_generation_service_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -772,7 +900,7 @@ func (x *FileBugResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FileBugResponse.ProtoReflect.Descriptor instead.
 func (*FileBugResponse) Descriptor() ([]byte, []int) {
-	return file_qamesh_gateway_v1_generation_service_proto_rawDescGZIP(), []int{8}
+	return file_qamesh_gateway_v1_generation_service_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *FileBugResponse) GetKey() string {
@@ -812,7 +940,7 @@ type Integration struct {
 
 func (x *Integration) Reset() {
 	*x = Integration{}
-	mi := &file_qamesh_gateway_v1_generation_service_proto_msgTypes[9]
+	mi := &file_qamesh_gateway_v1_generation_service_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -824,7 +952,7 @@ func (x *Integration) String() string {
 func (*Integration) ProtoMessage() {}
 
 func (x *Integration) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_gateway_v1_generation_service_proto_msgTypes[9]
+	mi := &file_qamesh_gateway_v1_generation_service_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -837,7 +965,7 @@ func (x *Integration) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Integration.ProtoReflect.Descriptor instead.
 func (*Integration) Descriptor() ([]byte, []int) {
-	return file_qamesh_gateway_v1_generation_service_proto_rawDescGZIP(), []int{9}
+	return file_qamesh_gateway_v1_generation_service_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Integration) GetName() string {
@@ -876,7 +1004,7 @@ type ListIntegrationsRequest struct {
 
 func (x *ListIntegrationsRequest) Reset() {
 	*x = ListIntegrationsRequest{}
-	mi := &file_qamesh_gateway_v1_generation_service_proto_msgTypes[10]
+	mi := &file_qamesh_gateway_v1_generation_service_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -888,7 +1016,7 @@ func (x *ListIntegrationsRequest) String() string {
 func (*ListIntegrationsRequest) ProtoMessage() {}
 
 func (x *ListIntegrationsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_gateway_v1_generation_service_proto_msgTypes[10]
+	mi := &file_qamesh_gateway_v1_generation_service_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -901,7 +1029,7 @@ func (x *ListIntegrationsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListIntegrationsRequest.ProtoReflect.Descriptor instead.
 func (*ListIntegrationsRequest) Descriptor() ([]byte, []int) {
-	return file_qamesh_gateway_v1_generation_service_proto_rawDescGZIP(), []int{10}
+	return file_qamesh_gateway_v1_generation_service_proto_rawDescGZIP(), []int{12}
 }
 
 type ListIntegrationsResponse struct {
@@ -913,7 +1041,7 @@ type ListIntegrationsResponse struct {
 
 func (x *ListIntegrationsResponse) Reset() {
 	*x = ListIntegrationsResponse{}
-	mi := &file_qamesh_gateway_v1_generation_service_proto_msgTypes[11]
+	mi := &file_qamesh_gateway_v1_generation_service_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -925,7 +1053,7 @@ func (x *ListIntegrationsResponse) String() string {
 func (*ListIntegrationsResponse) ProtoMessage() {}
 
 func (x *ListIntegrationsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_gateway_v1_generation_service_proto_msgTypes[11]
+	mi := &file_qamesh_gateway_v1_generation_service_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -938,7 +1066,7 @@ func (x *ListIntegrationsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListIntegrationsResponse.ProtoReflect.Descriptor instead.
 func (*ListIntegrationsResponse) Descriptor() ([]byte, []int) {
-	return file_qamesh_gateway_v1_generation_service_proto_rawDescGZIP(), []int{11}
+	return file_qamesh_gateway_v1_generation_service_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *ListIntegrationsResponse) GetIntegrations() []*Integration {
@@ -957,7 +1085,7 @@ type SetIntegrationRequest struct {
 
 func (x *SetIntegrationRequest) Reset() {
 	*x = SetIntegrationRequest{}
-	mi := &file_qamesh_gateway_v1_generation_service_proto_msgTypes[12]
+	mi := &file_qamesh_gateway_v1_generation_service_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -969,7 +1097,7 @@ func (x *SetIntegrationRequest) String() string {
 func (*SetIntegrationRequest) ProtoMessage() {}
 
 func (x *SetIntegrationRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_gateway_v1_generation_service_proto_msgTypes[12]
+	mi := &file_qamesh_gateway_v1_generation_service_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -982,7 +1110,7 @@ func (x *SetIntegrationRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SetIntegrationRequest.ProtoReflect.Descriptor instead.
 func (*SetIntegrationRequest) Descriptor() ([]byte, []int) {
-	return file_qamesh_gateway_v1_generation_service_proto_rawDescGZIP(), []int{12}
+	return file_qamesh_gateway_v1_generation_service_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *SetIntegrationRequest) GetIntegration() *Integration {
@@ -1001,7 +1129,7 @@ type SetIntegrationResponse struct {
 
 func (x *SetIntegrationResponse) Reset() {
 	*x = SetIntegrationResponse{}
-	mi := &file_qamesh_gateway_v1_generation_service_proto_msgTypes[13]
+	mi := &file_qamesh_gateway_v1_generation_service_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1013,7 +1141,7 @@ func (x *SetIntegrationResponse) String() string {
 func (*SetIntegrationResponse) ProtoMessage() {}
 
 func (x *SetIntegrationResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_gateway_v1_generation_service_proto_msgTypes[13]
+	mi := &file_qamesh_gateway_v1_generation_service_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1026,7 +1154,7 @@ func (x *SetIntegrationResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SetIntegrationResponse.ProtoReflect.Descriptor instead.
 func (*SetIntegrationResponse) Descriptor() ([]byte, []int) {
-	return file_qamesh_gateway_v1_generation_service_proto_rawDescGZIP(), []int{13}
+	return file_qamesh_gateway_v1_generation_service_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *SetIntegrationResponse) GetIntegration() *Integration {
@@ -1045,7 +1173,7 @@ type DeleteIntegrationRequest struct {
 
 func (x *DeleteIntegrationRequest) Reset() {
 	*x = DeleteIntegrationRequest{}
-	mi := &file_qamesh_gateway_v1_generation_service_proto_msgTypes[14]
+	mi := &file_qamesh_gateway_v1_generation_service_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1057,7 +1185,7 @@ func (x *DeleteIntegrationRequest) String() string {
 func (*DeleteIntegrationRequest) ProtoMessage() {}
 
 func (x *DeleteIntegrationRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_gateway_v1_generation_service_proto_msgTypes[14]
+	mi := &file_qamesh_gateway_v1_generation_service_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1070,7 +1198,7 @@ func (x *DeleteIntegrationRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeleteIntegrationRequest.ProtoReflect.Descriptor instead.
 func (*DeleteIntegrationRequest) Descriptor() ([]byte, []int) {
-	return file_qamesh_gateway_v1_generation_service_proto_rawDescGZIP(), []int{14}
+	return file_qamesh_gateway_v1_generation_service_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *DeleteIntegrationRequest) GetName() string {
@@ -1088,7 +1216,7 @@ type DeleteIntegrationResponse struct {
 
 func (x *DeleteIntegrationResponse) Reset() {
 	*x = DeleteIntegrationResponse{}
-	mi := &file_qamesh_gateway_v1_generation_service_proto_msgTypes[15]
+	mi := &file_qamesh_gateway_v1_generation_service_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1100,7 +1228,7 @@ func (x *DeleteIntegrationResponse) String() string {
 func (*DeleteIntegrationResponse) ProtoMessage() {}
 
 func (x *DeleteIntegrationResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_gateway_v1_generation_service_proto_msgTypes[15]
+	mi := &file_qamesh_gateway_v1_generation_service_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1113,7 +1241,7 @@ func (x *DeleteIntegrationResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeleteIntegrationResponse.ProtoReflect.Descriptor instead.
 func (*DeleteIntegrationResponse) Descriptor() ([]byte, []int) {
-	return file_qamesh_gateway_v1_generation_service_proto_rawDescGZIP(), []int{15}
+	return file_qamesh_gateway_v1_generation_service_proto_rawDescGZIP(), []int{17}
 }
 
 var File_qamesh_gateway_v1_generation_service_proto protoreflect.FileDescriptor
@@ -1154,7 +1282,13 @@ const file_qamesh_gateway_v1_generation_service_proto_rawDesc = "" +
 	"\x05facts\x18\x05 \x03(\tR\x05facts\x125\n" +
 	"\tmodel_use\x18\x06 \x01(\v2\x18.qamesh.core.v1.ModelUseR\bmodelUse\x12:\n" +
 	"\texecution\x18\a \x01(\v2\x1c.qamesh.gateway.v1.ExecutionR\texecution\x12\x1a\n" +
-	"\bwarnings\x18\b \x03(\tR\bwarnings\"\x87\x02\n" +
+	"\bwarnings\x18\b \x03(\tR\bwarnings\"d\n" +
+	"\x17StreamGenerationRequest\x12I\n" +
+	"\arequest\x18\x01 \x01(\v2'.qamesh.gateway.v1.GenerateTestsRequestB\x06\xbaH\x03\xc8\x01\x01R\arequest\"\x84\x01\n" +
+	"\x18StreamGenerationResponse\x12\x1c\n" +
+	"\bprogress\x18\x01 \x01(\tH\x00R\bprogress\x12B\n" +
+	"\x06answer\x18\x02 \x01(\v2(.qamesh.gateway.v1.GenerateTestsResponseH\x00R\x06answerB\x06\n" +
+	"\x04kind\"\x87\x02\n" +
 	"\x12ExportTestsRequest\x12G\n" +
 	"\tframework\x18\x01 \x01(\x0e2\x1c.qamesh.codegen.v1.FrameworkB\v\xbaH\b\xc8\x01\x01\x82\x01\x02\x10\x01R\tframework\x12 \n" +
 	"\ftest_case_id\x18\x02 \x01(\tR\n" +
@@ -1212,9 +1346,10 @@ const file_qamesh_gateway_v1_generation_service_proto_rawDesc = "" +
 	"\x12SOURCE_KIND_TICKET\x10\x02\x12\x15\n" +
 	"\x11SOURCE_KIND_FIGMA\x10\x03\x12\x17\n" +
 	"\x13SOURCE_KIND_OPENAPI\x10\x04\x12\x15\n" +
-	"\x11SOURCE_KIND_VIDEO\x10\x052\x97\b\n" +
+	"\x11SOURCE_KIND_VIDEO\x10\x052\xaa\t\n" +
 	"\x11GenerationService\x12\x88\x01\n" +
-	"\rGenerateTests\x12'.qamesh.gateway.v1.GenerateTestsRequest\x1a(.qamesh.gateway.v1.GenerateTestsResponse\"$\xca\xf3\x18\x02\b\x02\x82\xd3\xe4\x93\x02\x18:\x01*\"\x13/api/tests:generate\x12\x83\x01\n" +
+	"\rGenerateTests\x12'.qamesh.gateway.v1.GenerateTestsRequest\x1a(.qamesh.gateway.v1.GenerateTestsResponse\"$\xca\xf3\x18\x02\b\x02\x82\xd3\xe4\x93\x02\x18:\x01*\"\x13/api/tests:generate\x12\x90\x01\n" +
+	"\x10StreamGeneration\x12*.qamesh.gateway.v1.StreamGenerationRequest\x1a+.qamesh.gateway.v1.StreamGenerationResponse\"!\xca\xf3\x18\x02\b\x02\x82\xd3\xe4\x93\x02\x15:\x01*\"\x10/api/generations0\x01\x12\x83\x01\n" +
 	"\vExportTests\x12%.qamesh.gateway.v1.ExportTestsRequest\x1a&.qamesh.gateway.v1.ExportTestsResponse\"%\xca\xf3\x18\x02\b\x02\x82\xd3\xe4\x93\x02\x16:\x01*\"\x11/api/tests:export\x90\x02\x01\x12\x95\x01\n" +
 	"\x0fAnalyzeLoadTest\x12).qamesh.gateway.v1.AnalyzeLoadTestRequest\x1a*.qamesh.gateway.v1.AnalyzeLoadTestResponse\"+\xca\xf3\x18\x02\b\x02\x82\xd3\xe4\x93\x02\x1c:\x01*\"\x17/api/load-tests:analyze\x90\x02\x01\x12\x7f\n" +
 	"\aFileBug\x12!.qamesh.gateway.v1.FileBugRequest\x1a\".qamesh.gateway.v1.FileBugResponse\"-\xca\xf3\x18\x02\b\x02\x82\xd3\xe4\x93\x02!:\x01*\"\x1c/api/results/{result_id}/bug\x12\x8f\x01\n" +
@@ -1236,73 +1371,79 @@ func file_qamesh_gateway_v1_generation_service_proto_rawDescGZIP() []byte {
 }
 
 var file_qamesh_gateway_v1_generation_service_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_qamesh_gateway_v1_generation_service_proto_msgTypes = make([]protoimpl.MessageInfo, 17)
+var file_qamesh_gateway_v1_generation_service_proto_msgTypes = make([]protoimpl.MessageInfo, 19)
 var file_qamesh_gateway_v1_generation_service_proto_goTypes = []any{
 	(SourceKind)(0),                   // 0: qamesh.gateway.v1.SourceKind
 	(*Upload)(nil),                    // 1: qamesh.gateway.v1.Upload
 	(*GenerateTestsRequest)(nil),      // 2: qamesh.gateway.v1.GenerateTestsRequest
 	(*GenerateTestsResponse)(nil),     // 3: qamesh.gateway.v1.GenerateTestsResponse
-	(*ExportTestsRequest)(nil),        // 4: qamesh.gateway.v1.ExportTestsRequest
-	(*ExportTestsResponse)(nil),       // 5: qamesh.gateway.v1.ExportTestsResponse
-	(*AnalyzeLoadTestRequest)(nil),    // 6: qamesh.gateway.v1.AnalyzeLoadTestRequest
-	(*AnalyzeLoadTestResponse)(nil),   // 7: qamesh.gateway.v1.AnalyzeLoadTestResponse
-	(*FileBugRequest)(nil),            // 8: qamesh.gateway.v1.FileBugRequest
-	(*FileBugResponse)(nil),           // 9: qamesh.gateway.v1.FileBugResponse
-	(*Integration)(nil),               // 10: qamesh.gateway.v1.Integration
-	(*ListIntegrationsRequest)(nil),   // 11: qamesh.gateway.v1.ListIntegrationsRequest
-	(*ListIntegrationsResponse)(nil),  // 12: qamesh.gateway.v1.ListIntegrationsResponse
-	(*SetIntegrationRequest)(nil),     // 13: qamesh.gateway.v1.SetIntegrationRequest
-	(*SetIntegrationResponse)(nil),    // 14: qamesh.gateway.v1.SetIntegrationResponse
-	(*DeleteIntegrationRequest)(nil),  // 15: qamesh.gateway.v1.DeleteIntegrationRequest
-	(*DeleteIntegrationResponse)(nil), // 16: qamesh.gateway.v1.DeleteIntegrationResponse
-	nil,                               // 17: qamesh.gateway.v1.GenerateTestsRequest.VariablesEntry
-	(v1.Tracker)(0),                   // 18: qamesh.ticket.v1.Tracker
-	(*TestCase)(nil),                  // 19: qamesh.gateway.v1.TestCase
-	(*v11.Omission)(nil),              // 20: qamesh.core.v1.Omission
-	(*v11.ModelUse)(nil),              // 21: qamesh.core.v1.ModelUse
-	(*Execution)(nil),                 // 22: qamesh.gateway.v1.Execution
-	(v12.Framework)(0),                // 23: qamesh.codegen.v1.Framework
-	(*v12.ExportResponse)(nil),        // 24: qamesh.codegen.v1.ExportResponse
-	(*v13.Report)(nil),                // 25: qamesh.performance.v1.Report
+	(*StreamGenerationRequest)(nil),   // 4: qamesh.gateway.v1.StreamGenerationRequest
+	(*StreamGenerationResponse)(nil),  // 5: qamesh.gateway.v1.StreamGenerationResponse
+	(*ExportTestsRequest)(nil),        // 6: qamesh.gateway.v1.ExportTestsRequest
+	(*ExportTestsResponse)(nil),       // 7: qamesh.gateway.v1.ExportTestsResponse
+	(*AnalyzeLoadTestRequest)(nil),    // 8: qamesh.gateway.v1.AnalyzeLoadTestRequest
+	(*AnalyzeLoadTestResponse)(nil),   // 9: qamesh.gateway.v1.AnalyzeLoadTestResponse
+	(*FileBugRequest)(nil),            // 10: qamesh.gateway.v1.FileBugRequest
+	(*FileBugResponse)(nil),           // 11: qamesh.gateway.v1.FileBugResponse
+	(*Integration)(nil),               // 12: qamesh.gateway.v1.Integration
+	(*ListIntegrationsRequest)(nil),   // 13: qamesh.gateway.v1.ListIntegrationsRequest
+	(*ListIntegrationsResponse)(nil),  // 14: qamesh.gateway.v1.ListIntegrationsResponse
+	(*SetIntegrationRequest)(nil),     // 15: qamesh.gateway.v1.SetIntegrationRequest
+	(*SetIntegrationResponse)(nil),    // 16: qamesh.gateway.v1.SetIntegrationResponse
+	(*DeleteIntegrationRequest)(nil),  // 17: qamesh.gateway.v1.DeleteIntegrationRequest
+	(*DeleteIntegrationResponse)(nil), // 18: qamesh.gateway.v1.DeleteIntegrationResponse
+	nil,                               // 19: qamesh.gateway.v1.GenerateTestsRequest.VariablesEntry
+	(v1.Tracker)(0),                   // 20: qamesh.ticket.v1.Tracker
+	(*TestCase)(nil),                  // 21: qamesh.gateway.v1.TestCase
+	(*v11.Omission)(nil),              // 22: qamesh.core.v1.Omission
+	(*v11.ModelUse)(nil),              // 23: qamesh.core.v1.ModelUse
+	(*Execution)(nil),                 // 24: qamesh.gateway.v1.Execution
+	(v12.Framework)(0),                // 25: qamesh.codegen.v1.Framework
+	(*v12.ExportResponse)(nil),        // 26: qamesh.codegen.v1.ExportResponse
+	(*v13.Report)(nil),                // 27: qamesh.performance.v1.Report
 }
 var file_qamesh_gateway_v1_generation_service_proto_depIdxs = []int32{
 	0,  // 0: qamesh.gateway.v1.GenerateTestsRequest.kind:type_name -> qamesh.gateway.v1.SourceKind
 	1,  // 1: qamesh.gateway.v1.GenerateTestsRequest.files:type_name -> qamesh.gateway.v1.Upload
-	17, // 2: qamesh.gateway.v1.GenerateTestsRequest.variables:type_name -> qamesh.gateway.v1.GenerateTestsRequest.VariablesEntry
-	18, // 3: qamesh.gateway.v1.GenerateTestsRequest.tracker:type_name -> qamesh.ticket.v1.Tracker
-	19, // 4: qamesh.gateway.v1.GenerateTestsResponse.test_cases:type_name -> qamesh.gateway.v1.TestCase
-	20, // 5: qamesh.gateway.v1.GenerateTestsResponse.omissions:type_name -> qamesh.core.v1.Omission
-	21, // 6: qamesh.gateway.v1.GenerateTestsResponse.model_use:type_name -> qamesh.core.v1.ModelUse
-	22, // 7: qamesh.gateway.v1.GenerateTestsResponse.execution:type_name -> qamesh.gateway.v1.Execution
-	23, // 8: qamesh.gateway.v1.ExportTestsRequest.framework:type_name -> qamesh.codegen.v1.Framework
-	24, // 9: qamesh.gateway.v1.ExportTestsResponse.project:type_name -> qamesh.codegen.v1.ExportResponse
-	1,  // 10: qamesh.gateway.v1.AnalyzeLoadTestRequest.files:type_name -> qamesh.gateway.v1.Upload
-	1,  // 11: qamesh.gateway.v1.AnalyzeLoadTestRequest.baseline:type_name -> qamesh.gateway.v1.Upload
-	25, // 12: qamesh.gateway.v1.AnalyzeLoadTestResponse.report:type_name -> qamesh.performance.v1.Report
-	21, // 13: qamesh.gateway.v1.AnalyzeLoadTestResponse.model_use:type_name -> qamesh.core.v1.ModelUse
-	18, // 14: qamesh.gateway.v1.FileBugRequest.tracker:type_name -> qamesh.ticket.v1.Tracker
-	10, // 15: qamesh.gateway.v1.ListIntegrationsResponse.integrations:type_name -> qamesh.gateway.v1.Integration
-	10, // 16: qamesh.gateway.v1.SetIntegrationRequest.integration:type_name -> qamesh.gateway.v1.Integration
-	10, // 17: qamesh.gateway.v1.SetIntegrationResponse.integration:type_name -> qamesh.gateway.v1.Integration
-	2,  // 18: qamesh.gateway.v1.GenerationService.GenerateTests:input_type -> qamesh.gateway.v1.GenerateTestsRequest
-	4,  // 19: qamesh.gateway.v1.GenerationService.ExportTests:input_type -> qamesh.gateway.v1.ExportTestsRequest
-	6,  // 20: qamesh.gateway.v1.GenerationService.AnalyzeLoadTest:input_type -> qamesh.gateway.v1.AnalyzeLoadTestRequest
-	8,  // 21: qamesh.gateway.v1.GenerationService.FileBug:input_type -> qamesh.gateway.v1.FileBugRequest
-	11, // 22: qamesh.gateway.v1.GenerationService.ListIntegrations:input_type -> qamesh.gateway.v1.ListIntegrationsRequest
-	13, // 23: qamesh.gateway.v1.GenerationService.SetIntegration:input_type -> qamesh.gateway.v1.SetIntegrationRequest
-	15, // 24: qamesh.gateway.v1.GenerationService.DeleteIntegration:input_type -> qamesh.gateway.v1.DeleteIntegrationRequest
-	3,  // 25: qamesh.gateway.v1.GenerationService.GenerateTests:output_type -> qamesh.gateway.v1.GenerateTestsResponse
-	5,  // 26: qamesh.gateway.v1.GenerationService.ExportTests:output_type -> qamesh.gateway.v1.ExportTestsResponse
-	7,  // 27: qamesh.gateway.v1.GenerationService.AnalyzeLoadTest:output_type -> qamesh.gateway.v1.AnalyzeLoadTestResponse
-	9,  // 28: qamesh.gateway.v1.GenerationService.FileBug:output_type -> qamesh.gateway.v1.FileBugResponse
-	12, // 29: qamesh.gateway.v1.GenerationService.ListIntegrations:output_type -> qamesh.gateway.v1.ListIntegrationsResponse
-	14, // 30: qamesh.gateway.v1.GenerationService.SetIntegration:output_type -> qamesh.gateway.v1.SetIntegrationResponse
-	16, // 31: qamesh.gateway.v1.GenerationService.DeleteIntegration:output_type -> qamesh.gateway.v1.DeleteIntegrationResponse
-	25, // [25:32] is the sub-list for method output_type
-	18, // [18:25] is the sub-list for method input_type
-	18, // [18:18] is the sub-list for extension type_name
-	18, // [18:18] is the sub-list for extension extendee
-	0,  // [0:18] is the sub-list for field type_name
+	19, // 2: qamesh.gateway.v1.GenerateTestsRequest.variables:type_name -> qamesh.gateway.v1.GenerateTestsRequest.VariablesEntry
+	20, // 3: qamesh.gateway.v1.GenerateTestsRequest.tracker:type_name -> qamesh.ticket.v1.Tracker
+	21, // 4: qamesh.gateway.v1.GenerateTestsResponse.test_cases:type_name -> qamesh.gateway.v1.TestCase
+	22, // 5: qamesh.gateway.v1.GenerateTestsResponse.omissions:type_name -> qamesh.core.v1.Omission
+	23, // 6: qamesh.gateway.v1.GenerateTestsResponse.model_use:type_name -> qamesh.core.v1.ModelUse
+	24, // 7: qamesh.gateway.v1.GenerateTestsResponse.execution:type_name -> qamesh.gateway.v1.Execution
+	2,  // 8: qamesh.gateway.v1.StreamGenerationRequest.request:type_name -> qamesh.gateway.v1.GenerateTestsRequest
+	3,  // 9: qamesh.gateway.v1.StreamGenerationResponse.answer:type_name -> qamesh.gateway.v1.GenerateTestsResponse
+	25, // 10: qamesh.gateway.v1.ExportTestsRequest.framework:type_name -> qamesh.codegen.v1.Framework
+	26, // 11: qamesh.gateway.v1.ExportTestsResponse.project:type_name -> qamesh.codegen.v1.ExportResponse
+	1,  // 12: qamesh.gateway.v1.AnalyzeLoadTestRequest.files:type_name -> qamesh.gateway.v1.Upload
+	1,  // 13: qamesh.gateway.v1.AnalyzeLoadTestRequest.baseline:type_name -> qamesh.gateway.v1.Upload
+	27, // 14: qamesh.gateway.v1.AnalyzeLoadTestResponse.report:type_name -> qamesh.performance.v1.Report
+	23, // 15: qamesh.gateway.v1.AnalyzeLoadTestResponse.model_use:type_name -> qamesh.core.v1.ModelUse
+	20, // 16: qamesh.gateway.v1.FileBugRequest.tracker:type_name -> qamesh.ticket.v1.Tracker
+	12, // 17: qamesh.gateway.v1.ListIntegrationsResponse.integrations:type_name -> qamesh.gateway.v1.Integration
+	12, // 18: qamesh.gateway.v1.SetIntegrationRequest.integration:type_name -> qamesh.gateway.v1.Integration
+	12, // 19: qamesh.gateway.v1.SetIntegrationResponse.integration:type_name -> qamesh.gateway.v1.Integration
+	2,  // 20: qamesh.gateway.v1.GenerationService.GenerateTests:input_type -> qamesh.gateway.v1.GenerateTestsRequest
+	4,  // 21: qamesh.gateway.v1.GenerationService.StreamGeneration:input_type -> qamesh.gateway.v1.StreamGenerationRequest
+	6,  // 22: qamesh.gateway.v1.GenerationService.ExportTests:input_type -> qamesh.gateway.v1.ExportTestsRequest
+	8,  // 23: qamesh.gateway.v1.GenerationService.AnalyzeLoadTest:input_type -> qamesh.gateway.v1.AnalyzeLoadTestRequest
+	10, // 24: qamesh.gateway.v1.GenerationService.FileBug:input_type -> qamesh.gateway.v1.FileBugRequest
+	13, // 25: qamesh.gateway.v1.GenerationService.ListIntegrations:input_type -> qamesh.gateway.v1.ListIntegrationsRequest
+	15, // 26: qamesh.gateway.v1.GenerationService.SetIntegration:input_type -> qamesh.gateway.v1.SetIntegrationRequest
+	17, // 27: qamesh.gateway.v1.GenerationService.DeleteIntegration:input_type -> qamesh.gateway.v1.DeleteIntegrationRequest
+	3,  // 28: qamesh.gateway.v1.GenerationService.GenerateTests:output_type -> qamesh.gateway.v1.GenerateTestsResponse
+	5,  // 29: qamesh.gateway.v1.GenerationService.StreamGeneration:output_type -> qamesh.gateway.v1.StreamGenerationResponse
+	7,  // 30: qamesh.gateway.v1.GenerationService.ExportTests:output_type -> qamesh.gateway.v1.ExportTestsResponse
+	9,  // 31: qamesh.gateway.v1.GenerationService.AnalyzeLoadTest:output_type -> qamesh.gateway.v1.AnalyzeLoadTestResponse
+	11, // 32: qamesh.gateway.v1.GenerationService.FileBug:output_type -> qamesh.gateway.v1.FileBugResponse
+	14, // 33: qamesh.gateway.v1.GenerationService.ListIntegrations:output_type -> qamesh.gateway.v1.ListIntegrationsResponse
+	16, // 34: qamesh.gateway.v1.GenerationService.SetIntegration:output_type -> qamesh.gateway.v1.SetIntegrationResponse
+	18, // 35: qamesh.gateway.v1.GenerationService.DeleteIntegration:output_type -> qamesh.gateway.v1.DeleteIntegrationResponse
+	28, // [28:36] is the sub-list for method output_type
+	20, // [20:28] is the sub-list for method input_type
+	20, // [20:20] is the sub-list for extension type_name
+	20, // [20:20] is the sub-list for extension extendee
+	0,  // [0:20] is the sub-list for field type_name
 }
 
 func init() { file_qamesh_gateway_v1_generation_service_proto_init() }
@@ -1314,14 +1455,18 @@ func file_qamesh_gateway_v1_generation_service_proto_init() {
 	file_qamesh_gateway_v1_execution_proto_init()
 	file_qamesh_gateway_v1_test_proto_init()
 	file_qamesh_gateway_v1_generation_service_proto_msgTypes[1].OneofWrappers = []any{}
-	file_qamesh_gateway_v1_generation_service_proto_msgTypes[5].OneofWrappers = []any{}
+	file_qamesh_gateway_v1_generation_service_proto_msgTypes[4].OneofWrappers = []any{
+		(*StreamGenerationResponse_Progress)(nil),
+		(*StreamGenerationResponse_Answer)(nil),
+	}
+	file_qamesh_gateway_v1_generation_service_proto_msgTypes[7].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_qamesh_gateway_v1_generation_service_proto_rawDesc), len(file_qamesh_gateway_v1_generation_service_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   17,
+			NumMessages:   19,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -20,6 +20,7 @@ const _ = grpc.SupportPackageIsVersion9
 
 const (
 	GenerationService_GenerateTests_FullMethodName     = "/qamesh.gateway.v1.GenerationService/GenerateTests"
+	GenerationService_StreamGeneration_FullMethodName  = "/qamesh.gateway.v1.GenerationService/StreamGeneration"
 	GenerationService_ExportTests_FullMethodName       = "/qamesh.gateway.v1.GenerationService/ExportTests"
 	GenerationService_AnalyzeLoadTest_FullMethodName   = "/qamesh.gateway.v1.GenerationService/AnalyzeLoadTest"
 	GenerationService_FileBug_FullMethodName           = "/qamesh.gateway.v1.GenerationService/FileBug"
@@ -36,6 +37,8 @@ const (
 type GenerationServiceClient interface {
 	// Writes flows from a source.
 	GenerateTests(ctx context.Context, in *GenerateTestsRequest, opts ...grpc.CallOption) (*GenerateTestsResponse, error)
+	// Is GenerateTests, with word of its progress before the answer.
+	StreamGeneration(ctx context.Context, in *StreamGenerationRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[StreamGenerationResponse], error)
 	// Writes stored test cases as a project, with what the workspace remembers of their elements.
 	ExportTests(ctx context.Context, in *ExportTestsRequest, opts ...grpc.CallOption) (*ExportTestsResponse, error)
 	// Says what the result files of a load test mean.
@@ -67,6 +70,25 @@ func (c *generationServiceClient) GenerateTests(ctx context.Context, in *Generat
 	}
 	return out, nil
 }
+
+func (c *generationServiceClient) StreamGeneration(ctx context.Context, in *StreamGenerationRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[StreamGenerationResponse], error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	stream, err := c.cc.NewStream(ctx, &GenerationService_ServiceDesc.Streams[0], GenerationService_StreamGeneration_FullMethodName, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	x := &grpc.GenericClientStream[StreamGenerationRequest, StreamGenerationResponse]{ClientStream: stream}
+	if err := x.ClientStream.SendMsg(in); err != nil {
+		return nil, err
+	}
+	if err := x.ClientStream.CloseSend(); err != nil {
+		return nil, err
+	}
+	return x, nil
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type GenerationService_StreamGenerationClient = grpc.ServerStreamingClient[StreamGenerationResponse]
 
 func (c *generationServiceClient) ExportTests(ctx context.Context, in *ExportTestsRequest, opts ...grpc.CallOption) (*ExportTestsResponse, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
@@ -136,6 +158,8 @@ func (c *generationServiceClient) DeleteIntegration(ctx context.Context, in *Del
 type GenerationServiceServer interface {
 	// Writes flows from a source.
 	GenerateTests(context.Context, *GenerateTestsRequest) (*GenerateTestsResponse, error)
+	// Is GenerateTests, with word of its progress before the answer.
+	StreamGeneration(*StreamGenerationRequest, grpc.ServerStreamingServer[StreamGenerationResponse]) error
 	// Writes stored test cases as a project, with what the workspace remembers of their elements.
 	ExportTests(context.Context, *ExportTestsRequest) (*ExportTestsResponse, error)
 	// Says what the result files of a load test mean.
@@ -160,6 +184,9 @@ type UnimplementedGenerationServiceServer struct{}
 
 func (UnimplementedGenerationServiceServer) GenerateTests(context.Context, *GenerateTestsRequest) (*GenerateTestsResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method GenerateTests not implemented")
+}
+func (UnimplementedGenerationServiceServer) StreamGeneration(*StreamGenerationRequest, grpc.ServerStreamingServer[StreamGenerationResponse]) error {
+	return status.Error(codes.Unimplemented, "method StreamGeneration not implemented")
 }
 func (UnimplementedGenerationServiceServer) ExportTests(context.Context, *ExportTestsRequest) (*ExportTestsResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method ExportTests not implemented")
@@ -217,6 +244,17 @@ func _GenerationService_GenerateTests_Handler(srv interface{}, ctx context.Conte
 	}
 	return interceptor(ctx, in, info, handler)
 }
+
+func _GenerationService_StreamGeneration_Handler(srv interface{}, stream grpc.ServerStream) error {
+	m := new(StreamGenerationRequest)
+	if err := stream.RecvMsg(m); err != nil {
+		return err
+	}
+	return srv.(GenerationServiceServer).StreamGeneration(m, &grpc.GenericServerStream[StreamGenerationRequest, StreamGenerationResponse]{ServerStream: stream})
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type GenerationService_StreamGenerationServer = grpc.ServerStreamingServer[StreamGenerationResponse]
 
 func _GenerationService_ExportTests_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(ExportTestsRequest)
@@ -362,6 +400,12 @@ var GenerationService_ServiceDesc = grpc.ServiceDesc{
 			Handler:    _GenerationService_DeleteIntegration_Handler,
 		},
 	},
-	Streams:  []grpc.StreamDesc{},
+	Streams: []grpc.StreamDesc{
+		{
+			StreamName:    "StreamGeneration",
+			Handler:       _GenerationService_StreamGeneration_Handler,
+			ServerStreams: true,
+		},
+	},
 	Metadata: "qamesh/gateway/v1/generation_service.proto",
 }

@@ -548,11 +548,194 @@ func (*ImportMemoriesResponse) Descriptor() ([]byte, []int) {
 	return file_qamesh_gateway_v1_heal_service_proto_rawDescGZIP(), []int{8}
 }
 
+type GetHealPicturesRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	HealId        string                 `protobuf:"bytes,1,opt,name=heal_id,json=healId,proto3" json:"heal_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetHealPicturesRequest) Reset() {
+	*x = GetHealPicturesRequest{}
+	mi := &file_qamesh_gateway_v1_heal_service_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetHealPicturesRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetHealPicturesRequest) ProtoMessage() {}
+
+func (x *GetHealPicturesRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_qamesh_gateway_v1_heal_service_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetHealPicturesRequest.ProtoReflect.Descriptor instead.
+func (*GetHealPicturesRequest) Descriptor() ([]byte, []int) {
+	return file_qamesh_gateway_v1_heal_service_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *GetHealPicturesRequest) GetHealId() string {
+	if x != nil {
+		return x.HealId
+	}
+	return ""
+}
+
+// Each is unset if no result that is still kept has it.
+type GetHealPicturesResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Before        *HealPicture           `protobuf:"bytes,1,opt,name=before,proto3" json:"before,omitempty"`
+	After         *HealPicture           `protobuf:"bytes,2,opt,name=after,proto3" json:"after,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetHealPicturesResponse) Reset() {
+	*x = GetHealPicturesResponse{}
+	mi := &file_qamesh_gateway_v1_heal_service_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetHealPicturesResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetHealPicturesResponse) ProtoMessage() {}
+
+func (x *GetHealPicturesResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_qamesh_gateway_v1_heal_service_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetHealPicturesResponse.ProtoReflect.Descriptor instead.
+func (*GetHealPicturesResponse) Descriptor() ([]byte, []int) {
+	return file_qamesh_gateway_v1_heal_service_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *GetHealPicturesResponse) GetBefore() *HealPicture {
+	if x != nil {
+		return x.Before
+	}
+	return nil
+}
+
+func (x *GetHealPicturesResponse) GetAfter() *HealPicture {
+	if x != nil {
+		return x.After
+	}
+	return nil
+}
+
+type HealPicture struct {
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	ResultId string                 `protobuf:"bytes,1,opt,name=result_id,json=resultId,proto3" json:"result_id,omitempty"`
+	Step     uint32                 `protobuf:"varint,2,opt,name=step,proto3" json:"step,omitempty"`
+	// As in Result.links. Both are empty if no screenshot was kept.
+	Key  string       `protobuf:"bytes,3,opt,name=key,proto3" json:"key,omitempty"`
+	Link string       `protobuf:"bytes,4,opt,name=link,proto3" json:"link,omitempty"`
+	Size *v1.Viewport `protobuf:"bytes,5,opt,name=size,proto3" json:"size,omitempty"`
+	// Where the element is in it; may be unset.
+	Box           *v1.Box `protobuf:"bytes,6,opt,name=box,proto3" json:"box,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *HealPicture) Reset() {
+	*x = HealPicture{}
+	mi := &file_qamesh_gateway_v1_heal_service_proto_msgTypes[11]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *HealPicture) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*HealPicture) ProtoMessage() {}
+
+func (x *HealPicture) ProtoReflect() protoreflect.Message {
+	mi := &file_qamesh_gateway_v1_heal_service_proto_msgTypes[11]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use HealPicture.ProtoReflect.Descriptor instead.
+func (*HealPicture) Descriptor() ([]byte, []int) {
+	return file_qamesh_gateway_v1_heal_service_proto_rawDescGZIP(), []int{11}
+}
+
+func (x *HealPicture) GetResultId() string {
+	if x != nil {
+		return x.ResultId
+	}
+	return ""
+}
+
+func (x *HealPicture) GetStep() uint32 {
+	if x != nil {
+		return x.Step
+	}
+	return 0
+}
+
+func (x *HealPicture) GetKey() string {
+	if x != nil {
+		return x.Key
+	}
+	return ""
+}
+
+func (x *HealPicture) GetLink() string {
+	if x != nil {
+		return x.Link
+	}
+	return ""
+}
+
+func (x *HealPicture) GetSize() *v1.Viewport {
+	if x != nil {
+		return x.Size
+	}
+	return nil
+}
+
+func (x *HealPicture) GetBox() *v1.Box {
+	if x != nil {
+		return x.Box
+	}
+	return nil
+}
+
 var File_qamesh_gateway_v1_heal_service_proto protoreflect.FileDescriptor
 
 const file_qamesh_gateway_v1_heal_service_proto_rawDesc = "" +
 	"\n" +
-	"$qamesh/gateway/v1/heal_service.proto\x12\x11qamesh.gateway.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1bqamesh/core/v1/memory.proto\x1a\x1eqamesh/gateway/v1/access.proto\"]\n" +
+	"$qamesh/gateway/v1/heal_service.proto\x12\x11qamesh.gateway.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x19qamesh/core/v1/flow.proto\x1a\x1bqamesh/core/v1/memory.proto\x1a\x19qamesh/core/v1/page.proto\x1a\x1eqamesh/gateway/v1/access.proto\"]\n" +
 	"\x04Heal\x12+\n" +
 	"\x03key\x18\x01 \x01(\v2\x19.qamesh.core.v1.MemoryKeyR\x03key\x12(\n" +
 	"\x04heal\x18\x02 \x01(\v2\x14.qamesh.core.v1.HealR\x04heal\"\xd6\x01\n" +
@@ -586,14 +769,27 @@ const file_qamesh_gateway_v1_heal_service_proto_rawDesc = "" +
 	"\bmemories\x18\x01 \x03(\v2\x16.qamesh.core.v1.MemoryB\t\xbaH\x06\x92\x01\x03\x10\xc8\x01R\bmemories\x12 \n" +
 	"\x06branch\x18\x02 \x01(\tB\b\xbaH\x05r\x03\x18\xfa\x01R\x06branch\x12\x1f\n" +
 	"\x06device\x18\x03 \x01(\tB\a\xbaH\x04r\x02\x18dR\x06device\"\x18\n" +
-	"\x16ImportMemoriesResponse2\xa3\x04\n" +
+	"\x16ImportMemoriesResponse\"9\n" +
+	"\x16GetHealPicturesRequest\x12\x1f\n" +
+	"\aheal_id\x18\x01 \x01(\tB\x06\xbaH\x03\xc8\x01\x01R\x06healId\"\x87\x01\n" +
+	"\x17GetHealPicturesResponse\x126\n" +
+	"\x06before\x18\x01 \x01(\v2\x1e.qamesh.gateway.v1.HealPictureR\x06before\x124\n" +
+	"\x05after\x18\x02 \x01(\v2\x1e.qamesh.gateway.v1.HealPictureR\x05after\"\xb9\x01\n" +
+	"\vHealPicture\x12\x1b\n" +
+	"\tresult_id\x18\x01 \x01(\tR\bresultId\x12\x12\n" +
+	"\x04step\x18\x02 \x01(\rR\x04step\x12\x10\n" +
+	"\x03key\x18\x03 \x01(\tR\x03key\x12\x12\n" +
+	"\x04link\x18\x04 \x01(\tR\x04link\x12,\n" +
+	"\x04size\x18\x05 \x01(\v2\x18.qamesh.core.v1.ViewportR\x04size\x12%\n" +
+	"\x03box\x18\x06 \x01(\v2\x13.qamesh.core.v1.BoxR\x03box2\xbd\x05\n" +
 	"\vHealService\x12s\n" +
 	"\tListHeals\x12#.qamesh.gateway.v1.ListHealsRequest\x1a$.qamesh.gateway.v1.ListHealsResponse\"\x1b\xca\xf3\x18\x02\b\x01\x82\xd3\xe4\x93\x02\f\x12\n" +
 	"/api/heals\x90\x02\x01\x12\x8b\x01\n" +
 	"\n" +
 	"ReviewHeal\x12$.qamesh.gateway.v1.ReviewHealRequest\x1a%.qamesh.gateway.v1.ReviewHealResponse\"0\xca\xf3\x18\x02\b\x02\x82\xd3\xe4\x93\x02!:\x01*b\x04heal\"\x16/api/heals/{id}/review\x90\x02\x02\x12\x7f\n" +
 	"\fListMemories\x12&.qamesh.gateway.v1.ListMemoriesRequest\x1a'.qamesh.gateway.v1.ListMemoriesResponse\"\x1e\xca\xf3\x18\x02\b\x01\x82\xd3\xe4\x93\x02\x0f\x12\r/api/memories\x90\x02\x01\x12\x8f\x01\n" +
-	"\x0eImportMemories\x12(.qamesh.gateway.v1.ImportMemoriesRequest\x1a).qamesh.gateway.v1.ImportMemoriesResponse\"(\xca\xf3\x18\x02\b\x02\x82\xd3\xe4\x93\x02\x19:\x01*\"\x14/api/memories:import\x90\x02\x02B\xce\x01\n" +
+	"\x0eImportMemories\x12(.qamesh.gateway.v1.ImportMemoriesRequest\x1a).qamesh.gateway.v1.ImportMemoriesResponse\"(\xca\xf3\x18\x02\b\x02\x82\xd3\xe4\x93\x02\x19:\x01*\"\x14/api/memories:import\x90\x02\x02\x12\x97\x01\n" +
+	"\x0fGetHealPictures\x12).qamesh.gateway.v1.GetHealPicturesRequest\x1a*.qamesh.gateway.v1.GetHealPicturesResponse\"-\xca\xf3\x18\x02\b\x01\x82\xd3\xe4\x93\x02\x1e\x12\x1c/api/heal-pictures/{heal_id}\x90\x02\x01B\xce\x01\n" +
 	"\x15com.qamesh.gateway.v1B\x10HealServiceProtoP\x01Z=github.com/qamesh/qamesh/libs/gen/qamesh/gateway/v1;gatewayv1\xa2\x02\x03QGX\xaa\x02\x11Qamesh.Gateway.V1\xca\x02\x11Qamesh\\Gateway\\V1\xe2\x02\x1dQamesh\\Gateway\\V1\\GPBMetadata\xea\x02\x13Qamesh::Gateway::V1b\x06proto3"
 
 var (
@@ -608,44 +804,55 @@ func file_qamesh_gateway_v1_heal_service_proto_rawDescGZIP() []byte {
 	return file_qamesh_gateway_v1_heal_service_proto_rawDescData
 }
 
-var file_qamesh_gateway_v1_heal_service_proto_msgTypes = make([]protoimpl.MessageInfo, 9)
+var file_qamesh_gateway_v1_heal_service_proto_msgTypes = make([]protoimpl.MessageInfo, 12)
 var file_qamesh_gateway_v1_heal_service_proto_goTypes = []any{
-	(*Heal)(nil),                   // 0: qamesh.gateway.v1.Heal
-	(*ListHealsRequest)(nil),       // 1: qamesh.gateway.v1.ListHealsRequest
-	(*ListHealsResponse)(nil),      // 2: qamesh.gateway.v1.ListHealsResponse
-	(*ReviewHealRequest)(nil),      // 3: qamesh.gateway.v1.ReviewHealRequest
-	(*ReviewHealResponse)(nil),     // 4: qamesh.gateway.v1.ReviewHealResponse
-	(*ListMemoriesRequest)(nil),    // 5: qamesh.gateway.v1.ListMemoriesRequest
-	(*ListMemoriesResponse)(nil),   // 6: qamesh.gateway.v1.ListMemoriesResponse
-	(*ImportMemoriesRequest)(nil),  // 7: qamesh.gateway.v1.ImportMemoriesRequest
-	(*ImportMemoriesResponse)(nil), // 8: qamesh.gateway.v1.ImportMemoriesResponse
-	(*v1.MemoryKey)(nil),           // 9: qamesh.core.v1.MemoryKey
-	(*v1.Heal)(nil),                // 10: qamesh.core.v1.Heal
-	(v1.HealState)(0),              // 11: qamesh.core.v1.HealState
-	(*v1.Memory)(nil),              // 12: qamesh.core.v1.Memory
+	(*Heal)(nil),                    // 0: qamesh.gateway.v1.Heal
+	(*ListHealsRequest)(nil),        // 1: qamesh.gateway.v1.ListHealsRequest
+	(*ListHealsResponse)(nil),       // 2: qamesh.gateway.v1.ListHealsResponse
+	(*ReviewHealRequest)(nil),       // 3: qamesh.gateway.v1.ReviewHealRequest
+	(*ReviewHealResponse)(nil),      // 4: qamesh.gateway.v1.ReviewHealResponse
+	(*ListMemoriesRequest)(nil),     // 5: qamesh.gateway.v1.ListMemoriesRequest
+	(*ListMemoriesResponse)(nil),    // 6: qamesh.gateway.v1.ListMemoriesResponse
+	(*ImportMemoriesRequest)(nil),   // 7: qamesh.gateway.v1.ImportMemoriesRequest
+	(*ImportMemoriesResponse)(nil),  // 8: qamesh.gateway.v1.ImportMemoriesResponse
+	(*GetHealPicturesRequest)(nil),  // 9: qamesh.gateway.v1.GetHealPicturesRequest
+	(*GetHealPicturesResponse)(nil), // 10: qamesh.gateway.v1.GetHealPicturesResponse
+	(*HealPicture)(nil),             // 11: qamesh.gateway.v1.HealPicture
+	(*v1.MemoryKey)(nil),            // 12: qamesh.core.v1.MemoryKey
+	(*v1.Heal)(nil),                 // 13: qamesh.core.v1.Heal
+	(v1.HealState)(0),               // 14: qamesh.core.v1.HealState
+	(*v1.Memory)(nil),               // 15: qamesh.core.v1.Memory
+	(*v1.Viewport)(nil),             // 16: qamesh.core.v1.Viewport
+	(*v1.Box)(nil),                  // 17: qamesh.core.v1.Box
 }
 var file_qamesh_gateway_v1_heal_service_proto_depIdxs = []int32{
-	9,  // 0: qamesh.gateway.v1.Heal.key:type_name -> qamesh.core.v1.MemoryKey
-	10, // 1: qamesh.gateway.v1.Heal.heal:type_name -> qamesh.core.v1.Heal
-	11, // 2: qamesh.gateway.v1.ListHealsRequest.state:type_name -> qamesh.core.v1.HealState
+	12, // 0: qamesh.gateway.v1.Heal.key:type_name -> qamesh.core.v1.MemoryKey
+	13, // 1: qamesh.gateway.v1.Heal.heal:type_name -> qamesh.core.v1.Heal
+	14, // 2: qamesh.gateway.v1.ListHealsRequest.state:type_name -> qamesh.core.v1.HealState
 	0,  // 3: qamesh.gateway.v1.ListHealsResponse.heals:type_name -> qamesh.gateway.v1.Heal
-	11, // 4: qamesh.gateway.v1.ReviewHealRequest.state:type_name -> qamesh.core.v1.HealState
+	14, // 4: qamesh.gateway.v1.ReviewHealRequest.state:type_name -> qamesh.core.v1.HealState
 	0,  // 5: qamesh.gateway.v1.ReviewHealResponse.heal:type_name -> qamesh.gateway.v1.Heal
-	12, // 6: qamesh.gateway.v1.ListMemoriesResponse.memories:type_name -> qamesh.core.v1.Memory
-	12, // 7: qamesh.gateway.v1.ImportMemoriesRequest.memories:type_name -> qamesh.core.v1.Memory
-	1,  // 8: qamesh.gateway.v1.HealService.ListHeals:input_type -> qamesh.gateway.v1.ListHealsRequest
-	3,  // 9: qamesh.gateway.v1.HealService.ReviewHeal:input_type -> qamesh.gateway.v1.ReviewHealRequest
-	5,  // 10: qamesh.gateway.v1.HealService.ListMemories:input_type -> qamesh.gateway.v1.ListMemoriesRequest
-	7,  // 11: qamesh.gateway.v1.HealService.ImportMemories:input_type -> qamesh.gateway.v1.ImportMemoriesRequest
-	2,  // 12: qamesh.gateway.v1.HealService.ListHeals:output_type -> qamesh.gateway.v1.ListHealsResponse
-	4,  // 13: qamesh.gateway.v1.HealService.ReviewHeal:output_type -> qamesh.gateway.v1.ReviewHealResponse
-	6,  // 14: qamesh.gateway.v1.HealService.ListMemories:output_type -> qamesh.gateway.v1.ListMemoriesResponse
-	8,  // 15: qamesh.gateway.v1.HealService.ImportMemories:output_type -> qamesh.gateway.v1.ImportMemoriesResponse
-	12, // [12:16] is the sub-list for method output_type
-	8,  // [8:12] is the sub-list for method input_type
-	8,  // [8:8] is the sub-list for extension type_name
-	8,  // [8:8] is the sub-list for extension extendee
-	0,  // [0:8] is the sub-list for field type_name
+	15, // 6: qamesh.gateway.v1.ListMemoriesResponse.memories:type_name -> qamesh.core.v1.Memory
+	15, // 7: qamesh.gateway.v1.ImportMemoriesRequest.memories:type_name -> qamesh.core.v1.Memory
+	11, // 8: qamesh.gateway.v1.GetHealPicturesResponse.before:type_name -> qamesh.gateway.v1.HealPicture
+	11, // 9: qamesh.gateway.v1.GetHealPicturesResponse.after:type_name -> qamesh.gateway.v1.HealPicture
+	16, // 10: qamesh.gateway.v1.HealPicture.size:type_name -> qamesh.core.v1.Viewport
+	17, // 11: qamesh.gateway.v1.HealPicture.box:type_name -> qamesh.core.v1.Box
+	1,  // 12: qamesh.gateway.v1.HealService.ListHeals:input_type -> qamesh.gateway.v1.ListHealsRequest
+	3,  // 13: qamesh.gateway.v1.HealService.ReviewHeal:input_type -> qamesh.gateway.v1.ReviewHealRequest
+	5,  // 14: qamesh.gateway.v1.HealService.ListMemories:input_type -> qamesh.gateway.v1.ListMemoriesRequest
+	7,  // 15: qamesh.gateway.v1.HealService.ImportMemories:input_type -> qamesh.gateway.v1.ImportMemoriesRequest
+	9,  // 16: qamesh.gateway.v1.HealService.GetHealPictures:input_type -> qamesh.gateway.v1.GetHealPicturesRequest
+	2,  // 17: qamesh.gateway.v1.HealService.ListHeals:output_type -> qamesh.gateway.v1.ListHealsResponse
+	4,  // 18: qamesh.gateway.v1.HealService.ReviewHeal:output_type -> qamesh.gateway.v1.ReviewHealResponse
+	6,  // 19: qamesh.gateway.v1.HealService.ListMemories:output_type -> qamesh.gateway.v1.ListMemoriesResponse
+	8,  // 20: qamesh.gateway.v1.HealService.ImportMemories:output_type -> qamesh.gateway.v1.ImportMemoriesResponse
+	10, // 21: qamesh.gateway.v1.HealService.GetHealPictures:output_type -> qamesh.gateway.v1.GetHealPicturesResponse
+	17, // [17:22] is the sub-list for method output_type
+	12, // [12:17] is the sub-list for method input_type
+	12, // [12:12] is the sub-list for extension type_name
+	12, // [12:12] is the sub-list for extension extendee
+	0,  // [0:12] is the sub-list for field type_name
 }
 
 func init() { file_qamesh_gateway_v1_heal_service_proto_init() }
@@ -660,7 +867,7 @@ func file_qamesh_gateway_v1_heal_service_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_qamesh_gateway_v1_heal_service_proto_rawDesc), len(file_qamesh_gateway_v1_heal_service_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   9,
+			NumMessages:   12,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -19,10 +19,11 @@ import (
 const _ = grpc.SupportPackageIsVersion9
 
 const (
-	HealService_ListHeals_FullMethodName      = "/qamesh.gateway.v1.HealService/ListHeals"
-	HealService_ReviewHeal_FullMethodName     = "/qamesh.gateway.v1.HealService/ReviewHeal"
-	HealService_ListMemories_FullMethodName   = "/qamesh.gateway.v1.HealService/ListMemories"
-	HealService_ImportMemories_FullMethodName = "/qamesh.gateway.v1.HealService/ImportMemories"
+	HealService_ListHeals_FullMethodName       = "/qamesh.gateway.v1.HealService/ListHeals"
+	HealService_ReviewHeal_FullMethodName      = "/qamesh.gateway.v1.HealService/ReviewHeal"
+	HealService_ListMemories_FullMethodName    = "/qamesh.gateway.v1.HealService/ListMemories"
+	HealService_ImportMemories_FullMethodName  = "/qamesh.gateway.v1.HealService/ImportMemories"
+	HealService_GetHealPictures_FullMethodName = "/qamesh.gateway.v1.HealService/GetHealPictures"
 )
 
 // HealServiceClient is the client API for HealService service.
@@ -39,6 +40,8 @@ type HealServiceClient interface {
 	ListMemories(ctx context.Context, in *ListMemoriesRequest, opts ...grpc.CallOption) (*ListMemoriesResponse, error)
 	// Takes in what a lock file holds.
 	ImportMemories(ctx context.Context, in *ImportMemoriesRequest, opts ...grpc.CallOption) (*ImportMemoriesResponse, error)
+	// Returns the page as it was with a heal's old element, and with its new one.
+	GetHealPictures(ctx context.Context, in *GetHealPicturesRequest, opts ...grpc.CallOption) (*GetHealPicturesResponse, error)
 }
 
 type healServiceClient struct {
@@ -89,6 +92,16 @@ func (c *healServiceClient) ImportMemories(ctx context.Context, in *ImportMemori
 	return out, nil
 }
 
+func (c *healServiceClient) GetHealPictures(ctx context.Context, in *GetHealPicturesRequest, opts ...grpc.CallOption) (*GetHealPicturesResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(GetHealPicturesResponse)
+	err := c.cc.Invoke(ctx, HealService_GetHealPictures_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 // HealServiceServer is the server API for HealService service.
 // All implementations must embed UnimplementedHealServiceServer
 // for forward compatibility.
@@ -103,6 +116,8 @@ type HealServiceServer interface {
 	ListMemories(context.Context, *ListMemoriesRequest) (*ListMemoriesResponse, error)
 	// Takes in what a lock file holds.
 	ImportMemories(context.Context, *ImportMemoriesRequest) (*ImportMemoriesResponse, error)
+	// Returns the page as it was with a heal's old element, and with its new one.
+	GetHealPictures(context.Context, *GetHealPicturesRequest) (*GetHealPicturesResponse, error)
 	mustEmbedUnimplementedHealServiceServer()
 }
 
@@ -124,6 +139,9 @@ func (UnimplementedHealServiceServer) ListMemories(context.Context, *ListMemorie
 }
 func (UnimplementedHealServiceServer) ImportMemories(context.Context, *ImportMemoriesRequest) (*ImportMemoriesResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method ImportMemories not implemented")
+}
+func (UnimplementedHealServiceServer) GetHealPictures(context.Context, *GetHealPicturesRequest) (*GetHealPicturesResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method GetHealPictures not implemented")
 }
 func (UnimplementedHealServiceServer) mustEmbedUnimplementedHealServiceServer() {}
 func (UnimplementedHealServiceServer) testEmbeddedByValue()                     {}
@@ -218,6 +236,24 @@ func _HealService_ImportMemories_Handler(srv interface{}, ctx context.Context, d
 	return interceptor(ctx, in, info, handler)
 }
 
+func _HealService_GetHealPictures_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(GetHealPicturesRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(HealServiceServer).GetHealPictures(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: HealService_GetHealPictures_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(HealServiceServer).GetHealPictures(ctx, req.(*GetHealPicturesRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 // HealService_ServiceDesc is the grpc.ServiceDesc for HealService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -240,6 +276,10 @@ var HealService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "ImportMemories",
 			Handler:    _HealService_ImportMemories_Handler,
+		},
+		{
+			MethodName: "GetHealPictures",
+			Handler:    _HealService_GetHealPictures_Handler,
 		},
 	},
 	Streams:  []grpc.StreamDesc{},

@@ -8,6 +8,8 @@ package gatewayv1
 
 import (
 	_ "buf.build/gen/go/bufbuild/protovalidate/protocolbuffers/go/buf/validate"
+	v11 "github.com/qamesh/qamesh/libs/gen/qamesh/cluster/v1"
+	v1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 	_ "google.golang.org/genproto/googleapis/api/annotations"
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
@@ -182,6 +184,7 @@ type Tally struct {
 	Flaky         uint32               `protobuf:"varint,4,opt,name=flaky,proto3" json:"flaky,omitempty"`
 	Heals         uint32               `protobuf:"varint,5,opt,name=heals,proto3" json:"heals,omitempty"`
 	MeanDuration  *durationpb.Duration `protobuf:"bytes,6,opt,name=mean_duration,json=meanDuration,proto3" json:"mean_duration,omitempty"`
+	ModelUse      *v1.ModelUse         `protobuf:"bytes,7,opt,name=model_use,json=modelUse,proto3" json:"model_use,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -254,6 +257,13 @@ func (x *Tally) GetHeals() uint32 {
 func (x *Tally) GetMeanDuration() *durationpb.Duration {
 	if x != nil {
 		return x.MeanDuration
+	}
+	return nil
+}
+
+func (x *Tally) GetModelUse() *v1.ModelUse {
+	if x != nil {
+		return x.ModelUse
 	}
 	return nil
 }
@@ -449,11 +459,91 @@ func (x *SharedCause) GetLatestResultId() string {
 	return ""
 }
 
+type GetMeshStatusRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetMeshStatusRequest) Reset() {
+	*x = GetMeshStatusRequest{}
+	mi := &file_qamesh_gateway_v1_insight_service_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetMeshStatusRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetMeshStatusRequest) ProtoMessage() {}
+
+func (x *GetMeshStatusRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_qamesh_gateway_v1_insight_service_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetMeshStatusRequest.ProtoReflect.Descriptor instead.
+func (*GetMeshStatusRequest) Descriptor() ([]byte, []int) {
+	return file_qamesh_gateway_v1_insight_service_proto_rawDescGZIP(), []int{6}
+}
+
+type GetMeshStatusResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Status        *v11.Status            `protobuf:"bytes,1,opt,name=status,proto3" json:"status,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetMeshStatusResponse) Reset() {
+	*x = GetMeshStatusResponse{}
+	mi := &file_qamesh_gateway_v1_insight_service_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetMeshStatusResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetMeshStatusResponse) ProtoMessage() {}
+
+func (x *GetMeshStatusResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_qamesh_gateway_v1_insight_service_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetMeshStatusResponse.ProtoReflect.Descriptor instead.
+func (*GetMeshStatusResponse) Descriptor() ([]byte, []int) {
+	return file_qamesh_gateway_v1_insight_service_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *GetMeshStatusResponse) GetStatus() *v11.Status {
+	if x != nil {
+		return x.Status
+	}
+	return nil
+}
+
 var File_qamesh_gateway_v1_insight_service_proto protoreflect.FileDescriptor
 
 const file_qamesh_gateway_v1_insight_service_proto_rawDesc = "" +
 	"\n" +
-	"'qamesh/gateway/v1/insight_service.proto\x12\x11qamesh.gateway.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1eqamesh/gateway/v1/access.proto\"c\n" +
+	"'qamesh/gateway/v1/insight_service.proto\x12\x11qamesh.gateway.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fqamesh/cluster/v1/cluster.proto\x1a\x1aqamesh/core/v1/model.proto\x1a\x1eqamesh/gateway/v1/access.proto\"c\n" +
 	"\x12GetInsightsRequest\x12\x1c\n" +
 	"\x04days\x18\x01 \x01(\rB\b\xbaH\x05*\x03\x18\xee\x02R\x04days\x12\x16\n" +
 	"\x06branch\x18\x02 \x01(\tR\x06branch\x12\x17\n" +
@@ -465,14 +555,15 @@ const file_qamesh_gateway_v1_insight_service_proto_rawDesc = "" +
 	"\aslowest\x18\x04 \x03(\v2\x1e.qamesh.gateway.v1.TestInsightR\aslowest\x12?\n" +
 	"\vmost_healed\x18\x05 \x03(\v2\x1e.qamesh.gateway.v1.TestInsightR\n" +
 	"mostHealed\x12C\n" +
-	"\rshared_causes\x18\x06 \x03(\v2\x1e.qamesh.gateway.v1.SharedCauseR\fsharedCauses\"\xbc\x01\n" +
+	"\rshared_causes\x18\x06 \x03(\v2\x1e.qamesh.gateway.v1.SharedCauseR\fsharedCauses\"\xf3\x01\n" +
 	"\x05Tally\x12\x12\n" +
 	"\x04runs\x18\x01 \x01(\rR\x04runs\x12\x16\n" +
 	"\x06passed\x18\x02 \x01(\rR\x06passed\x12\x1b\n" +
 	"\tpass_rate\x18\x03 \x01(\x01R\bpassRate\x12\x14\n" +
 	"\x05flaky\x18\x04 \x01(\rR\x05flaky\x12\x14\n" +
 	"\x05heals\x18\x05 \x01(\rR\x05heals\x12>\n" +
-	"\rmean_duration\x18\x06 \x01(\v2\x19.google.protobuf.DurationR\fmeanDuration\"I\n" +
+	"\rmean_duration\x18\x06 \x01(\v2\x19.google.protobuf.DurationR\fmeanDuration\x125\n" +
+	"\tmodel_use\x18\a \x01(\v2\x18.qamesh.core.v1.ModelUseR\bmodelUse\"I\n" +
 	"\x03Day\x12\x12\n" +
 	"\x04date\x18\x01 \x01(\tR\x04date\x12.\n" +
 	"\x05tally\x18\x02 \x01(\v2\x18.qamesh.gateway.v1.TallyR\x05tally\"s\n" +
@@ -486,9 +577,13 @@ const file_qamesh_gateway_v1_insight_service_proto_rawDesc = "" +
 	"\x05title\x18\x02 \x01(\tR\x05title\x12\x12\n" +
 	"\x04runs\x18\x03 \x01(\rR\x04runs\x12\x14\n" +
 	"\x05tests\x18\x04 \x01(\rR\x05tests\x12(\n" +
-	"\x10latest_result_id\x18\x05 \x01(\tR\x0elatestResultId2\x8e\x01\n" +
+	"\x10latest_result_id\x18\x05 \x01(\tR\x0elatestResultId\"\x16\n" +
+	"\x14GetMeshStatusRequest\"J\n" +
+	"\x15GetMeshStatusResponse\x121\n" +
+	"\x06status\x18\x01 \x01(\v2\x19.qamesh.cluster.v1.StatusR\x06status2\x8e\x02\n" +
 	"\x0eInsightService\x12|\n" +
-	"\vGetInsights\x12%.qamesh.gateway.v1.GetInsightsRequest\x1a&.qamesh.gateway.v1.GetInsightsResponse\"\x1e\xca\xf3\x18\x02\b\x01\x82\xd3\xe4\x93\x02\x0f\x12\r/api/insights\x90\x02\x01B\xd1\x01\n" +
+	"\vGetInsights\x12%.qamesh.gateway.v1.GetInsightsRequest\x1a&.qamesh.gateway.v1.GetInsightsResponse\"\x1e\xca\xf3\x18\x02\b\x01\x82\xd3\xe4\x93\x02\x0f\x12\r/api/insights\x90\x02\x01\x12~\n" +
+	"\rGetMeshStatus\x12'.qamesh.gateway.v1.GetMeshStatusRequest\x1a(.qamesh.gateway.v1.GetMeshStatusResponse\"\x1a\xca\xf3\x18\x02\b\x01\x82\xd3\xe4\x93\x02\v\x12\t/api/mesh\x90\x02\x01B\xd1\x01\n" +
 	"\x15com.qamesh.gateway.v1B\x13InsightServiceProtoP\x01Z=github.com/qamesh/qamesh/libs/gen/qamesh/gateway/v1;gatewayv1\xa2\x02\x03QGX\xaa\x02\x11Qamesh.Gateway.V1\xca\x02\x11Qamesh\\Gateway\\V1\xe2\x02\x1dQamesh\\Gateway\\V1\\GPBMetadata\xea\x02\x13Qamesh::Gateway::V1b\x06proto3"
 
 var (
@@ -503,15 +598,19 @@ func file_qamesh_gateway_v1_insight_service_proto_rawDescGZIP() []byte {
 	return file_qamesh_gateway_v1_insight_service_proto_rawDescData
 }
 
-var file_qamesh_gateway_v1_insight_service_proto_msgTypes = make([]protoimpl.MessageInfo, 6)
+var file_qamesh_gateway_v1_insight_service_proto_msgTypes = make([]protoimpl.MessageInfo, 8)
 var file_qamesh_gateway_v1_insight_service_proto_goTypes = []any{
-	(*GetInsightsRequest)(nil),  // 0: qamesh.gateway.v1.GetInsightsRequest
-	(*GetInsightsResponse)(nil), // 1: qamesh.gateway.v1.GetInsightsResponse
-	(*Tally)(nil),               // 2: qamesh.gateway.v1.Tally
-	(*Day)(nil),                 // 3: qamesh.gateway.v1.Day
-	(*TestInsight)(nil),         // 4: qamesh.gateway.v1.TestInsight
-	(*SharedCause)(nil),         // 5: qamesh.gateway.v1.SharedCause
-	(*durationpb.Duration)(nil), // 6: google.protobuf.Duration
+	(*GetInsightsRequest)(nil),    // 0: qamesh.gateway.v1.GetInsightsRequest
+	(*GetInsightsResponse)(nil),   // 1: qamesh.gateway.v1.GetInsightsResponse
+	(*Tally)(nil),                 // 2: qamesh.gateway.v1.Tally
+	(*Day)(nil),                   // 3: qamesh.gateway.v1.Day
+	(*TestInsight)(nil),           // 4: qamesh.gateway.v1.TestInsight
+	(*SharedCause)(nil),           // 5: qamesh.gateway.v1.SharedCause
+	(*GetMeshStatusRequest)(nil),  // 6: qamesh.gateway.v1.GetMeshStatusRequest
+	(*GetMeshStatusResponse)(nil), // 7: qamesh.gateway.v1.GetMeshStatusResponse
+	(*durationpb.Duration)(nil),   // 8: google.protobuf.Duration
+	(*v1.ModelUse)(nil),           // 9: qamesh.core.v1.ModelUse
+	(*v11.Status)(nil),            // 10: qamesh.cluster.v1.Status
 }
 var file_qamesh_gateway_v1_insight_service_proto_depIdxs = []int32{
 	2,  // 0: qamesh.gateway.v1.GetInsightsResponse.total:type_name -> qamesh.gateway.v1.Tally
@@ -520,16 +619,20 @@ var file_qamesh_gateway_v1_insight_service_proto_depIdxs = []int32{
 	4,  // 3: qamesh.gateway.v1.GetInsightsResponse.slowest:type_name -> qamesh.gateway.v1.TestInsight
 	4,  // 4: qamesh.gateway.v1.GetInsightsResponse.most_healed:type_name -> qamesh.gateway.v1.TestInsight
 	5,  // 5: qamesh.gateway.v1.GetInsightsResponse.shared_causes:type_name -> qamesh.gateway.v1.SharedCause
-	6,  // 6: qamesh.gateway.v1.Tally.mean_duration:type_name -> google.protobuf.Duration
-	2,  // 7: qamesh.gateway.v1.Day.tally:type_name -> qamesh.gateway.v1.Tally
-	2,  // 8: qamesh.gateway.v1.TestInsight.tally:type_name -> qamesh.gateway.v1.Tally
-	0,  // 9: qamesh.gateway.v1.InsightService.GetInsights:input_type -> qamesh.gateway.v1.GetInsightsRequest
-	1,  // 10: qamesh.gateway.v1.InsightService.GetInsights:output_type -> qamesh.gateway.v1.GetInsightsResponse
-	10, // [10:11] is the sub-list for method output_type
-	9,  // [9:10] is the sub-list for method input_type
-	9,  // [9:9] is the sub-list for extension type_name
-	9,  // [9:9] is the sub-list for extension extendee
-	0,  // [0:9] is the sub-list for field type_name
+	8,  // 6: qamesh.gateway.v1.Tally.mean_duration:type_name -> google.protobuf.Duration
+	9,  // 7: qamesh.gateway.v1.Tally.model_use:type_name -> qamesh.core.v1.ModelUse
+	2,  // 8: qamesh.gateway.v1.Day.tally:type_name -> qamesh.gateway.v1.Tally
+	2,  // 9: qamesh.gateway.v1.TestInsight.tally:type_name -> qamesh.gateway.v1.Tally
+	10, // 10: qamesh.gateway.v1.GetMeshStatusResponse.status:type_name -> qamesh.cluster.v1.Status
+	0,  // 11: qamesh.gateway.v1.InsightService.GetInsights:input_type -> qamesh.gateway.v1.GetInsightsRequest
+	6,  // 12: qamesh.gateway.v1.InsightService.GetMeshStatus:input_type -> qamesh.gateway.v1.GetMeshStatusRequest
+	1,  // 13: qamesh.gateway.v1.InsightService.GetInsights:output_type -> qamesh.gateway.v1.GetInsightsResponse
+	7,  // 14: qamesh.gateway.v1.InsightService.GetMeshStatus:output_type -> qamesh.gateway.v1.GetMeshStatusResponse
+	13, // [13:15] is the sub-list for method output_type
+	11, // [11:13] is the sub-list for method input_type
+	11, // [11:11] is the sub-list for extension type_name
+	11, // [11:11] is the sub-list for extension extendee
+	0,  // [0:11] is the sub-list for field type_name
 }
 
 func init() { file_qamesh_gateway_v1_insight_service_proto_init() }
@@ -544,7 +647,7 @@ func file_qamesh_gateway_v1_insight_service_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_qamesh_gateway_v1_insight_service_proto_rawDesc), len(file_qamesh_gateway_v1_insight_service_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   6,
+			NumMessages:   8,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -19,7 +19,8 @@ import (
 const _ = grpc.SupportPackageIsVersion9
 
 const (
-	InsightService_GetInsights_FullMethodName = "/qamesh.gateway.v1.InsightService/GetInsights"
+	InsightService_GetInsights_FullMethodName   = "/qamesh.gateway.v1.InsightService/GetInsights"
+	InsightService_GetMeshStatus_FullMethodName = "/qamesh.gateway.v1.InsightService/GetMeshStatus"
 )
 
 // InsightServiceClient is the client API for InsightService service.
@@ -30,6 +31,8 @@ const (
 type InsightServiceClient interface {
 	// Counts the flows that ran to their end. Those that were skipped or interrupted are left out.
 	GetInsights(ctx context.Context, in *GetInsightsRequest, opts ...grpc.CallOption) (*GetInsightsResponse, error)
+	// Returns the server's replicas and queues. Only an administrator of the server gets addresses and dead tasks.
+	GetMeshStatus(ctx context.Context, in *GetMeshStatusRequest, opts ...grpc.CallOption) (*GetMeshStatusResponse, error)
 }
 
 type insightServiceClient struct {
@@ -50,6 +53,16 @@ func (c *insightServiceClient) GetInsights(ctx context.Context, in *GetInsightsR
 	return out, nil
 }
 
+func (c *insightServiceClient) GetMeshStatus(ctx context.Context, in *GetMeshStatusRequest, opts ...grpc.CallOption) (*GetMeshStatusResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(GetMeshStatusResponse)
+	err := c.cc.Invoke(ctx, InsightService_GetMeshStatus_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 // InsightServiceServer is the server API for InsightService service.
 // All implementations must embed UnimplementedInsightServiceServer
 // for forward compatibility.
@@ -58,6 +71,8 @@ func (c *insightServiceClient) GetInsights(ctx context.Context, in *GetInsightsR
 type InsightServiceServer interface {
 	// Counts the flows that ran to their end. Those that were skipped or interrupted are left out.
 	GetInsights(context.Context, *GetInsightsRequest) (*GetInsightsResponse, error)
+	// Returns the server's replicas and queues. Only an administrator of the server gets addresses and dead tasks.
+	GetMeshStatus(context.Context, *GetMeshStatusRequest) (*GetMeshStatusResponse, error)
 	mustEmbedUnimplementedInsightServiceServer()
 }
 
@@ -70,6 +85,9 @@ type UnimplementedInsightServiceServer struct{}
 
 func (UnimplementedInsightServiceServer) GetInsights(context.Context, *GetInsightsRequest) (*GetInsightsResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method GetInsights not implemented")
+}
+func (UnimplementedInsightServiceServer) GetMeshStatus(context.Context, *GetMeshStatusRequest) (*GetMeshStatusResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method GetMeshStatus not implemented")
 }
 func (UnimplementedInsightServiceServer) mustEmbedUnimplementedInsightServiceServer() {}
 func (UnimplementedInsightServiceServer) testEmbeddedByValue()                        {}
@@ -110,6 +128,24 @@ func _InsightService_GetInsights_Handler(srv interface{}, ctx context.Context, d
 	return interceptor(ctx, in, info, handler)
 }
 
+func _InsightService_GetMeshStatus_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(GetMeshStatusRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(InsightServiceServer).GetMeshStatus(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: InsightService_GetMeshStatus_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(InsightServiceServer).GetMeshStatus(ctx, req.(*GetMeshStatusRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 // InsightService_ServiceDesc is the grpc.ServiceDesc for InsightService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -120,6 +156,10 @@ var InsightService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "GetInsights",
 			Handler:    _InsightService_GetInsights_Handler,
+		},
+		{
+			MethodName: "GetMeshStatus",
+			Handler:    _InsightService_GetMeshStatus_Handler,
 		},
 	},
 	Streams:  []grpc.StreamDesc{},

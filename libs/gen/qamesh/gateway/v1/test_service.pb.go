@@ -8,6 +8,7 @@ package gatewayv1
 
 import (
 	_ "buf.build/gen/go/bufbuild/protovalidate/protocolbuffers/go/buf/validate"
+	v1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 	_ "google.golang.org/genproto/googleapis/api/annotations"
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
@@ -310,6 +311,8 @@ type ListTestCasesResponse struct {
 	TestCases []*TestCase            `protobuf:"bytes,1,rep,name=test_cases,json=testCases,proto3" json:"test_cases,omitempty"`
 	// Empty after the last page.
 	NextPageToken string `protobuf:"bytes,2,opt,name=next_page_token,json=nextPageToken,proto3" json:"next_page_token,omitempty"`
+	// By id, the status of the latest result of each that has one.
+	LastStatuses  map[string]v1.Status `protobuf:"bytes,3,rep,name=last_statuses,json=lastStatuses,proto3" json:"last_statuses,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"varint,2,opt,name=value,enum=qamesh.core.v1.Status"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -356,6 +359,13 @@ func (x *ListTestCasesResponse) GetNextPageToken() string {
 		return x.NextPageToken
 	}
 	return ""
+}
+
+func (x *ListTestCasesResponse) GetLastStatuses() map[string]v1.Status {
+	if x != nil {
+		return x.LastStatuses
+	}
+	return nil
 }
 
 type UpdateTestCaseRequest struct {
@@ -1668,11 +1678,242 @@ func (*DeleteDataProfileResponse) Descriptor() ([]byte, []int) {
 	return file_qamesh_gateway_v1_test_service_proto_rawDescGZIP(), []int{31}
 }
 
+type CheckStepsRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// In the order in which they would run, since a step may refer back.
+	Steps         []*StepToCheck `protobuf:"bytes,1,rep,name=steps,proto3" json:"steps,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CheckStepsRequest) Reset() {
+	*x = CheckStepsRequest{}
+	mi := &file_qamesh_gateway_v1_test_service_proto_msgTypes[32]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CheckStepsRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CheckStepsRequest) ProtoMessage() {}
+
+func (x *CheckStepsRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_qamesh_gateway_v1_test_service_proto_msgTypes[32]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CheckStepsRequest.ProtoReflect.Descriptor instead.
+func (*CheckStepsRequest) Descriptor() ([]byte, []int) {
+	return file_qamesh_gateway_v1_test_service_proto_rawDescGZIP(), []int{32}
+}
+
+func (x *CheckStepsRequest) GetSteps() []*StepToCheck {
+	if x != nil {
+		return x.Steps
+	}
+	return nil
+}
+
+type StepToCheck struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Text  string                 `protobuf:"bytes,1,opt,name=text,proto3" json:"text,omitempty"`
+	// It is an if, an until or success criteria, and may only check.
+	Condition     bool `protobuf:"varint,2,opt,name=condition,proto3" json:"condition,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *StepToCheck) Reset() {
+	*x = StepToCheck{}
+	mi := &file_qamesh_gateway_v1_test_service_proto_msgTypes[33]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *StepToCheck) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*StepToCheck) ProtoMessage() {}
+
+func (x *StepToCheck) ProtoReflect() protoreflect.Message {
+	mi := &file_qamesh_gateway_v1_test_service_proto_msgTypes[33]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use StepToCheck.ProtoReflect.Descriptor instead.
+func (*StepToCheck) Descriptor() ([]byte, []int) {
+	return file_qamesh_gateway_v1_test_service_proto_rawDescGZIP(), []int{33}
+}
+
+func (x *StepToCheck) GetText() string {
+	if x != nil {
+		return x.Text
+	}
+	return ""
+}
+
+func (x *StepToCheck) GetCondition() bool {
+	if x != nil {
+		return x.Condition
+	}
+	return false
+}
+
+type CheckStepsResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// One for each step.
+	Readings []*StepReading `protobuf:"bytes,1,rep,name=readings,proto3" json:"readings,omitempty"`
+	// The server has a model, which a run would ask about what is not understood.
+	HasModel      bool `protobuf:"varint,2,opt,name=has_model,json=hasModel,proto3" json:"has_model,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CheckStepsResponse) Reset() {
+	*x = CheckStepsResponse{}
+	mi := &file_qamesh_gateway_v1_test_service_proto_msgTypes[34]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CheckStepsResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CheckStepsResponse) ProtoMessage() {}
+
+func (x *CheckStepsResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_qamesh_gateway_v1_test_service_proto_msgTypes[34]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CheckStepsResponse.ProtoReflect.Descriptor instead.
+func (*CheckStepsResponse) Descriptor() ([]byte, []int) {
+	return file_qamesh_gateway_v1_test_service_proto_rawDescGZIP(), []int{34}
+}
+
+func (x *CheckStepsResponse) GetReadings() []*StepReading {
+	if x != nil {
+		return x.Readings
+	}
+	return nil
+}
+
+func (x *CheckStepsResponse) GetHasModel() bool {
+	if x != nil {
+		return x.HasModel
+	}
+	return false
+}
+
+type StepReading struct {
+	state      protoimpl.MessageState `protogen:"open.v1"`
+	Understood bool                   `protobuf:"varint,1,opt,name=understood,proto3" json:"understood,omitempty"`
+	// What it would do, a line each, as "qamesh check" prints it.
+	Meaning []string `protobuf:"bytes,2,rep,name=meaning,proto3" json:"meaning,omitempty"`
+	// If it is not understood: why, and what to write instead.
+	Problem string `protobuf:"bytes,3,opt,name=problem,proto3" json:"problem,omitempty"`
+	Advice  string `protobuf:"bytes,4,opt,name=advice,proto3" json:"advice,omitempty"`
+	// It spells out a password, which would be stored with it.
+	HasPassword   bool `protobuf:"varint,5,opt,name=has_password,json=hasPassword,proto3" json:"has_password,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *StepReading) Reset() {
+	*x = StepReading{}
+	mi := &file_qamesh_gateway_v1_test_service_proto_msgTypes[35]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *StepReading) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*StepReading) ProtoMessage() {}
+
+func (x *StepReading) ProtoReflect() protoreflect.Message {
+	mi := &file_qamesh_gateway_v1_test_service_proto_msgTypes[35]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use StepReading.ProtoReflect.Descriptor instead.
+func (*StepReading) Descriptor() ([]byte, []int) {
+	return file_qamesh_gateway_v1_test_service_proto_rawDescGZIP(), []int{35}
+}
+
+func (x *StepReading) GetUnderstood() bool {
+	if x != nil {
+		return x.Understood
+	}
+	return false
+}
+
+func (x *StepReading) GetMeaning() []string {
+	if x != nil {
+		return x.Meaning
+	}
+	return nil
+}
+
+func (x *StepReading) GetProblem() string {
+	if x != nil {
+		return x.Problem
+	}
+	return ""
+}
+
+func (x *StepReading) GetAdvice() string {
+	if x != nil {
+		return x.Advice
+	}
+	return ""
+}
+
+func (x *StepReading) GetHasPassword() bool {
+	if x != nil {
+		return x.HasPassword
+	}
+	return false
+}
+
 var File_qamesh_gateway_v1_test_service_proto protoreflect.FileDescriptor
 
 const file_qamesh_gateway_v1_test_service_proto_rawDesc = "" +
 	"\n" +
-	"$qamesh/gateway/v1/test_service.proto\x12\x11qamesh.gateway.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a google/protobuf/field_mask.proto\x1a\x1eqamesh/gateway/v1/access.proto\x1a\x1cqamesh/gateway/v1/test.proto\"\x8e\x01\n" +
+	"$qamesh/gateway/v1/test_service.proto\x12\x11qamesh.gateway.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a google/protobuf/field_mask.proto\x1a\x1bqamesh/core/v1/result.proto\x1a\x1eqamesh/gateway/v1/access.proto\x1a\x1cqamesh/gateway/v1/test.proto\"\x8e\x01\n" +
 	"\x15CreateTestCaseRequest\x12@\n" +
 	"\ttest_case\x18\x01 \x01(\v2\x1b.qamesh.gateway.v1.TestCaseB\x06\xbaH\x03\xc8\x01\x01R\btestCase\x123\n" +
 	"\n" +
@@ -1691,11 +1932,15 @@ const file_qamesh_gateway_v1_test_service_proto_rawDesc = "" +
 	"\x05query\x18\x03 \x01(\tB\b\xbaH\x05r\x03\x18\xc8\x01R\x05query\x12\x12\n" +
 	"\x04file\x18\x04 \x01(\tR\x04file\x12\x10\n" +
 	"\x03tag\x18\x05 \x01(\tR\x03tag\x12 \n" +
-	"\vquarantined\x18\x06 \x01(\bR\vquarantined\"{\n" +
+	"\vquarantined\x18\x06 \x01(\bR\vquarantined\"\xb5\x02\n" +
 	"\x15ListTestCasesResponse\x12:\n" +
 	"\n" +
 	"test_cases\x18\x01 \x03(\v2\x1b.qamesh.gateway.v1.TestCaseR\ttestCases\x12&\n" +
-	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"\x96\x01\n" +
+	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\x12_\n" +
+	"\rlast_statuses\x18\x03 \x03(\v2:.qamesh.gateway.v1.ListTestCasesResponse.LastStatusesEntryR\flastStatuses\x1aW\n" +
+	"\x11LastStatusesEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12,\n" +
+	"\x05value\x18\x02 \x01(\x0e2\x16.qamesh.core.v1.StatusR\x05value:\x028\x01\"\x96\x01\n" +
 	"\x15UpdateTestCaseRequest\x12@\n" +
 	"\ttest_case\x18\x01 \x01(\v2\x1b.qamesh.gateway.v1.TestCaseB\x06\xbaH\x03\xd8\x01\x03R\btestCase\x12;\n" +
 	"\vupdate_mask\x18\x02 \x01(\v2\x1a.google.protobuf.FieldMaskR\n" +
@@ -1780,7 +2025,23 @@ const file_qamesh_gateway_v1_test_service_proto_rawDesc = "" +
 	"\x18DeleteDataProfileRequest\x12\x16\n" +
 	"\x02id\x18\x01 \x01(\tB\x06\xbaH\x03\xc8\x01\x01R\x02id\x12\x1a\n" +
 	"\brevision\x18\x02 \x01(\rR\brevision\"\x1b\n" +
-	"\x19DeleteDataProfileResponse2\xb7\x15\n" +
+	"\x19DeleteDataProfileResponse\"T\n" +
+	"\x11CheckStepsRequest\x12?\n" +
+	"\x05steps\x18\x01 \x03(\v2\x1e.qamesh.gateway.v1.StepToCheckB\t\xbaH\x06\x92\x01\x03\x10\xe8\aR\x05steps\"I\n" +
+	"\vStepToCheck\x12\x1c\n" +
+	"\x04text\x18\x01 \x01(\tB\b\xbaH\x05r\x03\x18\xa0\x1fR\x04text\x12\x1c\n" +
+	"\tcondition\x18\x02 \x01(\bR\tcondition\"m\n" +
+	"\x12CheckStepsResponse\x12:\n" +
+	"\breadings\x18\x01 \x03(\v2\x1e.qamesh.gateway.v1.StepReadingR\breadings\x12\x1b\n" +
+	"\thas_model\x18\x02 \x01(\bR\bhasModel\"\x9c\x01\n" +
+	"\vStepReading\x12\x1e\n" +
+	"\n" +
+	"understood\x18\x01 \x01(\bR\n" +
+	"understood\x12\x18\n" +
+	"\ameaning\x18\x02 \x03(\tR\ameaning\x12\x18\n" +
+	"\aproblem\x18\x03 \x01(\tR\aproblem\x12\x16\n" +
+	"\x06advice\x18\x04 \x01(\tR\x06advice\x12!\n" +
+	"\fhas_password\x18\x05 \x01(\bR\vhasPassword2\xb8\x16\n" +
 	"\vTestService\x12\x9a\x01\n" +
 	"\x0eCreateTestCase\x12(.qamesh.gateway.v1.CreateTestCaseRequest\x1a).qamesh.gateway.v1.CreateTestCaseResponse\"3\xca\xf3\x18\x02\b\x02\x82\xd3\xe4\x93\x02':\ttest_caseb\ttest_case\"\x0f/api/test-cases\x12\x8e\x01\n" +
 	"\vGetTestCase\x12%.qamesh.gateway.v1.GetTestCaseRequest\x1a&.qamesh.gateway.v1.GetTestCaseResponse\"0\xca\xf3\x18\x02\b\x01\x82\xd3\xe4\x93\x02!b\ttest_case\x12\x14/api/test-cases/{id}\x90\x02\x01\x12\x84\x01\n" +
@@ -1804,7 +2065,9 @@ const file_qamesh_gateway_v1_test_service_proto_rawDesc = "" +
 	"\x0eGetDataProfile\x12(.qamesh.gateway.v1.GetDataProfileRequest\x1a).qamesh.gateway.v1.GetDataProfileResponse\"6\xca\xf3\x18\x02\b\x01\x82\xd3\xe4\x93\x02'b\fdata_profile\x12\x17/api/data-profiles/{id}\x90\x02\x01\x12\x90\x01\n" +
 	"\x10ListDataProfiles\x12*.qamesh.gateway.v1.ListDataProfilesRequest\x1a+.qamesh.gateway.v1.ListDataProfilesResponse\"#\xca\xf3\x18\x02\b\x01\x82\xd3\xe4\x93\x02\x14\x12\x12/api/data-profiles\x90\x02\x01\x12\x87\x02\n" +
 	"\x11UpdateDataProfile\x12+.qamesh.gateway.v1.UpdateDataProfileRequest\x1a,.qamesh.gateway.v1.UpdateDataProfileResponse\"\x96\x01\xca\xf3\x18\x02\b\x02\x82\xd3\xe4\x93\x02\x86\x01:\fdata_profileZB:\fdata_profileb\fdata_profile\x1a$/api/data-profiles/{data_profile.id}b\fdata_profile2$/api/data-profiles/{data_profile.id}\x90\x02\x02\x12\x98\x01\n" +
-	"\x11DeleteDataProfile\x12+.qamesh.gateway.v1.DeleteDataProfileRequest\x1a,.qamesh.gateway.v1.DeleteDataProfileResponse\"(\xca\xf3\x18\x02\b\x02\x82\xd3\xe4\x93\x02\x19*\x17/api/data-profiles/{id}\x90\x02\x02B\xce\x01\n" +
+	"\x11DeleteDataProfile\x12+.qamesh.gateway.v1.DeleteDataProfileRequest\x1a,.qamesh.gateway.v1.DeleteDataProfileResponse\"(\xca\xf3\x18\x02\b\x02\x82\xd3\xe4\x93\x02\x19*\x17/api/data-profiles/{id}\x90\x02\x02\x12\x7f\n" +
+	"\n" +
+	"CheckSteps\x12$.qamesh.gateway.v1.CheckStepsRequest\x1a%.qamesh.gateway.v1.CheckStepsResponse\"$\xca\xf3\x18\x02\b\x01\x82\xd3\xe4\x93\x02\x15:\x01*\"\x10/api/steps:check\x90\x02\x01B\xce\x01\n" +
 	"\x15com.qamesh.gateway.v1B\x10TestServiceProtoP\x01Z=github.com/qamesh/qamesh/libs/gen/qamesh/gateway/v1;gatewayv1\xa2\x02\x03QGX\xaa\x02\x11Qamesh.Gateway.V1\xca\x02\x11Qamesh\\Gateway\\V1\xe2\x02\x1dQamesh\\Gateway\\V1\\GPBMetadata\xea\x02\x13Qamesh::Gateway::V1b\x06proto3"
 
 var (
@@ -1819,7 +2082,7 @@ func file_qamesh_gateway_v1_test_service_proto_rawDescGZIP() []byte {
 	return file_qamesh_gateway_v1_test_service_proto_rawDescData
 }
 
-var file_qamesh_gateway_v1_test_service_proto_msgTypes = make([]protoimpl.MessageInfo, 32)
+var file_qamesh_gateway_v1_test_service_proto_msgTypes = make([]protoimpl.MessageInfo, 37)
 var file_qamesh_gateway_v1_test_service_proto_goTypes = []any{
 	(*CreateTestCaseRequest)(nil),         // 0: qamesh.gateway.v1.CreateTestCaseRequest
 	(*CreateTestCaseResponse)(nil),        // 1: qamesh.gateway.v1.CreateTestCaseResponse
@@ -1853,71 +2116,83 @@ var file_qamesh_gateway_v1_test_service_proto_goTypes = []any{
 	(*UpdateDataProfileResponse)(nil),     // 29: qamesh.gateway.v1.UpdateDataProfileResponse
 	(*DeleteDataProfileRequest)(nil),      // 30: qamesh.gateway.v1.DeleteDataProfileRequest
 	(*DeleteDataProfileResponse)(nil),     // 31: qamesh.gateway.v1.DeleteDataProfileResponse
-	(*TestCase)(nil),                      // 32: qamesh.gateway.v1.TestCase
-	(*fieldmaskpb.FieldMask)(nil),         // 33: google.protobuf.FieldMask
-	(*StepGroup)(nil),                     // 34: qamesh.gateway.v1.StepGroup
-	(*DataProfile)(nil),                   // 35: qamesh.gateway.v1.DataProfile
+	(*CheckStepsRequest)(nil),             // 32: qamesh.gateway.v1.CheckStepsRequest
+	(*StepToCheck)(nil),                   // 33: qamesh.gateway.v1.StepToCheck
+	(*CheckStepsResponse)(nil),            // 34: qamesh.gateway.v1.CheckStepsResponse
+	(*StepReading)(nil),                   // 35: qamesh.gateway.v1.StepReading
+	nil,                                   // 36: qamesh.gateway.v1.ListTestCasesResponse.LastStatusesEntry
+	(*TestCase)(nil),                      // 37: qamesh.gateway.v1.TestCase
+	(*fieldmaskpb.FieldMask)(nil),         // 38: google.protobuf.FieldMask
+	(*StepGroup)(nil),                     // 39: qamesh.gateway.v1.StepGroup
+	(*DataProfile)(nil),                   // 40: qamesh.gateway.v1.DataProfile
+	(v1.Status)(0),                        // 41: qamesh.core.v1.Status
 }
 var file_qamesh_gateway_v1_test_service_proto_depIdxs = []int32{
-	32, // 0: qamesh.gateway.v1.CreateTestCaseRequest.test_case:type_name -> qamesh.gateway.v1.TestCase
-	32, // 1: qamesh.gateway.v1.CreateTestCaseResponse.test_case:type_name -> qamesh.gateway.v1.TestCase
-	32, // 2: qamesh.gateway.v1.GetTestCaseResponse.test_case:type_name -> qamesh.gateway.v1.TestCase
-	32, // 3: qamesh.gateway.v1.ListTestCasesResponse.test_cases:type_name -> qamesh.gateway.v1.TestCase
-	32, // 4: qamesh.gateway.v1.UpdateTestCaseRequest.test_case:type_name -> qamesh.gateway.v1.TestCase
-	33, // 5: qamesh.gateway.v1.UpdateTestCaseRequest.update_mask:type_name -> google.protobuf.FieldMask
-	32, // 6: qamesh.gateway.v1.UpdateTestCaseResponse.test_case:type_name -> qamesh.gateway.v1.TestCase
-	32, // 7: qamesh.gateway.v1.ListTestCaseRevisionsResponse.test_cases:type_name -> qamesh.gateway.v1.TestCase
-	34, // 8: qamesh.gateway.v1.CreateStepGroupRequest.step_group:type_name -> qamesh.gateway.v1.StepGroup
-	34, // 9: qamesh.gateway.v1.CreateStepGroupResponse.step_group:type_name -> qamesh.gateway.v1.StepGroup
-	34, // 10: qamesh.gateway.v1.GetStepGroupResponse.step_group:type_name -> qamesh.gateway.v1.StepGroup
-	34, // 11: qamesh.gateway.v1.ListStepGroupsResponse.step_groups:type_name -> qamesh.gateway.v1.StepGroup
-	34, // 12: qamesh.gateway.v1.UpdateStepGroupRequest.step_group:type_name -> qamesh.gateway.v1.StepGroup
-	33, // 13: qamesh.gateway.v1.UpdateStepGroupRequest.update_mask:type_name -> google.protobuf.FieldMask
-	34, // 14: qamesh.gateway.v1.UpdateStepGroupResponse.step_group:type_name -> qamesh.gateway.v1.StepGroup
-	35, // 15: qamesh.gateway.v1.CreateDataProfileRequest.data_profile:type_name -> qamesh.gateway.v1.DataProfile
-	35, // 16: qamesh.gateway.v1.CreateDataProfileResponse.data_profile:type_name -> qamesh.gateway.v1.DataProfile
-	35, // 17: qamesh.gateway.v1.GetDataProfileResponse.data_profile:type_name -> qamesh.gateway.v1.DataProfile
-	35, // 18: qamesh.gateway.v1.ListDataProfilesResponse.data_profiles:type_name -> qamesh.gateway.v1.DataProfile
-	35, // 19: qamesh.gateway.v1.UpdateDataProfileRequest.data_profile:type_name -> qamesh.gateway.v1.DataProfile
-	33, // 20: qamesh.gateway.v1.UpdateDataProfileRequest.update_mask:type_name -> google.protobuf.FieldMask
-	35, // 21: qamesh.gateway.v1.UpdateDataProfileResponse.data_profile:type_name -> qamesh.gateway.v1.DataProfile
-	0,  // 22: qamesh.gateway.v1.TestService.CreateTestCase:input_type -> qamesh.gateway.v1.CreateTestCaseRequest
-	2,  // 23: qamesh.gateway.v1.TestService.GetTestCase:input_type -> qamesh.gateway.v1.GetTestCaseRequest
-	4,  // 24: qamesh.gateway.v1.TestService.ListTestCases:input_type -> qamesh.gateway.v1.ListTestCasesRequest
-	6,  // 25: qamesh.gateway.v1.TestService.UpdateTestCase:input_type -> qamesh.gateway.v1.UpdateTestCaseRequest
-	8,  // 26: qamesh.gateway.v1.TestService.DeleteTestCase:input_type -> qamesh.gateway.v1.DeleteTestCaseRequest
-	10, // 27: qamesh.gateway.v1.TestService.ListTestCaseRevisions:input_type -> qamesh.gateway.v1.ListTestCaseRevisionsRequest
-	12, // 28: qamesh.gateway.v1.TestService.CreateStepGroup:input_type -> qamesh.gateway.v1.CreateStepGroupRequest
-	14, // 29: qamesh.gateway.v1.TestService.GetStepGroup:input_type -> qamesh.gateway.v1.GetStepGroupRequest
-	16, // 30: qamesh.gateway.v1.TestService.ListStepGroups:input_type -> qamesh.gateway.v1.ListStepGroupsRequest
-	18, // 31: qamesh.gateway.v1.TestService.UpdateStepGroup:input_type -> qamesh.gateway.v1.UpdateStepGroupRequest
-	20, // 32: qamesh.gateway.v1.TestService.DeleteStepGroup:input_type -> qamesh.gateway.v1.DeleteStepGroupRequest
-	22, // 33: qamesh.gateway.v1.TestService.CreateDataProfile:input_type -> qamesh.gateway.v1.CreateDataProfileRequest
-	24, // 34: qamesh.gateway.v1.TestService.GetDataProfile:input_type -> qamesh.gateway.v1.GetDataProfileRequest
-	26, // 35: qamesh.gateway.v1.TestService.ListDataProfiles:input_type -> qamesh.gateway.v1.ListDataProfilesRequest
-	28, // 36: qamesh.gateway.v1.TestService.UpdateDataProfile:input_type -> qamesh.gateway.v1.UpdateDataProfileRequest
-	30, // 37: qamesh.gateway.v1.TestService.DeleteDataProfile:input_type -> qamesh.gateway.v1.DeleteDataProfileRequest
-	1,  // 38: qamesh.gateway.v1.TestService.CreateTestCase:output_type -> qamesh.gateway.v1.CreateTestCaseResponse
-	3,  // 39: qamesh.gateway.v1.TestService.GetTestCase:output_type -> qamesh.gateway.v1.GetTestCaseResponse
-	5,  // 40: qamesh.gateway.v1.TestService.ListTestCases:output_type -> qamesh.gateway.v1.ListTestCasesResponse
-	7,  // 41: qamesh.gateway.v1.TestService.UpdateTestCase:output_type -> qamesh.gateway.v1.UpdateTestCaseResponse
-	9,  // 42: qamesh.gateway.v1.TestService.DeleteTestCase:output_type -> qamesh.gateway.v1.DeleteTestCaseResponse
-	11, // 43: qamesh.gateway.v1.TestService.ListTestCaseRevisions:output_type -> qamesh.gateway.v1.ListTestCaseRevisionsResponse
-	13, // 44: qamesh.gateway.v1.TestService.CreateStepGroup:output_type -> qamesh.gateway.v1.CreateStepGroupResponse
-	15, // 45: qamesh.gateway.v1.TestService.GetStepGroup:output_type -> qamesh.gateway.v1.GetStepGroupResponse
-	17, // 46: qamesh.gateway.v1.TestService.ListStepGroups:output_type -> qamesh.gateway.v1.ListStepGroupsResponse
-	19, // 47: qamesh.gateway.v1.TestService.UpdateStepGroup:output_type -> qamesh.gateway.v1.UpdateStepGroupResponse
-	21, // 48: qamesh.gateway.v1.TestService.DeleteStepGroup:output_type -> qamesh.gateway.v1.DeleteStepGroupResponse
-	23, // 49: qamesh.gateway.v1.TestService.CreateDataProfile:output_type -> qamesh.gateway.v1.CreateDataProfileResponse
-	25, // 50: qamesh.gateway.v1.TestService.GetDataProfile:output_type -> qamesh.gateway.v1.GetDataProfileResponse
-	27, // 51: qamesh.gateway.v1.TestService.ListDataProfiles:output_type -> qamesh.gateway.v1.ListDataProfilesResponse
-	29, // 52: qamesh.gateway.v1.TestService.UpdateDataProfile:output_type -> qamesh.gateway.v1.UpdateDataProfileResponse
-	31, // 53: qamesh.gateway.v1.TestService.DeleteDataProfile:output_type -> qamesh.gateway.v1.DeleteDataProfileResponse
-	38, // [38:54] is the sub-list for method output_type
-	22, // [22:38] is the sub-list for method input_type
-	22, // [22:22] is the sub-list for extension type_name
-	22, // [22:22] is the sub-list for extension extendee
-	0,  // [0:22] is the sub-list for field type_name
+	37, // 0: qamesh.gateway.v1.CreateTestCaseRequest.test_case:type_name -> qamesh.gateway.v1.TestCase
+	37, // 1: qamesh.gateway.v1.CreateTestCaseResponse.test_case:type_name -> qamesh.gateway.v1.TestCase
+	37, // 2: qamesh.gateway.v1.GetTestCaseResponse.test_case:type_name -> qamesh.gateway.v1.TestCase
+	37, // 3: qamesh.gateway.v1.ListTestCasesResponse.test_cases:type_name -> qamesh.gateway.v1.TestCase
+	36, // 4: qamesh.gateway.v1.ListTestCasesResponse.last_statuses:type_name -> qamesh.gateway.v1.ListTestCasesResponse.LastStatusesEntry
+	37, // 5: qamesh.gateway.v1.UpdateTestCaseRequest.test_case:type_name -> qamesh.gateway.v1.TestCase
+	38, // 6: qamesh.gateway.v1.UpdateTestCaseRequest.update_mask:type_name -> google.protobuf.FieldMask
+	37, // 7: qamesh.gateway.v1.UpdateTestCaseResponse.test_case:type_name -> qamesh.gateway.v1.TestCase
+	37, // 8: qamesh.gateway.v1.ListTestCaseRevisionsResponse.test_cases:type_name -> qamesh.gateway.v1.TestCase
+	39, // 9: qamesh.gateway.v1.CreateStepGroupRequest.step_group:type_name -> qamesh.gateway.v1.StepGroup
+	39, // 10: qamesh.gateway.v1.CreateStepGroupResponse.step_group:type_name -> qamesh.gateway.v1.StepGroup
+	39, // 11: qamesh.gateway.v1.GetStepGroupResponse.step_group:type_name -> qamesh.gateway.v1.StepGroup
+	39, // 12: qamesh.gateway.v1.ListStepGroupsResponse.step_groups:type_name -> qamesh.gateway.v1.StepGroup
+	39, // 13: qamesh.gateway.v1.UpdateStepGroupRequest.step_group:type_name -> qamesh.gateway.v1.StepGroup
+	38, // 14: qamesh.gateway.v1.UpdateStepGroupRequest.update_mask:type_name -> google.protobuf.FieldMask
+	39, // 15: qamesh.gateway.v1.UpdateStepGroupResponse.step_group:type_name -> qamesh.gateway.v1.StepGroup
+	40, // 16: qamesh.gateway.v1.CreateDataProfileRequest.data_profile:type_name -> qamesh.gateway.v1.DataProfile
+	40, // 17: qamesh.gateway.v1.CreateDataProfileResponse.data_profile:type_name -> qamesh.gateway.v1.DataProfile
+	40, // 18: qamesh.gateway.v1.GetDataProfileResponse.data_profile:type_name -> qamesh.gateway.v1.DataProfile
+	40, // 19: qamesh.gateway.v1.ListDataProfilesResponse.data_profiles:type_name -> qamesh.gateway.v1.DataProfile
+	40, // 20: qamesh.gateway.v1.UpdateDataProfileRequest.data_profile:type_name -> qamesh.gateway.v1.DataProfile
+	38, // 21: qamesh.gateway.v1.UpdateDataProfileRequest.update_mask:type_name -> google.protobuf.FieldMask
+	40, // 22: qamesh.gateway.v1.UpdateDataProfileResponse.data_profile:type_name -> qamesh.gateway.v1.DataProfile
+	33, // 23: qamesh.gateway.v1.CheckStepsRequest.steps:type_name -> qamesh.gateway.v1.StepToCheck
+	35, // 24: qamesh.gateway.v1.CheckStepsResponse.readings:type_name -> qamesh.gateway.v1.StepReading
+	41, // 25: qamesh.gateway.v1.ListTestCasesResponse.LastStatusesEntry.value:type_name -> qamesh.core.v1.Status
+	0,  // 26: qamesh.gateway.v1.TestService.CreateTestCase:input_type -> qamesh.gateway.v1.CreateTestCaseRequest
+	2,  // 27: qamesh.gateway.v1.TestService.GetTestCase:input_type -> qamesh.gateway.v1.GetTestCaseRequest
+	4,  // 28: qamesh.gateway.v1.TestService.ListTestCases:input_type -> qamesh.gateway.v1.ListTestCasesRequest
+	6,  // 29: qamesh.gateway.v1.TestService.UpdateTestCase:input_type -> qamesh.gateway.v1.UpdateTestCaseRequest
+	8,  // 30: qamesh.gateway.v1.TestService.DeleteTestCase:input_type -> qamesh.gateway.v1.DeleteTestCaseRequest
+	10, // 31: qamesh.gateway.v1.TestService.ListTestCaseRevisions:input_type -> qamesh.gateway.v1.ListTestCaseRevisionsRequest
+	12, // 32: qamesh.gateway.v1.TestService.CreateStepGroup:input_type -> qamesh.gateway.v1.CreateStepGroupRequest
+	14, // 33: qamesh.gateway.v1.TestService.GetStepGroup:input_type -> qamesh.gateway.v1.GetStepGroupRequest
+	16, // 34: qamesh.gateway.v1.TestService.ListStepGroups:input_type -> qamesh.gateway.v1.ListStepGroupsRequest
+	18, // 35: qamesh.gateway.v1.TestService.UpdateStepGroup:input_type -> qamesh.gateway.v1.UpdateStepGroupRequest
+	20, // 36: qamesh.gateway.v1.TestService.DeleteStepGroup:input_type -> qamesh.gateway.v1.DeleteStepGroupRequest
+	22, // 37: qamesh.gateway.v1.TestService.CreateDataProfile:input_type -> qamesh.gateway.v1.CreateDataProfileRequest
+	24, // 38: qamesh.gateway.v1.TestService.GetDataProfile:input_type -> qamesh.gateway.v1.GetDataProfileRequest
+	26, // 39: qamesh.gateway.v1.TestService.ListDataProfiles:input_type -> qamesh.gateway.v1.ListDataProfilesRequest
+	28, // 40: qamesh.gateway.v1.TestService.UpdateDataProfile:input_type -> qamesh.gateway.v1.UpdateDataProfileRequest
+	30, // 41: qamesh.gateway.v1.TestService.DeleteDataProfile:input_type -> qamesh.gateway.v1.DeleteDataProfileRequest
+	32, // 42: qamesh.gateway.v1.TestService.CheckSteps:input_type -> qamesh.gateway.v1.CheckStepsRequest
+	1,  // 43: qamesh.gateway.v1.TestService.CreateTestCase:output_type -> qamesh.gateway.v1.CreateTestCaseResponse
+	3,  // 44: qamesh.gateway.v1.TestService.GetTestCase:output_type -> qamesh.gateway.v1.GetTestCaseResponse
+	5,  // 45: qamesh.gateway.v1.TestService.ListTestCases:output_type -> qamesh.gateway.v1.ListTestCasesResponse
+	7,  // 46: qamesh.gateway.v1.TestService.UpdateTestCase:output_type -> qamesh.gateway.v1.UpdateTestCaseResponse
+	9,  // 47: qamesh.gateway.v1.TestService.DeleteTestCase:output_type -> qamesh.gateway.v1.DeleteTestCaseResponse
+	11, // 48: qamesh.gateway.v1.TestService.ListTestCaseRevisions:output_type -> qamesh.gateway.v1.ListTestCaseRevisionsResponse
+	13, // 49: qamesh.gateway.v1.TestService.CreateStepGroup:output_type -> qamesh.gateway.v1.CreateStepGroupResponse
+	15, // 50: qamesh.gateway.v1.TestService.GetStepGroup:output_type -> qamesh.gateway.v1.GetStepGroupResponse
+	17, // 51: qamesh.gateway.v1.TestService.ListStepGroups:output_type -> qamesh.gateway.v1.ListStepGroupsResponse
+	19, // 52: qamesh.gateway.v1.TestService.UpdateStepGroup:output_type -> qamesh.gateway.v1.UpdateStepGroupResponse
+	21, // 53: qamesh.gateway.v1.TestService.DeleteStepGroup:output_type -> qamesh.gateway.v1.DeleteStepGroupResponse
+	23, // 54: qamesh.gateway.v1.TestService.CreateDataProfile:output_type -> qamesh.gateway.v1.CreateDataProfileResponse
+	25, // 55: qamesh.gateway.v1.TestService.GetDataProfile:output_type -> qamesh.gateway.v1.GetDataProfileResponse
+	27, // 56: qamesh.gateway.v1.TestService.ListDataProfiles:output_type -> qamesh.gateway.v1.ListDataProfilesResponse
+	29, // 57: qamesh.gateway.v1.TestService.UpdateDataProfile:output_type -> qamesh.gateway.v1.UpdateDataProfileResponse
+	31, // 58: qamesh.gateway.v1.TestService.DeleteDataProfile:output_type -> qamesh.gateway.v1.DeleteDataProfileResponse
+	34, // 59: qamesh.gateway.v1.TestService.CheckSteps:output_type -> qamesh.gateway.v1.CheckStepsResponse
+	43, // [43:60] is the sub-list for method output_type
+	26, // [26:43] is the sub-list for method input_type
+	26, // [26:26] is the sub-list for extension type_name
+	26, // [26:26] is the sub-list for extension extendee
+	0,  // [0:26] is the sub-list for field type_name
 }
 
 func init() { file_qamesh_gateway_v1_test_service_proto_init() }
@@ -1933,7 +2208,7 @@ func file_qamesh_gateway_v1_test_service_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_qamesh_gateway_v1_test_service_proto_rawDesc), len(file_qamesh_gateway_v1_test_service_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   32,
+			NumMessages:   37,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -35,6 +35,7 @@ const (
 	TestService_ListDataProfiles_FullMethodName      = "/qamesh.gateway.v1.TestService/ListDataProfiles"
 	TestService_UpdateDataProfile_FullMethodName     = "/qamesh.gateway.v1.TestService/UpdateDataProfile"
 	TestService_DeleteDataProfile_FullMethodName     = "/qamesh.gateway.v1.TestService/DeleteDataProfile"
+	TestService_CheckSteps_FullMethodName            = "/qamesh.gateway.v1.TestService/CheckSteps"
 )
 
 // TestServiceClient is the client API for TestService service.
@@ -75,6 +76,8 @@ type TestServiceClient interface {
 	UpdateDataProfile(ctx context.Context, in *UpdateDataProfileRequest, opts ...grpc.CallOption) (*UpdateDataProfileResponse, error)
 	// Removes a data profile, unless something uses it.
 	DeleteDataProfile(ctx context.Context, in *DeleteDataProfileRequest, opts ...grpc.CallOption) (*DeleteDataProfileResponse, error)
+	// Says how each step would be understood, with the workspace's glossary. It runs and stores nothing.
+	CheckSteps(ctx context.Context, in *CheckStepsRequest, opts ...grpc.CallOption) (*CheckStepsResponse, error)
 }
 
 type testServiceClient struct {
@@ -245,6 +248,16 @@ func (c *testServiceClient) DeleteDataProfile(ctx context.Context, in *DeleteDat
 	return out, nil
 }
 
+func (c *testServiceClient) CheckSteps(ctx context.Context, in *CheckStepsRequest, opts ...grpc.CallOption) (*CheckStepsResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(CheckStepsResponse)
+	err := c.cc.Invoke(ctx, TestService_CheckSteps_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 // TestServiceServer is the server API for TestService service.
 // All implementations must embed UnimplementedTestServiceServer
 // for forward compatibility.
@@ -283,6 +296,8 @@ type TestServiceServer interface {
 	UpdateDataProfile(context.Context, *UpdateDataProfileRequest) (*UpdateDataProfileResponse, error)
 	// Removes a data profile, unless something uses it.
 	DeleteDataProfile(context.Context, *DeleteDataProfileRequest) (*DeleteDataProfileResponse, error)
+	// Says how each step would be understood, with the workspace's glossary. It runs and stores nothing.
+	CheckSteps(context.Context, *CheckStepsRequest) (*CheckStepsResponse, error)
 	mustEmbedUnimplementedTestServiceServer()
 }
 
@@ -340,6 +355,9 @@ func (UnimplementedTestServiceServer) UpdateDataProfile(context.Context, *Update
 }
 func (UnimplementedTestServiceServer) DeleteDataProfile(context.Context, *DeleteDataProfileRequest) (*DeleteDataProfileResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method DeleteDataProfile not implemented")
+}
+func (UnimplementedTestServiceServer) CheckSteps(context.Context, *CheckStepsRequest) (*CheckStepsResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method CheckSteps not implemented")
 }
 func (UnimplementedTestServiceServer) mustEmbedUnimplementedTestServiceServer() {}
 func (UnimplementedTestServiceServer) testEmbeddedByValue()                     {}
@@ -650,6 +668,24 @@ func _TestService_DeleteDataProfile_Handler(srv interface{}, ctx context.Context
 	return interceptor(ctx, in, info, handler)
 }
 
+func _TestService_CheckSteps_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(CheckStepsRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(TestServiceServer).CheckSteps(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: TestService_CheckSteps_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(TestServiceServer).CheckSteps(ctx, req.(*CheckStepsRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 // TestService_ServiceDesc is the grpc.ServiceDesc for TestService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -720,6 +756,10 @@ var TestService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "DeleteDataProfile",
 			Handler:    _TestService_DeleteDataProfile_Handler,
+		},
+		{
+			MethodName: "CheckSteps",
+			Handler:    _TestService_CheckSteps_Handler,
 		},
 	},
 	Streams:  []grpc.StreamDesc{},

@@ -77,6 +77,35 @@ func local_request_GenerationService_GenerateTests_0(ctx context.Context, marsha
 	return msg, metadata, err
 }
 
+func request_GenerationService_StreamGeneration_0(ctx context.Context, marshaler runtime.Marshaler, client extGatewayv1.GenerationServiceClient, req *http.Request, pathParams map[string]string) (extGatewayv1.GenerationService_StreamGenerationClient, runtime.ServerMetadata, error) {
+	var (
+		protoReq extGatewayv1.StreamGenerationRequest
+		metadata runtime.ServerMetadata
+	)
+	dec := marshaler.NewDecoder(req.Body)
+	if err := dec.Decode(&protoReq); err != nil && !errors.Is(err, io.EOF) {
+		return nil, metadata, status.Errorf(codes.InvalidArgument, "%v", err)
+	}
+	if td, ok := dec.(interface{ Token() (json.Token, error) }); ok {
+		if _, err := td.Token(); !errors.Is(err, io.EOF) {
+			return nil, metadata, status.Error(codes.InvalidArgument, "unexpected data after request body")
+		}
+	}
+	if req.Body != nil {
+		_, _ = io.Copy(io.Discard, req.Body)
+	}
+	stream, err := client.StreamGeneration(ctx, &protoReq)
+	if err != nil {
+		return nil, metadata, err
+	}
+	header, err := stream.Header()
+	if err != nil {
+		return nil, metadata, err
+	}
+	metadata.HeaderMD = header
+	return stream, metadata, nil
+}
+
 func request_GenerationService_ExportTests_0(ctx context.Context, marshaler runtime.Marshaler, client extGatewayv1.GenerationServiceClient, req *http.Request, pathParams map[string]string) (proto.Message, runtime.ServerMetadata, error) {
 	var (
 		protoReq extGatewayv1.ExportTestsRequest
@@ -355,6 +384,13 @@ func RegisterGenerationServiceHandlerServer(ctx context.Context, mux *runtime.Se
 		}
 		forward_GenerationService_GenerateTests_0(annotatedContext, mux, outboundMarshaler, w, req, resp, mux.GetForwardResponseOptions()...)
 	})
+
+	mux.Handle(http.MethodPost, pattern_GenerationService_StreamGeneration_0, func(w http.ResponseWriter, req *http.Request, pathParams map[string]string) {
+		err := status.Error(codes.Unimplemented, "streaming calls are not yet supported in the in-process transport")
+		_, outboundMarshaler := runtime.MarshalerForRequest(mux, req)
+		runtime.HTTPError(ctx, mux, outboundMarshaler, w, req, err)
+		return
+	})
 	mux.Handle(http.MethodPost, pattern_GenerationService_ExportTests_0, func(w http.ResponseWriter, req *http.Request, pathParams map[string]string) {
 		ctx, cancel := context.WithCancel(req.Context())
 		defer cancel()
@@ -532,6 +568,23 @@ func RegisterGenerationServiceHandlerClient(ctx context.Context, mux *runtime.Se
 		}
 		forward_GenerationService_GenerateTests_0(annotatedContext, mux, outboundMarshaler, w, req, resp, mux.GetForwardResponseOptions()...)
 	})
+	mux.Handle(http.MethodPost, pattern_GenerationService_StreamGeneration_0, func(w http.ResponseWriter, req *http.Request, pathParams map[string]string) {
+		ctx, cancel := context.WithCancel(req.Context())
+		defer cancel()
+		inboundMarshaler, outboundMarshaler := runtime.MarshalerForRequest(mux, req)
+		annotatedContext, err := runtime.AnnotateContext(ctx, mux, req, "/qamesh.gateway.v1.GenerationService/StreamGeneration", runtime.WithHTTPPathPattern("/api/generations"))
+		if err != nil {
+			runtime.HTTPError(ctx, mux, outboundMarshaler, w, req, err)
+			return
+		}
+		resp, md, err := request_GenerationService_StreamGeneration_0(annotatedContext, inboundMarshaler, client, req, pathParams)
+		annotatedContext = runtime.NewServerMetadataContext(annotatedContext, md)
+		if err != nil {
+			runtime.HTTPError(annotatedContext, mux, outboundMarshaler, w, req, err)
+			return
+		}
+		forward_GenerationService_StreamGeneration_0(annotatedContext, mux, outboundMarshaler, w, req, func() (proto.Message, error) { return resp.Recv() }, mux.GetForwardResponseOptions()...)
+	})
 	mux.Handle(http.MethodPost, pattern_GenerationService_ExportTests_0, func(w http.ResponseWriter, req *http.Request, pathParams map[string]string) {
 		ctx, cancel := context.WithCancel(req.Context())
 		defer cancel()
@@ -639,6 +692,7 @@ func RegisterGenerationServiceHandlerClient(ctx context.Context, mux *runtime.Se
 
 var (
 	pattern_GenerationService_GenerateTests_0     = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1}, []string{"api", "tests"}, "generate"))
+	pattern_GenerationService_StreamGeneration_0  = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1}, []string{"api", "generations"}, ""))
 	pattern_GenerationService_ExportTests_0       = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1}, []string{"api", "tests"}, "export"))
 	pattern_GenerationService_AnalyzeLoadTest_0   = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1}, []string{"api", "load-tests"}, "analyze"))
 	pattern_GenerationService_FileBug_0           = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1, 1, 0, 4, 1, 5, 2, 2, 3}, []string{"api", "results", "result_id", "bug"}, ""))
@@ -649,6 +703,7 @@ var (
 
 var (
 	forward_GenerationService_GenerateTests_0     = runtime.ForwardResponseMessage
+	forward_GenerationService_StreamGeneration_0  = runtime.ForwardResponseStream
 	forward_GenerationService_ExportTests_0       = runtime.ForwardResponseMessage
 	forward_GenerationService_AnalyzeLoadTest_0   = runtime.ForwardResponseMessage
 	forward_GenerationService_FileBug_0           = runtime.ForwardResponseMessage

@@ -204,6 +204,45 @@ func local_request_HealService_ImportMemories_0(ctx context.Context, marshaler r
 	return msg, metadata, err
 }
 
+func request_HealService_GetHealPictures_0(ctx context.Context, marshaler runtime.Marshaler, client extGatewayv1.HealServiceClient, req *http.Request, pathParams map[string]string) (proto.Message, runtime.ServerMetadata, error) {
+	var (
+		protoReq extGatewayv1.GetHealPicturesRequest
+		metadata runtime.ServerMetadata
+		err      error
+	)
+	val, ok := pathParams["heal_id"]
+	if !ok {
+		return nil, metadata, status.Errorf(codes.InvalidArgument, "missing parameter %s", "heal_id")
+	}
+	protoReq.HealId, err = runtime.String(val)
+	if err != nil {
+		return nil, metadata, status.Errorf(codes.InvalidArgument, "type mismatch, parameter: %s, error: %v", "heal_id", err)
+	}
+	if req.Body != nil {
+		_, _ = io.Copy(io.Discard, req.Body)
+	}
+	msg, err := client.GetHealPictures(ctx, &protoReq, grpc.Header(&metadata.HeaderMD), grpc.Trailer(&metadata.TrailerMD))
+	return msg, metadata, err
+}
+
+func local_request_HealService_GetHealPictures_0(ctx context.Context, marshaler runtime.Marshaler, server extGatewayv1.HealServiceServer, req *http.Request, pathParams map[string]string) (proto.Message, runtime.ServerMetadata, error) {
+	var (
+		protoReq extGatewayv1.GetHealPicturesRequest
+		metadata runtime.ServerMetadata
+		err      error
+	)
+	val, ok := pathParams["heal_id"]
+	if !ok {
+		return nil, metadata, status.Errorf(codes.InvalidArgument, "missing parameter %s", "heal_id")
+	}
+	protoReq.HealId, err = runtime.String(val)
+	if err != nil {
+		return nil, metadata, status.Errorf(codes.InvalidArgument, "type mismatch, parameter: %s, error: %v", "heal_id", err)
+	}
+	msg, err := server.GetHealPictures(ctx, &protoReq)
+	return msg, metadata, err
+}
+
 // RegisterHealServiceHandlerServer registers the http handlers for service HealService to "mux".
 // UnaryRPC     :call HealServiceServer directly.
 // StreamingRPC :currently unsupported pending https://github.com/grpc/grpc-go/issues/906.
@@ -289,6 +328,26 @@ func RegisterHealServiceHandlerServer(ctx context.Context, mux *runtime.ServeMux
 			return
 		}
 		forward_HealService_ImportMemories_0(annotatedContext, mux, outboundMarshaler, w, req, resp, mux.GetForwardResponseOptions()...)
+	})
+	mux.Handle(http.MethodGet, pattern_HealService_GetHealPictures_0, func(w http.ResponseWriter, req *http.Request, pathParams map[string]string) {
+		ctx, cancel := context.WithCancel(req.Context())
+		defer cancel()
+		var stream runtime.ServerTransportStream
+		ctx = grpc.NewContextWithServerTransportStream(ctx, &stream)
+		inboundMarshaler, outboundMarshaler := runtime.MarshalerForRequest(mux, req)
+		annotatedContext, err := runtime.AnnotateIncomingContext(ctx, mux, req, "/qamesh.gateway.v1.HealService/GetHealPictures", runtime.WithHTTPPathPattern("/api/heal-pictures/{heal_id}"))
+		if err != nil {
+			runtime.HTTPError(ctx, mux, outboundMarshaler, w, req, err)
+			return
+		}
+		resp, md, err := local_request_HealService_GetHealPictures_0(annotatedContext, inboundMarshaler, server, req, pathParams)
+		md.HeaderMD, md.TrailerMD = metadata.Join(md.HeaderMD, stream.Header()), metadata.Join(md.TrailerMD, stream.Trailer())
+		annotatedContext = runtime.NewServerMetadataContext(annotatedContext, md)
+		if err != nil {
+			runtime.HTTPError(annotatedContext, mux, outboundMarshaler, w, req, err)
+			return
+		}
+		forward_HealService_GetHealPictures_0(annotatedContext, mux, outboundMarshaler, w, req, resp, mux.GetForwardResponseOptions()...)
 	})
 
 	return nil
@@ -398,6 +457,23 @@ func RegisterHealServiceHandlerClient(ctx context.Context, mux *runtime.ServeMux
 		}
 		forward_HealService_ImportMemories_0(annotatedContext, mux, outboundMarshaler, w, req, resp, mux.GetForwardResponseOptions()...)
 	})
+	mux.Handle(http.MethodGet, pattern_HealService_GetHealPictures_0, func(w http.ResponseWriter, req *http.Request, pathParams map[string]string) {
+		ctx, cancel := context.WithCancel(req.Context())
+		defer cancel()
+		inboundMarshaler, outboundMarshaler := runtime.MarshalerForRequest(mux, req)
+		annotatedContext, err := runtime.AnnotateContext(ctx, mux, req, "/qamesh.gateway.v1.HealService/GetHealPictures", runtime.WithHTTPPathPattern("/api/heal-pictures/{heal_id}"))
+		if err != nil {
+			runtime.HTTPError(ctx, mux, outboundMarshaler, w, req, err)
+			return
+		}
+		resp, md, err := request_HealService_GetHealPictures_0(annotatedContext, inboundMarshaler, client, req, pathParams)
+		annotatedContext = runtime.NewServerMetadataContext(annotatedContext, md)
+		if err != nil {
+			runtime.HTTPError(annotatedContext, mux, outboundMarshaler, w, req, err)
+			return
+		}
+		forward_HealService_GetHealPictures_0(annotatedContext, mux, outboundMarshaler, w, req, resp, mux.GetForwardResponseOptions()...)
+	})
 	return nil
 }
 
@@ -411,15 +487,17 @@ func (m response_HealService_ReviewHeal_0) XXX_ResponseBody() interface{} {
 }
 
 var (
-	pattern_HealService_ListHeals_0      = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1}, []string{"api", "heals"}, ""))
-	pattern_HealService_ReviewHeal_0     = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1, 1, 0, 4, 1, 5, 2, 2, 3}, []string{"api", "heals", "id", "review"}, ""))
-	pattern_HealService_ListMemories_0   = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1}, []string{"api", "memories"}, ""))
-	pattern_HealService_ImportMemories_0 = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1}, []string{"api", "memories"}, "import"))
+	pattern_HealService_ListHeals_0       = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1}, []string{"api", "heals"}, ""))
+	pattern_HealService_ReviewHeal_0      = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1, 1, 0, 4, 1, 5, 2, 2, 3}, []string{"api", "heals", "id", "review"}, ""))
+	pattern_HealService_ListMemories_0    = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1}, []string{"api", "memories"}, ""))
+	pattern_HealService_ImportMemories_0  = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1}, []string{"api", "memories"}, "import"))
+	pattern_HealService_GetHealPictures_0 = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1, 1, 0, 4, 1, 5, 2}, []string{"api", "heal-pictures", "heal_id"}, ""))
 )
 
 var (
-	forward_HealService_ListHeals_0      = runtime.ForwardResponseMessage
-	forward_HealService_ReviewHeal_0     = runtime.ForwardResponseMessage
-	forward_HealService_ListMemories_0   = runtime.ForwardResponseMessage
-	forward_HealService_ImportMemories_0 = runtime.ForwardResponseMessage
+	forward_HealService_ListHeals_0       = runtime.ForwardResponseMessage
+	forward_HealService_ReviewHeal_0      = runtime.ForwardResponseMessage
+	forward_HealService_ListMemories_0    = runtime.ForwardResponseMessage
+	forward_HealService_ImportMemories_0  = runtime.ForwardResponseMessage
+	forward_HealService_GetHealPictures_0 = runtime.ForwardResponseMessage
 )

@@ -1,0 +1,59 @@
+package portal
+
+import (
+	"slices"
+	"strings"
+
+	"google.golang.org/grpc/status"
+
+	gatewayv1 "github.com/qamesh/qamesh/libs/gen/qamesh/gateway/v1"
+	"github.com/qamesh/qamesh/services/gateway/internal/portal/kit"
+)
+
+// A reading is what the editor shows under a row.
+type reading struct {
+	Class string   `json:"class"`
+	Lines []string `json:"lines"`
+}
+
+const criteriaList = "success_criteria"
+
+// check answers each pause in the typing.
+func check(v *visit) (reply, error) {
+	answer, req := reply{Readings: map[string][]reading{}}, &gatewayv1.CheckStepsRequest{}
+	var places []*reading
+	for _, list := range []string{"before", "steps", criteriaList, "after"} {
+		rows := rowsOf(v.form, list)
+		if list == criteriaList {
+			rows = []row{{kind: ifRow, text: strings.TrimSpace(v.form.Get(list))}}
+		}
+		answer.Readings[list] = slices.Repeat([]reading{{Lines: []string{}}}, len(rows))
+		for i, r := range rows {
+			if r.text != "" && r.kind != sectionRow {
+				req.Steps, places = append(req.Steps, &gatewayv1.StepToCheck{Text: r.text, Condition: r.kind != plainRow}), append(places, &answer.Readings[list][i])
+			}
+		}
+	}
+	got, err := v.api.CheckSteps(v.ctx, req)
+	for i, each := range got.GetReadings() {
+		*places[i] = readingOf(each, got.GetHasModel())
+	}
+	if rows, fault := readRows(v.form.Get("rows")); fault != nil {
+		answer.show = kit.Note("bad problem", complaint(status.Convert(fault)).Message)
+	} else if rows != nil {
+		answer.show = preview(rows)
+	}
+	return answer, err
+}
+
+func readingOf(r *gatewayv1.StepReading, hasModel bool) reading {
+	switch {
+	case !r.GetUnderstood() && hasModel:
+		return reading{"warn", []string{"The rules do not understand this, so a model will be asked.", "To do without, try: " + r.GetAdvice()}}
+	case !r.GetUnderstood():
+		return reading{"bad", []string{r.GetProblem(), "Try: " + r.GetAdvice()}}
+	case r.GetHasPassword():
+		return reading{"warn", append(r.GetMeaning(), "The password would be stored with the test. Keep it in an environment, and write ${PASSWORD}.")}
+	}
+	return reading{"good", r.GetMeaning()}
+}
