@@ -22,7 +22,7 @@ export GOLANGCI_LINT_CACHE ?= $(TOOLS)/lint-cache
 
 export CGO_ENABLED := 0
 
-.PHONY: build setup servers demo cluster test chaos test-model test-export measure-gitea race lint generate breaking bench bench-mesh bench-lists bench-video bench-loadlog bench-healing fit-healing
+.PHONY: build setup servers demo cluster test chaos test-model test-export measure-gitea race lint generate breaking bench bench-mesh bench-lists bench-portal bench-video bench-loadlog bench-healing fit-healing
 
 build:
 	GOWORK=off go build -o bin/qamesh ./cmd/qamesh
@@ -79,6 +79,10 @@ bench: setup node_modules
 # Times the API's lists with 100,000 executions stored.
 bench-lists: setup
 	go test ./e2e -run NONE -bench Lists -benchtime 200x
+
+# Times the portal's opening of a run with 500 steps and 5,000 requests.
+bench-portal: setup
+	go test ./e2e -run NONE -bench Portal -benchtime 7x -timeout 30m
 
 # Measures the mesh with a stand-in for the browser. BENCH holds flags and parts: see docs/operations.md.
 bench-mesh: build servers

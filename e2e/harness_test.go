@@ -87,6 +87,7 @@ type stepResult struct {
 	Locator      string `json:"locator_used"`
 	Healed       bool   `json:"healing_triggered"`
 	Remembered   bool
+	DurationMS   int `json:"duration_ms"`
 	Heals        []struct{ ID, State, Before, After string }
 	Calls        int `json:"model_calls"`
 	Tokens       int `json:"model_tokens"`
@@ -112,13 +113,13 @@ func (r result) shotSteps() []int {
 
 // A run is one qamesh process in a folder of its own.
 type run struct {
-	t              *testing.T
+	t              testing.TB
 	dir, json      string
 	cmd            *exec.Cmd
 	stdout, stderr bytes.Buffer
 }
 
-func command(t *testing.T, dir string, args ...string) *run {
+func command(t testing.TB, dir string, args ...string) *run {
 	r := &run{t: t, dir: dir}
 	file, err := os.CreateTemp(dir, "results-*.out")
 	require.NoError(t, err)
@@ -137,7 +138,7 @@ func cleanEnvironment() []string {
 }
 
 // prepare makes the command that runs flows against base, which may be empty.
-func prepare(t *testing.T, base string, flows []flow, flags ...string) *run {
+func prepare(t testing.TB, base string, flows []flow, flags ...string) *run {
 	dir := t.TempDir()
 	data, err := json.Marshal(flows)
 	require.NoError(t, err)
@@ -232,7 +233,7 @@ func (r *run) wait(code int) []result {
 	return results
 }
 
-func read(t *testing.T, path string) []byte {
+func read(t testing.TB, path string) []byte {
 	t.Helper()
 	data, err := os.ReadFile(path)
 	require.NoError(t, err)
@@ -240,7 +241,7 @@ func read(t *testing.T, path string) []byte {
 }
 
 // site serves handlers by pattern, and a string as a page of HTML.
-func site(t *testing.T, routes map[string]any) string {
+func site(t testing.TB, routes map[string]any) string {
 	mux := http.NewServeMux()
 	for pattern, route := range routes {
 		if html, ok := route.(string); ok {

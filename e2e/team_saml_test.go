@@ -97,7 +97,7 @@ func TestSigningInThroughSAML(t *testing.T) {
 		browser := s.stranger()
 		form := answer(browser, genuine, session)
 		post(s.stranger(), 403, form) // That browser did not ask for it.
-		assert.Contains(t, post(browser, 200, form), "signed in as ann@example.com")
+		assert.Contains(t, post(browser, 200, form), "Signed in as ann@example.com")
 		browser.with("X-CSRF-Token", browser.ok("GET /auth/session").Get("csrf_token").Str).add("suites", `{"name": "a"}`)
 		browser.expect(403, "GET /api/api-keys")
 	}

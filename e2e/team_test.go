@@ -71,7 +71,7 @@ func TestFromFirstStartToEvidence(t *testing.T) {
 	_, form = person.expect(400, "POST /auth/password", "token=%s&password=short", link.Query().Get("token"))
 	assert.Contains(t, form, "10 to 200 characters")
 	_, form = person.expect(200, "POST /auth/password", "token=%s&password=%s", link.Query().Get("token"), url.QueryEscape(adminPassword))
-	assert.Contains(t, form, "signed in as admin@localhost")
+	assert.Contains(t, form, "Signed in as admin@localhost")
 	s.stranger().expect(401, "GET "+s.link)
 
 	ask := exec.Command(binary, "key", "--server", s.url)

@@ -20,13 +20,14 @@ import (
 // conform gives each case an empty store.
 func conform(t *testing.T, empty func(*testing.T) Store) {
 	for name, test := range map[string]func(*testing.T, Store){
-		"any name is a key":                  anyNameIsAKey,
-		"any reader is stored":               anyReaderIsStored,
-		"a missing key does not exist":       missingKeys,
-		"a failed put keeps the old content": failedPut,
-		"writers at once do not mix":         writersDoNotMix,
-		"remove takes one folder":            removeTakesOneFolder,
-		"a key cannot leave the store":       keysStayInside,
+		"any name is a key":                      anyNameIsAKey,
+		"any reader is stored":                   anyReaderIsStored,
+		"what is open can be read from anywhere": seeks,
+		"a missing key does not exist":           missingKeys,
+		"a failed put keeps the old content":     failedPut,
+		"writers at once do not mix":             writersDoNotMix,
+		"remove takes one folder":                removeTakesOneFolder,
+		"a key cannot leave the store":           keysStayInside,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, empty(t)) })
 	}
@@ -45,6 +46,15 @@ func get(t *testing.T, s Store, key string) string {
 	content, err := io.ReadAll(file)
 	require.NoError(t, err)
 	return string(content)
+}
+
+func seeks(t *testing.T, s Store) {
+	put(t, s, "w/video.mp4", "0123456789")
+	file, err := s.Open(t.Context(), "w/video.mp4")
+	require.NoError(t, err)
+	defer file.Close()
+	assert.NoError(t, iotest.TestReader(file, []byte("0123456789")))
+	assert.Implements(t, (*io.Seeker)(nil), file)
 }
 
 func assertMissing(t *testing.T, s Store, keys ...string) {

@@ -24,11 +24,12 @@ const (
 
 // Signals describes an element. It is the same on any host, and holds nothing that was typed.
 func (p *Page) Signals(r Region) *corev1.Signals {
-	i := r.from
+	i, box := r.from, r.GetBox()
+	whole := func(n float32) float32 { return float32(math.Round(float64(n))) }
 	s := &corev1.Signals{
 		Role: r.GetRole(), Tag: r.GetTag(), Name: p.Name(r), Label: brief(p.labelOf(i)), Attributes: p.lastingAttributes(r.Node),
 		Neighbours: p.wordsAround(i), Section: brief(p.sectionOf(i)), Record: brief(p.recordText(i)),
-		Box:     p.Footprint(r),
+		Box:     &corev1.Box{X: whole(box.GetX() - p.root().GetBox().GetX()), Y: whole(p.pageTop(i)), Width: whole(box.GetWidth()), Height: whole(box.GetHeight())},
 		Submits: r.GetAttributes()["type"] == "submit" && p.ancestor(i, isForm) >= 0,
 	}
 	for at := i; at >= 0; at = p.parent[at] {
@@ -275,8 +276,8 @@ func (p *Page) fellowsOf(record int) []int {
 	return slices.DeleteFunc(siblings[max(0, at-1):min(len(siblings), at+2)], func(j int) bool { return j == record || p.nodes[j].GetTag() != p.nodes[record].GetTag() })
 }
 
-// Footprint is an element's box from the top left of the page, in whole pixels.
+// Footprint is where an element is in a screenshot of the whole page.
 func (p *Page) Footprint(r Region) *corev1.Box {
-	box, whole := r.GetBox(), func(n float32) float32 { return float32(math.Round(float64(n))) }
-	return &corev1.Box{X: whole(box.GetX() - p.root().GetBox().GetX()), Y: whole(p.pageTop(r.from)), Width: whole(box.GetWidth()), Height: whole(box.GetHeight())}
+	box, root := r.GetBox(), p.root().GetBox()
+	return &corev1.Box{X: box.GetX() - root.GetX(), Y: box.GetY() - root.GetY(), Width: box.GetWidth(), Height: box.GetHeight()}
 }

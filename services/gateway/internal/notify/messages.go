@@ -43,7 +43,7 @@ func (s *Service) Queue(tx records.Tx, e *gatewayv1.Execution) error {
 		if w.GetFormat() != gatewayv1.WebhookFormat_WEBHOOK_FORMAT_SLACK {
 			payload, err = asJSON(kind, workspace, e, results)
 		}
-		delivery := &gatewayv1.Delivery{Id: uuid.NewString(), ExecutionId: e.GetId(), Type: kind, NextTime: timestamppb.Now()}
+		delivery := &gatewayv1.Delivery{Id: uuid.NewString(), ExecutionId: e.GetId(), ExecutionName: e.GetName(), Type: kind, CreateTime: timestamppb.Now(), NextTime: timestamppb.Now()}
 		err = cmp.Or(err, tx.Exec(`INSERT INTO deliveries (webhook_id, batch_id, workspace, due_at, payload, body) VALUES ($1, $2, $3, $4, $5, $6)`,
 			w.GetId(), e.GetId(), workspace, time.Now().UnixMilli(), payload, delivery))
 	}

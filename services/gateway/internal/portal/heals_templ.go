@@ -31,7 +31,7 @@ func healRoutes(r router) {
 
 func listHeals(v *visit) (templ.Component, error) {
 	list := &kit.List[*gatewayv1.Heal]{
-		Query: kit.Query{URL: v.r.URL, Size: 10}, Noun: "heals", Card: v.healCard,
+		Query: kit.Query{URL: v.r.URL, Size: 10}, Noun: "heals", Card: v.healCard, AlwaysFilters: true,
 		Filters: []kit.Filter{choose("state", "To review", "approved", "rejected", "discarded", "undone", "all"), {Name: "branch", Label: "Branch"}, {Name: "device", Label: "Device"}},
 		Empty:   kit.Empty("heal", "No heals to review", "When an element is renamed or moved, qamesh finds it again and asks here whether it was right.", kit.Link{Text: "Show all heals", Href: v.at("heals", "state", "all")}),
 	}
@@ -134,6 +134,10 @@ func (v *visit) healCard(each *gatewayv1.Heal) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		} else if v.may(editor) {
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 5, "<div class=\"row\">")
+			if templ_7745c5c3_Err != nil {
+				return templ_7745c5c3_Err
+			}
 			templ_7745c5c3_Err = v.review(h, "Reject", "", corev1.HealState_HEAL_STATE_REJECTED).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
@@ -142,8 +146,12 @@ func (v *visit) healCard(each *gatewayv1.Heal) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 6, "</div>")
+			if templ_7745c5c3_Err != nil {
+				return templ_7745c5c3_Err
+			}
 		}
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 5, "</header><div class=\"shots\">")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 7, "</header><div class=\"shots\">")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -153,7 +161,7 @@ func (v *visit) healCard(each *gatewayv1.Heal) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		}
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 6, "</div></section>")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 8, "</div></section>")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -20,7 +20,7 @@ import (
 
 // The network and console tabs.
 
-var scopeFilter = kit.Filter{Name: "scope", Label: "Scope", Options: []kit.Option{{Label: "The open step"}, {Value: "all", Label: "All steps"}}}
+var scopeFilter = kit.Filter{Name: "scope", Label: "Scope", Widens: true, Options: []kit.Option{{Label: "The open step"}, {Value: "all", Label: "All steps"}}}
 
 // scope is the step that a log is filtered by; nil for none.
 func (d *diagnosis) scope() *uint32 {
@@ -41,6 +41,9 @@ func (d *diagnosis) unkept(err error) templ.Component {
 }
 
 func (d *diagnosis) nothingIn(noun string) templ.Component {
+	if d.scope() == nil {
+		return kit.Empty("search", "No "+noun, "The page had none in any step.")
+	}
 	return kit.Empty("search", "No "+noun+" in this step", "Choose another step, or look at them all.", kit.Link{Text: "Show all steps", Href: d.to("scope", "all")})
 }
 
@@ -56,7 +59,7 @@ func (d *diagnosis) network() templ.Component {
 	type exchange = *gatewayv1.Exchange
 	from, span := extent(got.GetRequests())
 	list := &kit.List[exchange]{
-		Query: q, Noun: "requests", Rows: got.GetRequests(), Next: got.GetNextPageToken(), Empty: d.nothingIn("requests"), Filters: []kit.Filter{scopeFilter, choose("only", "Any answer", "failed")},
+		Query: q, Noun: "requests", Rows: got.GetRequests(), Next: got.GetNextPageToken(), AlwaysFilters: true, Empty: d.nothingIn("requests"), Filters: []kit.Filter{scopeFilter, choose("only", "Any answer", "failed")},
 		Columns: []kit.Column[exchange]{
 			{Title: "Status", Class: "tight", Cell: answerOf},
 			{Title: "Request", Cell: func(x exchange) templ.Component {
@@ -121,7 +124,7 @@ func (d *diagnosis) console() templ.Component {
 	type message = *gatewayv1.ConsoleMessage
 	tones := map[string]string{"error": "bad", "exception": "bad", "warning": "warn"}
 	list := &kit.List[message]{
-		Query: q, Noun: "messages", Rows: got.GetMessages(), Next: got.GetNextPageToken(), Empty: d.nothingIn("messages"), Filters: []kit.Filter{scopeFilter, choose("only", "Any level", "errors")},
+		Query: q, Noun: "messages", Rows: got.GetMessages(), Next: got.GetNextPageToken(), AlwaysFilters: true, Empty: d.nothingIn("messages"), Filters: []kit.Filter{scopeFilter, choose("only", "Any level", "errors")},
 		Columns: []kit.Column[message]{
 			{Title: "Level", Class: "tight", Cell: func(m message) templ.Component { return kit.Tags(cmp.Or(tones[m.GetLevel()], "quiet"), m.GetLevel()) }},
 			{Title: "Message", Cell: func(m message) templ.Component { return logged(m.GetText(), d.shortened(m.GetLocation())) }},

@@ -44,7 +44,7 @@ var periods = []kit.Option{{Value: "7", Label: "Last 7 days"}, {Label: "Last 14 
 func showOverview(v *visit) (templ.Component, error) {
 	v.remember(workspaceCookie, v.workspace.GetId(), "/")
 	q := v.query()
-	recent, err := v.api.ListExecutions(v.ctx, &gatewayv1.ListExecutionsRequest{PageSize: 6})
+	recent, err := v.api.ListExecutions(v.ctx, &gatewayv1.ListExecutionsRequest{PageSize: 5})
 	if err == nil && len(recent.GetExecutions()) == 0 {
 		some, err := v.api.ListTestCases(v.ctx, &gatewayv1.ListTestCasesRequest{PageSize: 1})
 		return v.welcome(len(some.GetTestCases()) > 0), err

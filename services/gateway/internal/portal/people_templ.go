@@ -46,7 +46,6 @@ func peopleRoutes(r router) {
 }
 
 var (
-	roles        = []kit.Option{{Value: "1", Label: "Viewer"}, {Value: "2", Label: "Editor"}, {Value: "3", Label: "Admin"}}
 	roleFilter   = choose("role", "Any role", "viewer", "editor", "admin")
 	roleField    = kit.Field{Name: "role", Label: "Role", Half: true, Hint: "A viewer reads. An editor also writes, runs and reviews. An admin also keeps these settings."}
 	inviteFields = kit.Fields{{Name: "email", Label: "Email", Half: true, Required: true}, roleField}
@@ -93,32 +92,7 @@ func (v *visit) memberTools(m *gatewayv1.Member) templ.Component {
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
 		if own := v.at("settings/members/" + m.GetUserId()); v.may(admin) {
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, "<div class=\"row unbroken\"><form method=\"post\" action=\"")
-			if templ_7745c5c3_Err != nil {
-				return templ_7745c5c3_Err
-			}
-			var templ_7745c5c3_Var2 string
-			templ_7745c5c3_Var2, templ_7745c5c3_Err = templruntime.NewAttributeExpression(own).ResolveURL(ctx)
-			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `people.templ`, Line: 72, Col: 35}
-			}
-			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var2)
-			if templ_7745c5c3_Err != nil {
-				return templ_7745c5c3_Err
-			}
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 2, "\" class=\"act\" data-at-once>")
-			if templ_7745c5c3_Err != nil {
-				return templ_7745c5c3_Err
-			}
-			templ_7745c5c3_Err = kit.Choice("role", "Role of "+m.GetEmail(), roles, fmt.Sprint(int(m.GetRole()))).Render(ctx, templ_7745c5c3_Buffer)
-			if templ_7745c5c3_Err != nil {
-				return templ_7745c5c3_Err
-			}
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 3, "</form>")
-			if templ_7745c5c3_Err != nil {
-				return templ_7745c5c3_Err
-			}
-			templ_7745c5c3_Var3 := templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
+			templ_7745c5c3_Var2 := templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 				templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 				templ_7745c5c3_Buffer, templ_7745c5c3_IsBuffer := templruntime.GetBuffer(templ_7745c5c3_W)
 				if !templ_7745c5c3_IsBuffer {
@@ -130,6 +104,18 @@ func (v *visit) memberTools(m *gatewayv1.Member) templ.Component {
 					}()
 				}
 				ctx = templ.InitializeContext(ctx)
+				for _, role := range []gatewayv1.Role{gatewayv1.Role_ROLE_VIEWER, editor, admin} {
+					if role != m.GetRole() {
+						templ_7745c5c3_Err = kit.Act{Text: "Make " + kit.Word(role), To: own, Values: map[string]string{"role": fmt.Sprint(int(role))}}.Button().Render(ctx, templ_7745c5c3_Buffer)
+						if templ_7745c5c3_Err != nil {
+							return templ_7745c5c3_Err
+						}
+					}
+				}
+				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, " <hr>")
+				if templ_7745c5c3_Err != nil {
+					return templ_7745c5c3_Err
+				}
 				templ_7745c5c3_Err = kit.Act{Text: "Reset password", To: own + "/reset", Question: "End the password and the sessions of " + m.GetEmail() + "? You get a link for a new one."}.Button().Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
@@ -140,21 +126,17 @@ func (v *visit) memberTools(m *gatewayv1.Member) templ.Component {
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = kit.Menu("More", "down").Render(templ.WithChildren(ctx, templ_7745c5c3_Var3), templ_7745c5c3_Buffer)
-			if templ_7745c5c3_Err != nil {
-				return templ_7745c5c3_Err
-			}
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 4, "</div>")
+			templ_7745c5c3_Err = kit.Menu(kit.Capital(kit.Word(m.GetRole())), "down").Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
 		} else {
-			var templ_7745c5c3_Var4 string
-			templ_7745c5c3_Var4, templ_7745c5c3_Err = templ.JoinStringErrs(kit.Capital(kit.Word(m.GetRole())))
+			var templ_7745c5c3_Var3 string
+			templ_7745c5c3_Var3, templ_7745c5c3_Err = templ.JoinStringErrs(kit.Capital(kit.Word(m.GetRole())))
 			if templ_7745c5c3_Err != nil {
 				return templ.Error{Err: templ_7745c5c3_Err, FileName: `people.templ`, Line: 81, Col: 38}
 			}
-			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var4))
+			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var3))
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -204,6 +186,10 @@ func createKey(v *visit) (reply, error) {
 
 var wordStart = regexp.MustCompile(`([a-z]|API)([A-Z])`)
 
+func actionWords(e *gatewayv1.AuditEntry) string {
+	return strings.Replace(kit.Capital(strings.ToLower(wordStart.ReplaceAllString(e.GetAction(), "$1 $2"))), " api ", " API ", 1)
+}
+
 func listAudit(v *visit) (templ.Component, error) {
 	type entry = *gatewayv1.AuditEntry
 	q := v.query()
@@ -213,9 +199,9 @@ func listAudit(v *visit) (templ.Component, error) {
 		Empty: kit.Empty("file", "Nothing yet", "Each change and each sign-in will be here."),
 		Columns: []kit.Column[entry]{
 			{Title: "Action", Cell: func(e entry) templ.Component {
-				return templ.Join(kit.Named(wordStart.ReplaceAllString(e.GetAction(), "$1 $2"), "", cmp.Or(e.GetDetail(), e.GetTarget())), kit.Tags("bad", when(e.GetRefused(), "Refused")))
+				return templ.Join(kit.Named(actionWords(e), "", cmp.Or(e.GetDetail(), when(!strings.HasPrefix(e.GetAction(), "Sign"), e.GetTarget()))), kit.Tags("bad", when(e.GetRefused(), "Refused")))
 			}},
-			{Title: "By", Cell: func(e entry) templ.Component { return kit.Text(actor(e.GetActor())) }},
+			{Title: "By", Class: "person", Cell: func(e entry) templ.Component { return kit.Text(actor(e.GetActor())) }},
 			{Title: "When", Class: "tight", Cell: func(e entry) templ.Component { return kit.When(e.GetTime()) }},
 		},
 	}

@@ -1,6 +1,7 @@
 package portal
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -12,8 +13,9 @@ import (
 
 // A reading is what the editor shows under a row.
 type reading struct {
-	Class string   `json:"class"`
-	Lines []string `json:"lines"`
+	Class string `json:"class"`
+	// In each line, every second part describes an element.
+	Lines [][]string `json:"lines"`
 }
 
 const criteriaList = "success_criteria"
@@ -27,7 +29,7 @@ func check(v *visit) (reply, error) {
 		if list == criteriaList {
 			rows = []row{{kind: ifRow, text: strings.TrimSpace(v.form.Get(list))}}
 		}
-		answer.Readings[list] = slices.Repeat([]reading{{Lines: []string{}}}, len(rows))
+		answer.Readings[list] = slices.Repeat([]reading{{Lines: [][]string{}}}, len(rows))
 		for i, r := range rows {
 			if r.text != "" && r.kind != sectionRow {
 				req.Steps, places = append(req.Steps, &gatewayv1.StepToCheck{Text: r.text, Condition: r.kind != plainRow}), append(places, &answer.Readings[list][i])
@@ -49,11 +51,34 @@ func check(v *visit) (reply, error) {
 func readingOf(r *gatewayv1.StepReading, hasModel bool) reading {
 	switch {
 	case !r.GetUnderstood() && hasModel:
-		return reading{"warn", []string{"The rules do not understand this, so a model will be asked.", "To do without, try: " + r.GetAdvice()}}
+		return reading{"warn", [][]string{{"The rules do not understand this, so a model will be asked."}, {"To do without, try: " + r.GetAdvice()}}}
 	case !r.GetUnderstood():
-		return reading{"bad", []string{r.GetProblem(), "Try: " + r.GetAdvice()}}
-	case r.GetHasPassword():
-		return reading{"warn", append(r.GetMeaning(), "The password would be stored with the test. Keep it in an environment, and write ${PASSWORD}.")}
+		return reading{"bad", [][]string{{r.GetProblem()}, {"Try: " + r.GetAdvice()}}}
 	}
-	return reading{"good", r.GetMeaning()}
+	shown := reading{Class: "good"}
+	for _, line := range r.GetMeaning() {
+		shown.Lines = append(shown.Lines, partsOf(kit.Capital(line)))
+	}
+	if r.GetHasPassword() {
+		shown.Class, shown.Lines = "warn", append(shown.Lines, []string{"The password is stored with the test. To avoid that, keep it in an environment and write ${PASSWORD}."})
+	}
+	return shown
+}
+
+var meaningToken = regexp.MustCompile(`"(\\.|[^"\\])*"|[\[\]]|[^"\[\]]+|"`)
+
+// partsOf parts a meaning at the brackets around its elements, and drops the brackets.
+func partsOf(meaning string) []string {
+	parts, depth := []string{""}, 0
+	for _, token := range meaningToken.FindAllString(meaning, -1) {
+		switch was := depth; {
+		case token == "[", token == "]" && depth > 0:
+			if depth += map[string]int{"[": 1, "]": -1}[token]; min(was, depth) == 0 {
+				parts = append(parts, "")
+			}
+		default:
+			parts[len(parts)-1] += token
+		}
+	}
+	return parts
 }

@@ -85,7 +85,7 @@ func (p *Portal) doing(do action) http.HandlerFunc {
 var plainer = strings.NewReplacer(
 	"value is required", "this is required", "the caller's is", "yours is", "the caller is no member", "you are not a member",
 	"base_url, or an environment_id", "a base URL, or choose an environment", "set base_url in the flow, or pass ", "give the test ", "set explore to 0", "set the pages to explore to 0",
-	"if the change is meant, run with --update-baselines", "if the change is meant, accept it as the baseline", "raise --timeout", "raise the timeout",
+	"if the change is meant, run with --update-baselines", "if the change is meant, accept it as the baseline", "raise --timeout", "raise the timeout", "run: qamesh heals approve", "approve the heal",
 )
 
 func sentence(text string) string {

@@ -186,8 +186,17 @@ func (v *visit) remember(name, value, under string) {
 	http.SetCookie(v.w, &http.Cookie{Name: name, Value: value, Path: under, MaxAge: 365 * 24 * 3600, HttpOnly: true, SameSite: http.SameSiteLaxMode})
 }
 
-// lastEnvironment is the one that this browser last ran something in, if it is still there.
-func (v *visit) lastEnvironment() string {
-	id := cookieOf(v.r, environmentCookie)
-	return when(namesOf[*gatewayv1.Environment](v, id) != "", id)
+// likelyEnvironment is the one that this browser last ran something in. Failing that, what has no address of its own gets the first that needs no approval.
+func (v *visit) likelyEnvironment(d definition) string {
+	all := every[*gatewayv1.Environment](v)
+	at := slices.IndexFunc(all, func(e *gatewayv1.Environment) bool { return e.GetId() == cookieOf(v.r, environmentCookie) })
+	if test, _ := d.(*gatewayv1.TestCase); test.GetBaseUrl() != "" && at >= 0 && all[at].GetBaseUrl() != "" && all[at].GetBaseUrl() != test.GetBaseUrl() {
+		return "" // It would send the test somewhere else than it says.
+	} else if at < 0 && test.GetBaseUrl() == "" {
+		at = slices.IndexFunc(all, func(e *gatewayv1.Environment) bool { return !e.GetRequireApproval() && e.GetBaseUrl() != "" })
+	}
+	if at < 0 {
+		return ""
+	}
+	return all[at].GetId()
 }

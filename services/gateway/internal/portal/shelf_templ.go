@@ -176,7 +176,7 @@ func shelfPage[D definition](v *visit, s *shelf[D], d D) templ.Component {
 					return templ_7745c5c3_Err
 				}
 				if all := optionsOf[*gatewayv1.Environment](v)(); all != nil && s.runs != "plan_id" {
-					templ_7745c5c3_Err = kit.Choice("run_in", "Environment to run in", append([]kit.Option{{Label: "No environment"}}, all...), v.lastEnvironment()).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = kit.Choice("run_in", "Environment to run in", append([]kit.Option{{Label: "No environment"}}, all...), v.likelyEnvironment(d)).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}

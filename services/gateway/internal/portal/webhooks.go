@@ -51,13 +51,14 @@ func deliveries(v *visit, w *gatewayv1.Webhook) templ.Component {
 		return got.GetDeliveries(), got.GetNextPageToken(), err
 	})
 	what := func(d delivery) string {
-		return cmp.Or(when(d.GetType() == "execution.finished", "A run ended"), "A run waits for approval")
+		return d.GetExecutionName() + cmp.Or(when(d.GetType() == "execution.finished", " ended"), " waits for approval")
 	}
 	list := &kit.List[delivery]{Query: v.query(), Noun: "deliveries", Filters: []kit.Filter{choose("state", "Any state", "delivered", "pending", "given up")}, Columns: []kit.Column[delivery]{
 		{Title: "Delivery", Cell: func(d delivery) templ.Component {
 			return kit.Named(what(d), v.at("runs/"+d.GetExecutionId()), d.GetError())
 		}},
 		tight("State", func(d delivery) string { return kit.Capital(fateOf(d)) }), tight("Tries", func(d delivery) string { return fmt.Sprint(d.GetTries()) }),
+		{Title: "When", Class: "tight", Minor: true, Cell: func(d delivery) templ.Component { return kit.When(d.GetCreateTime()) }},
 	}, Empty: kit.Empty("bell", "Nothing has been sent yet", "Each message will be here, with how it went.")}
 	v.note(cmp.Or(err, list.Sift(all, func(d delivery) (string, bool) {
 		return joined(what(d), d.GetError(), d.GetExecutionId()), list.Allows("state", fateOf(d))

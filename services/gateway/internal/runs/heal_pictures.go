@@ -1,6 +1,7 @@
 package runs
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -34,20 +35,23 @@ func (s *Heals) GetHealPictures(ctx context.Context, req *gatewayv1.GetHealPictu
 		if at >= 0 {
 			heal, text = step.GetHeals()[at], step.GetText()
 		}
-		return heal.GetBox(), at >= 0
+		return cmp.Or(boxOf(step, heal.GetAfter()), heal.GetBox()), at >= 0
 	})
 	if id, err = lastPass(tx, healed); id == "" {
 		return answer, err
 	}
 	earlier, err := s.Runs.Result(ctx, id)
 	answer.Before = s.picture(earlier, func(step *corev1.StepResult) (*corev1.Box, bool) {
-		at := slices.IndexFunc(step.GetChoices(), func(c *corev1.Choice) bool { return c.GetLocator() == heal.GetBefore() })
-		if at < 0 {
-			return nil, step.GetText() == text
-		}
-		return step.GetChoices()[at].GetBox(), step.GetText() == text
+		return boxOf(step, heal.GetBefore()), step.GetText() == text
 	})
 	return answer, err
+}
+
+func boxOf(step *corev1.StepResult, locator string) *corev1.Box {
+	if at := slices.IndexFunc(step.GetChoices(), func(c *corev1.Choice) bool { return c.GetLocator() == locator }); at >= 0 {
+		return step.GetChoices()[at].GetBox()
+	}
+	return nil
 }
 
 // picture shows the page as the first step that fits found it. It is nil if none does.

@@ -311,7 +311,7 @@ type ListTestCasesResponse struct {
 	TestCases []*TestCase            `protobuf:"bytes,1,rep,name=test_cases,json=testCases,proto3" json:"test_cases,omitempty"`
 	// Empty after the last page.
 	NextPageToken string `protobuf:"bytes,2,opt,name=next_page_token,json=nextPageToken,proto3" json:"next_page_token,omitempty"`
-	// By id, the status of the latest result of each that has one.
+	// By id, the latest PASS, FAIL or ERROR of each that has had one.
 	LastStatuses  map[string]v1.Status `protobuf:"bytes,3,rep,name=last_statuses,json=lastStatuses,proto3" json:"last_statuses,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"varint,2,opt,name=value,enum=qamesh.core.v1.Status"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache

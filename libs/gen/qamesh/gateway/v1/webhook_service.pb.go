@@ -227,6 +227,8 @@ type Delivery struct {
 	Error string `protobuf:"bytes,6,opt,name=error,proto3" json:"error,omitempty"`
 	// Unset once it has been delivered, or given up.
 	NextTime      *timestamppb.Timestamp `protobuf:"bytes,7,opt,name=next_time,json=nextTime,proto3" json:"next_time,omitempty"`
+	ExecutionName string                 `protobuf:"bytes,8,opt,name=execution_name,json=executionName,proto3" json:"execution_name,omitempty"`
+	CreateTime    *timestamppb.Timestamp `protobuf:"bytes,9,opt,name=create_time,json=createTime,proto3" json:"create_time,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -306,6 +308,20 @@ func (x *Delivery) GetError() string {
 func (x *Delivery) GetNextTime() *timestamppb.Timestamp {
 	if x != nil {
 		return x.NextTime
+	}
+	return nil
+}
+
+func (x *Delivery) GetExecutionName() string {
+	if x != nil {
+		return x.ExecutionName
+	}
+	return ""
+}
+
+func (x *Delivery) GetCreateTime() *timestamppb.Timestamp {
+	if x != nil {
+		return x.CreateTime
 	}
 	return nil
 }
@@ -942,7 +958,7 @@ const file_qamesh_gateway_v1_webhook_service_proto_rawDesc = "" +
 	"\x06paused\x18\n" +
 	" \x01(\bR\x06paused\x12\x12\n" +
 	"\x04host\x18\v \x01(\tR\x04host\x12\x16\n" +
-	"\x06secret\x18\f \x01(\tR\x06secret\"\xd4\x01\n" +
+	"\x06secret\x18\f \x01(\tR\x06secret\"\xb8\x02\n" +
 	"\bDelivery\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12!\n" +
 	"\fexecution_id\x18\x02 \x01(\tR\vexecutionId\x12\x12\n" +
@@ -950,7 +966,10 @@ const file_qamesh_gateway_v1_webhook_service_proto_rawDesc = "" +
 	"\x05tries\x18\x04 \x01(\rR\x05tries\x12\x1c\n" +
 	"\tdelivered\x18\x05 \x01(\bR\tdelivered\x12\x14\n" +
 	"\x05error\x18\x06 \x01(\tR\x05error\x127\n" +
-	"\tnext_time\x18\a \x01(\v2\x1a.google.protobuf.TimestampR\bnextTime\"\x89\x01\n" +
+	"\tnext_time\x18\a \x01(\v2\x1a.google.protobuf.TimestampR\bnextTime\x12%\n" +
+	"\x0eexecution_name\x18\b \x01(\tR\rexecutionName\x12;\n" +
+	"\vcreate_time\x18\t \x01(\v2\x1a.google.protobuf.TimestampR\n" +
+	"createTime\"\x89\x01\n" +
 	"\x14CreateWebhookRequest\x12<\n" +
 	"\awebhook\x18\x01 \x01(\v2\x1a.qamesh.gateway.v1.WebhookB\x06\xbaH\x03\xc8\x01\x01R\awebhook\x123\n" +
 	"\n" +
@@ -1042,31 +1061,32 @@ var file_qamesh_gateway_v1_webhook_service_proto_depIdxs = []int32{
 	15, // 1: qamesh.gateway.v1.Webhook.update_time:type_name -> google.protobuf.Timestamp
 	0,  // 2: qamesh.gateway.v1.Webhook.format:type_name -> qamesh.gateway.v1.WebhookFormat
 	15, // 3: qamesh.gateway.v1.Delivery.next_time:type_name -> google.protobuf.Timestamp
-	1,  // 4: qamesh.gateway.v1.CreateWebhookRequest.webhook:type_name -> qamesh.gateway.v1.Webhook
-	1,  // 5: qamesh.gateway.v1.CreateWebhookResponse.webhook:type_name -> qamesh.gateway.v1.Webhook
-	1,  // 6: qamesh.gateway.v1.GetWebhookResponse.webhook:type_name -> qamesh.gateway.v1.Webhook
-	1,  // 7: qamesh.gateway.v1.ListWebhooksResponse.webhooks:type_name -> qamesh.gateway.v1.Webhook
-	1,  // 8: qamesh.gateway.v1.UpdateWebhookRequest.webhook:type_name -> qamesh.gateway.v1.Webhook
-	16, // 9: qamesh.gateway.v1.UpdateWebhookRequest.update_mask:type_name -> google.protobuf.FieldMask
-	1,  // 10: qamesh.gateway.v1.UpdateWebhookResponse.webhook:type_name -> qamesh.gateway.v1.Webhook
-	2,  // 11: qamesh.gateway.v1.ListDeliveriesResponse.deliveries:type_name -> qamesh.gateway.v1.Delivery
-	3,  // 12: qamesh.gateway.v1.WebhookService.CreateWebhook:input_type -> qamesh.gateway.v1.CreateWebhookRequest
-	5,  // 13: qamesh.gateway.v1.WebhookService.GetWebhook:input_type -> qamesh.gateway.v1.GetWebhookRequest
-	7,  // 14: qamesh.gateway.v1.WebhookService.ListWebhooks:input_type -> qamesh.gateway.v1.ListWebhooksRequest
-	9,  // 15: qamesh.gateway.v1.WebhookService.UpdateWebhook:input_type -> qamesh.gateway.v1.UpdateWebhookRequest
-	11, // 16: qamesh.gateway.v1.WebhookService.DeleteWebhook:input_type -> qamesh.gateway.v1.DeleteWebhookRequest
-	13, // 17: qamesh.gateway.v1.WebhookService.ListDeliveries:input_type -> qamesh.gateway.v1.ListDeliveriesRequest
-	4,  // 18: qamesh.gateway.v1.WebhookService.CreateWebhook:output_type -> qamesh.gateway.v1.CreateWebhookResponse
-	6,  // 19: qamesh.gateway.v1.WebhookService.GetWebhook:output_type -> qamesh.gateway.v1.GetWebhookResponse
-	8,  // 20: qamesh.gateway.v1.WebhookService.ListWebhooks:output_type -> qamesh.gateway.v1.ListWebhooksResponse
-	10, // 21: qamesh.gateway.v1.WebhookService.UpdateWebhook:output_type -> qamesh.gateway.v1.UpdateWebhookResponse
-	12, // 22: qamesh.gateway.v1.WebhookService.DeleteWebhook:output_type -> qamesh.gateway.v1.DeleteWebhookResponse
-	14, // 23: qamesh.gateway.v1.WebhookService.ListDeliveries:output_type -> qamesh.gateway.v1.ListDeliveriesResponse
-	18, // [18:24] is the sub-list for method output_type
-	12, // [12:18] is the sub-list for method input_type
-	12, // [12:12] is the sub-list for extension type_name
-	12, // [12:12] is the sub-list for extension extendee
-	0,  // [0:12] is the sub-list for field type_name
+	15, // 4: qamesh.gateway.v1.Delivery.create_time:type_name -> google.protobuf.Timestamp
+	1,  // 5: qamesh.gateway.v1.CreateWebhookRequest.webhook:type_name -> qamesh.gateway.v1.Webhook
+	1,  // 6: qamesh.gateway.v1.CreateWebhookResponse.webhook:type_name -> qamesh.gateway.v1.Webhook
+	1,  // 7: qamesh.gateway.v1.GetWebhookResponse.webhook:type_name -> qamesh.gateway.v1.Webhook
+	1,  // 8: qamesh.gateway.v1.ListWebhooksResponse.webhooks:type_name -> qamesh.gateway.v1.Webhook
+	1,  // 9: qamesh.gateway.v1.UpdateWebhookRequest.webhook:type_name -> qamesh.gateway.v1.Webhook
+	16, // 10: qamesh.gateway.v1.UpdateWebhookRequest.update_mask:type_name -> google.protobuf.FieldMask
+	1,  // 11: qamesh.gateway.v1.UpdateWebhookResponse.webhook:type_name -> qamesh.gateway.v1.Webhook
+	2,  // 12: qamesh.gateway.v1.ListDeliveriesResponse.deliveries:type_name -> qamesh.gateway.v1.Delivery
+	3,  // 13: qamesh.gateway.v1.WebhookService.CreateWebhook:input_type -> qamesh.gateway.v1.CreateWebhookRequest
+	5,  // 14: qamesh.gateway.v1.WebhookService.GetWebhook:input_type -> qamesh.gateway.v1.GetWebhookRequest
+	7,  // 15: qamesh.gateway.v1.WebhookService.ListWebhooks:input_type -> qamesh.gateway.v1.ListWebhooksRequest
+	9,  // 16: qamesh.gateway.v1.WebhookService.UpdateWebhook:input_type -> qamesh.gateway.v1.UpdateWebhookRequest
+	11, // 17: qamesh.gateway.v1.WebhookService.DeleteWebhook:input_type -> qamesh.gateway.v1.DeleteWebhookRequest
+	13, // 18: qamesh.gateway.v1.WebhookService.ListDeliveries:input_type -> qamesh.gateway.v1.ListDeliveriesRequest
+	4,  // 19: qamesh.gateway.v1.WebhookService.CreateWebhook:output_type -> qamesh.gateway.v1.CreateWebhookResponse
+	6,  // 20: qamesh.gateway.v1.WebhookService.GetWebhook:output_type -> qamesh.gateway.v1.GetWebhookResponse
+	8,  // 21: qamesh.gateway.v1.WebhookService.ListWebhooks:output_type -> qamesh.gateway.v1.ListWebhooksResponse
+	10, // 22: qamesh.gateway.v1.WebhookService.UpdateWebhook:output_type -> qamesh.gateway.v1.UpdateWebhookResponse
+	12, // 23: qamesh.gateway.v1.WebhookService.DeleteWebhook:output_type -> qamesh.gateway.v1.DeleteWebhookResponse
+	14, // 24: qamesh.gateway.v1.WebhookService.ListDeliveries:output_type -> qamesh.gateway.v1.ListDeliveriesResponse
+	19, // [19:25] is the sub-list for method output_type
+	13, // [13:19] is the sub-list for method input_type
+	13, // [13:13] is the sub-list for extension type_name
+	13, // [13:13] is the sub-list for extension extendee
+	0,  // [0:13] is the sub-list for field type_name
 }
 
 func init() { file_qamesh_gateway_v1_webhook_service_proto_init() }

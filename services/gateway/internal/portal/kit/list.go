@@ -51,11 +51,11 @@ func (q Query) at(pages []string) string {
 	return (&url.URL{Path: q.URL.Path, RawQuery: query.Encode()}).String()
 }
 
-// A Filter with no options takes text. One that is Hidden is set only by links.
+// A Filter with no options takes text. One that is Hidden is set only by links, and one that Widens shows more when it is set.
 type Filter struct {
-	Name, Label string
-	Options     []Option
-	Hidden      bool
+	Name, Label    string
+	Options        []Option
+	Hidden, Widens bool
 }
 
 // A Column that is Minor is left out on a narrow screen.
@@ -86,6 +86,8 @@ type List[T any] struct {
 	Next string
 	// Empty is shown if there are no rows, and no filter is set.
 	Empty templ.Component
+	// AlwaysFilters keeps the filters beside Empty, for a list that they can add to.
+	AlwaysFilters bool
 }
 
 // Sift takes the page from all the rows that there are. look returns a row's text to search, and whether the filters allow it.
@@ -102,7 +104,9 @@ func (l *List[T]) Sift(all []T, look func(T) (text string, allowed bool)) (err e
 func (l *List[T]) unfiltered() string {
 	cleared, isSet := []string{l.Prefix + "q", "", l.Prefix + "page", ""}, l.Search() != "" || l.pages() != nil
 	for _, f := range l.Filters {
-		cleared, isSet = append(cleared, l.Prefix+f.Name, ""), isSet || l.Get(f.Name) != ""
+		if !f.Widens {
+			cleared, isSet = append(cleared, l.Prefix+f.Name, ""), isSet || l.Get(f.Name) != ""
+		}
 	}
 	if !isSet {
 		return ""

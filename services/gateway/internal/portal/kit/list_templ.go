@@ -26,7 +26,7 @@ func (l *List[T]) Show() templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		if len(l.Rows) > 0 || l.unfiltered() != "" {
+		if len(l.Rows) > 0 || l.unfiltered() != "" || l.AlwaysFilters {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, "<form class=\"filters\" role=\"search\" aria-label=\"")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

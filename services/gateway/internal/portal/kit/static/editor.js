@@ -2,7 +2,7 @@
 import { all, debounce, make, on, one } from "./dom.js";
 import { touch } from "./forms.js";
 
-/** @typedef {{class: string, lines: string[]}} Reading */
+/** @typedef {{class: string, lines: string[][]}} Reading */
 
 /** @param {ParentNode} within */
 const rowsOf = (within) => all("li.step", HTMLElement, within);
@@ -44,10 +44,11 @@ const explain = debounce(async () => {
   if (turn !== latest) return;
   for (const list of all("[data-readings]", HTMLElement, form)) {
     all(".reading", HTMLElement, list).forEach((place, i) => {
-      const reading = answer.readings?.[list.dataset.readings ?? ""]?.[i] ?? { class: "", lines: answer.message && i === 0 ? [`Not checked. ${answer.message}`] : [] };
-      if (place.className === `reading ${reading.class}` && place.textContent === reading.lines.join("")) return;
+      const reading = answer.readings?.[list.dataset.readings ?? ""]?.[i] ?? { class: "", lines: answer.message && i === 0 ? [[`Not checked. ${answer.message}`]] : [] };
+      if (place.className === `reading ${reading.class}` && place.textContent === reading.lines.flat().join("")) return;
       place.className = `reading ${reading.class}`;
-      place.replaceChildren(...reading.lines.map((line) => make("span", "", line)));
+      place.replaceChildren();
+      for (const line of reading.lines) place.appendChild(make("span", "", "")).append(...line.map((part, at) => (at % 2 ? make("mark", "", part) : part)));
     });
   }
   const preview = document.getElementById("preview");

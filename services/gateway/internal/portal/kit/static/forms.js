@@ -31,10 +31,7 @@ async function credentials() {
  * @param {Reply} reply
  */
 function complain(form, { message = "", field = "" }) {
-  if (form.classList.contains("act")) {
-    form.reset();
-    return toast(message, true);
-  }
+  if (form.classList.contains("act")) return toast(message, true);
   // The API names a field by its whole path, and a form by the part below what it edits.
   const paths = [field, field.replace(/^\w+\./, "")];
   const names = [...paths, ...paths.map((path) => path.replace(/\[.*/, ""))];
@@ -149,8 +146,6 @@ on("submit", "form[method=post]:not([data-plain])", HTMLFormElement, async (form
   form.ariaBusy = null;
   button?.classList.remove("working");
 });
-
-on("change", "form[data-at-once]", HTMLFormElement, (form) => form.requestSubmit());
 
 on("input", "[data-narrow]", HTMLInputElement, (search) => {
   for (const label of all(".several > *", HTMLElement, search.parentElement ?? document)) label.hidden = !label.textContent.toLowerCase().includes(search.value.toLowerCase());
