@@ -4,7 +4,9 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -12,7 +14,8 @@ import (
 )
 
 // BenchmarkPortal really runs 500 steps that make 5,000 requests with answers of 4 kB, and fails the last step. It then opens the run
-// in Chromium, each time straight after signing in to a server that has just started, and takes the time until the page shows what was asked for.
+// in Chromium, each time on a server that has just started. The load time is the browser's own, until the page and its pictures are there.
+// The driven time is that of the steps which open and check it, so it includes qamesh's scan of the page and its wait for quiet.
 func BenchmarkPortal(b *testing.B) {
 	app := site(b, map[string]any{
 		"/{$}": `<button onclick="for (let i = 0; i < 11; i++) fetch('/api/' + ++sent).then(r => r.text()); this.title = sent; console.log(sent)">More</button><script>sent = 0</script>`,
@@ -35,17 +38,23 @@ func BenchmarkPortal(b *testing.B) {
 		{"last request", "?tab=network&request=5000", "document.querySelector('#panel .body') != null"},
 	} {
 		b.Run(each.name, func(b *testing.B) {
-			var times []int
+			times := map[string][]int{}
 			for b.Loop() {
 				s.stop()
 				s.start()
-				opened := prepare(b, s.url, []flow{steps("Navigate to /sign-in", signInStep, "Navigate to /w/default/runs/"+id+each.query, fmt.Sprintf(`Wait until the JavaScript "%s" is true`, each.shown))},
+				opened := prepare(b, s.url, []flow{steps("Navigate to /sign-in", signInStep, "Navigate to /w/default/runs/"+id+each.query, fmt.Sprintf(`Wait until the JavaScript "%s" is true`, each.shown),
+					`Remember the result of "Math.ceil(performance.getEntriesByType('navigation')[0].loadEventEnd)" as LOAD`)},
 					"--secret", "PASSWORD", "--evidence", "none").env("PASSWORD=" + adminPassword).wait(0)[0]
-				times = append(times, opened.Steps[2].DurationMS+opened.Steps[3].DurationMS)
+				load, err := strconv.Atoi(regexp.MustCompile(`\d+`).FindString(opened.Steps[4].Seen))
+				require.NoError(b, err, opened.Steps[4].Seen)
+				require.Positive(b, load)
+				times["load"], times["driven"] = append(times["load"], load), append(times["driven"], opened.Steps[2].DurationMS+opened.Steps[3].DurationMS)
 			}
-			slices.Sort(times)
-			b.ReportMetric(float64(times[len(times)/2]), "median-ms")
-			b.ReportMetric(float64(times[len(times)-1]), "slowest-ms")
+			for name, all := range times {
+				slices.Sort(all)
+				b.ReportMetric(float64(all[len(all)/2]), name+"-median-ms")
+				b.ReportMetric(float64(all[len(all)-1]), name+"-slowest-ms")
+			}
 		})
 	}
 }
