@@ -13,6 +13,8 @@ PLUGINS   := $(GEN_GO) $(GEN_GRPC) $(GEN_REST) $(GEN_DOC) $(TEMPL)
 BUF       := PATH="$(GEN_GO):$(GEN_GRPC):$(GEN_REST):$(GEN_DOC):$$PATH" npx buf
 # The protos that ours import, from the modules that publish them.
 IMPORTS   := $(TOOLS)/proto
+# The protos with their comments, which describe the MCP tools' fields.
+COMMENTS  := npx buf build proto --as-file-descriptor-set --exclude-imports $(foreach each,core gateway mcp,--path proto/qamesh/$(each))
 PORTAL    := services/gateway/internal/portal
 
 LINTER    := 2.12.2
@@ -105,6 +107,7 @@ fit-healing:
 
 generate: $(PLUGINS) $(IMPORTS) node_modules
 	$(BUF) generate
+	$(COMMENTS) -o libs/mcptools/protos.binpb
 	$(TEMPL)/templ fmt $(PORTAL)
 	$(TEMPL)/templ generate -path $(PORTAL)
 
@@ -122,6 +125,7 @@ lint: $(PLUGINS) $(IMPORTS) $(GOLANGCI) node_modules
 	npx buf format proto --diff --exit-code
 	$(BUF) generate --output $(TOOLS)/generated
 	for each in libs/gen services/gateway/internal/rest services/gateway/openapi; do diff -r $$each $(TOOLS)/generated/$$each || { echo "$$each is out of date: run make generate"; exit 1; }; done
+	$(COMMENTS) -o $(TOOLS)/protos.binpb && cmp $(TOOLS)/protos.binpb libs/mcptools/protos.binpb
 	$(TEMPL)/templ generate -check -path $(PORTAL)
 	npx eslint .
 	npx tsc
@@ -141,6 +145,6 @@ $(IMPORTS):
 	sh scripts/proto-imports.sh $@
 
 node_modules: package-lock.json
-	@echo "Installing buf, ESLint, TypeScript and @playwright/test into node_modules"
+	@echo "Installing buf, ESLint, TypeScript, @playwright/test and an MCP client into node_modules"
 	npm ci --no-audit --no-fund
 	@touch $@

@@ -67,14 +67,14 @@ func (s *scene) crawl(t *testing.T, person *caller) []string {
 	return slices.DeleteFunc(slices.Compact(slices.Sorted(maps.Values(kinds))), func(link string) bool { return !strings.HasPrefix(link, "/w") })
 }
 
-// post sends a form of the portal's, with pairs of names and values.
-func (c *caller) post(code int, path string, pairs ...string) string {
+// mayNotPost sends a form of the portal's, with pairs of names and values.
+func (c *caller) mayNotPost(path string, pairs ...string) string {
 	c.t.Helper()
 	var body strings.Builder
 	for pair := range slices.Chunk(pairs, 2) {
 		fmt.Fprintf(&body, "--edge\r\nContent-Disposition: form-data; name=%q\r\n\r\n%s\r\n", pair[0], pair[1])
 	}
-	_, text := c.with("Content-Type", "multipart/form-data; boundary=edge").expect(code, "POST "+path, "%s--edge--\r\n", &body)
+	_, text := c.with("Content-Type", "multipart/form-data; boundary=edge").expect(403, "POST "+path, "%s--edge--\r\n", &body)
 	return text
 }
 
@@ -92,12 +92,12 @@ func (s *scene) keepsAViewerToReading(t *testing.T) {
 		viewer.expect(403, "GET /w/default/"+screen)
 	}
 	viewer.expect(403, "GET /w/another/runs")
-	assert.Contains(t, viewer.post(403, "/w/default/runs/"+s.ids["waiting"]+"/decide", "decision", "approve"), "takes the role editor")
-	assert.Contains(t, viewer.post(403, "/w/default/settings", "name", "Mine", "revision", "2"), "takes the role admin")
+	assert.Contains(t, viewer.mayNotPost("/w/default/runs/"+s.ids["waiting"]+"/decide", "decision", "approve"), "takes the role editor")
+	assert.Contains(t, viewer.mayNotPost("/w/default/settings", "name", "Mine", "revision", "2"), "takes the role admin")
 
 	owner := s.signIn(adminEmail, adminPassword)
-	owner.with("X-CSRF-Token", "").post(403, "/w/default/suites/new", "name", "Forged")
-	owner.with("Origin", s.app).post(403, "/w/default/suites/new", "name", "Forged")
+	owner.with("X-CSRF-Token", "").mayNotPost("/w/default/suites/new", "name", "Forged")
+	owner.with("Origin", s.app).mayNotPost("/w/default/suites/new", "name", "Forged")
 	assert.Len(t, s.api.ok("GET /api/suites").Get("suites").Array(), 1)
 	assert.Contains(t, s.stranger().text("GET /w/default/runs?status=fail"), `data-then="/w/default/runs?status=fail"`)
 	assert.Contains(t, s.stranger().text("GET /sign-in?next=//example.com/w/"), `data-then="/"`)

@@ -139,7 +139,7 @@ func (s *sources) figma(source string, j *generate.Job) (err error) {
 	req := &figmav1.AnalyzeRequest{Refresh: s.refresh}
 	if j.Source = req; webAddress.MatchString(source) {
 		req.Source, req.Cache, s.caches = &figmav1.AnalyzeRequest_Url{Url: strings.TrimSpace(source)}, generate.FigmaCache(runner.Workspace), true
-		req.Account, err = s.account("FIGMA_URL", "", "FIGMA_TOKEN")
+		req.Account, err = s.account(figmaVariables)
 		return err
 	}
 	file, err := s.Lend(source)
@@ -165,12 +165,19 @@ func (s *sources) video(source string, j *generate.Job) error {
 }
 
 func (s *sources) trackerAccounts() (*ticketv1.Accounts, error) {
-	jira, err := s.account("JIRA_URL", "JIRA_EMAIL", "JIRA_API_TOKEN")
-	linear, another := s.account("LINEAR_URL", "", "LINEAR_API_KEY")
+	jira, err := s.account(jiraVariables)
+	linear, another := s.account(linearVariables)
 	return &ticketv1.Accounts{Jira: jira, Linear: linear}, cmp.Or(err, another)
 }
 
 // account takes the names of variables.
-func (s *sources) account(url, user, token string) (*corev1.ServiceAccount, error) {
-	return generate.Account(s.sealer, s.variables.Get(url), s.variables.Get(user), s.variables.Get(token))
+// Each names the variables with a service's address, user and token.
+var (
+	jiraVariables   = [3]string{"JIRA_URL", "JIRA_EMAIL", "JIRA_API_TOKEN"}
+	linearVariables = [3]string{"LINEAR_URL", "", "LINEAR_API_KEY"}
+	figmaVariables  = [3]string{"FIGMA_URL", "", "FIGMA_TOKEN"}
+)
+
+func (s *sources) account(names [3]string) (*corev1.ServiceAccount, error) {
+	return generate.Account(s.sealer, s.variables.Get(names[0]), s.variables.Get(names[1]), s.variables.Get(names[2]))
 }

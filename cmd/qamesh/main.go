@@ -65,7 +65,7 @@ func newRoot() *cobra.Command {
 	})
 	root.AddCommand(newRunCommand(), newCheckCommand(), newTryCommand(), newLoginCommand(), newAuditCommand(), newHealsCommand(), newDemoCommand(), newDoctorCommand(),
 		newServeCommand(), newStatusCommand(), newKeyCommand(), newPushCommand(), newPullCommand(),
-		newGenerateCommand(), newBugCommand(), newExportCommand(), newPerfCommand())
+		newGenerateCommand(), newBugCommand(), newExportCommand(), newPerfCommand(), newMCPCommand())
 	return root
 }
 

@@ -129,7 +129,11 @@ func (f *serveFlags) configure(cmd *cobra.Command, names []string) (cfg mesh.Con
 	team.AdminEmail, team.AdminPassword, team.EncryptionKeys = os.Getenv("QAMESH_ADMIN_EMAIL"), takeSecret("QAMESH_ADMIN_PASSWORD"), takeSecret("QAMESH_ENCRYPTION_KEYS")
 	team.SealingKey, team.RPC.Token = takeSecret("QAMESH_SEALING_KEY"), takeSecret("QAMESH_RPC_TOKEN")
 	f.tidy()
-	if err := f.checkServices(names); err != nil {
+	var variables variableReader
+	if need.API {
+		team.MCP = variables.toolOptions()
+	}
+	if err := errors.Join(variables.err, f.checkServices(names)); err != nil {
 		return cfg, err
 	}
 	if f.IsCluster() && !cmd.Flags().Changed("log-level") {

@@ -7,7 +7,12 @@ import (
 )
 
 // The plot, within a view box of 480 by 190.
-const Left, Width, Bottom, Height = 52.0, 412.0, 168.0, 158.0
+const (
+	Left   = 52.0
+	Width  = 412.0
+	Bottom = 168.0
+	Height = 158.0
+)
 
 // A Chart is ready to be drawn.
 type Chart struct {

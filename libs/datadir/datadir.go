@@ -42,12 +42,22 @@ type Dir struct {
 	Private string
 	// Kept is the folder that outlasts a server; empty for a run.
 	Kept string
+	// Keys is the file of the encryption keys; empty for a replica. InTurn makes its folder.
+	Keys string
 	lock *flock.Flock
 }
 
 // Open creates the directory if need be, and cleans up after runs that died.
 func Open(ctx context.Context, path string) (*Dir, error) {
 	return openAs(ctx, path, runPrefix+rand.Text(), true)
+}
+
+// OpenPrivately is Open for a directory that will hold a gateway's keys, and that only its owner may read if it is new.
+func OpenPrivately(ctx context.Context, path string) (*Dir, error) {
+	if err := create(path, 0o700); err != nil {
+		return nil, fmt.Errorf("use the data directory %s: %w", path, err)
+	}
+	return Open(ctx, path)
 }
 
 // OpenForServer is Open for the one server that a directory may have. Its queue outlasts it, and the next takes that up.
@@ -115,6 +125,9 @@ func open(ctx context.Context, path, queue string, hasRecords bool) (*Dir, error
 			err = d.Store.EndAllLeases(ctx) // The last server has gone.
 		}
 	}
+	if !strings.HasPrefix(queue, replicaPrefix) {
+		d.Keys = filepath.Join(root, "server", "encryption-keys")
+	}
 	if queue == ServerQueue {
 		d.Kept = filepath.Join(root, "server")
 		err = errors.Join(err, os.RemoveAll(d.Private), os.MkdirAll(d.Kept, 0o700))
@@ -134,6 +147,22 @@ const (
 	lockSuffix    = ".lock"
 	turnLock      = "open.lock"
 )
+
+// InTurn does work on the keys while no other process that uses the directory does.
+func (d *Dir) InTurn(ctx context.Context, work func() error) error {
+	if d.Keys == "" {
+		return work()
+	}
+	turn := flock.New(filepath.Join(filepath.Dir(d.Private), turnLock))
+	if _, err := turn.TryLockContext(ctx, 10*time.Millisecond); err != nil {
+		return err
+	}
+	defer turn.Close()
+	if err := os.MkdirAll(filepath.Dir(d.Keys), 0o700); err != nil {
+		return err
+	}
+	return work()
+}
 
 // Sweep ends the executions of runs that have died since Open, and so frees their locks. It leaves that to any run that is opening.
 func (d *Dir) Sweep(ctx context.Context) error {

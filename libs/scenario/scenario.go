@@ -2,7 +2,9 @@
 package scenario
 
 import (
+	"cmp"
 	"fmt"
+	"net/url"
 	"regexp"
 	"strings"
 	"unicode"
@@ -71,4 +73,16 @@ func Count(n int, noun string) string {
 		noun = inflection.Plural(noun)
 	}
 	return fmt.Sprint(n, " ", noun)
+}
+
+var plainPath = regexp.MustCompile(`^[\w/-]+$`)
+
+// Opening takes a whole address that has been checked, and returns its origin and the step that opens it from there.
+func Opening(page string) (origin, step string) {
+	u, _ := url.Parse(strings.TrimSpace(page))
+	origin, u.Scheme, u.Host, u.Path = u.Scheme+"://"+u.Host, "", "", cmp.Or(u.Path, "/")
+	if plainPath.MatchString(u.String()) {
+		return origin, "Navigate to " + u.String()
+	}
+	return origin, "Navigate to " + Quote(u.String())
 }

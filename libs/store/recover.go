@@ -12,6 +12,13 @@ import (
 // Abandon ends every unfinished execution of a queue with the given outcome.
 // Each keeps the steps that it had finished, and none is run again.
 func (s *Store) Abandon(ctx context.Context, queue string, outcome *corev1.Outcome) error {
+	// Those that its gateway had not yet handed on are ended by the next.
+	if err := s.transact(ctx, func(tx *sql.Tx) error {
+		_, err := tx.ExecContext(ctx, `UPDATE pending SET queue = '' WHERE queue = $1`, queue)
+		return err
+	}); err != nil {
+		return err
+	}
 	for {
 		var claim *Claim
 		err := s.transact(ctx, func(tx *sql.Tx) error {

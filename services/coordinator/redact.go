@@ -67,6 +67,9 @@ func visitResult(result *corev1.StepResult, visit func(string) string) {
 	for _, f := range result.GetFindings() {
 		visitTexts(f, visit)
 	}
+	if response := result.GetResponse(); response != nil {
+		visitTexts(response, visit)
+	}
 	for _, choice := range result.GetChoices() {
 		visitTexts(choice, visit)
 	}

@@ -13,6 +13,7 @@ import (
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 	interpretationv1 "github.com/qamesh/qamesh/libs/gen/qamesh/interpretation/v1"
 	"github.com/qamesh/qamesh/libs/grammar"
+	"github.com/qamesh/qamesh/libs/httpstep"
 	"github.com/qamesh/qamesh/libs/memory"
 	"github.com/qamesh/qamesh/libs/outcome"
 )
@@ -194,6 +195,9 @@ func (r *stepRun) perform(ctx context.Context, index uint32, text string, instru
 		warnings = append(warnings, result.GetOutcome().GetWarnings()...)
 		if confidence := result.GetOutcome().GetConfidence(); confidence > 0 {
 			confidences = append(confidences, confidence)
+		}
+		if (instruction.GetRequest() != nil || instruction.GetResponse() != nil) && !outcome.Passed(result.GetOutcome()) && r.answer != nil && r.keeps(false) && !r.deciding {
+			result.Response = httpstep.Excerpt(r.answer)
 		}
 		isFalse := err == nil && grammar.IsCheck(instruction) && result.GetOutcome().GetStatus() == corev1.Status_STATUS_FAIL
 		if isFalse && r.deciding {

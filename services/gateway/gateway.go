@@ -29,6 +29,7 @@ import (
 	coordinatorv1 "github.com/qamesh/qamesh/libs/gen/qamesh/coordinator/v1"
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 	gatewayv1 "github.com/qamesh/qamesh/libs/gen/qamesh/gateway/v1"
+	"github.com/qamesh/qamesh/libs/mcptools"
 	"github.com/qamesh/qamesh/libs/secret"
 	"github.com/qamesh/qamesh/libs/service"
 	"github.com/qamesh/qamesh/libs/store"
@@ -66,12 +67,26 @@ type Settings struct {
 	Models *corev1.ModelOptions
 	// Notices gets the links that only the operator may see.
 	Notices io.Writer
+	// MCP is for the tools at /mcp.
+	MCP mcptools.Options
+	// Local, if set, takes the place of Listener and URL.
+	Local *Local
+}
+
+// Local makes a gateway one person's own: it has no port and no accounts, and trusts every address.
+type Local struct {
+	// Integrations holds them by name.
+	Integrations map[string]*gatewayv1.Integration
+	// Ready is given the way in.
+	Ready func(grpc.ClientConnInterface)
 }
 
 // Config is what a gateway needs.
 type Config struct {
 	Settings
-	Store               *store.Store
+	Store *store.Store
+	// Queue is that of the coordinator.
+	Queue               string
 	Vault               *vault.Vault
 	Evidence, Baselines blob.Store
 	// Status asks the edges what is running.
@@ -92,16 +107,19 @@ type Config struct {
 func New(ctx context.Context, cfg Config) (service.Spec, error) {
 	db, rate := cfg.Store.Records(), call.NewLimit(cfg.Board, float64(cfg.Rate), 4*cfg.Rate)
 	coordinator, targets := coordinatorv1.NewCoordinatorServiceClient(cfg.Coordinator), targetsOf(cfg.Host)
+	if cfg.Local != nil {
+		cfg.URL = &url.URL{Scheme: "file"}
+	}
 	linkKey, err := cfg.Vault.Own(ctx, "links", nil)
 	if err != nil {
 		return service.Spec{}, err
 	}
 	links, webhooks := web.Links{URL: cfg.URL, Key: linkKey, Evidence: cfg.Evidence}, notify.New(db, cfg.Vault, cfg.Log)
-	people := &accounts.Service{DB: db, URL: cfg.URL.String(), Revoked: func(string) error { return nil }}
+	people := &accounts.Service{DB: db, URL: cfg.URL.String(), Local: cfg.Local != nil, Revoked: func(string) error { return nil }}
 	executions := runs.New(runs.Config{
 		DB: db, Vault: cfg.Vault, Bus: cfg.Bus, Leases: cfg.Store, Tracer: cfg.Tracing.Tracer("qamesh/gateway"), Evidence: cfg.Evidence, Coordinator: coordinator, Targets: targets, Sealer: cfg.Sealer,
 		Link: links.To, Digest: links.Digest, Notify: webhooks.Queue, Compact: cfg.Store.Compact,
-		Models: cfg.Models, MailListener: cfg.MailListener, QueueLimit: cfg.QueueLimit, Rate: rate, Log: cfg.Log,
+		Queue: cfg.Queue, Local: cfg.Local != nil, Models: cfg.Models, MailListener: cfg.MailListener, QueueLimit: cfg.QueueLimit, Rate: rate, Log: cfg.Log,
 		Audit: func(ctx context.Context, e *gatewayv1.Execution) {
 			if err := people.Audit(ctx, call.Who(ctx), "CreateExecution", false, e); err != nil {
 				cfg.Log.ErrorContext(ctx, "execution not audited", "execution", e.GetId(), "error", err)
@@ -130,6 +148,13 @@ func New(ctx context.Context, cfg Config) (service.Spec, error) {
 		gatewayv1.RegisterWebhookServiceServer(s, webhooks)
 		gatewayv1.RegisterGenerationServiceServer(s, generation)
 	}}
+	server.MCP = func(self grpc.ClientConnInterface) http.Handler { return mcptools.Handler(ctx, self, cfg.MCP, cfg.Bus) }
+	if cfg.Local != nil {
+		generation.Given, server.Local = cfg.Local.Integrations, func(self grpc.ClientConnInterface) {
+			executions.CatchUp(ctx)
+			cfg.Local.Ready(self)
+		}
+	}
 	if cfg.SAMLMetadata != "" {
 		if server.SAML, err = web.NewSAML(ctx, cfg.URL, cfg.SAMLMetadata, cfg.Vault); err != nil {
 			return service.Spec{}, err
@@ -154,12 +179,15 @@ func New(ctx context.Context, cfg Config) (service.Spec, error) {
 }
 
 func welcome(ctx context.Context, people *accounts.Service, s Settings) error {
+	if _, err := accounts.Workspace(people.DB.Read(ctx), accounts.FirstWorkspace); err == nil && s.Local != nil {
+		return nil // A new link would replace the one that a server has printed.
+	}
 	email, link, err := people.Begin(ctx, accounts.Admin{Email: s.AdminEmail, Password: s.AdminPassword})
 	if err == nil && s.Appoint != "" {
 		email = s.Appoint
 		link, err = people.Appoint(ctx, email)
 	}
-	if err == nil && link != "" {
+	if err == nil && link != "" && s.Local == nil {
 		fmt.Fprintf(s.Notices, "Set the password of the administrator, %s, at this link. It works once.\n  %s\n", email, link)
 	}
 	return err

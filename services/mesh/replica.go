@@ -45,7 +45,7 @@ func (m *Mesh) start(t target) error {
 
 	lasting := context.WithoutCancel(m.alive)
 	self := &clusterv1.Replica{Service: t.name, Id: rand.Text(), Address: port.Address, StartTime: timestamppb.Now()}
-	if t.need.API {
+	if t.need.API && m.servesOthers() {
 		self.Address = m.cfg.Team.Listener.Addr().String() // Nothing calls its own port.
 	}
 	var unheard bool

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"net"
-	"path/filepath"
 	"time"
 
 	"github.com/qamesh/qamesh/libs/rpc"
@@ -18,7 +17,10 @@ import (
 // Gateway is what an operator chooses for that service.
 type Gateway = gateway.Settings
 
-// Team is what a mesh needs to serve others. Its data directory must be a server's, or in a cluster a replica's.
+// Local is as in Gateway.
+type Local = gateway.Local
+
+// Team is what a mesh needs to have a gateway. Its data directory must be a server's; in a cluster a replica's; or for a local one a run's.
 type Team struct {
 	Gateway
 	// Door is the address at which the embedded NATS server listens; empty for none.
@@ -52,20 +54,30 @@ func (m *Mesh) openKeys(ctx context.Context) error {
 	team := m.cfg.Team
 	seed, err := team.SealingSeed()
 	if err == nil && m.runs(gatewayName) {
-		keys := vault.Keys{Given: team.EncryptionKeys, Rotate: team.RotateKey}
-		if m.data.Kept != "" {
-			keys.File = filepath.Join(m.data.Kept, "encryption-keys")
-		}
-		if m.vault, err = vault.Open(ctx, m.store.Records(), keys); err == nil && seed == nil {
-			seed, err = m.vault.Own(ctx, "sealing", nil)
-		}
-		// What was under an older key has just been written anew.
-		err = errors.Join(err, m.store.Compact(ctx))
+		seed, err = m.openVault(ctx, seed)
 	}
 	if err == nil && seed != nil {
 		m.cfg.Key, err = secret.KeyFrom(seed)
 	}
 	return err
+}
+
+// openVault returns the seed that it keeps, unless one is given.
+func (m *Mesh) openVault(ctx context.Context, seed []byte) (_ []byte, err error) {
+	keys := vault.Keys{Given: m.cfg.Team.EncryptionKeys, Rotate: m.cfg.Team.RotateKey, File: m.data.Keys}
+	// Local gateways may start together, and only one must make the key.
+	err = m.data.InTurn(ctx, func() (err error) {
+		m.vault, err = vault.Open(ctx, m.store.Records(), keys)
+		return err
+	})
+	if err == nil && seed == nil {
+		seed, err = m.vault.Own(ctx, "sealing", nil)
+	}
+	if m.servesOthers() {
+		// What was under an older key has just been written anew.
+		err = errors.Join(err, m.store.Compact(ctx))
+	}
+	return seed, err
 }
 
 // NATSURL is where the embedded NATS server listens; "" if it does not.

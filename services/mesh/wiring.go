@@ -112,19 +112,28 @@ func (m *Mesh) host() (service.Spec, error) {
 		return m.cfg.Host(m.Address(hostName)), nil
 	}
 	return browserhost.New(browserhost.Config{
-		Address: m.Address(hostName), Tools: m.cfg.Tools, Headed: m.cfg.Headed, Key: m.cfg.Key, ExpectsGuards: m.cfg.Team != nil, Scratch: m.data.Private, Evidence: m.evidence,
+		Address: m.Address(hostName), Tools: m.cfg.Tools, Headed: m.cfg.Headed, Key: m.cfg.Key, ExpectsGuards: m.servesOthers(), Scratch: m.data.Private, Evidence: m.evidence,
 		Slots: m.slots().host, HasPeers: m.cfg.IsCluster(), RecycleAfter: cmp.Or(m.cfg.RecycleAfter, DefaultRecycleAfter), Board: m.board, Log: m.log(hostName), Metrics: m.metrics,
 	}), nil
 }
 
+func (m *Mesh) servesOthers() bool { return m.cfg.Team != nil && m.cfg.Team.Local == nil }
+
+func (m *Mesh) queue() string {
+	if m.servesOthers() {
+		return datadir.ServerQueue
+	}
+	return m.data.Queue
+}
+
 func (m *Mesh) coordinator() (service.Spec, error) {
 	cfg := coordinator.Config{
-		Store: m.store, Queue: m.data.Queue, Workers: m.slots().coordinator, Successors: m.cfg.Database != "", HandsOver: m.cfg.IsCluster(),
+		Store: m.store, Queue: m.queue(), Workers: m.slots().coordinator, Successors: m.cfg.Database != "", HandsOver: m.cfg.IsCluster(),
 		Fleet: m.fleet, Bus: m.bus, Hosts: m.network.Dial,
 		Evidence: m.evidence, Sweep: m.data.Sweep, Log: m.log(coordinatorName), Tracing: m.cfg.Tracing, Metrics: m.metrics,
 	}
 	if m.cfg.Team != nil {
-		cfg.Queue, cfg.Drain = datadir.ServerQueue, m.cfg.Team.Drain
+		cfg.Drain = m.cfg.Team.Drain
 	}
 	if m.cfg.IsCluster() {
 		// An agent that is scaled on the length of its queue may have no replica to make that.
@@ -143,7 +152,7 @@ func (m *Mesh) coordinator() (service.Spec, error) {
 
 func (m *Mesh) gateway() (service.Spec, error) {
 	return gateway.New(m.alive, gateway.Config{
-		Settings: m.cfg.Team.Gateway, Store: m.store, Vault: m.vault, Evidence: m.evidence, Baselines: m.baselines, Status: m.report, Bus: m.bus, Door: m.door, Board: m.board,
+		Settings: m.cfg.Team.Gateway, Store: m.store, Queue: m.queue(), Vault: m.vault, Evidence: m.evidence, Baselines: m.baselines, Status: m.report, Bus: m.bus, Door: m.door, Board: m.board,
 		Coordinator: m.fleet.Any(coordinatorName, m.network.Dial), Host: m.fleet.Any(hostName, m.network.Dial), Agent: m.Agent, Sealer: m.cfg.Key.Sealer,
 		Log: m.log(gatewayName), Tracing: m.cfg.Tracing,
 	})

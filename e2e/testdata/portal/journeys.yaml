@@ -119,6 +119,37 @@ flows:
       - Click 'Restore revision 1'
       - The heading is 'Written by hand'
 
+  - name: Paste, remove and go back, and lose no step
+    steps:
+      - Navigate to /w/default/tests/new
+      - Type 'Pasted' in Name
+      - >-
+        Run the JavaScript "const data = new DataTransfer(); data.setData('text/plain', ['1. Reload the page', '2. If Go is shown:', '   - Click Go', '3. Otherwise:', '   - Go back', '4. GET /api/save'].join(String.fromCharCode(10)));
+        document.querySelector('.words textarea').dispatchEvent(new ClipboardEvent('paste', {clipboardData: data, cancelable: true}))"
+      - The 'Step 5' field has the value 'Go back'
+      - Click 'Options of step 2'
+      - Click Remove
+      - There are 2 elements matching CSS 'li.step'
+      - Click Undo
+      - Type 'Type $${nothing} in Note' in 'Step 3'
+      - Verify 'Nothing here gives' is shown
+      - Type 'Click Go' in 'Step 3'
+      - Click Save
+      - The heading is 'Pasted'
+      - Press Enter in 'Step 6'
+      - Press the Home key in 'Step 1'
+      - Press Enter
+      - Type 'Navigate to /' in 'Step 1'
+      - Click 'Save and run'
+      - "Verify 'Response: 405' is shown"
+      - Go back
+      - The 'Step 2' field has the value 'Reload the page'
+      - The 'Step 7' field has the value 'GET /api/save'
+      - Run the JavaScript "document.querySelector('[name=revision]').value = 1"
+      - Type 'Mine' in Name and press Enter
+      - Click 'Replace theirs' in the dialog
+      - The heading is 'Mine'
+
   - name: Organise, and keep what was typed after an error
     steps:
       - Navigate to /w/default/environments/new
@@ -204,6 +235,7 @@ flows:
       - Navigate to /w/default/
       - Click the 'Menu' button, then click Settings
       - Type '30' in 'Days to keep runs and their evidence' and press Enter
+      - Click 'Delete older runs' in the dialog
       - Verify 'Saved' is shown
       - Click Members
       - Type 'ann@example.com' in Email and press Enter

@@ -25,6 +25,8 @@ const (
 	linkLife    = 7 * 24 * time.Hour
 	// LinkPath is where a link leads.
 	LinkPath = "/auth/password"
+	// FirstWorkspace is the one that a server starts with.
+	FirstWorkspace = "default"
 
 	forSession, forLink = "session", "link"
 )
@@ -35,6 +37,8 @@ type Service struct {
 	DB *records.DB
 	// URL is the server's own.
 	URL string
+	// Local is set if only its own process can call. Every call is then an editor's, in the first workspace.
+	Local bool
 	// Revoked is told the id of a key that has been, and Changed that a workspace has.
 	Revoked func(keyID string) error
 	Changed func()
@@ -102,7 +106,7 @@ func (s *Service) Begin(ctx context.Context, first Admin) (email, link string, e
 		admin, err := findUser(tx, `server_admin ORDER BY password DESC LIMIT 1`)
 		if errors.Is(err, sql.ErrNoRows) {
 			if admin, err = userFor(tx, first.Email); err == nil {
-				err = errors.Join(tx.Exec(`UPDATE users SET server_admin = TRUE WHERE id = $1`, admin.id), addWorkspace(tx, &gatewayv1.Workspace{Id: "default"}, admin.id))
+				err = errors.Join(tx.Exec(`UPDATE users SET server_admin = TRUE WHERE id = $1`, admin.id), addWorkspace(tx, &gatewayv1.Workspace{Id: FirstWorkspace}, admin.id))
 			}
 		}
 		if email = admin.email; err != nil || admin.password != "" {

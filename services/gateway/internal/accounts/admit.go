@@ -13,6 +13,7 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
+	"github.com/qamesh/qamesh/libs/api"
 	gatewayv1 "github.com/qamesh/qamesh/libs/gen/qamesh/gateway/v1"
 	"github.com/qamesh/qamesh/libs/records"
 	"github.com/qamesh/qamesh/services/gateway/internal/call"
@@ -28,11 +29,15 @@ const (
 var errSignedOut = status.Error(codes.Unauthenticated, "the session has ended; sign in again")
 
 // Credentials are what a call shows.
-type Credentials struct{ key, session, csrf, workspace string }
+type Credentials struct {
+	key, session, csrf, workspace string
+	// asEditor gives up an admin's rights.
+	asEditor bool
+}
 
 // CredentialsOf takes them from a call's headers.
 func CredentialsOf(header http.Header) Credentials {
-	c := Credentials{csrf: header.Get(CSRFHeader), workspace: header.Get(WorkspaceHeader)}
+	c := Credentials{csrf: header.Get(CSRFHeader), workspace: header.Get(WorkspaceHeader), asEditor: header.Get(api.RoleHeader) == "editor"}
 	if c.key = header.Get("Authorization"); len(c.key) > 7 && strings.EqualFold(c.key[:7], "Bearer ") {
 		c.key = strings.TrimSpace(c.key[7:])
 	}
@@ -61,12 +66,18 @@ func (s *Service) Key(ctx context.Context, token string) (key *gatewayv1.APIKey,
 // With PERMISSION_DENIED it still says who that was and, if they belong to it, in which workspace.
 func (s *Service) Admit(ctx context.Context, c Credentials, need *gatewayv1.Access, changes bool) (who call.Caller, err error) {
 	switch {
+	case s.Local:
+		who = call.Caller{Actor: "local", Role: gatewayv1.Role_ROLE_EDITOR}
+		who.Workspace, err = Workspace(s.DB.Read(ctx), FirstWorkspace)
 	case c.key != "":
 		who, err = s.admitKey(ctx, c, need)
 	case c.session != "":
 		who, err = s.admitPerson(ctx, c, need, changes)
 	default:
 		err = status.Error(codes.Unauthenticated, `there are no credentials: send "Authorization: Bearer KEY", or sign in`)
+	}
+	if c.asEditor {
+		who.Role = min(who.Role, gatewayv1.Role_ROLE_EDITOR)
 	}
 	if err == nil && who.Role < need.GetRole() {
 		err = status.Errorf(codes.PermissionDenied, "this takes the role %s, and the caller's is %s", roleName(need.GetRole()), roleName(who.Role))

@@ -39,6 +39,7 @@ func (s *Tests) CheckSteps(ctx context.Context, req *gatewayv1.CheckStepsRequest
 			if isRead && len(reading.Instructions) == 0 && shown.GetUnderstood() {
 				shown.Understood, shown.Problem, shown.Advice = false, mask.Replace(reading.Problem), mask.Replace(reading.Advice)
 			}
+			shown.Defines = append(shown.Defines, reading.Defines...)
 			for _, instruction := range reading.Instructions {
 				shown.Meaning = append(shown.Meaning, mask.Replace(grammar.Describe(instruction)))
 			}

@@ -2,6 +2,7 @@
 package evidence
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -14,12 +15,14 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
+	"github.com/qamesh/qamesh/libs/api"
 	"github.com/qamesh/qamesh/libs/blob"
 	"github.com/qamesh/qamesh/libs/flow"
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 	gatewayv1 "github.com/qamesh/qamesh/libs/gen/qamesh/gateway/v1"
 	"github.com/qamesh/qamesh/libs/records"
 	"github.com/qamesh/qamesh/services/gateway/internal/call"
+	"github.com/qamesh/qamesh/services/gateway/internal/catalog"
 	"github.com/qamesh/qamesh/services/gateway/internal/runs"
 )
 
@@ -65,7 +68,7 @@ func (s *Service) kept(ctx context.Context, req ofAttempt) (*corev1.Evidence, er
 	case number > 0:
 		return result.GetAttempts()[number-1].GetEvidence(), nil
 	}
-	return runs.LastAttempt(result).GetEvidence(), nil
+	return api.LastAttempt(result).GetEvidence(), nil
 }
 
 func (s *Service) open(ctx context.Context, key, what string) (io.ReadCloser, error) {
@@ -77,6 +80,26 @@ func (s *Service) open(ctx context.Context, key, what string) (io.ReadCloser, er
 		err = status.Errorf(codes.FailedPrecondition, "the %s is no longer kept", what)
 	}
 	return file, err
+}
+
+func (s *Service) ReadResultFile(ctx context.Context, req *gatewayv1.ReadResultFileRequest) (*gatewayv1.ReadResultFileResponse, error) {
+	if _, err := s.runs.Result(ctx, req.GetId()); err != nil {
+		return nil, err
+	}
+	is, err := s.IsResults(ctx, req.GetKey())
+	if err != nil || !is || !strings.HasPrefix(req.GetKey(), call.Who(ctx).In()+"/"+req.GetId()+"/") {
+		return nil, cmp.Or(err, status.Error(codes.FailedPrecondition, "the result has no such file"))
+	}
+	file, err := s.open(ctx, req.GetKey(), "file")
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	content, err := io.ReadAll(io.LimitReader(file, catalog.LargestTransfer+1))
+	if len(content) > catalog.LargestTransfer {
+		return nil, status.Errorf(codes.ResourceExhausted, "the file is larger than %d MiB; use its link", catalog.LargestTransfer>>20)
+	}
+	return &gatewayv1.ReadResultFileResponse{Content: content}, err
 }
 
 func (s *Service) AcceptResultBaseline(ctx context.Context, req *gatewayv1.AcceptResultBaselineRequest) (*gatewayv1.AcceptResultBaselineResponse, error) {

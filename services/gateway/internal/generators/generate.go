@@ -61,7 +61,10 @@ func (s *Service) generate(ctx context.Context, req *gatewayv1.GenerateTestsRequ
 	}
 	result, err := job.Run(ctx)
 	if err != nil {
-		return nil, err
+		return nil, s.forAServer(err)
+	}
+	for i, fact := range result.GetFacts() {
+		result.Facts[i] = strings.Replace(fact, "--secret or --var", "an environment or its variables", 1)
 	}
 	answer := &gatewayv1.GenerateTestsResponse{
 		TestCases: generate.Cases(result, req.GetBaseUrl()), Omissions: result.GetOmissions(), Facts: result.GetFacts(), ModelUse: result.GetModelUse(),
@@ -131,13 +134,13 @@ func (s *Service) readSource(ctx context.Context, req *gatewayv1.GenerateTestsRe
 		}
 		source.Accounts, err = s.trackers(ctx)
 	case gatewayv1.SourceKind_SOURCE_KIND_FIGMA:
-		source := &figmav1.AnalyzeRequest{Guard: guardOf(ctx), Cache: generate.FigmaCache(call.Who(ctx).In()), Refresh: req.GetRefresh(), Source: &figmav1.AnalyzeRequest_Url{Url: text}}
+		source := &figmav1.AnalyzeRequest{Guard: s.guardOf(ctx), Cache: generate.FigmaCache(call.Who(ctx).In()), Refresh: req.GetRefresh(), Source: &figmav1.AnalyzeRequest_Url{Url: text}}
 		if job.Source = source; files != nil {
 			source.Source = &figmav1.AnalyzeRequest_File{File: files[0]}
 		}
 		source.Account, err = s.account(ctx, "figma")
 	case gatewayv1.SourceKind_SOURCE_KIND_OPENAPI:
-		source := &apispecv1.AnalyzeRequest{Guard: guardOf(ctx), AllowedHosts: req.GetAllowedHosts(), Source: &apispecv1.AnalyzeRequest_Url{Url: text}}
+		source := &apispecv1.AnalyzeRequest{Guard: s.guardOf(ctx), AllowedHosts: req.GetAllowedHosts(), Source: &apispecv1.AnalyzeRequest_Url{Url: text}}
 		if job.Source = source; files != nil {
 			source.Source, source.Others = &apispecv1.AnalyzeRequest_File{File: files[0]}, files[1:]
 		}

@@ -24,7 +24,7 @@ const (
 	mostJobs = 4
 )
 
-// Service is the GenerationService. It needs all its exported fields but Models.
+// Service is the GenerationService. It needs all its exported fields but Models and Given.
 type Service struct {
 	gatewayv1.UnimplementedGenerationServiceServer
 	DB     *records.DB
@@ -34,6 +34,8 @@ type Service struct {
 	// Agent returns the connection to one.
 	Agent  func(name string) grpc.ClientConnInterface
 	Models *corev1.ModelOptions
+	// Given holds, by name, integrations that come before any that are stored.
+	Given map[string]*gatewayv1.Integration
 
 	// jobs holds, for each workspace, a channel with a token for each job in hand.
 	jobs sync.Map
@@ -52,8 +54,8 @@ func (s *Service) begin(ctx context.Context) (_ context.Context, end func(), err
 	return ctx, func() { cancel(); <-tokens }, nil
 }
 
-func guardOf(ctx context.Context) *corev1.Guard {
-	return &corev1.Guard{TrustedHosts: call.Who(ctx).Workspace.GetTrustedDomains()}
+func (s *Service) guardOf(ctx context.Context) *corev1.Guard {
+	return s.Runs.Guard(call.Who(ctx).Workspace.GetTrustedDomains(), "")
 }
 
 func inputsOf(uploads []*gatewayv1.Upload) (files []*corev1.InputFile) {

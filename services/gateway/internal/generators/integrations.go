@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
+	"regexp"
 	"strings"
 
+	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/qamesh/qamesh/libs/address"
@@ -26,6 +28,9 @@ func ownerOf(ctx context.Context, name string) string {
 
 // integration is empty if it is not set up.
 func (s *Service) integration(ctx context.Context, name string) (*gatewayv1.Integration, error) {
+	if given := s.Given[name]; given != nil {
+		return proto.CloneOf(given), nil
+	}
 	kept, err := s.Vault.Get(s.DB.Read(ctx), ownerOf(ctx, name))
 	found := &gatewayv1.Integration{}
 	return found, cmp.Or(err, proto.Unmarshal([]byte(kept[integrationValue]), found))
@@ -42,7 +47,7 @@ func (s *Service) account(ctx context.Context, name string) (*corev1.ServiceAcco
 func (s *Service) trackers(ctx context.Context) (*ticketv1.Accounts, error) {
 	jira, err := s.account(ctx, "jira")
 	linear, another := s.account(ctx, "linear")
-	return &ticketv1.Accounts{Jira: jira, Linear: linear, Guard: guardOf(ctx)}, cmp.Or(err, another)
+	return &ticketv1.Accounts{Jira: jira, Linear: linear, Guard: s.guardOf(ctx)}, cmp.Or(err, another)
 }
 
 func (s *Service) ListIntegrations(ctx context.Context, _ *gatewayv1.ListIntegrationsRequest) (*gatewayv1.ListIntegrationsResponse, error) {
@@ -81,4 +86,14 @@ func (s *Service) DeleteIntegration(ctx context.Context, req *gatewayv1.DeleteIn
 		return nil, call.Found(sql.ErrNoRows, "integration", req.GetName())
 	}
 	return &gatewayv1.DeleteIntegrationResponse{}, s.DB.Write(ctx, func(tx records.Tx) error { return s.Vault.Drop(tx, ownerOf(ctx, req.GetName())) })
+}
+
+var setVariables = regexp.MustCompile(`Try: set (JIRA_URL|LINEAR_API_KEY|FIGMA_TOKEN).*`)
+
+// forAServer rewords an agent's advice, which is for the command line.
+func (s *Service) forAServer(err error) error {
+	if refusal := status.Convert(err); !s.Runs.Local && setVariables.MatchString(refusal.Message()) {
+		return status.Error(refusal.Code(), setVariables.ReplaceAllString(refusal.Message(), "Try: have an admin set it up, in the portal's Settings under Integrations"))
+	}
+	return err
 }

@@ -5,9 +5,11 @@ import (
 	"fmt"
 	"net/url"
 	"slices"
+	"strings"
 
 	"github.com/a-h/templ"
 
+	"github.com/qamesh/qamesh/libs/api"
 	"github.com/qamesh/qamesh/libs/chart"
 	"github.com/qamesh/qamesh/libs/flow"
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
@@ -15,7 +17,6 @@ import (
 	"github.com/qamesh/qamesh/libs/outcome"
 	"github.com/qamesh/qamesh/libs/scenario"
 	"github.com/qamesh/qamesh/services/gateway/internal/portal/kit"
-	"github.com/qamesh/qamesh/services/gateway/internal/runs"
 )
 
 func diagnosisRoutes(r router) {
@@ -44,15 +45,6 @@ type diagnosis struct {
 	tab   string
 }
 
-// urgency orders what is most worth looking at first.
-func urgency(r *gatewayv1.Result) int {
-	rank := slices.Index([]corev1.Status{failed, errored, running, awaiting, queued, passed, skipped}, r.GetStatus())
-	if r.GetQuarantined() && rank < 2 {
-		return 4
-	}
-	return rank
-}
-
 func showRun(v *visit) (templ.Component, error) {
 	got, err := v.api.GetExecution(v.ctx, &gatewayv1.GetExecutionRequest{Id: v.id()})
 	if err != nil {
@@ -60,14 +52,14 @@ func showRun(v *visit) (templ.Component, error) {
 	}
 	d, q := &diagnosis{visit: v, run: got.GetExecution()}, v.query()
 	flows := d.run.GetResults()
-	slices.SortStableFunc(flows, func(a, b *gatewayv1.Result) int { return urgency(a) - urgency(b) })
+	api.ByUrgency(flows)
 	if d.result, err = v.result(flows[max(0, slices.IndexFunc(flows, func(r *gatewayv1.Result) bool { return r.GetId() == q.Get("flow") }))].GetId()); err != nil {
 		return nil, err
 	}
 	if n := int(number(q.Get("attempt"))); n > 0 && n <= len(d.result.GetAttempts()) {
 		d.attempt = d.result.GetAttempts()[n-1]
 	} else if len(d.result.GetRunningSteps()) == 0 {
-		d.attempt = runs.LastAttempt(d.result)
+		d.attempt = api.LastAttempt(d.result)
 	}
 	d.steps, d.tab = stepsOf(d.result, d.attempt), cmp.Or(q.Get("tab"), "step")
 	d.open = d.opening(q.Get("step"))
@@ -85,17 +77,18 @@ func (v *visit) result(id string) (*gatewayv1.Result, error) {
 // stepsOf takes an attempt that is nil if it has not ended.
 func stepsOf(result *gatewayv1.Result, attempt *corev1.Attempt) (steps []*corev1.StepResult) {
 	f, ran, missing := result.GetFlow(), map[uint32]*corev1.StepResult{}, skipped
-	all := slices.Concat(attempt.GetSteps(), []*corev1.StepResult{attempt.GetBefore(), attempt.GetSuccessCriteria(), attempt.GetAfter()})
+	all := api.StepsRun(attempt)
 	if attempt == nil {
 		all, missing = result.GetRunningSteps(), cmp.Or(map[corev1.Status]corev1.Status{running: running}[result.GetStatus()], queued)
 	}
 	for _, step := range all {
-		if step != nil {
-			ran[step.GetIndex()] = step
-		}
+		ran[step.GetIndex()] = step
 	}
 	add := func(index uint32, text string) {
 		step := cmp.Or(ran[index], &corev1.StepResult{Index: index, Text: text, Outcome: &corev1.Outcome{Status: missing}})
+		if len(step.GetSteps()) > 0 && (index == 0 || index == flow.AfterIndex(f)) {
+			step.Text = text
+		}
 		if steps = append(steps, step); missing == running && (ran[index] == nil || !outcome.Passed(step.GetOutcome()) && !step.GetSoft()) {
 			missing = queued
 		}
@@ -117,14 +110,10 @@ func stepsOf(result *gatewayv1.Result, attempt *corev1.Attempt) (steps []*corev1
 
 func statusOf(step *corev1.StepResult) corev1.Status { return step.GetOutcome().GetStatus() }
 
-func wentWrong(step *corev1.StepResult) bool {
-	return statusOf(step) == failed || statusOf(step) == errored
-}
-
 // opening is the step that was asked for; else the first to go wrong, or to have findings; else the last that ran.
 func (d *diagnosis) opening(asked string) int {
 	for _, wanted := range []func(*corev1.StepResult) bool{
-		func(s *corev1.StepResult) bool { return fmt.Sprint(s.GetIndex()) == asked }, wentWrong, func(s *corev1.StepResult) bool { return len(s.GetFindings()) > 0 },
+		func(s *corev1.StepResult) bool { return fmt.Sprint(s.GetIndex()) == asked }, api.WentWrong, func(s *corev1.StepResult) bool { return len(s.GetFindings()) > 0 },
 	} {
 		if at := slices.IndexFunc(d.steps, wanted); at >= 0 {
 			return at
@@ -210,11 +199,16 @@ func siftFlows(list *kit.List[*gatewayv1.Result], all []*gatewayv1.Result) error
 	})
 }
 
-// again starts the same once more. Variables are not on record, so it leaves those out.
-func (d *diagnosis) again() (act kit.Act, ok bool) {
+// again starts the same once more or, if not all of that is on record, leads to the form.
+func (d *diagnosis) again() templ.Component {
 	e := d.run
 	what := cmp.Or(when(e.GetPlanId() != "", "plan_id="+e.GetPlanId()), when(e.GetSuiteId() != "", "suite_id="+e.GetSuiteId()), when(e.GetTestCaseId() != "", "test_case_id="+e.GetTestCaseId()))
+	if what == "" {
+		return templ.NopComponent
+	} else if field, id, _ := strings.Cut(what, "="); e.GetHasOverrides() || e.GetBranch()+e.GetPullRequest() != "" {
+		return kit.Button(kit.Link{Text: "Set up a new run", Href: d.at("runs/new", field, id)}, false)
+	}
 	return kit.Act{Text: "Run again", To: d.at("runs/new"), Values: map[string]string{
 		"what": what, "environment_id": e.GetEnvironmentId(), "base_url": e.GetBaseUrl(), "browser": e.GetBrowser(), "device": e.GetDevice(),
-	}}, what != ""
+	}}.Button()
 }

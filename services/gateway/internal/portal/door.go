@@ -10,6 +10,7 @@ import (
 	"github.com/a-h/templ"
 	"google.golang.org/grpc/codes"
 
+	"github.com/qamesh/qamesh/libs/api"
 	gatewayv1 "github.com/qamesh/qamesh/libs/gen/qamesh/gateway/v1"
 	"github.com/qamesh/qamesh/services/gateway/internal/accounts"
 	"github.com/qamesh/qamesh/services/gateway/internal/portal/kit"
@@ -59,8 +60,8 @@ func (p *Portal) ShowLink(w http.ResponseWriter, r *http.Request, token string, 
 }
 
 func (v *visit) workspaces() ([]*gatewayv1.Workspace, error) {
-	return everything(0, func(token string) ([]*gatewayv1.Workspace, string, error) {
-		got, err := v.api.ListWorkspaces(v.ctx, &gatewayv1.ListWorkspacesRequest{PageSize: largestPage, PageToken: token})
+	return api.Everything(0, func(token string) ([]*gatewayv1.Workspace, string, error) {
+		got, err := v.api.ListWorkspaces(v.ctx, &gatewayv1.ListWorkspacesRequest{PageSize: api.LargestPage, PageToken: token})
 		return got.GetWorkspaces(), got.GetNextPageToken(), err
 	})
 }

@@ -12,9 +12,11 @@ import templruntime "github.com/a-h/templ/runtime"
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	gatewayv1 "github.com/qamesh/qamesh/libs/gen/qamesh/gateway/v1"
+	"github.com/qamesh/qamesh/services/gateway/internal/call"
 	"github.com/qamesh/qamesh/services/gateway/internal/portal/kit"
 )
 
@@ -51,20 +53,21 @@ const password = gatewayv1.ParameterType_PARAMETER_TYPE_PASSWORD
 var parameterTypes = []kit.Option{{Value: "0", Label: "Auto"}, {Value: "1", Label: "Text"}, {Value: "2", Label: "Number"}, {Value: "3", Label: "True or false"}, {Value: "4", Label: "URL"}, {Value: "5", Label: "Password"}}
 
 func readParameters(v *visit, e *gatewayv1.Environment) error {
-	old := map[string]string{}
+	old := map[string]*gatewayv1.Parameter{}
 	for _, p := range e.GetParameters() {
-		old[p.GetName()] = p.GetValue()
+		old[p.GetName()] = p
 	}
 	e.Parameters = nil
 	for i, name := range v.form.Values["parameters"] {
 		p := &gatewayv1.Parameter{Name: strings.TrimSpace(name), Type: gatewayv1.ParameterType(number(v.form.At("parameters.type", i))), Value: v.form.At("parameters.value", i)}
-		if was := old[p.GetName()]; p.GetValue() == kit.OneLine(was) {
-			p.Value = was
+		if was := old[p.GetName()]; was.GetType() == password && p.GetType() != password && p.GetValue() == "" {
+			return call.Invalid(fmt.Sprintf("parameters.value[%d]", i), "a password is not shown again, so give a value with the new type")
+		} else if p.GetValue() == kit.OneLine(was.GetValue()) {
+			p.Value = was.GetValue()
 		}
-		if p.GetName()+p.GetValue() != "" {
-			e.Parameters = append(e.Parameters, p)
-		}
+		e.Parameters = append(e.Parameters, p)
 	}
+	e.Parameters = slices.DeleteFunc(e.Parameters, func(p *gatewayv1.Parameter) bool { return p.GetName()+p.GetValue() == "" })
 	return nil
 }
 
@@ -122,7 +125,7 @@ func environmentForm(_ *visit, e *gatewayv1.Environment, fields kit.Fields) temp
 		var templ_7745c5c3_Var2 string
 		templ_7745c5c3_Var2, templ_7745c5c3_Err = templ.JoinStringErrs("${NAME}")
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `environments.templ`, Line: 78, Col: 39}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `environments.templ`, Line: 81, Col: 39}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var2))
 		if templ_7745c5c3_Err != nil {
@@ -186,7 +189,7 @@ func parameterRow(p *gatewayv1.Parameter) templ.Component {
 		var templ_7745c5c3_Var4 string
 		templ_7745c5c3_Var4, templ_7745c5c3_Err = templruntime.NewAttributeExpression(int(password)).Resolve(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `environments.templ`, Line: 88, Col: 46}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `environments.templ`, Line: 91, Col: 46}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var4)
 		if templ_7745c5c3_Err != nil {
@@ -199,7 +202,7 @@ func parameterRow(p *gatewayv1.Parameter) templ.Component {
 		var templ_7745c5c3_Var5 string
 		templ_7745c5c3_Var5, templ_7745c5c3_Err = templruntime.NewAttributeExpression(p.GetName()).Resolve(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `environments.templ`, Line: 89, Col: 46}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `environments.templ`, Line: 92, Col: 46}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var5)
 		if templ_7745c5c3_Err != nil {
@@ -220,7 +223,7 @@ func parameterRow(p *gatewayv1.Parameter) templ.Component {
 		var templ_7745c5c3_Var6 string
 		templ_7745c5c3_Var6, templ_7745c5c3_Err = templruntime.NewAttributeExpression(cmp.Or(when(p.GetType() == password, "password"), "text")).Resolve(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `environments.templ`, Line: 93, Col: 67}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `environments.templ`, Line: 96, Col: 67}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var6)
 		if templ_7745c5c3_Err != nil {
@@ -233,7 +236,7 @@ func parameterRow(p *gatewayv1.Parameter) templ.Component {
 		var templ_7745c5c3_Var7 string
 		templ_7745c5c3_Var7, templ_7745c5c3_Err = templruntime.NewAttributeExpression(p.GetValue()).Resolve(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `environments.templ`, Line: 94, Col: 23}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `environments.templ`, Line: 97, Col: 23}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var7)
 		if templ_7745c5c3_Err != nil {
@@ -246,7 +249,7 @@ func parameterRow(p *gatewayv1.Parameter) templ.Component {
 		var templ_7745c5c3_Var8 string
 		templ_7745c5c3_Var8, templ_7745c5c3_Err = templruntime.NewAttributeExpression(cmp.Or(when(p.GetType() == password, "Unchanged"), "Value")).Resolve(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `environments.templ`, Line: 96, Col: 76}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `environments.templ`, Line: 99, Col: 76}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var8)
 		if templ_7745c5c3_Err != nil {
@@ -259,7 +262,7 @@ func parameterRow(p *gatewayv1.Parameter) templ.Component {
 		var templ_7745c5c3_Var9 string
 		templ_7745c5c3_Var9, templ_7745c5c3_Err = templruntime.NewAttributeExpression("Remove parameter " + p.GetName()).Resolve(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `environments.templ`, Line: 100, Col: 100}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `environments.templ`, Line: 103, Col: 100}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var9)
 		if templ_7745c5c3_Err != nil {

@@ -1,6 +1,7 @@
 package portal
 
 import (
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -45,6 +46,7 @@ var sources = []source{
 	}},
 	{gatewayv1.SourceKind_SOURCE_KIND_OPENAPI, "API spec", "Each operation of a Swagger or OpenAPI document gets a valid request, and several that must be refused. The tests write and delete data.", kit.Fields{
 		{Name: "text", Label: "Address of the document"}, {Name: "files", Label: "Or the document", Many: true, Hint: "JSON or YAML, with any files beside it that it refers to."},
+		{Name: "files", Label: "Or its folder", Folder: true, Scope: "folder", Hint: "For a document that refers to files in other folders."},
 	}},
 	{gatewayv1.SourceKind_SOURCE_KIND_VIDEO, "Recording", "The steps are read from the pictures, so look them over.", kit.Fields{
 		{Name: "files", Label: "Screen recording", Required: true, Hint: "MP4, WebM or MOV, up to 64 MiB."},
@@ -91,7 +93,11 @@ func generate(v *visit) (reply, error) {
 		var got *gatewayv1.StreamGenerationResponse
 		if got, err = stream.Recv(); got.GetAnswer() != nil {
 			_, _ = stream.Recv() // The call is recorded once it has ended.
-			return reply{show: v.proposals(got.GetAnswer())}, nil
+			answer := got.GetAnswer()
+			if files := req.GetFiles(); files != nil && len(answer.GetTestCases()) > 1 {
+				answer.Path = strings.TrimSuffix(path.Base(files[0].GetName()), path.Ext(files[0].GetName())) + ".yaml"
+			}
+			return reply{show: v.proposals(answer)}, nil
 		} else if err == nil {
 			v.progress(got.GetProgress())
 		}

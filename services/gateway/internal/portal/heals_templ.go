@@ -14,6 +14,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/qamesh/qamesh/libs/api"
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 	gatewayv1 "github.com/qamesh/qamesh/libs/gen/qamesh/gateway/v1"
 	"github.com/qamesh/qamesh/libs/memory"
@@ -35,8 +36,8 @@ func listHeals(v *visit) (templ.Component, error) {
 		Filters: []kit.Filter{choose("state", "To review", "approved", "rejected", "discarded", "undone", "all"), {Name: "branch", Label: "Branch"}, {Name: "device", Label: "Device"}},
 		Empty:   kit.Empty("heal", "No heals to review", "When an element is renamed or moved, qamesh finds it again and asks here whether it was right.", kit.Link{Text: "Show all heals", Href: v.at("heals", "state", "all")}),
 	}
-	all, err := everything(0, func(token string) ([]*gatewayv1.Heal, string, error) {
-		got, err := v.api.ListHeals(v.ctx, &gatewayv1.ListHealsRequest{PageSize: largestPage, PageToken: token, Branch: list.Get("branch"), Device: list.Get("device")})
+	all, err := api.Everything(0, func(token string) ([]*gatewayv1.Heal, string, error) {
+		got, err := v.api.ListHeals(v.ctx, &gatewayv1.ListHealsRequest{PageSize: api.LargestPage, PageToken: token, Branch: list.Get("branch"), Device: list.Get("device")})
 		return got.GetHeals(), got.GetNextPageToken(), err
 	})
 	return v.page(head{title: "Heals"}, list.Show()), cmp.Or(err, list.Sift(all, func(each *gatewayv1.Heal) (string, bool) {
@@ -92,7 +93,7 @@ func (v *visit) healCard(each *gatewayv1.Heal) templ.Component {
 		var templ_7745c5c3_Var2 string
 		templ_7745c5c3_Var2, templ_7745c5c3_Err = templ.JoinStringErrs(each.GetKey().GetFlow())
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `heals.templ`, Line: 66, Col: 33}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `heals.templ`, Line: 67, Col: 33}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var2))
 		if templ_7745c5c3_Err != nil {
@@ -105,7 +106,7 @@ func (v *visit) healCard(each *gatewayv1.Heal) templ.Component {
 		var templ_7745c5c3_Var3 string
 		templ_7745c5c3_Var3, templ_7745c5c3_Err = templ.JoinStringErrs(each.GetKey().GetStep())
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `heals.templ`, Line: 66, Col: 62}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `heals.templ`, Line: 67, Col: 62}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var3))
 		if templ_7745c5c3_Err != nil {
@@ -118,7 +119,7 @@ func (v *visit) healCard(each *gatewayv1.Heal) templ.Component {
 		var templ_7745c5c3_Var4 string
 		templ_7745c5c3_Var4, templ_7745c5c3_Err = templ.JoinStringErrs(joined(cmp.Or(healStates[h.GetState()], kit.Capital(kit.Word(h.GetState()))), fmt.Sprintf("%.0f%% sure", 100*h.GetConfidence()), sentence(h.GetDoubt())))
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `heals.templ`, Line: 67, Col: 165}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `heals.templ`, Line: 68, Col: 165}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var4))
 		if templ_7745c5c3_Err != nil {

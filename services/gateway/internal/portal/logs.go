@@ -14,6 +14,7 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
+	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 	gatewayv1 "github.com/qamesh/qamesh/libs/gen/qamesh/gateway/v1"
 	"github.com/qamesh/qamesh/services/gateway/internal/portal/kit"
 )
@@ -132,4 +133,12 @@ func (d *diagnosis) console() templ.Component {
 		},
 	}
 	return cmp.Or(d.unkept(err), list.Show())
+}
+
+func messageOf(answer *corev1.HttpAnswer) *gatewayv1.HTTPMessage {
+	m := &gatewayv1.HTTPMessage{Body: answer.GetBody()}
+	for _, header := range answer.GetHeaders() {
+		m.Headers = append(m.Headers, &gatewayv1.HTTPHeader{Name: header.GetName(), Value: header.GetValue()})
+	}
+	return m
 }

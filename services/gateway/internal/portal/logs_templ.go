@@ -244,11 +244,11 @@ func (d *diagnosis) exchange(got *gatewayv1.GetResultRequestDetailResponse) temp
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = httpMessage("Response", got.GetResponse()).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = httpMessage("Response", got.GetResponse(), "").Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = httpMessage("Request", got.GetRequest()).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = httpMessage("Request", got.GetRequest(), "").Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -256,7 +256,7 @@ func (d *diagnosis) exchange(got *gatewayv1.GetResultRequestDetailResponse) temp
 	})
 }
 
-func httpMessage(title string, m *gatewayv1.HTTPMessage) templ.Component {
+func httpMessage(title string, m *gatewayv1.HTTPMessage, unread string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -322,7 +322,7 @@ func httpMessage(title string, m *gatewayv1.HTTPMessage) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		}
-		if note := cmp.Or(when(m.GetBinary(), "The body is not text. The HAR has it."), when(m.GetCut(), "This is the first 64 KiB. The HAR has it all."), when(m.GetBody() == "", "There is no body.")); note != "" {
+		if note := cmp.Or(unread, when(m.GetBinary(), "The body is not text. The HAR has it."), when(m.GetCut(), "This is the first 64 KiB. The HAR has it all."), when(m.GetBody() == "", "There is no body.")); note != "" {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 21, "<small>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

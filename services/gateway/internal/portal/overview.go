@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"net"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -13,6 +12,7 @@ import (
 	"github.com/a-h/templ"
 
 	"github.com/qamesh/qamesh/libs/address"
+	"github.com/qamesh/qamesh/libs/api"
 	"github.com/qamesh/qamesh/libs/chart"
 	clusterv1 "github.com/qamesh/qamesh/libs/gen/qamesh/cluster/v1"
 	gatewayv1 "github.com/qamesh/qamesh/libs/gen/qamesh/gateway/v1"
@@ -98,21 +98,18 @@ func startFirst(v *visit) (reply, error) {
 		return reply{}, call.Invalid("text", "give a few words")
 	}
 	u, _ := url.Parse(page) // It has been checked.
-	origin := u.Scheme + "://" + u.Host
+	origin, opening := scenario.Opening(page)
 	if host := net.JoinHostPort(u.Hostname(), address.Port(u)); v.form.Get("trust") != "" && !slices.Contains(v.workspace.GetTrustedDomains(), host) {
 		v.workspace.TrustedDomains = append(v.workspace.TrustedDomains, host)
 		if _, err := v.api.UpdateWorkspace(v.ctx, &gatewayv1.UpdateWorkspaceRequest{Workspace: v.workspace}); err != nil {
 			return reply{}, err
 		}
 	}
-	u.Scheme, u.Host, u.Path = "", "", cmp.Or(u.Path, "/")
-	c, err := store(v, &gatewayv1.TestCase{Name: "My first test", BaseUrl: origin, Steps: []*gatewayv1.Step{
-		{Text: "Navigate to " + cmp.Or(when(plainPath.MatchString(u.String()), u.String()), scenario.Quote(u.String()))}, {Text: "Verify " + scenario.Quote(text) + " is shown"},
+	c, err := api.Save(v.ctx, v.api, &gatewayv1.TestCase{Name: "My first test", BaseUrl: origin, Steps: []*gatewayv1.Step{
+		{Text: opening}, {Text: "Verify " + scenario.Quote(text) + " is shown"},
 	}})
 	if err != nil {
 		return reply{}, err
 	}
 	return v.start(&gatewayv1.CreateExecutionRequest{TestCaseId: c.GetId()})
 }
-
-var plainPath = regexp.MustCompile(`^[\w/-]+$`)

@@ -15,6 +15,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/qamesh/qamesh/libs/api"
 	gatewayv1 "github.com/qamesh/qamesh/libs/gen/qamesh/gateway/v1"
 	"github.com/qamesh/qamesh/services/gateway/internal/portal/kit"
 )
@@ -58,8 +59,8 @@ func passwordLink(link string) templ.Component {
 
 func listMembers(v *visit) (templ.Component, error) {
 	type member = *gatewayv1.Member
-	all, err := everything(0, func(token string) ([]member, string, error) {
-		got, err := v.api.ListMembers(v.ctx, &gatewayv1.ListMembersRequest{PageSize: largestPage, PageToken: token})
+	all, err := api.Everything(0, func(token string) ([]member, string, error) {
+		got, err := v.api.ListMembers(v.ctx, &gatewayv1.ListMembersRequest{PageSize: api.LargestPage, PageToken: token})
 		return got.GetMembers(), got.GetNextPageToken(), err
 	})
 	list := &kit.List[member]{Query: v.query(), Noun: "members", Filters: []kit.Filter{roleFilter}, Empty: kit.Empty("person", "No members", "Only the server's administrators can use this workspace."), Columns: []kit.Column[member]{
@@ -134,7 +135,7 @@ func (v *visit) memberTools(m *gatewayv1.Member) templ.Component {
 			var templ_7745c5c3_Var3 string
 			templ_7745c5c3_Var3, templ_7745c5c3_Err = templ.JoinStringErrs(kit.Capital(kit.Word(m.GetRole())))
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `people.templ`, Line: 81, Col: 38}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `people.templ`, Line: 82, Col: 38}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var3))
 			if templ_7745c5c3_Err != nil {
@@ -159,8 +160,8 @@ func invite(v *visit) (reply, error) {
 
 func listKeys(v *visit) (templ.Component, error) {
 	type key = *gatewayv1.APIKey
-	all, err := everything(0, func(token string) ([]key, string, error) {
-		got, err := v.api.ListAPIKeys(v.ctx, &gatewayv1.ListAPIKeysRequest{PageSize: largestPage, PageToken: token})
+	all, err := api.Everything(0, func(token string) ([]key, string, error) {
+		got, err := v.api.ListAPIKeys(v.ctx, &gatewayv1.ListAPIKeysRequest{PageSize: api.LargestPage, PageToken: token})
 		return got.GetApiKeys(), got.GetNextPageToken(), err
 	})
 	list := &kit.List[key]{Query: v.query(), Noun: "keys", Filters: []kit.Filter{roleFilter}, Empty: kit.Empty("key", "No keys yet", "A key lets CI, the command line or another service use this workspace."), Columns: []kit.Column[key]{

@@ -7,6 +7,8 @@ import (
 
 	"google.golang.org/grpc/status"
 
+	"github.com/qamesh/qamesh/libs/flow"
+	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 	gatewayv1 "github.com/qamesh/qamesh/libs/gen/qamesh/gateway/v1"
 	"github.com/qamesh/qamesh/services/gateway/internal/portal/kit"
 )
@@ -37,15 +39,39 @@ func check(v *visit) (reply, error) {
 		}
 	}
 	got, err := v.api.CheckSteps(v.ctx, req)
+	rows, fault := readRows(v.form.Get("rows"))
+	known := columnsOf(rows)
 	for i, each := range got.GetReadings() {
-		*places[i] = readingOf(each, got.GetHasModel())
+		*places[i], known = readingOf(each, got.GetHasModel()), append(known, each.GetDefines()...)
+		// A group's variables may be those of the test that uses it.
+		for _, name := range flow.Variables(req.GetSteps()[i].GetText()) {
+			if v.form.Has("variables") && each.GetUnderstood() && !slices.Contains(known, name) && !v.gives(name) {
+				places[i].Class, places[i].Lines = "warn", append(places[i].Lines, []string{"Nothing here gives ${" + name + "} a value. Add it under Variables and data, or to an environment."})
+			}
+		}
 	}
-	if rows, fault := readRows(v.form.Get("rows")); fault != nil {
+	if fault != nil {
 		answer.show = kit.Note("bad problem", complaint(status.Convert(fault)).Message)
 	} else if rows != nil {
 		answer.show = preview(rows)
 	}
 	return answer, err
+}
+
+// gives is true if the test's variables, its data profile or any environment has a name.
+func (v *visit) gives(name string) bool {
+	own, _ := kit.ReadPairs(v.form.Get("variables")) // Saving says what is wrong with them.
+	if slices.ContainsFunc(own, func(pair *corev1.FlowVariable) bool { return pair.GetName() == name }) {
+		return true
+	}
+	for _, e := range every[*gatewayv1.Environment](v) {
+		if slices.ContainsFunc(e.GetParameters(), func(p *gatewayv1.Parameter) bool { return p.GetName() == name }) {
+			return true
+		}
+	}
+	return v.form.Get("data_profile_id") != "" && slices.ContainsFunc(every[*gatewayv1.DataProfile](v), func(p *gatewayv1.DataProfile) bool {
+		return p.GetId() == v.form.Get("data_profile_id") && slices.Contains(columnsOf(p.GetRows()), name)
+	})
 }
 
 func readingOf(r *gatewayv1.StepReading, hasModel bool) reading {

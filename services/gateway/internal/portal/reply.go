@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"net/http"
 	"net/url"
+	"regexp"
 	"strings"
 	"time"
 
@@ -26,6 +27,11 @@ type reply struct {
 	Message string `json:"message,omitempty"`
 	Field   string `json:"field,omitempty"`
 	Notice  string `json:"notice,omitempty"`
+	// Question is to be asked. If the answer is Verb, the form is sent again with "confirmed".
+	Question string `json:"question,omitempty"`
+	Verb     string `json:"verb,omitempty"`
+	// Revision is the one that a form which stays open now stands on.
+	Revision uint32 `json:"revision,omitempty"`
 	// Location is where to go. Without it, Done has the page's parts brought up to date.
 	Location string `json:"location,omitempty"`
 	Done     bool   `json:"done,omitempty"`
@@ -39,6 +45,8 @@ type reply struct {
 }
 
 func done(notice string) reply { return reply{Done: true, Notice: notice} }
+
+func (v *visit) confirmed() bool { return v.form.Get("confirmed") != "" }
 
 func (v *visit) send(r reply) {
 	_ = json.NewEncoder(v.w).Encode(r) // The caller may have gone.
@@ -83,13 +91,22 @@ func (p *Portal) doing(do action) http.HandlerFunc {
 
 // plainer rewords what the API says in terms of its fields, or a flow in those of the command line.
 var plainer = strings.NewReplacer(
-	"value is required", "this is required", "the caller's is", "yours is", "the caller is no member", "you are not a member",
+	"the test case ", "the test ", "no test case ", "no test ", "value is required", "this is required", "the caller's is", "yours is", "the caller is no member", "you are not a member",
 	"base_url, or an environment_id", "a base URL, or choose an environment", "set base_url in the flow, or pass ", "give the test ", "set explore to 0", "set the pages to explore to 0",
 	"if the change is meant, run with --update-baselines", "if the change is meant, accept it as the baseline", "raise --timeout", "raise the timeout", "run: qamesh heals approve", "approve the heal",
 )
 
+var (
+	idInBrackets = regexp.MustCompile(` \([0-9a-f-]{36}\)`)
+	plainWord    = regexp.MustCompile(`^[a-z]+([ ,]|: )`)
+)
+
+// sentence leaves the case of a file's name alone.
 func sentence(text string) string {
-	if text = kit.Capital(plainer.Replace(strings.TrimSpace(text))); text == "" || strings.ContainsAny(text[len(text)-1:], ".?") || strings.Contains(text, "\n") {
+	if text = idInBrackets.ReplaceAllString(plainer.Replace(strings.TrimSpace(text)), ""); plainWord.MatchString(text) {
+		text = kit.Capital(text)
+	}
+	if text == "" || strings.ContainsAny(text[len(text)-1:], ".?") || strings.Contains(text, "\n") {
 		return text
 	}
 	return text + "."

@@ -16,14 +16,15 @@ import (
 
 	udiff "github.com/aymanbagabas/go-udiff"
 
+	"github.com/qamesh/qamesh/libs/api"
 	"github.com/qamesh/qamesh/libs/flowfile"
 	gatewayv1 "github.com/qamesh/qamesh/libs/gen/qamesh/gateway/v1"
 	"github.com/qamesh/qamesh/services/gateway/internal/portal/kit"
 )
 
 func listRevisions(v *visit) (templ.Component, error) {
-	all, err := everything(mostKept, func(token string) ([]*gatewayv1.TestCase, string, error) {
-		got, err := v.api.ListTestCaseRevisions(v.ctx, &gatewayv1.ListTestCaseRevisionsRequest{Id: v.id(), PageSize: largestPage, PageToken: token})
+	all, err := api.Everything(mostKept, func(token string) ([]*gatewayv1.TestCase, string, error) {
+		got, err := v.api.ListTestCaseRevisions(v.ctx, &gatewayv1.ListTestCaseRevisionsRequest{Id: v.id(), PageSize: api.LargestPage, PageToken: token})
 		return got.GetTestCases(), got.GetNextPageToken(), err
 	})
 	if len(all) == 0 {
@@ -66,7 +67,7 @@ func restore(v *visit) (reply, error) {
 	c, err := fetch[*gatewayv1.TestCase](v, v.id(), number(v.form.Get("from")))
 	if err == nil {
 		c.Revision = number(v.form.Get("revision"))
-		_, err = store(v, c)
+		_, err = api.Save(v.ctx, v.api, c)
 	}
 	return reply{Location: v.at("tests/" + v.id()), Notice: "Restored, as a new revision."}, err
 }
@@ -95,7 +96,7 @@ func (v *visit) revision(c, latest *gatewayv1.TestCase, hunks []*udiff.Hunk) tem
 		var templ_7745c5c3_Var2 string
 		templ_7745c5c3_Var2, templ_7745c5c3_Err = templ.JoinStringErrs(c.GetRevision())
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `revisions.templ`, Line: 69, Col: 34}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `revisions.templ`, Line: 70, Col: 34}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var2))
 		if templ_7745c5c3_Err != nil {
@@ -108,7 +109,7 @@ func (v *visit) revision(c, latest *gatewayv1.TestCase, hunks []*udiff.Hunk) tem
 		var templ_7745c5c3_Var3 string
 		templ_7745c5c3_Var3, templ_7745c5c3_Err = templ.JoinStringErrs(c.GetUpdatedBy())
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `revisions.templ`, Line: 71, Col: 26}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `revisions.templ`, Line: 72, Col: 26}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var3))
 		if templ_7745c5c3_Err != nil {
@@ -156,7 +157,7 @@ func (v *visit) revision(c, latest *gatewayv1.TestCase, hunks []*udiff.Hunk) tem
 					var templ_7745c5c3_Var4 string
 					templ_7745c5c3_Var4, templ_7745c5c3_Err = templ.JoinStringErrs("+ " + line.Content)
 					if templ_7745c5c3_Err != nil {
-						return templ.Error{Err: templ_7745c5c3_Err, FileName: `revisions.templ`, Line: 86, Col: 33}
+						return templ.Error{Err: templ_7745c5c3_Err, FileName: `revisions.templ`, Line: 87, Col: 33}
 					}
 					_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var4))
 					if templ_7745c5c3_Err != nil {
@@ -174,7 +175,7 @@ func (v *visit) revision(c, latest *gatewayv1.TestCase, hunks []*udiff.Hunk) tem
 					var templ_7745c5c3_Var5 string
 					templ_7745c5c3_Var5, templ_7745c5c3_Err = templ.JoinStringErrs("− " + line.Content)
 					if templ_7745c5c3_Err != nil {
-						return templ.Error{Err: templ_7745c5c3_Err, FileName: `revisions.templ`, Line: 88, Col: 35}
+						return templ.Error{Err: templ_7745c5c3_Err, FileName: `revisions.templ`, Line: 89, Col: 35}
 					}
 					_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var5))
 					if templ_7745c5c3_Err != nil {
@@ -192,7 +193,7 @@ func (v *visit) revision(c, latest *gatewayv1.TestCase, hunks []*udiff.Hunk) tem
 					var templ_7745c5c3_Var6 string
 					templ_7745c5c3_Var6, templ_7745c5c3_Err = templ.JoinStringErrs("  " + line.Content)
 					if templ_7745c5c3_Err != nil {
-						return templ.Error{Err: templ_7745c5c3_Err, FileName: `revisions.templ`, Line: 90, Col: 34}
+						return templ.Error{Err: templ_7745c5c3_Err, FileName: `revisions.templ`, Line: 91, Col: 34}
 					}
 					_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var6))
 					if templ_7745c5c3_Err != nil {

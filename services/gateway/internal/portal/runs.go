@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -68,7 +67,7 @@ func (v *visit) runColumns() []kit.Column[*gatewayv1.Execution] {
 	return []kit.Column[run]{
 		{Title: "Status", Class: "tight", Cell: func(e run) templ.Component { return kit.Badge(e.GetStatus()) }},
 		{Title: "Run", Cell: func(e run) templ.Component {
-			return kit.Named(e.GetName(), v.at("runs/"+e.GetId()), joined(when(e.GetCounts().GetTotal() > 1, tally(e.GetCounts())), namesOf[*gatewayv1.Environment](v, e.GetEnvironmentId()), e.GetDevice(), e.GetBranch()))
+			return kit.Named(e.GetName(), v.at("runs/"+e.GetId()), joined(when(e.GetCancelled(), "Cancelled"), when(e.GetCounts().GetTotal() > 1, tally(e.GetCounts())), namesOf[*gatewayv1.Environment](v, e.GetEnvironmentId()), e.GetDevice(), e.GetBranch()))
 		}},
 		{Title: "Started", Class: "tight", Cell: func(e run) templ.Component { return kit.When(e.GetCreateTime()) }},
 		{Title: "Took", Class: "tight", Minor: true, Cell: func(e run) templ.Component { return kit.Text(took(e)) }},
@@ -76,9 +75,7 @@ func (v *visit) runColumns() []kit.Column[*gatewayv1.Execution] {
 	}
 }
 
-var keyID = regexp.MustCompile(` \([0-9a-f-]{36}\)$`)
-
-func actor(name string) string { return keyID.ReplaceAllString(name, "") }
+func actor(name string) string { return idInBrackets.ReplaceAllString(name, "") }
 
 func (v *visit) loadRuns(list *kit.List[*gatewayv1.Execution], only corev1.Status) error {
 	got, err := v.api.ListExecutions(v.ctx, &gatewayv1.ListExecutionsRequest{
@@ -96,7 +93,7 @@ func listRuns(v *visit) (templ.Component, error) {
 		{Name: "suite_id", Label: "One suite", Hidden: true}, {Name: "plan_id", Label: "One plan", Hidden: true}, {Name: "schedule_id", Label: "One schedule", Hidden: true},
 	}, Empty: kit.Empty("play", "No runs yet", "Runs from here, from schedules and from CI all show up in this list.", create...)}
 	err := v.loadRuns(list, kit.StatusOf(list.Get("status")))
-	return v.page(head{title: "Runs", links: create}, list.Show(), polled()), err
+	return v.page(head{title: "Runs", links: create}, polled(), list.Show()), err
 }
 
 func listApprovals(v *visit) (templ.Component, error) {

@@ -2,15 +2,19 @@ package portal
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/a-h/templ"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
+	"github.com/qamesh/qamesh/libs/api"
 	gatewayv1 "github.com/qamesh/qamesh/libs/gen/qamesh/gateway/v1"
 	"github.com/qamesh/qamesh/services/gateway/internal/portal/kit"
 )
@@ -94,7 +98,7 @@ func (s *shelf[D]) list(v *visit) (_ templ.Component, err error) {
 // open returns a blank one for the id "new".
 func (s *shelf[D]) open(v *visit, revision uint32) (D, error) {
 	if v.id() == "new" {
-		return blank[D](), v.need(cmp.Or(s.role, editor))
+		return api.Blank[D](), v.need(cmp.Or(s.role, editor))
 	}
 	return fetch[D](v, v.id(), revision)
 }
@@ -104,9 +108,9 @@ func (s *shelf[D]) edit(v *visit) (templ.Component, error) {
 	return shelfPage(v, s, d), err
 }
 
-// save starts from the revision that the form was made from, so that the API knows if there is a newer.
+// save starts from the revision that the form was made from, so that the API knows if there is a newer; once that is confirmed, from the newer.
 func (s *shelf[D]) save(v *visit) (reply, error) {
-	old, err := s.open(v, number(v.form.Get("revision")))
+	old, err := s.open(v, number(when(!v.confirmed(), v.form.Get("revision"))))
 	if err != nil {
 		return reply{}, err
 	}
@@ -115,12 +119,18 @@ func (s *shelf[D]) save(v *visit) (reply, error) {
 		err = s.read(v, d)
 	}
 	if err == nil && (old.GetId() == "" || !proto.Equal(d, old)) {
-		d, err = store(v, d)
+		d, err = api.Save(v.ctx, v.api, d)
 	}
 	saved := reply{Location: v.at(s.screen + "/" + d.GetId()), Notice: "Saved."}
-	if err == nil && old.GetId() == "" && s.made != nil {
+	switch runs := v.form.Get("then") == "run"; {
+	case status.Code(err) == codes.Aborted && !v.confirmed():
+		latest, err := s.open(v, 0)
+		return reply{Verb: "Replace theirs", Question: fmt.Sprintf("%s has saved this since you opened it. Replace their version with yours? To see theirs first, open this in another tab.", actor(stampOf(latest).GetUpdatedBy()))}, err
+	case err == nil && old.GetId() == "" && s.made != nil:
 		return reply{show: s.made(v, d)}, nil
-	} else if err != nil || v.form.Get("then") != "run" {
+	case err == nil && old.GetId() != "" && !runs && v.form.Has("steps.kind"):
+		return reply{Done: true, Notice: saved.Notice, Revision: d.GetRevision()}, nil // The writer keeps their place.
+	case err != nil || !runs:
 		return saved, err
 	}
 	req := &gatewayv1.CreateExecutionRequest{EnvironmentId: v.form.Get("run_in")}
@@ -133,8 +143,7 @@ func (s *shelf[D]) save(v *visit) (reply, error) {
 }
 
 func (s *shelf[D]) remove(v *visit) (reply, error) {
-	_, err := invoke[D](v, "Delete%s", map[protoreflect.Name]any{"id": v.id()})
-	return reply{Location: v.at(s.screen), Notice: "Deleted."}, err
+	return reply{Location: v.at(s.screen), Notice: "Deleted."}, api.Delete[D](v.ctx, v.api, v.id())
 }
 
 // number is 0 for a text that is none.

@@ -7,9 +7,9 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
+	"github.com/qamesh/qamesh/libs/api"
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 	"github.com/qamesh/qamesh/services/gateway/internal/portal/kit"
-	"github.com/qamesh/qamesh/services/gateway/internal/runs"
 )
 
 const noShot = "No screenshot was kept."
@@ -44,11 +44,11 @@ func (d *diagnosis) shots() []kit.Shot {
 	}
 	asked := d.query().Get("shot")
 	switch {
-	case before.Source != "" && (asked == "before" || asked == "" && before.Outlines != nil && !wentWrong(step) && d.attempt != nil):
+	case before.Source != "" && (asked == "before" || asked == "" && before.Outlines != nil && !api.WentWrong(step) && d.attempt != nil):
 		return []kit.Shot{before}
-	case !wentWrong(step) && after.Source == "":
+	case !api.WentWrong(step) && after.Source == "":
 		return nil
-	case !wentWrong(step):
+	case !api.WentWrong(step):
 		return []kit.Shot{after}
 	}
 	after.Caption = "This run"
@@ -67,7 +67,7 @@ func (d *diagnosis) lastPassing() kit.Shot {
 		if status.Code(err) != codes.NotFound {
 			d.note(err)
 		}
-		same := slices.DeleteFunc(stepsOf(earlier, runs.LastAttempt(earlier)), func(s *corev1.StepResult) bool { return s.GetText() != d.step().GetText() || s.GetScreenshot() == "" })
+		same := slices.DeleteFunc(stepsOf(earlier, api.LastAttempt(earlier)), func(s *corev1.StepResult) bool { return s.GetText() != d.step().GetText() || s.GetScreenshot() == "" })
 		if len(same) > 0 {
 			step := same[max(0, slices.IndexFunc(same, func(s *corev1.StepResult) bool { return s.GetIndex() == d.step().GetIndex() }))]
 			shot := shotOf("Last passing run", step)

@@ -9,6 +9,7 @@ import (
 	"github.com/a-h/templ"
 
 	"github.com/qamesh/qamesh/libs/address"
+	"github.com/qamesh/qamesh/libs/api"
 	"github.com/qamesh/qamesh/libs/flow"
 	gatewayv1 "github.com/qamesh/qamesh/libs/gen/qamesh/gateway/v1"
 	"github.com/qamesh/qamesh/services/gateway/internal/call"
@@ -119,7 +120,7 @@ func copyTest(v *visit) (reply, error) {
 	if err == nil {
 		// In the same file, its uploads are found where the original's are.
 		c.Id, c.Name = "", fmt.Sprintf("%.190s (copy)", c.GetName())
-		c, err = store(v, c)
+		c, err = api.Save(v.ctx, v.api, c)
 	}
 	return reply{Location: v.at("tests/" + c.GetId()), Notice: "This is the copy."}, err
 }
@@ -133,8 +134,8 @@ func listResults(v *visit) (templ.Component, error) {
 	list.Empty = kit.Empty("play", "It has not run yet", "Each run of this test will be here, also as part of a suite or a plan.", v.offer(editor, kit.Link{Text: "Run it", Href: v.at("runs/new", "test_case_id", c.GetId())})...)
 	list.Columns = append(list.Columns, kit.Minor("Revision", func(r *gatewayv1.Result) string { return fmt.Sprint(r.GetTestCaseRevision()) }),
 		kit.Column[*gatewayv1.Result]{Title: "Ended", Minor: true, Class: "tight", Cell: func(r *gatewayv1.Result) templ.Component { return kit.When(r.GetEndTime()) }})
-	all, unread := everything(mostKept, func(token string) ([]*gatewayv1.Result, string, error) {
-		got, err := v.api.ListResults(v.ctx, &gatewayv1.ListResultsRequest{PageSize: largestPage, PageToken: token, TestCaseId: v.id(), Status: kit.StatusOf(list.Get("status"))})
+	all, unread := api.Everything(mostKept, func(token string) ([]*gatewayv1.Result, string, error) {
+		got, err := v.api.ListResults(v.ctx, &gatewayv1.ListResultsRequest{PageSize: api.LargestPage, PageToken: token, TestCaseId: v.id(), Status: kit.StatusOf(list.Get("status"))})
 		return got.GetResults(), got.GetNextPageToken(), err
 	})
 	return v.page(head{title: c.GetName(), above: kit.Link{Text: "Tests", Href: v.at("tests")}}, testTabs(v, c), list.Show()), cmp.Or(err, unread, siftFlows(list, all))

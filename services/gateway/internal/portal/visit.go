@@ -14,25 +14,12 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/metadata"
 	"google.golang.org/grpc/status"
-	"google.golang.org/protobuf/reflect/protoreflect"
 
+	"github.com/qamesh/qamesh/libs/api"
 	gatewayv1 "github.com/qamesh/qamesh/libs/gen/qamesh/gateway/v1"
 	"github.com/qamesh/qamesh/services/gateway/internal/accounts"
 	"github.com/qamesh/qamesh/services/gateway/internal/portal/kit"
 )
-
-// api has every call.
-type api struct {
-	gatewayv1.WorkspaceServiceClient
-	gatewayv1.TestServiceClient
-	gatewayv1.FileServiceClient
-	gatewayv1.ExecutionServiceClient
-	gatewayv1.EvidenceServiceClient
-	gatewayv1.HealServiceClient
-	gatewayv1.InsightServiceClient
-	gatewayv1.WebhookServiceClient
-	gatewayv1.GenerationServiceClient
-}
 
 // A visit is one request of someone who has signed in.
 type visit struct {
@@ -41,7 +28,7 @@ type visit struct {
 	r *http.Request
 	// ctx has their credentials.
 	ctx   context.Context
-	api   api
+	api   api.Client
 	email string
 	// workspace is nil outside one.
 	workspace *gatewayv1.Workspace
@@ -51,15 +38,12 @@ type visit struct {
 	// failure is the first error of a call that was made while rendering.
 	failure error
 	// definitions holds all those of a kind, once they have been asked for.
-	definitions map[protoreflect.FullName]any
+	definitions map[string]any
 }
 
 func (p *Portal) visit(w http.ResponseWriter, r *http.Request) (*visit, error) {
-	c, token, workspace := p.API, accounts.SessionToken(r), r.PathValue("workspace")
-	v := &visit{Portal: p, w: w, r: r, definitions: map[protoreflect.FullName]any{}, api: api{
-		gatewayv1.NewWorkspaceServiceClient(c), gatewayv1.NewTestServiceClient(c), gatewayv1.NewFileServiceClient(c), gatewayv1.NewExecutionServiceClient(c), gatewayv1.NewEvidenceServiceClient(c),
-		gatewayv1.NewHealServiceClient(c), gatewayv1.NewInsightServiceClient(c), gatewayv1.NewWebhookServiceClient(c), gatewayv1.NewGenerationServiceClient(c),
-	}}
+	token, workspace := accounts.SessionToken(r), r.PathValue("workspace")
+	v := &visit{Portal: p, w: w, r: r, definitions: map[string]any{}, api: api.New(p.API)}
 	session, err := p.Accounts.Resume(r.Context(), token)
 	// Metadata must be ASCII, which the true values are.
 	v.email, v.ctx = session.Email, metadata.AppendToOutgoingContext(r.Context(), "Cookie", accounts.Cookie+"="+token,
@@ -147,16 +131,3 @@ func writePage(w http.ResponseWriter, code codes.Code, html string) {
 	w.WriteHeader(runtime.HTTPStatusFromCode(code))
 	_, _ = io.WriteString(w, html) // The caller may have gone.
 }
-
-// everything returns all the pages of a list, or as many as it takes to have most; 0 for no limit.
-func everything[T any](most int, page func(token string) ([]T, string, error)) (all []T, err error) {
-	for token := ""; ; {
-		var some []T
-		some, token, err = page(token)
-		if all = append(all, some...); err != nil || token == "" || most > 0 && len(all) >= most {
-			return all, err
-		}
-	}
-}
-
-const largestPage = 200

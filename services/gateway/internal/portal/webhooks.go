@@ -6,6 +6,7 @@ import (
 
 	"github.com/a-h/templ"
 
+	"github.com/qamesh/qamesh/libs/api"
 	gatewayv1 "github.com/qamesh/qamesh/libs/gen/qamesh/gateway/v1"
 	"github.com/qamesh/qamesh/services/gateway/internal/portal/kit"
 )
@@ -46,8 +47,8 @@ func fateOf(d *gatewayv1.Delivery) string {
 
 func deliveries(v *visit, w *gatewayv1.Webhook) templ.Component {
 	type delivery = *gatewayv1.Delivery
-	all, err := everything(mostKept, func(token string) ([]delivery, string, error) {
-		got, err := v.api.ListDeliveries(v.ctx, &gatewayv1.ListDeliveriesRequest{Id: w.GetId(), PageSize: largestPage, PageToken: token})
+	all, err := api.Everything(mostKept, func(token string) ([]delivery, string, error) {
+		got, err := v.api.ListDeliveries(v.ctx, &gatewayv1.ListDeliveriesRequest{Id: w.GetId(), PageSize: api.LargestPage, PageToken: token})
 		return got.GetDeliveries(), got.GetNextPageToken(), err
 	})
 	what := func(d delivery) string {

@@ -131,7 +131,7 @@ func (s *Service) plan(ctx context.Context, o order) (d *draft, err error) {
 func (s *Service) furnish(ctx context.Context, d *draft) error {
 	keys, err := d.adopt(call.Who(ctx).Workspace, s.Models)
 	if err == nil {
-		err = gate(s.DB.Read(ctx), d)
+		err = s.gate(s.DB.Read(ctx), d)
 	}
 	if err != nil {
 		return err
@@ -159,17 +159,17 @@ func (s *Service) insert(tx records.Tx, d *draft, digest string, protobuf bool) 
 		d.GetId(), r.workspace, d.GetRequestId(), digest, d.GetStatus(), d.GetTestCaseId(), d.GetSuiteId(), d.GetPlanId(), d.GetScheduleId(), d.GetEnvironmentId(),
 		d.GetCommit(), d.GetBranch(), d.GetPullRequest(), d.GetCreateTime().AsTime().UnixMilli(), r.attend, protobuf, telemetry.Traceparent(tx.Context()), d.Execution,
 		strings.ToLower(d.GetName()))
-	const addPending = `INSERT INTO pending (result_id, batch_id, workspace, stage, request) VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING`
+	const addPending = `INSERT INTO pending (result_id, batch_id, workspace, stage, request, queue) VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT DO NOTHING`
 	for _, each := range d.flows {
 		result := each.result
 		result.Id, result.ExecutionId, result.Status = each.GetExecutionId(), d.GetId(), d.GetStatus()
 		result.Name, result.File, result.Device = each.GetFlow().GetName(), each.GetFlow().GetFile(), each.GetOptions().GetDevice()
 		if err = cmp.Or(err, insertResult(tx, r, result, each.identity)); each.GetRenewal() != nil {
-			err = cmp.Or(err, tx.Exec(addPending, each.GetRenewal().GetExecutionId(), d.GetId(), r.workspace, spare, nil))
+			err = cmp.Or(err, tx.Exec(addPending, each.GetRenewal().GetExecutionId(), d.GetId(), r.workspace, spare, nil, s.Queue))
 		}
 	}
 	for _, i := range batch.Order(d.requests()) {
-		err = cmp.Or(err, tx.Exec(addPending, d.flows[i].GetExecutionId(), d.GetId(), r.workspace, stage, d.flows[i].SubmitRequest))
+		err = cmp.Or(err, tx.Exec(addPending, d.flows[i].GetExecutionId(), d.GetId(), r.workspace, stage, d.flows[i].SubmitRequest, s.Queue))
 	}
 	if tx.Then(s.wakeTracker); stage == held {
 		err = cmp.Or(err, s.Notify(tx, d.Execution))

@@ -28,12 +28,12 @@ import (
 const mostUntrusted = 50
 
 // gate has a draft wait, if anything says that it must.
-func gate(tx records.Tx, d *draft) error {
+func (s *Service) gate(tx records.Tx, d *draft) error {
 	w, aims := call.Who(tx.Context()).Workspace, intake.Aims(d.withRenewals()...)
 	var reasons, untrusted []string
 	for _, aim := range aims {
 		host := net.JoinHostPort(aim.Hostname(), address.Port(aim))
-		if !slices.Contains(untrusted, host) && !slices.ContainsFunc(w.GetTrustedDomains(), func(domain string) bool { return address.OnHost(domain, aim) }) {
+		if !s.Local && !slices.Contains(untrusted, host) && !slices.ContainsFunc(w.GetTrustedDomains(), func(domain string) bool { return address.OnHost(domain, aim) }) {
 			untrusted = append(untrusted, host)
 		}
 		if len(untrusted) > mostUntrusted || strings.Contains(host, "*") {
@@ -100,7 +100,7 @@ func (s *Service) release(tx records.Tx, r *record) error {
 		err = cmp.Or(err, saveResult(tx, result))
 	}
 	tx.Then(s.wakeTracker)
-	return cmp.Or(err, tx.Exec(`UPDATE pending SET stage = $2 WHERE batch_id = $1 AND stage = $3`, r.GetId(), ready, held),
+	return cmp.Or(err, tx.Exec(`UPDATE pending SET stage = $2, queue = $4 WHERE batch_id = $1 AND stage = $3`, r.GetId(), ready, held, s.Queue),
 		s.tell(tx, r, &gatewayv1.Event{Kind: &gatewayv1.Event_Approved{Approved: r.Execution}}))
 }
 

@@ -42,7 +42,8 @@ func (s *Service) dispatch(ctx context.Context) error {
 // submit sends a workspace's next flows under the trust that holds now. A flow that is submitted twice runs once.
 func (s *Service) submit(ctx context.Context, workspace string) (submitted []string, err error) {
 	tx := s.DB.Read(ctx)
-	requests, err := records.Messages[*coordinatorv1.SubmitRequest](tx, `SELECT request FROM pending WHERE stage = $1 AND workspace = $2 ORDER BY position LIMIT $3`, ready, workspace, inTurn)
+	const next = `SELECT request FROM pending WHERE stage = $1 AND workspace = $2 AND queue = $3 ORDER BY position LIMIT $4`
+	requests, err := records.Messages[*coordinatorv1.SubmitRequest](tx, next, ready, workspace, s.Queue, inTurn)
 	w, failure := accounts.Workspace(tx, workspace)
 	if err = cmp.Or(err, failure); err != nil {
 		return nil, err
@@ -54,20 +55,13 @@ func (s *Service) submit(ctx context.Context, workspace string) (submitted []str
 				return submitted, err
 			}
 		}
-		guard := &corev1.Guard{TrustedHosts: append(w.GetTrustedDomains(), r.GetApproval().GetUntrustedHosts()...), MailListener: s.MailListener}
+		guard := s.Guard(append(w.GetTrustedDomains(), r.GetApproval().GetUntrustedHosts()...), s.MailListener)
 		if req.Options.Environment.Guard = guard; req.GetRenewal() != nil {
 			req.Renewal.Options.Environment.Guard = guard
 		}
 		// One that would be refused again must not hold up those behind it.
 		if _, err = s.Coordinator.Submit(telemetry.Under(ctx, r.traceparent), req); status.Code(err) == codes.InvalidArgument || status.Code(err) == codes.ResourceExhausted {
-			refusal := outcome.Error("The flow could not be queued: %s", status.Convert(err).Message())
-			err = s.change(ctx, r.GetId(), func(tx records.Tx, r *record) error {
-				// Another gateway may have been first.
-				if unsent, err := records.Values[string](tx, `SELECT result_id FROM pending WHERE result_id = $1`, req.GetExecutionId()); unsent == nil {
-					return err
-				}
-				return s.endUnsent(tx, r, req, refusal)
-			})
+			err = s.refuse(ctx, req, outcome.Error("The flow could not be queued: %s", status.Convert(err).Message()))
 		} else if err == nil {
 			submitted = append(submitted, req.GetExecutionId())
 		}
@@ -76,4 +70,31 @@ func (s *Service) submit(ctx context.Context, workspace string) (submitted []str
 		}
 	}
 	return submitted, err
+}
+
+func (s *Service) refuse(ctx context.Context, req *coordinatorv1.SubmitRequest, verdict *corev1.Outcome) error {
+	return s.change(ctx, req.GetBatch(), func(tx records.Tx, r *record) error {
+		// Another gateway may have been first.
+		if unsent, err := records.Values[string](tx, `SELECT result_id FROM pending WHERE result_id = $1`, req.GetExecutionId()); unsent == nil {
+			return err
+		}
+		return s.endUnsent(tx, r, req, verdict)
+	})
+}
+
+// endAbandoned ends the flows that a local gateway had not handed on when its process ended.
+func (s *Service) endAbandoned(ctx context.Context) error {
+	requests, err := records.Messages[*coordinatorv1.SubmitRequest](s.DB.Read(ctx), `SELECT request FROM pending WHERE stage = $1 AND queue = ''`, ready)
+	for _, req := range requests {
+		err = cmp.Or(err, s.refuse(ctx, req, outcome.Because(outcome.Error("The run was interrupted."), corev1.Reason_REASON_INTERRUPTED, "")))
+	}
+	return err
+}
+
+// Guard is nil on a person's own machine.
+func (s *Service) Guard(trusted []string, mailListener string) *corev1.Guard {
+	if s.Local {
+		return nil
+	}
+	return &corev1.Guard{TrustedHosts: trusted, MailListener: mailListener}
 }

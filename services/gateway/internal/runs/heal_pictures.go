@@ -7,6 +7,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/qamesh/qamesh/libs/api"
 	"github.com/qamesh/qamesh/libs/flow"
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 	gatewayv1 "github.com/qamesh/qamesh/libs/gen/qamesh/gateway/v1"
@@ -56,18 +57,14 @@ func boxOf(step *corev1.StepResult, locator string) *corev1.Box {
 
 // picture shows the page as the first step that fits found it. It is nil if none does.
 func (s *Heals) picture(result *gatewayv1.Result, fits func(*corev1.StepResult) (*corev1.Box, bool)) *gatewayv1.HealPicture {
-	attempt := LastAttempt(result)
-	steps := slices.Concat([]*corev1.StepResult{attempt.GetBefore()}, attempt.GetSteps(), []*corev1.StepResult{attempt.GetAfter()})
-	for i, top := range steps {
-		if top == nil {
-			continue
-		}
+	steps := append([]*corev1.StepResult{nil}, api.StepsRun(api.LastAttempt(result))...)
+	for i, top := range steps[1:] {
 		for _, step := range flow.Parts[*corev1.StepResult](top) {
 			box, is := fits(step)
 			if !is {
 				continue
 			}
-			shot := steps[max(0, i-1)]
+			shot := steps[i]
 			if !outcome.Passed(step.GetOutcome()) && len(step.GetChoices()) == 0 {
 				shot = top // It stopped before it acted.
 			} else if step != top || !slices.ContainsFunc(step.GetChoices(), func(c *corev1.Choice) bool { return c.GetBox() != nil }) {
@@ -79,14 +76,6 @@ func (s *Heals) picture(result *gatewayv1.Result, fits func(*corev1.StepResult) 
 			}
 			return shown
 		}
-	}
-	return nil
-}
-
-// LastAttempt is nil if none has ended.
-func LastAttempt(result *gatewayv1.Result) *corev1.Attempt {
-	if attempts := result.GetAttempts(); len(attempts) > 0 {
-		return attempts[len(attempts)-1]
 	}
 	return nil
 }

@@ -59,7 +59,7 @@ func (s *Service) Probe(ctx context.Context, where *gatewayv1.CreateExecutionReq
 	}
 	d.parallelism = probesAtOnce
 	if _, err = d.adopt(w, nil); err == nil {
-		err = gate(s.DB.Read(ctx), d)
+		err = s.gate(s.DB.Read(ctx), d)
 	}
 	if err != nil {
 		return nil, err
@@ -70,7 +70,7 @@ func (s *Service) Probe(ctx context.Context, where *gatewayv1.CreateExecutionReq
 	defer func() { s.dropProbes(ctx, ids) }()
 	for _, req := range d.requests() {
 		req.Options.Probe, req.Options.Evidence = true, corev1.EvidenceMode_EVIDENCE_MODE_NONE
-		req.Options.Environment.Guard, ids = &corev1.Guard{TrustedHosts: w.GetTrustedDomains()}, append(ids, req.GetExecutionId())
+		req.Options.Environment.Guard, ids = s.Guard(w.GetTrustedDomains(), ""), append(ids, req.GetExecutionId())
 		if _, err := s.Coordinator.Submit(ctx, req); err != nil {
 			return nil, err
 		}

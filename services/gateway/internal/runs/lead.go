@@ -37,7 +37,7 @@ func (s *Service) lead(ctx context.Context) error {
 	var tracking sync.WaitGroup
 	var resign context.CancelFunc
 	for ctx.Err() == nil {
-		held, err := s.Leases.Lease(ctx, trackerLease, me, leaseLife)
+		held, err := s.Leases.Lease(ctx, trackerLease+" "+s.Queue, me, leaseLife)
 		if s.warn(ctx, "lease not renewed", err); held && resign == nil {
 			term, end := context.WithCancel(ctx)
 			tracking.Go(func() { s.track(term) })

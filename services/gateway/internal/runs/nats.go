@@ -14,6 +14,7 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
+	"github.com/qamesh/qamesh/libs/api"
 	"github.com/qamesh/qamesh/libs/bus"
 	gatewayv1 "github.com/qamesh/qamesh/libs/gen/qamesh/gateway/v1"
 	"github.com/qamesh/qamesh/libs/records"
@@ -70,7 +71,7 @@ func decodeRequest(data []byte) (req *gatewayv1.CreateExecutionRequest, isProtob
 		}
 		return req, true, err
 	}
-	if err = call.DecodeJSON(text, req); err != nil {
+	if err = api.DecodeJSON(text, req); err != nil {
 		id := cmp.Or(gjson.GetBytes(text, "request_id").String(), gjson.GetBytes(text, "requestId").String())
 		return &gatewayv1.CreateExecutionRequest{RequestId: id}, false, call.Invalid("", "the request is no CreateExecutionRequest, in protobuf or JSON: %.300v", err)
 	}

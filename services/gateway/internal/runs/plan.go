@@ -48,7 +48,7 @@ func (s *Service) newPlanner(ctx context.Context, req *gatewayv1.CreateExecution
 	p.attachments.Size = p.library.Size
 	p.draft = &draft{files: map[string]func() ([]byte, error){}, Execution: &gatewayv1.Execution{
 		TestCaseId: req.GetTestCaseId(), SuiteId: req.GetSuiteId(), PlanId: req.GetPlanId(), EnvironmentId: req.GetEnvironmentId(), BaseUrl: req.GetBaseUrl(),
-		Commit: req.GetCommit(), Branch: req.GetBranch(), PullRequest: req.GetPullRequest(),
+		Commit: req.GetCommit(), Branch: req.GetBranch(), PullRequest: req.GetPullRequest(), HasOverrides: len(req.GetVariables()) > 0 || req.Retries != nil || req.GetOptions() != nil,
 	}}
 	return p, cmp.Or(checkValues(req), p.selectFlows())
 }
@@ -240,7 +240,7 @@ func (p *planner) runIn(e *gatewayv1.Environment) (intake.Run, error) {
 		Attachments: p.attachments,
 		Options: &corev1.RunOptions{
 			Timeout: options.GetTimeout(), Evidence: options.GetEvidence(), Heal: options.GetHeal(), Strict: options.GetStrict(), UpdateBaselines: options.GetUpdateBaselines(),
-			Retries: p.plan.GetRetries(), Variables: p.req.GetVariables(),
+			Retries: p.plan.GetRetries(), Variables: p.req.GetVariables(), Models: &corev1.ModelOptions{GoalTurns: options.GetGoalTurns()},
 		},
 	}, err
 }

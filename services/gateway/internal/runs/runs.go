@@ -64,6 +64,10 @@ type Config struct {
 	Compact func(context.Context) error
 	// Models is nil if the server has none.
 	Models *corev1.ModelOptions
+	// Queue is its coordinators'. Gateways that share a database and not a queue each hand on only what they accepted.
+	Queue string
+	// Local is set on a person's own machine, where every address is trusted.
+	Local bool
 	// MailListener is where flows may listen for mail.
 	MailListener string
 	// QueueLimit is how many flows a workspace may have that have not ended.

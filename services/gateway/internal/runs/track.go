@@ -26,14 +26,10 @@ func (s *Service) track(ctx context.Context) {
 	s.warn(ctx, "events not listened to", s.Bus.OnEvent(ctx, func(id string) { s.stir(id) }))
 	for swept := (time.Time{}); ; {
 		if time.Since(swept) > sweepPause {
-			all, err := records.Values[string](s.DB.Read(ctx), `SELECT result_id FROM pending WHERE stage = $1`, sent)
-			s.warn(ctx, "flows not swept", err)
-			s.stir(all...)
+			s.sweep(ctx)
 			swept = time.Now()
 		}
-		s.warn(ctx, "flows not submitted", s.dispatch(ctx))
-		s.warn(ctx, "events not taken over", s.hear(ctx))
-		s.warn(ctx, "executions not attended to", s.attend(ctx))
+		s.round(ctx)
 		select {
 		case <-s.work:
 		case <-time.After(tick):
@@ -41,6 +37,24 @@ func (s *Service) track(ctx context.Context) {
 			return
 		}
 	}
+}
+
+func (s *Service) sweep(ctx context.Context) {
+	all, err := records.Values[string](s.DB.Read(ctx), `SELECT result_id FROM pending WHERE stage = $1`, sent)
+	s.warn(ctx, "flows not swept", cmp.Or(err, s.endAbandoned(ctx)))
+	s.stir(all...)
+}
+
+func (s *Service) round(ctx context.Context) {
+	s.warn(ctx, "flows not submitted", s.dispatch(ctx))
+	s.warn(ctx, "events not taken over", s.hear(ctx))
+	s.warn(ctx, "executions not attended to", s.attend(ctx))
+}
+
+// CatchUp ends the executions that an earlier process left, so that none is seen to be running.
+func (s *Service) CatchUp(ctx context.Context) {
+	s.sweep(ctx)
+	s.round(ctx)
 }
 
 func (s *Service) stir(ids ...string) {

@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"net/url"
 	"path"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"time"
@@ -56,9 +57,11 @@ func (l Links) signature(key, expires string) string {
 	return l.Digest([]byte("link " + expires + " " + key))
 }
 
-// To returns a link to a key.
+// To returns a link to a key. If URL has the scheme "file", it is to the file itself.
 func (l Links) To(key string) string {
-	if bucket, presigns := l.Evidence.(blob.Linker); presigns {
+	if files, is := l.Evidence.(*blob.Files); is && l.URL.Scheme == "file" {
+		return (&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(files.Path(key)), "/")}).String()
+	} else if bucket, presigns := l.Evidence.(blob.Linker); presigns {
 		kind, disposition := presentation(key)
 		// If it cannot be signed just now, the gateway can serve it.
 		if link, err := bucket.Link(context.Background(), key, linkLife, kind, disposition); err == nil {

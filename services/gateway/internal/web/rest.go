@@ -24,8 +24,8 @@ import (
 	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/proto"
 
+	"github.com/qamesh/qamesh/libs/api"
 	"github.com/qamesh/qamesh/services/gateway/internal/accounts"
-	"github.com/qamesh/qamesh/services/gateway/internal/call"
 	rest "github.com/qamesh/qamesh/services/gateway/internal/rest/qamesh/gateway/v1"
 )
 
@@ -106,7 +106,7 @@ func readBody(w http.ResponseWriter, r *http.Request, largest int64) (ok bool) {
 	return err == nil
 }
 
-// A codec writes protobuf's JSON, and reads it as call.DecodeJSON does.
+// A codec writes protobuf's JSON, and reads it as api.DecodeJSON does.
 type codec struct{ runtime.JSONPb }
 
 func (*codec) NewDecoder(r io.Reader) runtime.Decoder {
@@ -121,7 +121,7 @@ func (*codec) NewDecoder(r io.Reader) runtime.Decoder {
 			into = field.Interface()
 		}
 		m, _ := into.(proto.Message)
-		return call.DecodeJSON(body, m)
+		return api.DecodeJSON(body, m)
 	})
 }
 
@@ -135,7 +135,7 @@ func (p *queryParser) Parse(into proto.Message, values url.Values, filter *utili
 		if field == nil {
 			return fmt.Errorf("%.100s: there is no such parameter", name)
 		} else if field.Enum() != nil {
-			if given[0], err = call.EnumName(field.Enum(), name, given[0]); err != nil {
+			if given[0], err = api.EnumName(field.Enum(), name, given[0]); err != nil {
 				return err
 			}
 		}

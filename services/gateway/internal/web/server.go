@@ -1,5 +1,5 @@
-// Package web is the gateway's one port: gRPC, REST and WebSockets, sign-in, evidence and the portal. REST,
-// WebSockets and the portal are clients of the gRPC server, so that each call is checked in one place however it came.
+// Package web is the gateway's one port: gRPC, REST and WebSockets, sign-in, evidence, the portal and MCP. REST,
+// WebSockets, the portal and MCP are clients of the gRPC server, so that each call is checked in one place however it came.
 package web
 
 import (
@@ -34,6 +34,7 @@ import (
 )
 
 const (
+	mcpPath     = "/mcp"
 	largestBody = 4 << 20
 	// largestTransfer leaves room for the paths and flows around the files.
 	largestTransfer = catalog.LargestTransfer + largestBody
@@ -46,7 +47,7 @@ var transfers = map[string]bool{
 	gatewayv1.GenerationService_AnalyzeLoadTest_FullMethodName: true, "/api/load-tests:analyze": true,
 }
 
-// Server needs all its exported fields but TLS and SAML.
+// Server needs all its exported fields but TLS, SAML and Local.
 type Server struct {
 	// URL is what others reach it by.
 	URL      *url.URL
@@ -55,6 +56,10 @@ type Server struct {
 	Accounts *accounts.Service
 	Links    Links
 	OpenAPI  []byte
+	// MCP returns the handler of /mcp.
+	MCP func(self grpc.ClientConnInterface) http.Handler
+	// Local, if set, is given the way in, and no port is served.
+	Local func(self grpc.ClientConnInterface)
 	// Register adds the API's services.
 	Register func(grpc.ServiceRegistrar)
 	Rate     *call.Limit
@@ -85,6 +90,11 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) (err error) {
 		return err
 	}
 	defer s.self.Close()
+	if s.Local != nil {
+		s.Local(s.self)
+		<-ctx.Done()
+		return nil
+	}
 	if s.rest, err = newREST(ctx, s.self); err != nil {
 		return err
 	}
@@ -129,6 +139,7 @@ func (s *Server) routes() http.Handler {
 		w.Header().Set("Content-Type", "application/json")
 		_, _ = w.Write(s.OpenAPI) // The caller may have gone.
 	})
+	mux.Handle(mcpPath, s.MCP(s.self))
 	mux.Handle("GET "+evidencePath, s.Links)
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
 	s.portal = &portal.Portal{API: s.self, Accounts: s.Accounts, SAML: s.SAML != nil, Final: func(r *http.Request, err error) *status.Status {
@@ -147,7 +158,7 @@ func (s *Server) routes() http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		server, largest := s.usual, int64(largestBody)
 		// Nobody unknown gets to send that much.
-		if transfers[r.URL.Path] || r.ContentLength > largestBody && strings.HasPrefix(r.URL.Path, portal.Prefix) {
+		if transfers[r.URL.Path] || r.ContentLength > largestBody && (r.URL.Path == mcpPath || strings.HasPrefix(r.URL.Path, portal.Prefix)) {
 			if _, err := s.Accounts.Admit(r.Context(), accounts.CredentialsOf(r.Header), &gatewayv1.Access{Role: gatewayv1.Role_ROLE_EDITOR}, true); err == nil {
 				server, largest = s.roomy, largestTransfer
 			}

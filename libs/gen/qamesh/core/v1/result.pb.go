@@ -359,8 +359,10 @@ type StepResult struct {
 	Choices []*Choice `protobuf:"bytes,17,rep,name=choices,proto3" json:"choices,omitempty"`
 	// What the screenshot covers, from the top left of the page.
 	ScreenshotSize *Viewport `protobuf:"bytes,18,opt,name=screenshot_size,json=screenshotSize,proto3" json:"screenshot_size,omitempty"`
-	unknownFields  protoimpl.UnknownFields
-	sizeCache      protoimpl.SizeCache
+	// For a request or a check of its response that did not pass: the start of that response, without its credentials.
+	Response      *HttpAnswer `protobuf:"bytes,19,opt,name=response,proto3" json:"response,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *StepResult) Reset() {
@@ -515,6 +517,13 @@ func (x *StepResult) GetChoices() []*Choice {
 func (x *StepResult) GetScreenshotSize() *Viewport {
 	if x != nil {
 		return x.ScreenshotSize
+	}
+	return nil
+}
+
+func (x *StepResult) GetResponse() *HttpAnswer {
+	if x != nil {
+		return x.Response
 	}
 	return nil
 }
@@ -1116,7 +1125,7 @@ var File_qamesh_core_v1_result_proto protoreflect.FileDescriptor
 
 const file_qamesh_core_v1_result_proto_rawDesc = "" +
 	"\n" +
-	"\x1bqamesh/core/v1/result.proto\x12\x0eqamesh.core.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1aqamesh/core/v1/audit.proto\x1a\x1aqamesh/core/v1/cause.proto\x1a\x19qamesh/core/v1/flow.proto\x1a\x1bqamesh/core/v1/memory.proto\x1a\x1aqamesh/core/v1/model.proto\x1a\x19qamesh/core/v1/page.proto\"\xef\x01\n" +
+	"\x1bqamesh/core/v1/result.proto\x12\x0eqamesh.core.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1aqamesh/core/v1/audit.proto\x1a\x1aqamesh/core/v1/cause.proto\x1a\x19qamesh/core/v1/flow.proto\x1a\x1bqamesh/core/v1/memory.proto\x1a\x1aqamesh/core/v1/model.proto\x1a\x19qamesh/core/v1/page.proto\x1a\x1cqamesh/core/v1/request.proto\"\xef\x01\n" +
 	"\aOutcome\x12.\n" +
 	"\x06status\x18\x01 \x01(\x0e2\x16.qamesh.core.v1.StatusR\x06status\x12\x16\n" +
 	"\x06detail\x18\x02 \x01(\tR\x06detail\x12\x16\n" +
@@ -1126,7 +1135,7 @@ const file_qamesh_core_v1_result_proto_rawDesc = "" +
 	"confidence\x18\x05 \x01(\x02R\n" +
 	"confidence\x12.\n" +
 	"\x06reason\x18\x06 \x01(\x0e2\x16.qamesh.core.v1.ReasonR\x06reason\x12\x18\n" +
-	"\asubject\x18\a \x01(\tR\asubject\"\xca\x05\n" +
+	"\asubject\x18\a \x01(\tR\asubject\"\x82\x06\n" +
 	"\n" +
 	"StepResult\x12\x14\n" +
 	"\x05index\x18\x01 \x01(\rR\x05index\x12\x12\n" +
@@ -1151,7 +1160,8 @@ const file_qamesh_core_v1_result_proto_rawDesc = "" +
 	"\bpictures\x18\x0f \x03(\v2\x17.qamesh.core.v1.PictureR\bpictures\x12\x12\n" +
 	"\x04goal\x18\x10 \x01(\bR\x04goal\x120\n" +
 	"\achoices\x18\x11 \x03(\v2\x16.qamesh.core.v1.ChoiceR\achoices\x12A\n" +
-	"\x0fscreenshot_size\x18\x12 \x01(\v2\x18.qamesh.core.v1.ViewportR\x0escreenshotSize\"y\n" +
+	"\x0fscreenshot_size\x18\x12 \x01(\v2\x18.qamesh.core.v1.ViewportR\x0escreenshotSize\x126\n" +
+	"\bresponse\x18\x13 \x01(\v2\x1a.qamesh.core.v1.HttpAnswerR\bresponse\"y\n" +
 	"\x06Choice\x12\x14\n" +
 	"\x05words\x18\x01 \x01(\tR\x05words\x12\x18\n" +
 	"\alocator\x18\x02 \x01(\tR\alocator\x12\x18\n" +
@@ -1272,11 +1282,12 @@ var file_qamesh_core_v1_result_proto_goTypes = []any{
 	(*ModelUse)(nil),              // 13: qamesh.core.v1.ModelUse
 	(*Finding)(nil),               // 14: qamesh.core.v1.Finding
 	(*Viewport)(nil),              // 15: qamesh.core.v1.Viewport
-	(*Box)(nil),                   // 16: qamesh.core.v1.Box
-	(*timestamppb.Timestamp)(nil), // 17: google.protobuf.Timestamp
-	(*RootCause)(nil),             // 18: qamesh.core.v1.RootCause
-	(*History)(nil),               // 19: qamesh.core.v1.History
-	(*Flow)(nil),                  // 20: qamesh.core.v1.Flow
+	(*HttpAnswer)(nil),            // 16: qamesh.core.v1.HttpAnswer
+	(*Box)(nil),                   // 17: qamesh.core.v1.Box
+	(*timestamppb.Timestamp)(nil), // 18: google.protobuf.Timestamp
+	(*RootCause)(nil),             // 19: qamesh.core.v1.RootCause
+	(*History)(nil),               // 20: qamesh.core.v1.History
+	(*Flow)(nil),                  // 21: qamesh.core.v1.Flow
 }
 var file_qamesh_core_v1_result_proto_depIdxs = []int32{
 	0,  // 0: qamesh.core.v1.Outcome.status:type_name -> qamesh.core.v1.Status
@@ -1290,31 +1301,32 @@ var file_qamesh_core_v1_result_proto_depIdxs = []int32{
 	5,  // 8: qamesh.core.v1.StepResult.pictures:type_name -> qamesh.core.v1.Picture
 	4,  // 9: qamesh.core.v1.StepResult.choices:type_name -> qamesh.core.v1.Choice
 	15, // 10: qamesh.core.v1.StepResult.screenshot_size:type_name -> qamesh.core.v1.Viewport
-	16, // 11: qamesh.core.v1.Choice.box:type_name -> qamesh.core.v1.Box
-	7,  // 12: qamesh.core.v1.Evidence.step_starts:type_name -> qamesh.core.v1.StepStart
-	17, // 13: qamesh.core.v1.Evidence.video_start:type_name -> google.protobuf.Timestamp
-	17, // 14: qamesh.core.v1.StepStart.time:type_name -> google.protobuf.Timestamp
-	15, // 15: qamesh.core.v1.Browser.viewport:type_name -> qamesh.core.v1.Viewport
-	2,  // 16: qamesh.core.v1.Attempt.outcome:type_name -> qamesh.core.v1.Outcome
-	17, // 17: qamesh.core.v1.Attempt.start_time:type_name -> google.protobuf.Timestamp
-	11, // 18: qamesh.core.v1.Attempt.duration:type_name -> google.protobuf.Duration
-	3,  // 19: qamesh.core.v1.Attempt.steps:type_name -> qamesh.core.v1.StepResult
-	3,  // 20: qamesh.core.v1.Attempt.success_criteria:type_name -> qamesh.core.v1.StepResult
-	6,  // 21: qamesh.core.v1.Attempt.evidence:type_name -> qamesh.core.v1.Evidence
-	8,  // 22: qamesh.core.v1.Attempt.browser:type_name -> qamesh.core.v1.Browser
-	18, // 23: qamesh.core.v1.Attempt.root_cause:type_name -> qamesh.core.v1.RootCause
-	19, // 24: qamesh.core.v1.Attempt.history:type_name -> qamesh.core.v1.History
-	13, // 25: qamesh.core.v1.Attempt.model_use:type_name -> qamesh.core.v1.ModelUse
-	3,  // 26: qamesh.core.v1.Attempt.before:type_name -> qamesh.core.v1.StepResult
-	3,  // 27: qamesh.core.v1.Attempt.after:type_name -> qamesh.core.v1.StepResult
-	20, // 28: qamesh.core.v1.Execution.flow:type_name -> qamesh.core.v1.Flow
-	0,  // 29: qamesh.core.v1.Execution.status:type_name -> qamesh.core.v1.Status
-	9,  // 30: qamesh.core.v1.Execution.attempts:type_name -> qamesh.core.v1.Attempt
-	31, // [31:31] is the sub-list for method output_type
-	31, // [31:31] is the sub-list for method input_type
-	31, // [31:31] is the sub-list for extension type_name
-	31, // [31:31] is the sub-list for extension extendee
-	0,  // [0:31] is the sub-list for field type_name
+	16, // 11: qamesh.core.v1.StepResult.response:type_name -> qamesh.core.v1.HttpAnswer
+	17, // 12: qamesh.core.v1.Choice.box:type_name -> qamesh.core.v1.Box
+	7,  // 13: qamesh.core.v1.Evidence.step_starts:type_name -> qamesh.core.v1.StepStart
+	18, // 14: qamesh.core.v1.Evidence.video_start:type_name -> google.protobuf.Timestamp
+	18, // 15: qamesh.core.v1.StepStart.time:type_name -> google.protobuf.Timestamp
+	15, // 16: qamesh.core.v1.Browser.viewport:type_name -> qamesh.core.v1.Viewport
+	2,  // 17: qamesh.core.v1.Attempt.outcome:type_name -> qamesh.core.v1.Outcome
+	18, // 18: qamesh.core.v1.Attempt.start_time:type_name -> google.protobuf.Timestamp
+	11, // 19: qamesh.core.v1.Attempt.duration:type_name -> google.protobuf.Duration
+	3,  // 20: qamesh.core.v1.Attempt.steps:type_name -> qamesh.core.v1.StepResult
+	3,  // 21: qamesh.core.v1.Attempt.success_criteria:type_name -> qamesh.core.v1.StepResult
+	6,  // 22: qamesh.core.v1.Attempt.evidence:type_name -> qamesh.core.v1.Evidence
+	8,  // 23: qamesh.core.v1.Attempt.browser:type_name -> qamesh.core.v1.Browser
+	19, // 24: qamesh.core.v1.Attempt.root_cause:type_name -> qamesh.core.v1.RootCause
+	20, // 25: qamesh.core.v1.Attempt.history:type_name -> qamesh.core.v1.History
+	13, // 26: qamesh.core.v1.Attempt.model_use:type_name -> qamesh.core.v1.ModelUse
+	3,  // 27: qamesh.core.v1.Attempt.before:type_name -> qamesh.core.v1.StepResult
+	3,  // 28: qamesh.core.v1.Attempt.after:type_name -> qamesh.core.v1.StepResult
+	21, // 29: qamesh.core.v1.Execution.flow:type_name -> qamesh.core.v1.Flow
+	0,  // 30: qamesh.core.v1.Execution.status:type_name -> qamesh.core.v1.Status
+	9,  // 31: qamesh.core.v1.Execution.attempts:type_name -> qamesh.core.v1.Attempt
+	32, // [32:32] is the sub-list for method output_type
+	32, // [32:32] is the sub-list for method input_type
+	32, // [32:32] is the sub-list for extension type_name
+	32, // [32:32] is the sub-list for extension extendee
+	0,  // [0:32] is the sub-list for field type_name
 }
 
 func init() { file_qamesh_core_v1_result_proto_init() }
@@ -1328,6 +1340,7 @@ func file_qamesh_core_v1_result_proto_init() {
 	file_qamesh_core_v1_memory_proto_init()
 	file_qamesh_core_v1_model_proto_init()
 	file_qamesh_core_v1_page_proto_init()
+	file_qamesh_core_v1_request_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{

@@ -797,6 +797,104 @@ func (x *ListResultConsoleResponse) GetTotal() uint32 {
 	return 0
 }
 
+type ReadResultFileRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The result's.
+	Id string `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	// One of those in its links.
+	Key           string `protobuf:"bytes,2,opt,name=key,proto3" json:"key,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ReadResultFileRequest) Reset() {
+	*x = ReadResultFileRequest{}
+	mi := &file_qamesh_gateway_v1_evidence_service_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ReadResultFileRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ReadResultFileRequest) ProtoMessage() {}
+
+func (x *ReadResultFileRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_qamesh_gateway_v1_evidence_service_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ReadResultFileRequest.ProtoReflect.Descriptor instead.
+func (*ReadResultFileRequest) Descriptor() ([]byte, []int) {
+	return file_qamesh_gateway_v1_evidence_service_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *ReadResultFileRequest) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+func (x *ReadResultFileRequest) GetKey() string {
+	if x != nil {
+		return x.Key
+	}
+	return ""
+}
+
+type ReadResultFileResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Content       []byte                 `protobuf:"bytes,1,opt,name=content,proto3" json:"content,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ReadResultFileResponse) Reset() {
+	*x = ReadResultFileResponse{}
+	mi := &file_qamesh_gateway_v1_evidence_service_proto_msgTypes[11]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ReadResultFileResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ReadResultFileResponse) ProtoMessage() {}
+
+func (x *ReadResultFileResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_qamesh_gateway_v1_evidence_service_proto_msgTypes[11]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ReadResultFileResponse.ProtoReflect.Descriptor instead.
+func (*ReadResultFileResponse) Descriptor() ([]byte, []int) {
+	return file_qamesh_gateway_v1_evidence_service_proto_rawDescGZIP(), []int{11}
+}
+
+func (x *ReadResultFileResponse) GetContent() []byte {
+	if x != nil {
+		return x.Content
+	}
+	return nil
+}
+
 type AcceptResultBaselineRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The result's.
@@ -809,7 +907,7 @@ type AcceptResultBaselineRequest struct {
 
 func (x *AcceptResultBaselineRequest) Reset() {
 	*x = AcceptResultBaselineRequest{}
-	mi := &file_qamesh_gateway_v1_evidence_service_proto_msgTypes[10]
+	mi := &file_qamesh_gateway_v1_evidence_service_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -821,7 +919,7 @@ func (x *AcceptResultBaselineRequest) String() string {
 func (*AcceptResultBaselineRequest) ProtoMessage() {}
 
 func (x *AcceptResultBaselineRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_gateway_v1_evidence_service_proto_msgTypes[10]
+	mi := &file_qamesh_gateway_v1_evidence_service_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -834,7 +932,7 @@ func (x *AcceptResultBaselineRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AcceptResultBaselineRequest.ProtoReflect.Descriptor instead.
 func (*AcceptResultBaselineRequest) Descriptor() ([]byte, []int) {
-	return file_qamesh_gateway_v1_evidence_service_proto_rawDescGZIP(), []int{10}
+	return file_qamesh_gateway_v1_evidence_service_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *AcceptResultBaselineRequest) GetId() string {
@@ -859,7 +957,7 @@ type AcceptResultBaselineResponse struct {
 
 func (x *AcceptResultBaselineResponse) Reset() {
 	*x = AcceptResultBaselineResponse{}
-	mi := &file_qamesh_gateway_v1_evidence_service_proto_msgTypes[11]
+	mi := &file_qamesh_gateway_v1_evidence_service_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -871,7 +969,7 @@ func (x *AcceptResultBaselineResponse) String() string {
 func (*AcceptResultBaselineResponse) ProtoMessage() {}
 
 func (x *AcceptResultBaselineResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_gateway_v1_evidence_service_proto_msgTypes[11]
+	mi := &file_qamesh_gateway_v1_evidence_service_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -884,7 +982,7 @@ func (x *AcceptResultBaselineResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AcceptResultBaselineResponse.ProtoReflect.Descriptor instead.
 func (*AcceptResultBaselineResponse) Descriptor() ([]byte, []int) {
-	return file_qamesh_gateway_v1_evidence_service_proto_rawDescGZIP(), []int{11}
+	return file_qamesh_gateway_v1_evidence_service_proto_rawDescGZIP(), []int{13}
 }
 
 var File_qamesh_gateway_v1_evidence_service_proto protoreflect.FileDescriptor
@@ -957,15 +1055,21 @@ const file_qamesh_gateway_v1_evidence_service_proto_rawDesc = "" +
 	"\x19ListResultConsoleResponse\x12=\n" +
 	"\bmessages\x18\x01 \x03(\v2!.qamesh.gateway.v1.ConsoleMessageR\bmessages\x12&\n" +
 	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\x12\x14\n" +
-	"\x05total\x18\x03 \x01(\rR\x05total\"G\n" +
+	"\x05total\x18\x03 \x01(\rR\x05total\"A\n" +
+	"\x15ReadResultFileRequest\x12\x16\n" +
+	"\x02id\x18\x01 \x01(\tB\x06\xbaH\x03\xc8\x01\x01R\x02id\x12\x10\n" +
+	"\x03key\x18\x02 \x01(\tR\x03key\"2\n" +
+	"\x16ReadResultFileResponse\x12\x18\n" +
+	"\acontent\x18\x01 \x01(\fR\acontent\"G\n" +
 	"\x1bAcceptResultBaselineRequest\x12\x16\n" +
 	"\x02id\x18\x01 \x01(\tB\x06\xbaH\x03\xc8\x01\x01R\x02id\x12\x10\n" +
 	"\x03key\x18\x02 \x01(\tR\x03key\"\x1e\n" +
-	"\x1cAcceptResultBaselineResponse2\xaf\x05\n" +
+	"\x1cAcceptResultBaselineResponse2\xc0\x06\n" +
 	"\x0fEvidenceService\x12\x9e\x01\n" +
 	"\x12ListResultRequests\x12,.qamesh.gateway.v1.ListResultRequestsRequest\x1a-.qamesh.gateway.v1.ListResultRequestsResponse\"+\xca\xf3\x18\x02\b\x01\x82\xd3\xe4\x93\x02\x1c\x12\x1a/api/results/{id}/requests\x90\x02\x01\x12\xb3\x01\n" +
 	"\x16GetResultRequestDetail\x120.qamesh.gateway.v1.GetResultRequestDetailRequest\x1a1.qamesh.gateway.v1.GetResultRequestDetailResponse\"4\xca\xf3\x18\x02\b\x01\x82\xd3\xe4\x93\x02%\x12#/api/results/{id}/requests/{number}\x90\x02\x01\x12\x9a\x01\n" +
-	"\x11ListResultConsole\x12+.qamesh.gateway.v1.ListResultConsoleRequest\x1a,.qamesh.gateway.v1.ListResultConsoleResponse\"*\xca\xf3\x18\x02\b\x01\x82\xd3\xe4\x93\x02\x1b\x12\x19/api/results/{id}/console\x90\x02\x01\x12\xa7\x01\n" +
+	"\x11ListResultConsole\x12+.qamesh.gateway.v1.ListResultConsoleRequest\x1a,.qamesh.gateway.v1.ListResultConsoleResponse\"*\xca\xf3\x18\x02\b\x01\x82\xd3\xe4\x93\x02\x1b\x12\x19/api/results/{id}/console\x90\x02\x01\x12\x8e\x01\n" +
+	"\x0eReadResultFile\x12(.qamesh.gateway.v1.ReadResultFileRequest\x1a).qamesh.gateway.v1.ReadResultFileResponse\"'\xca\xf3\x18\x02\b\x01\x82\xd3\xe4\x93\x02\x18\x12\x16/api/results/{id}/file\x90\x02\x01\x12\xa7\x01\n" +
 	"\x14AcceptResultBaseline\x12..qamesh.gateway.v1.AcceptResultBaselineRequest\x1a/.qamesh.gateway.v1.AcceptResultBaselineResponse\".\xca\xf3\x18\x02\b\x02\x82\xd3\xe4\x93\x02\x1f:\x01*\"\x1a/api/results/{id}/baseline\x90\x02\x02B\xd2\x01\n" +
 	"\x15com.qamesh.gateway.v1B\x14EvidenceServiceProtoP\x01Z=github.com/qamesh/qamesh/libs/gen/qamesh/gateway/v1;gatewayv1\xa2\x02\x03QGX\xaa\x02\x11Qamesh.Gateway.V1\xca\x02\x11Qamesh\\Gateway\\V1\xe2\x02\x1dQamesh\\Gateway\\V1\\GPBMetadata\xea\x02\x13Qamesh::Gateway::V1b\x06proto3"
 
@@ -981,7 +1085,7 @@ func file_qamesh_gateway_v1_evidence_service_proto_rawDescGZIP() []byte {
 	return file_qamesh_gateway_v1_evidence_service_proto_rawDescData
 }
 
-var file_qamesh_gateway_v1_evidence_service_proto_msgTypes = make([]protoimpl.MessageInfo, 12)
+var file_qamesh_gateway_v1_evidence_service_proto_msgTypes = make([]protoimpl.MessageInfo, 14)
 var file_qamesh_gateway_v1_evidence_service_proto_goTypes = []any{
 	(*Exchange)(nil),                       // 0: qamesh.gateway.v1.Exchange
 	(*HTTPMessage)(nil),                    // 1: qamesh.gateway.v1.HTTPMessage
@@ -993,29 +1097,33 @@ var file_qamesh_gateway_v1_evidence_service_proto_goTypes = []any{
 	(*ConsoleMessage)(nil),                 // 7: qamesh.gateway.v1.ConsoleMessage
 	(*ListResultConsoleRequest)(nil),       // 8: qamesh.gateway.v1.ListResultConsoleRequest
 	(*ListResultConsoleResponse)(nil),      // 9: qamesh.gateway.v1.ListResultConsoleResponse
-	(*AcceptResultBaselineRequest)(nil),    // 10: qamesh.gateway.v1.AcceptResultBaselineRequest
-	(*AcceptResultBaselineResponse)(nil),   // 11: qamesh.gateway.v1.AcceptResultBaselineResponse
-	(*timestamppb.Timestamp)(nil),          // 12: google.protobuf.Timestamp
+	(*ReadResultFileRequest)(nil),          // 10: qamesh.gateway.v1.ReadResultFileRequest
+	(*ReadResultFileResponse)(nil),         // 11: qamesh.gateway.v1.ReadResultFileResponse
+	(*AcceptResultBaselineRequest)(nil),    // 12: qamesh.gateway.v1.AcceptResultBaselineRequest
+	(*AcceptResultBaselineResponse)(nil),   // 13: qamesh.gateway.v1.AcceptResultBaselineResponse
+	(*timestamppb.Timestamp)(nil),          // 14: google.protobuf.Timestamp
 }
 var file_qamesh_gateway_v1_evidence_service_proto_depIdxs = []int32{
-	12, // 0: qamesh.gateway.v1.Exchange.start_time:type_name -> google.protobuf.Timestamp
+	14, // 0: qamesh.gateway.v1.Exchange.start_time:type_name -> google.protobuf.Timestamp
 	2,  // 1: qamesh.gateway.v1.HTTPMessage.headers:type_name -> qamesh.gateway.v1.HTTPHeader
 	0,  // 2: qamesh.gateway.v1.ListResultRequestsResponse.requests:type_name -> qamesh.gateway.v1.Exchange
 	0,  // 3: qamesh.gateway.v1.GetResultRequestDetailResponse.exchange:type_name -> qamesh.gateway.v1.Exchange
 	1,  // 4: qamesh.gateway.v1.GetResultRequestDetailResponse.request:type_name -> qamesh.gateway.v1.HTTPMessage
 	1,  // 5: qamesh.gateway.v1.GetResultRequestDetailResponse.response:type_name -> qamesh.gateway.v1.HTTPMessage
-	12, // 6: qamesh.gateway.v1.ConsoleMessage.time:type_name -> google.protobuf.Timestamp
+	14, // 6: qamesh.gateway.v1.ConsoleMessage.time:type_name -> google.protobuf.Timestamp
 	7,  // 7: qamesh.gateway.v1.ListResultConsoleResponse.messages:type_name -> qamesh.gateway.v1.ConsoleMessage
 	3,  // 8: qamesh.gateway.v1.EvidenceService.ListResultRequests:input_type -> qamesh.gateway.v1.ListResultRequestsRequest
 	5,  // 9: qamesh.gateway.v1.EvidenceService.GetResultRequestDetail:input_type -> qamesh.gateway.v1.GetResultRequestDetailRequest
 	8,  // 10: qamesh.gateway.v1.EvidenceService.ListResultConsole:input_type -> qamesh.gateway.v1.ListResultConsoleRequest
-	10, // 11: qamesh.gateway.v1.EvidenceService.AcceptResultBaseline:input_type -> qamesh.gateway.v1.AcceptResultBaselineRequest
-	4,  // 12: qamesh.gateway.v1.EvidenceService.ListResultRequests:output_type -> qamesh.gateway.v1.ListResultRequestsResponse
-	6,  // 13: qamesh.gateway.v1.EvidenceService.GetResultRequestDetail:output_type -> qamesh.gateway.v1.GetResultRequestDetailResponse
-	9,  // 14: qamesh.gateway.v1.EvidenceService.ListResultConsole:output_type -> qamesh.gateway.v1.ListResultConsoleResponse
-	11, // 15: qamesh.gateway.v1.EvidenceService.AcceptResultBaseline:output_type -> qamesh.gateway.v1.AcceptResultBaselineResponse
-	12, // [12:16] is the sub-list for method output_type
-	8,  // [8:12] is the sub-list for method input_type
+	10, // 11: qamesh.gateway.v1.EvidenceService.ReadResultFile:input_type -> qamesh.gateway.v1.ReadResultFileRequest
+	12, // 12: qamesh.gateway.v1.EvidenceService.AcceptResultBaseline:input_type -> qamesh.gateway.v1.AcceptResultBaselineRequest
+	4,  // 13: qamesh.gateway.v1.EvidenceService.ListResultRequests:output_type -> qamesh.gateway.v1.ListResultRequestsResponse
+	6,  // 14: qamesh.gateway.v1.EvidenceService.GetResultRequestDetail:output_type -> qamesh.gateway.v1.GetResultRequestDetailResponse
+	9,  // 15: qamesh.gateway.v1.EvidenceService.ListResultConsole:output_type -> qamesh.gateway.v1.ListResultConsoleResponse
+	11, // 16: qamesh.gateway.v1.EvidenceService.ReadResultFile:output_type -> qamesh.gateway.v1.ReadResultFileResponse
+	13, // 17: qamesh.gateway.v1.EvidenceService.AcceptResultBaseline:output_type -> qamesh.gateway.v1.AcceptResultBaselineResponse
+	13, // [13:18] is the sub-list for method output_type
+	8,  // [8:13] is the sub-list for method input_type
 	8,  // [8:8] is the sub-list for extension type_name
 	8,  // [8:8] is the sub-list for extension extendee
 	0,  // [0:8] is the sub-list for field type_name
@@ -1035,7 +1143,7 @@ func file_qamesh_gateway_v1_evidence_service_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_qamesh_gateway_v1_evidence_service_proto_rawDesc), len(file_qamesh_gateway_v1_evidence_service_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   12,
+			NumMessages:   14,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -22,6 +22,7 @@ const (
 	EvidenceService_ListResultRequests_FullMethodName     = "/qamesh.gateway.v1.EvidenceService/ListResultRequests"
 	EvidenceService_GetResultRequestDetail_FullMethodName = "/qamesh.gateway.v1.EvidenceService/GetResultRequestDetail"
 	EvidenceService_ListResultConsole_FullMethodName      = "/qamesh.gateway.v1.EvidenceService/ListResultConsole"
+	EvidenceService_ReadResultFile_FullMethodName         = "/qamesh.gateway.v1.EvidenceService/ReadResultFile"
 	EvidenceService_AcceptResultBaseline_FullMethodName   = "/qamesh.gateway.v1.EvidenceService/AcceptResultBaseline"
 )
 
@@ -37,6 +38,8 @@ type EvidenceServiceClient interface {
 	GetResultRequestDetail(ctx context.Context, in *GetResultRequestDetailRequest, opts ...grpc.CallOption) (*GetResultRequestDetailResponse, error)
 	// Returns the page's console messages and uncaught exceptions, earliest first.
 	ListResultConsole(ctx context.Context, in *ListResultConsoleRequest, opts ...grpc.CallOption) (*ListResultConsoleResponse, error)
+	// Returns a file of its evidence, of up to 64 MiB, for a caller that cannot follow its link.
+	ReadResultFile(ctx context.Context, in *ReadResultFileRequest, opts ...grpc.CallOption) (*ReadResultFileResponse, error)
 	// Makes the page as a failed comparison saw it the baseline.
 	AcceptResultBaseline(ctx context.Context, in *AcceptResultBaselineRequest, opts ...grpc.CallOption) (*AcceptResultBaselineResponse, error)
 }
@@ -79,6 +82,16 @@ func (c *evidenceServiceClient) ListResultConsole(ctx context.Context, in *ListR
 	return out, nil
 }
 
+func (c *evidenceServiceClient) ReadResultFile(ctx context.Context, in *ReadResultFileRequest, opts ...grpc.CallOption) (*ReadResultFileResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ReadResultFileResponse)
+	err := c.cc.Invoke(ctx, EvidenceService_ReadResultFile_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 func (c *evidenceServiceClient) AcceptResultBaseline(ctx context.Context, in *AcceptResultBaselineRequest, opts ...grpc.CallOption) (*AcceptResultBaselineResponse, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(AcceptResultBaselineResponse)
@@ -101,6 +114,8 @@ type EvidenceServiceServer interface {
 	GetResultRequestDetail(context.Context, *GetResultRequestDetailRequest) (*GetResultRequestDetailResponse, error)
 	// Returns the page's console messages and uncaught exceptions, earliest first.
 	ListResultConsole(context.Context, *ListResultConsoleRequest) (*ListResultConsoleResponse, error)
+	// Returns a file of its evidence, of up to 64 MiB, for a caller that cannot follow its link.
+	ReadResultFile(context.Context, *ReadResultFileRequest) (*ReadResultFileResponse, error)
 	// Makes the page as a failed comparison saw it the baseline.
 	AcceptResultBaseline(context.Context, *AcceptResultBaselineRequest) (*AcceptResultBaselineResponse, error)
 	mustEmbedUnimplementedEvidenceServiceServer()
@@ -121,6 +136,9 @@ func (UnimplementedEvidenceServiceServer) GetResultRequestDetail(context.Context
 }
 func (UnimplementedEvidenceServiceServer) ListResultConsole(context.Context, *ListResultConsoleRequest) (*ListResultConsoleResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method ListResultConsole not implemented")
+}
+func (UnimplementedEvidenceServiceServer) ReadResultFile(context.Context, *ReadResultFileRequest) (*ReadResultFileResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method ReadResultFile not implemented")
 }
 func (UnimplementedEvidenceServiceServer) AcceptResultBaseline(context.Context, *AcceptResultBaselineRequest) (*AcceptResultBaselineResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method AcceptResultBaseline not implemented")
@@ -200,6 +218,24 @@ func _EvidenceService_ListResultConsole_Handler(srv interface{}, ctx context.Con
 	return interceptor(ctx, in, info, handler)
 }
 
+func _EvidenceService_ReadResultFile_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ReadResultFileRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(EvidenceServiceServer).ReadResultFile(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: EvidenceService_ReadResultFile_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(EvidenceServiceServer).ReadResultFile(ctx, req.(*ReadResultFileRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 func _EvidenceService_AcceptResultBaseline_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(AcceptResultBaselineRequest)
 	if err := dec(in); err != nil {
@@ -236,6 +272,10 @@ var EvidenceService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "ListResultConsole",
 			Handler:    _EvidenceService_ListResultConsole_Handler,
+		},
+		{
+			MethodName: "ReadResultFile",
+			Handler:    _EvidenceService_ReadResultFile_Handler,
 		},
 		{
 			MethodName: "AcceptResultBaseline",

@@ -64,7 +64,9 @@ type Execution struct {
 	// In the order of the flows. Lists and events leave them out.
 	Results []*Result `protobuf:"bytes,26,rep,name=results,proto3" json:"results,omitempty"`
 	// Its OpenTelemetry trace, which is the caller's if the request had a traceparent header.
-	TraceId       string `protobuf:"bytes,27,opt,name=trace_id,json=traceId,proto3" json:"trace_id,omitempty"`
+	TraceId string `protobuf:"bytes,27,opt,name=trace_id,json=traceId,proto3" json:"trace_id,omitempty"`
+	// It was asked for with variables, retries or options, which are not on record.
+	HasOverrides  bool `protobuf:"varint,28,opt,name=has_overrides,json=hasOverrides,proto3" json:"has_overrides,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -286,6 +288,13 @@ func (x *Execution) GetTraceId() string {
 		return x.TraceId
 	}
 	return ""
+}
+
+func (x *Execution) GetHasOverrides() bool {
+	if x != nil {
+		return x.HasOverrides
+	}
+	return false
 }
 
 // Each flow that has ended is in one count besides the total.
@@ -998,7 +1007,7 @@ var File_qamesh_gateway_v1_execution_proto protoreflect.FileDescriptor
 
 const file_qamesh_gateway_v1_execution_proto_rawDesc = "" +
 	"\n" +
-	"!qamesh/gateway/v1/execution.proto\x12\x11qamesh.gateway.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1aqamesh/core/v1/cause.proto\x1a\x19qamesh/core/v1/flow.proto\x1a\x1bqamesh/core/v1/result.proto\"\xc5\a\n" +
+	"!qamesh/gateway/v1/execution.proto\x12\x11qamesh.gateway.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1aqamesh/core/v1/cause.proto\x1a\x19qamesh/core/v1/flow.proto\x1a\x1bqamesh/core/v1/result.proto\"\xea\a\n" +
 	"\tExecution\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x1d\n" +
 	"\n" +
@@ -1033,7 +1042,8 @@ const file_qamesh_gateway_v1_execution_proto_rawDesc = "" +
 	"\bapproval\x18\x18 \x01(\v2\x1b.qamesh.gateway.v1.ApprovalR\bapproval\x12\x1c\n" +
 	"\tcancelled\x18\x19 \x01(\bR\tcancelled\x123\n" +
 	"\aresults\x18\x1a \x03(\v2\x19.qamesh.gateway.v1.ResultR\aresults\x12\x19\n" +
-	"\btrace_id\x18\x1b \x01(\tR\atraceId\"\xa2\x01\n" +
+	"\btrace_id\x18\x1b \x01(\tR\atraceId\x12#\n" +
+	"\rhas_overrides\x18\x1c \x01(\bR\fhasOverrides\"\xa2\x01\n" +
 	"\x06Counts\x12\x14\n" +
 	"\x05total\x18\x01 \x01(\rR\x05total\x12\x16\n" +
 	"\x06passed\x18\x02 \x01(\rR\x06passed\x12\x16\n" +

@@ -359,8 +359,10 @@ type Options struct {
 	Heal            v1.HealMode            `protobuf:"varint,3,opt,name=heal,proto3,enum=qamesh.core.v1.HealMode" json:"heal,omitempty"`
 	Strict          bool                   `protobuf:"varint,4,opt,name=strict,proto3" json:"strict,omitempty"`
 	UpdateBaselines bool                   `protobuf:"varint,5,opt,name=update_baselines,json=updateBaselines,proto3" json:"update_baselines,omitempty"`
-	unknownFields   protoimpl.UnknownFields
-	sizeCache       protoimpl.SizeCache
+	// How many turns a goal may take; 0 means 15.
+	GoalTurns     uint32 `protobuf:"varint,6,opt,name=goal_turns,json=goalTurns,proto3" json:"goal_turns,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Options) Reset() {
@@ -426,6 +428,13 @@ func (x *Options) GetUpdateBaselines() bool {
 		return x.UpdateBaselines
 	}
 	return false
+}
+
+func (x *Options) GetGoalTurns() uint32 {
+	if x != nil {
+		return x.GoalTurns
+	}
+	return 0
 }
 
 // Where an application runs, and what it takes to reach it.
@@ -836,13 +845,15 @@ const file_qamesh_gateway_v1_plan_proto_rawDesc = "" +
 	"\vparallelism\x18\f \x01(\rB\a\xbaH\x04*\x02\x18@R\vparallelism\x12!\n" +
 	"\aretries\x18\r \x01(\rB\a\xbaH\x04*\x02\x18\n" +
 	"R\aretries\x124\n" +
-	"\aoptions\x18\x0e \x01(\v2\x1a.qamesh.gateway.v1.OptionsR\aoptions\"\x91\x02\n" +
+	"\aoptions\x18\x0e \x01(\v2\x1a.qamesh.gateway.v1.OptionsR\aoptions\"\xb9\x02\n" +
 	"\aOptions\x12G\n" +
 	"\atimeout\x18\x01 \x01(\v2\x19.google.protobuf.DurationB\x12\xbaH\x0f\xaa\x01\f\"\x03\b\xd8\x042\x05\x10\x80\xc2\xd7/R\atimeout\x12B\n" +
 	"\bevidence\x18\x02 \x01(\x0e2\x1c.qamesh.core.v1.EvidenceModeB\b\xbaH\x05\x82\x01\x02\x10\x01R\bevidence\x126\n" +
 	"\x04heal\x18\x03 \x01(\x0e2\x18.qamesh.core.v1.HealModeB\b\xbaH\x05\x82\x01\x02\x10\x01R\x04heal\x12\x16\n" +
 	"\x06strict\x18\x04 \x01(\bR\x06strict\x12)\n" +
-	"\x10update_baselines\x18\x05 \x01(\bR\x0fupdateBaselines\"\xaf\x05\n" +
+	"\x10update_baselines\x18\x05 \x01(\bR\x0fupdateBaselines\x12&\n" +
+	"\n" +
+	"goal_turns\x18\x06 \x01(\rB\a\xbaH\x04*\x02\x18dR\tgoalTurns\"\xaf\x05\n" +
 	"\vEnvironment\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x1f\n" +
 	"\x04name\x18\x02 \x01(\tB\v\xbaH\b\xc8\x01\x01r\x03\x18\xc8\x01R\x04name\x12\x1a\n" +

@@ -1839,7 +1839,9 @@ type StepReading struct {
 	Problem string `protobuf:"bytes,3,opt,name=problem,proto3" json:"problem,omitempty"`
 	Advice  string `protobuf:"bytes,4,opt,name=advice,proto3" json:"advice,omitempty"`
 	// It spells out a password, which would be stored with it.
-	HasPassword   bool `protobuf:"varint,5,opt,name=has_password,json=hasPassword,proto3" json:"has_password,omitempty"`
+	HasPassword bool `protobuf:"varint,5,opt,name=has_password,json=hasPassword,proto3" json:"has_password,omitempty"`
+	// The variables that it gives a value.
+	Defines       []string `protobuf:"bytes,6,rep,name=defines,proto3" json:"defines,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1907,6 +1909,13 @@ func (x *StepReading) GetHasPassword() bool {
 		return x.HasPassword
 	}
 	return false
+}
+
+func (x *StepReading) GetDefines() []string {
+	if x != nil {
+		return x.Defines
+	}
+	return nil
 }
 
 var File_qamesh_gateway_v1_test_service_proto protoreflect.FileDescriptor
@@ -2033,7 +2042,7 @@ const file_qamesh_gateway_v1_test_service_proto_rawDesc = "" +
 	"\tcondition\x18\x02 \x01(\bR\tcondition\"m\n" +
 	"\x12CheckStepsResponse\x12:\n" +
 	"\breadings\x18\x01 \x03(\v2\x1e.qamesh.gateway.v1.StepReadingR\breadings\x12\x1b\n" +
-	"\thas_model\x18\x02 \x01(\bR\bhasModel\"\x9c\x01\n" +
+	"\thas_model\x18\x02 \x01(\bR\bhasModel\"\xb6\x01\n" +
 	"\vStepReading\x12\x1e\n" +
 	"\n" +
 	"understood\x18\x01 \x01(\bR\n" +
@@ -2041,7 +2050,8 @@ const file_qamesh_gateway_v1_test_service_proto_rawDesc = "" +
 	"\ameaning\x18\x02 \x03(\tR\ameaning\x12\x18\n" +
 	"\aproblem\x18\x03 \x01(\tR\aproblem\x12\x16\n" +
 	"\x06advice\x18\x04 \x01(\tR\x06advice\x12!\n" +
-	"\fhas_password\x18\x05 \x01(\bR\vhasPassword2\xb8\x16\n" +
+	"\fhas_password\x18\x05 \x01(\bR\vhasPassword\x12\x18\n" +
+	"\adefines\x18\x06 \x03(\tR\adefines2\xb8\x16\n" +
 	"\vTestService\x12\x9a\x01\n" +
 	"\x0eCreateTestCase\x12(.qamesh.gateway.v1.CreateTestCaseRequest\x1a).qamesh.gateway.v1.CreateTestCaseResponse\"3\xca\xf3\x18\x02\b\x02\x82\xd3\xe4\x93\x02':\ttest_caseb\ttest_case\"\x0f/api/test-cases\x12\x8e\x01\n" +
 	"\vGetTestCase\x12%.qamesh.gateway.v1.GetTestCaseRequest\x1a&.qamesh.gateway.v1.GetTestCaseResponse\"0\xca\xf3\x18\x02\b\x01\x82\xd3\xe4\x93\x02!b\ttest_case\x12\x14/api/test-cases/{id}\x90\x02\x01\x12\x84\x01\n" +

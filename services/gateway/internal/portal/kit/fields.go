@@ -29,7 +29,9 @@ type Field struct {
 	// Lines makes a text's control that tall. A list without it is parted by commas.
 	Lines int
 	// Half puts it beside the next.
-	Required, Secret, Half, Many bool
+	Required, Secret, Half bool
+	// Many takes several files, and Folder all those of one.
+	Many, Folder bool
 	// Scope tells its id from that of the same field in another form.
 	Scope string
 }

@@ -8,7 +8,7 @@
  * @returns {T[]}
  */
 export function all(selector, kind, within = document) {
-  return [...within.querySelectorAll(selector)].filter((each) => each instanceof kind);
+  return [...within.querySelectorAll(selector)].flatMap((each) => (each instanceof kind ? [each] : []));
 }
 
 /**
@@ -63,14 +63,16 @@ export function debounce(work, milliseconds) {
 }
 
 /**
- * A problem stays until it is dismissed, or another takes its place.
+ * One with a button stays until that is used, or another takes its place.
  * @param {string} text
  * @param {boolean} [isProblem]
+ * @param {() => void} [undo]
  */
-export function toast(text, isProblem = false) {
+export function toast(text, isProblem = false, undo = undefined) {
   const note = make("div", isProblem ? "toast bad" : "toast", text);
-  if (isProblem) note.appendChild(make("button", "", "Dismiss")).addEventListener("click", () => note.remove());
-  else note.addEventListener("animationend", () => note.remove());
+  if (undo) note.appendChild(make("button", "", "Undo")).addEventListener("click", undo);
+  if (isProblem || undo) note.appendChild(make("button", "plain", "Dismiss"));
+  for (const type of ["click", "animationend"]) note.addEventListener(type, (event) => (type !== "click" || event.target !== note) && note.remove());
   document.getElementById("toasts")?.replaceChildren(note);
 }
 

@@ -1,5 +1,5 @@
 // The step editor. Its rows are flat, each with a depth, and the server makes blocks of them: see outline.go.
-import { all, debounce, make, on, one } from "./dom.js";
+import { all, debounce, make, on, one, toast } from "./dom.js";
 import { touch } from "./forms.js";
 
 /** @typedef {{class: string, lines: string[][]}} Reading */
@@ -14,6 +14,14 @@ const kindOf = (row) => (row instanceof HTMLElement ? row.dataset.kind : undefin
 const isBlock = (row) => ["if", "else", "repeat", "section"].includes(kindOf(row) ?? "");
 /** @param {Element | null | undefined} row */
 const focus = (row) => row && one(".words :is(textarea, select, input):not([type=hidden])", HTMLElement, row)?.focus();
+
+/**
+ * Returns the next row that has something to type in.
+ * @param {Element} row
+ * @param {"previousElementSibling" | "nextElementSibling"} way
+ * @returns {Element | null}
+ */
+const beside = (row, way) => (row[way] && kindOf(row[way]) === "else" ? beside(row[way], way) : row[way]);
 
 /**
  * Returns a row with all that is inside it. That of a condition has its "Otherwise" too.
@@ -33,7 +41,7 @@ const explain = debounce(async () => {
   const form = one("form[data-check]", HTMLFormElement);
   if (!form?.querySelector(".editor, #preview")) return;
   const [turn, body] = [++latest, new FormData()];
-  for (const control of all(".editor [name], [name=success_criteria], [name=rows]", HTMLElement, form)) {
+  for (const control of all(".editor [name], [name=success_criteria], [name=rows], [name=variables], [name=data_profile_id]", HTMLElement, form)) {
     if ("value" in control) body.append(control.getAttribute("name") ?? "", String(control.value));
   }
   /** @type {{readings?: Record<string, Reading[]>, html?: string, message?: string}} */
@@ -82,16 +90,26 @@ function changed(list) {
 /**
  * @param {Element} editor
  * @param {string} kind
+ * @param {number} depth
+ */
+function newRow(editor, kind, depth) {
+  const row = one(`template[data-kind="${kind}"]`, HTMLTemplateElement, editor)?.content.firstElementChild?.cloneNode(true);
+  if (!(row instanceof HTMLElement)) throw new Error(`no template for ${kind}`);
+  row.dataset.depth = String(depth);
+  return row;
+}
+
+/**
+ * @param {Element} editor
+ * @param {string} kind
  * @param {Element | null} after null for the end
  * @param {number} depth
  */
 function add(editor, kind, after, depth) {
-  const row = one(`template[data-kind="${kind}"]`, HTMLTemplateElement, editor)?.content.firstElementChild?.cloneNode(true);
-  if (!(row instanceof HTMLElement)) throw new Error(`no template for ${kind}`);
-  row.dataset.depth = String(depth);
+  const row = newRow(editor, kind, depth);
   if (after) after.after(row);
   else editor.querySelector("ol")?.append(row);
-  if (isBlock(row)) add(editor, "step", row, depth + 1);
+  if (isBlock(row)) row.after(newRow(editor, "step", depth + 1));
   changed(row.parentElement);
   focus(row);
   return row;
@@ -126,22 +144,24 @@ const moves = {
     if (depthOf(row) === 0) return;
     let parent = row.previousElementSibling;
     while (parent && (depthOf(parent) >= depthOf(row) || kindOf(parent) === "else")) parent = parent.previousElementSibling;
-    while (parent && depthOf(parent) >= depthOf(row)) parent = parent.previousElementSibling;
     const block = blockOf(row);
     const last = parent instanceof HTMLElement ? blockOf(parent).at(-1) : undefined;
     shift(row, -1);
     if (last && !block.includes(last)) last.after(...block);
   },
   remove(row) {
-    const neighbour = row.previousElementSibling ?? blockOf(row).at(-1)?.nextElementSibling;
+    const [block, list, above] = [blockOf(row), row.parentElement, row.previousElementSibling];
+    const neighbour = beside(row, "previousElementSibling") ?? block.at(-1)?.nextElementSibling;
     if (neighbour) focus(neighbour);
-    else row.closest(".editor")?.querySelector("button[data-add]")?.closest("button")?.focus();
-    // What a block held stays.
-    for (const inner of blockOf(row).slice(1)) {
-      if (depthOf(inner) === depthOf(row)) inner.remove();
-      else inner.dataset.depth = String(depthOf(inner) - 1);
-    }
-    row.remove();
+    else one("[data-add]", HTMLElement, row.closest(".editor") ?? row)?.focus();
+    for (const each of block) each.remove();
+    if (block.length === 1 && kindOf(row) === "step" && !one(".words textarea", HTMLTextAreaElement, row)?.value) return;
+    toast(block.length > 1 ? "Removed, with the steps in it." : "Removed.", false, () => {
+      if (above?.isConnected) above.after(...block);
+      else list?.prepend(...block);
+      changed(list);
+      focus(row);
+    });
   },
   else(row) {
     const [block, editor] = [blockOf(row), row.closest(".editor")];
@@ -175,30 +195,42 @@ on("keydown", ".editor .words :is(textarea, select, input)", HTMLElement, (contr
   else if (event.ctrlKey && (event.key === "]" || event.key === "[")) move(row, event.key === "]" ? "in" : "out");
   else if (!text || !plain) return;
   else if (event.key === "Enter" && text.value === "" && depthOf(row) > 0 && !isBlock(row)) move(row, "out");
-  else if (event.key === "Enter" && isBlock(row) && depthOf(row.nextElementSibling) > depthOf(row)) focus(row.nextElementSibling);
+  else if (event.key === "Enter" && text.value !== "" && text.selectionEnd === 0) {
+    row.before(newRow(editor, "step", depthOf(row)));
+    changed(row.parentElement);
+    focus(row.previousElementSibling);
+  } else if (event.key === "Enter" && isBlock(row) && depthOf(row.nextElementSibling) > depthOf(row)) focus(row.nextElementSibling);
   else if (event.key === "Enter") add(editor, "step", row, depthOf(row) + (isBlock(row) ? 1 : 0));
-  else if (event.key === "Backspace" && text.value === "" && !event.repeat && row.previousElementSibling) move(row, "remove");
-  else if (event.key === "ArrowUp" && !text.value.slice(0, text.selectionStart).includes("\n")) focus(row.previousElementSibling);
-  else if (event.key === "ArrowDown" && !text.value.slice(text.selectionEnd).includes("\n")) focus(row.nextElementSibling);
+  else if (event.key === "Backspace" && text.value === "" && !event.repeat && !isBlock(row) && row.previousElementSibling) move(row, "remove");
+  else if (event.key === "ArrowUp" && !text.value.slice(0, text.selectionStart).includes("\n")) focus(beside(row, "previousElementSibling"));
+  else if (event.key === "ArrowDown" && !text.value.slice(text.selectionEnd).includes("\n")) focus(beside(row, "nextElementSibling"));
   else return;
   event.preventDefault();
 });
 
-// Lines that are pasted into an empty step become a step each, without their numbers or bullets.
-on("paste", ".editor [data-kind=step] .words textarea", HTMLTextAreaElement, (text, event) => {
-  const lines = (event.clipboardData?.getData("text/plain") ?? "").split(/[\r\n]+/).map((line) => line.replace(/^\s*(\d+[.)]|[-*•])\s+/, "").trim()).filter(Boolean);
-  const [row, editor] = [text.closest("li.step"), text.closest(".editor")];
-  if (lines.length < 2 || text.value !== "" || !row || !editor) return;
+/** The heads of blocks, as a Markdown flow has them. */
+const heads = { if: /^if (?<text>.+):$/i, else: /^(otherwise|else):$/i, repeat: /^repeat (?:until (?<text>.+), at most )?(?<times>\d+) times:$/i };
+
+// Lines that are pasted in place of a whole step become a row each, without their numbers or bullets.
+on("paste", ".editor [data-kind=step] .words textarea", HTMLTextAreaElement, (field, event) => {
+  const lines = (event.clipboardData?.getData("text/plain") ?? "").split(/[\r\n]+/).filter((line) => line.trim());
+  const [row, editor] = [field.closest("li.step"), field.closest(".editor")];
+  if (lines.length < 2 || field.selectionEnd - field.selectionStart < field.value.length || !row || !editor) return;
   event.preventDefault();
-  const rows = lines.slice(1).map((line) => {
-    const copy = /** @type {HTMLElement} */ (row.cloneNode(true));
-    for (const each of all(".words textarea", HTMLTextAreaElement, copy)) each.value = line;
-    return copy;
+  /** @type {number[]} the indents of the blocks that are open */
+  const open = [];
+  const rows = lines.map((line) => {
+    const [indent, words] = [line.search(/\S/), line.trim().replace(/^(\d+[.)]|[-*•])\s+/, "")];
+    const [kind, head] = Object.entries(heads).find(([, pattern]) => pattern.test(words)) ?? ["step", /(?<text>.*)/s];
+    while (indent <= (open.at(-1) ?? -1)) open.pop();
+    const made = newRow(editor, kind, depthOf(row) + open.length);
+    for (const [name, value] of Object.entries(head.exec(words)?.groups ?? {})) Object.assign(made.querySelector(`[name$='.${name}']`) ?? {}, { value: value ?? "" });
+    if (kind !== "step") open.push(indent);
+    return made;
   });
-  text.value = lines[0];
-  row.after(...rows);
+  row.replaceWith(...rows);
   focus(rows.at(-1));
-  changed(row.parentElement);
+  changed(rows[0].parentElement);
 });
 
 on("change", ".editor [name$='.group']", HTMLSelectElement, (select) => {

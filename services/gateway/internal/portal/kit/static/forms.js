@@ -4,8 +4,10 @@ import { refresh } from "./parts.js";
 
 /**
  * One line of the server's answer, as in reply.go.
- * @typedef {{message?: string, field?: string, progress?: string, html?: string, location?: string, notice?: string, done?: boolean}} Reply
+ * @typedef {{message?: string, field?: string, progress?: string, html?: string, location?: string, notice?: string, done?: boolean, question?: string, verb?: string, revision?: number}} Reply
  */
+
+const LARGEST_UPLOAD = 64 * 1024 * 1024;
 
 /** @type {Set<HTMLFormElement>} */
 const edited = new Set();
@@ -15,7 +17,7 @@ export function touch(form) {
   if (form.hasAttribute("data-guard")) edited.add(form);
 }
 
-on("input", "form", HTMLFormElement, touch);
+on("input", "form", HTMLFormElement, (form, event) => event.target instanceof Element && event.target.matches("[name]:not([name=run_in])") && touch(form));
 addEventListener("beforeunload", (event) => {
   if ([...edited].some((form) => form.isConnected)) event.preventDefault();
 });
@@ -59,12 +61,15 @@ function complain(form, { message = "", field = "" }) {
 async function follow(form, reply) {
   const output = document.getElementById(form.dataset.into ?? "output");
   if (reply.progress) {
+    // What is there already stays until there is something to take its place.
     const log = output?.querySelector(".progress") ?? make("ol", "progress", "");
     log.append(make("li", "", reply.progress));
-    output?.replaceChildren(log);
+    output?.prepend(log);
+    log.scrollIntoView({ block: "nearest" });
     return;
   }
   output?.querySelector(".progress")?.remove();
+  if (reply.question) return;
   if (reply.message && !reply.location) return complain(form, reply);
   edited.delete(form);
   if (reply.location) {
@@ -77,6 +82,7 @@ async function follow(form, reply) {
     output.focus();
     all("form", HTMLFormElement, output).forEach(touch);
   }
+  if (reply.revision) one("[name=revision]", HTMLElement, form)?.setAttribute("value", String(reply.revision));
   if (form.hasAttribute("data-reset")) form.reset();
   if (reply.notice) toast(reply.notice);
   if (reply.done) await refresh();
@@ -101,15 +107,24 @@ async function read(form, response) {
     for (const line of lines) await follow(form, (reply = /** @type {Reply} */ (JSON.parse(line))));
   }
   if (!reply || reply.progress) throw new Error("the answer was cut short");
+  return reply;
 }
 
 /**
  * @param {HTMLFormElement} form
  * @param {FormData} data
+ * @returns {Promise<unknown>}
  */
 async function send(form, data) {
   const action = form.getAttribute("action") ?? "";
-  if (!action.startsWith("/auth/")) return read(form, await fetch(action, { method: "POST", body: data, headers: await credentials() }));
+  if ([...data.values()].reduce((sum, value) => sum + (value instanceof File ? value.size : 0), 0) > LARGEST_UPLOAD) {
+    return complain(form, { message: "The files come to more than 64 MiB." });
+  } else if (!action.startsWith("/auth/")) {
+    const reply = await read(form, await fetch(action, { method: "POST", body: data, headers: await credentials() }));
+    if (!reply?.question || !(await ask(reply.question, reply.verb ?? ""))) return;
+    data.set("confirmed", "true");
+    return send(form, data);
+  }
   const response = await fetch(action, { method: "POST", body: JSON.stringify(Object.fromEntries(data)) });
   const { message = "" } = await response.json();
   await follow(form, response.ok ? { location: form.dataset.then, notice: form.dataset.notice } : { message: message.replace(/^(\w+: )?(.)/, (/** @type {string[]} */ ...found) => found[2].toUpperCase()) + "." });
@@ -148,13 +163,13 @@ on("submit", "form[method=post]:not([data-plain])", HTMLFormElement, async (form
 });
 
 on("input", "[data-narrow]", HTMLInputElement, (search) => {
-  for (const label of all(".several > *", HTMLElement, search.parentElement ?? document)) label.hidden = !label.textContent.toLowerCase().includes(search.value.toLowerCase());
+  for (const label of all(".several > *, .proposal", HTMLElement, search.closest("fieldset, form") ?? document)) label.hidden = !label.textContent.toLowerCase().includes(search.value.toLowerCase());
 });
 
 on("keydown", "[data-narrow]", HTMLInputElement, (_, event) => event.key === "Enter" && event.preventDefault());
 
 on("change", "[data-all]", HTMLInputElement, (master) => {
-  for (const box of all(`[name="${master.dataset.all}"]`, HTMLInputElement)) box.checked = master.checked;
+  for (const box of all(`[name="${master.dataset.all}"]`, HTMLInputElement)) if (!box.closest("[hidden]")) box.checked = master.checked;
 });
 
 on("click", "[data-copy]", HTMLElement, async (button) => {
@@ -177,7 +192,7 @@ on("click", "[data-add-row]", HTMLElement, (button) => {
 
 on("click", "[data-remove-row]", HTMLButtonElement, (button) => {
   if (button.form) touch(button.form);
-  button.closest("fieldset")?.querySelector("button[data-add-row]")?.closest("button")?.focus();
+  one("[data-add-row]", HTMLElement, button.closest("fieldset") ?? button)?.focus();
   button.parentElement?.remove();
 });
 

@@ -7,48 +7,53 @@ const POLL_MS = 5000;
 const REST_MS = 350;
 
 const isLive = () => one("[data-live]", HTMLElement);
-/** @param {string} text */
-const say = (text) => document.getElementById("connection")?.replaceChildren(text);
-
 let busy = false;
 let owed = false;
-let reached = true;
+/** @type {Awaited<ReturnType<typeof refresh>>} */
+let outcome = "shown";
+let sequence = 0;
+/** @type {WebSocket | undefined} */
+let socket;
+let hasFailed = false;
+
+function sayHow() {
+  const troubles = { shown: "", failed: "The server does not answer. Trying every 5 seconds.", "signed out": "Your session has ended, so this is no longer updated. Reload to sign in." };
+  const how = socket?.readyState === WebSocket.OPEN ? "Live" : hasFailed ? "No live connection. Updating every 5 seconds." : "";
+  const [place, text] = [document.getElementById("connection"), troubles[outcome] || (isLive()?.dataset.live ? how : "")];
+  if (place?.textContent !== text) place?.replaceChildren(text);
+}
 
 async function catchUp() {
   owed = true;
   if (busy) return;
   for (busy = true; owed; await new Promise((resolve) => setTimeout(resolve, REST_MS))) {
     owed = false;
-    reached = await refresh();
+    outcome = await refresh();
+    sayHow();
   }
   busy = false;
 }
-
-let sequence = 0;
-/** @type {WebSocket | undefined} */
-let socket;
 
 /** @param {string} path */
 function listen(path) {
   const url = new URL(path, location.href.replace(/^http/, "ws"));
   url.searchParams.set("after", String(sequence));
   socket = new WebSocket(url);
-  socket.onopen = () => say("Live");
+  socket.onopen = sayHow;
   socket.onmessage = (message) => {
     sequence = JSON.parse(message.data).sequence;
     catchUp();
   };
   socket.onclose = (event) => {
-    socket = undefined;
-    say(event.code === 1000 ? "" : "No live connection. Updating every 5 seconds.");
+    [socket, hasFailed] = [undefined, event.code !== 1000];
+    sayHow();
   };
 }
 
 async function poll() {
-  if (isLive() && !document.hidden && (socket?.readyState !== WebSocket.OPEN || !reached)) {
+  if (isLive() && !document.hidden && (socket?.readyState !== WebSocket.OPEN || outcome !== "shown")) {
+    hasFailed = true;
     await catchUp();
-    if (isLive()?.dataset.live) say(reached ? "No live connection. Updating every 5 seconds." : "The server does not answer. Trying every 5 seconds.");
-    else say("");
   }
   const path = isLive()?.dataset.live;
   if (path && !socket) listen(path);

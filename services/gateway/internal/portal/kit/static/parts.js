@@ -33,40 +33,43 @@ function replace(old, fresh) {
 }
 
 /**
- * @param {string} [only] the id of the one part to replace
- * @returns {Promise<boolean>} false if the server gave no page
+ * @param {Element} [spared] a part that holds this is not replaced, though those inside it are
+ * @returns {Promise<"shown" | "signed out" | "failed">}
  */
-export async function refresh(only) {
+export async function refresh(spared) {
   const turn = ++latest;
   let response, text;
   try {
     response = await fetch(location.href, { headers: { "Qamesh-Parts": "1" } });
     text = await response.text();
   } catch {
-    return false;
+    return "failed";
   }
-  if (turn !== latest) return true;
+  if (response.redirected || !response.ok) return response.redirected ? "signed out" : "failed";
+  if (turn !== latest) return "shown";
   const page = new DOMParser().parseFromString(text, "text/html");
-  if (!response.ok || response.redirected) return false;
   document.title = page.title;
-  for (const fresh of all(only ? `[id="${only}"]` : "[data-part]", HTMLElement, page)) {
+  for (const fresh of all("[data-part]", HTMLElement, page)) {
     const old = document.getElementById(fresh.id);
-    if (old && old !== fresh && served.get(fresh.id) !== fresh.outerHTML) replace(old, fresh);
+    if (spared && old?.contains(spared)) served.delete(fresh.id);
+    else if (old && old !== fresh && served.get(fresh.id) !== fresh.outerHTML) replace(old, fresh);
   }
-  return true;
+  return "shown";
 }
 
 /**
- * @param {URL} url
- * @param {string} [only]
+ * Shows what the address now says.
+ * @param {HTMLFormElement} [typedIn] the filters that it was made from
  */
-async function go(url, only) {
-  if (only) history.replaceState(null, "", url);
-  else history.pushState(null, "", url);
+async function arrive(typedIn) {
+  const query = new URLSearchParams(location.search);
+  for (const control of all("form[data-list] [name]", HTMLElement)) {
+    if ("value" in control && !typedIn?.contains(control)) control.value = query.get(control.getAttribute("name") ?? "") ?? "";
+  }
   document.body.classList.add("loading");
-  const shown = await refresh(only);
+  const outcome = await refresh(typedIn);
   document.body.classList.remove("loading");
-  if (shown) return;
+  if (outcome === "shown") return;
   // If the server answers at all, its own page says what is wrong.
   fetch("/healthz").then(
     () => location.reload(),
@@ -82,7 +85,9 @@ function filter(form) {
     if (value) url.searchParams.set(name, String(value));
     else url.searchParams.delete(name);
   }
-  return url.href === location.href ? undefined : go(url, prefix + "list");
+  if (url.href === location.href) return;
+  history.replaceState(null, "", url);
+  arrive(form);
 }
 
 /** @type {HTMLFormElement | undefined} */
@@ -101,8 +106,10 @@ on("click", "a[href]", HTMLAnchorElement, (link, event) => {
   if (event.ctrlKey || event.metaKey || event.shiftKey || event.altKey || !link.closest("[data-swap]") || link.pathname !== location.pathname || link.hash) return;
   event.preventDefault();
   if (link.matches(".flows .name")) scrollTo({ top: 0 });
-  go(new URL(link.href));
+  else if (link.closest(".pager")) link.closest(".list")?.previousElementSibling?.scrollIntoView({ block: "nearest" });
+  history.pushState(null, "", link.href);
+  arrive();
 });
 
-addEventListener("popstate", () => one("[data-swap]", HTMLElement) && refresh());
+addEventListener("popstate", () => one("[data-part]", HTMLElement) && arrive());
 reveal(document);

@@ -1,4 +1,4 @@
-package call
+package api
 
 import (
 	"bytes"
@@ -9,7 +9,9 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
+	"time"
 
 	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/proto"
@@ -30,7 +32,7 @@ var (
 )
 
 // DecodeJSON reads protobuf's JSON, and also what people write in its place: a string for a step, a number
-// or true for text, and "editor" for "ROLE_EDITOR". An error names the field.
+// or true for text, "2m" for "120s", and "editor" for "ROLE_EDITOR". An error names the field.
 func DecodeJSON(data []byte, into proto.Message) error {
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	decoder.UseNumber()
@@ -54,9 +56,13 @@ func DecodeJSON(data []byte, into proto.Message) error {
 }
 
 func strictMessage(value any, of protoreflect.MessageDescriptor, path string, depth int) (_ any, err error) {
-	if text, is := value.(string); is && of == stepMessage() {
+	text, isText := value.(string)
+	if isText && of == stepMessage() {
 		return map[string]any{"text": text}, nil
 	} else if of.ParentFile().Package() == "google.protobuf" {
+		if span, err := time.ParseDuration(text); err == nil && of.Name() == "Duration" {
+			value = strconv.FormatFloat(span.Seconds(), 'f', 9, 64) + "s"
+		}
 		data, _ := json.Marshal(value) // It was JSON a moment ago.
 		if err := protojson.Unmarshal(data, dynamicpb.NewMessage(of)); err != nil {
 			return nil, fmt.Errorf(`%s: it is no %s; write a duration as "90s", and a time as "2027-01-31T12:00:00Z"`, path, of.Name())
