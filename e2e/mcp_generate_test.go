@@ -23,7 +23,7 @@ func generatesTests(t *testing.T, a *agent, app *notebook) {
 	a.has("count", "6", "generate_tests_from_jira_ticket", `{"ticket": %s}`, quoted(string(read(t, example(t, "ticket.json")))))
 	a.refused("Jira", "generate_tests_from_jira_ticket", `{"ticket": "SHOP-1"}`)
 	a.has("count", "7", "generate_tests_from_figma", `{"files": [{"path": %q}]}`, example(t, "design.json"))
-	made = a.has("count", "27", "generate_tests_from_swagger", `{"files": [{"path": %q}], "save_as": "api.yaml"}`, absolute(t, "../examples/shop/openapi.yaml"))
+	a.has("count", "27", "generate_tests_from_swagger", `{"files": [{"path": %q}], "save_as": "api.yaml"}`, absolute(t, "../examples/shop/openapi.yaml"))
 	a.has("test_cases.#", "27", "list_test_cases", `{"file": "api.yaml"}`)
 	a.refused("no such file", "generate_tests_from_swagger", `{"files": [{"path": "/nowhere.yaml"}]}`)
 

@@ -105,6 +105,11 @@ func Evidence(mode corev1.EvidenceMode) Option {
 	return set(func(j *runner.Job) { j.Intake.Options.Evidence = mode })
 }
 
+// Platform says what the flows run on, in place of what they say themselves.
+func Platform(platform *corev1.Platform) Option {
+	return set(func(j *runner.Job) { j.Intake.Options.Platform = platform })
+}
+
 // Model has a run in process ask PROVIDER/NAME where the rules give up. url may be empty. Its key comes from the environment.
 func Model(name, url string) Option {
 	return func(j *runner.Job) error {

@@ -23,10 +23,11 @@ type Result = report.Flow
 
 // The values of a result's Status, and of its steps'.
 const (
-	Pass    = report.Pass
-	Fail    = report.Fail
-	Error   = report.Error
-	Skipped = report.Skipped
+	Pass      = report.Pass
+	Fail      = report.Fail
+	Error     = report.Error
+	Skipped   = report.Skipped
+	Simulated = report.Simulated
 )
 
 // Run returns a result for each flow, in order. A flow that fails is a result, not an error.

@@ -1,11 +1,14 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os/exec"
 	"runtime"
+	"slices"
 	"strings"
 	"time"
 
@@ -37,6 +40,9 @@ func (f *runFlags) doctor(cmd *cobra.Command, _ []string) error {
 		examine  func(context.Context) (string, error)
 	}{
 		{"browser", false, f.examineBrowser},
+		{"others", true, func(context.Context) (string, error) {
+			return cmp.Or(strings.Join(slices.Sorted(maps.Keys(toolchain.FindOthers())), ", "), "none of chrome, edge, firefox and webkit, which only --browser needs"), nil
+		}},
 		{"node", false, examineNode},
 		{"driver", false, examineDriver},
 		{"ffmpeg", true, examineFFmpeg},

@@ -37,6 +37,7 @@ type runFlags struct {
 	pauseAt                             []string
 	surroundings
 	teamFlags
+	platformFlags
 
 	// auditing makes --json the report of an audit.
 	auditing bool
@@ -91,6 +92,8 @@ func (f *runFlags) declareSession(flags *pflag.FlagSet) {
 	f.timeout, f.logLevel = flow.DefaultTimeout, slog.LevelError
 	f.declareDataDir(flags)
 	f.models.declare(flags)
+	f.declarePlatform(flags)
+	f.declareExtras(flags)
 	flags.Var(timeoutValue(&f.timeout), "timeout", "let a step wait this `long` for the page")
 	flags.BoolVar(&f.headed, "headed", false, "show the browser")
 	flags.Var(oneOf(&f.logLevel, logLevels), "log-level", "log as JSON to standard error from this level: `error|warn|info|debug`")
@@ -118,7 +121,7 @@ func (f *runFlags) declareLock(flags *pflag.FlagSet) {
 }
 
 func (f *runFlags) declareBrowser(flags *pflag.FlagSet) {
-	flags.StringVar(&f.browserPath, "browser-path", "", "use the Chromium or Chrome at `PATH`")
+	flags.StringVar(&f.browserPath, "browser-path", "", "use the browser at `PATH`")
 }
 
 var (

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/durationpb"
 
 	"github.com/qamesh/qamesh/libs/address"
@@ -18,7 +19,7 @@ import (
 func (f *runFlags) intake() (run intake.Run, err error) {
 	run = intake.Run{BaseURL: f.baseURL, Spare: f.project.variables, Options: &corev1.RunOptions{
 		Timeout: durationpb.New(f.timeout), Retries: uint32(f.retries), Evidence: f.evidence, Strict: f.strict,
-		Heal: f.heal, KeepCredentials: f.keepCredentials, UpdateBaselines: f.updateBaselines,
+		Heal: f.heal, KeepCredentials: f.keepCredentials, UpdateBaselines: f.updateBaselines, Platform: proto.CloneOf(&f.platform),
 	}}
 	if f.baseURL != "" {
 		if err := address.CheckBase(f.baseURL); err != nil {

@@ -44,6 +44,7 @@ func newMCPCommand() *cobra.Command {
 	flags.Var(oneOf(&f.logLevel, logLevels), "log-level", "log as JSON to standard error from this level: `error|warn|info|debug`")
 	f.models.declare(flags)
 	f.declareBrowser(flags)
+	f.declareExtras(flags)
 	return cmd
 }
 

@@ -41,7 +41,9 @@ func (f *mcpFlags) embed(cmd *cobra.Command) (*embedded, error) {
 	}
 	e := &embedded{flags: f, turn: make(chan struct{}, 1), cfg: mesh.Config{Workers: f.workers, Headed: f.headed, Team: team, Log: f.logger(cmd.ErrOrStderr()), Tracing: noop.NewTracerProvider()}}
 	var err error
-	if e.cfg.Models, team.Models, err = f.models.open(cmd.ErrOrStderr(), e.cfg.Log, false); err == nil && f.dataDir == "" {
+	if e.cfg.Extras, _, err = f.readExtras(takeSecret); err != nil {
+		return e, err
+	} else if e.cfg.Models, team.Models, err = f.models.open(cmd.ErrOrStderr(), e.cfg.Log, false); err == nil && f.dataDir == "" {
 		// A client may start it in any folder, even one that cannot be written.
 		f.dataDir, err = os.UserConfigDir()
 		f.dataDir = filepath.Join(f.dataDir, "qamesh", "mcp")

@@ -104,6 +104,11 @@ func (f *runFlags) readInputs(j *runner.Job) (err error) {
 		return err
 	}
 	j.Intake.Options.Models = options
+	if j.Extras, j.Intake.Mode, err = f.readExtras(f.project.variables.Get); err != nil {
+		return err
+	} else if len(j.Extras.Others()) > 1 && j.Intake.Mode == 0 && f.platform.GetMode() == 0 && f.extras.GridURL+f.extras.CDPURL+f.extras.SandboxURL != "" {
+		return errors.New("several of --grid-url, --cdp-url and --sandbox-url are set\n  Try: choose with --mode")
+	}
 	j.Lock, err = f.readLock()
 	return err
 }

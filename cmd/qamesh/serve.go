@@ -70,6 +70,7 @@ func newServeCommand() *cobra.Command {
 	flags.StringVar(&f.team.RPC.CA, "rpc-ca", "", "the `FILE` with the authority that signs those certificates")
 	f.models.declare(flags)
 	f.declareBrowser(flags)
+	f.declareExtras(flags)
 	return cmd
 }
 
@@ -140,7 +141,9 @@ func (f *serveFlags) configure(cmd *cobra.Command, names []string) (cfg mesh.Con
 		f.logLevel = slog.LevelInfo
 	}
 	cfg = mesh.Config{Services: names, Workers: f.workers, RecycleAfter: f.recycleAfter, Team: team, Edges: f.Edges, Log: f.logger(stderr)}
-	if team.Models = f.models.named(); need.Models {
+	if cfg.Extras, _, err = f.readExtras(takeSecret); err != nil {
+		return cfg, err
+	} else if team.Models = f.models.named(); need.Models {
 		cfg.Models, team.Models, err = f.models.open(stderr, cfg.Log, false)
 	}
 	if err == nil && need.Browser {

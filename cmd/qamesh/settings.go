@@ -21,6 +21,9 @@ import (
 // notASetting marks a flag that shares a setting's name but not its meaning.
 const notASetting = "not-a-setting"
 
+// notInTheFile marks a flag that only the command line and the process's own environment may set.
+const notInTheFile = "not-in-the-file"
+
 // A project is what the settings hold that no flag does.
 type project struct {
 	variables environment.Variables
@@ -137,6 +140,9 @@ func (p project) fill(flag, spare *pflag.Flag) error {
 		return setAll(flag, values)
 	}
 	variable := "QAMESH_" + strings.ToUpper(keyOf(flag))
+	if spare.Annotations[notInTheFile] != nil && (p.all(keyOf(flag)) != nil || p.variables.Get(variable) != os.Getenv(variable)) {
+		return fmt.Errorf("%s cannot be set in a file, which whoever wrote the flows may have written too\n  Try: pass --%s", keyOf(flag), flag.Name)
+	}
 	if value := p.variables.Get(variable); value != "" {
 		if err := set(splitFor(flag, value)); err != nil {
 			return fmt.Errorf("%s cannot be %q: %w", variable, value, err)

@@ -51,6 +51,7 @@ func (f *runFlags) checkTeam() error {
 	}{
 		{f.headed, "--headed", "its browser is not on this machine"},
 		{f.debug || f.pauseAt != nil, "--debug", "its browser is not on this machine"},
+		{len(f.extras.Others()) > 0, "--grid-url, --cdp-url, --sandbox-url or --allow-setup", "its administrator gives it those, and --mode chooses among them"},
 		{f.baselines != "", "--baselines", "it keeps the workspace's own"},
 		{f.lastFailed, "--last-failed", "it keeps the record, and reruns failures at /api/executions/ID/rerun"},
 		{f.models.text.Name+f.models.vision.Name != "", "--model", "it asks the models that it was started with"},

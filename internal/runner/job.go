@@ -20,6 +20,7 @@ import (
 	"github.com/qamesh/qamesh/libs/model"
 	"github.com/qamesh/qamesh/libs/report"
 	"github.com/qamesh/qamesh/libs/secret"
+	"github.com/qamesh/qamesh/services/mesh"
 )
 
 // Workspace is the one that local runs record under.
@@ -50,6 +51,7 @@ type Job struct {
 	// These are for a run in this process.
 	BrowserPath, Baselines string
 	Headed                 bool
+	Extras                 mesh.Extras
 	Models                 model.Set
 	Log                    *slog.Logger
 

@@ -1,12 +1,14 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
 	"os"
 	"runtime"
 	"slices"
+	"strings"
 
 	"go.opentelemetry.io/otel/trace/noop"
 
@@ -33,11 +35,32 @@ func (l *local) sealer() secret.Sealer { return l.key.Sealer }
 
 func (l *local) close() {}
 
-// findTools looks for none if the flows only send requests.
+// findTools refuses a flow that this machine cannot run. It looks only for what the flows need.
 func (l *local) findTools(ctx context.Context, work batch.Batch) (err error) {
-	if slices.ContainsFunc(work.Requests, needsBrowser) {
-		l.tools, err = FindTools(ctx, l.BrowserPath, l.Headed, l.Notices)
+	var browsers []string
+	var drives bool
+	for _, req := range work.Requests {
+		program, platform := req.GetFlow().GetProgram(), req.GetOptions().GetPlatform()
+		if err := l.Extras.Refuse(program, platform); err != nil {
+			problem, fix, _ := strings.Cut(err.Error(), "\n  Try: ")
+			return flow.Fault(req.GetFlow(), 0, fix, "%s", problem)
+		} else if flow.IsMock(req.GetOptions()) || program.GetDesktop() || !needsBrowser(req) {
+			continue
+		} else if drives = true; !flow.IsRemote(platform) {
+			browsers = append(browsers, cmp.Or(platform.GetBrowser(), flow.Browsers[0]))
+		}
 	}
+	if l.tools = optionalTools(); !drives {
+		return nil
+	}
+	// The path is that of the run's own browser.
+	pathOf := map[string]string{cmp.Or(l.Intake.Options.GetPlatform().GetBrowser(), flow.Browsers[0]): l.BrowserPath}
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(browsers))) {
+		if err := findBrowser(&l.tools, name, pathOf[name], l.Headed); err != nil {
+			return err
+		}
+	}
+	l.tools.Driver, err = toolchain.EnsureDriver(ctx, l.Notices)
 	return err
 }
 
@@ -57,8 +80,9 @@ func (l *local) run(ctx context.Context, data *datadir.Dir, w *watcher, saved ma
 		return refusal{err}
 	}
 	cfg := mesh.Config{
-		Workers: l.Workers, Tools: l.tools, Headed: l.Headed, Key: l.key, Models: l.Models, Baselines: l.Baselines, Tracing: noop.NewTracerProvider(), Log: l.Log,
+		Workers: l.Workers, Tools: l.tools, Headed: l.Headed, Extras: l.Extras, Key: l.key, Models: l.Models, Baselines: l.Baselines, Tracing: noop.NewTracerProvider(), Log: l.Log,
 	}
+	cfg.Extras.InPlace = true
 	return OnMesh(ctx, data, cfg, l.Lock, func(c client.Client) error {
 		if l.Paused != nil {
 			w.progress.Plain()
@@ -96,17 +120,33 @@ func HasDisplay() bool {
 	return runtime.GOOS != "linux" || os.Getenv("DISPLAY") != "" || os.Getenv("WAYLAND_DISPLAY") != ""
 }
 
-// FindTools returns an error if a program is missing without which no flow can run.
+// FindTools is for a host that does not know its flows yet. It returns an error if a program is missing without which most cannot run.
 func FindTools(ctx context.Context, browserPath string, headed bool, notices io.Writer) (tools toolchain.Tools, err error) {
-	if headed && !HasDisplay() {
-		return tools, errors.New("--headed needs a display, and DISPLAY is not set\n  Try: leave it out, or run under xvfb-run")
+	tools = optionalTools()
+	if err = findBrowser(&tools, flow.Browsers[0], browserPath, headed); err == nil {
+		tools.Driver, err = toolchain.EnsureDriver(ctx, notices)
 	}
-	if tools.Browser, err = toolchain.FindBrowser(browserPath, headed); err != nil {
-		return tools, err
-	}
+	return tools, err
+}
+
+func optionalTools() (tools toolchain.Tools) {
 	// Without ffmpeg, each result has a warning in place of its video.
 	tools.FFmpeg, _ = toolchain.FindFFmpeg()
 	tools.Tesseract, _ = toolchain.FindTesseract() // A step that needs it says so.
-	tools.Driver, err = toolchain.EnsureDriver(ctx, notices)
-	return tools, err
+	tools.Others = toolchain.FindOthers()
+	return tools
+}
+
+func findBrowser(tools *toolchain.Tools, name, path string, headed bool) (err error) {
+	switch {
+	case headed && !HasDisplay():
+		err = errors.New("--headed needs a display, and DISPLAY is not set\n  Try: leave it out, or run under xvfb-run")
+	case name == flow.Browsers[0]:
+		tools.Browser, err = toolchain.FindBrowser(path, headed)
+	case path != "":
+		tools.Others[name], err = toolchain.FindBrowser(path, headed)
+	default:
+		tools.Others[name], err = toolchain.FindNamed(name)
+	}
+	return err
 }

@@ -30,7 +30,7 @@ func WentWrong(step *corev1.StepResult) bool {
 func ByUrgency(results []*gatewayv1.Result) {
 	order := []corev1.Status{
 		corev1.Status_STATUS_FAIL, corev1.Status_STATUS_ERROR, corev1.Status_STATUS_RUNNING, corev1.Status_STATUS_AWAITING_APPROVAL, corev1.Status_STATUS_QUEUED,
-		corev1.Status_STATUS_PASS, corev1.Status_STATUS_SKIPPED,
+		corev1.Status_STATUS_PASS, corev1.Status_STATUS_SIMULATED, corev1.Status_STATUS_SKIPPED,
 	}
 	rank := func(r *gatewayv1.Result) int {
 		if at := slices.Index(order, r.GetStatus()); at > 1 || !r.GetQuarantined() {

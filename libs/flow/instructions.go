@@ -20,7 +20,7 @@ func OpensPage(in *corev1.Instruction) bool {
 
 // IsOffPage is true for an instruction that needs no page to be open, and opens none.
 func IsOffPage(in *corev1.Instruction) bool {
-	return in.GetRequest() != nil || in.GetResponse() != nil || in.GetRoute() != nil || in.GetAwaitMail() != nil ||
+	return in.GetRequest() != nil || in.GetResponse() != nil || in.GetRoute() != nil || in.GetRunCommand() != nil || in.GetAwaitMail() != nil ||
 		in.GetMail() != nil && !in.GetMail().GetFollow() || in.GetCapture().GetOneTimeCode() != ""
 }
 
@@ -33,6 +33,8 @@ func OnlySendsRequests(req *coordinatorv1.SubmitRequest, read func(*corev1.Step)
 	plain, conditions := Wording(req.GetFlow())
 	return !slices.ContainsFunc(slices.Concat(plain, conditions), func(step *corev1.Step) bool {
 		found := read(step)
-		return len(found) == 0 || slices.ContainsFunc(found, func(in *corev1.Instruction) bool { return in.GetRequest() == nil && in.GetResponse() == nil })
+		return len(found) == 0 || slices.ContainsFunc(found, func(in *corev1.Instruction) bool {
+			return in.GetRequest() == nil && in.GetResponse() == nil && in.GetRunCommand() == nil
+		})
 	})
 }

@@ -85,7 +85,7 @@ func Validate(f *corev1.Flow) error {
 	if proto.Size(f) > maxFlowBytes {
 		return Fault(f, 0, "split it into several", "the flow is larger than %d KiB", maxFlowBytes>>10)
 	}
-	return nil
+	return validateProgram(f)
 }
 
 // An extent is how much of a flow has been checked so far.

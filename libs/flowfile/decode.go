@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode"
 
+	"go.yaml.in/yaml/v3"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/qamesh/qamesh/libs/document"
@@ -121,6 +122,13 @@ func (d *decoder) addFlow(node *document.Node, shared *draft) (*draft, error) {
 	if err := d.Fields(node, "a flow", d.flowKeys(f)); err != nil {
 		return nil, err
 	}
+	if command := document.Get(node, "command"); len(f.steps) == 0 && f.flow.GetProgram().GetCommand() != "" {
+		step := scalar(flow.RunCommand)
+		step.Line = command.Line
+		if err := d.stepList("steps", &f.steps, 0)(&document.Node{Kind: yaml.SequenceNode, Content: []*document.Node{step}}); err != nil {
+			return nil, err
+		}
+	}
 	if len(f.steps) == 0 {
 		return nil, flow.Validate(f.flow)
 	}
@@ -130,7 +138,7 @@ func (d *decoder) addFlow(node *document.Node, shared *draft) (*draft, error) {
 
 // sharedKeys may stand in a flow, or once for all the flows of a file.
 func (d *decoder) sharedKeys(f *draft) readers {
-	return readers{
+	keys := readers{
 		"$schema": d.text("$schema", new(string)),
 		"description": func(n *document.Node) error {
 			text, err := d.Text(n, "description")
@@ -148,6 +156,8 @@ func (d *decoder) sharedKeys(f *draft) readers {
 		"login":      func(n *document.Node) error { return d.login(n, f) },
 		"locks":      func(n *document.Node) error { return d.locks(n, f.flow) },
 	}
+	maps.Copy(keys, d.platformKeys(f.flow))
+	return keys
 }
 
 // fileKeys are the settings that a file gives its flows.
@@ -175,6 +185,7 @@ func (d *decoder) flowKeys(f *draft) readers {
 		"before":           d.stepList("before", &f.own.before, 0),
 		"after":            d.stepList("after", &f.own.after, 0),
 	})
+	maps.Copy(keys, d.programKeys(f.flow))
 	return keys
 }
 

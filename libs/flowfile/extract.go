@@ -71,7 +71,7 @@ func (s *source) storedCase(d *draft) (*gatewayv1.TestCase, error) {
 	f, each := d.flow, d.each
 	c := &gatewayv1.TestCase{
 		Name: f.GetName(), File: s.path, Description: d.description, BaseUrl: f.GetBaseUrl(), SuccessCriteria: f.GetSuccessCriteria(), Viewport: f.GetViewport(),
-		Screenshot: d.policy, Tags: f.GetTags(), Variables: f.GetVariables(), Locks: f.GetLocks(),
+		Screenshot: d.policy, Tags: f.GetTags(), Variables: f.GetVariables(), Locks: f.GetLocks(), Platform: f.GetPlatform(), Program: f.GetProgram(),
 	}
 	if login := f.GetLogin(); login != nil || d.login != nil {
 		c.Login = &gatewayv1.Login{Check: login.GetCheck(), State: filepath.ToSlash(login.GetStateFile())}

@@ -154,6 +154,9 @@ func (r renderer) flow(c *gatewayv1.TestCase) object {
 	if v := c.GetViewport(); v != nil {
 		o.with("viewport", newObject().with("width", literal("!!int", v.GetWidth())).with("height", literal("!!int", v.GetHeight())).Node)
 	}
+	for _, pair := range settingsOf(c.GetPlatform(), c.GetProgram()) {
+		o.with(pair[0], scalar(pair[1]))
+	}
 	o.with("tags", list(c.GetTags(), scalar)).with("locks", list(c.GetLocks(), scalar)).with("login", r.login(c.GetLogin())).with("variables", pairsOf(c.GetVariables()))
 	if id := c.GetDataProfileId(); r.withData && id != "" {
 		file, _ := r.locate(id)

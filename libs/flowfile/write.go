@@ -17,6 +17,7 @@ type writtenFlow struct {
 	Description string            `yaml:"description,omitempty"`
 	BaseURL     string            `yaml:"base_url,omitempty"`
 	Viewport    map[string]uint32 `yaml:"viewport,omitempty,flow"`
+	Settings    map[string]string `yaml:",inline"`
 	Tags        []string          `yaml:"tags,omitempty,flow"`
 	Login       any               `yaml:"login,omitempty"`
 	Locks       []string          `yaml:"locks,omitempty,flow"`
@@ -50,6 +51,10 @@ func Write(w io.Writer, dir string, flows []*corev1.Flow) error {
 		out.Description = strings.Join(f.GetProhibitions(), "\n")
 		if v := f.GetViewport(); v != nil {
 			out.Viewport = map[string]uint32{"width": v.GetWidth(), "height": v.GetHeight()}
+		}
+		out.Settings = map[string]string{}
+		for _, pair := range settingsOf(f.GetPlatform(), f.GetProgram()) {
+			out.Settings[pair[0]] = pair[1]
 		}
 		var err error
 		if out.Login, err = loginIn(dir, f.GetLogin()); err != nil {

@@ -43,6 +43,8 @@ func Describe(instruction *corev1.Instruction) string {
 		return describeMail(instruction)
 	case *corev1.Instruction_Script:
 		return describeScript(kind.Script)
+	case *corev1.Instruction_RunCommand:
+		return "run the command"
 	case *corev1.Instruction_Route:
 		return describeRoute(kind.Route)
 	case *corev1.Instruction_Audit:

@@ -18,6 +18,7 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/qamesh/qamesh/libs/flow"
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 )
 
@@ -187,7 +188,9 @@ func read(step string, past context, checksOnly bool) Reading {
 		return Reading{Instructions: instructions{looks}}
 	}
 	if !checksOnly {
-		if reading, ok := readBeyond(step, past); ok {
+		if flow.IsRunCommand(step) {
+			return Reading{Instructions: instructions{{Kind: &corev1.Instruction_RunCommand{RunCommand: &corev1.RunCommand{}}}}}
+		} else if reading, ok := readBeyond(step, past); ok {
 			return reading
 		}
 	}

@@ -2,6 +2,7 @@ package intake
 
 import (
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -18,6 +19,9 @@ import (
 // wanted names those that a flow uses, or might take for a sign-in's password.
 func wanted(f *corev1.Flow, readings Readings) []string {
 	names := flow.Variables(f.GetBaseUrl() + " " + strings.Join(f.GetLocks(), " "))
+	for _, found := range shellVariable.FindAllStringSubmatch(f.GetProgram().GetSetup()+" "+f.GetProgram().GetCommand(), -1) {
+		names = append(names, found[1])
+	}
 	for _, text := range flow.Templates(f) {
 		names = append(names, flow.Variables(*text)...)
 	}
@@ -80,3 +84,5 @@ func takeOver(f, setup *corev1.Flow) []string {
 	})
 	return names
 }
+
+var shellVariable = regexp.MustCompile(`\$\{?(\w+)`)

@@ -27,6 +27,8 @@ type Run struct {
 	BaseURL string
 	// Options has no secrets; Request adds them, sealed.
 	Options *corev1.RunOptions
+	// Mode is that of flows for which neither they nor Options name one.
+	Mode    corev1.Mode
 	Secrets map[string]string
 	Sealer  secret.Sealer
 	// Attachments gets the files that flows upload. If it is nil, no flow may upload one.
@@ -126,7 +128,13 @@ func (r Run) RequestFor(p Prepared) (*coordinatorv1.SubmitRequest, []string, err
 		f.Attachments[name] = r.Attachments.key(file)
 	}
 	options := proto.CloneOf(r.Options)
-	options.Variables = p.Variables
+	platform, err := flow.Merged(&corev1.Platform{Mode: r.Mode}, f.GetPlatform(), options.GetPlatform(), &corev1.Platform{Device: options.GetDevice()})
+	if err != nil {
+		return nil, nil, flow.Fault(f, 0, "", "%v", err)
+	} else if platform != nil {
+		options.Device, platform.Device = platform.GetDevice(), ""
+	}
+	options.Variables, options.Platform = p.Variables, platform
 	for name, value := range p.secrets {
 		sealed, err := r.Sealer.Seal(name, value)
 		if err != nil {

@@ -159,7 +159,7 @@ func (s *surveyor) checkInstruction(step *corev1.Step, instruction *corev1.Instr
 		s.checkTOTP(step, instruction.GetCapture().GetOneTimeCode(), in)
 	case instruction.GetAwaitMail() != nil:
 		s.noteMailbox(instruction.GetAwaitMail().GetTo(), in)
-	case instruction.GetPause() != nil && s.sent, flow.IsOffPage(instruction):
+	case instruction.GetPause() != nil && s.sent, flow.IsOffPage(instruction), s.flow.GetProgram().GetDesktop():
 	case instruction.GetMail().GetFollow():
 		s.opened = true
 	case to.GetUrl() != "", to.GetMove() == corev1.Move_MOVE_HOME, !s.opened:

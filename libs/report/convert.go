@@ -39,6 +39,9 @@ func fromAttempt(flow *corev1.Flow, attempt *corev1.Attempt, locate func(string)
 			Trace: locate(kept.GetTrace()), Summary: locate(kept.GetSummary()),
 		},
 	}
+	if p := attempt.GetPrediction(); p != nil {
+		a.Prediction = &Prediction{strings.Replace(lowerName(p.GetStatus(), "STATUS_"), "unspecified", "unknown", 1), p.GetBasis(), p.GetReason()}
+	}
 	convert := func(result *corev1.StepResult) Step {
 		a.Screenshots = append(a.Screenshots, screenshotsOf(result, locate)...)
 		return FromStep(result, locate)

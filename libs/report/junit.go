@@ -103,7 +103,7 @@ func junitTotalsOf(name string, flows []Flow) junitTotals {
 		ms += f.DurationMS
 	}
 	t := tallyOf(flows)
-	return junitTotals{Name: name, Tests: t.Total, Failures: t.Failed, Errors: t.Errors, Skipped: t.Skipped, Time: junitTime(ms)}
+	return junitTotals{Name: name, Tests: t.Total, Failures: t.Failed, Errors: t.Errors, Skipped: t.Skipped + t.Simulated, Time: junitTime(ms)}
 }
 
 func junitTime(ms int64) string { return fmt.Sprintf("%.3f", float64(ms)/1000) }
@@ -127,7 +127,7 @@ func junitCaseOf(f Flow) junitCase {
 		c.Failure = problem
 	case Error:
 		c.Error = problem
-	case Skipped:
+	case Skipped, Simulated:
 		c.Skipped = problem
 	}
 	return c

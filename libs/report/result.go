@@ -14,6 +14,8 @@ const (
 	Fail    Status = "FAIL"
 	Error   Status = "ERROR"
 	Skipped Status = "SKIPPED"
+	// Simulated is all that mock mode gives in place of a pass or a failure.
+	Simulated Status = "SIMULATED"
 )
 
 // Flow is the result of one flow, and one item of the --json array. Scripts
@@ -61,6 +63,16 @@ type Attempt struct {
 	RootCause *RootCause `json:"root_cause,omitempty"`
 	Warnings  []string   `json:"warnings"`
 	ModelUse  ModelUse   `json:"model"`
+	// Prediction is set if the status is Simulated.
+	Prediction *Prediction `json:"prediction,omitempty"`
+}
+
+// Prediction is how a flow would likely end, if it were run.
+type Prediction struct {
+	// Outcome is "pass", "fail" or "unknown", and Basis is "history", "memory", "model" or "none".
+	Outcome string `json:"outcome"`
+	Basis   string `json:"basis"`
+	Reason  string `json:"reason"`
 }
 
 // RootCause is the likely reason why an attempt did not pass, or needed a retry.

@@ -61,7 +61,10 @@ func SlackSummary(flows []Flow, passed bool, elapsed time.Duration, about string
 	}
 	count("Passed", fmt.Sprintf("%d/%d", t.Passed, t.Total))
 	count("Failed", t.Failed)
-	if count("Errors", t.Errors); t.Skipped > 0 {
+	if count("Errors", t.Errors); t.Simulated > 0 {
+		count("Simulated, and not run", t.Simulated)
+	}
+	if t.Skipped > 0 {
 		count("Skipped", t.Skipped)
 	}
 	m.Add("\n")

@@ -60,7 +60,7 @@ func (t terminal) status(s Status) string {
 		code = ansiGreen
 	case Fail:
 		code = ansiRed
-	case Skipped:
+	case Skipped, Simulated:
 		code = ansiDim
 	}
 	return t.paint(code, string(s.verdict()))

@@ -2,12 +2,12 @@ package report
 
 import "strings"
 
-// ExitCode is 1 if any flow failed, else 3 if any flow did not pass, else 0.
+// ExitCode is 1 if any flow failed, else 3 if any flow neither passed nor was simulated, else 0.
 func ExitCode(flows []Flow) int {
 	switch t := tallyOf(flows); {
 	case t.Failed > 0:
 		return 1
-	case t.Passed < t.Total:
+	case t.Passed+t.Simulated < t.Total:
 		return 3
 	default:
 		return 0
@@ -18,7 +18,7 @@ func ExitCode(flows []Flow) int {
 // show it as a pass.
 func (s Status) verdict() Status {
 	switch s {
-	case Pass, Fail, Skipped:
+	case Pass, Fail, Skipped, Simulated:
 		return s
 	default:
 		return Error
@@ -28,7 +28,7 @@ func (s Status) verdict() Status {
 func (s Status) lower() string { return strings.ToLower(string(s.verdict())) }
 
 type tally struct {
-	Total, Passed, Failed, Errors, Skipped int
+	Total, Passed, Failed, Errors, Skipped, Simulated int
 	// Flaky counts those of Passed that needed a retry.
 	Flaky int
 	// Heals counts those that nobody has approved, by state.
@@ -51,6 +51,8 @@ func tallyOf(flows []Flow) tally {
 			t.Failed++
 		case Skipped:
 			t.Skipped++
+		case Simulated:
+			t.Simulated++
 		default:
 			t.Errors++
 		}

@@ -11,6 +11,9 @@ func (t tally) String() string {
 	if t.Errors > 0 {
 		s += ", " + counted(t.Errors, "error")
 	}
+	if t.Simulated > 0 {
+		s += fmt.Sprintf(", %d simulated", t.Simulated)
+	}
 	if t.Skipped > 0 {
 		s += fmt.Sprintf(", %d skipped", t.Skipped)
 	}

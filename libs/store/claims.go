@@ -7,10 +7,12 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/qamesh/qamesh/libs/flow"
 	coordinatorv1 "github.com/qamesh/qamesh/libs/gen/qamesh/coordinator/v1"
 )
 
@@ -40,7 +42,8 @@ const waitingWorkspaces = `WITH RECURSIVE found (name) AS (SELECT MIN(workspace)
 	SELECT name FROM found WHERE name IS NOT NULL`
 
 // firstReady is a workspace's oldest execution that waits for no other to end, for no lock that one in any queue holds, and for no room in its batch.
-const firstReady = `SELECT id FROM executions AS waiting WHERE queue = $1 AND workspace = $2 AND status = ` + queued + `
+// Its need is among those between the commas of $3.
+const firstReady = `SELECT id, need FROM executions AS waiting WHERE queue = $1 AND workspace = $2 AND status = ` + queued + ` AND CAST($3 AS TEXT) LIKE '%,' || need || ',%'
 	AND batch NOT IN (SELECT batch FROM executions WHERE queue = $1 AND status = ` + running + ` AND parallelism > 0 GROUP BY batch HAVING COUNT(*) >= MAX(parallelism))
 	AND NOT EXISTS (SELECT 1 FROM executions AS login
 		WHERE login.id = waiting.login_id AND login.queue = $1 AND login.position < waiting.position AND login.status IN (` + queued + `, ` + running + `))
@@ -50,9 +53,9 @@ const firstReady = `SELECT id FROM executions AS waiting WHERE queue = $1 AND wo
 		AND holder.workspace = waiting.workspace AND holder.status = ` + running + ` AND held.execution_id = holder.id AND held.name = wanted.name)
 	ORDER BY position LIMIT 1`
 
-// ClaimNext takes up to most executions that are ready, each with a slot of one of the hosts. slots holds how many each has in all.
+// ClaimNext takes up to most executions that are ready, each with a slot of one of the hosts. slots returns how many each has in all, of those that meet a need.
 // The workspace with the fewest running goes first and, of equals, the one that has waited longest; within one, the oldest execution does.
-func (s *Store) ClaimNext(ctx context.Context, owner Owner, slots map[string]int, most int) (claims []*Claim, err error) {
+func (s *Store) ClaimNext(ctx context.Context, owner Owner, slots func(need string) map[string]int, most int) (claims []*Claim, err error) {
 	err = s.inTurn(ctx, "claims", func(tx *sql.Tx) error {
 		var workspaces []string
 		var host, workspace string
@@ -70,17 +73,19 @@ func (s *Store) ClaimNext(ctx context.Context, owner Owner, slots map[string]int
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		for err == nil && len(claims) < most && len(workspaces) > 0 {
-			if host = roomiest(slots, onHost); host == "" {
+			met := slices.DeleteFunc(slices.Clone(flow.Needs), func(need string) bool { return roomiest(slots(need), onHost) == "" })
+			if len(met) == 0 {
 				break
 			}
 			workspace = slices.MinFunc(workspaces, func(a, b string) int {
 				return cmp.Or(cmp.Compare(inWorkspace[a], inWorkspace[b]), s.served[a].Compare(s.served[b]))
 			})
-			var id string
+			var id, need string
 			var claim *Claim
-			if err = tx.QueryRowContext(ctx, firstReady, owner.Queue, workspace).Scan(&id); errors.Is(err, sql.ErrNoRows) {
+			if err = tx.QueryRowContext(ctx, firstReady, owner.Queue, workspace, ","+strings.Join(met, ",")+",").Scan(&id, &need); errors.Is(err, sql.ErrNoRows) {
 				workspaces, err = slices.DeleteFunc(workspaces, func(each string) bool { return each == workspace }), nil
 			} else if err == nil {
+				host = roomiest(slots(need), onHost)
 				claim, err = claimQueued(ctx, tx, owner, id, host)
 				claims, s.served[workspace] = append(claims, claim), time.Now()
 				onHost[host]++

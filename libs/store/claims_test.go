@@ -23,7 +23,7 @@ func claimersShareNothing(w *world) {
 		claimed := make([][]*Claim, len(all))
 		together(all, func(i int, w *world) {
 			var err error
-			claimed[i], err = w.ClaimNext(w.ctx, Owner{"q", strconv.Itoa(i)}, slots, 2)
+			claimed[i], err = w.ClaimNext(w.ctx, Owner{"q", strconv.Itoa(i)}, forAll(slots), 2)
 			assert.NoError(w, err)
 			assert.LessOrEqual(w, len(claimed[i]), 2)
 		})
@@ -47,9 +47,9 @@ func roomiestIsChosen(w *world) {
 		w.add(&request{ExecutionId: strconv.Itoa(i)})
 	}
 	hosts := func(most int) []string {
-		return each(must(w.ClaimNext(w.ctx, ann, map[string]int{"large": 6, "small": 2, "none": 0}, most))(w), func(c *Claim) string { return c.Host })
+		return each(must(w.ClaimNext(w.ctx, ann, forAll(map[string]int{"large": 6, "small": 2, "none": 0}), most))(w), func(c *Claim) string { return c.Host })
 	}
-	assert.Empty(w, must(w.ClaimNext(w.ctx, ann, nil, 10))(w))
+	assert.Empty(w, must(w.ClaimNext(w.ctx, ann, forAll(nil), 10))(w))
 	assert.ElementsMatch(w, []string{"large", "large", "large", "small"}, hosts(4))
 	assert.ElementsMatch(w, []string{"large", "large", "large", "small"}, hosts(10))
 }
@@ -59,7 +59,7 @@ func oneGoesAheadOfAThousand(w *world) {
 		w.add(&request{ExecutionId: strconv.Itoa(i), Workspace: "busy"})
 	}
 	next := func(by *world, want string) *Claim {
-		claims := must(by.ClaimNext(w.ctx, ann, roomy, 1))(w)
+		claims := must(by.ClaimNext(w.ctx, ann, forAll(roomy), 1))(w)
 		require.Equal(w, []string{want}, each(claims, idOf))
 		return claims[0]
 	}
@@ -78,7 +78,7 @@ func claimOutOfTurn(w *world) {
 	assert.ErrorIs(w, errorOf(w.ClaimQueued(w.ctx, Owner{Queue: "theirs"}, "second", "h")), ErrNotFound)
 	assert.Equal(w, "second", idOf(must(w.ClaimQueued(w.ctx, ann, "second", "h"))(w)))
 	assert.ErrorIs(w, errorOf(w.ClaimQueued(w.ctx, bob, "second", "h")), ErrNotFound)
-	assert.Empty(w, must(w.ClaimNext(w.ctx, ann, map[string]int{"h": 1}, 1))(w), "it takes a slot")
+	assert.Empty(w, must(w.ClaimNext(w.ctx, ann, forAll(map[string]int{"h": 1}), 1))(w), "it takes a slot")
 	assert.Equal(w, "h", must(w.ClaimQueued(w.ctx, ann, "first", "h"))(w).Host)
 }
 
@@ -92,7 +92,7 @@ func requeueKeepsThePlace(w *world) {
 	require.NoError(w, w.Requeue(w.ctx, claim))
 	assert.Empty(w, must(w.Holdings(w.ctx, bob))(w))
 
-	again := must(w.ClaimNext(w.ctx, ann, map[string]int{"host": 1}, 2))(w)
+	again := must(w.ClaimNext(w.ctx, ann, forAll(map[string]int{"host": 1}), 2))(w)
 	require.Equal(w, []string{"first"}, each(again, idOf))
 	assert.Equal(w, &Claim{Request: again[0].Request, Epoch: 3, Host: "host", Attempts: 1, Events: 2}, again[0])
 }

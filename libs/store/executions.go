@@ -8,6 +8,7 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/qamesh/qamesh/libs/flow"
 	coordinatorv1 "github.com/qamesh/qamesh/libs/gen/qamesh/coordinator/v1"
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 )
@@ -19,15 +20,18 @@ const queued, running = `'STATUS_QUEUED'`, `'STATUS_RUNNING'`
 // execution's id is known already.
 func (s *Store) Enqueue(ctx context.Context, queue string, req *coordinatorv1.SubmitRequest, traceparent string) error {
 	return s.transact(ctx, func(tx *sql.Tx) error {
-		id := req.GetExecutionId()
+		id, file := req.GetExecutionId(), req.GetFlow().GetFile()
+		if flow.IsMock(req.GetOptions()) {
+			file = "" // So it is not among the file's last runs.
+		}
 		data, err := proto.Marshal(req)
 		if err != nil {
 			return err
 		}
-		err = tx.QueryRowContext(ctx, `INSERT INTO executions (id, workspace, queue, name, file, status, traceparent, created_at, login_id, batch, parallelism, request)
-			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12) ON CONFLICT (id) DO NOTHING RETURNING id`,
-			id, req.GetWorkspace(), queue, req.GetFlow().GetName(), req.GetFlow().GetFile(), corev1.Status_STATUS_QUEUED.String(), traceparent, time.Now().UnixMilli(), req.GetLoginExecutionId(),
-			req.GetBatch(), req.GetParallelism(), data).Scan(&id)
+		err = tx.QueryRowContext(ctx, `INSERT INTO executions (id, workspace, queue, name, file, status, traceparent, created_at, login_id, batch, parallelism, request, need)
+			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13) ON CONFLICT (id) DO NOTHING RETURNING id`,
+			id, req.GetWorkspace(), queue, req.GetFlow().GetName(), file, corev1.Status_STATUS_QUEUED.String(), traceparent, time.Now().UnixMilli(), req.GetLoginExecutionId(),
+			req.GetBatch(), req.GetParallelism(), data, flow.Need(req.GetFlow().GetProgram(), req.GetOptions().GetPlatform())).Scan(&id)
 		if errors.Is(err, sql.ErrNoRows) {
 			return nil
 		} else if err != nil {

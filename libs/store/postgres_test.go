@@ -26,7 +26,7 @@ func TestAKilledServerIsAnOutageThatEnds(t *testing.T) {
 	waiting := make(chan error, 1)
 	interrupted := w.inTurn(w.ctx, "claims", func(tx *sql.Tx) error {
 		must(tx.ExecContext(w.ctx, `SET LOCAL idle_in_transaction_session_timeout = 0`))(t)
-		go func() { waiting <- errorOf(w.ClaimNext(w.ctx, bob, roomy, 1)) }()
+		go func() { waiting <- errorOf(w.ClaimNext(w.ctx, bob, forAll(roomy), 1)) }()
 		w.eventually("a claim waited for its turn", func() bool { return len(w.dump("(SELECT 1 FROM pg_locks WHERE NOT granted) AS waits")) > 0 })
 		shared.Kill()
 		return nil
@@ -56,7 +56,7 @@ func TestAPausedProcessLosesItsTurn(t *testing.T) {
 	defer cancel()
 	err := w.transact(w.ctx, func(tx *sql.Tx) error {
 		require.NoError(t, w.await(w.ctx, tx, "claims", brief))
-		assert.Len(t, must(w.ClaimNext(ctx, bob, roomy, 1))(t), 1)
+		assert.Len(t, must(w.ClaimNext(ctx, bob, forAll(roomy), 1))(t), 1)
 		return nil
 	})
 	assert.True(t, IsOutage(err), err)

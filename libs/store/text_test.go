@@ -35,7 +35,7 @@ func anyTextIsTaken(w *world) {
 	// No message can hold invalid UTF-8, but other arguments can.
 	for _, text := range []string{"a\x00b", "c\xffd"} {
 		require.NoError(w, w.Enqueue(w.ctx, text, &request{ExecutionId: rand.Text()}, text))
-		assert.Len(w, must(w.ClaimNext(w.ctx, Owner{text, text}, map[string]int{text: 1}, 1))(w), 1)
+		assert.Len(w, must(w.ClaimNext(w.ctx, Owner{text, text}, forAll(map[string]int{text: 1}), 1))(w), 1)
 		require.NoError(w, w.Spend(w.ctx, text, text, 7))
 		assert.EqualValues(w, 7, must(w.Spent(w.ctx, text, text))(w))
 		assert.ErrorIs(w, errorOf(w.Execution(w.ctx, text)), ErrNotFound)

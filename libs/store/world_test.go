@@ -99,7 +99,7 @@ func (w *world) add(all ...*request) {
 // ready claims all that can be, which must be those named.
 func (w *world) ready(want ...string) []*Claim {
 	w.Helper()
-	claims := must(w.ClaimNext(w.ctx, ann, roomy, 100))(w)
+	claims := must(w.ClaimNext(w.ctx, ann, forAll(roomy), 100))(w)
 	require.Equal(w, want, each(claims, idOf))
 	return claims
 }
@@ -142,3 +142,7 @@ func (w *world) dump(tables ...string) (all []string) {
 
 // ofExecutions are the tables that hold anything of one.
 var ofExecutions = []string{"executions", "attempts", "actions", "events", "logins", "runs", "locks", "waits", "spending"}
+
+func forAll(slots map[string]int) func(string) map[string]int {
+	return func(string) map[string]int { return slots }
+}

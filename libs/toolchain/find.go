@@ -13,7 +13,9 @@ import (
 
 // Tools are the paths that a browser host works with.
 type Tools struct {
+	// Browser is the usual one, and Others has the rest that there are, by name.
 	Browser string
+	Others  map[string]string
 	// Driver is the folder of Playwright's driver.
 	Driver string
 	// FFmpeg is empty if there is none; then there is no video.

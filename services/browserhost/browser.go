@@ -30,6 +30,7 @@ import (
 type launcher struct {
 	tools  toolchain.Tools
 	headed bool
+	cdpURL string
 	log    *slog.Logger
 	// scratch is a private folder.
 	scratch string
@@ -38,7 +39,7 @@ type launcher struct {
 	// recycleAfter is as in Config.
 	recycleAfter int
 	started      prometheus.Counter
-	// outcome is that of the last try to get a browser; nil before the first.
+	// outcome is that of the last try to get the usual browser; nil before the first.
 	outcome atomic.Pointer[error]
 
 	mu     sync.Mutex
@@ -47,6 +48,8 @@ type launcher struct {
 	browsers map[flavour]playwright.Browser
 	wear     map[playwright.Browser]*wear
 	stopped  bool
+	// lent is set once the driver has attached to a loan's browser, which is not among the above.
+	lent bool
 }
 
 // wear counts a browser's contexts.
@@ -82,7 +85,7 @@ func (l *launcher) borrow(kind flavour, dead playwright.Browser) (playwright.Bro
 		return nil, err
 	}
 	w := l.wear[browser]
-	if w.ever, w.open = w.ever+1, w.open+1; w.ever == l.recycleAfter {
+	if w.ever, w.open = w.ever+1, w.open+1; w.ever == l.recycleAfter && kind.browser != attached {
 		delete(l.browsers, kind)
 	}
 	return browser, nil
@@ -109,33 +112,29 @@ func (l *launcher) warm(kind flavour) error {
 
 // get returns a browser, starting one if there is none or it is the dead one. The caller holds mu.
 func (l *launcher) get(kind flavour, dead playwright.Browser) (_ playwright.Browser, failure error) {
-	defer func() { l.outcome.Store(new(failure)) }()
+	defer func() {
+		if kind.browser == "" {
+			l.outcome.Store(new(failure))
+		}
+	}()
 	if browser := l.browsers[kind]; browser != nil && browser != dead {
 		return browser, nil
 	}
 	delete(l.browsers, kind)
 	delete(l.wear, dead)
 	// The driver may have died too. It is kept only for another browser's sake.
-	if others := slices.Collect(maps.Keys(l.wear)); (dead != nil || others != nil) && !slices.ContainsFunc(others, answers) {
+	if others := slices.Collect(maps.Keys(l.wear)); (dead != nil || others != nil) && !slices.ContainsFunc(others, answers) && (!l.lent || !l.driverAnswers()) {
 		l.release()
 	}
 	if err := l.startDriver(); err != nil {
 		return nil, err
 	}
-	identity, err := l.identity()
+	browser, err := l.launch(kind)
 	if err != nil {
-		return nil, err
-	}
-	browser, err := l.driver.Chromium.Launch(playwright.BrowserTypeLaunchOptions{
-		ExecutablePath: &l.tools.Browser, Headless: new(!l.headed), Env: withoutKeys(os.Environ()), Args: append(kind.flags(), "--ignore-certificate-errors-spki-list="+identity.Fingerprint),
-		// Ctrl-C reaches the driver too, which must stay up until the evidence is saved.
-		HandleSIGINT: new(false),
-	})
-	if err != nil {
-		if len(l.wear) == 0 {
+		if len(l.wear) == 0 && !l.lent {
 			l.release()
 		}
-		return nil, fmt.Errorf("start %s (see qamesh doctor): %s", l.tools.Browser, firstLine(err))
+		return nil, err
 	}
 	l.browsers[kind], l.wear[browser] = browser, &wear{}
 	l.started.Inc()
@@ -156,6 +155,11 @@ func withoutKeys(variables []string) map[string]string {
 func answers(browser playwright.Browser) bool {
 	context, err := browser.NewContext()
 	return err == nil && context.Close() == nil
+}
+
+func (l *launcher) driverAnswers() bool {
+	client, err := l.driver.Request.NewContext()
+	return err == nil && client.Dispose() == nil
 }
 
 // startDriver does nothing if there is one. The caller holds mu.
@@ -218,5 +222,5 @@ func (l *launcher) release() {
 			l.log.Warn("stop the driver", "error", err)
 		}
 	}
-	l.driver, l.browsers, l.wear = nil, nil, nil
+	l.driver, l.browsers, l.wear, l.lent = nil, nil, nil, false
 }

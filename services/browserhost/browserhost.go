@@ -39,6 +39,7 @@ type Config struct {
 	Address string
 	Tools   toolchain.Tools
 	Headed  bool
+	Extras
 	// ExpectsGuards has the host start the browser for guarded sessions ahead, and not the other. It enforces nothing.
 	ExpectsGuards bool
 	// Scratch is a private folder for recordings that are not yet redacted.
@@ -79,7 +80,7 @@ type server struct {
 // New returns the service. It takes direct calls only, since a page lives in one process.
 func New(cfg Config) service.Spec {
 	s := &server{cfg: cfg, codes: board.NewMemory(), sessions: map[string]*session{}, launcher: &launcher{
-		tools: cfg.Tools, headed: cfg.Headed, log: cfg.Log, scratch: cfg.Scratch, identity: sync.OnceValues(relay.NewIdentity), recycleAfter: cfg.RecycleAfter,
+		tools: cfg.Tools, headed: cfg.Headed, cdpURL: cfg.CDPURL, log: cfg.Log, scratch: cfg.Scratch, identity: sync.OnceValues(relay.NewIdentity), recycleAfter: cfg.RecycleAfter,
 		started: promauto.With(cfg.Metrics).NewCounter(prometheus.CounterOpts{Name: "qamesh_browsers_started_total", Help: "Browsers started, at first, after a crash and in place of a worn one."}),
 	}}
 	s.running, s.stop = context.WithCancel(context.Background())
@@ -90,12 +91,10 @@ func New(cfg Config) service.Spec {
 	}
 	return service.Spec{Desc: &browserhostv1.BrowserHostService_ServiceDesc, Handler: s, Loop: s.run, Intercept: s.fence, Drain: s.drain, Ready: s.ready, Describe: func(r *clusterv1.Replica) {
 		if r.Busy = uint32(s.busy()); !cfg.HasPeers || s.ready() == nil {
-			r.Slots, r.Browsers = uint32(cfg.Slots), browsers
+			r.Slots, r.Browsers, r.Others, r.Selective = uint32(cfg.Slots), cfg.browsers(), cfg.Others(), cfg.HasPeers
 		}
 	}}
 }
-
-var browsers = []string{"chromium"}
 
 // find returns nil if there is no such session.
 func (s *server) find(ref *corev1.Session) *session {

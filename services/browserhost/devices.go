@@ -26,7 +26,7 @@ func (s *server) ListTargets(ctx context.Context, _ *browserhostv1.ListTargetsRe
 	if err != nil {
 		return nil, err
 	}
-	return &browserhostv1.ListTargetsResponse{Browsers: browsers, Devices: slices.Sorted(maps.Keys(known))}, nil
+	return &browserhostv1.ListTargetsResponse{Browsers: s.cfg.browsers(), Others: s.cfg.Others(), Devices: slices.Sorted(maps.Keys(known))}, nil
 }
 
 // devices needs the driver, but no browser.

@@ -14,8 +14,10 @@ import (
 // devtools is a line to a tab beside Playwright's own. What goes over it stays
 // out of the trace, where each call would cost two snapshots of the DOM.
 type devtools struct {
-	page    playwright.Page
-	device  device
+	page   playwright.Page
+	device device
+	// speaks is false in Firefox and WebKit, which have no such line.
+	speaks  bool
 	session func() (playwright.CDPSession, error)
 	// open ends with the tab. Playwright never answers a call on this line that was under way when its browser died.
 	open context.Context
@@ -25,14 +27,14 @@ type devtools struct {
 	emulated playwright.Size
 }
 
-func newDevtools(page playwright.Page, emulated device) *devtools {
+func newDevtools(page playwright.Page, emulated device, speaks bool) *devtools {
 	open, end := context.WithCancelCause(context.Background())
 	page.OnClose(func(playwright.Page) { end(fmt.Errorf("%w: %w", playwright.ErrPlaywright, playwright.ErrTargetClosed)) })
 	page.OnCrash(func(playwright.Page) { end(fmt.Errorf("%w: the page crashed", playwright.ErrPlaywright)) })
-	d := &devtools{page: page, device: emulated, open: open, session: sync.OnceValues(func() (playwright.CDPSession, error) { return page.Context().NewCDPSession(page) })}
+	d := &devtools{page: page, device: emulated, speaks: speaks, open: open, session: sync.OnceValues(func() (playwright.CDPSession, error) { return page.Context().NewCDPSession(page) })}
 	documents := 0
 	page.OnLoad(func(playwright.Page) {
-		if documents++; documents%documentsToSweep == 0 {
+		if documents++; documents%documentsToSweep == 0 && speaks {
 			go d.send("HeapProfiler.collectGarbage", nil) //nolint:errcheck // It is only a saving.
 		}
 	})
@@ -76,7 +78,9 @@ func (d *devtools) call(function string, argument any) (any, error) {
 
 // capture returns a picture of an area of the page, in a format that params give. One pixel is one CSS pixel, on any device.
 func (d *devtools) capture(area box, params map[string]any) ([]byte, error) {
-	if err := d.emulate(); err != nil {
+	if !d.speaks {
+		return d.captureAnywhere(area, params)
+	} else if err := d.emulate(); err != nil {
 		return nil, err
 	}
 	params["optimizeForSpeed"], params["clip"] = true, map[string]any{"x": area.X, "y": area.Y, "width": area.Width, "height": area.Height, "scale": 1 / d.device.pixelRatio()}
@@ -93,7 +97,7 @@ func (d *devtools) emulate() error {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	size := d.page.ViewportSize()
-	if size == nil || *size == d.emulated {
+	if size == nil || *size == d.emulated || !d.speaks {
 		return nil
 	}
 	_, err := d.send("Emulation.setDeviceMetricsOverride", d.device.metrics(*size))
@@ -105,7 +109,7 @@ func (d *devtools) emulate() error {
 
 // zoomOut has a phone show all of a page that is wider than it. Playwright misses its target in a window that has been panned.
 func (d *devtools) zoomOut(ctx context.Context) error {
-	if !d.device.mobile {
+	if !d.device.mobile || !d.speaks {
 		return nil
 	}
 	_, err := patiently(ctx, 0, func() (map[string]any, error) {

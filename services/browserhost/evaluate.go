@@ -1,7 +1,6 @@
 package browserhost
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -89,14 +88,15 @@ func (s *session) evaluateIn(page playwright.Page, req *browserhostv1.EvaluateRe
 	ctx, cancel := context.WithTimeout(s.alive, s.timeout)
 	defer cancel()
 	evaluate := func(expression string) (value any, thrown string, err error) {
-		answer, err := within(ctx, func() (map[string]any, error) {
-			return s.tabs.devtoolsOf(page).send("Runtime.evaluate", map[string]any{"expression": expression, "awaitPromise": true, "userGesture": true, "timeout": ms(s.timeout)})
+		answer, err := within(ctx, func() ([]any, error) {
+			value, thrown, err := s.tabs.devtoolsOf(page).evaluate(expression, ms(s.timeout))
+			return []any{value, thrown}, err
 		})
-		result, _ := answer["result"].(map[string]any)
-		if answer["exceptionDetails"] != nil {
-			thrown, _, _ = strings.Cut(s.vault.hide(fmt.Sprint(cmp.Or(result["description"], result["value"], "an exception"))), "\n")
+		if err != nil {
+			return nil, "", err
 		}
-		return result["value"], thrown, err
+		thrown, _, _ = strings.Cut(s.vault.hide(fmt.Sprint(answer[1])), "\n")
+		return answer[0], thrown, nil
 	}
 	// It is an expression if it can be read as one, and else the body of a function.
 	source := strings.TrimRight(flow.ExpandScript(req.GetSource(), values), "; \t\r\n")

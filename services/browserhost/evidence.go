@@ -33,6 +33,10 @@ func (s *session) scratchFile(name string) string { return filepath.Join(s.scrat
 
 func (s *session) full() bool { return s.mode == corev1.EvidenceMode_EVIDENCE_MODE_FULL }
 
+func (s *session) keeps(passed bool) bool {
+	return s.full() || s.mode == corev1.EvidenceMode_EVIDENCE_MODE_FAILURES && !passed
+}
+
 func (s *session) startRecording() error {
 	if s.mode == corev1.EvidenceMode_EVIDENCE_MODE_NONE {
 		return nil
@@ -106,7 +110,9 @@ func (s *session) close(ctx context.Context, passed bool) *browserhostv1.CloseRe
 	defer leave()
 	s.awaitLastFrame(ctx)
 	s.vouch(ctx)
-	s.cancel(errClosed)
+	if s.cancel(errClosed); s.program != nil {
+		_ = await(ctx, s.actions.idle()) // Its command is being killed.
+	}
 	s.setUp.Lock()
 	defer s.setUp.Unlock()
 	defer s.frames.forget()
@@ -116,7 +122,13 @@ func (s *session) close(ctx context.Context, passed bool) *browserhostv1.CloseRe
 	s.warnOfIdleStubs()
 	defer s.relay.Load().Close()
 	closed := &browserhostv1.CloseResponse{Evidence: &corev1.Evidence{}, Browser: s.browser}
+	if s.program != nil {
+		defer os.RemoveAll(s.programFolder())
+	}
 	if s.client.close(); s.context == nil {
+		if s.giveBack(); s.program != nil && s.keeps(passed) && s.platform.GetMode() != corev1.Mode_MODE_MOCK {
+			closed.Evidence.Console = s.keep(ctx, consoleName, func(w io.Writer) error { _, err := s.console.write(w, s.vault.redactor()); return err })
+		}
 		return closed
 	}
 	defer os.RemoveAll(s.scratch)
@@ -153,11 +165,12 @@ func (s *session) close(ctx context.Context, passed bool) *browserhostv1.CloseRe
 		})
 	}
 	var harFailed error
-	keeps := s.full() || s.mode == corev1.EvidenceMode_EVIDENCE_MODE_FAILURES && !passed
+	keeps := s.keeps(passed)
 	if keeps {
 		harFailed = save(s.context.Tracing().StopHar)
 	}
 	_ = save(func() error { return s.context.Close() }) // An error means that the browser has gone.
+	s.giveBack()
 	leave()
 	if keeps {
 		closed.Evidence.StepStarts = s.stepStarts

@@ -43,6 +43,10 @@ func (s *session) fetcher(withoutCookies bool) (fetch fetcher, done func(), err 
 	// It needs no page, so clean-up can follow one that has crashed.
 	if err := do(s.alive, s.open); err != nil {
 		return nil, nil, err
+	} else if s.limits != nil && !s.shape().guarded {
+		// A remote browser's context would send from this machine, past the guard.
+		jar := map[bool]http.CookieJar{false: contextJar{s.context}, true: newJar()}[withoutCookies]
+		return s.directly(jar), func() {}, s.openClient()
 	} else if !withoutCookies {
 		return s.through(s.context.Request()), func() {}, nil
 	}

@@ -18,8 +18,16 @@ func (s *session) film(page playwright.Page) {
 		return
 	}
 	viewport, tools := page.ViewportSize(), s.tabs.devtoolsOf(page)
-	line, err := tools.session()
-	if err == nil {
+	add := func(picture []byte, at time.Time) {
+		if s.current() == page && showsViewport(picture, cmp.Or(s.tabs.resized(), viewport)) {
+			s.video.add(page, at, picture)
+		}
+	}
+	var line playwright.CDPSession
+	var err error
+	if !tools.speaks {
+		err = filmAnywhere(page, add)
+	} else if line, err = tools.session(); err == nil {
 		line.On("Page.screencastFrame", func(frame map[string]any) {
 			// Until it is told, the browser holds only its newest frame, and encodes none.
 			time.AfterFunc(s.video.nextFrameIn(), func() {
@@ -28,9 +36,8 @@ func (s *session) film(page playwright.Page) {
 			data, _ := frame["data"].(string)
 			about, _ := frame["metadata"].(map[string]any)
 			seconds, _ := about["timestamp"].(float64)
-			picture, err := base64.StdEncoding.DecodeString(data)
-			if err == nil && s.current() == page && showsViewport(picture, cmp.Or(s.tabs.resized(), viewport)) {
-				s.video.add(page, time.UnixMicro(int64(seconds*1e6)), picture)
+			if picture, err := base64.StdEncoding.DecodeString(data); err == nil {
+				add(picture, time.UnixMicro(int64(seconds*1e6)))
 			}
 		})
 		err = s.roll(tools)
@@ -50,7 +57,7 @@ func (s *session) roll(tools *devtools) error {
 
 // offCamera stops the filming for a full-page screenshot, whose frames cost as much as it does and are of no use.
 func (s *session) offCamera(tools *devtools, shoot func() ([]byte, error)) ([]byte, error) {
-	if s.video == nil {
+	if s.video == nil || !tools.speaks {
 		return shoot()
 	}
 	if _, err := tools.send("Page.stopScreencast", map[string]any{}); err != nil {

@@ -3,7 +3,11 @@ package browserhost
 import "slices"
 
 // A flavour is what a session needs of the flags, which hold for a whole browser.
-type flavour struct{ guarded, touch bool }
+type flavour struct {
+	// browser is empty for the usual.
+	browser        string
+	guarded, touch bool
+}
 
 // quietFlags keep Chromium from calling home.
 var quietFlags = []string{"--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"}

@@ -8,6 +8,7 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
+	"github.com/qamesh/qamesh/libs/flow"
 	browserhostv1 "github.com/qamesh/qamesh/libs/gen/qamesh/browserhost/v1"
 	"github.com/qamesh/qamesh/libs/hosts"
 )
@@ -42,7 +43,9 @@ func (s *server) run(ctx context.Context) error {
 	}
 	s.mu.Lock()
 	for _, open := range s.sessions {
-		open.cancel(errClosed)
+		if open.cancel(errClosed); open.program != nil || flow.IsRemote(open.platform) {
+			s.end(open, false) // It has something to give back.
+		}
 	}
 	s.mu.Unlock()
 	s.stop()
@@ -117,6 +120,11 @@ func (s *server) Open(ctx context.Context, req *browserhostv1.OpenRequest) (*bro
 		return nil, err
 	} else if _, err := ses.tenure.admit(req.GetEpoch(), 0); err != nil {
 		return nil, err
+	}
+	if err := do(ctx, ses.borrow); err != nil {
+		s.end(ses, false)
+		ses.collected.Store(true)
+		return nil, status.Error(codes.FailedPrecondition, withoutAddresses(err))
 	}
 	ses.mail.open(ses.alive, &s.inboxes, ses.limits, req.GetReadsMail())
 	return &browserhostv1.OpenResponse{Session: ref}, nil

@@ -16,8 +16,8 @@ import (
 
 var (
 	webAddress = regexp.MustCompile(`^(?i)https?://`)
-	// Chromium's error codes are the only account that Playwright gives of a failed load.
-	netError = regexp.MustCompile(`net::ERR_[A-Z0-9_]+`)
+	// The browser's error codes are the only account that Playwright gives of a failed load.
+	netError = regexp.MustCompile(`(net::ERR|NS_ERROR|SEC_ERROR|SSL_ERROR|MOZILLA_PKIX_ERROR)_[A-Z0-9_]+`)
 )
 
 var loadFailures = []struct {
@@ -33,6 +33,12 @@ var loadFailures = []struct {
 	{"ERR_TOO_MANY_REDIRECTS", browserhostv1.LoadFailure_LOAD_FAILURE_REDIRECT_LOOP},
 	{"ERR_UNSAFE_PORT", browserhostv1.LoadFailure_LOAD_FAILURE_NOT_A_PAGE},
 	{"ERR_ABORTED", browserhostv1.LoadFailure_LOAD_FAILURE_NOT_A_PAGE},
+	// These are Firefox's.
+	{"UNKNOWN_HOST", browserhostv1.LoadFailure_LOAD_FAILURE_DNS},
+	{"NS_ERROR_CONNECTION_REFUSED", browserhostv1.LoadFailure_LOAD_FAILURE_REFUSED},
+	{"SEC_ERROR", browserhostv1.LoadFailure_LOAD_FAILURE_TLS},
+	{"PKIX_ERROR", browserhostv1.LoadFailure_LOAD_FAILURE_TLS},
+	{"REDIRECT_LOOP", browserhostv1.LoadFailure_LOAD_FAILURE_REDIRECT_LOOP},
 	// These are the relay's words.
 	{"no such host", browserhostv1.LoadFailure_LOAD_FAILURE_DNS},
 	{"connection refused", browserhostv1.LoadFailure_LOAD_FAILURE_REFUSED},

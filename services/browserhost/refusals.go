@@ -29,7 +29,7 @@ type refusals struct {
 
 // enforceLimits comes before any other listener to the context, so that a refusal is known once its request has ended.
 func (s *session) enforceLimits() {
-	if s.limits == nil {
+	if !s.shape().guarded {
 		return
 	}
 	s.guardRelay()

@@ -71,7 +71,7 @@ var errUnresponsive = errors.New("the page stopped responding")
 // data. takes is how long that function may wait of its own accord.
 func (s *session) call(ctx context.Context, frame playwright.Frame, takes time.Duration, name string, argument any) (any, error) {
 	return patiently(ctx, takes, func() (any, error) {
-		if tools := s.tabs.devtoolsOf(frame.Page()); tools != nil && frame.ParentFrame() == nil {
+		if tools := s.tabs.devtoolsOf(frame.Page()); tools != nil && tools.speaks && frame.ParentFrame() == nil {
 			if result, err := tools.call(callScript, []any{name, argument}); result != nil || err != nil {
 				return result, err
 			}

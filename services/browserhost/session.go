@@ -3,6 +3,7 @@ package browserhost
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"net/url"
@@ -33,6 +34,7 @@ type session struct {
 	mode      corev1.EvidenceMode
 	viewport  *corev1.Viewport
 	device    device
+	platform  *corev1.Platform
 	timeout   time.Duration
 	vault     *vault
 	// attachments, keepsCredentials, requestsOnly and waiting are as in OpenRequest.
@@ -41,6 +43,10 @@ type session struct {
 	requestsOnly     bool
 	waiting          int
 
+	// program, file, values and baseURL are too. name tells the session from the host's others.
+	program             *corev1.Program
+	values              map[string]string
+	file, baseURL, name string
 	// home is the application's address. Secrets go only there, and to the trusted hosts.
 	home    atomic.Pointer[url.URL]
 	trusted []string
@@ -95,6 +101,7 @@ type session struct {
 	browser    *corev1.Browser
 	scratch    string
 	video      *video
+	loan       loan
 	// client stands in for the context in a session that only sends requests.
 	client *ownClient
 
@@ -117,7 +124,7 @@ type session struct {
 
 func newSession(cfg Config, spares *spares, req *browserhostv1.OpenRequest, emulated device) (*session, error) {
 	v, err := openVault(cfg.Key, req.GetSecrets())
-	if err != nil {
+	if err = cmp.Or(err, cfg.Refuse(req.GetProgram(), req.GetPlatform())); err != nil {
 		return nil, err
 	}
 	for _, key := range req.GetAttachments() {
@@ -127,6 +134,7 @@ func newSession(cfg Config, spares *spares, req *browserhostv1.OpenRequest, emul
 	}
 	s := &session{
 		workspace: req.GetWorkspace(), device: emulated, requestsOnly: req.GetRequestsOnly(),
+		platform: req.GetPlatform(), program: req.GetProgram(), values: req.GetValues(), file: req.GetFile(), baseURL: req.GetBaseUrl(), name: rand.Text(),
 		cfg: cfg, spares: spares, waiting: int(req.GetWaiting()), title: req.GetTitle(), vault: v, attachments: req.GetAttachments(), keepsCredentials: req.GetKeepCredentials(),
 		folder:   blob.AttemptFolder(req.GetWorkspace(), req.GetExecutionId(), req.GetAttempt()),
 		mode:     cmp.Or(req.GetEvidence(), corev1.EvidenceMode_EVIDENCE_MODE_FULL),
@@ -148,17 +156,23 @@ func (s *session) open() error {
 	if s.context != nil || s.alive.Err() != nil {
 		return context.Cause(s.alive)
 	}
+	if s.platform.GetMode() == corev1.Mode_MODE_MOCK {
+		return errors.New("mock mode opens no browser")
+	}
 	var err error
 	if s.scratch, err = os.MkdirTemp(s.cfg.Scratch, "session-"); err != nil {
 		return err
 	}
-	fresh, err := s.spares.take(shape{playwright.Size{Width: int(s.viewport.GetWidth()), Height: int(s.viewport.GetHeight())}, s.device, s.limits != nil}, s.waiting, s.access)
+	fresh, err := s.spares.take(s.shape(), s.waiting, s.access)
 	s.relay.Store(fresh.relay)
 	if s.context = fresh.context; err != nil {
 		return err
 	}
 	s.enforceLimits()
-	s.browser = &corev1.Browser{Name: "Chromium " + s.context.Browser().Version(), Platform: runtime.GOOS + "/" + runtime.GOARCH, Viewport: s.viewport, Device: s.device.name}
+	s.browser = &corev1.Browser{Name: s.describeBrowser(), Platform: runtime.GOOS + "/" + runtime.GOARCH, Viewport: s.viewport, Device: s.device.name}
+	if flow.IsRemote(s.platform) {
+		s.browser.Platform = "remote"
+	}
 	s.adopt(fresh.page)
 	s.network.watch(s.context)
 	s.context.OnPage(s.adopt)

@@ -130,6 +130,10 @@ func (s *session) stopLoading(page playwright.Page) {
 	ctx, cancel := context.WithTimeout(s.alive, responsePatience)
 	defer cancel()
 	err := do(ctx, func() error {
+		if !s.tabs.devtoolsOf(page).speaks {
+			_, err := page.Evaluate("window.stop()")
+			return err
+		}
 		_, err := s.tabs.devtoolsOf(page).send("Page.stopLoading", map[string]any{})
 		return err
 	})

@@ -25,9 +25,12 @@ type blank struct {
 
 // A shape is what cannot be changed once a context is open.
 type shape struct {
-	size    playwright.Size
-	device  device
-	guarded bool
+	size   playwright.Size
+	device device
+	flavour
+	emulation emulation
+	// lent is nil for one of the launcher's browsers.
+	lent playwright.Browser
 }
 
 // spares are blanks that are made ahead, while other sessions wait on their pages.
@@ -47,9 +50,9 @@ type spare struct {
 }
 
 // take returns a blank that runs the page script, and makes more of its shape for the sessions that are waiting.
-// One with rules of access is not made ahead.
+// One with rules of access, or in a browser that is lent, is not made ahead.
 func (p *spares) take(want shape, waiting int, access relay.Rules) (blank, error) {
-	if access == nil {
+	if access == nil && want.lent == nil && want.browser != attached {
 		defer p.stock(want, waiting)
 		if next := p.next(want); next != nil {
 			// Its renderer or its browser may have died since it was made.
@@ -112,7 +115,20 @@ func (p *spares) make(want shape, access relay.Rules) (b blank, err error) {
 	}
 	options := playwright.BrowserNewContextOptions{Viewport: &want.size, Proxy: proxyFor(b.relay)}
 	want.device.apply(&options)
-	if b.context, err = p.launcher.newContext(flavour{want.guarded, want.device.touch}, options); err != nil {
+	if want.emulation.apply(&options); !want.isChromium() && access != nil {
+		options.IgnoreHttpsErrors = new(true) // Only Chromium can be told to trust the relay alone.
+	}
+	if want.browser == "firefox" {
+		if options.IsMobile = nil; options.Proxy != nil {
+			options.Proxy.Bypass = nil
+		}
+	}
+	if want.lent != nil {
+		b.context, err = want.lent.NewContext(options)
+	} else {
+		b.context, err = p.launcher.newContext(want.flavour, options)
+	}
+	if err != nil {
 		b.relay.Close()
 		return blank{}, err
 	}

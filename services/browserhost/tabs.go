@@ -50,7 +50,7 @@ func (s *session) adopt(page playwright.Page) {
 	page.OnFileChooser(s.noteChooser)
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	opened := tab{Page: page, devtools: newDevtools(page, s.device)}
+	opened := tab{Page: page, devtools: newDevtools(page, s.device, flavour{browser: s.platform.GetBrowser()}.isChromium())}
 	if len(t.all) > 0 {
 		opened.action = s.action.Load()
 		s.stirred.Store(true)

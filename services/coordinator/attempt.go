@@ -151,13 +151,17 @@ func (a *attempt) run(ctx context.Context) {
 		a.result.Outcome = fault(ctx, err)
 	case verdict != nil:
 		a.result.Outcome = verdict
+	case flow.IsMock(a.options):
+		if err := a.simulate(ctx); err != nil {
+			a.result.Outcome = fault(ctx, err)
+		}
 	case errors.Join(a.runSteps(ctx), a.cleanUp(ctx)) == nil:
 		a.handOn(ctx)
 	}
 	a.result.Duration = durationpb.New(a.now().Sub(a.result.GetStartTime().AsTime()))
 	if a.options.GetProbe() {
 		a.keepPage(ctx)
-	} else {
+	} else if !flow.IsMock(a.options) {
 		a.remember(ctx)
 		a.diagnose(ctx)
 	}
@@ -168,7 +172,11 @@ func (a *attempt) run(ctx context.Context) {
 // prepare reads every step, before a browser opens, and gets a session. It
 // returns a verdict only if the flow cannot start.
 func (a *attempt) prepare(ctx context.Context) (*corev1.Outcome, error) {
-	ctx, cancel := context.WithTimeout(ctx, callMargin)
+	patience, mock := callMargin, flow.IsMock(a.options)
+	if flow.IsRemote(a.options.GetPlatform()) {
+		patience += flow.LongestQueue
+	}
+	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	err := a.interpret(ctx)
 	if err == nil {
@@ -182,7 +190,8 @@ func (a *attempt) prepare(ctx context.Context) (*corev1.Outcome, error) {
 		Workspace: a.claim.Request.GetWorkspace(), ExecutionId: a.claim.Request.GetExecutionId(), Attempt: a.result.GetNumber(), Epoch: a.claim.Epoch,
 		Title: a.flow.GetName(), Viewport: a.flow.GetViewport(), Evidence: a.options.GetEvidence(), Secrets: a.options.GetSecrets(),
 		Timeout: durationpb.New(a.timeout), Attachments: a.flow.GetAttachments(), KeepCredentials: a.options.GetKeepCredentials(), Waiting: waiting,
-		Environment: a.options.GetEnvironment(), BaseUrl: a.flow.GetBaseUrl(), ReadsMail: a.readsMail(), Device: a.options.GetDevice(),
+		Environment: a.options.GetEnvironment(), BaseUrl: a.flow.GetBaseUrl(), ReadsMail: a.readsMail() && !mock, Device: map[bool]string{false: a.options.GetDevice()}[mock],
+		Platform: a.options.GetPlatform(), Program: a.flow.GetProgram(), File: a.flow.GetFile(), Values: a.valuesForProgram(),
 		RequestsOnly: flow.OnlySendsRequests(a.claim.Request, func(step *corev1.Step) []*corev1.Instruction { return a.readings[step].GetInstructions() }),
 	})
 	if code := status.Code(err); code == codes.Unavailable || code == codes.ResourceExhausted {
@@ -191,7 +200,10 @@ func (a *attempt) prepare(ctx context.Context) (*corev1.Outcome, error) {
 	if err != nil {
 		return nil, err
 	}
-	a.session = opened.GetSession()
+	if a.session = opened.GetSession(); mock {
+		maps.Copy(a.values, a.knownValues())
+		return nil, nil
+	}
 	for _, inherit := range []func(context.Context) (*corev1.Outcome, error){a.restoreLogin, a.takeOver} {
 		if verdict, err := inherit(ctx); verdict != nil || err != nil {
 			return verdict, err

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"hash/crc32"
 	"slices"
+	"strings"
 	"time"
 
 	"google.golang.org/grpc/status"
@@ -202,7 +203,11 @@ func (a *attempt) site() string {
 // version leaves out the ports in addresses, which may be new in each run.
 func (a *attempt) version() uint32 {
 	texts := []string{a.site(), footprint.Page(a.flow.GetBaseUrl()), a.flow.GetSuccessCriteria(), fmt.Sprint(a.checksums(), a.options.GetHeal(), a.options.GetStrict())}
-	if build := a.claim.Request.GetCommit() + a.claim.Request.GetBranch() + a.options.GetDevice(); build != "" {
+	build := a.claim.Request.GetCommit() + a.claim.Request.GetBranch() + a.options.GetDevice() + a.flow.GetProgram().GetCommand() + a.flow.GetProgram().GetSetup()
+	for _, key := range flow.PlatformKeys[1:] { // A mock run must find those that were real.
+		build += strings.TrimPrefix(flow.Setting(a.options.GetPlatform(), key), flow.Browsers[0])
+	}
+	if build != "" {
 		texts = append(texts, build)
 	}
 	for step := range flow.All(flow.Whole(a.flow)) {

@@ -41,6 +41,8 @@ func (r *stepRun) follow(ctx context.Context, instruction *corev1.Instruction) (
 		return r.route(ctx, instruction)
 	case *corev1.Instruction_Script:
 		return r.evaluate(ctx, instruction)
+	case *corev1.Instruction_RunCommand:
+		return r.runCommand(ctx)
 	case *corev1.Instruction_Audit:
 		return r.audit(ctx, kind.Audit)
 	case *corev1.Instruction_Prohibition:

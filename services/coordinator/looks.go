@@ -12,6 +12,7 @@ import (
 	"google.golang.org/protobuf/types/known/durationpb"
 
 	"github.com/qamesh/qamesh/libs/blob"
+	"github.com/qamesh/qamesh/libs/flow"
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 	verificationv1 "github.com/qamesh/qamesh/libs/gen/qamesh/verification/v1"
 	"github.com/qamesh/qamesh/libs/memory"
@@ -53,6 +54,11 @@ func (a *attempt) baselineKey(check *corev1.BaselineCheck) string {
 	sameness := []any{subject, fmt.Sprint(a.flow.GetViewport().GetWidth(), a.flow.GetViewport().GetHeight())}
 	if device := a.options.GetDevice(); device != "" {
 		sameness = append(sameness, strings.ToLower(device))
+	}
+	for _, key := range []string{"browser", "locale", "color_scheme"} {
+		if value := flow.Setting(a.options.GetPlatform(), key); value != "" && value != flow.Browsers[0] {
+			sameness = append(sameness, value)
+		}
 	}
 	for _, mask := range check.GetMasks() {
 		sameness = append(sameness, memory.Template(mask.GetWords(), a.values))

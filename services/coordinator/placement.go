@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/qamesh/qamesh/libs/fleet"
+	"github.com/qamesh/qamesh/libs/flow"
 )
 
 // Whether there is a place for a flow, and on which host.
@@ -45,6 +46,24 @@ func (s *server) room() (slots map[string]int, room int) {
 	return slots, min(s.Workers-s.working, share)
 }
 
+// meeting returns those of the slots whose hosts meet a need.
+func (s *server) meeting(slots map[string]int) func(need string) map[string]int {
+	met := map[string]map[string]int{}
+	for _, need := range flow.Needs {
+		met[need] = map[string]int{}
+		for _, host := range s.Fleet.Of(fleet.BrowserHost) {
+			offers := slices.Concat([]string{""}, host.GetBrowsers(), host.GetOthers())
+			if slices.Contains(offers, flow.NeedsSetup) {
+				offers = []string{flow.NeedsSetup}
+			}
+			if count := slots[host.GetAddress()]; count > 0 && (!host.GetSelective() || slices.Contains(offers, need)) {
+				met[need][host.GetAddress()] = count
+			}
+		}
+	}
+	return func(need string) map[string]int { return met[need] }
+}
+
 func (s *server) shun(ctx context.Context, host string, why error) {
 	s.Log.WarnContext(ctx, "flow turned away", "host", host, "error", why)
 	s.mu.Lock()
@@ -57,6 +76,7 @@ func (s *server) shun(ctx context.Context, host string, why error) {
 func (f *flight) move(ctx context.Context) error {
 	for tick := time.Tick(lookPause); ; {
 		slots, _ := f.room()
+		slots = f.meeting(slots)(flow.Need(f.claim.Request.GetFlow().GetProgram(), f.claim.Request.GetOptions().GetPlatform()))
 		if slots[f.claim.Host] == 0 && len(slots) > 0 {
 			host, err := f.Store.Move(context.WithoutCancel(ctx), f.claim, slots)
 			if err != nil {

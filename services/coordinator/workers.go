@@ -158,7 +158,7 @@ func (s *server) fillWorkers(ctx context.Context) error {
 	if room <= 0 || !s.leased.Load() || !s.staffed() || ctx.Err() != nil {
 		return nil
 	}
-	claims, err := s.Store.ClaimNext(context.WithoutCancel(ctx), s.owner, slots, min(room, claimsAtOnce))
+	claims, err := s.Store.ClaimNext(context.WithoutCancel(ctx), s.owner, s.meeting(slots), min(room, claimsAtOnce))
 	for _, claim := range claims {
 		s.launch(claim)
 	}

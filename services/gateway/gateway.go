@@ -12,6 +12,7 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 	"sync/atomic"
 
@@ -24,6 +25,7 @@ import (
 	"github.com/qamesh/qamesh/libs/blob"
 	"github.com/qamesh/qamesh/libs/board"
 	"github.com/qamesh/qamesh/libs/bus"
+	"github.com/qamesh/qamesh/libs/flow"
 	browserhostv1 "github.com/qamesh/qamesh/libs/gen/qamesh/browserhost/v1"
 	clusterv1 "github.com/qamesh/qamesh/libs/gen/qamesh/cluster/v1"
 	coordinatorv1 "github.com/qamesh/qamesh/libs/gen/qamesh/coordinator/v1"
@@ -89,6 +91,8 @@ type Config struct {
 	Queue               string
 	Vault               *vault.Vault
 	Evidence, Baselines blob.Store
+	// Hosts returns the browser hosts that are up.
+	Hosts func() []*clusterv1.Replica
 	// Status asks the edges what is running.
 	Status  func(context.Context) *clusterv1.Status
 	Bus     *bus.Bus
@@ -106,7 +110,7 @@ type Config struct {
 // New readies the accounts and returns the service.
 func New(ctx context.Context, cfg Config) (service.Spec, error) {
 	db, rate := cfg.Store.Records(), call.NewLimit(cfg.Board, float64(cfg.Rate), 4*cfg.Rate)
-	coordinator, targets := coordinatorv1.NewCoordinatorServiceClient(cfg.Coordinator), targetsOf(cfg.Host)
+	coordinator, targets := coordinatorv1.NewCoordinatorServiceClient(cfg.Coordinator), targetsOf(cfg.Host, cfg.Hosts)
 	if cfg.Local != nil {
 		cfg.URL = &url.URL{Scheme: "file"}
 	}
@@ -194,17 +198,24 @@ func welcome(ctx context.Context, people *accounts.Service, s Settings) error {
 }
 
 // targetsOf asks the host until it has answered.
-func targetsOf(host grpc.ClientConnInterface) catalog.Targets {
+func targetsOf(host grpc.ClientConnInterface, all func() []*clusterv1.Replica) catalog.Targets {
 	var known atomic.Pointer[browserhostv1.ListTargetsResponse]
 	return func(ctx context.Context) (*browserhostv1.ListTargetsResponse, error) {
-		if answer := known.Load(); answer != nil {
-			return answer, nil
+		if known.Load() == nil {
+			answer, err := browserhostv1.NewBrowserHostServiceClient(host).ListTargets(ctx, &browserhostv1.ListTargetsRequest{})
+			if known.Store(answer); err != nil && status.Code(err) != codes.Unavailable {
+				return nil, err
+			}
 		}
-		answer, err := browserhostv1.NewBrowserHostServiceClient(host).ListTargets(ctx, &browserhostv1.ListTargetsRequest{})
-		if known.Store(answer); status.Code(err) == codes.Unavailable {
-			// Flows can wait for a host, and every host has this one.
-			return &browserhostv1.ListTargetsResponse{Browsers: []string{"chromium"}}, nil
+		// Flows can wait for a host, and every host has the first browser.
+		offered := slices.Concat(flow.Browsers[:1], known.Load().GetBrowsers(), known.Load().GetOthers())
+		for _, each := range all() {
+			offered = slices.Concat(offered, each.GetBrowsers(), each.GetOthers())
 		}
-		return answer, err
+		lacking := func(name string) bool { return !slices.Contains(offered, name) }
+		return &browserhostv1.ListTargetsResponse{
+			Browsers: slices.DeleteFunc(slices.Clone(flow.Browsers), lacking), Devices: known.Load().GetDevices(),
+			Others: slices.DeleteFunc(slices.Clone(flow.Needs), func(name string) bool { return lacking(name) || slices.Contains(flow.Browsers, name) }),
+		}, nil
 	}
 }

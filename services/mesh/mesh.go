@@ -41,6 +41,7 @@ type Config struct {
 	Workers int
 	Tools   toolchain.Tools
 	Headed  bool
+	Extras  Extras
 	// RecycleAfter is as in the host's Config, but 0 means DefaultRecycleAfter.
 	RecycleAfter int
 	// Key opens the secrets of the requests that the mesh will get.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/qamesh/qamesh/libs/datadir"
 	"github.com/qamesh/qamesh/libs/fleet"
+	clusterv1 "github.com/qamesh/qamesh/libs/gen/qamesh/cluster/v1"
 	"github.com/qamesh/qamesh/libs/service"
 	"github.com/qamesh/qamesh/services/apispec"
 	"github.com/qamesh/qamesh/services/browserhost"
@@ -107,12 +108,15 @@ func Needs(names []string) (all Need) {
 	return all
 }
 
+// Extras are as in the host's Config.
+type Extras = browserhost.Extras
+
 func (m *Mesh) host() (service.Spec, error) {
 	if m.cfg.Host != nil {
 		return m.cfg.Host(m.Address(hostName)), nil
 	}
 	return browserhost.New(browserhost.Config{
-		Address: m.Address(hostName), Tools: m.cfg.Tools, Headed: m.cfg.Headed, Key: m.cfg.Key, ExpectsGuards: m.servesOthers(), Scratch: m.data.Private, Evidence: m.evidence,
+		Address: m.Address(hostName), Tools: m.cfg.Tools, Headed: m.cfg.Headed, Extras: m.cfg.Extras, Key: m.cfg.Key, ExpectsGuards: m.servesOthers(), Scratch: m.data.Private, Evidence: m.evidence,
 		Slots: m.slots().host, HasPeers: m.cfg.IsCluster(), RecycleAfter: cmp.Or(m.cfg.RecycleAfter, DefaultRecycleAfter), Board: m.board, Log: m.log(hostName), Metrics: m.metrics,
 	}), nil
 }
@@ -153,7 +157,7 @@ func (m *Mesh) coordinator() (service.Spec, error) {
 func (m *Mesh) gateway() (service.Spec, error) {
 	return gateway.New(m.alive, gateway.Config{
 		Settings: m.cfg.Team.Gateway, Store: m.store, Queue: m.queue(), Vault: m.vault, Evidence: m.evidence, Baselines: m.baselines, Status: m.report, Bus: m.bus, Door: m.door, Board: m.board,
-		Coordinator: m.fleet.Any(coordinatorName, m.network.Dial), Host: m.fleet.Any(hostName, m.network.Dial), Agent: m.Agent, Sealer: m.cfg.Key.Sealer,
+		Coordinator: m.fleet.Any(coordinatorName, m.network.Dial), Host: m.fleet.Any(hostName, m.network.Dial), Agent: m.Agent, Hosts: func() []*clusterv1.Replica { return m.fleet.Of(hostName) }, Sealer: m.cfg.Key.Sealer,
 		Log: m.log(gatewayName), Tracing: m.cfg.Tracing,
 	})
 }

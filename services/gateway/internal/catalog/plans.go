@@ -11,7 +11,9 @@ import (
 	"google.golang.org/grpc/status"
 
 	"github.com/qamesh/qamesh/libs/document"
+	"github.com/qamesh/qamesh/libs/flow"
 	browserhostv1 "github.com/qamesh/qamesh/libs/gen/qamesh/browserhost/v1"
+	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 	gatewayv1 "github.com/qamesh/qamesh/libs/gen/qamesh/gateway/v1"
 	"github.com/qamesh/qamesh/libs/records"
 	"github.com/qamesh/qamesh/libs/vault"
@@ -70,6 +72,26 @@ func (t Targets) Device(ctx context.Context, field string, name *string) error {
 		return status.Error(codes.Unavailable, "no browser host is running to say which devices there are")
 	}
 	return spell(field, "device", name, known.GetDevices())
+}
+
+// Fit refuses a flow that no host could run. It spells the options' browser and device as the hosts do.
+func (t Targets) Fit(ctx context.Context, field string, program *corev1.Program, options *corev1.RunOptions) (err error) {
+	if options.Platform, err = flow.Merged(options.GetPlatform()); err != nil {
+		return call.Invalid(field, "%v", err)
+	}
+	known, err := t(ctx)
+	if err == nil && options.GetDevice() != "" {
+		err = t.Device(ctx, field, &options.Device)
+	}
+	switch need := flow.Need(program, options.GetPlatform()); {
+	case err != nil, need == "", slices.Contains(known.GetOthers(), need):
+		return err
+	case need == flow.NeedsSetup:
+		return call.Invalid(field, "a flow runs a shell command, and no browser host has been set aside for that; an administrator starts one with --allow-setup")
+	case flow.IsRemote(options.GetPlatform()):
+		return call.Invalid(field, "this server has no mode %s; an administrator starts a browser host with --%[1]s-url", need)
+	}
+	return t.Browser(ctx, field, &options.Platform.Browser)
 }
 
 func spell(field, what string, name *string, known []string) error {

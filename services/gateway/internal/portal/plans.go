@@ -30,6 +30,7 @@ var (
 		{Name: "options.heal", Label: "Healing", None: "The usual: auto", Half: true},
 		{Name: "options.strict", Label: "Strict", Hint: "A server error or an uncaught exception fails the step."},
 		{Name: "options.update_baselines", Label: "Record baselines anew", Hint: "Pictures are not compared."},
+		{Name: "options.platform.mode", Label: "Mode", None: "As each test says"},
 	}
 )
 

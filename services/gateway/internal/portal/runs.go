@@ -54,8 +54,8 @@ func joined(parts ...string) string {
 
 func tally(c *gatewayv1.Counts) string {
 	part := func(n uint32, word string) string { return when(n > 0, fmt.Sprint(n, " ", word)) }
-	open := c.GetTotal() - c.GetPassed() - c.GetFailed() - c.GetErrors() - c.GetSkipped() - c.GetQuarantined()
-	return joined(part(c.GetFailed(), "failed"), part(c.GetErrors(), "in error"), part(c.GetPassed(), "passed"), part(c.GetQuarantined(), "quarantined"), part(c.GetSkipped(), "skipped"), part(open, "to go"))
+	open := c.GetTotal() - c.GetPassed() - c.GetFailed() - c.GetErrors() - c.GetSkipped() - c.GetQuarantined() - c.GetSimulated()
+	return joined(part(c.GetFailed(), "failed"), part(c.GetErrors(), "in error"), part(c.GetPassed(), "passed"), part(c.GetQuarantined(), "quarantined"), part(c.GetSimulated(), "simulated"), part(c.GetSkipped(), "skipped"), part(open, "to go"))
 }
 
 func took(e *gatewayv1.Execution) string {

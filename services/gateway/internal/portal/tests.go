@@ -29,7 +29,7 @@ var tests = &shelf[*gatewayv1.TestCase]{
 	screen: "tests", noun: "test", icon: "steps", purpose: "A test is a list of steps in plain English. Write one, generate some, or import files.", runs: "test_case_id",
 	// testForm goes by their order.
 	fields: func(v *visit) kit.Fields {
-		return kit.Fields{
+		return slices.Concat(kit.Fields{
 			{Name: "name", Label: "Name", Required: true, Half: true}, {Name: "base_url", Label: "Base URL", Half: true, Example: "https://staging.example.com"},
 			{Name: criteriaList, Label: "Success criteria", Example: "Optional: a last check"},
 			{Name: "variables", Label: "Variables", Lines: 2, Example: "email = {unique_email}", Hint: "A line each. A step uses one as ${email}."},
@@ -40,7 +40,7 @@ var tests = &shelf[*gatewayv1.TestCase]{
 			{Name: "viewport.width", Label: "Window width", Example: "1280", Half: true}, {Name: "viewport.height", Label: "Window height", Example: "720", Half: true},
 			{Name: "locks", Label: "Locks", Hint: "Tests that share one never run at once."}, {Name: "file", Label: "File", Example: "Made from the name"},
 			{Name: "quarantined", Label: "Quarantined", Hint: "It runs, but does not fail a suite or a plan."},
-		}
+		}, platformFields)
 	},
 	form: testForm, read: readTest, tabs: testTabs, load: loadTests,
 	columns: func(*visit) []kit.Column[*gatewayv1.TestCase] {
@@ -158,4 +158,11 @@ var groups = &shelf[*gatewayv1.StepGroup]{
 	},
 	filters: func(*visit) []kit.Filter { return []kit.Filter{{Name: "file", Label: "File"}} },
 	allows:  func(q kit.Query, g *gatewayv1.StepGroup) bool { return strings.Contains(g.GetFile(), q.Get("file")) },
+}
+
+var platformFields = kit.Fields{
+	{Name: "platform.mode", Label: "Mode", None: "The usual", Half: true}, {Name: "platform.browser", Label: "Browser", Example: "firefox", Half: true},
+	{Name: "platform.device", Label: "Device", Example: "Pixel 7", Half: true}, {Name: "platform.locale", Label: "Locale", Example: "de-DE", Half: true},
+	{Name: "platform.time_zone", Label: "Time zone of the browser", Example: "Europe/Oslo", Half: true}, {Name: "platform.color_scheme", Label: "Colour scheme", Example: "dark", Half: true},
+	{Name: "platform.geolocation", Label: "Location", Example: "59.91,10.75"},
 }

@@ -18,6 +18,7 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/qamesh/qamesh/libs/batch"
+	"github.com/qamesh/qamesh/libs/flow"
 	gatewayv1 "github.com/qamesh/qamesh/libs/gen/qamesh/gateway/v1"
 	"github.com/qamesh/qamesh/libs/records"
 	"github.com/qamesh/qamesh/libs/telemetry"
@@ -163,6 +164,7 @@ func (s *Service) insert(tx records.Tx, d *draft, digest string, protobuf bool) 
 	for _, each := range d.flows {
 		result := each.result
 		result.Id, result.ExecutionId, result.Status = each.GetExecutionId(), d.GetId(), d.GetStatus()
+		result.Mock = flow.IsMock(each.GetOptions())
 		result.Name, result.File, result.Device = each.GetFlow().GetName(), each.GetFlow().GetFile(), each.GetOptions().GetDevice()
 		if err = cmp.Or(err, insertResult(tx, r, result, each.identity)); each.GetRenewal() != nil {
 			err = cmp.Or(err, tx.Exec(addPending, each.GetRenewal().GetExecutionId(), d.GetId(), r.workspace, spare, nil, s.Queue))
@@ -222,5 +224,5 @@ func (s *Service) RerunExecution(ctx context.Context, req *gatewayv1.RerunExecut
 
 func (s *Service) GetRunner(ctx context.Context, _ *gatewayv1.GetRunnerRequest) (*gatewayv1.GetRunnerResponse, error) {
 	known, err := s.Targets(ctx)
-	return &gatewayv1.GetRunnerResponse{Browsers: known.GetBrowsers(), Devices: known.GetDevices(), SealingKey: s.Sealer.Public()}, err
+	return &gatewayv1.GetRunnerResponse{Browsers: known.GetBrowsers(), Devices: known.GetDevices(), Others: known.GetOthers(), SealingKey: s.Sealer.Public()}, err
 }

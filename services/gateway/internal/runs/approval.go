@@ -15,6 +15,7 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/qamesh/qamesh/libs/address"
+	"github.com/qamesh/qamesh/libs/flow"
 	coordinatorv1 "github.com/qamesh/qamesh/libs/gen/qamesh/coordinator/v1"
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 	gatewayv1 "github.com/qamesh/qamesh/libs/gen/qamesh/gateway/v1"
@@ -43,7 +44,9 @@ func (s *Service) gate(tx records.Tx, d *draft) error {
 	if untrusted != nil {
 		reasons = append(reasons, fmt.Sprintf("It is aimed outside the trusted domains: %.2000s.", strings.Join(untrusted, ", ")))
 	}
-	if w.GetRequireApproval() {
+	if !slices.ContainsFunc(d.withRenewals(), func(req *coordinatorv1.SubmitRequest) bool { return !flow.IsMock(req.GetOptions()) }) {
+		return nil // Nothing will be contacted.
+	} else if w.GetRequireApproval() {
 		reasons = append(reasons, "The workspace requires approval.")
 	}
 	guarded, err := catalog.All[*gatewayv1.Environment](tx, catalog.NeedsApproval)

@@ -66,7 +66,7 @@ func (s *Service) endFlow(tx records.Tx, r *record, result *gatewayv1.Result, ra
 	}
 	count(r.GetCounts(), result)
 	err := cmp.Or(saveResult(tx, result), tx.Exec(`DELETE FROM pending WHERE result_id = $1`, result.GetId()))
-	if ran.GetStatus() != skipped && last.GetOutcome().GetReason() != corev1.Reason_REASON_INTERRUPTED && !result.GetRenewal() {
+	if ran.GetStatus() != skipped && last.GetOutcome().GetReason() != corev1.Reason_REASON_INTERRUPTED && !result.GetRenewal() && !result.GetMock() {
 		err = cmp.Or(err, sample(tx, r, result, ran.GetAttempts()))
 	}
 	open, failure := records.Value[bool](tx, `SELECT EXISTS (SELECT 1 FROM pending WHERE batch_id = $1 AND stage IN ($2, $3, $4))`, r.GetId(), held, ready, sent)
@@ -82,6 +82,8 @@ func count(counts *gatewayv1.Counts, result *gatewayv1.Result) {
 	switch verdict := result.GetStatus(); {
 	case verdict == passed:
 		counts.Passed++
+	case verdict == simulated:
+		counts.Simulated++
 	case verdict == skipped:
 		counts.Skipped++
 	case result.GetQuarantined():
@@ -149,8 +151,10 @@ func verdictOf(e *gatewayv1.Execution) (corev1.Status, string) {
 	switch {
 	case c.GetFailed() > 0:
 		return failed, reason
-	case e.GetCancelled() || c.GetPassed()+c.GetQuarantined() != c.GetTotal():
+	case e.GetCancelled() || c.GetPassed()+c.GetQuarantined()+c.GetSimulated() != c.GetTotal():
 		return errored, reason
+	case c.GetSimulated() > 0:
+		return simulated, fmt.Sprintf("%d of %d flows were only simulated.", c.GetSimulated(), c.GetTotal())
 	}
 	return passed, reason
 }

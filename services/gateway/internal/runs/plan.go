@@ -14,6 +14,7 @@ import (
 	"github.com/qamesh/qamesh/libs/address"
 	"github.com/qamesh/qamesh/libs/batch"
 	"github.com/qamesh/qamesh/libs/flow"
+	coordinatorv1 "github.com/qamesh/qamesh/libs/gen/qamesh/coordinator/v1"
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 	gatewayv1 "github.com/qamesh/qamesh/libs/gen/qamesh/gateway/v1"
 	"github.com/qamesh/qamesh/libs/intake"
@@ -97,7 +98,18 @@ func (s *Service) planStored(ctx context.Context, req *gatewayv1.CreateExecution
 			}
 		}
 	}
+	if len(targets) == 1 && len(p.plan.GetBrowsers())+len(p.plan.GetDevices()) == 0 || req.GetBrowser()+req.GetDevice() != "" {
+		p.draft.Browser = p.draft.flows[0].result.GetBrowser()
+	}
 	return p.draft, nil
+}
+
+// browserOf is empty for a flow that has no use for one.
+func browserOf(req *coordinatorv1.SubmitRequest) string {
+	if req.GetFlow().GetProgram() != nil {
+		return ""
+	}
+	return cmp.Or(req.GetOptions().GetPlatform().GetBrowser(), flow.Browsers[0])
 }
 
 func checkValues(req *gatewayv1.CreateExecutionRequest) error {
@@ -200,11 +212,14 @@ func (p *planner) selectFlows() error {
 
 func (p *planner) targets() (all []target, err error) {
 	ctx, asked := p.tx.Context(), target{p.req.GetBrowser(), p.req.GetDevice()}
-	if err = p.Targets.Browser(ctx, "browser", &asked.browser); err == nil && asked.device != "" {
+	if asked.browser != "" && !flow.IsRemote(cmp.Or(p.req.GetOptions(), p.plan.GetOptions()).GetPlatform()) {
+		err = p.Targets.Browser(ctx, "browser", &asked.browser)
+	}
+	if err == nil && asked.device != "" {
 		err = p.Targets.Device(ctx, "device", &asked.device)
 	}
 	if p.req.GetBrowser()+p.req.GetDevice() != "" || len(p.plan.GetBrowsers())+len(p.plan.GetDevices()) == 0 {
-		p.draft.Browser, p.draft.Device = asked.browser, asked.device
+		p.draft.Device = asked.device
 		return []target{asked}, err
 	}
 	for _, browser := range p.plan.GetBrowsers() {
@@ -240,7 +255,7 @@ func (p *planner) runIn(e *gatewayv1.Environment) (intake.Run, error) {
 		Attachments: p.attachments,
 		Options: &corev1.RunOptions{
 			Timeout: options.GetTimeout(), Evidence: options.GetEvidence(), Heal: options.GetHeal(), Strict: options.GetStrict(), UpdateBaselines: options.GetUpdateBaselines(),
-			Retries: p.plan.GetRetries(), Variables: p.req.GetVariables(), Models: &corev1.ModelOptions{GoalTurns: options.GetGoalTurns()},
+			Retries: p.plan.GetRetries(), Variables: p.req.GetVariables(), Models: &corev1.ModelOptions{GoalTurns: options.GetGoalTurns()}, Platform: options.GetPlatform(),
 		},
 	}, err
 }
@@ -251,7 +266,9 @@ func (p *planner) add(e *gatewayv1.Environment, t target) error {
 	if err != nil {
 		return err
 	}
-	run.Options.Device = t.device
+	if run.Options.Platform, err = flow.Merged(run.Options.GetPlatform(), &corev1.Platform{Browser: t.browser, Device: t.device}); err != nil {
+		return call.Invalid("options.platform", "%v", err)
+	}
 	settings := catalog.Settings(e, run.BaseURL, run.Secrets)
 	settings.Trust = call.Who(p.tx.Context()).Workspace.GetTrustedDomains()
 	work, err := batch.Make(p.flows, run, nil, func(readsMail bool) (*corev1.Environment, error) {
@@ -266,13 +283,18 @@ func (p *planner) add(e *gatewayv1.Environment, t target) error {
 	for file, key := range run.Attachments.Keys {
 		p.draft.files[key] = func() ([]byte, error) { return p.library.Upload(file) }
 	}
+	for _, req := range slices.Concat(work.Requests, work.Renewals) {
+		if err := p.Targets.Fit(p.tx.Context(), p.field, req.GetFlow().GetProgram(), req.GetOptions()); err != nil {
+			return err
+		}
+	}
 	for i, req := range work.Requests {
 		c, row := p.origins[work.Flows[i]], p.Digest(fmt.Appendf(nil, "%q", work.Flows[i].GetRow()))
 		p.draft.flows = append(p.draft.flows, planned{req, &gatewayv1.Result{
-			TestCaseId: c.GetId(), TestCaseRevision: c.GetRevision(), EnvironmentId: e.GetId(), Browser: t.browser, Warnings: work.Warnings[i],
+			TestCaseId: c.GetId(), TestCaseRevision: c.GetRevision(), EnvironmentId: e.GetId(), Browser: browserOf(req), Warnings: work.Warnings[i],
 			// Whoever asks for the one test case wants its own verdict.
 			Quarantined: c.GetQuarantined() && p.req.GetSuiteId()+p.req.GetPlanId() != "",
-		}, fmt.Sprintf("%q\n%.16s", []string{c.GetId(), t.browser, t.device, e.GetId()}, row)})
+		}, fmt.Sprintf("%q\n%.16s", []string{c.GetId(), cmp.Or(t.browser, flow.Browsers[0]), t.device, e.GetId()}, row)})
 	}
 	return nil
 }
@@ -287,12 +309,13 @@ func (s *Service) planSubmitted(ctx context.Context, req *gatewayv1.SubmitFlowsR
 	for key, content := range req.GetFiles() {
 		d.files[key] = func() ([]byte, error) { return content, nil }
 	}
-	err := s.Targets.Browser(ctx, "flows", &d.Browser)
 	for i, each := range req.GetFlows() {
-		if each = proto.CloneOf(each); each.GetOptions().GetDevice() != "" {
-			err = cmp.Or(err, s.Targets.Device(ctx, fmt.Sprintf("flows[%d].options.device", i), &each.Options.Device))
+		each = proto.CloneOf(each)
+		each.Options = cmp.Or(each.GetOptions(), &corev1.RunOptions{})
+		if err := s.Targets.Fit(ctx, fmt.Sprintf("flows[%d]", i), each.GetFlow().GetProgram(), each.GetOptions()); err != nil {
+			return nil, err
 		}
-		d.flows = append(d.flows, planned{each, &gatewayv1.Result{Browser: d.GetBrowser()}, fmt.Sprint(i)})
+		d.Browser, d.flows = cmp.Or(d.GetBrowser(), browserOf(each)), append(d.flows, planned{each, &gatewayv1.Result{Browser: browserOf(each)}, fmt.Sprint(i)})
 	}
-	return d, err
+	return d, nil
 }

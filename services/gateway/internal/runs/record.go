@@ -18,13 +18,14 @@ import (
 )
 
 const (
-	awaiting = corev1.Status_STATUS_AWAITING_APPROVAL
-	queued   = corev1.Status_STATUS_QUEUED
-	running  = corev1.Status_STATUS_RUNNING
-	passed   = corev1.Status_STATUS_PASS
-	failed   = corev1.Status_STATUS_FAIL
-	errored  = corev1.Status_STATUS_ERROR
-	skipped  = corev1.Status_STATUS_SKIPPED
+	awaiting  = corev1.Status_STATUS_AWAITING_APPROVAL
+	queued    = corev1.Status_STATUS_QUEUED
+	running   = corev1.Status_STATUS_RUNNING
+	passed    = corev1.Status_STATUS_PASS
+	failed    = corev1.Status_STATUS_FAIL
+	errored   = corev1.Status_STATUS_ERROR
+	skipped   = corev1.Status_STATUS_SKIPPED
+	simulated = corev1.Status_STATUS_SIMULATED
 )
 
 // The stages of a row of pending.

@@ -187,7 +187,9 @@ type ListTargetsResponse struct {
 	// In lower case. The first is the default.
 	Browsers []string `protobuf:"bytes,1,rep,name=browsers,proto3" json:"browsers,omitempty"`
 	// Sorted.
-	Devices       []string `protobuf:"bytes,2,rep,name=devices,proto3" json:"devices,omitempty"`
+	Devices []string `protobuf:"bytes,2,rep,name=devices,proto3" json:"devices,omitempty"`
+	// Those of "grid", "cdp", "sandbox" and "setup" that it has.
+	Others        []string `protobuf:"bytes,3,rep,name=others,proto3" json:"others,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -236,6 +238,13 @@ func (x *ListTargetsResponse) GetDevices() []string {
 	return nil
 }
 
+func (x *ListTargetsResponse) GetOthers() []string {
+	if x != nil {
+		return x.Others
+	}
+	return nil
+}
+
 type OpenRequest struct {
 	state       protoimpl.MessageState `protogen:"open.v1"`
 	Workspace   string                 `protobuf:"bytes,1,opt,name=workspace,proto3" json:"workspace,omitempty"`
@@ -264,7 +273,13 @@ type OpenRequest struct {
 	// As in RunOptions.
 	Device string `protobuf:"bytes,16,opt,name=device,proto3" json:"device,omitempty"`
 	// The flow only sends requests, so the host sends them itself and starts no browser.
-	RequestsOnly  bool `protobuf:"varint,17,opt,name=requests_only,json=requestsOnly,proto3" json:"requests_only,omitempty"`
+	RequestsOnly bool `protobuf:"varint,17,opt,name=requests_only,json=requestsOnly,proto3" json:"requests_only,omitempty"`
+	// As in RunOptions and in Flow.
+	Platform *v1.Platform `protobuf:"bytes,18,opt,name=platform,proto3" json:"platform,omitempty"`
+	Program  *v1.Program  `protobuf:"bytes,19,opt,name=program,proto3" json:"program,omitempty"`
+	File     string       `protobuf:"bytes,20,opt,name=file,proto3" json:"file,omitempty"`
+	// For a program's environment: the variables at the start, with references for secrets.
+	Values        map[string]string `protobuf:"bytes,21,rep,name=values,proto3" json:"values,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -416,6 +431,34 @@ func (x *OpenRequest) GetRequestsOnly() bool {
 		return x.RequestsOnly
 	}
 	return false
+}
+
+func (x *OpenRequest) GetPlatform() *v1.Platform {
+	if x != nil {
+		return x.Platform
+	}
+	return nil
+}
+
+func (x *OpenRequest) GetProgram() *v1.Program {
+	if x != nil {
+		return x.Program
+	}
+	return nil
+}
+
+func (x *OpenRequest) GetFile() string {
+	if x != nil {
+		return x.File
+	}
+	return ""
+}
+
+func (x *OpenRequest) GetValues() map[string]string {
+	if x != nil {
+		return x.Values
+	}
+	return nil
 }
 
 type OpenResponse struct {
@@ -1854,11 +1897,12 @@ var File_qamesh_browserhost_v1_browserhost_proto protoreflect.FileDescriptor
 
 const file_qamesh_browserhost_v1_browserhost_proto_rawDesc = "" +
 	"\n" +
-	"'qamesh/browserhost/v1/browserhost.proto\x12\x15qamesh.browserhost.v1\x1a\x1egoogle/protobuf/duration.proto\x1a qamesh/browserhost/v1/code.proto\x1a!qamesh/browserhost/v1/facts.proto\x1a#qamesh/browserhost/v1/journal.proto\x1a qamesh/browserhost/v1/mail.proto\x1a\"qamesh/browserhost/v1/markup.proto\x1a qamesh/browserhost/v1/send.proto\x1a!qamesh/browserhost/v1/sight.proto\x1a!qamesh/browserhost/v1/state.proto\x1a\x1cqamesh/core/v1/browser.proto\x1a\x19qamesh/core/v1/flow.proto\x1a\x1cqamesh/core/v1/gesture.proto\x1a qamesh/core/v1/instruction.proto\x1a\x19qamesh/core/v1/page.proto\x1a\x1bqamesh/core/v1/result.proto\"\x14\n" +
-	"\x12ListTargetsRequest\"K\n" +
+	"'qamesh/browserhost/v1/browserhost.proto\x12\x15qamesh.browserhost.v1\x1a\x1egoogle/protobuf/duration.proto\x1a qamesh/browserhost/v1/code.proto\x1a#qamesh/browserhost/v1/command.proto\x1a!qamesh/browserhost/v1/facts.proto\x1a#qamesh/browserhost/v1/journal.proto\x1a qamesh/browserhost/v1/mail.proto\x1a\"qamesh/browserhost/v1/markup.proto\x1a qamesh/browserhost/v1/send.proto\x1a!qamesh/browserhost/v1/sight.proto\x1a!qamesh/browserhost/v1/state.proto\x1a\x1cqamesh/core/v1/browser.proto\x1a\x19qamesh/core/v1/flow.proto\x1a\x1cqamesh/core/v1/gesture.proto\x1a qamesh/core/v1/instruction.proto\x1a\x19qamesh/core/v1/page.proto\x1a\x1dqamesh/core/v1/platform.proto\x1a\x1bqamesh/core/v1/result.proto\"\x14\n" +
+	"\x12ListTargetsRequest\"c\n" +
 	"\x13ListTargetsResponse\x12\x1a\n" +
 	"\bbrowsers\x18\x01 \x03(\tR\bbrowsers\x12\x18\n" +
-	"\adevices\x18\x02 \x03(\tR\adevices\"\xfd\x05\n" +
+	"\adevices\x18\x02 \x03(\tR\adevices\x12\x16\n" +
+	"\x06others\x18\x03 \x03(\tR\x06others\"\xfd\a\n" +
 	"\vOpenRequest\x12\x1c\n" +
 	"\tworkspace\x18\x01 \x01(\tR\tworkspace\x12!\n" +
 	"\fexecution_id\x18\x02 \x01(\tR\vexecutionId\x12\x18\n" +
@@ -1878,8 +1922,15 @@ const file_qamesh_browserhost_v1_browserhost_proto_rawDesc = "" +
 	"\n" +
 	"reads_mail\x18\x0f \x01(\bR\treadsMail\x12\x16\n" +
 	"\x06device\x18\x10 \x01(\tR\x06device\x12#\n" +
-	"\rrequests_only\x18\x11 \x01(\bR\frequestsOnly\x1a>\n" +
+	"\rrequests_only\x18\x11 \x01(\bR\frequestsOnly\x124\n" +
+	"\bplatform\x18\x12 \x01(\v2\x18.qamesh.core.v1.PlatformR\bplatform\x121\n" +
+	"\aprogram\x18\x13 \x01(\v2\x17.qamesh.core.v1.ProgramR\aprogram\x12\x12\n" +
+	"\x04file\x18\x14 \x01(\tR\x04file\x12F\n" +
+	"\x06values\x18\x15 \x03(\v2..qamesh.browserhost.v1.OpenRequest.ValuesEntryR\x06values\x1a>\n" +
 	"\x10AttachmentsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1a9\n" +
+	"\vValuesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"A\n" +
 	"\fOpenResponse\x121\n" +
@@ -1988,7 +2039,7 @@ const file_qamesh_browserhost_v1_browserhost_proto_rawDesc = "" +
 	"\x06Glance\x12\x16\n" +
 	"\x12GLANCE_UNSPECIFIED\x10\x00\x12\x11\n" +
 	"\rGLANCE_TO_ACT\x10\x01\x12\x13\n" +
-	"\x0fGLANCE_TO_JUDGE\x10\x022\xde\x13\n" +
+	"\x0fGLANCE_TO_JUDGE\x10\x022\xc6\x14\n" +
 	"\x12BrowserHostService\x12T\n" +
 	"\x04Open\x12\".qamesh.browserhost.v1.OpenRequest\x1a#.qamesh.browserhost.v1.OpenResponse\"\x03\x90\x02\x02\x12c\n" +
 	"\tBeginStep\x12'.qamesh.browserhost.v1.BeginStepRequest\x1a(.qamesh.browserhost.v1.BeginStepResponse\"\x03\x90\x02\x02\x12T\n" +
@@ -2004,7 +2055,9 @@ const file_qamesh_browserhost_v1_browserhost_proto_rawDesc = "" +
 	"\bMakeCode\x12&.qamesh.browserhost.v1.MakeCodeRequest\x1a'.qamesh.browserhost.v1.MakeCodeResponse\"\x03\x90\x02\x02\x12]\n" +
 	"\aConceal\x12%.qamesh.browserhost.v1.ConcealRequest\x1a&.qamesh.browserhost.v1.ConcealResponse\"\x03\x90\x02\x02\x12r\n" +
 	"\x0eWatchSelectors\x12,.qamesh.browserhost.v1.WatchSelectorsRequest\x1a-.qamesh.browserhost.v1.WatchSelectorsResponse\"\x03\x90\x02\x02\x12`\n" +
-	"\bEvaluate\x12&.qamesh.browserhost.v1.EvaluateRequest\x1a'.qamesh.browserhost.v1.EvaluateResponse\"\x03\x90\x02\x02\x12c\n" +
+	"\bEvaluate\x12&.qamesh.browserhost.v1.EvaluateRequest\x1a'.qamesh.browserhost.v1.EvaluateResponse\"\x03\x90\x02\x02\x12f\n" +
+	"\n" +
+	"RunCommand\x12(.qamesh.browserhost.v1.RunCommandRequest\x1a).qamesh.browserhost.v1.RunCommandResponse\"\x03\x90\x02\x02\x12c\n" +
 	"\tSaveState\x12'.qamesh.browserhost.v1.SaveStateRequest\x1a(.qamesh.browserhost.v1.SaveStateResponse\"\x03\x90\x02\x01\x12l\n" +
 	"\fRestoreState\x12*.qamesh.browserhost.v1.RestoreStateRequest\x1a+.qamesh.browserhost.v1.RestoreStateResponse\"\x03\x90\x02\x02\x12f\n" +
 	"\n" +
@@ -2033,7 +2086,7 @@ func file_qamesh_browserhost_v1_browserhost_proto_rawDescGZIP() []byte {
 }
 
 var file_qamesh_browserhost_v1_browserhost_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_qamesh_browserhost_v1_browserhost_proto_msgTypes = make([]protoimpl.MessageInfo, 28)
+var file_qamesh_browserhost_v1_browserhost_proto_msgTypes = make([]protoimpl.MessageInfo, 29)
 var file_qamesh_browserhost_v1_browserhost_proto_goTypes = []any{
 	(LoadFailure)(0),               // 0: qamesh.browserhost.v1.LoadFailure
 	(Glance)(0),                    // 1: qamesh.browserhost.v1.Glance
@@ -2065,152 +2118,162 @@ var file_qamesh_browserhost_v1_browserhost_proto_goTypes = []any{
 	(*CloseRequest)(nil),           // 27: qamesh.browserhost.v1.CloseRequest
 	(*CloseResponse)(nil),          // 28: qamesh.browserhost.v1.CloseResponse
 	nil,                            // 29: qamesh.browserhost.v1.OpenRequest.AttachmentsEntry
-	(*v1.Viewport)(nil),            // 30: qamesh.core.v1.Viewport
-	(v1.EvidenceMode)(0),           // 31: qamesh.core.v1.EvidenceMode
-	(*v1.Secret)(nil),              // 32: qamesh.core.v1.Secret
-	(*durationpb.Duration)(nil),    // 33: google.protobuf.Duration
-	(*v1.Environment)(nil),         // 34: qamesh.core.v1.Environment
-	(*v1.Session)(nil),             // 35: qamesh.core.v1.Session
-	(*v1.ActionId)(nil),            // 36: qamesh.core.v1.ActionId
-	(*v1.Navigate)(nil),            // 37: qamesh.core.v1.Navigate
-	(*v1.Outcome)(nil),             // 38: qamesh.core.v1.Outcome
-	(*v1.Gesture)(nil),             // 39: qamesh.core.v1.Gesture
-	(*v1.ElementRef)(nil),          // 40: qamesh.core.v1.ElementRef
-	(*v1.BrowserAction)(nil),       // 41: qamesh.core.v1.BrowserAction
-	(*Standing)(nil),               // 42: qamesh.browserhost.v1.Standing
-	(*v1.Page)(nil),                // 43: qamesh.core.v1.Page
-	(Topic)(0),                     // 44: qamesh.browserhost.v1.Topic
-	(*Facts)(nil),                  // 45: qamesh.browserhost.v1.Facts
-	(*v1.Evidence)(nil),            // 46: qamesh.core.v1.Evidence
-	(*v1.Browser)(nil),             // 47: qamesh.core.v1.Browser
-	(*SendRequest)(nil),            // 48: qamesh.browserhost.v1.SendRequest
-	(*SetRouteRequest)(nil),        // 49: qamesh.browserhost.v1.SetRouteRequest
-	(*AwaitMailRequest)(nil),       // 50: qamesh.browserhost.v1.AwaitMailRequest
-	(*MakeCodeRequest)(nil),        // 51: qamesh.browserhost.v1.MakeCodeRequest
-	(*ConcealRequest)(nil),         // 52: qamesh.browserhost.v1.ConcealRequest
-	(*WatchSelectorsRequest)(nil),  // 53: qamesh.browserhost.v1.WatchSelectorsRequest
-	(*EvaluateRequest)(nil),        // 54: qamesh.browserhost.v1.EvaluateRequest
-	(*SaveStateRequest)(nil),       // 55: qamesh.browserhost.v1.SaveStateRequest
-	(*RestoreStateRequest)(nil),    // 56: qamesh.browserhost.v1.RestoreStateRequest
-	(*PhotographRequest)(nil),      // 57: qamesh.browserhost.v1.PhotographRequest
-	(*ExamineRequest)(nil),         // 58: qamesh.browserhost.v1.ExamineRequest
-	(*KeepRequest)(nil),            // 59: qamesh.browserhost.v1.KeepRequest
-	(*ResumeRequest)(nil),          // 60: qamesh.browserhost.v1.ResumeRequest
-	(*SendResponse)(nil),           // 61: qamesh.browserhost.v1.SendResponse
-	(*SetRouteResponse)(nil),       // 62: qamesh.browserhost.v1.SetRouteResponse
-	(*AwaitMailResponse)(nil),      // 63: qamesh.browserhost.v1.AwaitMailResponse
-	(*MakeCodeResponse)(nil),       // 64: qamesh.browserhost.v1.MakeCodeResponse
-	(*ConcealResponse)(nil),        // 65: qamesh.browserhost.v1.ConcealResponse
-	(*WatchSelectorsResponse)(nil), // 66: qamesh.browserhost.v1.WatchSelectorsResponse
-	(*EvaluateResponse)(nil),       // 67: qamesh.browserhost.v1.EvaluateResponse
-	(*SaveStateResponse)(nil),      // 68: qamesh.browserhost.v1.SaveStateResponse
-	(*RestoreStateResponse)(nil),   // 69: qamesh.browserhost.v1.RestoreStateResponse
-	(*PhotographResponse)(nil),     // 70: qamesh.browserhost.v1.PhotographResponse
-	(*ExamineResponse)(nil),        // 71: qamesh.browserhost.v1.ExamineResponse
-	(*KeepResponse)(nil),           // 72: qamesh.browserhost.v1.KeepResponse
-	(*ResumeResponse)(nil),         // 73: qamesh.browserhost.v1.ResumeResponse
+	nil,                            // 30: qamesh.browserhost.v1.OpenRequest.ValuesEntry
+	(*v1.Viewport)(nil),            // 31: qamesh.core.v1.Viewport
+	(v1.EvidenceMode)(0),           // 32: qamesh.core.v1.EvidenceMode
+	(*v1.Secret)(nil),              // 33: qamesh.core.v1.Secret
+	(*durationpb.Duration)(nil),    // 34: google.protobuf.Duration
+	(*v1.Environment)(nil),         // 35: qamesh.core.v1.Environment
+	(*v1.Platform)(nil),            // 36: qamesh.core.v1.Platform
+	(*v1.Program)(nil),             // 37: qamesh.core.v1.Program
+	(*v1.Session)(nil),             // 38: qamesh.core.v1.Session
+	(*v1.ActionId)(nil),            // 39: qamesh.core.v1.ActionId
+	(*v1.Navigate)(nil),            // 40: qamesh.core.v1.Navigate
+	(*v1.Outcome)(nil),             // 41: qamesh.core.v1.Outcome
+	(*v1.Gesture)(nil),             // 42: qamesh.core.v1.Gesture
+	(*v1.ElementRef)(nil),          // 43: qamesh.core.v1.ElementRef
+	(*v1.BrowserAction)(nil),       // 44: qamesh.core.v1.BrowserAction
+	(*Standing)(nil),               // 45: qamesh.browserhost.v1.Standing
+	(*v1.Page)(nil),                // 46: qamesh.core.v1.Page
+	(Topic)(0),                     // 47: qamesh.browserhost.v1.Topic
+	(*Facts)(nil),                  // 48: qamesh.browserhost.v1.Facts
+	(*v1.Evidence)(nil),            // 49: qamesh.core.v1.Evidence
+	(*v1.Browser)(nil),             // 50: qamesh.core.v1.Browser
+	(*SendRequest)(nil),            // 51: qamesh.browserhost.v1.SendRequest
+	(*SetRouteRequest)(nil),        // 52: qamesh.browserhost.v1.SetRouteRequest
+	(*AwaitMailRequest)(nil),       // 53: qamesh.browserhost.v1.AwaitMailRequest
+	(*MakeCodeRequest)(nil),        // 54: qamesh.browserhost.v1.MakeCodeRequest
+	(*ConcealRequest)(nil),         // 55: qamesh.browserhost.v1.ConcealRequest
+	(*WatchSelectorsRequest)(nil),  // 56: qamesh.browserhost.v1.WatchSelectorsRequest
+	(*EvaluateRequest)(nil),        // 57: qamesh.browserhost.v1.EvaluateRequest
+	(*RunCommandRequest)(nil),      // 58: qamesh.browserhost.v1.RunCommandRequest
+	(*SaveStateRequest)(nil),       // 59: qamesh.browserhost.v1.SaveStateRequest
+	(*RestoreStateRequest)(nil),    // 60: qamesh.browserhost.v1.RestoreStateRequest
+	(*PhotographRequest)(nil),      // 61: qamesh.browserhost.v1.PhotographRequest
+	(*ExamineRequest)(nil),         // 62: qamesh.browserhost.v1.ExamineRequest
+	(*KeepRequest)(nil),            // 63: qamesh.browserhost.v1.KeepRequest
+	(*ResumeRequest)(nil),          // 64: qamesh.browserhost.v1.ResumeRequest
+	(*SendResponse)(nil),           // 65: qamesh.browserhost.v1.SendResponse
+	(*SetRouteResponse)(nil),       // 66: qamesh.browserhost.v1.SetRouteResponse
+	(*AwaitMailResponse)(nil),      // 67: qamesh.browserhost.v1.AwaitMailResponse
+	(*MakeCodeResponse)(nil),       // 68: qamesh.browserhost.v1.MakeCodeResponse
+	(*ConcealResponse)(nil),        // 69: qamesh.browserhost.v1.ConcealResponse
+	(*WatchSelectorsResponse)(nil), // 70: qamesh.browserhost.v1.WatchSelectorsResponse
+	(*EvaluateResponse)(nil),       // 71: qamesh.browserhost.v1.EvaluateResponse
+	(*RunCommandResponse)(nil),     // 72: qamesh.browserhost.v1.RunCommandResponse
+	(*SaveStateResponse)(nil),      // 73: qamesh.browserhost.v1.SaveStateResponse
+	(*RestoreStateResponse)(nil),   // 74: qamesh.browserhost.v1.RestoreStateResponse
+	(*PhotographResponse)(nil),     // 75: qamesh.browserhost.v1.PhotographResponse
+	(*ExamineResponse)(nil),        // 76: qamesh.browserhost.v1.ExamineResponse
+	(*KeepResponse)(nil),           // 77: qamesh.browserhost.v1.KeepResponse
+	(*ResumeResponse)(nil),         // 78: qamesh.browserhost.v1.ResumeResponse
 }
 var file_qamesh_browserhost_v1_browserhost_proto_depIdxs = []int32{
-	30, // 0: qamesh.browserhost.v1.OpenRequest.viewport:type_name -> qamesh.core.v1.Viewport
-	31, // 1: qamesh.browserhost.v1.OpenRequest.evidence:type_name -> qamesh.core.v1.EvidenceMode
-	32, // 2: qamesh.browserhost.v1.OpenRequest.secrets:type_name -> qamesh.core.v1.Secret
-	33, // 3: qamesh.browserhost.v1.OpenRequest.timeout:type_name -> google.protobuf.Duration
+	31, // 0: qamesh.browserhost.v1.OpenRequest.viewport:type_name -> qamesh.core.v1.Viewport
+	32, // 1: qamesh.browserhost.v1.OpenRequest.evidence:type_name -> qamesh.core.v1.EvidenceMode
+	33, // 2: qamesh.browserhost.v1.OpenRequest.secrets:type_name -> qamesh.core.v1.Secret
+	34, // 3: qamesh.browserhost.v1.OpenRequest.timeout:type_name -> google.protobuf.Duration
 	29, // 4: qamesh.browserhost.v1.OpenRequest.attachments:type_name -> qamesh.browserhost.v1.OpenRequest.AttachmentsEntry
-	34, // 5: qamesh.browserhost.v1.OpenRequest.environment:type_name -> qamesh.core.v1.Environment
-	35, // 6: qamesh.browserhost.v1.OpenResponse.session:type_name -> qamesh.core.v1.Session
-	35, // 7: qamesh.browserhost.v1.BeginStepRequest.session:type_name -> qamesh.core.v1.Session
-	35, // 8: qamesh.browserhost.v1.LoadRequest.session:type_name -> qamesh.core.v1.Session
-	36, // 9: qamesh.browserhost.v1.LoadRequest.action_id:type_name -> qamesh.core.v1.ActionId
-	37, // 10: qamesh.browserhost.v1.LoadRequest.navigate:type_name -> qamesh.core.v1.Navigate
-	0,  // 11: qamesh.browserhost.v1.LoadResponse.failure:type_name -> qamesh.browserhost.v1.LoadFailure
-	38, // 12: qamesh.browserhost.v1.LoadResponse.refusal:type_name -> qamesh.core.v1.Outcome
-	35, // 13: qamesh.browserhost.v1.ActRequest.session:type_name -> qamesh.core.v1.Session
-	36, // 14: qamesh.browserhost.v1.ActRequest.action_id:type_name -> qamesh.core.v1.ActionId
-	39, // 15: qamesh.browserhost.v1.ActRequest.gesture:type_name -> qamesh.core.v1.Gesture
-	40, // 16: qamesh.browserhost.v1.ActRequest.element:type_name -> qamesh.core.v1.ElementRef
-	40, // 17: qamesh.browserhost.v1.ActRequest.destination:type_name -> qamesh.core.v1.ElementRef
-	41, // 18: qamesh.browserhost.v1.ActRequest.browser:type_name -> qamesh.core.v1.BrowserAction
-	38, // 19: qamesh.browserhost.v1.ActResponse.outcome:type_name -> qamesh.core.v1.Outcome
-	42, // 20: qamesh.browserhost.v1.ActResponse.standing:type_name -> qamesh.browserhost.v1.Standing
-	35, // 21: qamesh.browserhost.v1.ObserveRequest.session:type_name -> qamesh.core.v1.Session
-	33, // 22: qamesh.browserhost.v1.ObserveRequest.wait:type_name -> google.protobuf.Duration
-	1,  // 23: qamesh.browserhost.v1.ObserveRequest.glance:type_name -> qamesh.browserhost.v1.Glance
-	43, // 24: qamesh.browserhost.v1.ObserveResponse.page:type_name -> qamesh.core.v1.Page
-	14, // 25: qamesh.browserhost.v1.ObserveResponse.held:type_name -> qamesh.browserhost.v1.HeldNodes
-	35, // 26: qamesh.browserhost.v1.InspectRequest.session:type_name -> qamesh.core.v1.Session
-	44, // 27: qamesh.browserhost.v1.InspectRequest.topic:type_name -> qamesh.browserhost.v1.Topic
-	40, // 28: qamesh.browserhost.v1.InspectRequest.element:type_name -> qamesh.core.v1.ElementRef
-	33, // 29: qamesh.browserhost.v1.InspectRequest.wait:type_name -> google.protobuf.Duration
-	45, // 30: qamesh.browserhost.v1.InspectResponse.facts:type_name -> qamesh.browserhost.v1.Facts
-	35, // 31: qamesh.browserhost.v1.HoldDialogsRequest.session:type_name -> qamesh.core.v1.Session
-	42, // 32: qamesh.browserhost.v1.HoldDialogsResponse.standing:type_name -> qamesh.browserhost.v1.Standing
-	35, // 33: qamesh.browserhost.v1.ReviewRequest.session:type_name -> qamesh.core.v1.Session
-	38, // 34: qamesh.browserhost.v1.ReviewResponse.setback:type_name -> qamesh.core.v1.Outcome
-	42, // 35: qamesh.browserhost.v1.ReviewResponse.standing:type_name -> qamesh.browserhost.v1.Standing
-	35, // 36: qamesh.browserhost.v1.ScreenshotRequest.session:type_name -> qamesh.core.v1.Session
-	30, // 37: qamesh.browserhost.v1.ScreenshotResponse.size:type_name -> qamesh.core.v1.Viewport
-	35, // 38: qamesh.browserhost.v1.RedactRequest.session:type_name -> qamesh.core.v1.Session
-	35, // 39: qamesh.browserhost.v1.LeaveRequest.session:type_name -> qamesh.core.v1.Session
-	35, // 40: qamesh.browserhost.v1.CloseRequest.session:type_name -> qamesh.core.v1.Session
-	46, // 41: qamesh.browserhost.v1.CloseResponse.evidence:type_name -> qamesh.core.v1.Evidence
-	47, // 42: qamesh.browserhost.v1.CloseResponse.browser:type_name -> qamesh.core.v1.Browser
-	4,  // 43: qamesh.browserhost.v1.BrowserHostService.Open:input_type -> qamesh.browserhost.v1.OpenRequest
-	6,  // 44: qamesh.browserhost.v1.BrowserHostService.BeginStep:input_type -> qamesh.browserhost.v1.BeginStepRequest
-	8,  // 45: qamesh.browserhost.v1.BrowserHostService.Load:input_type -> qamesh.browserhost.v1.LoadRequest
-	10, // 46: qamesh.browserhost.v1.BrowserHostService.Act:input_type -> qamesh.browserhost.v1.ActRequest
-	12, // 47: qamesh.browserhost.v1.BrowserHostService.Observe:input_type -> qamesh.browserhost.v1.ObserveRequest
-	15, // 48: qamesh.browserhost.v1.BrowserHostService.Inspect:input_type -> qamesh.browserhost.v1.InspectRequest
-	17, // 49: qamesh.browserhost.v1.BrowserHostService.HoldDialogs:input_type -> qamesh.browserhost.v1.HoldDialogsRequest
-	19, // 50: qamesh.browserhost.v1.BrowserHostService.Review:input_type -> qamesh.browserhost.v1.ReviewRequest
-	48, // 51: qamesh.browserhost.v1.BrowserHostService.Send:input_type -> qamesh.browserhost.v1.SendRequest
-	49, // 52: qamesh.browserhost.v1.BrowserHostService.SetRoute:input_type -> qamesh.browserhost.v1.SetRouteRequest
-	50, // 53: qamesh.browserhost.v1.BrowserHostService.AwaitMail:input_type -> qamesh.browserhost.v1.AwaitMailRequest
-	51, // 54: qamesh.browserhost.v1.BrowserHostService.MakeCode:input_type -> qamesh.browserhost.v1.MakeCodeRequest
-	52, // 55: qamesh.browserhost.v1.BrowserHostService.Conceal:input_type -> qamesh.browserhost.v1.ConcealRequest
-	53, // 56: qamesh.browserhost.v1.BrowserHostService.WatchSelectors:input_type -> qamesh.browserhost.v1.WatchSelectorsRequest
-	54, // 57: qamesh.browserhost.v1.BrowserHostService.Evaluate:input_type -> qamesh.browserhost.v1.EvaluateRequest
-	55, // 58: qamesh.browserhost.v1.BrowserHostService.SaveState:input_type -> qamesh.browserhost.v1.SaveStateRequest
-	56, // 59: qamesh.browserhost.v1.BrowserHostService.RestoreState:input_type -> qamesh.browserhost.v1.RestoreStateRequest
-	21, // 60: qamesh.browserhost.v1.BrowserHostService.Screenshot:input_type -> qamesh.browserhost.v1.ScreenshotRequest
-	57, // 61: qamesh.browserhost.v1.BrowserHostService.Photograph:input_type -> qamesh.browserhost.v1.PhotographRequest
-	58, // 62: qamesh.browserhost.v1.BrowserHostService.Examine:input_type -> qamesh.browserhost.v1.ExamineRequest
-	23, // 63: qamesh.browserhost.v1.BrowserHostService.Redact:input_type -> qamesh.browserhost.v1.RedactRequest
-	25, // 64: qamesh.browserhost.v1.BrowserHostService.Leave:input_type -> qamesh.browserhost.v1.LeaveRequest
-	27, // 65: qamesh.browserhost.v1.BrowserHostService.Close:input_type -> qamesh.browserhost.v1.CloseRequest
-	59, // 66: qamesh.browserhost.v1.BrowserHostService.Keep:input_type -> qamesh.browserhost.v1.KeepRequest
-	60, // 67: qamesh.browserhost.v1.BrowserHostService.Resume:input_type -> qamesh.browserhost.v1.ResumeRequest
-	2,  // 68: qamesh.browserhost.v1.BrowserHostService.ListTargets:input_type -> qamesh.browserhost.v1.ListTargetsRequest
-	5,  // 69: qamesh.browserhost.v1.BrowserHostService.Open:output_type -> qamesh.browserhost.v1.OpenResponse
-	7,  // 70: qamesh.browserhost.v1.BrowserHostService.BeginStep:output_type -> qamesh.browserhost.v1.BeginStepResponse
-	9,  // 71: qamesh.browserhost.v1.BrowserHostService.Load:output_type -> qamesh.browserhost.v1.LoadResponse
-	11, // 72: qamesh.browserhost.v1.BrowserHostService.Act:output_type -> qamesh.browserhost.v1.ActResponse
-	13, // 73: qamesh.browserhost.v1.BrowserHostService.Observe:output_type -> qamesh.browserhost.v1.ObserveResponse
-	16, // 74: qamesh.browserhost.v1.BrowserHostService.Inspect:output_type -> qamesh.browserhost.v1.InspectResponse
-	18, // 75: qamesh.browserhost.v1.BrowserHostService.HoldDialogs:output_type -> qamesh.browserhost.v1.HoldDialogsResponse
-	20, // 76: qamesh.browserhost.v1.BrowserHostService.Review:output_type -> qamesh.browserhost.v1.ReviewResponse
-	61, // 77: qamesh.browserhost.v1.BrowserHostService.Send:output_type -> qamesh.browserhost.v1.SendResponse
-	62, // 78: qamesh.browserhost.v1.BrowserHostService.SetRoute:output_type -> qamesh.browserhost.v1.SetRouteResponse
-	63, // 79: qamesh.browserhost.v1.BrowserHostService.AwaitMail:output_type -> qamesh.browserhost.v1.AwaitMailResponse
-	64, // 80: qamesh.browserhost.v1.BrowserHostService.MakeCode:output_type -> qamesh.browserhost.v1.MakeCodeResponse
-	65, // 81: qamesh.browserhost.v1.BrowserHostService.Conceal:output_type -> qamesh.browserhost.v1.ConcealResponse
-	66, // 82: qamesh.browserhost.v1.BrowserHostService.WatchSelectors:output_type -> qamesh.browserhost.v1.WatchSelectorsResponse
-	67, // 83: qamesh.browserhost.v1.BrowserHostService.Evaluate:output_type -> qamesh.browserhost.v1.EvaluateResponse
-	68, // 84: qamesh.browserhost.v1.BrowserHostService.SaveState:output_type -> qamesh.browserhost.v1.SaveStateResponse
-	69, // 85: qamesh.browserhost.v1.BrowserHostService.RestoreState:output_type -> qamesh.browserhost.v1.RestoreStateResponse
-	22, // 86: qamesh.browserhost.v1.BrowserHostService.Screenshot:output_type -> qamesh.browserhost.v1.ScreenshotResponse
-	70, // 87: qamesh.browserhost.v1.BrowserHostService.Photograph:output_type -> qamesh.browserhost.v1.PhotographResponse
-	71, // 88: qamesh.browserhost.v1.BrowserHostService.Examine:output_type -> qamesh.browserhost.v1.ExamineResponse
-	24, // 89: qamesh.browserhost.v1.BrowserHostService.Redact:output_type -> qamesh.browserhost.v1.RedactResponse
-	26, // 90: qamesh.browserhost.v1.BrowserHostService.Leave:output_type -> qamesh.browserhost.v1.LeaveResponse
-	28, // 91: qamesh.browserhost.v1.BrowserHostService.Close:output_type -> qamesh.browserhost.v1.CloseResponse
-	72, // 92: qamesh.browserhost.v1.BrowserHostService.Keep:output_type -> qamesh.browserhost.v1.KeepResponse
-	73, // 93: qamesh.browserhost.v1.BrowserHostService.Resume:output_type -> qamesh.browserhost.v1.ResumeResponse
-	3,  // 94: qamesh.browserhost.v1.BrowserHostService.ListTargets:output_type -> qamesh.browserhost.v1.ListTargetsResponse
-	69, // [69:95] is the sub-list for method output_type
-	43, // [43:69] is the sub-list for method input_type
-	43, // [43:43] is the sub-list for extension type_name
-	43, // [43:43] is the sub-list for extension extendee
-	0,  // [0:43] is the sub-list for field type_name
+	35, // 5: qamesh.browserhost.v1.OpenRequest.environment:type_name -> qamesh.core.v1.Environment
+	36, // 6: qamesh.browserhost.v1.OpenRequest.platform:type_name -> qamesh.core.v1.Platform
+	37, // 7: qamesh.browserhost.v1.OpenRequest.program:type_name -> qamesh.core.v1.Program
+	30, // 8: qamesh.browserhost.v1.OpenRequest.values:type_name -> qamesh.browserhost.v1.OpenRequest.ValuesEntry
+	38, // 9: qamesh.browserhost.v1.OpenResponse.session:type_name -> qamesh.core.v1.Session
+	38, // 10: qamesh.browserhost.v1.BeginStepRequest.session:type_name -> qamesh.core.v1.Session
+	38, // 11: qamesh.browserhost.v1.LoadRequest.session:type_name -> qamesh.core.v1.Session
+	39, // 12: qamesh.browserhost.v1.LoadRequest.action_id:type_name -> qamesh.core.v1.ActionId
+	40, // 13: qamesh.browserhost.v1.LoadRequest.navigate:type_name -> qamesh.core.v1.Navigate
+	0,  // 14: qamesh.browserhost.v1.LoadResponse.failure:type_name -> qamesh.browserhost.v1.LoadFailure
+	41, // 15: qamesh.browserhost.v1.LoadResponse.refusal:type_name -> qamesh.core.v1.Outcome
+	38, // 16: qamesh.browserhost.v1.ActRequest.session:type_name -> qamesh.core.v1.Session
+	39, // 17: qamesh.browserhost.v1.ActRequest.action_id:type_name -> qamesh.core.v1.ActionId
+	42, // 18: qamesh.browserhost.v1.ActRequest.gesture:type_name -> qamesh.core.v1.Gesture
+	43, // 19: qamesh.browserhost.v1.ActRequest.element:type_name -> qamesh.core.v1.ElementRef
+	43, // 20: qamesh.browserhost.v1.ActRequest.destination:type_name -> qamesh.core.v1.ElementRef
+	44, // 21: qamesh.browserhost.v1.ActRequest.browser:type_name -> qamesh.core.v1.BrowserAction
+	41, // 22: qamesh.browserhost.v1.ActResponse.outcome:type_name -> qamesh.core.v1.Outcome
+	45, // 23: qamesh.browserhost.v1.ActResponse.standing:type_name -> qamesh.browserhost.v1.Standing
+	38, // 24: qamesh.browserhost.v1.ObserveRequest.session:type_name -> qamesh.core.v1.Session
+	34, // 25: qamesh.browserhost.v1.ObserveRequest.wait:type_name -> google.protobuf.Duration
+	1,  // 26: qamesh.browserhost.v1.ObserveRequest.glance:type_name -> qamesh.browserhost.v1.Glance
+	46, // 27: qamesh.browserhost.v1.ObserveResponse.page:type_name -> qamesh.core.v1.Page
+	14, // 28: qamesh.browserhost.v1.ObserveResponse.held:type_name -> qamesh.browserhost.v1.HeldNodes
+	38, // 29: qamesh.browserhost.v1.InspectRequest.session:type_name -> qamesh.core.v1.Session
+	47, // 30: qamesh.browserhost.v1.InspectRequest.topic:type_name -> qamesh.browserhost.v1.Topic
+	43, // 31: qamesh.browserhost.v1.InspectRequest.element:type_name -> qamesh.core.v1.ElementRef
+	34, // 32: qamesh.browserhost.v1.InspectRequest.wait:type_name -> google.protobuf.Duration
+	48, // 33: qamesh.browserhost.v1.InspectResponse.facts:type_name -> qamesh.browserhost.v1.Facts
+	38, // 34: qamesh.browserhost.v1.HoldDialogsRequest.session:type_name -> qamesh.core.v1.Session
+	45, // 35: qamesh.browserhost.v1.HoldDialogsResponse.standing:type_name -> qamesh.browserhost.v1.Standing
+	38, // 36: qamesh.browserhost.v1.ReviewRequest.session:type_name -> qamesh.core.v1.Session
+	41, // 37: qamesh.browserhost.v1.ReviewResponse.setback:type_name -> qamesh.core.v1.Outcome
+	45, // 38: qamesh.browserhost.v1.ReviewResponse.standing:type_name -> qamesh.browserhost.v1.Standing
+	38, // 39: qamesh.browserhost.v1.ScreenshotRequest.session:type_name -> qamesh.core.v1.Session
+	31, // 40: qamesh.browserhost.v1.ScreenshotResponse.size:type_name -> qamesh.core.v1.Viewport
+	38, // 41: qamesh.browserhost.v1.RedactRequest.session:type_name -> qamesh.core.v1.Session
+	38, // 42: qamesh.browserhost.v1.LeaveRequest.session:type_name -> qamesh.core.v1.Session
+	38, // 43: qamesh.browserhost.v1.CloseRequest.session:type_name -> qamesh.core.v1.Session
+	49, // 44: qamesh.browserhost.v1.CloseResponse.evidence:type_name -> qamesh.core.v1.Evidence
+	50, // 45: qamesh.browserhost.v1.CloseResponse.browser:type_name -> qamesh.core.v1.Browser
+	4,  // 46: qamesh.browserhost.v1.BrowserHostService.Open:input_type -> qamesh.browserhost.v1.OpenRequest
+	6,  // 47: qamesh.browserhost.v1.BrowserHostService.BeginStep:input_type -> qamesh.browserhost.v1.BeginStepRequest
+	8,  // 48: qamesh.browserhost.v1.BrowserHostService.Load:input_type -> qamesh.browserhost.v1.LoadRequest
+	10, // 49: qamesh.browserhost.v1.BrowserHostService.Act:input_type -> qamesh.browserhost.v1.ActRequest
+	12, // 50: qamesh.browserhost.v1.BrowserHostService.Observe:input_type -> qamesh.browserhost.v1.ObserveRequest
+	15, // 51: qamesh.browserhost.v1.BrowserHostService.Inspect:input_type -> qamesh.browserhost.v1.InspectRequest
+	17, // 52: qamesh.browserhost.v1.BrowserHostService.HoldDialogs:input_type -> qamesh.browserhost.v1.HoldDialogsRequest
+	19, // 53: qamesh.browserhost.v1.BrowserHostService.Review:input_type -> qamesh.browserhost.v1.ReviewRequest
+	51, // 54: qamesh.browserhost.v1.BrowserHostService.Send:input_type -> qamesh.browserhost.v1.SendRequest
+	52, // 55: qamesh.browserhost.v1.BrowserHostService.SetRoute:input_type -> qamesh.browserhost.v1.SetRouteRequest
+	53, // 56: qamesh.browserhost.v1.BrowserHostService.AwaitMail:input_type -> qamesh.browserhost.v1.AwaitMailRequest
+	54, // 57: qamesh.browserhost.v1.BrowserHostService.MakeCode:input_type -> qamesh.browserhost.v1.MakeCodeRequest
+	55, // 58: qamesh.browserhost.v1.BrowserHostService.Conceal:input_type -> qamesh.browserhost.v1.ConcealRequest
+	56, // 59: qamesh.browserhost.v1.BrowserHostService.WatchSelectors:input_type -> qamesh.browserhost.v1.WatchSelectorsRequest
+	57, // 60: qamesh.browserhost.v1.BrowserHostService.Evaluate:input_type -> qamesh.browserhost.v1.EvaluateRequest
+	58, // 61: qamesh.browserhost.v1.BrowserHostService.RunCommand:input_type -> qamesh.browserhost.v1.RunCommandRequest
+	59, // 62: qamesh.browserhost.v1.BrowserHostService.SaveState:input_type -> qamesh.browserhost.v1.SaveStateRequest
+	60, // 63: qamesh.browserhost.v1.BrowserHostService.RestoreState:input_type -> qamesh.browserhost.v1.RestoreStateRequest
+	21, // 64: qamesh.browserhost.v1.BrowserHostService.Screenshot:input_type -> qamesh.browserhost.v1.ScreenshotRequest
+	61, // 65: qamesh.browserhost.v1.BrowserHostService.Photograph:input_type -> qamesh.browserhost.v1.PhotographRequest
+	62, // 66: qamesh.browserhost.v1.BrowserHostService.Examine:input_type -> qamesh.browserhost.v1.ExamineRequest
+	23, // 67: qamesh.browserhost.v1.BrowserHostService.Redact:input_type -> qamesh.browserhost.v1.RedactRequest
+	25, // 68: qamesh.browserhost.v1.BrowserHostService.Leave:input_type -> qamesh.browserhost.v1.LeaveRequest
+	27, // 69: qamesh.browserhost.v1.BrowserHostService.Close:input_type -> qamesh.browserhost.v1.CloseRequest
+	63, // 70: qamesh.browserhost.v1.BrowserHostService.Keep:input_type -> qamesh.browserhost.v1.KeepRequest
+	64, // 71: qamesh.browserhost.v1.BrowserHostService.Resume:input_type -> qamesh.browserhost.v1.ResumeRequest
+	2,  // 72: qamesh.browserhost.v1.BrowserHostService.ListTargets:input_type -> qamesh.browserhost.v1.ListTargetsRequest
+	5,  // 73: qamesh.browserhost.v1.BrowserHostService.Open:output_type -> qamesh.browserhost.v1.OpenResponse
+	7,  // 74: qamesh.browserhost.v1.BrowserHostService.BeginStep:output_type -> qamesh.browserhost.v1.BeginStepResponse
+	9,  // 75: qamesh.browserhost.v1.BrowserHostService.Load:output_type -> qamesh.browserhost.v1.LoadResponse
+	11, // 76: qamesh.browserhost.v1.BrowserHostService.Act:output_type -> qamesh.browserhost.v1.ActResponse
+	13, // 77: qamesh.browserhost.v1.BrowserHostService.Observe:output_type -> qamesh.browserhost.v1.ObserveResponse
+	16, // 78: qamesh.browserhost.v1.BrowserHostService.Inspect:output_type -> qamesh.browserhost.v1.InspectResponse
+	18, // 79: qamesh.browserhost.v1.BrowserHostService.HoldDialogs:output_type -> qamesh.browserhost.v1.HoldDialogsResponse
+	20, // 80: qamesh.browserhost.v1.BrowserHostService.Review:output_type -> qamesh.browserhost.v1.ReviewResponse
+	65, // 81: qamesh.browserhost.v1.BrowserHostService.Send:output_type -> qamesh.browserhost.v1.SendResponse
+	66, // 82: qamesh.browserhost.v1.BrowserHostService.SetRoute:output_type -> qamesh.browserhost.v1.SetRouteResponse
+	67, // 83: qamesh.browserhost.v1.BrowserHostService.AwaitMail:output_type -> qamesh.browserhost.v1.AwaitMailResponse
+	68, // 84: qamesh.browserhost.v1.BrowserHostService.MakeCode:output_type -> qamesh.browserhost.v1.MakeCodeResponse
+	69, // 85: qamesh.browserhost.v1.BrowserHostService.Conceal:output_type -> qamesh.browserhost.v1.ConcealResponse
+	70, // 86: qamesh.browserhost.v1.BrowserHostService.WatchSelectors:output_type -> qamesh.browserhost.v1.WatchSelectorsResponse
+	71, // 87: qamesh.browserhost.v1.BrowserHostService.Evaluate:output_type -> qamesh.browserhost.v1.EvaluateResponse
+	72, // 88: qamesh.browserhost.v1.BrowserHostService.RunCommand:output_type -> qamesh.browserhost.v1.RunCommandResponse
+	73, // 89: qamesh.browserhost.v1.BrowserHostService.SaveState:output_type -> qamesh.browserhost.v1.SaveStateResponse
+	74, // 90: qamesh.browserhost.v1.BrowserHostService.RestoreState:output_type -> qamesh.browserhost.v1.RestoreStateResponse
+	22, // 91: qamesh.browserhost.v1.BrowserHostService.Screenshot:output_type -> qamesh.browserhost.v1.ScreenshotResponse
+	75, // 92: qamesh.browserhost.v1.BrowserHostService.Photograph:output_type -> qamesh.browserhost.v1.PhotographResponse
+	76, // 93: qamesh.browserhost.v1.BrowserHostService.Examine:output_type -> qamesh.browserhost.v1.ExamineResponse
+	24, // 94: qamesh.browserhost.v1.BrowserHostService.Redact:output_type -> qamesh.browserhost.v1.RedactResponse
+	26, // 95: qamesh.browserhost.v1.BrowserHostService.Leave:output_type -> qamesh.browserhost.v1.LeaveResponse
+	28, // 96: qamesh.browserhost.v1.BrowserHostService.Close:output_type -> qamesh.browserhost.v1.CloseResponse
+	77, // 97: qamesh.browserhost.v1.BrowserHostService.Keep:output_type -> qamesh.browserhost.v1.KeepResponse
+	78, // 98: qamesh.browserhost.v1.BrowserHostService.Resume:output_type -> qamesh.browserhost.v1.ResumeResponse
+	3,  // 99: qamesh.browserhost.v1.BrowserHostService.ListTargets:output_type -> qamesh.browserhost.v1.ListTargetsResponse
+	73, // [73:100] is the sub-list for method output_type
+	46, // [46:73] is the sub-list for method input_type
+	46, // [46:46] is the sub-list for extension type_name
+	46, // [46:46] is the sub-list for extension extendee
+	0,  // [0:46] is the sub-list for field type_name
 }
 
 func init() { file_qamesh_browserhost_v1_browserhost_proto_init() }
@@ -2219,6 +2282,7 @@ func file_qamesh_browserhost_v1_browserhost_proto_init() {
 		return
 	}
 	file_qamesh_browserhost_v1_code_proto_init()
+	file_qamesh_browserhost_v1_command_proto_init()
 	file_qamesh_browserhost_v1_facts_proto_init()
 	file_qamesh_browserhost_v1_journal_proto_init()
 	file_qamesh_browserhost_v1_mail_proto_init()
@@ -2232,7 +2296,7 @@ func file_qamesh_browserhost_v1_browserhost_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_qamesh_browserhost_v1_browserhost_proto_rawDesc), len(file_qamesh_browserhost_v1_browserhost_proto_rawDesc)),
 			NumEnums:      2,
-			NumMessages:   28,
+			NumMessages:   29,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

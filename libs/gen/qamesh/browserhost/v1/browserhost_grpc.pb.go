@@ -34,6 +34,7 @@ const (
 	BrowserHostService_Conceal_FullMethodName        = "/qamesh.browserhost.v1.BrowserHostService/Conceal"
 	BrowserHostService_WatchSelectors_FullMethodName = "/qamesh.browserhost.v1.BrowserHostService/WatchSelectors"
 	BrowserHostService_Evaluate_FullMethodName       = "/qamesh.browserhost.v1.BrowserHostService/Evaluate"
+	BrowserHostService_RunCommand_FullMethodName     = "/qamesh.browserhost.v1.BrowserHostService/RunCommand"
 	BrowserHostService_SaveState_FullMethodName      = "/qamesh.browserhost.v1.BrowserHostService/SaveState"
 	BrowserHostService_RestoreState_FullMethodName   = "/qamesh.browserhost.v1.BrowserHostService/RestoreState"
 	BrowserHostService_Screenshot_FullMethodName     = "/qamesh.browserhost.v1.BrowserHostService/Screenshot"
@@ -88,6 +89,8 @@ type BrowserHostServiceClient interface {
 	WatchSelectors(ctx context.Context, in *WatchSelectorsRequest, opts ...grpc.CallOption) (*WatchSelectorsResponse, error)
 	// Evaluates JavaScript in the current tab. Repeats are as for Load.
 	Evaluate(ctx context.Context, in *EvaluateRequest, opts ...grpc.CallOption) (*EvaluateResponse, error)
+	// Runs the command of the session's program, and waits for its end. Repeats are as for Load.
+	RunCommand(ctx context.Context, in *RunCommandRequest, opts ...grpc.CallOption) (*RunCommandResponse, error)
 	// Returns the session's cookies and storage, sealed.
 	SaveState(ctx context.Context, in *SaveStateRequest, opts ...grpc.CallOption) (*SaveStateResponse, error)
 	// Gives the session what SaveState returned for another.
@@ -274,6 +277,16 @@ func (c *browserHostServiceClient) Evaluate(ctx context.Context, in *EvaluateReq
 	return out, nil
 }
 
+func (c *browserHostServiceClient) RunCommand(ctx context.Context, in *RunCommandRequest, opts ...grpc.CallOption) (*RunCommandResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(RunCommandResponse)
+	err := c.cc.Invoke(ctx, BrowserHostService_RunCommand_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 func (c *browserHostServiceClient) SaveState(ctx context.Context, in *SaveStateRequest, opts ...grpc.CallOption) (*SaveStateResponse, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(SaveStateResponse)
@@ -425,6 +438,8 @@ type BrowserHostServiceServer interface {
 	WatchSelectors(context.Context, *WatchSelectorsRequest) (*WatchSelectorsResponse, error)
 	// Evaluates JavaScript in the current tab. Repeats are as for Load.
 	Evaluate(context.Context, *EvaluateRequest) (*EvaluateResponse, error)
+	// Runs the command of the session's program, and waits for its end. Repeats are as for Load.
+	RunCommand(context.Context, *RunCommandRequest) (*RunCommandResponse, error)
 	// Returns the session's cookies and storage, sealed.
 	SaveState(context.Context, *SaveStateRequest) (*SaveStateResponse, error)
 	// Gives the session what SaveState returned for another.
@@ -505,6 +520,9 @@ func (UnimplementedBrowserHostServiceServer) WatchSelectors(context.Context, *Wa
 }
 func (UnimplementedBrowserHostServiceServer) Evaluate(context.Context, *EvaluateRequest) (*EvaluateResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Evaluate not implemented")
+}
+func (UnimplementedBrowserHostServiceServer) RunCommand(context.Context, *RunCommandRequest) (*RunCommandResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method RunCommand not implemented")
 }
 func (UnimplementedBrowserHostServiceServer) SaveState(context.Context, *SaveStateRequest) (*SaveStateResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method SaveState not implemented")
@@ -830,6 +848,24 @@ func _BrowserHostService_Evaluate_Handler(srv interface{}, ctx context.Context, 
 	return interceptor(ctx, in, info, handler)
 }
 
+func _BrowserHostService_RunCommand_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(RunCommandRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(BrowserHostServiceServer).RunCommand(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: BrowserHostService_RunCommand_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(BrowserHostServiceServer).RunCommand(ctx, req.(*RunCommandRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 func _BrowserHostService_SaveState_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(SaveStateRequest)
 	if err := dec(in); err != nil {
@@ -1094,6 +1130,10 @@ var BrowserHostService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "Evaluate",
 			Handler:    _BrowserHostService_Evaluate_Handler,
+		},
+		{
+			MethodName: "RunCommand",
+			Handler:    _BrowserHostService_RunCommand_Handler,
 		},
 		{
 			MethodName: "SaveState",

@@ -106,8 +106,12 @@ type Replica struct {
 	// The kinds that a browser host has.
 	Browsers []string `protobuf:"bytes,6,rep,name=browsers,proto3" json:"browsers,omitempty"`
 	// It takes no new work.
-	Draining      bool                   `protobuf:"varint,7,opt,name=draining,proto3" json:"draining,omitempty"`
-	StartTime     *timestamppb.Timestamp `protobuf:"bytes,8,opt,name=start_time,json=startTime,proto3" json:"start_time,omitempty"`
+	Draining  bool                   `protobuf:"varint,7,opt,name=draining,proto3" json:"draining,omitempty"`
+	StartTime *timestamppb.Timestamp `protobuf:"bytes,8,opt,name=start_time,json=startTime,proto3" json:"start_time,omitempty"`
+	// Those of "grid", "cdp", "sandbox" and "setup" that a browser host has.
+	Others []string `protobuf:"bytes,9,rep,name=others,proto3" json:"others,omitempty"`
+	// A browser host has peers, and is given only flows that it has what they need for. With "setup", it is given no others.
+	Selective     bool `protobuf:"varint,10,opt,name=selective,proto3" json:"selective,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -196,6 +200,20 @@ func (x *Replica) GetStartTime() *timestamppb.Timestamp {
 		return x.StartTime
 	}
 	return nil
+}
+
+func (x *Replica) GetOthers() []string {
+	if x != nil {
+		return x.Others
+	}
+	return nil
+}
+
+func (x *Replica) GetSelective() bool {
+	if x != nil {
+		return x.Selective
+	}
+	return false
 }
 
 type Queue struct {
@@ -355,7 +373,7 @@ const file_qamesh_cluster_v1_cluster_proto_rawDesc = "" +
 	"\x06queues\x18\x02 \x03(\v2\x18.qamesh.cluster.v1.QueueR\x06queues\x12:\n" +
 	"\n" +
 	"dead_tasks\x18\x03 \x03(\v2\x1b.qamesh.cluster.v1.DeadTaskR\tdeadTasks\x12\x18\n" +
-	"\amissing\x18\x04 \x03(\tR\amissing\"\xea\x01\n" +
+	"\amissing\x18\x04 \x03(\tR\amissing\"\xa0\x02\n" +
 	"\aReplica\x12\x18\n" +
 	"\aservice\x18\x01 \x01(\tR\aservice\x12\x0e\n" +
 	"\x02id\x18\x02 \x01(\tR\x02id\x12\x18\n" +
@@ -365,7 +383,10 @@ const file_qamesh_cluster_v1_cluster_proto_rawDesc = "" +
 	"\bbrowsers\x18\x06 \x03(\tR\bbrowsers\x12\x1a\n" +
 	"\bdraining\x18\a \x01(\bR\bdraining\x129\n" +
 	"\n" +
-	"start_time\x18\b \x01(\v2\x1a.google.protobuf.TimestampR\tstartTime\"O\n" +
+	"start_time\x18\b \x01(\v2\x1a.google.protobuf.TimestampR\tstartTime\x12\x16\n" +
+	"\x06others\x18\t \x03(\tR\x06others\x12\x1c\n" +
+	"\tselective\x18\n" +
+	" \x01(\bR\tselective\"O\n" +
 	"\x05Queue\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x18\n" +
 	"\awaiting\x18\x02 \x01(\rR\awaiting\x12\x18\n" +

@@ -226,7 +226,11 @@ type Flow struct {
 	// No two executions that share one run at once in a workspace.
 	Locks []string `protobuf:"bytes,17,rep,name=locks,proto3" json:"locks,omitempty"`
 	// A team's words for elements, in lower case, each with the description that it stands for.
-	Glossary      map[string]string `protobuf:"bytes,18,rep,name=glossary,proto3" json:"glossary,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	Glossary map[string]string `protobuf:"bytes,18,rep,name=glossary,proto3" json:"glossary,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// Intake merges it into the run's options.
+	Platform *Platform `protobuf:"bytes,19,opt,name=platform,proto3" json:"platform,omitempty"`
+	// Unset for a flow that only uses a browser.
+	Program       *Program `protobuf:"bytes,20,opt,name=program,proto3" json:"program,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -383,6 +387,20 @@ func (x *Flow) GetLocks() []string {
 func (x *Flow) GetGlossary() map[string]string {
 	if x != nil {
 		return x.Glossary
+	}
+	return nil
+}
+
+func (x *Flow) GetPlatform() *Platform {
+	if x != nil {
+		return x.Platform
+	}
+	return nil
+}
+
+func (x *Flow) GetProgram() *Program {
+	if x != nil {
+		return x.Program
 	}
 	return nil
 }
@@ -977,7 +995,9 @@ type RunOptions struct {
 	// One of Playwright's devices, such as "Pixel 7"; empty for none. Its viewport replaces the flow's.
 	Device string `protobuf:"bytes,13,opt,name=device,proto3" json:"device,omitempty"`
 	// The flow only looks around. Nothing is remembered of it, and the Page that it ends on is stored as its page.pb.
-	Probe         bool `protobuf:"varint,14,opt,name=probe,proto3" json:"probe,omitempty"`
+	Probe bool `protobuf:"varint,14,opt,name=probe,proto3" json:"probe,omitempty"`
+	// Intake moves its device to the field above.
+	Platform      *Platform `protobuf:"bytes,15,opt,name=platform,proto3" json:"platform,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1108,6 +1128,13 @@ func (x *RunOptions) GetProbe() bool {
 		return x.Probe
 	}
 	return false
+}
+
+func (x *RunOptions) GetPlatform() *Platform {
+	if x != nil {
+		return x.Platform
+	}
+	return nil
 }
 
 // What surrounds the application.
@@ -1416,7 +1443,7 @@ var File_qamesh_core_v1_flow_proto protoreflect.FileDescriptor
 
 const file_qamesh_core_v1_flow_proto_rawDesc = "" +
 	"\n" +
-	"\x19qamesh/core/v1/flow.proto\x12\x0eqamesh.core.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1aqamesh/core/v1/model.proto\x1a\x1cqamesh/core/v1/request.proto\"\x93\a\n" +
+	"\x19qamesh/core/v1/flow.proto\x12\x0eqamesh.core.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1aqamesh/core/v1/model.proto\x1a\x1dqamesh/core/v1/platform.proto\x1a\x1cqamesh/core/v1/request.proto\"\xfc\a\n" +
 	"\x04Flow\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x19\n" +
 	"\bbase_url\x18\x02 \x01(\tR\abaseUrl\x12*\n" +
@@ -1436,7 +1463,9 @@ const file_qamesh_core_v1_flow_proto_rawDesc = "" +
 	"\x06before\x18\x0f \x03(\v2\x14.qamesh.core.v1.StepR\x06before\x12*\n" +
 	"\x05after\x18\x10 \x03(\v2\x14.qamesh.core.v1.StepR\x05after\x12\x14\n" +
 	"\x05locks\x18\x11 \x03(\tR\x05locks\x12>\n" +
-	"\bglossary\x18\x12 \x03(\v2\".qamesh.core.v1.Flow.GlossaryEntryR\bglossary\x1a>\n" +
+	"\bglossary\x18\x12 \x03(\v2\".qamesh.core.v1.Flow.GlossaryEntryR\bglossary\x124\n" +
+	"\bplatform\x18\x13 \x01(\v2\x18.qamesh.core.v1.PlatformR\bplatform\x121\n" +
+	"\aprogram\x18\x14 \x01(\v2\x17.qamesh.core.v1.ProgramR\aprogram\x1a>\n" +
 	"\x10AttachmentsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1a6\n" +
@@ -1485,7 +1514,7 @@ const file_qamesh_core_v1_flow_proto_rawDesc = "" +
 	"\x06Secret\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x16\n" +
 	"\x06sealed\x18\x02 \x01(\fR\x06sealed\x12\x1a\n" +
-	"\bchecksum\x18\x03 \x01(\rR\bchecksum\"\xc6\x05\n" +
+	"\bchecksum\x18\x03 \x01(\rR\bchecksum\"\xfc\x05\n" +
 	"\n" +
 	"RunOptions\x123\n" +
 	"\atimeout\x18\x01 \x01(\v2\x19.google.protobuf.DurationR\atimeout\x12\x18\n" +
@@ -1502,7 +1531,8 @@ const file_qamesh_core_v1_flow_proto_rawDesc = "" +
 	"\venvironment\x18\v \x01(\v2\x1b.qamesh.core.v1.EnvironmentR\venvironment\x127\n" +
 	"\tdebugging\x18\f \x01(\v2\x19.qamesh.core.v1.DebuggingR\tdebugging\x12\x16\n" +
 	"\x06device\x18\r \x01(\tR\x06device\x12\x14\n" +
-	"\x05probe\x18\x0e \x01(\bR\x05probe\x1a<\n" +
+	"\x05probe\x18\x0e \x01(\bR\x05probe\x124\n" +
+	"\bplatform\x18\x0f \x01(\v2\x18.qamesh.core.v1.PlatformR\bplatform\x1a<\n" +
 	"\x0eVariablesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xbf\x02\n" +
@@ -1581,9 +1611,11 @@ var file_qamesh_core_v1_flow_proto_goTypes = []any{
 	nil,                         // 18: qamesh.core.v1.Flow.RowEntry
 	nil,                         // 19: qamesh.core.v1.Flow.GlossaryEntry
 	nil,                         // 20: qamesh.core.v1.RunOptions.VariablesEntry
-	(*durationpb.Duration)(nil), // 21: google.protobuf.Duration
-	(*ModelOptions)(nil),        // 22: qamesh.core.v1.ModelOptions
-	(*Route)(nil),               // 23: qamesh.core.v1.Route
+	(*Platform)(nil),            // 21: qamesh.core.v1.Platform
+	(*Program)(nil),             // 22: qamesh.core.v1.Program
+	(*durationpb.Duration)(nil), // 23: google.protobuf.Duration
+	(*ModelOptions)(nil),        // 24: qamesh.core.v1.ModelOptions
+	(*Route)(nil),               // 25: qamesh.core.v1.Route
 }
 var file_qamesh_core_v1_flow_proto_depIdxs = []int32{
 	6,  // 0: qamesh.core.v1.Flow.steps:type_name -> qamesh.core.v1.Step
@@ -1595,38 +1627,41 @@ var file_qamesh_core_v1_flow_proto_depIdxs = []int32{
 	6,  // 6: qamesh.core.v1.Flow.before:type_name -> qamesh.core.v1.Step
 	6,  // 7: qamesh.core.v1.Flow.after:type_name -> qamesh.core.v1.Step
 	19, // 8: qamesh.core.v1.Flow.glossary:type_name -> qamesh.core.v1.Flow.GlossaryEntry
-	0,  // 9: qamesh.core.v1.Step.screenshot:type_name -> qamesh.core.v1.ScreenshotPolicy
-	7,  // 10: qamesh.core.v1.Step.group:type_name -> qamesh.core.v1.StepGroup
-	8,  // 11: qamesh.core.v1.Step.branch:type_name -> qamesh.core.v1.StepBranch
-	9,  // 12: qamesh.core.v1.Step.loop:type_name -> qamesh.core.v1.StepLoop
-	6,  // 13: qamesh.core.v1.StepGroup.steps:type_name -> qamesh.core.v1.Step
-	5,  // 14: qamesh.core.v1.StepGroup.arguments:type_name -> qamesh.core.v1.FlowVariable
-	6,  // 15: qamesh.core.v1.StepBranch.condition:type_name -> qamesh.core.v1.Step
-	6,  // 16: qamesh.core.v1.StepBranch.then:type_name -> qamesh.core.v1.Step
-	6,  // 17: qamesh.core.v1.StepBranch.otherwise:type_name -> qamesh.core.v1.Step
-	6,  // 18: qamesh.core.v1.StepLoop.steps:type_name -> qamesh.core.v1.Step
-	6,  // 19: qamesh.core.v1.StepLoop.until:type_name -> qamesh.core.v1.Step
-	21, // 20: qamesh.core.v1.RunOptions.timeout:type_name -> google.protobuf.Duration
-	1,  // 21: qamesh.core.v1.RunOptions.evidence:type_name -> qamesh.core.v1.EvidenceMode
-	20, // 22: qamesh.core.v1.RunOptions.variables:type_name -> qamesh.core.v1.RunOptions.VariablesEntry
-	11, // 23: qamesh.core.v1.RunOptions.secrets:type_name -> qamesh.core.v1.Secret
-	2,  // 24: qamesh.core.v1.RunOptions.heal:type_name -> qamesh.core.v1.HealMode
-	22, // 25: qamesh.core.v1.RunOptions.models:type_name -> qamesh.core.v1.ModelOptions
-	13, // 26: qamesh.core.v1.RunOptions.environment:type_name -> qamesh.core.v1.Environment
-	16, // 27: qamesh.core.v1.RunOptions.debugging:type_name -> qamesh.core.v1.Debugging
-	15, // 28: qamesh.core.v1.Environment.access:type_name -> qamesh.core.v1.Access
-	23, // 29: qamesh.core.v1.Environment.routes:type_name -> qamesh.core.v1.Route
-	11, // 30: qamesh.core.v1.Environment.inbox:type_name -> qamesh.core.v1.Secret
-	11, // 31: qamesh.core.v1.Environment.hidden:type_name -> qamesh.core.v1.Secret
-	14, // 32: qamesh.core.v1.Environment.guard:type_name -> qamesh.core.v1.Guard
-	11, // 33: qamesh.core.v1.Access.headers:type_name -> qamesh.core.v1.Secret
-	11, // 34: qamesh.core.v1.Access.client_certificate:type_name -> qamesh.core.v1.Secret
-	11, // 35: qamesh.core.v1.Access.proxy:type_name -> qamesh.core.v1.Secret
-	36, // [36:36] is the sub-list for method output_type
-	36, // [36:36] is the sub-list for method input_type
-	36, // [36:36] is the sub-list for extension type_name
-	36, // [36:36] is the sub-list for extension extendee
-	0,  // [0:36] is the sub-list for field type_name
+	21, // 9: qamesh.core.v1.Flow.platform:type_name -> qamesh.core.v1.Platform
+	22, // 10: qamesh.core.v1.Flow.program:type_name -> qamesh.core.v1.Program
+	0,  // 11: qamesh.core.v1.Step.screenshot:type_name -> qamesh.core.v1.ScreenshotPolicy
+	7,  // 12: qamesh.core.v1.Step.group:type_name -> qamesh.core.v1.StepGroup
+	8,  // 13: qamesh.core.v1.Step.branch:type_name -> qamesh.core.v1.StepBranch
+	9,  // 14: qamesh.core.v1.Step.loop:type_name -> qamesh.core.v1.StepLoop
+	6,  // 15: qamesh.core.v1.StepGroup.steps:type_name -> qamesh.core.v1.Step
+	5,  // 16: qamesh.core.v1.StepGroup.arguments:type_name -> qamesh.core.v1.FlowVariable
+	6,  // 17: qamesh.core.v1.StepBranch.condition:type_name -> qamesh.core.v1.Step
+	6,  // 18: qamesh.core.v1.StepBranch.then:type_name -> qamesh.core.v1.Step
+	6,  // 19: qamesh.core.v1.StepBranch.otherwise:type_name -> qamesh.core.v1.Step
+	6,  // 20: qamesh.core.v1.StepLoop.steps:type_name -> qamesh.core.v1.Step
+	6,  // 21: qamesh.core.v1.StepLoop.until:type_name -> qamesh.core.v1.Step
+	23, // 22: qamesh.core.v1.RunOptions.timeout:type_name -> google.protobuf.Duration
+	1,  // 23: qamesh.core.v1.RunOptions.evidence:type_name -> qamesh.core.v1.EvidenceMode
+	20, // 24: qamesh.core.v1.RunOptions.variables:type_name -> qamesh.core.v1.RunOptions.VariablesEntry
+	11, // 25: qamesh.core.v1.RunOptions.secrets:type_name -> qamesh.core.v1.Secret
+	2,  // 26: qamesh.core.v1.RunOptions.heal:type_name -> qamesh.core.v1.HealMode
+	24, // 27: qamesh.core.v1.RunOptions.models:type_name -> qamesh.core.v1.ModelOptions
+	13, // 28: qamesh.core.v1.RunOptions.environment:type_name -> qamesh.core.v1.Environment
+	16, // 29: qamesh.core.v1.RunOptions.debugging:type_name -> qamesh.core.v1.Debugging
+	21, // 30: qamesh.core.v1.RunOptions.platform:type_name -> qamesh.core.v1.Platform
+	15, // 31: qamesh.core.v1.Environment.access:type_name -> qamesh.core.v1.Access
+	25, // 32: qamesh.core.v1.Environment.routes:type_name -> qamesh.core.v1.Route
+	11, // 33: qamesh.core.v1.Environment.inbox:type_name -> qamesh.core.v1.Secret
+	11, // 34: qamesh.core.v1.Environment.hidden:type_name -> qamesh.core.v1.Secret
+	14, // 35: qamesh.core.v1.Environment.guard:type_name -> qamesh.core.v1.Guard
+	11, // 36: qamesh.core.v1.Access.headers:type_name -> qamesh.core.v1.Secret
+	11, // 37: qamesh.core.v1.Access.client_certificate:type_name -> qamesh.core.v1.Secret
+	11, // 38: qamesh.core.v1.Access.proxy:type_name -> qamesh.core.v1.Secret
+	39, // [39:39] is the sub-list for method output_type
+	39, // [39:39] is the sub-list for method input_type
+	39, // [39:39] is the sub-list for extension type_name
+	39, // [39:39] is the sub-list for extension extendee
+	0,  // [0:39] is the sub-list for field type_name
 }
 
 func init() { file_qamesh_core_v1_flow_proto_init() }
@@ -1635,6 +1670,7 @@ func file_qamesh_core_v1_flow_proto_init() {
 		return
 	}
 	file_qamesh_core_v1_model_proto_init()
+	file_qamesh_core_v1_platform_proto_init()
 	file_qamesh_core_v1_request_proto_init()
 	file_qamesh_core_v1_flow_proto_msgTypes[3].OneofWrappers = []any{
 		(*Step_Group)(nil),

@@ -106,6 +106,7 @@ type Instruction struct {
 	//	*Instruction_Mail
 	//	*Instruction_Route
 	//	*Instruction_Script
+	//	*Instruction_RunCommand
 	Kind          isInstruction_Kind `protobuf_oneof:"kind"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -301,6 +302,15 @@ func (x *Instruction) GetScript() *Script {
 	return nil
 }
 
+func (x *Instruction) GetRunCommand() *RunCommand {
+	if x != nil {
+		if x, ok := x.Kind.(*Instruction_RunCommand); ok {
+			return x.RunCommand
+		}
+	}
+	return nil
+}
+
 type isInstruction_Kind interface {
 	isInstruction_Kind()
 }
@@ -376,6 +386,10 @@ type Instruction_Script struct {
 	Script *Script `protobuf:"bytes,17,opt,name=script,proto3,oneof"`
 }
 
+type Instruction_RunCommand struct {
+	RunCommand *RunCommand `protobuf:"bytes,18,opt,name=run_command,json=runCommand,proto3,oneof"`
+}
+
 func (*Instruction_Navigate) isInstruction_Kind() {}
 
 func (*Instruction_Interact) isInstruction_Kind() {}
@@ -410,6 +424,45 @@ func (*Instruction_Route) isInstruction_Kind() {}
 
 func (*Instruction_Script) isInstruction_Kind() {}
 
+func (*Instruction_RunCommand) isInstruction_Kind() {}
+
+// Runs that of the flow's Program.
+type RunCommand struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RunCommand) Reset() {
+	*x = RunCommand{}
+	mi := &file_qamesh_core_v1_instruction_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RunCommand) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RunCommand) ProtoMessage() {}
+
+func (x *RunCommand) ProtoReflect() protoreflect.Message {
+	mi := &file_qamesh_core_v1_instruction_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RunCommand.ProtoReflect.Descriptor instead.
+func (*RunCommand) Descriptor() ([]byte, []int) {
+	return file_qamesh_core_v1_instruction_proto_rawDescGZIP(), []int{1}
+}
+
 // The condition is judged anew each time, on a settled page.
 type Conditional struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -423,7 +476,7 @@ type Conditional struct {
 
 func (x *Conditional) Reset() {
 	*x = Conditional{}
-	mi := &file_qamesh_core_v1_instruction_proto_msgTypes[1]
+	mi := &file_qamesh_core_v1_instruction_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -435,7 +488,7 @@ func (x *Conditional) String() string {
 func (*Conditional) ProtoMessage() {}
 
 func (x *Conditional) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_core_v1_instruction_proto_msgTypes[1]
+	mi := &file_qamesh_core_v1_instruction_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -448,7 +501,7 @@ func (x *Conditional) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Conditional.ProtoReflect.Descriptor instead.
 func (*Conditional) Descriptor() ([]byte, []int) {
-	return file_qamesh_core_v1_instruction_proto_rawDescGZIP(), []int{1}
+	return file_qamesh_core_v1_instruction_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *Conditional) GetCondition() []*Check {
@@ -493,7 +546,7 @@ type Capture struct {
 
 func (x *Capture) Reset() {
 	*x = Capture{}
-	mi := &file_qamesh_core_v1_instruction_proto_msgTypes[2]
+	mi := &file_qamesh_core_v1_instruction_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -505,7 +558,7 @@ func (x *Capture) String() string {
 func (*Capture) ProtoMessage() {}
 
 func (x *Capture) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_core_v1_instruction_proto_msgTypes[2]
+	mi := &file_qamesh_core_v1_instruction_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -518,7 +571,7 @@ func (x *Capture) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Capture.ProtoReflect.Descriptor instead.
 func (*Capture) Descriptor() ([]byte, []int) {
-	return file_qamesh_core_v1_instruction_proto_rawDescGZIP(), []int{2}
+	return file_qamesh_core_v1_instruction_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *Capture) GetVariable() string {
@@ -653,7 +706,7 @@ type Navigate struct {
 
 func (x *Navigate) Reset() {
 	*x = Navigate{}
-	mi := &file_qamesh_core_v1_instruction_proto_msgTypes[3]
+	mi := &file_qamesh_core_v1_instruction_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -665,7 +718,7 @@ func (x *Navigate) String() string {
 func (*Navigate) ProtoMessage() {}
 
 func (x *Navigate) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_core_v1_instruction_proto_msgTypes[3]
+	mi := &file_qamesh_core_v1_instruction_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -678,7 +731,7 @@ func (x *Navigate) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Navigate.ProtoReflect.Descriptor instead.
 func (*Navigate) Descriptor() ([]byte, []int) {
-	return file_qamesh_core_v1_instruction_proto_rawDescGZIP(), []int{3}
+	return file_qamesh_core_v1_instruction_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Navigate) GetTo() isNavigate_To {
@@ -732,7 +785,7 @@ type Screenshot struct {
 
 func (x *Screenshot) Reset() {
 	*x = Screenshot{}
-	mi := &file_qamesh_core_v1_instruction_proto_msgTypes[4]
+	mi := &file_qamesh_core_v1_instruction_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -744,7 +797,7 @@ func (x *Screenshot) String() string {
 func (*Screenshot) ProtoMessage() {}
 
 func (x *Screenshot) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_core_v1_instruction_proto_msgTypes[4]
+	mi := &file_qamesh_core_v1_instruction_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -757,7 +810,7 @@ func (x *Screenshot) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Screenshot.ProtoReflect.Descriptor instead.
 func (*Screenshot) Descriptor() ([]byte, []int) {
-	return file_qamesh_core_v1_instruction_proto_rawDescGZIP(), []int{4}
+	return file_qamesh_core_v1_instruction_proto_rawDescGZIP(), []int{5}
 }
 
 type Interact struct {
@@ -779,7 +832,7 @@ type Interact struct {
 
 func (x *Interact) Reset() {
 	*x = Interact{}
-	mi := &file_qamesh_core_v1_instruction_proto_msgTypes[5]
+	mi := &file_qamesh_core_v1_instruction_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -791,7 +844,7 @@ func (x *Interact) String() string {
 func (*Interact) ProtoMessage() {}
 
 func (x *Interact) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_core_v1_instruction_proto_msgTypes[5]
+	mi := &file_qamesh_core_v1_instruction_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -804,7 +857,7 @@ func (x *Interact) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Interact.ProtoReflect.Descriptor instead.
 func (*Interact) Descriptor() ([]byte, []int) {
-	return file_qamesh_core_v1_instruction_proto_rawDescGZIP(), []int{5}
+	return file_qamesh_core_v1_instruction_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Interact) GetGesture() *Gesture {
@@ -853,7 +906,7 @@ var File_qamesh_core_v1_instruction_proto protoreflect.FileDescriptor
 
 const file_qamesh_core_v1_instruction_proto_rawDesc = "" +
 	"\n" +
-	" qamesh/core/v1/instruction.proto\x12\x0eqamesh.core.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1aqamesh/core/v1/audit.proto\x1a\x1cqamesh/core/v1/browser.proto\x1a\x1aqamesh/core/v1/check.proto\x1a\x1cqamesh/core/v1/gesture.proto\x1a\x19qamesh/core/v1/mail.proto\x1a\x1cqamesh/core/v1/request.proto\x1a\x1bqamesh/core/v1/target.proto\"\xfd\x06\n" +
+	" qamesh/core/v1/instruction.proto\x12\x0eqamesh.core.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1aqamesh/core/v1/audit.proto\x1a\x1cqamesh/core/v1/browser.proto\x1a\x1aqamesh/core/v1/check.proto\x1a\x1cqamesh/core/v1/gesture.proto\x1a\x19qamesh/core/v1/mail.proto\x1a\x1cqamesh/core/v1/request.proto\x1a\x1bqamesh/core/v1/target.proto\"\xbc\a\n" +
 	"\vInstruction\x126\n" +
 	"\bnavigate\x18\x01 \x01(\v2\x18.qamesh.core.v1.NavigateH\x00R\bnavigate\x126\n" +
 	"\binteract\x18\x02 \x01(\v2\x18.qamesh.core.v1.InteractH\x00R\binteract\x12-\n" +
@@ -875,8 +928,12 @@ const file_qamesh_core_v1_instruction_proto_rawDesc = "" +
 	"await_mail\x18\x0e \x01(\v2\x19.qamesh.core.v1.AwaitMailH\x00R\tawaitMail\x12-\n" +
 	"\x04mail\x18\x0f \x01(\v2\x17.qamesh.core.v1.MailUseH\x00R\x04mail\x12-\n" +
 	"\x05route\x18\x10 \x01(\v2\x15.qamesh.core.v1.RouteH\x00R\x05route\x120\n" +
-	"\x06script\x18\x11 \x01(\v2\x16.qamesh.core.v1.ScriptH\x00R\x06scriptB\x06\n" +
-	"\x04kind\"\xae\x01\n" +
+	"\x06script\x18\x11 \x01(\v2\x16.qamesh.core.v1.ScriptH\x00R\x06script\x12=\n" +
+	"\vrun_command\x18\x12 \x01(\v2\x1a.qamesh.core.v1.RunCommandH\x00R\n" +
+	"runCommandB\x06\n" +
+	"\x04kind\"\f\n" +
+	"\n" +
+	"RunCommand\"\xae\x01\n" +
 	"\vConditional\x123\n" +
 	"\tcondition\x18\x01 \x03(\v2\x15.qamesh.core.v1.CheckR\tcondition\x12/\n" +
 	"\x04then\x18\x02 \x03(\v2\x1b.qamesh.core.v1.InstructionR\x04then\x129\n" +
@@ -928,58 +985,60 @@ func file_qamesh_core_v1_instruction_proto_rawDescGZIP() []byte {
 }
 
 var file_qamesh_core_v1_instruction_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_qamesh_core_v1_instruction_proto_msgTypes = make([]protoimpl.MessageInfo, 6)
+var file_qamesh_core_v1_instruction_proto_msgTypes = make([]protoimpl.MessageInfo, 7)
 var file_qamesh_core_v1_instruction_proto_goTypes = []any{
 	(Move)(0),                   // 0: qamesh.core.v1.Move
 	(*Instruction)(nil),         // 1: qamesh.core.v1.Instruction
-	(*Conditional)(nil),         // 2: qamesh.core.v1.Conditional
-	(*Capture)(nil),             // 3: qamesh.core.v1.Capture
-	(*Navigate)(nil),            // 4: qamesh.core.v1.Navigate
-	(*Screenshot)(nil),          // 5: qamesh.core.v1.Screenshot
-	(*Interact)(nil),            // 6: qamesh.core.v1.Interact
-	(*Check)(nil),               // 7: qamesh.core.v1.Check
-	(*durationpb.Duration)(nil), // 8: google.protobuf.Duration
-	(*BrowserAction)(nil),       // 9: qamesh.core.v1.BrowserAction
-	(*Request)(nil),             // 10: qamesh.core.v1.Request
-	(*ResponseCheck)(nil),       // 11: qamesh.core.v1.ResponseCheck
-	(*Audit)(nil),               // 12: qamesh.core.v1.Audit
-	(*AwaitMail)(nil),           // 13: qamesh.core.v1.AwaitMail
-	(*MailUse)(nil),             // 14: qamesh.core.v1.MailUse
-	(*Route)(nil),               // 15: qamesh.core.v1.Route
-	(*Script)(nil),              // 16: qamesh.core.v1.Script
-	(*Target)(nil),              // 17: qamesh.core.v1.Target
-	(*Gesture)(nil),             // 18: qamesh.core.v1.Gesture
+	(*RunCommand)(nil),          // 2: qamesh.core.v1.RunCommand
+	(*Conditional)(nil),         // 3: qamesh.core.v1.Conditional
+	(*Capture)(nil),             // 4: qamesh.core.v1.Capture
+	(*Navigate)(nil),            // 5: qamesh.core.v1.Navigate
+	(*Screenshot)(nil),          // 6: qamesh.core.v1.Screenshot
+	(*Interact)(nil),            // 7: qamesh.core.v1.Interact
+	(*Check)(nil),               // 8: qamesh.core.v1.Check
+	(*durationpb.Duration)(nil), // 9: google.protobuf.Duration
+	(*BrowserAction)(nil),       // 10: qamesh.core.v1.BrowserAction
+	(*Request)(nil),             // 11: qamesh.core.v1.Request
+	(*ResponseCheck)(nil),       // 12: qamesh.core.v1.ResponseCheck
+	(*Audit)(nil),               // 13: qamesh.core.v1.Audit
+	(*AwaitMail)(nil),           // 14: qamesh.core.v1.AwaitMail
+	(*MailUse)(nil),             // 15: qamesh.core.v1.MailUse
+	(*Route)(nil),               // 16: qamesh.core.v1.Route
+	(*Script)(nil),              // 17: qamesh.core.v1.Script
+	(*Target)(nil),              // 18: qamesh.core.v1.Target
+	(*Gesture)(nil),             // 19: qamesh.core.v1.Gesture
 }
 var file_qamesh_core_v1_instruction_proto_depIdxs = []int32{
-	4,  // 0: qamesh.core.v1.Instruction.navigate:type_name -> qamesh.core.v1.Navigate
-	6,  // 1: qamesh.core.v1.Instruction.interact:type_name -> qamesh.core.v1.Interact
-	7,  // 2: qamesh.core.v1.Instruction.check:type_name -> qamesh.core.v1.Check
-	8,  // 3: qamesh.core.v1.Instruction.pause:type_name -> google.protobuf.Duration
-	5,  // 4: qamesh.core.v1.Instruction.screenshot:type_name -> qamesh.core.v1.Screenshot
-	2,  // 5: qamesh.core.v1.Instruction.conditional:type_name -> qamesh.core.v1.Conditional
-	3,  // 6: qamesh.core.v1.Instruction.capture:type_name -> qamesh.core.v1.Capture
-	9,  // 7: qamesh.core.v1.Instruction.browser:type_name -> qamesh.core.v1.BrowserAction
-	10, // 8: qamesh.core.v1.Instruction.request:type_name -> qamesh.core.v1.Request
-	11, // 9: qamesh.core.v1.Instruction.response:type_name -> qamesh.core.v1.ResponseCheck
-	12, // 10: qamesh.core.v1.Instruction.audit:type_name -> qamesh.core.v1.Audit
-	13, // 11: qamesh.core.v1.Instruction.await_mail:type_name -> qamesh.core.v1.AwaitMail
-	14, // 12: qamesh.core.v1.Instruction.mail:type_name -> qamesh.core.v1.MailUse
-	15, // 13: qamesh.core.v1.Instruction.route:type_name -> qamesh.core.v1.Route
-	16, // 14: qamesh.core.v1.Instruction.script:type_name -> qamesh.core.v1.Script
-	7,  // 15: qamesh.core.v1.Conditional.condition:type_name -> qamesh.core.v1.Check
-	1,  // 16: qamesh.core.v1.Conditional.then:type_name -> qamesh.core.v1.Instruction
-	1,  // 17: qamesh.core.v1.Conditional.otherwise:type_name -> qamesh.core.v1.Instruction
-	17, // 18: qamesh.core.v1.Capture.content:type_name -> qamesh.core.v1.Target
-	17, // 19: qamesh.core.v1.Capture.count:type_name -> qamesh.core.v1.Target
-	0,  // 20: qamesh.core.v1.Navigate.move:type_name -> qamesh.core.v1.Move
-	18, // 21: qamesh.core.v1.Interact.gesture:type_name -> qamesh.core.v1.Gesture
-	17, // 22: qamesh.core.v1.Interact.target:type_name -> qamesh.core.v1.Target
-	17, // 23: qamesh.core.v1.Interact.destination:type_name -> qamesh.core.v1.Target
-	24, // [24:24] is the sub-list for method output_type
-	24, // [24:24] is the sub-list for method input_type
-	24, // [24:24] is the sub-list for extension type_name
-	24, // [24:24] is the sub-list for extension extendee
-	0,  // [0:24] is the sub-list for field type_name
+	5,  // 0: qamesh.core.v1.Instruction.navigate:type_name -> qamesh.core.v1.Navigate
+	7,  // 1: qamesh.core.v1.Instruction.interact:type_name -> qamesh.core.v1.Interact
+	8,  // 2: qamesh.core.v1.Instruction.check:type_name -> qamesh.core.v1.Check
+	9,  // 3: qamesh.core.v1.Instruction.pause:type_name -> google.protobuf.Duration
+	6,  // 4: qamesh.core.v1.Instruction.screenshot:type_name -> qamesh.core.v1.Screenshot
+	3,  // 5: qamesh.core.v1.Instruction.conditional:type_name -> qamesh.core.v1.Conditional
+	4,  // 6: qamesh.core.v1.Instruction.capture:type_name -> qamesh.core.v1.Capture
+	10, // 7: qamesh.core.v1.Instruction.browser:type_name -> qamesh.core.v1.BrowserAction
+	11, // 8: qamesh.core.v1.Instruction.request:type_name -> qamesh.core.v1.Request
+	12, // 9: qamesh.core.v1.Instruction.response:type_name -> qamesh.core.v1.ResponseCheck
+	13, // 10: qamesh.core.v1.Instruction.audit:type_name -> qamesh.core.v1.Audit
+	14, // 11: qamesh.core.v1.Instruction.await_mail:type_name -> qamesh.core.v1.AwaitMail
+	15, // 12: qamesh.core.v1.Instruction.mail:type_name -> qamesh.core.v1.MailUse
+	16, // 13: qamesh.core.v1.Instruction.route:type_name -> qamesh.core.v1.Route
+	17, // 14: qamesh.core.v1.Instruction.script:type_name -> qamesh.core.v1.Script
+	2,  // 15: qamesh.core.v1.Instruction.run_command:type_name -> qamesh.core.v1.RunCommand
+	8,  // 16: qamesh.core.v1.Conditional.condition:type_name -> qamesh.core.v1.Check
+	1,  // 17: qamesh.core.v1.Conditional.then:type_name -> qamesh.core.v1.Instruction
+	1,  // 18: qamesh.core.v1.Conditional.otherwise:type_name -> qamesh.core.v1.Instruction
+	18, // 19: qamesh.core.v1.Capture.content:type_name -> qamesh.core.v1.Target
+	18, // 20: qamesh.core.v1.Capture.count:type_name -> qamesh.core.v1.Target
+	0,  // 21: qamesh.core.v1.Navigate.move:type_name -> qamesh.core.v1.Move
+	19, // 22: qamesh.core.v1.Interact.gesture:type_name -> qamesh.core.v1.Gesture
+	18, // 23: qamesh.core.v1.Interact.target:type_name -> qamesh.core.v1.Target
+	18, // 24: qamesh.core.v1.Interact.destination:type_name -> qamesh.core.v1.Target
+	25, // [25:25] is the sub-list for method output_type
+	25, // [25:25] is the sub-list for method input_type
+	25, // [25:25] is the sub-list for extension type_name
+	25, // [25:25] is the sub-list for extension extendee
+	0,  // [0:25] is the sub-list for field type_name
 }
 
 func init() { file_qamesh_core_v1_instruction_proto_init() }
@@ -1012,8 +1071,9 @@ func file_qamesh_core_v1_instruction_proto_init() {
 		(*Instruction_Mail)(nil),
 		(*Instruction_Route)(nil),
 		(*Instruction_Script)(nil),
+		(*Instruction_RunCommand)(nil),
 	}
-	file_qamesh_core_v1_instruction_proto_msgTypes[2].OneofWrappers = []any{
+	file_qamesh_core_v1_instruction_proto_msgTypes[3].OneofWrappers = []any{
 		(*Capture_Content)(nil),
 		(*Capture_Count)(nil),
 		(*Capture_Url)(nil),
@@ -1021,18 +1081,18 @@ func file_qamesh_core_v1_instruction_proto_init() {
 		(*Capture_OneTimeCode)(nil),
 		(*Capture_After)(nil),
 	}
-	file_qamesh_core_v1_instruction_proto_msgTypes[3].OneofWrappers = []any{
+	file_qamesh_core_v1_instruction_proto_msgTypes[4].OneofWrappers = []any{
 		(*Navigate_Url)(nil),
 		(*Navigate_Move)(nil),
 	}
-	file_qamesh_core_v1_instruction_proto_msgTypes[5].OneofWrappers = []any{}
+	file_qamesh_core_v1_instruction_proto_msgTypes[6].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_qamesh_core_v1_instruction_proto_rawDesc), len(file_qamesh_core_v1_instruction_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   6,
+			NumMessages:   7,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

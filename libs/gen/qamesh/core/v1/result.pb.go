@@ -38,6 +38,8 @@ const (
 	Status_STATUS_QUEUED            Status = 5
 	Status_STATUS_RUNNING           Status = 6
 	Status_STATUS_AWAITING_APPROVAL Status = 7
+	// Nothing ran: the outcome was only predicted.
+	Status_STATUS_SIMULATED Status = 8
 )
 
 // Enum value maps for Status.
@@ -51,6 +53,7 @@ var (
 		5: "STATUS_QUEUED",
 		6: "STATUS_RUNNING",
 		7: "STATUS_AWAITING_APPROVAL",
+		8: "STATUS_SIMULATED",
 	}
 	Status_value = map[string]int32{
 		"STATUS_UNSPECIFIED":       0,
@@ -61,6 +64,7 @@ var (
 		"STATUS_QUEUED":            5,
 		"STATUS_RUNNING":           6,
 		"STATUS_AWAITING_APPROVAL": 7,
+		"STATUS_SIMULATED":         8,
 	}
 )
 
@@ -908,8 +912,10 @@ type Attempt struct {
 	// That of its steps, and of its root cause.
 	ModelUse *ModelUse `protobuf:"bytes,12,opt,name=model_use,json=modelUse,proto3" json:"model_use,omitempty"`
 	// The flow's before and after steps, each as one block; unset if it has none, or they did not run.
-	Before        *StepResult `protobuf:"bytes,13,opt,name=before,proto3" json:"before,omitempty"`
-	After         *StepResult `protobuf:"bytes,14,opt,name=after,proto3" json:"after,omitempty"`
+	Before *StepResult `protobuf:"bytes,13,opt,name=before,proto3" json:"before,omitempty"`
+	After  *StepResult `protobuf:"bytes,14,opt,name=after,proto3" json:"after,omitempty"`
+	// Set if the status is SIMULATED.
+	Prediction    *Prediction `protobuf:"bytes,15,opt,name=prediction,proto3" json:"prediction,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1042,6 +1048,76 @@ func (x *Attempt) GetAfter() *StepResult {
 	return nil
 }
 
+func (x *Attempt) GetPrediction() *Prediction {
+	if x != nil {
+		return x.Prediction
+	}
+	return nil
+}
+
+// How a flow would likely end, if it were run.
+type Prediction struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// PASS or FAIL; unspecified if there is nothing to go by.
+	Status Status `protobuf:"varint,1,opt,name=status,proto3,enum=qamesh.core.v1.Status" json:"status,omitempty"`
+	// "history", "memory", "model" or "none".
+	Basis         string `protobuf:"bytes,2,opt,name=basis,proto3" json:"basis,omitempty"`
+	Reason        string `protobuf:"bytes,3,opt,name=reason,proto3" json:"reason,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Prediction) Reset() {
+	*x = Prediction{}
+	mi := &file_qamesh_core_v1_result_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Prediction) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Prediction) ProtoMessage() {}
+
+func (x *Prediction) ProtoReflect() protoreflect.Message {
+	mi := &file_qamesh_core_v1_result_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Prediction.ProtoReflect.Descriptor instead.
+func (*Prediction) Descriptor() ([]byte, []int) {
+	return file_qamesh_core_v1_result_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *Prediction) GetStatus() Status {
+	if x != nil {
+		return x.Status
+	}
+	return Status_STATUS_UNSPECIFIED
+}
+
+func (x *Prediction) GetBasis() string {
+	if x != nil {
+		return x.Basis
+	}
+	return ""
+}
+
+func (x *Prediction) GetReason() string {
+	if x != nil {
+		return x.Reason
+	}
+	return ""
+}
+
 // The record of one requested flow.
 type Execution struct {
 	state     protoimpl.MessageState `protogen:"open.v1"`
@@ -1058,7 +1134,7 @@ type Execution struct {
 
 func (x *Execution) Reset() {
 	*x = Execution{}
-	mi := &file_qamesh_core_v1_result_proto_msgTypes[8]
+	mi := &file_qamesh_core_v1_result_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1070,7 +1146,7 @@ func (x *Execution) String() string {
 func (*Execution) ProtoMessage() {}
 
 func (x *Execution) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_core_v1_result_proto_msgTypes[8]
+	mi := &file_qamesh_core_v1_result_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1083,7 +1159,7 @@ func (x *Execution) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Execution.ProtoReflect.Descriptor instead.
 func (*Execution) Descriptor() ([]byte, []int) {
-	return file_qamesh_core_v1_result_proto_rawDescGZIP(), []int{8}
+	return file_qamesh_core_v1_result_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Execution) GetId() string {
@@ -1188,7 +1264,7 @@ const file_qamesh_core_v1_result_proto_rawDesc = "" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x1a\n" +
 	"\bplatform\x18\x02 \x01(\tR\bplatform\x124\n" +
 	"\bviewport\x18\x03 \x01(\v2\x18.qamesh.core.v1.ViewportR\bviewport\x12\x16\n" +
-	"\x06device\x18\x04 \x01(\tR\x06device\"\xd3\x05\n" +
+	"\x06device\x18\x04 \x01(\tR\x06device\"\x8f\x06\n" +
 	"\aAttempt\x12\x16\n" +
 	"\x06number\x18\x01 \x01(\rR\x06number\x121\n" +
 	"\aoutcome\x18\x02 \x01(\v2\x17.qamesh.core.v1.OutcomeR\aoutcome\x12\x1f\n" +
@@ -1207,13 +1283,21 @@ const file_qamesh_core_v1_result_proto_rawDesc = "" +
 	"\ahistory\x18\v \x01(\v2\x17.qamesh.core.v1.HistoryR\ahistory\x125\n" +
 	"\tmodel_use\x18\f \x01(\v2\x18.qamesh.core.v1.ModelUseR\bmodelUse\x122\n" +
 	"\x06before\x18\r \x01(\v2\x1a.qamesh.core.v1.StepResultR\x06before\x120\n" +
-	"\x05after\x18\x0e \x01(\v2\x1a.qamesh.core.v1.StepResultR\x05after\"\xc8\x01\n" +
+	"\x05after\x18\x0e \x01(\v2\x1a.qamesh.core.v1.StepResultR\x05after\x12:\n" +
+	"\n" +
+	"prediction\x18\x0f \x01(\v2\x1a.qamesh.core.v1.PredictionR\n" +
+	"prediction\"j\n" +
+	"\n" +
+	"Prediction\x12.\n" +
+	"\x06status\x18\x01 \x01(\x0e2\x16.qamesh.core.v1.StatusR\x06status\x12\x14\n" +
+	"\x05basis\x18\x02 \x01(\tR\x05basis\x12\x16\n" +
+	"\x06reason\x18\x03 \x01(\tR\x06reason\"\xc8\x01\n" +
 	"\tExecution\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x1c\n" +
 	"\tworkspace\x18\x02 \x01(\tR\tworkspace\x12(\n" +
 	"\x04flow\x18\x03 \x01(\v2\x14.qamesh.core.v1.FlowR\x04flow\x12.\n" +
 	"\x06status\x18\x04 \x01(\x0e2\x16.qamesh.core.v1.StatusR\x06status\x123\n" +
-	"\battempts\x18\x05 \x03(\v2\x17.qamesh.core.v1.AttemptR\battempts*\xad\x01\n" +
+	"\battempts\x18\x05 \x03(\v2\x17.qamesh.core.v1.AttemptR\battempts*\xc3\x01\n" +
 	"\x06Status\x12\x16\n" +
 	"\x12STATUS_UNSPECIFIED\x10\x00\x12\x0f\n" +
 	"\vSTATUS_PASS\x10\x01\x12\x0f\n" +
@@ -1222,7 +1306,8 @@ const file_qamesh_core_v1_result_proto_rawDesc = "" +
 	"\x0eSTATUS_SKIPPED\x10\x04\x12\x11\n" +
 	"\rSTATUS_QUEUED\x10\x05\x12\x12\n" +
 	"\x0eSTATUS_RUNNING\x10\x06\x12\x1c\n" +
-	"\x18STATUS_AWAITING_APPROVAL\x10\a*\x9f\x04\n" +
+	"\x18STATUS_AWAITING_APPROVAL\x10\a\x12\x14\n" +
+	"\x10STATUS_SIMULATED\x10\b*\x9f\x04\n" +
 	"\x06Reason\x12\x16\n" +
 	"\x12REASON_UNSPECIFIED\x10\x00\x12\x19\n" +
 	"\x15REASON_NOT_UNDERSTOOD\x10\x01\x12\x14\n" +
@@ -1264,7 +1349,7 @@ func file_qamesh_core_v1_result_proto_rawDescGZIP() []byte {
 }
 
 var file_qamesh_core_v1_result_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_qamesh_core_v1_result_proto_msgTypes = make([]protoimpl.MessageInfo, 9)
+var file_qamesh_core_v1_result_proto_msgTypes = make([]protoimpl.MessageInfo, 10)
 var file_qamesh_core_v1_result_proto_goTypes = []any{
 	(Status)(0),                   // 0: qamesh.core.v1.Status
 	(Reason)(0),                   // 1: qamesh.core.v1.Reason
@@ -1276,57 +1361,60 @@ var file_qamesh_core_v1_result_proto_goTypes = []any{
 	(*StepStart)(nil),             // 7: qamesh.core.v1.StepStart
 	(*Browser)(nil),               // 8: qamesh.core.v1.Browser
 	(*Attempt)(nil),               // 9: qamesh.core.v1.Attempt
-	(*Execution)(nil),             // 10: qamesh.core.v1.Execution
-	(*durationpb.Duration)(nil),   // 11: google.protobuf.Duration
-	(*Heal)(nil),                  // 12: qamesh.core.v1.Heal
-	(*ModelUse)(nil),              // 13: qamesh.core.v1.ModelUse
-	(*Finding)(nil),               // 14: qamesh.core.v1.Finding
-	(*Viewport)(nil),              // 15: qamesh.core.v1.Viewport
-	(*HttpAnswer)(nil),            // 16: qamesh.core.v1.HttpAnswer
-	(*Box)(nil),                   // 17: qamesh.core.v1.Box
-	(*timestamppb.Timestamp)(nil), // 18: google.protobuf.Timestamp
-	(*RootCause)(nil),             // 19: qamesh.core.v1.RootCause
-	(*History)(nil),               // 20: qamesh.core.v1.History
-	(*Flow)(nil),                  // 21: qamesh.core.v1.Flow
+	(*Prediction)(nil),            // 10: qamesh.core.v1.Prediction
+	(*Execution)(nil),             // 11: qamesh.core.v1.Execution
+	(*durationpb.Duration)(nil),   // 12: google.protobuf.Duration
+	(*Heal)(nil),                  // 13: qamesh.core.v1.Heal
+	(*ModelUse)(nil),              // 14: qamesh.core.v1.ModelUse
+	(*Finding)(nil),               // 15: qamesh.core.v1.Finding
+	(*Viewport)(nil),              // 16: qamesh.core.v1.Viewport
+	(*HttpAnswer)(nil),            // 17: qamesh.core.v1.HttpAnswer
+	(*Box)(nil),                   // 18: qamesh.core.v1.Box
+	(*timestamppb.Timestamp)(nil), // 19: google.protobuf.Timestamp
+	(*RootCause)(nil),             // 20: qamesh.core.v1.RootCause
+	(*History)(nil),               // 21: qamesh.core.v1.History
+	(*Flow)(nil),                  // 22: qamesh.core.v1.Flow
 }
 var file_qamesh_core_v1_result_proto_depIdxs = []int32{
 	0,  // 0: qamesh.core.v1.Outcome.status:type_name -> qamesh.core.v1.Status
 	1,  // 1: qamesh.core.v1.Outcome.reason:type_name -> qamesh.core.v1.Reason
 	2,  // 2: qamesh.core.v1.StepResult.outcome:type_name -> qamesh.core.v1.Outcome
-	11, // 3: qamesh.core.v1.StepResult.duration:type_name -> google.protobuf.Duration
+	12, // 3: qamesh.core.v1.StepResult.duration:type_name -> google.protobuf.Duration
 	3,  // 4: qamesh.core.v1.StepResult.steps:type_name -> qamesh.core.v1.StepResult
-	12, // 5: qamesh.core.v1.StepResult.heals:type_name -> qamesh.core.v1.Heal
-	13, // 6: qamesh.core.v1.StepResult.model_use:type_name -> qamesh.core.v1.ModelUse
-	14, // 7: qamesh.core.v1.StepResult.findings:type_name -> qamesh.core.v1.Finding
+	13, // 5: qamesh.core.v1.StepResult.heals:type_name -> qamesh.core.v1.Heal
+	14, // 6: qamesh.core.v1.StepResult.model_use:type_name -> qamesh.core.v1.ModelUse
+	15, // 7: qamesh.core.v1.StepResult.findings:type_name -> qamesh.core.v1.Finding
 	5,  // 8: qamesh.core.v1.StepResult.pictures:type_name -> qamesh.core.v1.Picture
 	4,  // 9: qamesh.core.v1.StepResult.choices:type_name -> qamesh.core.v1.Choice
-	15, // 10: qamesh.core.v1.StepResult.screenshot_size:type_name -> qamesh.core.v1.Viewport
-	16, // 11: qamesh.core.v1.StepResult.response:type_name -> qamesh.core.v1.HttpAnswer
-	17, // 12: qamesh.core.v1.Choice.box:type_name -> qamesh.core.v1.Box
+	16, // 10: qamesh.core.v1.StepResult.screenshot_size:type_name -> qamesh.core.v1.Viewport
+	17, // 11: qamesh.core.v1.StepResult.response:type_name -> qamesh.core.v1.HttpAnswer
+	18, // 12: qamesh.core.v1.Choice.box:type_name -> qamesh.core.v1.Box
 	7,  // 13: qamesh.core.v1.Evidence.step_starts:type_name -> qamesh.core.v1.StepStart
-	18, // 14: qamesh.core.v1.Evidence.video_start:type_name -> google.protobuf.Timestamp
-	18, // 15: qamesh.core.v1.StepStart.time:type_name -> google.protobuf.Timestamp
-	15, // 16: qamesh.core.v1.Browser.viewport:type_name -> qamesh.core.v1.Viewport
+	19, // 14: qamesh.core.v1.Evidence.video_start:type_name -> google.protobuf.Timestamp
+	19, // 15: qamesh.core.v1.StepStart.time:type_name -> google.protobuf.Timestamp
+	16, // 16: qamesh.core.v1.Browser.viewport:type_name -> qamesh.core.v1.Viewport
 	2,  // 17: qamesh.core.v1.Attempt.outcome:type_name -> qamesh.core.v1.Outcome
-	18, // 18: qamesh.core.v1.Attempt.start_time:type_name -> google.protobuf.Timestamp
-	11, // 19: qamesh.core.v1.Attempt.duration:type_name -> google.protobuf.Duration
+	19, // 18: qamesh.core.v1.Attempt.start_time:type_name -> google.protobuf.Timestamp
+	12, // 19: qamesh.core.v1.Attempt.duration:type_name -> google.protobuf.Duration
 	3,  // 20: qamesh.core.v1.Attempt.steps:type_name -> qamesh.core.v1.StepResult
 	3,  // 21: qamesh.core.v1.Attempt.success_criteria:type_name -> qamesh.core.v1.StepResult
 	6,  // 22: qamesh.core.v1.Attempt.evidence:type_name -> qamesh.core.v1.Evidence
 	8,  // 23: qamesh.core.v1.Attempt.browser:type_name -> qamesh.core.v1.Browser
-	19, // 24: qamesh.core.v1.Attempt.root_cause:type_name -> qamesh.core.v1.RootCause
-	20, // 25: qamesh.core.v1.Attempt.history:type_name -> qamesh.core.v1.History
-	13, // 26: qamesh.core.v1.Attempt.model_use:type_name -> qamesh.core.v1.ModelUse
+	20, // 24: qamesh.core.v1.Attempt.root_cause:type_name -> qamesh.core.v1.RootCause
+	21, // 25: qamesh.core.v1.Attempt.history:type_name -> qamesh.core.v1.History
+	14, // 26: qamesh.core.v1.Attempt.model_use:type_name -> qamesh.core.v1.ModelUse
 	3,  // 27: qamesh.core.v1.Attempt.before:type_name -> qamesh.core.v1.StepResult
 	3,  // 28: qamesh.core.v1.Attempt.after:type_name -> qamesh.core.v1.StepResult
-	21, // 29: qamesh.core.v1.Execution.flow:type_name -> qamesh.core.v1.Flow
-	0,  // 30: qamesh.core.v1.Execution.status:type_name -> qamesh.core.v1.Status
-	9,  // 31: qamesh.core.v1.Execution.attempts:type_name -> qamesh.core.v1.Attempt
-	32, // [32:32] is the sub-list for method output_type
-	32, // [32:32] is the sub-list for method input_type
-	32, // [32:32] is the sub-list for extension type_name
-	32, // [32:32] is the sub-list for extension extendee
-	0,  // [0:32] is the sub-list for field type_name
+	10, // 29: qamesh.core.v1.Attempt.prediction:type_name -> qamesh.core.v1.Prediction
+	0,  // 30: qamesh.core.v1.Prediction.status:type_name -> qamesh.core.v1.Status
+	22, // 31: qamesh.core.v1.Execution.flow:type_name -> qamesh.core.v1.Flow
+	0,  // 32: qamesh.core.v1.Execution.status:type_name -> qamesh.core.v1.Status
+	9,  // 33: qamesh.core.v1.Execution.attempts:type_name -> qamesh.core.v1.Attempt
+	34, // [34:34] is the sub-list for method output_type
+	34, // [34:34] is the sub-list for method input_type
+	34, // [34:34] is the sub-list for extension type_name
+	34, // [34:34] is the sub-list for extension extendee
+	0,  // [0:34] is the sub-list for field type_name
 }
 
 func init() { file_qamesh_core_v1_result_proto_init() }
@@ -1347,7 +1435,7 @@ func file_qamesh_core_v1_result_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_qamesh_core_v1_result_proto_rawDesc), len(file_qamesh_core_v1_result_proto_rawDesc)),
 			NumEnums:      2,
-			NumMessages:   9,
+			NumMessages:   10,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -307,6 +307,7 @@ type Counts struct {
 	Skipped uint32                 `protobuf:"varint,5,opt,name=skipped,proto3" json:"skipped,omitempty"`
 	// Those that are quarantined and did not pass.
 	Quarantined   uint32 `protobuf:"varint,6,opt,name=quarantined,proto3" json:"quarantined,omitempty"`
+	Simulated     uint32 `protobuf:"varint,7,opt,name=simulated,proto3" json:"simulated,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -379,6 +380,13 @@ func (x *Counts) GetSkipped() uint32 {
 func (x *Counts) GetQuarantined() uint32 {
 	if x != nil {
 		return x.Quarantined
+	}
+	return 0
+}
+
+func (x *Counts) GetSimulated() uint32 {
+	if x != nil {
+		return x.Simulated
 	}
 	return 0
 }
@@ -490,6 +498,8 @@ type Result struct {
 	Renewal  bool                   `protobuf:"varint,18,opt,name=renewal,proto3" json:"renewal,omitempty"`
 	Warnings []string               `protobuf:"bytes,19,rep,name=warnings,proto3" json:"warnings,omitempty"`
 	EndTime  *timestamppb.Timestamp `protobuf:"bytes,20,opt,name=end_time,json=endTime,proto3" json:"end_time,omitempty"`
+	// It is of mock mode, and counts in no history.
+	Mock bool `protobuf:"varint,26,opt,name=mock,proto3" json:"mock,omitempty"`
 	// Only GetResult has the rest: the flow as it ran, and its attempts that have ended, with their steps.
 	Flow     *v1.Flow      `protobuf:"bytes,21,opt,name=flow,proto3" json:"flow,omitempty"`
 	Attempts []*v1.Attempt `protobuf:"bytes,22,rep,name=attempts,proto3" json:"attempts,omitempty"`
@@ -671,6 +681,13 @@ func (x *Result) GetEndTime() *timestamppb.Timestamp {
 		return x.EndTime
 	}
 	return nil
+}
+
+func (x *Result) GetMock() bool {
+	if x != nil {
+		return x.Mock
+	}
+	return false
 }
 
 func (x *Result) GetFlow() *v1.Flow {
@@ -1043,14 +1060,15 @@ const file_qamesh_gateway_v1_execution_proto_rawDesc = "" +
 	"\tcancelled\x18\x19 \x01(\bR\tcancelled\x123\n" +
 	"\aresults\x18\x1a \x03(\v2\x19.qamesh.gateway.v1.ResultR\aresults\x12\x19\n" +
 	"\btrace_id\x18\x1b \x01(\tR\atraceId\x12#\n" +
-	"\rhas_overrides\x18\x1c \x01(\bR\fhasOverrides\"\xa2\x01\n" +
+	"\rhas_overrides\x18\x1c \x01(\bR\fhasOverrides\"\xc0\x01\n" +
 	"\x06Counts\x12\x14\n" +
 	"\x05total\x18\x01 \x01(\rR\x05total\x12\x16\n" +
 	"\x06passed\x18\x02 \x01(\rR\x06passed\x12\x16\n" +
 	"\x06failed\x18\x03 \x01(\rR\x06failed\x12\x16\n" +
 	"\x06errors\x18\x04 \x01(\rR\x06errors\x12\x18\n" +
 	"\askipped\x18\x05 \x01(\rR\askipped\x12 \n" +
-	"\vquarantined\x18\x06 \x01(\rR\vquarantined\"\xc5\x01\n" +
+	"\vquarantined\x18\x06 \x01(\rR\vquarantined\x12\x1c\n" +
+	"\tsimulated\x18\a \x01(\rR\tsimulated\"\xc5\x01\n" +
 	"\bApproval\x12'\n" +
 	"\x0funtrusted_hosts\x18\x01 \x03(\tR\x0euntrustedHosts\x12;\n" +
 	"\vexpire_time\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\n" +
@@ -1058,7 +1076,7 @@ const file_qamesh_gateway_v1_execution_proto_rawDesc = "" +
 	"\n" +
 	"decided_by\x18\x03 \x01(\tR\tdecidedBy\x12\x1a\n" +
 	"\bapproved\x18\x04 \x01(\bR\bapproved\x12\x18\n" +
-	"\acomment\x18\x05 \x01(\tR\acomment\"\xd9\a\n" +
+	"\acomment\x18\x05 \x01(\tR\acomment\"\xed\a\n" +
 	"\x06Result\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12!\n" +
 	"\fexecution_id\x18\x02 \x01(\tR\vexecutionId\x12\x12\n" +
@@ -1083,7 +1101,8 @@ const file_qamesh_gateway_v1_execution_proto_rawDesc = "" +
 	"\x05heals\x18\x11 \x01(\rR\x05heals\x12\x18\n" +
 	"\arenewal\x18\x12 \x01(\bR\arenewal\x12\x1a\n" +
 	"\bwarnings\x18\x13 \x03(\tR\bwarnings\x125\n" +
-	"\bend_time\x18\x14 \x01(\v2\x1a.google.protobuf.TimestampR\aendTime\x12(\n" +
+	"\bend_time\x18\x14 \x01(\v2\x1a.google.protobuf.TimestampR\aendTime\x12\x12\n" +
+	"\x04mock\x18\x1a \x01(\bR\x04mock\x12(\n" +
 	"\x04flow\x18\x15 \x01(\v2\x14.qamesh.core.v1.FlowR\x04flow\x123\n" +
 	"\battempts\x18\x16 \x03(\v2\x17.qamesh.core.v1.AttemptR\battempts\x12:\n" +
 	"\x05links\x18\x17 \x03(\v2$.qamesh.gateway.v1.Result.LinksEntryR\x05links\x12?\n" +

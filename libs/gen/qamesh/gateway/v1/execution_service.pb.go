@@ -431,7 +431,9 @@ type GetRunnerResponse struct {
 	Browsers []string               `protobuf:"bytes,1,rep,name=browsers,proto3" json:"browsers,omitempty"`
 	Devices  []string               `protobuf:"bytes,2,rep,name=devices,proto3" json:"devices,omitempty"`
 	// The public key of qamesh.core.v1.Secret.
-	SealingKey    []byte `protobuf:"bytes,3,opt,name=sealing_key,json=sealingKey,proto3" json:"sealing_key,omitempty"`
+	SealingKey []byte `protobuf:"bytes,3,opt,name=sealing_key,json=sealingKey,proto3" json:"sealing_key,omitempty"`
+	// Those of the modes "grid", "cdp" and "sandbox" that it has, and "setup" if it runs desktop flows and commands.
+	Others        []string `protobuf:"bytes,4,rep,name=others,proto3" json:"others,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -483,6 +485,13 @@ func (x *GetRunnerResponse) GetDevices() []string {
 func (x *GetRunnerResponse) GetSealingKey() []byte {
 	if x != nil {
 		return x.SealingKey
+	}
+	return nil
+}
+
+func (x *GetRunnerResponse) GetOthers() []string {
+	if x != nil {
+		return x.Others
 	}
 	return nil
 }
@@ -1630,12 +1639,13 @@ const file_qamesh_gateway_v1_execution_service_proto_rawDesc = "" +
 	"\x05value\x18\x02 \x01(\fR\x05value:\x028\x01\"Q\n" +
 	"\x13SubmitFlowsResponse\x12:\n" +
 	"\texecution\x18\x01 \x01(\v2\x1c.qamesh.gateway.v1.ExecutionR\texecution\"\x12\n" +
-	"\x10GetRunnerRequest\"j\n" +
+	"\x10GetRunnerRequest\"\x82\x01\n" +
 	"\x11GetRunnerResponse\x12\x1a\n" +
 	"\bbrowsers\x18\x01 \x03(\tR\bbrowsers\x12\x18\n" +
 	"\adevices\x18\x02 \x03(\tR\adevices\x12\x1f\n" +
 	"\vsealing_key\x18\x03 \x01(\fR\n" +
-	"sealingKey\"-\n" +
+	"sealingKey\x12\x16\n" +
+	"\x06others\x18\x04 \x03(\tR\x06others\"-\n" +
 	"\x13GetExecutionRequest\x12\x16\n" +
 	"\x02id\x18\x01 \x01(\tB\x06\xbaH\x03\xc8\x01\x01R\x02id\"R\n" +
 	"\x14GetExecutionResponse\x12:\n" +

@@ -360,7 +360,9 @@ type Options struct {
 	Strict          bool                   `protobuf:"varint,4,opt,name=strict,proto3" json:"strict,omitempty"`
 	UpdateBaselines bool                   `protobuf:"varint,5,opt,name=update_baselines,json=updateBaselines,proto3" json:"update_baselines,omitempty"`
 	// How many turns a goal may take; 0 means 15.
-	GoalTurns     uint32 `protobuf:"varint,6,opt,name=goal_turns,json=goalTurns,proto3" json:"goal_turns,omitempty"`
+	GoalTurns uint32 `protobuf:"varint,6,opt,name=goal_turns,json=goalTurns,proto3" json:"goal_turns,omitempty"`
+	// Replaces that of each test case, field by field. A request's or a plan's own browsers and devices come before it.
+	Platform      *v1.Platform `protobuf:"bytes,7,opt,name=platform,proto3" json:"platform,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -435,6 +437,13 @@ func (x *Options) GetGoalTurns() uint32 {
 		return x.GoalTurns
 	}
 	return 0
+}
+
+func (x *Options) GetPlatform() *v1.Platform {
+	if x != nil {
+		return x.Platform
+	}
+	return nil
 }
 
 // Where an application runs, and what it takes to reach it.
@@ -806,7 +815,7 @@ var File_qamesh_gateway_v1_plan_proto protoreflect.FileDescriptor
 
 const file_qamesh_gateway_v1_plan_proto_rawDesc = "" +
 	"\n" +
-	"\x1cqamesh/gateway/v1/plan.proto\x12\x11qamesh.gateway.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x19qamesh/core/v1/flow.proto\"\xeb\x02\n" +
+	"\x1cqamesh/gateway/v1/plan.proto\x12\x11qamesh.gateway.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x19qamesh/core/v1/flow.proto\x1a\x1dqamesh/core/v1/platform.proto\"\xeb\x02\n" +
 	"\x05Suite\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x1f\n" +
 	"\x04name\x18\x02 \x01(\tB\v\xbaH\b\xc8\x01\x01r\x03\x18\xc8\x01R\x04name\x12\x1a\n" +
@@ -845,7 +854,7 @@ const file_qamesh_gateway_v1_plan_proto_rawDesc = "" +
 	"\vparallelism\x18\f \x01(\rB\a\xbaH\x04*\x02\x18@R\vparallelism\x12!\n" +
 	"\aretries\x18\r \x01(\rB\a\xbaH\x04*\x02\x18\n" +
 	"R\aretries\x124\n" +
-	"\aoptions\x18\x0e \x01(\v2\x1a.qamesh.gateway.v1.OptionsR\aoptions\"\xb9\x02\n" +
+	"\aoptions\x18\x0e \x01(\v2\x1a.qamesh.gateway.v1.OptionsR\aoptions\"\xef\x02\n" +
 	"\aOptions\x12G\n" +
 	"\atimeout\x18\x01 \x01(\v2\x19.google.protobuf.DurationB\x12\xbaH\x0f\xaa\x01\f\"\x03\b\xd8\x042\x05\x10\x80\xc2\xd7/R\atimeout\x12B\n" +
 	"\bevidence\x18\x02 \x01(\x0e2\x1c.qamesh.core.v1.EvidenceModeB\b\xbaH\x05\x82\x01\x02\x10\x01R\bevidence\x126\n" +
@@ -853,7 +862,8 @@ const file_qamesh_gateway_v1_plan_proto_rawDesc = "" +
 	"\x06strict\x18\x04 \x01(\bR\x06strict\x12)\n" +
 	"\x10update_baselines\x18\x05 \x01(\bR\x0fupdateBaselines\x12&\n" +
 	"\n" +
-	"goal_turns\x18\x06 \x01(\rB\a\xbaH\x04*\x02\x18dR\tgoalTurns\"\xaf\x05\n" +
+	"goal_turns\x18\x06 \x01(\rB\a\xbaH\x04*\x02\x18dR\tgoalTurns\x124\n" +
+	"\bplatform\x18\a \x01(\v2\x18.qamesh.core.v1.PlatformR\bplatform\"\xaf\x05\n" +
 	"\vEnvironment\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x1f\n" +
 	"\x04name\x18\x02 \x01(\tB\v\xbaH\b\xc8\x01\x01r\x03\x18\xc8\x01R\x04name\x12\x1a\n" +
@@ -938,6 +948,7 @@ var file_qamesh_gateway_v1_plan_proto_goTypes = []any{
 	(*durationpb.Duration)(nil),   // 9: google.protobuf.Duration
 	(v1.EvidenceMode)(0),          // 10: qamesh.core.v1.EvidenceMode
 	(v1.HealMode)(0),              // 11: qamesh.core.v1.HealMode
+	(*v1.Platform)(nil),           // 12: qamesh.core.v1.Platform
 }
 var file_qamesh_gateway_v1_plan_proto_depIdxs = []int32{
 	8,  // 0: qamesh.gateway.v1.Suite.create_time:type_name -> google.protobuf.Timestamp
@@ -948,19 +959,20 @@ var file_qamesh_gateway_v1_plan_proto_depIdxs = []int32{
 	9,  // 5: qamesh.gateway.v1.Options.timeout:type_name -> google.protobuf.Duration
 	10, // 6: qamesh.gateway.v1.Options.evidence:type_name -> qamesh.core.v1.EvidenceMode
 	11, // 7: qamesh.gateway.v1.Options.heal:type_name -> qamesh.core.v1.HealMode
-	8,  // 8: qamesh.gateway.v1.Environment.create_time:type_name -> google.protobuf.Timestamp
-	8,  // 9: qamesh.gateway.v1.Environment.update_time:type_name -> google.protobuf.Timestamp
-	5,  // 10: qamesh.gateway.v1.Environment.parameters:type_name -> qamesh.gateway.v1.Parameter
-	7,  // 11: qamesh.gateway.v1.Environment.headers:type_name -> qamesh.gateway.v1.Environment.HeadersEntry
-	0,  // 12: qamesh.gateway.v1.Parameter.type:type_name -> qamesh.gateway.v1.ParameterType
-	8,  // 13: qamesh.gateway.v1.Schedule.create_time:type_name -> google.protobuf.Timestamp
-	8,  // 14: qamesh.gateway.v1.Schedule.update_time:type_name -> google.protobuf.Timestamp
-	8,  // 15: qamesh.gateway.v1.Schedule.next_time:type_name -> google.protobuf.Timestamp
-	16, // [16:16] is the sub-list for method output_type
-	16, // [16:16] is the sub-list for method input_type
-	16, // [16:16] is the sub-list for extension type_name
-	16, // [16:16] is the sub-list for extension extendee
-	0,  // [0:16] is the sub-list for field type_name
+	12, // 8: qamesh.gateway.v1.Options.platform:type_name -> qamesh.core.v1.Platform
+	8,  // 9: qamesh.gateway.v1.Environment.create_time:type_name -> google.protobuf.Timestamp
+	8,  // 10: qamesh.gateway.v1.Environment.update_time:type_name -> google.protobuf.Timestamp
+	5,  // 11: qamesh.gateway.v1.Environment.parameters:type_name -> qamesh.gateway.v1.Parameter
+	7,  // 12: qamesh.gateway.v1.Environment.headers:type_name -> qamesh.gateway.v1.Environment.HeadersEntry
+	0,  // 13: qamesh.gateway.v1.Parameter.type:type_name -> qamesh.gateway.v1.ParameterType
+	8,  // 14: qamesh.gateway.v1.Schedule.create_time:type_name -> google.protobuf.Timestamp
+	8,  // 15: qamesh.gateway.v1.Schedule.update_time:type_name -> google.protobuf.Timestamp
+	8,  // 16: qamesh.gateway.v1.Schedule.next_time:type_name -> google.protobuf.Timestamp
+	17, // [17:17] is the sub-list for method output_type
+	17, // [17:17] is the sub-list for method input_type
+	17, // [17:17] is the sub-list for extension type_name
+	17, // [17:17] is the sub-list for extension extendee
+	0,  // [0:17] is the sub-list for field type_name
 }
 
 func init() { file_qamesh_gateway_v1_plan_proto_init() }

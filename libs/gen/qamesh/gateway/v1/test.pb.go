@@ -105,7 +105,10 @@ type TestCase struct {
 	Rows          []*DataRow `protobuf:"bytes,21,rep,name=rows,proto3" json:"rows,omitempty"`
 	Hook          Hook       `protobuf:"varint,22,opt,name=hook,proto3,enum=qamesh.gateway.v1.Hook" json:"hook,omitempty"`
 	// It runs and is reported, but does not fail a suite or a plan.
-	Quarantined   bool `protobuf:"varint,23,opt,name=quarantined,proto3" json:"quarantined,omitempty"`
+	Quarantined bool         `protobuf:"varint,23,opt,name=quarantined,proto3" json:"quarantined,omitempty"`
+	Platform    *v1.Platform `protobuf:"bytes,24,opt,name=platform,proto3" json:"platform,omitempty"`
+	// With a command, one of the steps must be "Run the flow's command".
+	Program       *v1.Program `protobuf:"bytes,25,opt,name=program,proto3" json:"program,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -299,6 +302,20 @@ func (x *TestCase) GetQuarantined() bool {
 		return x.Quarantined
 	}
 	return false
+}
+
+func (x *TestCase) GetPlatform() *v1.Platform {
+	if x != nil {
+		return x.Platform
+	}
+	return nil
+}
+
+func (x *TestCase) GetProgram() *v1.Program {
+	if x != nil {
+		return x.Program
+	}
+	return nil
 }
 
 // With nothing set, it says that the flow needs no login.
@@ -772,7 +789,7 @@ var File_qamesh_gateway_v1_test_proto protoreflect.FileDescriptor
 
 const file_qamesh_gateway_v1_test_proto_rawDesc = "" +
 	"\n" +
-	"\x1cqamesh/gateway/v1/test.proto\x12\x11qamesh.gateway.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x19qamesh/core/v1/flow.proto\"\xbd\b\n" +
+	"\x1cqamesh/gateway/v1/test.proto\x12\x11qamesh.gateway.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x19qamesh/core/v1/flow.proto\x1a\x1dqamesh/core/v1/platform.proto\"\xa6\t\n" +
 	"\bTestCase\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x1f\n" +
 	"\x04name\x18\x02 \x01(\tB\v\xbaH\b\xc8\x01\x01r\x03\x18\xc8\x01R\x04name\x12\x1a\n" +
@@ -802,7 +819,9 @@ const file_qamesh_gateway_v1_test_proto_rawDesc = "" +
 	"\x0fdata_profile_id\x18\x14 \x01(\tR\rdataProfileId\x129\n" +
 	"\x04rows\x18\x15 \x03(\v2\x1a.qamesh.gateway.v1.DataRowB\t\xbaH\x06\x92\x01\x03\x10\xe8\aR\x04rows\x125\n" +
 	"\x04hook\x18\x16 \x01(\x0e2\x17.qamesh.gateway.v1.HookB\b\xbaH\x05\x82\x01\x02\x10\x01R\x04hook\x12 \n" +
-	"\vquarantined\x18\x17 \x01(\bR\vquarantined:\x1c\xbaH\x19\"\x17\n" +
+	"\vquarantined\x18\x17 \x01(\bR\vquarantined\x124\n" +
+	"\bplatform\x18\x18 \x01(\v2\x18.qamesh.core.v1.PlatformR\bplatform\x121\n" +
+	"\aprogram\x18\x19 \x01(\v2\x17.qamesh.core.v1.ProgramR\aprogram:\x1c\xbaH\x19\"\x17\n" +
 	"\x0fdata_profile_id\n" +
 	"\x04rows\"i\n" +
 	"\x05Login\x12 \n" +
@@ -898,6 +917,8 @@ var file_qamesh_gateway_v1_test_proto_goTypes = []any{
 	(*v1.Viewport)(nil),           // 9: qamesh.core.v1.Viewport
 	(v1.ScreenshotPolicy)(0),      // 10: qamesh.core.v1.ScreenshotPolicy
 	(*v1.FlowVariable)(nil),       // 11: qamesh.core.v1.FlowVariable
+	(*v1.Platform)(nil),           // 12: qamesh.core.v1.Platform
+	(*v1.Program)(nil),            // 13: qamesh.core.v1.Program
 }
 var file_qamesh_gateway_v1_test_proto_depIdxs = []int32{
 	8,  // 0: qamesh.gateway.v1.TestCase.create_time:type_name -> google.protobuf.Timestamp
@@ -911,23 +932,25 @@ var file_qamesh_gateway_v1_test_proto_depIdxs = []int32{
 	2,  // 8: qamesh.gateway.v1.TestCase.login:type_name -> qamesh.gateway.v1.Login
 	6,  // 9: qamesh.gateway.v1.TestCase.rows:type_name -> qamesh.gateway.v1.DataRow
 	0,  // 10: qamesh.gateway.v1.TestCase.hook:type_name -> qamesh.gateway.v1.Hook
-	10, // 11: qamesh.gateway.v1.Step.screenshot:type_name -> qamesh.core.v1.ScreenshotPolicy
-	11, // 12: qamesh.gateway.v1.Step.with:type_name -> qamesh.core.v1.FlowVariable
-	3,  // 13: qamesh.gateway.v1.Step.then:type_name -> qamesh.gateway.v1.Step
-	3,  // 14: qamesh.gateway.v1.Step.else:type_name -> qamesh.gateway.v1.Step
-	3,  // 15: qamesh.gateway.v1.Step.steps:type_name -> qamesh.gateway.v1.Step
-	8,  // 16: qamesh.gateway.v1.StepGroup.create_time:type_name -> google.protobuf.Timestamp
-	8,  // 17: qamesh.gateway.v1.StepGroup.update_time:type_name -> google.protobuf.Timestamp
-	3,  // 18: qamesh.gateway.v1.StepGroup.steps:type_name -> qamesh.gateway.v1.Step
-	8,  // 19: qamesh.gateway.v1.DataProfile.create_time:type_name -> google.protobuf.Timestamp
-	8,  // 20: qamesh.gateway.v1.DataProfile.update_time:type_name -> google.protobuf.Timestamp
-	6,  // 21: qamesh.gateway.v1.DataProfile.rows:type_name -> qamesh.gateway.v1.DataRow
-	7,  // 22: qamesh.gateway.v1.DataRow.values:type_name -> qamesh.gateway.v1.DataRow.ValuesEntry
-	23, // [23:23] is the sub-list for method output_type
-	23, // [23:23] is the sub-list for method input_type
-	23, // [23:23] is the sub-list for extension type_name
-	23, // [23:23] is the sub-list for extension extendee
-	0,  // [0:23] is the sub-list for field type_name
+	12, // 11: qamesh.gateway.v1.TestCase.platform:type_name -> qamesh.core.v1.Platform
+	13, // 12: qamesh.gateway.v1.TestCase.program:type_name -> qamesh.core.v1.Program
+	10, // 13: qamesh.gateway.v1.Step.screenshot:type_name -> qamesh.core.v1.ScreenshotPolicy
+	11, // 14: qamesh.gateway.v1.Step.with:type_name -> qamesh.core.v1.FlowVariable
+	3,  // 15: qamesh.gateway.v1.Step.then:type_name -> qamesh.gateway.v1.Step
+	3,  // 16: qamesh.gateway.v1.Step.else:type_name -> qamesh.gateway.v1.Step
+	3,  // 17: qamesh.gateway.v1.Step.steps:type_name -> qamesh.gateway.v1.Step
+	8,  // 18: qamesh.gateway.v1.StepGroup.create_time:type_name -> google.protobuf.Timestamp
+	8,  // 19: qamesh.gateway.v1.StepGroup.update_time:type_name -> google.protobuf.Timestamp
+	3,  // 20: qamesh.gateway.v1.StepGroup.steps:type_name -> qamesh.gateway.v1.Step
+	8,  // 21: qamesh.gateway.v1.DataProfile.create_time:type_name -> google.protobuf.Timestamp
+	8,  // 22: qamesh.gateway.v1.DataProfile.update_time:type_name -> google.protobuf.Timestamp
+	6,  // 23: qamesh.gateway.v1.DataProfile.rows:type_name -> qamesh.gateway.v1.DataRow
+	7,  // 24: qamesh.gateway.v1.DataRow.values:type_name -> qamesh.gateway.v1.DataRow.ValuesEntry
+	25, // [25:25] is the sub-list for method output_type
+	25, // [25:25] is the sub-list for method input_type
+	25, // [25:25] is the sub-list for extension type_name
+	25, // [25:25] is the sub-list for extension extendee
+	0,  // [0:25] is the sub-list for field type_name
 }
 
 func init() { file_qamesh_gateway_v1_test_proto_init() }

@@ -7,8 +7,8 @@
 package rcav1
 
 import (
-	v1 "github.com/qamesh/qamesh/libs/gen/qamesh/browserhost/v1"
-	v11 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
+	v11 "github.com/qamesh/qamesh/libs/gen/qamesh/browserhost/v1"
+	v1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
 	reflect "reflect"
@@ -23,18 +23,175 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
+type PredictRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// With their variables filled in.
+	Steps []string `protobuf:"bytes,1,rep,name=steps,proto3" json:"steps,omitempty"`
+	// As in ExplainRequest.
+	History []*Run `protobuf:"bytes,2,rep,name=history,proto3" json:"history,omitempty"`
+	Version uint32 `protobuf:"varint,3,opt,name=version,proto3" json:"version,omitempty"`
+	// How many elements the flow acts on, and how many of those are remembered.
+	Elements   uint32 `protobuf:"varint,4,opt,name=elements,proto3" json:"elements,omitempty"`
+	Remembered uint32 `protobuf:"varint,5,opt,name=remembered,proto3" json:"remembered,omitempty"`
+	// The steps whose element was lost, and has a heal that nobody has approved.
+	Lost []string `protobuf:"bytes,6,rep,name=lost,proto3" json:"lost,omitempty"`
+	// Unset if no model may be asked.
+	Grant         *v1.ModelGrant `protobuf:"bytes,7,opt,name=grant,proto3" json:"grant,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *PredictRequest) Reset() {
+	*x = PredictRequest{}
+	mi := &file_qamesh_rca_v1_rca_proto_msgTypes[0]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *PredictRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*PredictRequest) ProtoMessage() {}
+
+func (x *PredictRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_qamesh_rca_v1_rca_proto_msgTypes[0]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use PredictRequest.ProtoReflect.Descriptor instead.
+func (*PredictRequest) Descriptor() ([]byte, []int) {
+	return file_qamesh_rca_v1_rca_proto_rawDescGZIP(), []int{0}
+}
+
+func (x *PredictRequest) GetSteps() []string {
+	if x != nil {
+		return x.Steps
+	}
+	return nil
+}
+
+func (x *PredictRequest) GetHistory() []*Run {
+	if x != nil {
+		return x.History
+	}
+	return nil
+}
+
+func (x *PredictRequest) GetVersion() uint32 {
+	if x != nil {
+		return x.Version
+	}
+	return 0
+}
+
+func (x *PredictRequest) GetElements() uint32 {
+	if x != nil {
+		return x.Elements
+	}
+	return 0
+}
+
+func (x *PredictRequest) GetRemembered() uint32 {
+	if x != nil {
+		return x.Remembered
+	}
+	return 0
+}
+
+func (x *PredictRequest) GetLost() []string {
+	if x != nil {
+		return x.Lost
+	}
+	return nil
+}
+
+func (x *PredictRequest) GetGrant() *v1.ModelGrant {
+	if x != nil {
+		return x.Grant
+	}
+	return nil
+}
+
+type PredictResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Prediction    *v1.Prediction         `protobuf:"bytes,1,opt,name=prediction,proto3" json:"prediction,omitempty"`
+	Use           *v1.ModelUse           `protobuf:"bytes,2,opt,name=use,proto3" json:"use,omitempty"`
+	Warnings      []string               `protobuf:"bytes,3,rep,name=warnings,proto3" json:"warnings,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *PredictResponse) Reset() {
+	*x = PredictResponse{}
+	mi := &file_qamesh_rca_v1_rca_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *PredictResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*PredictResponse) ProtoMessage() {}
+
+func (x *PredictResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_qamesh_rca_v1_rca_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use PredictResponse.ProtoReflect.Descriptor instead.
+func (*PredictResponse) Descriptor() ([]byte, []int) {
+	return file_qamesh_rca_v1_rca_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *PredictResponse) GetPrediction() *v1.Prediction {
+	if x != nil {
+		return x.Prediction
+	}
+	return nil
+}
+
+func (x *PredictResponse) GetUse() *v1.ModelUse {
+	if x != nil {
+		return x.Use
+	}
+	return nil
+}
+
+func (x *PredictResponse) GetWarnings() []string {
+	if x != nil {
+		return x.Warnings
+	}
+	return nil
+}
+
 // All that is known of one attempt. Its texts are redacted, and cut if long.
 type ExplainRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Unset if the attempt passed, as a retry.
 	Failure *Failure `protobuf:"bytes,1,opt,name=failure,proto3" json:"failure,omitempty"`
 	// The host's account up to the failure; unset if there is none.
-	Facts *v1.Facts `protobuf:"bytes,2,opt,name=facts,proto3" json:"facts,omitempty"`
+	Facts *v11.Facts `protobuf:"bytes,2,opt,name=facts,proto3" json:"facts,omitempty"`
 	// Unset if the page could not be read.
 	Scene     *Scene     `protobuf:"bytes,3,opt,name=scene,proto3" json:"scene,omitempty"`
 	Footprint *Footprint `protobuf:"bytes,4,opt,name=footprint,proto3" json:"footprint,omitempty"`
 	// The causes of this execution's earlier attempts, in order. One is empty if it was not found.
-	Earlier []*v11.RootCause `protobuf:"bytes,5,rep,name=earlier,proto3" json:"earlier,omitempty"`
+	Earlier []*v1.RootCause `protobuf:"bytes,5,rep,name=earlier,proto3" json:"earlier,omitempty"`
 	// Another attempt will follow.
 	Retried bool `protobuf:"varint,6,opt,name=retried,proto3" json:"retried,omitempty"`
 	// The flow's earlier executions, newest first.
@@ -42,7 +199,7 @@ type ExplainRequest struct {
 	// The noise that other flows on the same site had in their last passes.
 	NeighboursNoise []string `protobuf:"bytes,8,rep,name=neighbours_noise,json=neighboursNoise,proto3" json:"neighbours_noise,omitempty"`
 	// Why the flow's login did not pass, if it did not.
-	Login *v11.RootCause `protobuf:"bytes,9,opt,name=login,proto3" json:"login,omitempty"`
+	Login *v1.RootCause `protobuf:"bytes,9,opt,name=login,proto3" json:"login,omitempty"`
 	// The flow starts with the browser state of a login flow.
 	HasLogin bool `protobuf:"varint,10,opt,name=has_login,json=hasLogin,proto3" json:"has_login,omitempty"`
 	// The address of the page that it failed on, without its query; may be empty.
@@ -54,14 +211,14 @@ type ExplainRequest struct {
 	Template string `protobuf:"bytes,14,opt,name=template,proto3" json:"template,omitempty"`
 	Version  uint32 `protobuf:"varint,15,opt,name=version,proto3" json:"version,omitempty"`
 	// Unset if no explanation is wanted.
-	Grant         *v11.ModelGrant `protobuf:"bytes,16,opt,name=grant,proto3" json:"grant,omitempty"`
+	Grant         *v1.ModelGrant `protobuf:"bytes,16,opt,name=grant,proto3" json:"grant,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *ExplainRequest) Reset() {
 	*x = ExplainRequest{}
-	mi := &file_qamesh_rca_v1_rca_proto_msgTypes[0]
+	mi := &file_qamesh_rca_v1_rca_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -73,7 +230,7 @@ func (x *ExplainRequest) String() string {
 func (*ExplainRequest) ProtoMessage() {}
 
 func (x *ExplainRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_rca_v1_rca_proto_msgTypes[0]
+	mi := &file_qamesh_rca_v1_rca_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -86,7 +243,7 @@ func (x *ExplainRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ExplainRequest.ProtoReflect.Descriptor instead.
 func (*ExplainRequest) Descriptor() ([]byte, []int) {
-	return file_qamesh_rca_v1_rca_proto_rawDescGZIP(), []int{0}
+	return file_qamesh_rca_v1_rca_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *ExplainRequest) GetFailure() *Failure {
@@ -96,7 +253,7 @@ func (x *ExplainRequest) GetFailure() *Failure {
 	return nil
 }
 
-func (x *ExplainRequest) GetFacts() *v1.Facts {
+func (x *ExplainRequest) GetFacts() *v11.Facts {
 	if x != nil {
 		return x.Facts
 	}
@@ -117,7 +274,7 @@ func (x *ExplainRequest) GetFootprint() *Footprint {
 	return nil
 }
 
-func (x *ExplainRequest) GetEarlier() []*v11.RootCause {
+func (x *ExplainRequest) GetEarlier() []*v1.RootCause {
 	if x != nil {
 		return x.Earlier
 	}
@@ -145,7 +302,7 @@ func (x *ExplainRequest) GetNeighboursNoise() []string {
 	return nil
 }
 
-func (x *ExplainRequest) GetLogin() *v11.RootCause {
+func (x *ExplainRequest) GetLogin() *v1.RootCause {
 	if x != nil {
 		return x.Login
 	}
@@ -194,7 +351,7 @@ func (x *ExplainRequest) GetVersion() uint32 {
 	return 0
 }
 
-func (x *ExplainRequest) GetGrant() *v11.ModelGrant {
+func (x *ExplainRequest) GetGrant() *v1.ModelGrant {
 	if x != nil {
 		return x.Grant
 	}
@@ -203,8 +360,8 @@ func (x *ExplainRequest) GetGrant() *v11.ModelGrant {
 
 type ExplainResponse struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
-	RootCause     *v11.RootCause         `protobuf:"bytes,1,opt,name=root_cause,json=rootCause,proto3" json:"root_cause,omitempty"`
-	Use           *v11.ModelUse          `protobuf:"bytes,2,opt,name=use,proto3" json:"use,omitempty"`
+	RootCause     *v1.RootCause          `protobuf:"bytes,1,opt,name=root_cause,json=rootCause,proto3" json:"root_cause,omitempty"`
+	Use           *v1.ModelUse           `protobuf:"bytes,2,opt,name=use,proto3" json:"use,omitempty"`
 	Warnings      []string               `protobuf:"bytes,3,rep,name=warnings,proto3" json:"warnings,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -212,7 +369,7 @@ type ExplainResponse struct {
 
 func (x *ExplainResponse) Reset() {
 	*x = ExplainResponse{}
-	mi := &file_qamesh_rca_v1_rca_proto_msgTypes[1]
+	mi := &file_qamesh_rca_v1_rca_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -224,7 +381,7 @@ func (x *ExplainResponse) String() string {
 func (*ExplainResponse) ProtoMessage() {}
 
 func (x *ExplainResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_rca_v1_rca_proto_msgTypes[1]
+	mi := &file_qamesh_rca_v1_rca_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -237,17 +394,17 @@ func (x *ExplainResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ExplainResponse.ProtoReflect.Descriptor instead.
 func (*ExplainResponse) Descriptor() ([]byte, []int) {
-	return file_qamesh_rca_v1_rca_proto_rawDescGZIP(), []int{1}
+	return file_qamesh_rca_v1_rca_proto_rawDescGZIP(), []int{3}
 }
 
-func (x *ExplainResponse) GetRootCause() *v11.RootCause {
+func (x *ExplainResponse) GetRootCause() *v1.RootCause {
 	if x != nil {
 		return x.RootCause
 	}
 	return nil
 }
 
-func (x *ExplainResponse) GetUse() *v11.ModelUse {
+func (x *ExplainResponse) GetUse() *v1.ModelUse {
 	if x != nil {
 		return x.Use
 	}
@@ -266,20 +423,20 @@ type Failure struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Step  uint32                 `protobuf:"varint,1,opt,name=step,proto3" json:"step,omitempty"`
 	// The step's words or, in a block, those of the step inside it.
-	Text    string       `protobuf:"bytes,2,opt,name=text,proto3" json:"text,omitempty"`
-	Outcome *v11.Outcome `protobuf:"bytes,3,opt,name=outcome,proto3" json:"outcome,omitempty"`
+	Text    string      `protobuf:"bytes,2,opt,name=text,proto3" json:"text,omitempty"`
+	Outcome *v1.Outcome `protobuf:"bytes,3,opt,name=outcome,proto3" json:"outcome,omitempty"`
 	// With its variables filled in, and no gesture; unset if it is not known.
-	Instruction *v11.Instruction `protobuf:"bytes,4,opt,name=instruction,proto3" json:"instruction,omitempty"`
+	Instruction *v1.Instruction `protobuf:"bytes,4,opt,name=instruction,proto3" json:"instruction,omitempty"`
 	// The element that it had found, as role and name; may be empty.
-	Element       string      `protobuf:"bytes,5,opt,name=element,proto3" json:"element,omitempty"`
-	Heals         []*v11.Heal `protobuf:"bytes,6,rep,name=heals,proto3" json:"heals,omitempty"`
+	Element       string     `protobuf:"bytes,5,opt,name=element,proto3" json:"element,omitempty"`
+	Heals         []*v1.Heal `protobuf:"bytes,6,rep,name=heals,proto3" json:"heals,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Failure) Reset() {
 	*x = Failure{}
-	mi := &file_qamesh_rca_v1_rca_proto_msgTypes[2]
+	mi := &file_qamesh_rca_v1_rca_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -291,7 +448,7 @@ func (x *Failure) String() string {
 func (*Failure) ProtoMessage() {}
 
 func (x *Failure) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_rca_v1_rca_proto_msgTypes[2]
+	mi := &file_qamesh_rca_v1_rca_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -304,7 +461,7 @@ func (x *Failure) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Failure.ProtoReflect.Descriptor instead.
 func (*Failure) Descriptor() ([]byte, []int) {
-	return file_qamesh_rca_v1_rca_proto_rawDescGZIP(), []int{2}
+	return file_qamesh_rca_v1_rca_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Failure) GetStep() uint32 {
@@ -321,14 +478,14 @@ func (x *Failure) GetText() string {
 	return ""
 }
 
-func (x *Failure) GetOutcome() *v11.Outcome {
+func (x *Failure) GetOutcome() *v1.Outcome {
 	if x != nil {
 		return x.Outcome
 	}
 	return nil
 }
 
-func (x *Failure) GetInstruction() *v11.Instruction {
+func (x *Failure) GetInstruction() *v1.Instruction {
 	if x != nil {
 		return x.Instruction
 	}
@@ -342,7 +499,7 @@ func (x *Failure) GetElement() string {
 	return ""
 }
 
-func (x *Failure) GetHeals() []*v11.Heal {
+func (x *Failure) GetHeals() []*v1.Heal {
 	if x != nil {
 		return x.Heals
 	}
@@ -373,7 +530,7 @@ type Scene struct {
 
 func (x *Scene) Reset() {
 	*x = Scene{}
-	mi := &file_qamesh_rca_v1_rca_proto_msgTypes[3]
+	mi := &file_qamesh_rca_v1_rca_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -385,7 +542,7 @@ func (x *Scene) String() string {
 func (*Scene) ProtoMessage() {}
 
 func (x *Scene) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_rca_v1_rca_proto_msgTypes[3]
+	mi := &file_qamesh_rca_v1_rca_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -398,7 +555,7 @@ func (x *Scene) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Scene.ProtoReflect.Descriptor instead.
 func (*Scene) Descriptor() ([]byte, []int) {
-	return file_qamesh_rca_v1_rca_proto_rawDescGZIP(), []int{3}
+	return file_qamesh_rca_v1_rca_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Scene) GetTitle() string {
@@ -476,7 +633,7 @@ type Control struct {
 
 func (x *Control) Reset() {
 	*x = Control{}
-	mi := &file_qamesh_rca_v1_rca_proto_msgTypes[4]
+	mi := &file_qamesh_rca_v1_rca_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -488,7 +645,7 @@ func (x *Control) String() string {
 func (*Control) ProtoMessage() {}
 
 func (x *Control) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_rca_v1_rca_proto_msgTypes[4]
+	mi := &file_qamesh_rca_v1_rca_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -501,7 +658,7 @@ func (x *Control) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Control.ProtoReflect.Descriptor instead.
 func (*Control) Descriptor() ([]byte, []int) {
-	return file_qamesh_rca_v1_rca_proto_rawDescGZIP(), []int{4}
+	return file_qamesh_rca_v1_rca_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Control) GetRole() string {
@@ -585,7 +742,7 @@ type Footprint struct {
 
 func (x *Footprint) Reset() {
 	*x = Footprint{}
-	mi := &file_qamesh_rca_v1_rca_proto_msgTypes[5]
+	mi := &file_qamesh_rca_v1_rca_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -597,7 +754,7 @@ func (x *Footprint) String() string {
 func (*Footprint) ProtoMessage() {}
 
 func (x *Footprint) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_rca_v1_rca_proto_msgTypes[5]
+	mi := &file_qamesh_rca_v1_rca_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -610,7 +767,7 @@ func (x *Footprint) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Footprint.ProtoReflect.Descriptor instead.
 func (*Footprint) Descriptor() ([]byte, []int) {
-	return file_qamesh_rca_v1_rca_proto_rawDescGZIP(), []int{5}
+	return file_qamesh_rca_v1_rca_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Footprint) GetBaseUrl() string {
@@ -665,7 +822,7 @@ type Stride struct {
 
 func (x *Stride) Reset() {
 	*x = Stride{}
-	mi := &file_qamesh_rca_v1_rca_proto_msgTypes[6]
+	mi := &file_qamesh_rca_v1_rca_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -677,7 +834,7 @@ func (x *Stride) String() string {
 func (*Stride) ProtoMessage() {}
 
 func (x *Stride) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_rca_v1_rca_proto_msgTypes[6]
+	mi := &file_qamesh_rca_v1_rca_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -690,7 +847,7 @@ func (x *Stride) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Stride.ProtoReflect.Descriptor instead.
 func (*Stride) Descriptor() ([]byte, []int) {
-	return file_qamesh_rca_v1_rca_proto_rawDescGZIP(), []int{6}
+	return file_qamesh_rca_v1_rca_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Stride) GetIndex() uint32 {
@@ -749,7 +906,7 @@ type Run struct {
 
 func (x *Run) Reset() {
 	*x = Run{}
-	mi := &file_qamesh_rca_v1_rca_proto_msgTypes[7]
+	mi := &file_qamesh_rca_v1_rca_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -761,7 +918,7 @@ func (x *Run) String() string {
 func (*Run) ProtoMessage() {}
 
 func (x *Run) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_rca_v1_rca_proto_msgTypes[7]
+	mi := &file_qamesh_rca_v1_rca_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -774,7 +931,7 @@ func (x *Run) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Run.ProtoReflect.Descriptor instead.
 func (*Run) Descriptor() ([]byte, []int) {
-	return file_qamesh_rca_v1_rca_proto_rawDescGZIP(), []int{7}
+	return file_qamesh_rca_v1_rca_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Run) GetFlow() string {
@@ -830,7 +987,23 @@ var File_qamesh_rca_v1_rca_proto protoreflect.FileDescriptor
 
 const file_qamesh_rca_v1_rca_proto_rawDesc = "" +
 	"\n" +
-	"\x17qamesh/rca/v1/rca.proto\x12\rqamesh.rca.v1\x1a!qamesh/browserhost/v1/facts.proto\x1a\x1aqamesh/core/v1/cause.proto\x1a qamesh/core/v1/instruction.proto\x1a\x1bqamesh/core/v1/memory.proto\x1a\x1aqamesh/core/v1/model.proto\x1a\x1bqamesh/core/v1/result.proto\"\x92\x05\n" +
+	"\x17qamesh/rca/v1/rca.proto\x12\rqamesh.rca.v1\x1a!qamesh/browserhost/v1/facts.proto\x1a\x1aqamesh/core/v1/cause.proto\x1a qamesh/core/v1/instruction.proto\x1a\x1bqamesh/core/v1/memory.proto\x1a\x1aqamesh/core/v1/model.proto\x1a\x1bqamesh/core/v1/result.proto\"\xf0\x01\n" +
+	"\x0ePredictRequest\x12\x14\n" +
+	"\x05steps\x18\x01 \x03(\tR\x05steps\x12,\n" +
+	"\ahistory\x18\x02 \x03(\v2\x12.qamesh.rca.v1.RunR\ahistory\x12\x18\n" +
+	"\aversion\x18\x03 \x01(\rR\aversion\x12\x1a\n" +
+	"\belements\x18\x04 \x01(\rR\belements\x12\x1e\n" +
+	"\n" +
+	"remembered\x18\x05 \x01(\rR\n" +
+	"remembered\x12\x12\n" +
+	"\x04lost\x18\x06 \x03(\tR\x04lost\x120\n" +
+	"\x05grant\x18\a \x01(\v2\x1a.qamesh.core.v1.ModelGrantR\x05grant\"\x95\x01\n" +
+	"\x0fPredictResponse\x12:\n" +
+	"\n" +
+	"prediction\x18\x01 \x01(\v2\x1a.qamesh.core.v1.PredictionR\n" +
+	"prediction\x12*\n" +
+	"\x03use\x18\x02 \x01(\v2\x18.qamesh.core.v1.ModelUseR\x03use\x12\x1a\n" +
+	"\bwarnings\x18\x03 \x03(\tR\bwarnings\"\x92\x05\n" +
 	"\x0eExplainRequest\x120\n" +
 	"\afailure\x18\x01 \x01(\v2\x16.qamesh.rca.v1.FailureR\afailure\x122\n" +
 	"\x05facts\x18\x02 \x01(\v2\x1c.qamesh.browserhost.v1.FactsR\x05facts\x12*\n" +
@@ -907,10 +1080,11 @@ const file_qamesh_rca_v1_rca_proto_rawDesc = "" +
 	"\x06passed\x18\x04 \x01(\bR\x06passed\x12\x14\n" +
 	"\x05flaky\x18\x05 \x01(\bR\x05flaky\x12\x16\n" +
 	"\x06groups\x18\x06 \x03(\tR\x06groups\x126\n" +
-	"\tfootprint\x18\a \x01(\v2\x18.qamesh.rca.v1.FootprintR\tfootprint2[\n" +
+	"\tfootprint\x18\a \x01(\v2\x18.qamesh.rca.v1.FootprintR\tfootprint2\xaa\x01\n" +
 	"\n" +
 	"RcaService\x12M\n" +
-	"\aExplain\x12\x1d.qamesh.rca.v1.ExplainRequest\x1a\x1e.qamesh.rca.v1.ExplainResponse\"\x03\x90\x02\x01B\xaa\x01\n" +
+	"\aExplain\x12\x1d.qamesh.rca.v1.ExplainRequest\x1a\x1e.qamesh.rca.v1.ExplainResponse\"\x03\x90\x02\x01\x12M\n" +
+	"\aPredict\x12\x1d.qamesh.rca.v1.PredictRequest\x1a\x1e.qamesh.rca.v1.PredictResponse\"\x03\x90\x02\x01B\xaa\x01\n" +
 	"\x11com.qamesh.rca.v1B\bRcaProtoP\x01Z5github.com/qamesh/qamesh/libs/gen/qamesh/rca/v1;rcav1\xa2\x02\x03QRX\xaa\x02\rQamesh.Rca.V1\xca\x02\rQamesh\\Rca\\V1\xe2\x02\x19Qamesh\\Rca\\V1\\GPBMetadata\xea\x02\x0fQamesh::Rca::V1b\x06proto3"
 
 var (
@@ -925,53 +1099,62 @@ func file_qamesh_rca_v1_rca_proto_rawDescGZIP() []byte {
 	return file_qamesh_rca_v1_rca_proto_rawDescData
 }
 
-var file_qamesh_rca_v1_rca_proto_msgTypes = make([]protoimpl.MessageInfo, 10)
+var file_qamesh_rca_v1_rca_proto_msgTypes = make([]protoimpl.MessageInfo, 12)
 var file_qamesh_rca_v1_rca_proto_goTypes = []any{
-	(*ExplainRequest)(nil),  // 0: qamesh.rca.v1.ExplainRequest
-	(*ExplainResponse)(nil), // 1: qamesh.rca.v1.ExplainResponse
-	(*Failure)(nil),         // 2: qamesh.rca.v1.Failure
-	(*Scene)(nil),           // 3: qamesh.rca.v1.Scene
-	(*Control)(nil),         // 4: qamesh.rca.v1.Control
-	(*Footprint)(nil),       // 5: qamesh.rca.v1.Footprint
-	(*Stride)(nil),          // 6: qamesh.rca.v1.Stride
-	(*Run)(nil),             // 7: qamesh.rca.v1.Run
-	nil,                     // 8: qamesh.rca.v1.Footprint.VariablesEntry
-	nil,                     // 9: qamesh.rca.v1.Footprint.RequestsEntry
-	(*v1.Facts)(nil),        // 10: qamesh.browserhost.v1.Facts
-	(*v11.RootCause)(nil),   // 11: qamesh.core.v1.RootCause
-	(*v11.ModelGrant)(nil),  // 12: qamesh.core.v1.ModelGrant
-	(*v11.ModelUse)(nil),    // 13: qamesh.core.v1.ModelUse
-	(*v11.Outcome)(nil),     // 14: qamesh.core.v1.Outcome
-	(*v11.Instruction)(nil), // 15: qamesh.core.v1.Instruction
-	(*v11.Heal)(nil),        // 16: qamesh.core.v1.Heal
+	(*PredictRequest)(nil),  // 0: qamesh.rca.v1.PredictRequest
+	(*PredictResponse)(nil), // 1: qamesh.rca.v1.PredictResponse
+	(*ExplainRequest)(nil),  // 2: qamesh.rca.v1.ExplainRequest
+	(*ExplainResponse)(nil), // 3: qamesh.rca.v1.ExplainResponse
+	(*Failure)(nil),         // 4: qamesh.rca.v1.Failure
+	(*Scene)(nil),           // 5: qamesh.rca.v1.Scene
+	(*Control)(nil),         // 6: qamesh.rca.v1.Control
+	(*Footprint)(nil),       // 7: qamesh.rca.v1.Footprint
+	(*Stride)(nil),          // 8: qamesh.rca.v1.Stride
+	(*Run)(nil),             // 9: qamesh.rca.v1.Run
+	nil,                     // 10: qamesh.rca.v1.Footprint.VariablesEntry
+	nil,                     // 11: qamesh.rca.v1.Footprint.RequestsEntry
+	(*v1.ModelGrant)(nil),   // 12: qamesh.core.v1.ModelGrant
+	(*v1.Prediction)(nil),   // 13: qamesh.core.v1.Prediction
+	(*v1.ModelUse)(nil),     // 14: qamesh.core.v1.ModelUse
+	(*v11.Facts)(nil),       // 15: qamesh.browserhost.v1.Facts
+	(*v1.RootCause)(nil),    // 16: qamesh.core.v1.RootCause
+	(*v1.Outcome)(nil),      // 17: qamesh.core.v1.Outcome
+	(*v1.Instruction)(nil),  // 18: qamesh.core.v1.Instruction
+	(*v1.Heal)(nil),         // 19: qamesh.core.v1.Heal
 }
 var file_qamesh_rca_v1_rca_proto_depIdxs = []int32{
-	2,  // 0: qamesh.rca.v1.ExplainRequest.failure:type_name -> qamesh.rca.v1.Failure
-	10, // 1: qamesh.rca.v1.ExplainRequest.facts:type_name -> qamesh.browserhost.v1.Facts
-	3,  // 2: qamesh.rca.v1.ExplainRequest.scene:type_name -> qamesh.rca.v1.Scene
-	5,  // 3: qamesh.rca.v1.ExplainRequest.footprint:type_name -> qamesh.rca.v1.Footprint
-	11, // 4: qamesh.rca.v1.ExplainRequest.earlier:type_name -> qamesh.core.v1.RootCause
-	7,  // 5: qamesh.rca.v1.ExplainRequest.history:type_name -> qamesh.rca.v1.Run
-	11, // 6: qamesh.rca.v1.ExplainRequest.login:type_name -> qamesh.core.v1.RootCause
-	5,  // 7: qamesh.rca.v1.ExplainRequest.sibling:type_name -> qamesh.rca.v1.Footprint
-	12, // 8: qamesh.rca.v1.ExplainRequest.grant:type_name -> qamesh.core.v1.ModelGrant
-	11, // 9: qamesh.rca.v1.ExplainResponse.root_cause:type_name -> qamesh.core.v1.RootCause
-	13, // 10: qamesh.rca.v1.ExplainResponse.use:type_name -> qamesh.core.v1.ModelUse
-	14, // 11: qamesh.rca.v1.Failure.outcome:type_name -> qamesh.core.v1.Outcome
-	15, // 12: qamesh.rca.v1.Failure.instruction:type_name -> qamesh.core.v1.Instruction
-	16, // 13: qamesh.rca.v1.Failure.heals:type_name -> qamesh.core.v1.Heal
-	4,  // 14: qamesh.rca.v1.Scene.controls:type_name -> qamesh.rca.v1.Control
-	6,  // 15: qamesh.rca.v1.Footprint.steps:type_name -> qamesh.rca.v1.Stride
-	8,  // 16: qamesh.rca.v1.Footprint.variables:type_name -> qamesh.rca.v1.Footprint.VariablesEntry
-	9,  // 17: qamesh.rca.v1.Footprint.requests:type_name -> qamesh.rca.v1.Footprint.RequestsEntry
-	5,  // 18: qamesh.rca.v1.Run.footprint:type_name -> qamesh.rca.v1.Footprint
-	0,  // 19: qamesh.rca.v1.RcaService.Explain:input_type -> qamesh.rca.v1.ExplainRequest
-	1,  // 20: qamesh.rca.v1.RcaService.Explain:output_type -> qamesh.rca.v1.ExplainResponse
-	20, // [20:21] is the sub-list for method output_type
-	19, // [19:20] is the sub-list for method input_type
-	19, // [19:19] is the sub-list for extension type_name
-	19, // [19:19] is the sub-list for extension extendee
-	0,  // [0:19] is the sub-list for field type_name
+	9,  // 0: qamesh.rca.v1.PredictRequest.history:type_name -> qamesh.rca.v1.Run
+	12, // 1: qamesh.rca.v1.PredictRequest.grant:type_name -> qamesh.core.v1.ModelGrant
+	13, // 2: qamesh.rca.v1.PredictResponse.prediction:type_name -> qamesh.core.v1.Prediction
+	14, // 3: qamesh.rca.v1.PredictResponse.use:type_name -> qamesh.core.v1.ModelUse
+	4,  // 4: qamesh.rca.v1.ExplainRequest.failure:type_name -> qamesh.rca.v1.Failure
+	15, // 5: qamesh.rca.v1.ExplainRequest.facts:type_name -> qamesh.browserhost.v1.Facts
+	5,  // 6: qamesh.rca.v1.ExplainRequest.scene:type_name -> qamesh.rca.v1.Scene
+	7,  // 7: qamesh.rca.v1.ExplainRequest.footprint:type_name -> qamesh.rca.v1.Footprint
+	16, // 8: qamesh.rca.v1.ExplainRequest.earlier:type_name -> qamesh.core.v1.RootCause
+	9,  // 9: qamesh.rca.v1.ExplainRequest.history:type_name -> qamesh.rca.v1.Run
+	16, // 10: qamesh.rca.v1.ExplainRequest.login:type_name -> qamesh.core.v1.RootCause
+	7,  // 11: qamesh.rca.v1.ExplainRequest.sibling:type_name -> qamesh.rca.v1.Footprint
+	12, // 12: qamesh.rca.v1.ExplainRequest.grant:type_name -> qamesh.core.v1.ModelGrant
+	16, // 13: qamesh.rca.v1.ExplainResponse.root_cause:type_name -> qamesh.core.v1.RootCause
+	14, // 14: qamesh.rca.v1.ExplainResponse.use:type_name -> qamesh.core.v1.ModelUse
+	17, // 15: qamesh.rca.v1.Failure.outcome:type_name -> qamesh.core.v1.Outcome
+	18, // 16: qamesh.rca.v1.Failure.instruction:type_name -> qamesh.core.v1.Instruction
+	19, // 17: qamesh.rca.v1.Failure.heals:type_name -> qamesh.core.v1.Heal
+	6,  // 18: qamesh.rca.v1.Scene.controls:type_name -> qamesh.rca.v1.Control
+	8,  // 19: qamesh.rca.v1.Footprint.steps:type_name -> qamesh.rca.v1.Stride
+	10, // 20: qamesh.rca.v1.Footprint.variables:type_name -> qamesh.rca.v1.Footprint.VariablesEntry
+	11, // 21: qamesh.rca.v1.Footprint.requests:type_name -> qamesh.rca.v1.Footprint.RequestsEntry
+	7,  // 22: qamesh.rca.v1.Run.footprint:type_name -> qamesh.rca.v1.Footprint
+	2,  // 23: qamesh.rca.v1.RcaService.Explain:input_type -> qamesh.rca.v1.ExplainRequest
+	0,  // 24: qamesh.rca.v1.RcaService.Predict:input_type -> qamesh.rca.v1.PredictRequest
+	3,  // 25: qamesh.rca.v1.RcaService.Explain:output_type -> qamesh.rca.v1.ExplainResponse
+	1,  // 26: qamesh.rca.v1.RcaService.Predict:output_type -> qamesh.rca.v1.PredictResponse
+	25, // [25:27] is the sub-list for method output_type
+	23, // [23:25] is the sub-list for method input_type
+	23, // [23:23] is the sub-list for extension type_name
+	23, // [23:23] is the sub-list for extension extendee
+	0,  // [0:23] is the sub-list for field type_name
 }
 
 func init() { file_qamesh_rca_v1_rca_proto_init() }
@@ -985,7 +1168,7 @@ func file_qamesh_rca_v1_rca_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_qamesh_rca_v1_rca_proto_rawDesc), len(file_qamesh_rca_v1_rca_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   10,
+			NumMessages:   12,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

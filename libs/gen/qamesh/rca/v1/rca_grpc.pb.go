@@ -20,6 +20,7 @@ const _ = grpc.SupportPackageIsVersion9
 
 const (
 	RcaService_Explain_FullMethodName = "/qamesh.rca.v1.RcaService/Explain"
+	RcaService_Predict_FullMethodName = "/qamesh.rca.v1.RcaService/Predict"
 )
 
 // RcaServiceClient is the client API for RcaService service.
@@ -30,6 +31,8 @@ const (
 type RcaServiceClient interface {
 	// Decides from the request alone.
 	Explain(ctx context.Context, in *ExplainRequest, opts ...grpc.CallOption) (*ExplainResponse, error)
+	// Says how a flow that has not been run would likely end.
+	Predict(ctx context.Context, in *PredictRequest, opts ...grpc.CallOption) (*PredictResponse, error)
 }
 
 type rcaServiceClient struct {
@@ -50,6 +53,16 @@ func (c *rcaServiceClient) Explain(ctx context.Context, in *ExplainRequest, opts
 	return out, nil
 }
 
+func (c *rcaServiceClient) Predict(ctx context.Context, in *PredictRequest, opts ...grpc.CallOption) (*PredictResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(PredictResponse)
+	err := c.cc.Invoke(ctx, RcaService_Predict_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 // RcaServiceServer is the server API for RcaService service.
 // All implementations must embed UnimplementedRcaServiceServer
 // for forward compatibility.
@@ -58,6 +71,8 @@ func (c *rcaServiceClient) Explain(ctx context.Context, in *ExplainRequest, opts
 type RcaServiceServer interface {
 	// Decides from the request alone.
 	Explain(context.Context, *ExplainRequest) (*ExplainResponse, error)
+	// Says how a flow that has not been run would likely end.
+	Predict(context.Context, *PredictRequest) (*PredictResponse, error)
 	mustEmbedUnimplementedRcaServiceServer()
 }
 
@@ -70,6 +85,9 @@ type UnimplementedRcaServiceServer struct{}
 
 func (UnimplementedRcaServiceServer) Explain(context.Context, *ExplainRequest) (*ExplainResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Explain not implemented")
+}
+func (UnimplementedRcaServiceServer) Predict(context.Context, *PredictRequest) (*PredictResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method Predict not implemented")
 }
 func (UnimplementedRcaServiceServer) mustEmbedUnimplementedRcaServiceServer() {}
 func (UnimplementedRcaServiceServer) testEmbeddedByValue()                    {}
@@ -110,6 +128,24 @@ func _RcaService_Explain_Handler(srv interface{}, ctx context.Context, dec func(
 	return interceptor(ctx, in, info, handler)
 }
 
+func _RcaService_Predict_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(PredictRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(RcaServiceServer).Predict(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: RcaService_Predict_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(RcaServiceServer).Predict(ctx, req.(*PredictRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 // RcaService_ServiceDesc is the grpc.ServiceDesc for RcaService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -120,6 +156,10 @@ var RcaService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "Explain",
 			Handler:    _RcaService_Explain_Handler,
+		},
+		{
+			MethodName: "Predict",
+			Handler:    _RcaService_Predict_Handler,
 		},
 	},
 	Streams:  []grpc.StreamDesc{},

@@ -63,7 +63,8 @@ type look struct{ word, tone, icon string }
 
 var looks = map[corev1.Status]look{
 	corev1.Status_STATUS_PASS: {"Passed", "good", "pass"}, corev1.Status_STATUS_FAIL: {"Failed", "bad", "fail"}, corev1.Status_STATUS_ERROR: {"Error", "warn", "alert"},
-	corev1.Status_STATUS_SKIPPED: {"Skipped", "quiet", "skip"}, corev1.Status_STATUS_QUEUED: {"Queued", "quiet", "wait"}, corev1.Status_STATUS_RUNNING: {"Running", "busy", "run"},
+	corev1.Status_STATUS_SIMULATED: {"Simulated", "quiet", "skip"},
+	corev1.Status_STATUS_SKIPPED:   {"Skipped", "quiet", "skip"}, corev1.Status_STATUS_QUEUED: {"Queued", "quiet", "wait"}, corev1.Status_STATUS_RUNNING: {"Running", "busy", "run"},
 	corev1.Status_STATUS_AWAITING_APPROVAL: {"Needs approval", "warn", "clock"},
 }
 
