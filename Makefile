@@ -24,7 +24,7 @@ export GOLANGCI_LINT_CACHE ?= $(TOOLS)/lint-cache
 
 export CGO_ENABLED := 0
 
-.PHONY: build setup servers demo cluster test chaos test-model test-export measure-gitea race lint generate breaking bench bench-mesh bench-lists bench-portal bench-video bench-loadlog bench-healing fit-healing
+.PHONY: build setup servers demo cluster test chaos test-model test-export test-grid measure-gitea race lint generate breaking bench bench-mesh bench-lists bench-portal bench-video bench-loadlog bench-healing fit-healing
 
 build:
 	GOWORK=off go build -o bin/qamesh ./cmd/qamesh
@@ -68,6 +68,10 @@ measure-gitea:
 # Runs exports in all four frameworks. It needs Python, a JDK and Maven and takes minutes, so only a part of it is in CI.
 test-export: setup node_modules
 	sh scripts/test-export.sh $(TOOLS)/export
+
+# Runs flows on Selenium's own Grid, which needs a JDK and the whole of Chromium. make test has a stand-in.
+test-grid: setup
+	sh scripts/test-grid.sh $(TOOLS)/grid
 
 # The race detector needs a C compiler, which the tests themselves do not. RACE holds more flags.
 RACED ?= ./libs/service ./services/browserhost ./services/mesh

@@ -77,8 +77,10 @@ func runsSuitesAndPlans(t *testing.T, a *agent, app *notebook) {
 	const password, header = "Staging-Secret-42", "Header-Secret-43"
 	environment := a.call("create_environment", `{"name": "Staging", "base_url": %q, "parameters": [{"name": "PASSWORD", "value": %q}, {"name": "KEY", "type": "PASSWORD", "value": %q}]}`,
 		app.url, password, header).Get("environment_id").Str
-	a.call("update_environment", `{"environment_id": %q, "name": "Stage"}`, environment)
-	a.has("parameters.#.name", `["PASSWORD","KEY"]`, "get_environment", `{"environment_id": %q}`, environment)
+	a.call("update_environment", `{"environment_id": %q, "parameters": [{"name": "PASSWORD"}, {"name": "KEY"}, {"name": "DB", "value": "postgres://u:%s@db/x"}]}`, environment, header)
+	a.call("update_environment", `{"environment_id": %q, "parameters": [{"name": "PASSWORD"}, {"name": "KEY"}, {"name": "DB"}]}`, environment)
+	a.has("parameters.2.value", "postgres://u:⟦password⟧@db/x", "get_environment", `{"environment_id": %q}`, environment)
+	a.keep(app.url, "Type '"+password+"' in Password", "Verify '"+password+"' is not shown", "Type '"+header+"' in the API key field")
 	group := a.call("create_step_group", `{"name": "Write", "parameters": ["text"], "steps": ["Type ${text} in Note", "Click Save"]}`).Get("step_group_id").Str
 	rows := a.call("create_data_profile", `{"name": "Notes", "rows": [{"values": {"note": "tea"}}, {"values": {"note": "jam"}}]}`).Get("data_profile_id").Str
 	id := a.keep(app.url, "Verify 'Saved' is shown")

@@ -70,16 +70,16 @@ func strictMessage(value any, of protoreflect.MessageDescriptor, path string, de
 		return value, nil
 	}
 	object, is := value.(map[string]any)
+	var known []string
+	for i := range of.Fields().Len() {
+		known = append(known, of.Fields().Get(i).TextName())
+	}
 	if !is || depth > deepest {
-		return nil, fmt.Errorf("%s: it must be an object, nested at most %d deep", cmp.Or(path, "the body"), deepest)
+		return nil, fmt.Errorf("%s: it must be an object, nested at most %d deep; its fields are: %s", cmp.Or(path, "the body"), deepest, strings.Join(known, ", "))
 	}
 	for _, name := range slices.Sorted(maps.Keys(object)) {
 		field, at := cmp.Or(of.Fields().ByTextName(name), of.Fields().ByJSONName(name)), strings.TrimPrefix(fmt.Sprintf("%s.%.100s", path, name), ".")
 		if field == nil {
-			var known []string
-			for i := range of.Fields().Len() {
-				known = append(known, of.Fields().Get(i).TextName())
-			}
 			return nil, fmt.Errorf("%s: there is no such field; %s", at, document.Suggest(name, known))
 		} else if object[name] == nil {
 			continue

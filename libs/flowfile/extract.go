@@ -18,6 +18,8 @@ import (
 type Contents struct {
 	Cases  []*gatewayv1.TestCase
 	Groups []*gatewayv1.StepGroup
+	// Notices say what Extract has passed over.
+	Notices []string
 }
 
 func textOf(path string, content []byte) ([]byte, error) {
@@ -33,7 +35,7 @@ func Extract(path string, content []byte) (c Contents, err error) {
 	for _, g := range slices.SortedFunc(maps.Values(src.groups), func(a, b *group) int { return cmp.Or(a.line-b.line, cmp.Compare(a.name, b.name)) }) {
 		c.Groups = append(c.Groups, &gatewayv1.StepGroup{Name: g.name, File: path, Description: g.description, Parameters: g.parameters, Steps: src.storedSteps(g.steps)})
 	}
-	c.Cases = src.storedHook(src.setup, gatewayv1.Hook_HOOK_BEFORE)
+	c.Cases, c.Notices = src.storedHook(src.setup, gatewayv1.Hook_HOOK_BEFORE), src.notices
 	for _, d := range src.drafts {
 		each, err := src.storedCase(d)
 		if err != nil {

@@ -2,6 +2,7 @@ package mcptools
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -90,7 +91,7 @@ func createCase(c *call, req *mcpv1.NewTestCase) (*mcpv1.SavedTestCase, error) {
 	if err != nil {
 		return nil, err
 	}
-	test, _, err := readScenario(req.GetTaskDescription())
+	test, unused, err := readScenario(req.GetTaskDescription())
 	if err != nil {
 		return nil, err
 	}
@@ -108,9 +109,20 @@ func createCase(c *call, req *mcpv1.NewTestCase) (*mcpv1.SavedTestCase, error) {
 			test.Steps, test.Description = got.GetTestCases()[0].GetSteps(), req.GetTaskDescription()
 		}
 	}
-	title := scenario.Masked([]string{strings.TrimLeft(scenario.Line(req.GetTaskDescription()), "1.)-*# ")})[0]
-	test.Name, test.BaseUrl, test.Tags = cmp.Or(req.GetName(), clip(scenario.Literal(strings.ReplaceAll(title, hidden, "…")), 80)), origin, req.GetTags()
-	return c.save(test)
+	test.Name, test.BaseUrl, test.Tags = cmp.Or(req.GetName(), titleOf(req.GetTaskDescription())), origin, req.GetTags()
+	saved, err := c.save(test)
+	if unused != nil {
+		saved.Next += " Its description is not run; add a step for anything there that must be checked."
+	}
+	return saved, err
+}
+
+var titleEnd = regexp.MustCompile(`(?i)\n| 2\. |,? (and |with )?(the )?(password|credentials?|pwd|token)\b|['"]?⟦`)
+
+// titleOf is the first line of a text, up to any password.
+func titleOf(text string) string {
+	title := titleEnd.Split(scenario.Masked([]string{strings.TrimLeft(text, "1.)-*# \r\n")})[0], 2)[0]
+	return cmp.Or(clip(scenario.Literal(scenario.Line(title)), 80), "Test")
 }
 
 // edit changes the list that a place is in. beyond is 1 if the place may be after the last.

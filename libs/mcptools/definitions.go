@@ -7,10 +7,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/qamesh/qamesh/libs/api"
+	"github.com/qamesh/qamesh/libs/flow"
+	"github.com/qamesh/qamesh/libs/flowfile"
 	gatewayv1 "github.com/qamesh/qamesh/libs/gen/qamesh/gateway/v1"
 	mcpv1 "github.com/qamesh/qamesh/libs/gen/qamesh/mcp/v1"
 )
@@ -42,6 +45,14 @@ func update[D api.Definition](c *call, given D) (D, error) {
 	d, err := api.Get[D](c.ctx, c.api, given.GetId(), 0)
 	if err != nil {
 		return d, err
+	}
+	// A list of environments has no values, and is often sent back so.
+	if was, is := any(d).(*gatewayv1.Environment); is {
+		for _, each := range flow.Parts[*gatewayv1.Parameter](given) {
+			if at := slices.IndexFunc(was.GetParameters(), func(p *gatewayv1.Parameter) bool { return p.GetName() == each.GetName() }); at >= 0 && each.GetValue() == "" {
+				each.Value, each.Type = was.GetParameters()[at].GetValue(), cmp.Or(each.GetType(), was.GetParameters()[at].GetType())
+			}
+		}
 	}
 	for _, field := range c.given {
 		if from := given.ProtoReflect(); from.Has(field) {
@@ -94,6 +105,9 @@ func importFile(c *call, req *mcpv1.FileToImport) (*gatewayv1.PushFilesResponse,
 	}
 	if taken, err := c.hasFile(f.GetPath()); err != nil || taken && !req.GetOverwrite() {
 		return nil, cmp.Or(err, refuse(codes.AlreadyExists, "there is already a file %s", "give another path, or set overwrite", f.GetPath()))
+	}
+	if held, err := flowfile.Extract(f.GetPath(), f.GetContent()); err == nil && held.Notices != nil && f.GetKind() == gatewayv1.FileKind_FILE_KIND_FLOWS {
+		c.extra = append(c.extra, &mcp.TextContent{Text: clip(strings.Join(held.Notices, "\n"), 800)})
 	}
 	return c.api.PushFiles(c.ctx, &gatewayv1.PushFilesRequest{Files: []*gatewayv1.File{f}, Force: req.GetOverwrite()})
 }

@@ -18,6 +18,8 @@ func TestAScenarioAsAgentsWriteIt(t *testing.T) {
 		"1. Type '1. Mug 2. Cup' in Note 2. Click Save",
 		"# Notes\n\nSteps:\n- Type '1. Mug 2. Cup' in Note\n- Click Save",
 		"\n    - Type '1. Mug 2. Cup' in Note\n    - Click Save\n",
+		"Type '1. Mug 2. Cup' in Note, and then:\n1. Click Save",
+		"### 1. Type '1. Mug 2. Cup' in Note\n### Step 2: Click Save",
 		"Type '1. Mug 2. Cup' in Note\nClick Save",
 		"Type '1. Mug 2. Cup' in Note\n1. Click Save",
 	} {
@@ -34,7 +36,8 @@ func TestAScenarioAsAgentsWriteIt(t *testing.T) {
 
 func TestNoLineOfAScenarioIsDroppedUnsaid(t *testing.T) {
 	const line = "Afterwards everything must be splendid"
-	for _, content := range []string{line + "\n1. Reload", "1. Reload\n" + line, "1. Reload\n\n" + line, "1. Reload\n\n" + line + "\n\n2. Go back", "1. Reload\n\n## Expected\n" + line, "1. Reload\n\nExpected: " + line} {
+	for _, content := range []string{line + "\n1. Reload", "1. Reload\n" + line, "1. Reload\n\n" + line, "1. Reload\n\n" + line + "\n\n2. Go back", "1. Reload\n\n## Expected\n" + line, "1. Reload\n\nExpected: " + line,
+		line + ":\n1. Reload", "1. Reload\n\n## Verification\n" + line} {
 		if test, unused, err := readScenario(content); err == nil {
 			test.Description = ""
 			assert.Contains(t, test.String()+strings.Join(unused, ""), line, content)

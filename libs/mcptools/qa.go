@@ -28,7 +28,7 @@ func qaTools() []tool {
 
 func runQA(c *call, req *mcpv1.QaTestRequest) (*mcpv1.QaReport, error) {
 	if err := address.CheckBase(req.GetBaseUrl()); err != nil {
-		return nil, status.Errorf(codes.InvalidArgument, "baseUrl: %v", err)
+		return nil, status.Errorf(codes.InvalidArgument, "baseUrl: %v\n  Try: give one such as http://localhost:3000; for basic auth, use create_environment", err)
 	}
 	test, unused, err := readScenario(req.GetScenario().GetContent())
 	if err != nil {
@@ -37,7 +37,7 @@ func runQA(c *call, req *mcpv1.QaTestRequest) (*mcpv1.QaReport, error) {
 	test.Name, test.Viewport = cmp.Or(scenario.Line(req.GetScenario().GetName()), "Scenario"), req.GetViewport()
 	r := &reporter{call: c, isWhole: req.GetFullScreenshots()}
 	for _, line := range scenario.Masked(unused) {
-		r.warnings = append(r.warnings, "This was taken for a description, and not run: "+clip(line, 300))
+		r.warnings, r.unrun = append(r.warnings, "This was taken for a description, and not run: "+clip(line, 300)), true
 	}
 	if checked, err := c.check(test.GetSteps()); err != nil {
 		return nil, err

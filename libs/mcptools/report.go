@@ -29,9 +29,10 @@ import (
 // A reporter runs one flow, and writes the report of run_qa_test.
 type reporter struct {
 	*call
-	isWhole  bool
-	warnings []string
-	report   *mcpv1.QaReport
+	// unrun is set if a part of the scenario was not taken for a step.
+	isWhole, unrun bool
+	warnings       []string
+	report         *mcpv1.QaReport
 	// pictures holds the key of each screenshot among the artifacts, in their order.
 	pictures []string
 }
@@ -121,17 +122,17 @@ func (r *reporter) find(result *gatewayv1.Result, attempt *corev1.Attempt) {
 			add(lower(f.GetSeverity()), lower(f.GetCategory()), f.GetTitle(), f.GetDescription(), f.GetReproSteps(), f.GetScreenshot())
 		}
 	}
-	// A page can look well while its server or its script fails. An audit has reported those itself.
-	if requests, messages := r.troubles(result, attempt); flow.Parts[*corev1.Finding](attempt) == nil {
-		for _, x := range requests {
-			if x.GetStatus() >= 500 {
-				add("high", "functional", fmt.Sprintf("%s %s answered %d", x.GetMethod(), clip(x.GetUrl(), 200), x.GetStatus()), fmt.Sprintf("In step %d. get_network_request has it as number %d.", x.GetStep(), x.GetNumber()), upTo(x.GetStep()), "")
-			}
+	// A page can look well while its server or its script fails.
+	said := fmt.Sprint(r.report.GetFindings())
+	requests, messages := r.troubles(result, attempt)
+	for _, x := range requests {
+		if isCause := x.GetStep() == result.GetFailedStep() && strings.Contains(said, fmt.Sprint(x.GetStatus())); x.GetStatus() >= 500 && !isCause && !strings.Contains(said, x.GetUrl()) {
+			add("high", "functional", fmt.Sprintf("%s %s answered %d", x.GetMethod(), clip(x.GetUrl(), 200), x.GetStatus()), fmt.Sprintf("In step %d. get_network_request has it as number %d.", x.GetStep(), x.GetNumber()), upTo(x.GetStep()), "")
 		}
-		for _, m := range messages {
-			if m.GetLevel() == "exception" {
-				add("medium", "functional", "The page threw an uncaught exception", clip(m.GetText(), 500), upTo(m.GetStep()), "")
-			}
+	}
+	for _, m := range messages {
+		if line, _, _ := strings.Cut(m.GetText(), "\n"); m.GetLevel() == "exception" && !strings.Contains(said, line) {
+			add("medium", "functional", "The page threw an uncaught exception", clip(m.GetText(), 500), upTo(m.GetStep()), "")
 		}
 	}
 	slices.SortStableFunc(r.report.Findings, func(a, b *mcpv1.QaFinding) int {
@@ -182,6 +183,9 @@ func (r *reporter) conclude(e *gatewayv1.Execution, result *gatewayv1.Result) {
 		return
 	default:
 		r.report.Status, r.report.Summary = "passed", "Test completed with no issues found."
+		if r.unrun {
+			r.report.Summary = "The listed steps passed. Other text in the scenario was not run; see warnings."
+		}
 	}
 	if counts != nil {
 		r.report.Summary += " So far, " + found

@@ -33,7 +33,7 @@ func resultTools() []tool {
 			})
 			return got, err
 		}),
-		typed("get_network_logs", reads, "List the page's requests with their statuses and times, in pages. Filter by step, by address, or to failures.", func(c *call, req *mcpv1.LogRequest) (*gatewayv1.ListResultRequestsResponse, error) {
+		typed("get_network_logs", reads, "List the page's own requests, and not those that steps send, with their statuses and times, in pages. Filter by step, by address, or to failures.", func(c *call, req *mcpv1.LogRequest) (*gatewayv1.ListResultRequestsResponse, error) {
 			id, err := c.resultID(req.GetInline())
 			if err != nil {
 				return nil, err
@@ -98,7 +98,9 @@ func (c *call) result(which *mcpv1.Which) (*gatewayv1.Result, *corev1.Attempt, e
 // ended is result for one that must have.
 func (c *call) ended(which *mcpv1.Which) (*gatewayv1.Result, *corev1.Attempt, error) {
 	result, attempt, err := c.result(which)
-	if err == nil && attempt == nil {
+	if result.GetStatus() == awaiting {
+		err = refuse(codes.FailedPrecondition, "the test has not started", "ask the user to approve its run in the portal")
+	} else if err == nil && attempt == nil {
 		err = refuse(codes.FailedPrecondition, "the test has not ended: it is %s", "wait for it with get_execution_status", enumWord(result.GetStatus().Descriptor(), result.GetStatus().Number()))
 	}
 	return result, attempt, err

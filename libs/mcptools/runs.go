@@ -135,6 +135,10 @@ func nextFor(e *gatewayv1.Execution) string {
 		return "Call investigate_failure with this execution_id."
 	case e.GetStatus() == errored:
 		return "qamesh could not find out, so this is neither a pass nor a bug. A result's reason says what to change."
+	case e.GetStatus() == corev1.Status_STATUS_SIMULATED:
+		return "Nothing was tested: mock mode only predicts."
+	case e.GetCounts().GetQuarantined() > 0:
+		return "Some tests did not pass, and do not count only because they are quarantined. See the results."
 	}
 	return ""
 }

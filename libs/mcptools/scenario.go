@@ -20,7 +20,13 @@ import (
 // A scenario is steps as an agent writes them into one text.
 
 var (
-	listItem = regexp.MustCompile(`(?m)^([ \t]*)(\d+[.)]|[-*•])\s+\S`)
+	listItem        = regexp.MustCompile(`(?m)^([ \t]*)(\d+[.)]|[-*•])\s+\S`)
+	numberedHeading = regexp.MustCompile(`(?mi)^(?:#+ *(?:step +)?|step +)(\d+)[.):] +`)
+	gherkin         = regexp.MustCompile(`^\s*Feature:|^\s*Given\b.*`)
+	// Above a list, a label is passed over, a line that names a page or quotes a text is a step, and another may be a description.
+	label    = regexp.MustCompile(`(?i)^(test )?(steps|scenario|instructions)$`)
+	concrete = regexp.MustCompile(`(^|\s)(['"‘“]|/\w|https?://)`)
+	leadIn   = regexp.MustCompile(`(?i),? (and )?(then|(then )?(check|verify|do) the following)$`)
 	// critique asks for an audit. The grammar has no such step, since in a flow it could be passed without one.
 	critique    = regexp.MustCompile(`(?i)^(?:critique|review|evaluate|analy[sz]e|assess) the (?:UX|UI|design|usability|accessibility)(?:\s*(?:/|and|&)\s*(?:UX|UI|design|usability|accessibility))*(?: of (the (?:current )?page|this page|https?://\S+?|/\S*?))?(?:,? (?:focusing|with a focus) on (.+?))?\.?$`)
 	anyCritique = "layout, clarity and ease of use"
@@ -59,24 +65,31 @@ var openQuote, closeQuote = regexp.MustCompile(`(^|\s)'`), regexp.MustCompile(`\
 
 // readScenario returns a test case with no name, and what of the text is not part of it.
 func readScenario(content string) (c *gatewayv1.TestCase, unused []string, err error) {
+	content = numberedHeading.ReplaceAllString(content, "$1. ")
 	content, c = onLines(strings.TrimSpace(aligned(strings.ReplaceAll(content, "\r\n", "\n")))), &gatewayv1.TestCase{}
 	first := listItem.FindStringIndex(content)
 	if first == nil {
 		first = []int{len(content)}
 	}
-	// What stands above a list may be a title or a step. With no list, each line is a step.
+	// With no list, each line is a step.
 	for line := range strings.Lines(content[:first[0]]) {
-		if line = strings.TrimSpace(line); line == "" || strings.HasPrefix(line, "#") {
-			continue
-		} else if first[0] == len(content) || len(grammar.Read([]string{line})[0].Instructions) > 0 && !strings.HasSuffix(line, ":") {
-			c.Steps = append(c.Steps, &gatewayv1.Step{Text: line})
-		} else if !strings.HasSuffix(line, ":") {
-			unused = append(unused, line)
+		text := strings.TrimRight(strings.TrimLeft(strings.TrimSpace(line), "# "), ":")
+		switch isHeading := strings.HasPrefix(strings.TrimSpace(line), "#"); {
+		case gherkin.MatchString(line):
+			return nil, nil, refuse(codes.InvalidArgument, "this is Gherkin", "number the steps, or store it with import_flow_file as a .feature")
+		case text == "" || label.MatchString(text):
+		case concrete.MatchString(text), critique.MatchString(text), !isHeading && (first[0] == len(content) || len(grammar.Read([]string{text})[0].Instructions) > 0):
+			c.Steps = append(c.Steps, &gatewayv1.Step{Text: leadIn.ReplaceAllString(text, "")})
+		case !isHeading:
+			unused = append(unused, text)
 		}
 	}
 	if first[0] < len(content) {
 		list := strings.Repeat("\n", strings.Count(content[:first[0]], "\n")) + content[first[0]:]
 		held, err := flowfile.Extract("scenario.md", []byte(list))
+		if err == nil && held.Notices != nil {
+			err = fmt.Errorf("%s\n  Try: number each of its steps, or leave it out", held.Notices[0])
+		}
 		if err != nil {
 			return nil, nil, status.Error(codes.InvalidArgument, strings.NewReplacer("scenario.md: ", "", "scenario.md:", "line ").Replace(err.Error()))
 		}

@@ -3,6 +3,7 @@ package mcptools
 import (
 	"bytes"
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -50,6 +51,21 @@ func hideSecrets(m proto.Message) (found []string) {
 			mask(&part.Name, &part.Description, &part.SuccessCriteria)
 		case *mcpv1.CheckedStep:
 			mask(&part.Text)
+		case *corev1.StepResult:
+			mask(&part.Text)
+		case *gatewayv1.StepGroup:
+			mask(&part.Description)
+		case *corev1.Omission:
+			mask(&part.Text)
+		case *mcpv1.QaFinding:
+			for i := range part.GetReproSteps() {
+				mask(&part.ReproSteps[i])
+			}
+		case *gatewayv1.Environment:
+			for name, value := range part.GetHeaders() {
+				hide(strings.Replace(strings.ToLower(name), "bypass", "token", 1), &value)
+				part.Headers[name] = value
+			}
 		case *corev1.FlowVariable:
 			hide(part.GetName(), &part.Value)
 		case *gatewayv1.Parameter:
@@ -62,6 +78,33 @@ func hideSecrets(m proto.Message) (found []string) {
 		}
 	}
 	return found
+}
+
+var inAddress = regexp.MustCompile(`(://[^\s/:@]*:)[^\s/@$⟦][^\s/@]*@`)
+
+// everywhere also hides those wherever else an answer repeats them, unless they could be any word, and hides any in an address.
+func everywhere(tree object, found []string) object {
+	mask := scenario.Mask(slices.DeleteFunc(found, func(each string) bool { return !secret.Distinctive(each) }))
+	var visit func(any) any
+	visit = func(value any) any {
+		switch value := value.(type) {
+		case string:
+			return inAddress.ReplaceAllString(mask.Replace(value), "${1}"+hidden+"@")
+		case []any:
+			for i, each := range value {
+				value[i] = visit(each)
+			}
+		case object:
+			for key, each := range value {
+				if key != "base64Data" && !strings.HasSuffix(key, "_id") {
+					value[key] = visit(each)
+				}
+			}
+		}
+		return value
+	}
+	visit(tree)
+	return tree
 }
 
 // withoutSecrets returns the text of a flow file or a table.

@@ -173,7 +173,11 @@ func (s shape) halvePage(in proto.Message) bool {
 
 const usualPage = 50
 
-func (s shape) encode(m proto.Message) object { return s.message(m.ProtoReflect(), true) }
+// shown changes m.
+func (s shape) shown(m proto.Message) object {
+	found := hideSecrets(m)
+	return everywhere(s.message(m.ProtoReflect(), true), found)
+}
 
 func (s shape) message(whole protoreflect.Message, isTop bool) object {
 	tree := object{}

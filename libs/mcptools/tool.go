@@ -150,7 +150,7 @@ func (t tool) serve(ctx context.Context, connect Connect, options Options, req *
 	}
 	result := &mcp.CallToolResult{StructuredContent: tree, Content: append([]mcp.Content{&mcp.TextContent{Text: textOf(tree)}}, c.extra...)}
 	if c.whole != nil {
-		result.StructuredContent = t.output.encode(c.whole)
+		result.StructuredContent = t.output.shown(c.whole)
 	}
 	return result
 }
@@ -162,8 +162,7 @@ func (t tool) answer(c *call, in proto.Message) (object, error) {
 		if err != nil {
 			return nil, err
 		}
-		hideSecrets(out)
-		if tree := t.output.encode(out); fits(tree) || !t.input.halvePage(in) {
+		if tree := t.output.shown(out); fits(tree) || !t.input.halvePage(in) {
 			return fit(tree), nil
 		}
 	}

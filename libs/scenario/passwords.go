@@ -14,6 +14,9 @@ import (
 // namedPassword finds one in a sentence that is no step.
 var namedPassword = regexp.MustCompile(`(?i)\b(?:(?:pass(?:word|code|phrase)|pwd|token|api key)(?:(?: is| of)? +| *[:=] *)|(?:as|with|credentials:?) \S+? ?/ ?)['"‘“\x60]?([^\s'"’”\x60]*[^\s'"’”\x60.,;])`)
 
+// otherSecret finds one in an address, or one that is typed into a field that is named for it.
+var otherSecret = regexp.MustCompile(`(?i)://[^\s/:@]*:([^\s/@]+)@|['"‘“]([^\s'"’”]+)['"’”] in(?:to)? (?:the )?['"]?(?:api key|(?:access |api )?token|secret|pin)\b|credentials are \S+ ?/ ?(\S*[^\s.,;])`)
+
 // Passwords returns those that texts spell out, the longest first.
 func Passwords(texts []string) (found []string) {
 	for i, reading := range grammar.Read(texts) {
@@ -22,6 +25,9 @@ func Passwords(texts []string) (found []string) {
 			if text := strings.Trim(texts[i][at[0]:at[1]], "'\"‘’“”`"); len(reading.Instructions) > 0 || !strings.Contains(text, " ") && secret.Distinctive(text) {
 				found = append(found, text)
 			}
+		}
+		for _, other := range otherSecret.FindAllStringSubmatch(texts[i], -1) {
+			found = append(found, strings.Join(other[1:], ""))
 		}
 		for _, named := range namedPassword.FindAllStringSubmatch(texts[i], -1) {
 			if secret.Distinctive(named[1]) {

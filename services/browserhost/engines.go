@@ -36,6 +36,7 @@ func (l *launcher) launch(kind flavour) (playwright.Browser, error) {
 		// This channel is WebDriver BiDi, which an ordinary Firefox speaks.
 		engine, options.Channel, options.FirefoxUserPrefs = l.driver.Firefox, new("moz-firefox"), map[string]any{
 			"media.peerconnection.enabled": !kind.guarded, "network.dns.disablePrefetch": true, "network.predictor.enabled": false, "network.proxy.failover_direct": false,
+			"layout.css.prefers-color-scheme.content-override": map[bool]int{true: 0, false: 1}[kind.dark],
 		}
 		for name, value := range firefoxQuiet {
 			options.FirefoxUserPrefs[name] = value

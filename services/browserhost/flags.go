@@ -7,6 +7,8 @@ type flavour struct {
 	// browser is empty for the usual.
 	browser        string
 	guarded, touch bool
+	// dark is for Firefox, whose contexts cannot have a colour scheme of their own.
+	dark bool
 }
 
 // quietFlags keep Chromium from calling home.

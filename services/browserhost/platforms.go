@@ -80,6 +80,8 @@ func (s *session) shape() shape {
 		kind = flavour{browser: attached}
 	} else if kind.browser == flow.Browsers[0] {
 		kind.browser = ""
+	} else if kind.browser == "firefox" {
+		kind.touch, kind.dark = false, s.platform.GetColorScheme() == "dark"
 	}
 	return shape{playwright.Size{Width: int(s.viewport.GetWidth()), Height: int(s.viewport.GetHeight())}, s.device, kind, emulationOf(s.platform), s.loan.browser}
 }
