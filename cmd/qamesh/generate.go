@@ -12,7 +12,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/google/renameio/v2"
+	"github.com/google/renameio/v2/maybe"
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
@@ -197,7 +197,7 @@ func (f *generateFlags) deliver(cmd *cobra.Command, result *corev1.Analysis) (er
 	case f.output == "":
 		_, err = cmd.OutOrStdout().Write(content)
 	default:
-		if err = cmp.Or(os.MkdirAll(filepath.Dir(path), 0o755), renameio.WriteFile(path, content, 0o644)); err == nil {
+		if err = cmp.Or(os.MkdirAll(filepath.Dir(path), 0o755), maybe.WriteFile(path, content, 0o644)); err == nil {
 			fmt.Fprintf(summary, "Wrote %s to %s\n", scenario.Count(len(result.GetScenarios()), "flow"), path)
 		}
 	}

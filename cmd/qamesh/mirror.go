@@ -10,7 +10,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/google/renameio/v2"
+	"github.com/google/renameio/v2/maybe"
 	"github.com/spf13/cobra"
 
 	"github.com/qamesh/qamesh/internal/remote"
@@ -49,7 +49,7 @@ func (f *runFlags) withMirror(cmd *cobra.Command, work func(*mirror) error) erro
 	}
 	err = server.Explain(work(m))
 	text, _ := json.Marshal(m.seen) // Any text can be.
-	return errors.Join(err, renameio.WriteFile(m.seenFile, text, 0o644))
+	return errors.Join(err, maybe.WriteFile(m.seenFile, text, 0o644))
 }
 
 func (m *mirror) open(ctx context.Context, dataDir string) error {

@@ -12,7 +12,7 @@ import (
 	"os"
 	"strings"
 
-	"github.com/google/renameio/v2"
+	"github.com/google/renameio/v2/maybe"
 )
 
 const keySize = 32
@@ -46,7 +46,7 @@ func (k Keys) load(inUse bool) ([]key, error) {
 	case k.Given == "" && (len(stored) == 0 || k.Rotate):
 		// The old keys stay in the file until nothing needs them.
 		text = base64.StdEncoding.EncodeToString(randomKey()) + "\n" + string(stored)
-		if err := renameio.WriteFile(k.File, []byte(text), 0o600); err != nil {
+		if err := maybe.WriteFile(k.File, []byte(text), 0o600); err != nil {
 			return nil, err
 		}
 	}
@@ -80,7 +80,7 @@ func (k Keys) retire(keys []key) error {
 	} else if len(keys) == 1 {
 		return nil
 	}
-	return renameio.WriteFile(k.File, []byte(keys[0].text+"\n"), 0o600)
+	return maybe.WriteFile(k.File, []byte(keys[0].text+"\n"), 0o600)
 }
 
 func randomKey() []byte {
