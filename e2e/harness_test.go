@@ -133,7 +133,7 @@ func command(t testing.TB, dir string, args ...string) *run {
 
 func cleanEnvironment() []string {
 	return slices.DeleteFunc(os.Environ(), func(pair string) bool {
-		return strings.HasPrefix(pair, "QAMESH_") || strings.Contains(pair, "_API_KEY=") || strings.Contains(pair, "_BASE_URL=") || strings.Contains(pair, "DISPLAY=")
+		return strings.HasPrefix(pair, "QAMESH_") || strings.HasPrefix(pair, "GITHUB_") || strings.Contains(pair, "_API_KEY=") || strings.Contains(pair, "_BASE_URL=") || strings.Contains(pair, "DISPLAY=")
 	})
 }
 

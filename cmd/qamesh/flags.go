@@ -37,6 +37,7 @@ type runFlags struct {
 	pauseAt                             []string
 	surroundings
 	teamFlags
+	ciFlags
 
 	// auditing makes --json the report of an audit.
 	auditing bool
@@ -56,6 +57,7 @@ func (f *runFlags) declare(flags *pflag.FlagSet) {
 	f.declareAccess(flags)
 	f.declareTeam(flags)
 	flags.BoolVar(&f.lastFailed, "last-failed", false, "take only the flows that did not pass when they last ran")
+	f.declareCI(flags)
 }
 
 func (f *runFlags) declareBaseURL(flags *pflag.FlagSet) {
@@ -135,6 +137,8 @@ var (
 type checked struct {
 	set  func(string) error
 	show func() string
+	// choices is nil unless the values can be listed.
+	choices []string
 }
 
 func (c checked) Set(text string) error { return c.set(strings.TrimSpace(text)) }
@@ -162,6 +166,7 @@ func timeoutValue(into *time.Duration) checked {
 func oneOf[T comparable](into *T, choices map[string]T) checked {
 	names := slices.Sorted(maps.Keys(choices))
 	return checked{
+		choices: names,
 		show: func() string {
 			return names[slices.IndexFunc(names, func(name string) bool { return choices[name] == *into })]
 		},

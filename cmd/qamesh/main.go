@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"slices"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -46,7 +48,7 @@ func finish(err error) int {
 		code, err = e.code, e.cause
 	}
 	if err != nil {
-		fmt.Fprintln(os.Stderr, "qamesh:", err)
+		fmt.Fprintln(jobLog(os.Stderr), "qamesh:", err)
 	}
 	return code
 }
@@ -57,16 +59,29 @@ func newRoot() *cobra.Command {
 		Short:         "Run browser tests written in plain English",
 		Long:          "qamesh runs browser tests written in plain English, with no model key, and keeps the evidence.\n\nStart with: qamesh demo",
 		SilenceErrors: true, SilenceUsage: true,
-		CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true},
-		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error { return applySettings(cmd) },
+		Version: versionText(), PersistentPreRunE: prepare,
 	}
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w\n  Try: %s --help", err, cmd.CommandPath())
 	})
 	root.AddCommand(newRunCommand(), newCheckCommand(), newTryCommand(), newLoginCommand(), newAuditCommand(), newHealsCommand(), newDemoCommand(), newDoctorCommand(),
 		newServeCommand(), newStatusCommand(), newKeyCommand(), newPushCommand(), newPullCommand(),
-		newGenerateCommand(), newBugCommand(), newExportCommand(), newPerfCommand(), newMCPCommand())
+		newGenerateCommand(), newBugCommand(), newExportCommand(), newPerfCommand(), newMCPCommand(),
+		newMergeCommand(), newInitCommand(), newVersionCommand())
+	completeChoices(root)
 	return root
+}
+
+// prepare comes before every command. Those that take no settings work whatever qamesh.yaml holds.
+func prepare(cmd *cobra.Command, _ []string) error {
+	name := strings.Fields(cmd.CommandPath())[1]
+	if cmd.SetErr(jobLog(os.Stderr)); name != "mcp" && name != "completion" {
+		cmd.SetOut(jobLog(os.Stdout))
+	}
+	if startsWatch(cmd) || slices.Contains([]string{"help", "version", "init", "completion", cobra.ShellCompRequestCmd}, name) {
+		return nil
+	}
+	return applySettings(cmd)
 }
 
 func needsPaths(cmd *cobra.Command, args []string) error {

@@ -31,6 +31,9 @@ func newRunCommand() *cobra.Command {
 			"Each flag can also be set as QAMESH_BASE_URL and so on, or as base_url and so on in qamesh.yaml.",
 		Example: "  qamesh run flows/ --base-url http://localhost:3000 --html report.html",
 		RunE: func(cmd *cobra.Command, paths []string) error {
+			if startsWatch(cmd) {
+				return flags.watch(cmd, paths)
+			}
 			if flags.project = projectOf(cmd); !flags.lastFailed {
 				if err := needsPaths(cmd, paths); err != nil {
 					return err
@@ -42,11 +45,14 @@ func newRunCommand() *cobra.Command {
 			suite, err := flags.selectFlows(cmd, paths)
 			if err != nil {
 				return err
+			} else if flags.shard.count > 0 {
+				return flags.runShard(cmd, suite)
 			}
 			return flags.run(cmd, suite, report.WriteText)
 		},
 	}
 	flags.declare(cmd.Flags())
+	cmd.Flags().Bool("watch", false, "run again whenever a flow file or the settings are saved, until Ctrl-C")
 	return cmd
 }
 
@@ -58,6 +64,7 @@ func (f *runFlags) run(cmd *cobra.Command, suite batch.Selection, show func(io.W
 	if err := f.readyToDebug(cmd); err != nil {
 		return err
 	}
+	var ran []*corev1.Flow
 	results, fault := sdk.Run(ctx,
 		sdk.Workers(f.workers), sdk.DataDir(f.dataDir), sdk.Progress(stderr), sdk.Approve(f.ask(cmd)),
 		sdk.Server(f.server, f.project.variables.Get(remote.KeyVariable)), sdk.Labels(f.commit, f.branch, f.pullRequest),
@@ -65,7 +72,13 @@ func (f *runFlags) run(cmd *cobra.Command, suite batch.Selection, show func(io.W
 		func(j *runner.Job) (err error) {
 			j.Suite, j.Settings, j.State, j.LoginFile = suite, f.settings(), f.state, f.loginFile
 			j.BrowserPath, j.Headed, j.Baselines, j.Log = f.browserPath, f.headed, f.baselines, f.logger(stderr)
-			j.Ready = func(work batch.Batch) error { return cmp.Or(f.letPause(work), checkOutputs(outputs)) }
+			j.Ready = func(work batch.Batch) error {
+				if err := cmp.Or(f.letPause(work), checkOutputs(outputs)); err != nil {
+					return err
+				}
+				ran = work.Flows
+				return f.awaitDeploy(ctx, stderr)
+			}
 			if f.prompt != nil {
 				j.Paused = func(h runner.Halt) {
 					f.prompt.attend(ctx, halt{h.Coordinator, h.Execution, h.Pause, h.Flow, h.Locate, quit})
@@ -79,15 +92,24 @@ func (f *runFlags) run(cmd *cobra.Command, suite batch.Selection, show func(io.W
 	if results == nil {
 		return fault
 	}
+	f.shard.stamp(results, ran)
+	end := f.conclude(cmd, results, fault, show)
+	f.tellSlack(ctx, stderr, results, end.code == 0, time.Since(start))
+	return end
+}
+
+// conclude writes the reports, shows the results and gives the verdict.
+func (f *runFlags) conclude(cmd *cobra.Command, results []report.Flow, fault error, show func(io.Writer, []report.Flow) error) exit {
+	outputs := f.outputs()
 	fault = errors.Join(fault, writeOutputs(outputs, results))
 	_ = show(cmd.OutOrStdout(), results) // A closed pipe does not change the verdict.
-	announceOutputs(stderr, outputs)
+	announceOutputs(cmd.ErrOrStderr(), outputs)
+	f.tellGitHub(cmd, results)
 
 	code := sdk.ExitCode(results)
 	if code == 0 && fault != nil {
 		code = exitError
 	}
-	f.tellSlack(ctx, stderr, results, code == 0, time.Since(start))
 	return exit{code, fault}
 }
 

@@ -33,6 +33,7 @@ func (f *runFlags) selectFlows(cmd *cobra.Command, paths []string) (batch.Select
 		return batch.Selection{}, err
 	}
 	suite, err := flowfile.Load(paths, []string{f.json, f.junit, f.lock, f.dataDir, f.state}, glossary)
+	watchOf(cmd).note(cmd, f, suite)
 	for _, notice := range suite.Notices {
 		fmt.Fprintln(notices, "qamesh:", report.Harmless(notice))
 	}

@@ -64,7 +64,7 @@ func inherited() []string {
 	return append(slices.DeleteFunc(os.Environ(), func(pair string) bool {
 		name, _, _ := strings.Cut(pair, "=")
 		first, _, _ := strings.Cut(name, "_")
-		return slices.Contains([]string{"QAMESH", "AWS", "OTEL"}, first) || strings.HasSuffix(name, "_API_KEY") || strings.HasSuffix(name, "_BASE_URL")
+		return slices.Contains([]string{"QAMESH", "AWS", "OTEL", "GITHUB"}, first) || strings.HasSuffix(name, "_API_KEY") || strings.HasSuffix(name, "_BASE_URL")
 	}), "AWS_EC2_METADATA_DISABLED=true")
 }
 

@@ -48,6 +48,15 @@ type finder struct {
 	skip []string
 }
 
+// Find returns the files that Load would start from, passing over a path that has none.
+func Find(paths, skip []string) (all []string) {
+	for _, path := range paths {
+		files, _, _ := finder{skip}.filesAt(path)
+		all = append(all, files...)
+	}
+	return all
+}
+
 // filesAt returns the file at path, or else the flow files in the folder or
 // matching the pattern that it is. named is true in the first case.
 func (f finder) filesAt(path string) (files []string, named bool, err error) {

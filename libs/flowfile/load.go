@@ -32,6 +32,8 @@ type Suite struct {
 	Notices []string
 	// Files holds the flow files that were read, and Tables the CSV files.
 	Files, Tables []string
+	// Unread holds the flow files that were named, and are absent or at fault.
+	Unread []string
 }
 
 // errNoSteps is no fault in a folder, where a page may be only prose.
@@ -147,6 +149,8 @@ func (l *loader) source(path string) *source {
 		src := l.open(path)
 		if l.sources[absolute(path)] = src; src.err == nil {
 			l.Files = append(l.Files, path)
+		} else {
+			l.Unread = append(l.Unread, path)
 		}
 	}
 	return l.sources[absolute(path)]

@@ -7,7 +7,6 @@ import (
 	"context"
 	"crypto/rand"
 	"crypto/subtle"
-	"crypto/tls"
 	"encoding/base64"
 	"io"
 	"log"
@@ -161,14 +160,10 @@ func (r *Relay) transport(origin *url.URL, rule Rule) *http.Transport {
 	defer r.mu.Unlock()
 	key := origin.Scheme + hostPort(origin)
 	if r.transports[key] == nil {
-		config := &tls.Config{RootCAs: rule.Roots}
-		if rule.Certificate != nil {
-			config.GetClientCertificate = func(*tls.CertificateRequestInfo) (*tls.Certificate, error) { return rule.Certificate, nil }
-		}
 		r.transports[key] = &http.Transport{
 			Proxy:           func(req *http.Request) (*url.URL, error) { return r.proxyTo(req.Context(), origin, rule) },
 			DialContext:     r.dialer(origin, rule),
-			TLSClientConfig: config, ForceAttemptHTTP2: true, DisableCompression: true, MaxIdleConnsPerHost: 6, IdleConnTimeout: time.Minute,
+			TLSClientConfig: rule.tls(), ForceAttemptHTTP2: true, DisableCompression: true, MaxIdleConnsPerHost: 6, IdleConnTimeout: time.Minute,
 		}
 	}
 	return r.transports[key]

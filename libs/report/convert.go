@@ -24,6 +24,7 @@ func FromExecution(execution *corev1.Execution, locate func(key string) string) 
 		f.History = fromHistory(attempt.GetHistory())
 	}
 	f.Flaky = f.Status == Pass && outcome.Stumbled(execution.GetAttempts())
+	f.FailedAt = f.failedAt(execution.GetFlow())
 	return f
 }
 

@@ -34,6 +34,9 @@ type Flow struct {
 	History *History `json:"history,omitempty"`
 	// Earlier holds the attempts that did not pass and were tried again.
 	Earlier []Attempt `json:"earlier_attempts,omitempty"`
+	// FailedAt is where the step that ended the flow is written.
+	FailedAt *Place `json:"failed_at,omitempty"`
+	Shard    *Shard `json:"shard,omitempty"`
 }
 
 // Attempt is one run of a flow in a fresh browser context.
