@@ -22,12 +22,21 @@ GOLANGCI  := $(TOOLS)/github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(
 # Its cache holds findings by path, and another checkout's would not be known for generated code.
 export GOLANGCI_LINT_CACHE ?= $(TOOLS)/lint-cache
 
+ACTIONS    := 1.7.12
+ACTIONLINT := $(TOOLS)/github.com/rhysd/actionlint/cmd/actionlint@v$(ACTIONS)
+
 export CGO_ENABLED := 0
 
-.PHONY: build setup servers demo cluster test chaos test-model test-export measure-gitea race lint generate breaking bench bench-mesh bench-lists bench-portal bench-video bench-loadlog bench-healing fit-healing
+.PHONY: build dist setup servers demo cluster test chaos test-model test-export measure-gitea race lint generate breaking bench bench-mesh bench-lists bench-portal bench-video bench-loadlog bench-healing fit-healing
 
 build:
 	GOWORK=off go build -o bin/qamesh ./cmd/qamesh
+
+# Archives and their checksums, in dist/. Each platform takes minutes to compile the first time.
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
+VERSION   ?= $(shell git describe --tags --always --dirty)
+dist:
+	sh scripts/dist.sh dist "$(VERSION)" $(PLATFORMS)
 
 setup: build
 	@sh scripts/setup.sh bin/qamesh
@@ -117,7 +126,7 @@ breaking: $(IMPORTS) node_modules
 	@set -e; base=$$(mktemp -d); trap 'rm -rf "$$base"' EXIT; git archive -o "$$base/protos.tar" "$(BASE)" proto; tar -xf "$$base/protos.tar" -C "$$base"; \
 		mkdir "$$base/.tools"; cp -R $(IMPORTS) "$$base/.tools"; cp buf.yaml "$$base"; npx buf breaking --against "$$base"
 
-lint: $(PLUGINS) $(IMPORTS) $(GOLANGCI) node_modules
+lint: $(PLUGINS) $(IMPORTS) $(GOLANGCI) $(ACTIONLINT) node_modules
 	go vet work
 	$(GOLANGCI)/bin/golangci-lint run ./... ./e2e/...
 	GOWORK=off go mod tidy -diff
@@ -130,11 +139,12 @@ lint: $(PLUGINS) $(IMPORTS) $(GOLANGCI) node_modules
 	npx eslint .
 	npx tsc
 	sh scripts/lint-exports.sh $(TOOLS)/export
+	sh scripts/lint-action.sh $(ACTIONLINT)/bin
 
-# Compiling it takes minutes, so conda-forge's build comes first.
-$(GOLANGCI):
-	@echo "Installing golangci-lint $(LINTER) into .tools"
-	@micromamba create -y -q -p $@ --override-channels -c conda-forge golangci-lint=$(LINTER) >/dev/null 2>&1 || \
+# Compiling them takes minutes, so conda-forge's builds come first.
+$(GOLANGCI) $(ACTIONLINT):
+	@echo "Installing $(@F) into .tools"
+	@micromamba create -y -q -p $@ --override-channels -c conda-forge $(subst @v,=,$(@F)) >/dev/null 2>&1 || \
 		GOBIN=$@/bin go install $(@:$(TOOLS)/%=%) || { rm -rf $@; exit 1; }
 
 $(PLUGINS):
