@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -38,6 +39,7 @@ type pageCase struct {
 //
 //	go test ./e2e -run 'TestPages/actions:'
 //	go test ./e2e -run 'TestPages/trap-19'
+//	PAGES_FLAGS='--browser firefox --workers 2' go test ./e2e -run TestPages
 func TestPages(t *testing.T) {
 	routes := map[string]any{
 		// /status?code=500 answers with that status.
@@ -119,7 +121,7 @@ func TestPages(t *testing.T) {
 		for _, c := range cases {
 			flows = append(flows, c.flow)
 		}
-		r := prepare(t, "", flows, append(flags, "--evidence", "none", "--var", "SITE="+base)...)
+		r := prepare(t, "", flows, slices.Concat(flags, []string{"--evidence", "none", "--var", "SITE=" + base}, strings.Fields(os.Getenv("PAGES_FLAGS")))...)
 		for name, data := range uploads {
 			require.NoError(t, os.WriteFile(filepath.Join(r.dir, name), data, 0o600))
 		}

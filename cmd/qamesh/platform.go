@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"net/url"
 	"slices"
 	"strings"
@@ -31,7 +32,10 @@ func (f *platformFlags) declarePlatform(flags *pflag.FlagSet) {
 		"color_scheme": "have it prefer `light|dark`",
 		"geolocation":  "have it tell pages that it is at `LATITUDE,LONGITUDE`",
 	} {
-		flags.Var(checked{func(text string) error { return flow.Set(&f.platform, key, text) }, func() string { return flow.Setting(&f.platform, key) }}, strings.ReplaceAll(key, "_", "-"), usage)
+		choices := map[string][]string{"mode": slices.Sorted(maps.Keys(flow.Modes)), "browser": flow.Browsers, "color_scheme": {"light", "dark"}}[key]
+		flags.Var(checked{
+			set: func(text string) error { return flow.Set(&f.platform, key, text) }, show: func() string { return flow.Setting(&f.platform, key) }, choices: choices,
+		}, strings.ReplaceAll(key, "_", "-"), usage)
 	}
 }
 
