@@ -52,6 +52,14 @@ func roomiestIsChosen(w *world) {
 	assert.Empty(w, must(w.ClaimNext(w.ctx, ann, forAll(nil), 10))(w))
 	assert.ElementsMatch(w, []string{"large", "large", "large", "small"}, hosts(4))
 	assert.ElementsMatch(w, []string{"large", "large", "large", "small"}, hosts(10))
+
+	// One whose host is missing holds up no other.
+	w.add(&request{ExecutionId: "script", Flow: &corev1.Flow{Program: &corev1.Program{Command: "true"}}},
+		&request{ExecutionId: "fox", Options: &corev1.RunOptions{Platform: &corev1.Platform{Browser: "firefox"}}})
+	for _, want := range [][2]string{{"firefox", "fox"}, {"setup", "script"}} {
+		claims := must(w.ClaimNext(w.ctx, ann, func(need string) map[string]int { return map[string]map[string]int{want[0]: {want[0]: 9}}[need] }, 10))(w)
+		assert.Equal(w, []string{want[0] + want[1]}, each(claims, func(c *Claim) string { return c.Host + idOf(c) }))
+	}
 }
 
 func oneGoesAheadOfAThousand(w *world) {

@@ -66,7 +66,7 @@ func TestMemoriesFromBeforeBranchesHoldOnEach(t *testing.T) {
 
 func TestSQLiteFromBeforeClustersOpensWhole(t *testing.T) {
 	t.Parallel()
-	kept := []string{"attempts", "actions", "events", "locks", "workspaces", "pending", "(SELECT id, status, body FROM batches)", "(SELECT id, status, epoch, request FROM executions)"}
+	kept := []string{"attempts", "actions", "events", "locks", "workspaces", "(SELECT position, result_id, batch_id, workspace, stage, heard, request FROM pending)", "(SELECT id, status, body FROM batches)", "(SELECT id, status, epoch, request FROM executions)"}
 	var before []string
 	w := oldSQLite(t, 8, func(w *world) {
 		for id, status := range map[string]string{"waiting": "STATUS_QUEUED", "running": "STATUS_RUNNING", "ended": "STATUS_PASS"} {

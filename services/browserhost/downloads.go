@@ -15,6 +15,7 @@ import (
 	"golang.org/x/text/transform"
 	"google.golang.org/protobuf/proto"
 
+	"github.com/qamesh/qamesh/libs/flow"
 	browserhostv1 "github.com/qamesh/qamesh/libs/gen/qamesh/browserhost/v1"
 )
 
@@ -61,7 +62,9 @@ func (s *session) readDownload(started playwright.Download) (*browserhostv1.Down
 		return nil, err
 	}
 	file, err := os.Open(path)
-	if err != nil {
+	if err != nil && flow.IsRemote(s.platform) {
+		return &browserhostv1.Download{Elsewhere: true}, nil
+	} else if err != nil {
 		return nil, err
 	}
 	defer file.Close()

@@ -54,6 +54,8 @@ func sightDownload(check *corev1.BrowserCheck, facts *browserhostv1.Facts, negat
 		return sighting{verdict: outcome.Fail("The download of %s began, but did not finish.", name)}
 	case file.GetFailure() != "":
 		return sighting{verdict: outcome.Fail("The download of %s failed: %s.", name, file.GetFailure())}
+	case file.GetElsewhere():
+		return sighting{firm: firm, verdict: outcome.Advise(outcome.Error("%s was downloaded to the remote browser's machine, where it cannot be read.", name), "run this flow in the mode local")}
 	case file.GetSize() == 0 && (want.GetContains() != "" || signature != ""):
 		return sighting{verdict: outcome.Fail("%s was downloaded, but it is empty.", name)}
 	case signature != "" && signature != file.GetMediaType():

@@ -51,7 +51,8 @@ func (a api) call(ctx context.Context, method, path string, body, answer any) er
 	if err != nil {
 		return errors.New("its address is not one")
 	}
-	if req.Header.Set("Content-Type", "application/json"); a.authorization != "" {
+	// A Grid insists on the charset.
+	if req.Header.Set("Content-Type", "application/json; charset=utf-8"); a.authorization != "" {
 		req.Header.Set("Authorization", a.authorization)
 	}
 	got, err := http.DefaultClient.Do(req)

@@ -57,6 +57,14 @@ func (l *lowering) function(login *program.Function) *program.Function {
 	if base := l.flow.GetBaseUrl(); base != l.BaseURL || login != nil && l.sources[l.source.GetLogin()-1].GetFlow().GetBaseUrl() != base {
 		body = append(body, program.Do("useBase", l.text(base)))
 	}
+	for _, key := range flow.PlatformKeys[1:] {
+		if flow.Setting(l.flow.GetPlatform(), key) != "" {
+			body = append(body, l.gapAt(l.flow.GetLine(), key, errors.New("the setting is not exported: give it in the project's own configuration")))
+		}
+	}
+	if l.flow.GetProgram() != nil {
+		body = append(body, l.gapAt(l.flow.GetLine(), "setup or command", errors.New("only what a browser does is exported")))
+	}
 	l.width, l.height = usualWidth, usualHeight
 	if viewport := l.flow.GetViewport(); viewport != nil {
 		body = append(body, l.resize(viewport.GetWidth(), viewport.GetHeight()))

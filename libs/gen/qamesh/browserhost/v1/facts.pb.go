@@ -509,7 +509,9 @@ type Download struct {
 	// Unset unless it is a text file.
 	Text *string `protobuf:"bytes,7,opt,name=text,proto3,oneof" json:"text,omitempty"`
 	// The text is only the start of the file.
-	Cut           bool `protobuf:"varint,8,opt,name=cut,proto3" json:"cut,omitempty"`
+	Cut bool `protobuf:"varint,8,opt,name=cut,proto3" json:"cut,omitempty"`
+	// It is on the machine of a remote browser, so only its name is known.
+	Elsewhere     bool `protobuf:"varint,9,opt,name=elsewhere,proto3" json:"elsewhere,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -596,6 +598,13 @@ func (x *Download) GetText() string {
 func (x *Download) GetCut() bool {
 	if x != nil {
 		return x.Cut
+	}
+	return false
+}
+
+func (x *Download) GetElsewhere() bool {
+	if x != nil {
+		return x.Elsewhere
 	}
 	return false
 }
@@ -950,7 +959,7 @@ const file_qamesh_browserhost_v1_facts_proto_rawDesc = "" +
 	"\x03Tab\x12\x10\n" +
 	"\x03url\x18\x01 \x01(\tR\x03url\x12\x16\n" +
 	"\x06action\x18\x02 \x01(\rR\x06action\x12\x16\n" +
-	"\x06closed\x18\x03 \x01(\bR\x06closed\"\xcd\x01\n" +
+	"\x06closed\x18\x03 \x01(\bR\x06closed\"\xeb\x01\n" +
 	"\bDownload\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x16\n" +
 	"\x06action\x18\x02 \x01(\rR\x06action\x12\x14\n" +
@@ -960,7 +969,8 @@ const file_qamesh_browserhost_v1_facts_proto_rawDesc = "" +
 	"\n" +
 	"media_type\x18\x06 \x01(\tR\tmediaType\x12\x17\n" +
 	"\x04text\x18\a \x01(\tH\x00R\x04text\x88\x01\x01\x12\x10\n" +
-	"\x03cut\x18\b \x01(\bR\x03cutB\a\n" +
+	"\x03cut\x18\b \x01(\bR\x03cut\x12\x1c\n" +
+	"\telsewhere\x18\t \x01(\bR\telsewhereB\a\n" +
 	"\x05_text\"\xed\x01\n" +
 	"\bExchange\x12\x16\n" +
 	"\x06method\x18\x01 \x01(\tR\x06method\x12\x10\n" +
