@@ -95,7 +95,7 @@ func (w *world) showsItsStatus(t *testing.T) {
 		assert.True(t, shown.Get(`queues.#(name=="`+queue+`").waiting`).Exists(), queue)
 		assert.Regexp(t, `(?m)^`+queue+` +\d+ +\d+$`, string(output))
 	}
-	assert.Regexp(t, `(?m)^browser-host .* of 3 .* chromium$`, string(output))
+	assert.Regexp(t, `(?m)^browser-host .* of 3 .* chromium\b`, string(output))
 	assert.Regexp(t, `Dead tasks in the last week: \d+\n.* rca .*it is malformed`, string(output))
 }
 

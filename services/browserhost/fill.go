@@ -86,6 +86,12 @@ func (t typing) keyable() bool {
 // enter puts most text in at once, as pasting does, and presses only its last
 // key, which is enough for a handler that reads the field after each one.
 func (t typing) enter() error {
+	// In Firefox, a script cannot move the keyboard to another origin's frame.
+	if t.platform.GetBrowser() == "firefox" && t.field.frame.ParentFrame() != nil {
+		if err := t.field.locator().Click(playwright.LocatorClickOptions{Timeout: new(ms(t.timeout))}); err != nil {
+			return err
+		}
+	}
 	switch entry := t.field.entry; {
 	case entry == inCodeEditor || entry == inFrame:
 		return t.enterInEditor()
