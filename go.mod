@@ -30,6 +30,7 @@ require (
 	github.com/getkin/kin-openapi v0.154.0
 	github.com/go-openapi/jsonpointer v0.22.5
 	github.com/go-redis/redis_rate/v10 v10.0.1
+	github.com/godbus/dbus/v5 v5.2.2
 	github.com/gofrs/flock v0.13.2
 	github.com/google/renameio/v2 v2.0.2
 	github.com/google/uuid v1.6.0
@@ -37,6 +38,7 @@ require (
 	github.com/hashicorp/golang-lru/v2 v2.0.7
 	github.com/invopop/jsonschema v0.14.0
 	github.com/jackc/pgx/v5 v5.14.1
+	github.com/jezek/xgb v1.1.1
 	github.com/jinzhu/inflection v1.0.0
 	github.com/joho/godotenv v1.5.1
 	github.com/kljensen/snowball v0.10.0

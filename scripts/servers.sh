@@ -20,6 +20,10 @@ from_debian() {
 	packages=
 	have initdb || packages=postgresql
 	have redis-server || packages="${packages:+$packages }redis-server"
+	servers=$packages
+	for each in Xvfb:xvfb openbox:openbox dbus-daemon:dbus-daemon /usr/libexec/at-spi-bus-launcher:at-spi2-core mousepad:mousepad xmessage:x11-utils; do
+		have "${each%:*}" || packages="${packages:+$packages }${each#*:}"
+	done
 	[ -n "$packages" ] && command -v apt-get >/dev/null || return 0
 	sudo=
 	[ "$(id -u)" = 0 ] || sudo=sudo
@@ -29,7 +33,7 @@ from_debian() {
 	# The lists are often fresh already.
 	get 2>/dev/null || { $sudo apt-get update -qq && get; } || return 0
 	# Debian starts a server that it installs, now and at every boot. The tests start their own.
-	for each in $packages; do
+	for each in $servers; do
 		{ $sudo service "$each" stop && $sudo update-rc.d "$each" disable; } >/dev/null || echo "Could not turn off the service $each." >&2
 	done
 }
@@ -61,6 +65,9 @@ fi
 
 need initdb PostgreSQL "Install postgresql"
 need redis-server Redis "Install it"
+for each in Xvfb openbox dbus-daemon /usr/libexec/at-spi-bus-launcher mousepad xmessage; do
+	need "$each" "a desktop" "Install xvfb, openbox, dbus-daemon, at-spi2-core, mousepad and x11-utils"
+done
 need nats-server "a NATS cluster" "Run make servers to see why it does not build"
 conda="Put micromamba on PATH and run make servers"
 need weed S3 "$conda"

@@ -47,6 +47,7 @@ func (f *runFlags) doctor(cmd *cobra.Command, _ []string) error {
 		{"driver", false, examineDriver},
 		{"ffmpeg", true, examineFFmpeg},
 		{"ocr", true, func(context.Context) (string, error) { return toolchain.FindTesseract() }},
+		{"desktop", true, func(context.Context) (string, error) { return toolchain.FindDesktop() }},
 		{"axe", true, examineAxe},
 	} {
 		verdict := "ok"

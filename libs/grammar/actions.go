@@ -51,6 +51,7 @@ var pageActions = []rule{
 	on("go_forward|navigate_forward to_the_next_page|one_page|in_the_browser?", move(corev1.Move_MOVE_FORWARD)),
 
 	on("wait for|until @page to_load|loads|has_loaded|is_loaded|to_finish_loading|to_settle|load|to_reload|to_refresh", move(corev1.Move_MOVE_STAY)),
+	on("wait for|until the application|app to_start|to_launch|starts|has_started", move(corev1.Move_MOVE_STAY)),
 	on("wait a_moment|a_bit|briefly", move(corev1.Move_MOVE_STAY)),
 	on("wait|pause|sleep for? <duration>", pause),
 	on("take|capture|grab|save? a|the? full-page|full_page? screenshot", screenshot),

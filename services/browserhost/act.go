@@ -79,6 +79,9 @@ func (s *session) act(req *browserhostv1.ActRequest) (*browserhostv1.ActResponse
 }
 
 func (s *session) carryOut(req *browserhostv1.ActRequest) (*corev1.Outcome, error) {
+	if s.program.GetDesktop() {
+		return s.actOnDesktop(req)
+	}
 	answer := req.GetBrowser().GetAnswer()
 	if open := s.dialogs.shown(); open != nil && answer == nil {
 		if req.GetElement().GetDocument() != open.document {

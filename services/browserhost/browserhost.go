@@ -126,6 +126,9 @@ func (s *server) BeginStep(ctx context.Context, req *browserhostv1.BeginStepRequ
 
 func (s *server) Load(ctx context.Context, req *browserhostv1.LoadRequest) (*browserhostv1.LoadResponse, error) {
 	return with(s, req.GetSession(), func(ses *session) (*browserhostv1.LoadResponse, error) {
+		if ses.program.GetDesktop() {
+			return once(ctx, ses, req.GetActionId(), func() (*browserhostv1.LoadResponse, error) { return ses.loadDesktop(req.GetActionId()) })
+		}
 		return once(ctx, ses, req.GetActionId(), func() (*browserhostv1.LoadResponse, error) { return ses.load(req.GetActionId(), req.GetNavigate()) })
 	})
 }

@@ -124,6 +124,7 @@ func (s *session) close(ctx context.Context, passed bool) *browserhostv1.CloseRe
 	closed := &browserhostv1.CloseResponse{Evidence: &corev1.Evidence{}, Browser: s.browser}
 	if s.program != nil {
 		defer os.RemoveAll(s.programFolder())
+		s.closeDesktop(ctx, passed, closed)
 	}
 	if s.client.close(); s.context == nil {
 		if s.giveBack(); s.program != nil && s.keeps(passed) && s.platform.GetMode() != corev1.Mode_MODE_MOCK {

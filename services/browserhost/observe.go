@@ -39,6 +39,9 @@ var unrests = map[string]string{
 // observe returns the page once its version differs from after; nil if it
 // still does not when wait has passed.
 func (s *session) observe(ctx context.Context, after string, wait time.Duration, glance browserhostv1.Glance) (*corev1.Page, error) {
+	if s.program.GetDesktop() {
+		return s.observeDesktop(ctx, after, wait)
+	}
 	if glance != browserhostv1.Glance_GLANCE_TO_ACT {
 		if err := s.makeUpForHurry(); err != nil {
 			return nil, err

@@ -40,6 +40,9 @@ func (s *session) redacted(page *corev1.Page) *corev1.Page {
 
 // photograph leaves the picture out if a dialog is open, or if the secrets could not be covered.
 func (s *session) photograph(ctx context.Context) (*browserhostv1.PhotographResponse, error) {
+	if s.program.GetDesktop() {
+		return s.photographDesktop(ctx)
+	}
 	s.lastShot.Store(nil) // A verdict may rest on this one.
 	page, err := s.observe(ctx, "", 0, wholeLook)
 	if err != nil {

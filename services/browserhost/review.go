@@ -45,6 +45,7 @@ func (s *session) review(ctx context.Context, last bool) *browserhostv1.ReviewRe
 		}
 	}
 	s.traceStep(ctx)
+	s.reviewDesktop()
 	refused := s.refusedPage()
 	response := &browserhostv1.ReviewResponse{Troubles: s.takeTroubles(), Warnings: s.takeWarnings(), Standing: s.standing(), Broken: s.broken()}
 	s.dialogs.change(func() { response.Setback, s.dialogs.setback, s.dialogs.held = s.dialogs.setback, nil, false })

@@ -22,6 +22,9 @@ const (
 
 // screenshot is the one way to a picture of the page, and covers its secrets.
 func (s *session) screenshot(ctx context.Context, step uint32) (*browserhostv1.ScreenshotResponse, error) {
+	if s.program.GetDesktop() {
+		return s.screenshotDesktop(ctx, step)
+	}
 	page, taken := s.current(), &browserhostv1.ScreenshotResponse{}
 	if page == nil {
 		return taken, nil

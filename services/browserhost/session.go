@@ -104,6 +104,7 @@ type session struct {
 	loan       loan
 	// client stands in for the context in a session that only sends requests.
 	client *ownClient
+	app    application
 
 	// mu guards what Playwright's events change. They arrive on the goroutine that
 	// also delivers its replies, so mu is never held across a call to Playwright.
@@ -133,7 +134,7 @@ func newSession(cfg Config, spares *spares, req *browserhostv1.OpenRequest, emul
 		}
 	}
 	s := &session{
-		workspace: req.GetWorkspace(), device: emulated, requestsOnly: req.GetRequestsOnly(),
+		workspace: req.GetWorkspace(), device: emulated, requestsOnly: req.GetRequestsOnly() || req.GetProgram().GetDesktop(),
 		platform: req.GetPlatform(), program: req.GetProgram(), values: req.GetValues(), file: req.GetFile(), baseURL: req.GetBaseUrl(), name: rand.Text(),
 		cfg: cfg, spares: spares, waiting: int(req.GetWaiting()), title: req.GetTitle(), vault: v, attachments: req.GetAttachments(), keepsCredentials: req.GetKeepCredentials(),
 		folder:   blob.AttemptFolder(req.GetWorkspace(), req.GetExecutionId(), req.GetAttempt()),
@@ -151,6 +152,9 @@ func newSession(cfg Config, spares *spares, req *browserhostv1.OpenRequest, emul
 }
 
 func (s *session) open() error {
+	if s.program.GetDesktop() {
+		return errNoBrowser
+	}
 	s.setUp.Lock()
 	defer s.setUp.Unlock()
 	if s.context != nil || s.alive.Err() != nil {

@@ -84,8 +84,8 @@ type attempt struct {
 	actions  uint32
 	browser  browserState
 	warnings []string
-	// opened is set once the flow has gone to a page.
-	opened bool
+	// opened is set once the flow has gone to a page, and launched once it has started its desktop application.
+	opened, launched bool
 	// answer is that to the last request; nil if there is none.
 	answer *corev1.HttpAnswer
 	// mail is the message that a step last took, and mailAction the action that did.

@@ -17,6 +17,9 @@ import (
 
 // follow carries out one instruction. An error is a fault of qamesh's own.
 func (r *stepRun) follow(ctx context.Context, instruction *corev1.Instruction) (*corev1.Outcome, error) {
+	if verdict, err := r.onDesktop(ctx, instruction); verdict != nil || err != nil {
+		return verdict, err
+	}
 	if verdict, err := r.browse(ctx, instruction); verdict != nil || err != nil {
 		return verdict, err
 	}
