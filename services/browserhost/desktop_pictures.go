@@ -69,7 +69,7 @@ func (s *session) keepDesktopVideo(ctx context.Context, kept *corev1.Evidence) {
 	}
 }
 
-// coveredDesktop returns a PNG with each element that holds a secret painted over. The readings before and after it must agree.
+// coveredDesktop returns a PNG with each element that holds a secret, or could, painted over. The readings before and after it must agree.
 func (s *session) coveredDesktop(ctx context.Context, d *desktop.Desktop) ([]byte, error) {
 	if s.vault.pictured().Empty() {
 		picture, err := d.Picture()
@@ -86,7 +86,7 @@ func (s *session) coveredDesktop(ctx context.Context, d *desktop.Desktop) ([]byt
 		case err != nil:
 			return nil, err
 		case before.GetUnsettled() != "" || before.GetVersion() != after.GetVersion():
-		case before.GetIncomplete() != "" || slices.ContainsFunc(before.GetNodes(), isCanvas):
+		case before.GetIncomplete() != "":
 			return nil, fmt.Errorf("%w, since not all that the application shows can be read", errUncovered)
 		default:
 			return sight.Encode(paint(picture, s.secretBoxes(before), image.Point{}, 1, 1))
@@ -109,7 +109,7 @@ func (s *session) secretBoxes(page *corev1.Page) (boxes []box) {
 		if node.GetDepth() > 2 { // A window's name shows in its title bar, which is a node of its own.
 			texts = append(texts, node.GetName())
 		}
-		if b := holder.GetBox(); slices.ContainsFunc(texts, func(text string) bool { return len(secrets.Find(text)) > 0 }) {
+		if b := holder.GetBox(); isCanvas(node) || slices.ContainsFunc(texts, func(text string) bool { return len(secrets.Find(text)) > 0 }) {
 			boxes = append(boxes, box{X: float64(b.GetX()), Y: float64(b.GetY()), Width: float64(b.GetWidth()), Height: float64(b.GetHeight())})
 		}
 	}

@@ -96,9 +96,9 @@ func (e *element) inView(screen image.Rectangle) image.Rectangle {
 	return area
 }
 
-// scrollToward turns the wheel over the table that a cell is in.
+// scrollToward turns the wheel over the table that a cell is in, until the cell shows.
 func (a *act) scrollToward(ctx context.Context, v *view, e *element) error {
-	const notches = 3
+	const notches = 40
 	table := e.within("table")
 	if table == nil {
 		return nil
@@ -110,5 +110,13 @@ func (a *act) scrollToward(ctx context.Context, v *view, e *element) error {
 		wheel = wheelDown
 	}
 	area := table.inView(a.screen.bounds)
-	return cmp.Or(a.screen.move(ctx, area.Min.Add(area.Max).Div(2)), a.screen.click(wheel, notches))
+	err := a.screen.move(ctx, area.Min.Add(area.Max).Div(2))
+	asking, cancel := context.WithTimeout(ctx, readPatience)
+	defer cancel()
+	for i := 0; i < notches && err == nil; i++ {
+		if err = cmp.Or(a.screen.click(wheel, 1), pause(ctx, poll)); !newReading(a.bus).boxOf(asking, e.address).Empty() {
+			break
+		}
+	}
+	return err
 }

@@ -94,6 +94,10 @@ type reading struct {
 	err   atomic.Pointer[error]
 }
 
+func newReading(bus *dbus.Conn) *reading {
+	return &reading{bus: bus, calls: make(chan struct{}, mostCalls)}
+}
+
 func (r *reading) fail(err error) {
 	if err != nil {
 		r.err.CompareAndSwap(nil, &err)
@@ -118,7 +122,7 @@ func property[T any](ctx context.Context, r *reading, at address, of, name strin
 
 // readTree returns the windows of all applications, with what they show. With an error it returns what it could read.
 func readTree(ctx context.Context, bus *dbus.Conn) (tops []*widget, err error) {
-	r := &reading{bus: bus, calls: make(chan struct{}, mostCalls)}
+	r := newReading(bus)
 	for _, application := range call[[]address](ctx, r, registry, "Accessible.GetChildren") {
 		root := &widget{address: application}
 		r.readChildren(ctx, root)
@@ -154,6 +158,16 @@ func (r *reading) readChildren(ctx context.Context, w *widget) {
 	})
 }
 
+// boxOf is empty for what is off the screen.
+func (r *reading) boxOf(ctx context.Context, at address) image.Rectangle {
+	const ofScreen, farthest = uint32(0), -1 << 20
+	box := call[struct{ X, Y, Width, Height int32 }](ctx, r, at, "Component.GetExtents", ofScreen)
+	if min(box.X, box.Y) < farthest || min(box.Width, box.Height) <= 0 {
+		return image.Rectangle{}
+	}
+	return image.Rect(0, 0, int(box.Width), int(box.Height)).Add(image.Pt(int(box.X), int(box.Y)))
+}
+
 // read gives only the state of what is not showing, unless that is a table's cell.
 func (r *reading) read(ctx context.Context, at address, inTable bool) *widget {
 	w := &widget{address: at}
@@ -167,10 +181,7 @@ func (r *reading) read(ctx context.Context, at address, inTable bool) *widget {
 	interfaces := call[[]string](ctx, r, at, "Accessible.GetInterfaces")
 	has := func(name string) bool { return slices.Contains(interfaces, atspi+name) }
 	if has("Component") && w.is(showing) {
-		const ofScreen, farthest = uint32(0), -1 << 20
-		if box := call[struct{ X, Y, Width, Height int32 }](ctx, r, at, "Component.GetExtents", ofScreen); min(box.X, box.Y) > farthest && min(box.Width, box.Height) > 0 {
-			w.box = image.Rect(0, 0, int(box.Width), int(box.Height)).Add(image.Pt(int(box.X), int(box.Y)))
-		}
+		w.box = r.boxOf(ctx, at)
 	}
 	switch {
 	case has("Text"):

@@ -93,8 +93,8 @@ func (d *Desktop) start(ctx context.Context, size image.Point, env []string) err
 	d.env = []string{
 		"QAMESH_DESKTOP=" + d.dir, "XAUTHORITY=" + d.path("run/xauthority"), "DBUS_SESSION_BUS_ADDRESS=" + session, "XDG_RUNTIME_DIR=" + d.path("run"),
 		"XDG_CONFIG_HOME=" + d.path("config"), "XDG_CACHE_HOME=" + d.path("cache"), "XDG_DATA_HOME=" + d.path("data"), "XDG_STATE_HOME=" + d.path("state"),
-		"XDG_SESSION_TYPE=x11", "WAYLAND_DISPLAY=", "SESSION_MANAGER=", "GDK_BACKEND=x11", "GDK_SCALE=1", "QT_QPA_PLATFORM=xcb", "GTK_USE_PORTAL=0", "GIO_USE_VFS=local",
-		"GTK_IM_MODULE=gtk-im-context-simple", "NO_AT_BRIDGE=0", "AT_SPI_BUS_ADDRESS=", "GTK_A11Y=atspi", "QT_LINUX_ACCESSIBILITY_ALWAYS_ON=1", "ACCESSIBILITY_ENABLED=1",
+		"XDG_SESSION_TYPE=x11", "GDK_BACKEND=x11", "GDK_SCALE=1", "QT_QPA_PLATFORM=xcb", "GTK_USE_PORTAL=0", "GIO_USE_VFS=local",
+		"GTK_IM_MODULE=gtk-im-context-simple", "NO_AT_BRIDGE=0", "GTK_A11Y=atspi", "QT_LINUX_ACCESSIBILITY_ALWAYS_ON=1", "ACCESSIBILITY_ENABLED=1",
 	}
 	display, err := d.serve(ctx, env, "Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-noreset", "-auth", d.path("run/xauthority"), "-screen", "0", fmt.Sprintf("%dx%dx24", size.X, size.Y))
 	if err != nil {
@@ -116,6 +116,14 @@ func (d *Desktop) start(ctx context.Context, size image.Point, env []string) err
 	return nil
 }
 
+// environment leaves out what points at the user's own desktop. Even an empty WAYLAND_DISPLAY hides the accessibility bus from Qt.
+func (d *Desktop) environment(base []string) []string {
+	return slices.DeleteFunc(slices.Concat(base, d.env), func(pair string) bool {
+		name, _, _ := strings.Cut(pair, "=")
+		return name == "WAYLAND_DISPLAY" || name == "SESSION_MANAGER" || name == "AT_SPI_BUS_ADDRESS"
+	})
+}
+
 func (d *Desktop) path(name string) string { return filepath.Join(d.dir, name) }
 
 // serve starts a program and returns its first line, which it prints once it is ready.
@@ -129,7 +137,7 @@ func (d *Desktop) serve(ctx context.Context, env []string, name string, args ...
 		return "", errors.Join(err, said.Close(), w.Close())
 	}
 	cmd := exec.CommandContext(context.WithoutCancel(ctx), name, args...)
-	cmd.Env, cmd.Stdout, cmd.Stderr = slices.Concat(env, d.env), w, log
+	cmd.Env, cmd.Stdout, cmd.Stderr = d.environment(env), w, log
 	detach(cmd)
 	if err = errors.Join(cmd.Start(), w.Close(), log.Close()); err != nil {
 		return "", errors.Join(err, said.Close())

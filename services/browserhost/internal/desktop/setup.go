@@ -35,7 +35,7 @@ func (d *Desktop) Launch(ctx context.Context, cmd *exec.Cmd, output io.Writer, l
 		return fmt.Errorf("could not start: %w", err)
 	}
 	mark := "QAMESH_SETUP=" + d.dir
-	cmd.Env, cmd.Stdout, cmd.Stderr = append(append(cmd.Env, d.env...), mark), w, w
+	cmd.Env, cmd.Stdout, cmd.Stderr = append(d.environment(cmd.Env), mark), w, w
 	if err = errors.Join(cmd.Start(), w.Close()); err != nil {
 		return fmt.Errorf("could not start: %w", errors.Join(err, r.Close()))
 	}
