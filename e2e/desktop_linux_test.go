@@ -61,7 +61,7 @@ func TestDesktopApplication(t *testing.T) {
   command: kill -SEGV $(cat pid)
   steps: [Wait until 'Document' is shown, Run the flow's command, Verify 'Document' is not shown within 1 second]
 - name: "ERROR 3: only its picture can be read"
-  setup: xmessage -fn 10x20 -buttons Continue:3 '  Backup finished'; xmessage -fn 10x20 "  The answer was $?"
+  setup: xmessage -buttons Continue:3 '  Backup finished'; xmessage "  The answer was $?"
   steps: [Click 'Continue', Verify 'answer was 3' is shown, Verify 'Failed' is not shown within 1 second]
 - name: "ERROR 1: no such package"
   setup: echo no such package; exit 4
