@@ -89,7 +89,7 @@ func (v *view) above(upper, lower *element) bool {
 func (e *element) inView(screen image.Rectangle) image.Rectangle {
 	area := e.box.Intersect(screen)
 	for ; e != nil && !e.GetFloating(); e = e.parent {
-		if e.widget.role == "scroll pane" {
+		if e.role == "scroll pane" {
 			area = area.Intersect(e.box)
 		}
 	}

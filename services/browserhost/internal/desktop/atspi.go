@@ -70,7 +70,7 @@ type widget struct {
 	scrolls, cut bool
 }
 
-func (s state) is(any state) bool { return s&any != 0 }
+func (s state) is(one state) bool { return s&one != 0 }
 
 func openAccessibility(ctx context.Context, session string) (*dbus.Conn, error) {
 	conn, err := dbus.Connect(session)

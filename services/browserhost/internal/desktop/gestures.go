@@ -173,7 +173,7 @@ func (a *act) focus(ctx context.Context, e *element, at image.Point) (err error)
 }
 
 func (a *act) fill(ctx context.Context, e *element, at image.Point) error {
-	want, keys, password := a.Text, "Control+a", e.widget.role == "password text"
+	want, keys, password := a.Text, "Control+a", e.role == "password text"
 	switch {
 	case !e.GetEditable():
 		return Refusal{outcome.Because(outcome.Fail("The element was found, but it takes no typing."), corev1.Reason_REASON_DISABLED, "")}

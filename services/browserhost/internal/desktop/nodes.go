@@ -234,7 +234,7 @@ func (e *element) within(roles ...string) *element {
 }
 
 func (e *element) inScroller() bool {
-	if role := e.GetRole(); e.widget.role == "scroll pane" || role == "tab" || role == "combobox" || strings.HasPrefix(role, "menu") {
+	if role := e.GetRole(); e.role == "scroll pane" || role == "tab" || role == "combobox" || strings.HasPrefix(role, "menu") {
 		return false // What these leave out is closed.
 	}
 	for e = e.parent; e != nil; e = e.parent {

@@ -98,7 +98,7 @@ func (v *view) nameByNeighbours() {
 				}
 			}
 			// Another control in between has the label for itself.
-			if isLabel := e.widget.role == "label" && e.name != ""; e.window == field.window && gap >= 0 && gap < nearest && (isLabel || e.Disabled != nil) {
+			if isLabel := e.role == "label" && e.name != ""; e.window == field.window && gap >= 0 && gap < nearest && (isLabel || e.Disabled != nil) {
 				if nearest, field.Name = gap, cmp.Or(field.placeholder, field.description); isLabel {
 					field.Name = e.name
 				}
