@@ -21,7 +21,7 @@ from_debian() {
 	have initdb || packages=postgresql
 	have redis-server || packages="${packages:+$packages }redis-server"
 	servers=$packages
-	for each in Xvfb:xvfb openbox:openbox dbus-daemon:dbus-daemon /usr/libexec/at-spi-bus-launcher:at-spi2-core mousepad:mousepad xmessage:x11-utils; do
+	for each in firefox-esr:firefox-esr Xvfb:xvfb openbox:openbox dbus-daemon:dbus-daemon /usr/libexec/at-spi-bus-launcher:at-spi2-core mousepad:mousepad xmessage:x11-utils; do
 		have "${each%:*}" || packages="${packages:+$packages }${each#*:}"
 	done
 	[ -n "$packages" ] && command -v apt-get >/dev/null || return 0
@@ -65,6 +65,7 @@ fi
 
 need initdb PostgreSQL "Install postgresql"
 need redis-server Redis "Install it"
+need firefox-esr Firefox "Install it"
 for each in Xvfb openbox dbus-daemon /usr/libexec/at-spi-bus-launcher mousepad xmessage; do
 	need "$each" "a desktop" "Install xvfb, openbox, dbus-daemon, at-spi2-core, mousepad and x11-utils"
 done
