@@ -51,7 +51,7 @@ func TestACommandsExitOrJUnitFileIsItsResult(t *testing.T) {
 		assert.Contains(t, results[i].Reason, trial[1])
 	}
 	assert.Equal(t, "cart adds", results[5].Steps[0].Steps[0].Text)
-	assert.Contains(t, string(read(t, results[1].Evidence["console"])), "It is [TOKEN]")
+	assert.Contains(t, string(read(t, results[1].Evidence["console"])), "It is ⟦TOKEN⟧")
 	assertNowhere(t, outputsOf(t, r), "a-secret-token")
 	for _, name := range []string{"slow.pid", "left.pid"} {
 		text, _ := os.ReadFile(filepath.Join(r.dir, "tests", name))

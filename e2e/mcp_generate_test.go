@@ -31,7 +31,7 @@ func generatesTests(t *testing.T, a *agent, app *notebook) {
 	a.has("status", "PASS", "execute_test_case", `{"test_case_id": %q, "options": {"timeout": "60s"}}`, id)
 	recording := filepath.Join(t.TempDir(), "notes.mp4")
 	require.NoError(t, os.WriteFile(recording, fetch(t, a.call("get_trace_url", `{"test_case_id": %q}`, id).Get("video_url").Str), 0o600))
-	assert.Contains(t, a.call("generate_tests_from_video", `{"files": [{"path": %q}], "dry_run": true}`, recording).Get("test_cases.0.steps").Raw, "Buy oat milk")
+	assert.Contains(t, a.call("generate_tests_from_video", `{"files": [{"path": %q}], "dry_run": true}`, recording).Get("test_cases.0.steps").Raw, "'Saved' is shown")
 
 	out := filepath.Join(t.TempDir(), "project")
 	spec := a.call("export_tests", `{"framework": "PLAYWRIGHT_TS", "test_case_id": %q, "directory": %q}`, id, out).Get(`paths.#(%"*.spec.ts")`).Str

@@ -27,7 +27,7 @@ func serveNotebook(t *testing.T) *notebook {
 	n := &notebook{held: newGate()}
 	n.url = site(t, map[string]any{
 		"/{$}": func(w http.ResponseWriter, _ *http.Request) {
-			page(w, fmt.Sprintf(`<html lang=en><title>Notes</title><main><h1>Notes</h1><form onsubmit="event.preventDefault(); fetch('/api/save', {method: 'POST', body: 'note=' + note.value}).then(async r => {
+			page(w, fmt.Sprintf(`<html lang=en><title>Notes</title><style>* { font-size: 24px }</style><main><h1>Notes</h1><form onsubmit="event.preventDefault(); fetch('/api/save', {method: 'POST', body: 'note=' + note.value}).then(async r => {
 				out.textContent = r.ok ? 'Saved' : 'Trouble'; console[r.ok ? 'log' : 'error'](await r.text()) })">
 				<label>Note <input name=note></label> <button id=go name=save>%s</button></form><p id=out></p></main>`, map[bool]string{false: "Save", true: "Store"}[n.redesigned.Load()]))
 		},

@@ -63,7 +63,7 @@ func invoke(ctx context.Context, conn *grpc.ClientConn, m protoreflect.MethodDes
 func routeOf(m protoreflect.MethodDescriptor) string {
 	rule := proto.GetExtension(m.Options(), annotations.E_Http).(*annotations.HttpRule).ProtoReflect()
 	verb := rule.WhichOneof(rule.Descriptor().Oneofs().Get(0))
-	return strings.ToUpper(string(verb.Name())) + " " + strings.NewReplacer("{", "", "}", "").Replace(rule.Get(verb).String())
+	return strings.ToUpper(string(verb.Name())) + " " + strings.NewReplacer("{number}", "1", "{", "", "}", "").Replace(rule.Get(verb).String())
 }
 
 func TestEveryRPCRefusesWhoMayNotCallIt(t *testing.T) {

@@ -58,7 +58,7 @@ func TestPlansQuarantineRerunsAndRetention(t *testing.T) {
 	once.refused(409, "request_id: it was used for a different request", "POST /api/executions", `{"suite_id": %q}`, suite)
 	e := api.ended(first, "FAIL")
 	assert.Equal(t, []string{"Choose pro (row 1)", "Choose team (row 2)", "Flaky", "Broken", "Twin", "broken.yaml: after"}, texts(e.Get("results.#.name")))
-	assert.JSONEq(t, `{"total": 6, "passed": 4, "failed": 1, "errors": 0, "skipped": 0, "quarantined": 1}`, e.Get("counts").Raw)
+	assert.JSONEq(t, `{"total": 6, "passed": 4, "failed": 1, "errors": 0, "skipped": 0, "quarantined": 1, "simulated": 0}`, e.Get("counts").Raw)
 	assert.Equal(t, []string{"/ok/pro", "/ok/team", "/ok/tidy"}, seen.take())
 	assert.EqualValues(t, 1, mostInside.Load())
 

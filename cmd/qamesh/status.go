@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"slices"
 	"strings"
 	"text/tabwriter"
 	"time"
@@ -90,7 +91,7 @@ func printStatus(out io.Writer, status *clusterv1.Status) error {
 	}
 	row("SERVICE", "ADDRESS", "BUSY", "UP", "")
 	for _, r := range status.GetReplicas() {
-		busy, notes := "-", r.GetBrowsers()
+		busy, notes := "-", slices.Concat(r.GetBrowsers(), r.GetOthers())
 		if r.GetSlots() > 0 {
 			busy = fmt.Sprintf("%d of %d", r.GetBusy(), r.GetSlots())
 		}

@@ -2,7 +2,9 @@ package browserhost
 
 import (
 	"context"
+	"errors"
 	"maps"
+	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -13,6 +15,13 @@ import (
 // shell returns a flow's script, ready to start, with the flow's variables in its environment and never in its text.
 // When ctx ends, so does all that it has started.
 func (s *session) shell(ctx context.Context, script string, values map[string]string) (*exec.Cmd, error) {
+	if !s.cfg.AllowSetup {
+		return nil, errors.New("this host runs no shell commands")
+	} else if grid, err := url.Parse(s.cfg.GridURL); err == nil {
+		if password, has := grid.User.Password(); has {
+			s.vault.learn(password)
+		}
+	}
 	cmd := shellCommand(ctx, script)
 	cmd.Dir, cmd.Env, cmd.WaitDelay = filepath.Dir(s.file), os.Environ(), time.Second
 	if !s.cfg.InPlace {

@@ -124,9 +124,9 @@ flows:
       - Navigate to /w/default/tests/new
       - Type 'Pasted' in Name
       - >-
-        Run the JavaScript "const data = new DataTransfer(); data.setData('text/plain', ['1. Reload the page', '2. If Go is shown:', '   - Click Go', '3. Otherwise:', '   - Go back', '4. GET /api/save'].join(String.fromCharCode(10)));
+        Run the JavaScript "const data = new DataTransfer(); data.setData('text/plain', ['1. Reload the page', '2. If Go is shown:', '   - Click Go', '3. Otherwise:', '   - Wait 1 second', '4. GET /api/save'].join(String.fromCharCode(10)));
         document.querySelector('.words textarea').dispatchEvent(new ClipboardEvent('paste', {clipboardData: data, cancelable: true}))"
-      - The 'Step 5' field has the value 'Go back'
+      - The 'Step 5' field has the value 'Wait 1 second'
       - Click 'Options of step 2'
       - Click Remove
       - There are 2 elements matching CSS 'li.step'
