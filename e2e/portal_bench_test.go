@@ -43,7 +43,7 @@ func BenchmarkPortal(b *testing.B) {
 				s.stop()
 				s.start()
 				opened := prepare(b, s.url, []flow{steps("Navigate to /sign-in", signInStep, "Navigate to /w/default/runs/"+id+each.query, fmt.Sprintf(`Wait until the JavaScript "%s" is true`, each.shown),
-					`Remember the result of "Math.ceil(performance.getEntriesByType('navigation')[0].loadEventEnd)" as LOAD`)},
+					`Verify the JavaScript "Math.ceil(performance.getEntriesByType('navigation')[0].loadEventEnd)" is greater than 0`)},
 					"--secret", "PASSWORD", "--evidence", "none").env("PASSWORD=" + adminPassword).wait(0)[0]
 				load, err := strconv.Atoi(regexp.MustCompile(`\d+`).FindString(opened.Steps[4].Seen))
 				require.NoError(b, err, opened.Steps[4].Seen)

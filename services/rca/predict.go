@@ -65,5 +65,5 @@ func fromRecord(req *rcav1.PredictRequest) *corev1.Prediction {
 	case req.GetElements() > 0 && req.GetRemembered() == req.GetElements():
 		return predicted(true, "memory", "It has not run as it is now, but each element that it acts on has been found before. Nothing is known of its checks.")
 	}
-	return &corev1.Prediction{Basis: "none", Reason: fmt.Sprintf("It has not run as it is now, and %d of the %d elements that it acts on have been found before.", req.GetRemembered(), req.GetElements())}
+	return &corev1.Prediction{Basis: "none", Reason: "It has not run as it is now."}
 }
