@@ -191,7 +191,13 @@ func (w *world) refusesCallsWithoutTheToken(t *testing.T) {
 	}
 }
 
-// It needs a host that has served recycleAfter flows since it started.
+// Flows that only send requests wear no browser, so it runs others until some host must have had its fill.
 func (w *world) recyclesBrowsers(t *testing.T) {
-	assert.Greater(t, total(w.Processes(host), "qamesh_browsers_started_total"), float64(len(w.Processes(host))))
+	hosts := w.Processes(host)
+	for ran := 0; total(hosts, "qamesh_browsers_started_total") <= float64(len(hosts)); ran++ {
+		require.LessOrEqual(t, ran, recycleAfter*len(hosts), "no browser was replaced")
+		f := &flow{evidence: "none"}
+		require.NoError(t, w.submit(f))
+		w.judge(t, f)
+	}
 }

@@ -90,7 +90,7 @@ var killGateway = fault{"kill gateway", false, func(s *scene) func() error {
 	other := s.othersThan(victim)[0]
 	require.NoError(s.t, other.Stop())
 	require.NoError(s.t, await(func() error {
-		return unless(s.count(s.t, `SELECT COUNT(*) FROM leases WHERE name = 'tracker'`) == 1, "no gateway follows the flows")
+		return unless(s.count(s.t, `SELECT COUNT(*) FROM leases WHERE name = 'tracker server'`) == 1, "no gateway follows the flows")
 	}))
 	require.NoError(s.t, other.Start())
 	victim.Kill()

@@ -28,7 +28,7 @@ const (
 
 	gateway, coordinator, host = "gateway", "coordinator", "browser-host"
 	slotsOfAHost               = 3
-	recycleAfter               = 4
+	recycleAfter               = 8
 )
 
 var agents = []string{"interpretation", "navigation", "discovery", "verification", "healing", "rca"}
