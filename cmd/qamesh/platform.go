@@ -49,10 +49,14 @@ func (f *platformFlags) declareExtras(flags *pflag.FlagSet) {
 	_ = flags.SetAnnotation("allow-setup", notInTheFile, []string{"true"})
 }
 
+// addressedModes names those whose flag has an address.
+func (f *platformFlags) addressedModes() []string {
+	return slices.DeleteFunc(f.extras.Others(), func(name string) bool { return name == flow.NeedsSetup })
+}
+
 // readExtras also returns the mode of flows that name none: that of the one address, if one was given.
 func (f *platformFlags) readExtras(variable func(string) string) (_ mesh.Extras, usual corev1.Mode, err error) {
-	extras := f.extras
-	given := slices.DeleteFunc(extras.Others(), func(name string) bool { return name == flow.NeedsSetup })
+	extras, given := f.extras, f.addressedModes()
 	extras.SandboxURL, extras.SandboxKey = cmp.Or(extras.SandboxURL, variable("SANDBOX_URL")), strings.TrimSpace(variable("SANDBOX_API_KEY"))
 	for name, address := range map[string]string{"grid": extras.GridURL, "cdp": extras.CDPURL, "sandbox": extras.SandboxURL} {
 		at, unread := url.Parse(address)

@@ -128,7 +128,7 @@ func (f *runFlags) readInputs(j *runner.Job) (err error) {
 	j.Intake.Options.Models = options
 	if j.Extras, j.Intake.Mode, err = f.readExtras(f.project.variables.Get); err != nil {
 		return err
-	} else if len(j.Extras.Others()) > 1 && j.Intake.Mode == 0 && f.platform.GetMode() == 0 && f.extras.GridURL+f.extras.CDPURL+f.extras.SandboxURL != "" {
+	} else if len(f.addressedModes()) > 1 && f.platform.GetMode() == corev1.Mode_MODE_UNSPECIFIED {
 		return errors.New("several of --grid-url, --cdp-url and --sandbox-url are set\n  Try: choose with --mode")
 	}
 	j.Lock, err = f.readLock()

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"strings"
 	"time"
@@ -38,9 +39,7 @@ func (l *launcher) launch(kind flavour) (playwright.Browser, error) {
 			"media.peerconnection.enabled": !kind.guarded, "network.dns.disablePrefetch": true, "network.predictor.enabled": false, "network.proxy.failover_direct": false,
 			"layout.css.prefers-color-scheme.content-override": map[bool]int{true: 0, false: 1}[kind.dark],
 		}
-		for name, value := range firefoxQuiet {
-			options.FirefoxUserPrefs[name] = value
-		}
+		maps.Copy(options.FirefoxUserPrefs, firefoxQuiet)
 	case "webkit":
 		if engine = l.driver.WebKit; kind.guarded {
 			return nil, errors.New("a server does not run WebKit, which it cannot keep out of its own network")

@@ -14,6 +14,7 @@ import (
 	"github.com/mxschmitt/playwright-go"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
+	"github.com/qamesh/qamesh/libs/flow"
 	browserhostv1 "github.com/qamesh/qamesh/libs/gen/qamesh/browserhost/v1"
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 	"github.com/qamesh/qamesh/libs/redact"
@@ -33,9 +34,7 @@ func (s *session) scratchFile(name string) string { return filepath.Join(s.scrat
 
 func (s *session) full() bool { return s.mode == corev1.EvidenceMode_EVIDENCE_MODE_FULL }
 
-func (s *session) keeps(passed bool) bool {
-	return s.full() || s.mode == corev1.EvidenceMode_EVIDENCE_MODE_FAILURES && !passed
-}
+func (s *session) keeps(passed bool) bool { return flow.Keeps(s.mode, passed) }
 
 func (s *session) startRecording() error {
 	if s.mode == corev1.EvidenceMode_EVIDENCE_MODE_NONE {

@@ -372,17 +372,7 @@ func (a *attempt) collectEvidence(ctx context.Context) {
 	a.result.Evidence.Summary = key
 }
 
-// keeps says whether the evidence mode keeps the record of something that passed, or did not.
-func (a *attempt) keeps(passed bool) bool {
-	switch a.options.GetEvidence() {
-	case corev1.EvidenceMode_EVIDENCE_MODE_NONE:
-		return false
-	case corev1.EvidenceMode_EVIDENCE_MODE_FAILURES:
-		return !passed
-	default:
-		return true
-	}
-}
+func (a *attempt) keeps(passed bool) bool { return flow.Keeps(a.options.GetEvidence(), passed) }
 
 func (a *attempt) forStep(ctx context.Context, step uint32) context.Context {
 	return rpc.WithOrigin(ctx, &corev1.Origin{ExecutionId: a.claim.Request.GetExecutionId(), Attempt: a.result.GetNumber(), Step: step})
