@@ -3,6 +3,7 @@ package sight
 import (
 	"bytes"
 	"context"
+	"crypto/sha256"
 	"fmt"
 	"image"
 	"math"
@@ -57,17 +58,37 @@ func Words(ctx context.Context, tesseract string, picture image.Image, options .
 	return found, nil
 }
 
-func recognise(ctx context.Context, tesseract string, picture image.Image) (found []phrase, err error) {
+// wordsOn returns all that Tesseract sees, placed on the picture, which is known by its pixels.
+func (r *Reader) wordsOn(ctx context.Context, picture image.Image, pixels []byte) ([]Word, error) {
 	const mostScaled = 6e6
+	key := sha256.Sum256(pixels)
+	if words, known := r.words[key]; known {
+		return words, nil
+	}
 	factor := max(1, min(3, math.Sqrt(mostScaled/float64(picture.Bounds().Dx()*picture.Bounds().Dy()))))
 	// Mode 11 looks for text anywhere, in no order.
-	words, err := Words(ctx, tesseract, Scale(picture, factor), "--psm", "11")
+	words, err := Words(ctx, r.Tesseract, Scale(picture, factor), "--psm", "11")
+	if err != nil {
+		return nil, err
+	}
+	for i, w := range words {
+		from, to := w.Bounds.Min, w.Bounds.Max
+		words[i].Bounds = image.Rect(int(float64(from.X)/factor), int(float64(from.Y)/factor), int(math.Ceil(float64(to.X)/factor)), int(math.Ceil(float64(to.Y)/factor)))
+	}
+	if r.words == nil {
+		r.words = map[[32]byte][]Word{}
+	}
+	r.words[key] = words
+	return words, nil
+}
+
+func (r *Reader) recognise(ctx context.Context, picture image.Image, pixels []byte) (found []phrase, err error) {
+	words, err := r.wordsOn(ctx, picture, pixels)
 	for _, w := range words {
 		if w.Confidence < leastConfidence {
 			continue
 		}
-		from, to := w.Bounds.Min, w.Bounds.Max
-		word := phrase{w.Text, image.Rect(int(float64(from.X)/factor), int(float64(from.Y)/factor), int(math.Ceil(float64(to.X)/factor)), int(math.Ceil(float64(to.Y)/factor)))}
+		word := phrase{w.Text, w.Bounds}
 		if last := len(found) - 1; last >= 0 && follows(found[last].bounds, word.bounds) {
 			found[last] = phrase{found[last].text + " " + word.text, found[last].bounds.Union(word.bounds)}
 		} else {

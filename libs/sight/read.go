@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"image"
+	"iter"
 	"slices"
 	"strings"
 
@@ -23,6 +24,7 @@ type Reader struct {
 	// Tesseract is the program's path. With none, only shapes are found.
 	Tesseract string
 	known     map[[32]byte][]mark
+	words     map[[32]byte][]Word
 }
 
 // A mark is a text or a shape, placed from its surface's top left.
@@ -44,20 +46,28 @@ func Foremost(surfaces []match.Region, most int) []match.Region {
 	return surfaces[:min(most, len(surfaces))]
 }
 
+// crops yields the foremost surfaces that are in the shot, each with its picture.
+func crops(shot *Shot, surfaces []match.Region) iter.Seq2[*corev1.Node, *image.RGBA] {
+	return func(yield func(*corev1.Node, *image.RGBA) bool) {
+		for _, surface := range Foremost(surfaces, mostSurfaces) {
+			if area := shot.Area(surface.GetBox()); area.Overlaps(shot.Bounds()) {
+				if area.Max = area.Intersect(shot.Bounds()).Max; !yield(surface.Node, shot.Crop(area)) {
+					return
+				}
+			}
+		}
+	}
+}
+
 // Read returns the shot's page, with a node inside each of those surfaces for each thing that is drawn on it.
 func (r *Reader) Read(ctx context.Context, shot *Shot, surfaces []match.Region) (*match.Page, error) {
 	drawn := map[*corev1.Node][]mark{}
-	for _, surface := range Foremost(surfaces, mostSurfaces) {
-		area := shot.Area(surface.GetBox())
-		if !area.Overlaps(shot.Bounds()) {
-			continue
-		}
-		area.Max = area.Intersect(shot.Bounds()).Max
-		marks, err := r.marksOn(ctx, shot.Crop(area))
+	for surface, picture := range crops(shot, surfaces) {
+		marks, err := r.marksOn(ctx, picture)
 		if err != nil {
 			return nil, err
 		}
-		drawn[surface.Node] = marks
+		drawn[surface] = marks
 	}
 	page := shot.Page
 	merged := &corev1.Page{
@@ -97,8 +107,8 @@ func (r *Reader) marksOn(ctx context.Context, picture *image.RGBA) (marks []mark
 	var phrases []phrase
 	if r.Tesseract != "" {
 		// A photograph has no flat ground to tell ink by.
-		if phrases, err = recognise(ctx, r.Tesseract, ink); err == nil && len(phrases) == 0 {
-			phrases, err = recognise(ctx, r.Tesseract, picture)
+		if phrases, err = r.recognise(ctx, ink, ink.Pix); err == nil && len(phrases) == 0 {
+			phrases, err = r.recognise(ctx, picture, picture.Pix)
 		}
 	}
 	if err != nil {

@@ -49,6 +49,7 @@ func (s server) Verify(ctx context.Context, req *verificationv1.VerifyRequest) (
 		return s.verifyBrowser(ctx, req)
 	}
 	var answer *verificationv1.VerifyResponse
+	var passed bool
 	check, reader := req.GetCheck(), &sight.Reader{Tesseract: s.Tesseract}
 	j := judge{baseURL: req.GetBaseUrl(), condition: req.GetCondition(), handOver: req.GetHandOver()}
 	if answer, err := s.atAGlance(ctx, req, j); answer != nil || err != nil {
@@ -58,31 +59,31 @@ func (s server) Verify(ctx context.Context, req *verificationv1.VerifyRequest) (
 		j.page = page
 		answer, final = j.verify(check)
 		handOver := j.handOver && answer.GetOutcome().GetReason() == corev1.Reason_REASON_UNRECOGNISED
-		// Text that the markup lacks may be drawn on a canvas.
-		look = check.GetText() != nil && outcome.Passed(answer.GetOutcome()) == check.GetNegated() && len(page.Surfaces(false)) > 0
+		// What the markup lacks may be drawn on a canvas.
+		passed = outcome.Passed(answer.GetOutcome())
+		look = len(drawable(check, passed)) > 0 && len(page.Surfaces(false)) > 0
 		if look && s.Tesseract == "" {
 			answer.Outcome.Warnings, look = append(answer.Outcome.Warnings, sight.NoTesseract), false
 		}
-		return final && (!look || !check.GetNegated()) || (req.GetCondition() || handOver) && hosts.Settled(page), look
+		return final && (!look || !passed) || (req.GetCondition() || handOver) && hosts.Settled(page), look
 	}, func() (final bool, err error) {
 		shot, err := s.hosts.Photograph(ctx, req.GetSession())
-		if err == nil {
-			j.page, err = reader.Read(ctx, shot, shot.Page.Surfaces(false))
-		}
 		if errors.Is(err, hosts.ErrNoPicture) {
-			return check.GetNegated(), nil
-		} else if err != nil {
-			return false, err
+			answer.Outcome.Warnings = append(answer.Outcome.Warnings, unphotographed)
+			return passed, nil
+		} else if err == nil {
+			answer, final, err = j.verifyDrawn(ctx, check, reader, shot)
 		}
-		answer, final = j.verify(check)
-		return final, nil
+		return final, err
 	})
 	return answer, err
 }
 
 // A judge looks at one state of the page.
 type judge struct {
-	page    *match.Page
+	page *match.Page
+	// drawn, if set, is the page with what its canvases show.
+	drawn   *match.Page
 	baseURL string
 	// condition is set if the check only decides whether to do something.
 	condition bool
@@ -97,6 +98,9 @@ func (j judge) verify(check *corev1.Check) (answer *verificationv1.VerifyRespons
 		return j.any(kind.Any)
 	case *corev1.Check_Every:
 		return j.every(kind.Every)
+	}
+	if j.drawn != nil && wordsOf(check) != "" {
+		j.page = j.drawn
 	}
 	page, f := j.page, j.examine(check)
 	if check.GetAvailable() && f.holds && f.verdict == nil {
