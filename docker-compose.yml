@@ -105,6 +105,10 @@ services:
     environment:
       <<: [*common, *s3, *sealing]
       QAMESH_WORKERS: ${BROWSER_SLOTS:-2}
+      QAMESH_GRID_URL: ${QAMESH_GRID_URL:-}
+      QAMESH_CDP_URL: ${QAMESH_CDP_URL:-}
+      QAMESH_SANDBOX_URL: ${QAMESH_SANDBOX_URL:-}
+      SANDBOX_API_KEY: ${SANDBOX_API_KEY:-}
       # Its pages cannot move to another host, so it finishes its flows.
       QAMESH_DRAIN: 5m
     stop_grace_period: 5m30s

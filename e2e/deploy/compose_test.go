@@ -112,6 +112,7 @@ func TestAServiceGetsOnlyTheSecretsThatItNeeds(t *testing.T) {
 		"QAMESH_REDIS_URL":       services(t),
 		"QAMESH_RPC_TOKEN":       services(t),
 		"QAMESH_DATABASE_URL":    {"gateway", "coordinator"},
+		"SANDBOX_API_KEY":        {"browser-host"},
 		"QAMESH_SEALING_KEY":     {"gateway", "browser-host", "ticket", "figma"},
 		"QAMESH_ENCRYPTION_KEYS": {"gateway"},
 		"AWS_SECRET_ACCESS_KEY":  {"gateway", "coordinator", "browser-host", "verification", "testgen", "ticket", "figma", "apispec", "video", "codegen", "performance"},

@@ -28,7 +28,7 @@ files:
 # What each service has unless it says otherwise. Maps are merged, and lists replaced.
 defaults:
   image: slim
-  # Which secrets it gets besides those of NATS, Redis and gRPC: database, s3, sealing, gateway, models.
+  # Which secrets it gets besides those of NATS, Redis and gRPC: database, s3, sealing, remote, gateway, models.
   needs: [models]
   replicas: 1 # with KEDA, the fewest
   maxReplicas: 10
@@ -60,7 +60,7 @@ services:
     workers: 1000
   browser-host:
     image: browser
-    needs: [s3, sealing]
+    needs: [s3, sealing, remote]
     workers: 2
     drainSeconds: 300
     resources:

@@ -22,6 +22,11 @@ s3:
   AWS_SECRET_ACCESS_KEY: optional
 sealing:
   QAMESH_SEALING_KEY: required
+remote:
+  QAMESH_GRID_URL: optional
+  QAMESH_CDP_URL: optional
+  QAMESH_SANDBOX_URL: optional
+  SANDBOX_API_KEY: optional
 gateway:
   QAMESH_ENCRYPTION_KEYS: required
   QAMESH_S3_PUBLIC_URL: optional
