@@ -8,7 +8,6 @@ import (
 	"os"
 	"runtime"
 	"slices"
-	"strings"
 
 	"go.opentelemetry.io/otel/trace/noop"
 
@@ -41,9 +40,8 @@ func (l *local) findTools(ctx context.Context, work batch.Batch) (err error) {
 	var drives bool
 	for _, req := range work.Requests {
 		program, platform := req.GetFlow().GetProgram(), req.GetOptions().GetPlatform()
-		if err := l.Extras.Refuse(program, platform); err != nil {
-			problem, fix, _ := strings.Cut(err.Error(), "\n  Try: ")
-			return flow.Fault(req.GetFlow(), 0, fix, "%s", problem)
+		if missing := l.Extras.Refuse(program, platform); missing != nil {
+			return flow.Fault(req.GetFlow(), 0, missing.Fix, "%s", missing.Problem)
 		} else if flow.IsMock(req.GetOptions()) || program.GetDesktop() || !needsBrowser(req) {
 			continue
 		} else if drives = true; !flow.IsRemote(platform) {

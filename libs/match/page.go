@@ -157,10 +157,8 @@ func (p *Page) Locator(r Region) string {
 	}
 	attributes := r.GetAttributes()
 	for _, name := range []string{r.GetName(), attributes["placeholder"], p.Text(r)} {
-		if runes := []rune(name); len(runes) > 60 {
-			return what + " " + outcome.Quote(string(runes[:60])+"…")
-		} else if name != "" {
-			return what + " " + outcome.Quote(name)
+		if name != "" {
+			return what + " " + outcome.Quote(outcome.Clip(name, 60))
 		}
 	}
 	if at := p.record(r.from); at >= 0 && p.textLength(p.region(at)) > 0 && isControl(r.Node) {

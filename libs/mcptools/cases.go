@@ -9,6 +9,7 @@ import (
 	"google.golang.org/grpc/codes"
 
 	"github.com/qamesh/qamesh/libs/api"
+	"github.com/qamesh/qamesh/libs/digest"
 	"github.com/qamesh/qamesh/libs/flow"
 	gatewayv1 "github.com/qamesh/qamesh/libs/gen/qamesh/gateway/v1"
 	mcpv1 "github.com/qamesh/qamesh/libs/gen/qamesh/mcp/v1"
@@ -122,7 +123,7 @@ var titleEnd = regexp.MustCompile(`(?i)\n| 2\. |,? (and |with )?(the )?(password
 // titleOf is the first line of a text, up to any password.
 func titleOf(text string) string {
 	title := titleEnd.Split(scenario.Masked([]string{strings.TrimLeft(text, "1.)-*# \r\n")})[0], 2)[0]
-	return cmp.Or(clip(scenario.Literal(scenario.Line(title)), 80), "Test")
+	return cmp.Or(digest.Clip(scenario.Literal(scenario.Line(title)), 80), "Test")
 }
 
 // edit changes the list that a place is in. beyond is 1 if the place may be after the last.

@@ -12,6 +12,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/qamesh/qamesh/libs/api"
+	"github.com/qamesh/qamesh/libs/digest"
 	"github.com/qamesh/qamesh/libs/flow"
 	"github.com/qamesh/qamesh/libs/flowfile"
 	gatewayv1 "github.com/qamesh/qamesh/libs/gen/qamesh/gateway/v1"
@@ -107,7 +108,7 @@ func importFile(c *call, req *mcpv1.FileToImport) (*gatewayv1.PushFilesResponse,
 		return nil, cmp.Or(err, refuse(codes.AlreadyExists, "there is already a file %s", "give another path, or set overwrite", f.GetPath()))
 	}
 	if held, err := flowfile.Extract(f.GetPath(), f.GetContent()); err == nil && held.Notices != nil && f.GetKind() == gatewayv1.FileKind_FILE_KIND_FLOWS {
-		c.extra = append(c.extra, &mcp.TextContent{Text: clip(strings.Join(held.Notices, "\n"), 800)})
+		c.extra = append(c.extra, &mcp.TextContent{Text: digest.Clip(strings.Join(held.Notices, "\n"), 800)})
 	}
 	return c.api.PushFiles(c.ctx, &gatewayv1.PushFilesRequest{Files: []*gatewayv1.File{f}, Force: req.GetOverwrite()})
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/qamesh/qamesh/libs/digest"
 	mcpv1 "github.com/qamesh/qamesh/libs/gen/qamesh/mcp/v1"
 )
 
@@ -29,18 +30,11 @@ func textOf(tree any) string {
 
 func fits(tree object) bool { return len(textOf(tree)) <= longestText }
 
-func clip(text string, most int) string {
-	if len(text) <= most {
-		return text
-	}
-	return strings.ToValidUTF8(text[:most], "") + "…"
-}
-
 // shrink returns a copy with no text and no list or object longer than given. Only the top keeps all its keys.
 func shrink(value any, text, items int, isTop bool) any {
 	switch value := value.(type) {
 	case string:
-		return clip(value, text)
+		return digest.Clip(value, text)
 	case []any:
 		kept := slices.Clone(value[:min(len(value), items)])
 		for i, each := range kept {
@@ -53,7 +47,7 @@ func shrink(value any, text, items int, isTop bool) any {
 			if key == "base64Data" {
 				kept[key] = value[key] // It is small, and half of it would be no picture.
 			} else if isTop || i < max(items, 30) {
-				kept[clip(key, 200)] = shrink(value[key], text, items, false)
+				kept[digest.Clip(key, 200)] = shrink(value[key], text, items, false)
 			}
 		}
 		return kept

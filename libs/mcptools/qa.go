@@ -9,6 +9,7 @@ import (
 	"google.golang.org/grpc/status"
 
 	"github.com/qamesh/qamesh/libs/address"
+	"github.com/qamesh/qamesh/libs/digest"
 	gatewayv1 "github.com/qamesh/qamesh/libs/gen/qamesh/gateway/v1"
 	mcpv1 "github.com/qamesh/qamesh/libs/gen/qamesh/mcp/v1"
 	"github.com/qamesh/qamesh/libs/scenario"
@@ -37,7 +38,7 @@ func runQA(c *call, req *mcpv1.QaTestRequest) (*mcpv1.QaReport, error) {
 	test.Name, test.Viewport = cmp.Or(scenario.Line(req.GetScenario().GetName()), "Scenario"), req.GetViewport()
 	r := &reporter{call: c, isWhole: req.GetFullScreenshots()}
 	for _, line := range scenario.Masked(unused) {
-		r.warnings, r.unrun = append(r.warnings, "This was taken for a description, and not run: "+clip(line, 300)), true
+		r.warnings, r.unrun = append(r.warnings, "This was taken for a description, and not run: "+digest.Clip(line, 300)), true
 	}
 	if checked, err := c.check(test.GetSteps()); err != nil {
 		return nil, err
@@ -58,7 +59,7 @@ func auditPage(c *call, req *mcpv1.AuditPageRequest) (*mcpv1.QaReport, error) {
 	if err != nil {
 		return nil, err
 	}
-	test := &gatewayv1.TestCase{Name: clip("Audit of "+scenario.Literal(req.GetUrl()), 190), Viewport: req.GetViewport(), Steps: []*gatewayv1.Step{open, auditStep(req.GetFocus())}}
+	test := &gatewayv1.TestCase{Name: digest.Clip("Audit of "+scenario.Literal(req.GetUrl()), 190), Viewport: req.GetViewport(), Steps: []*gatewayv1.Step{open, auditStep(req.GetFocus())}}
 	if req.GetLoginTestCaseId() != "" {
 		test.Login = &gatewayv1.Login{TestCaseId: req.GetLoginTestCaseId()}
 	}

@@ -17,6 +17,7 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/qamesh/qamesh/libs/api"
+	"github.com/qamesh/qamesh/libs/digest"
 	"github.com/qamesh/qamesh/libs/flow"
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 	gatewayv1 "github.com/qamesh/qamesh/libs/gen/qamesh/gateway/v1"
@@ -127,12 +128,12 @@ func (r *reporter) find(result *gatewayv1.Result, attempt *corev1.Attempt) {
 	requests, messages := r.troubles(result, attempt)
 	for _, x := range requests {
 		if isCause := x.GetStep() == result.GetFailedStep() && strings.Contains(said, fmt.Sprint(x.GetStatus())); x.GetStatus() >= 500 && !isCause && !strings.Contains(said, x.GetUrl()) {
-			add("high", "functional", fmt.Sprintf("%s %s answered %d", x.GetMethod(), clip(x.GetUrl(), 200), x.GetStatus()), fmt.Sprintf("In step %d. get_network_request has it as number %d.", x.GetStep(), x.GetNumber()), upTo(x.GetStep()), "")
+			add("high", "functional", fmt.Sprintf("%s %s answered %d", x.GetMethod(), digest.Clip(x.GetUrl(), 200), x.GetStatus()), fmt.Sprintf("In step %d. get_network_request has it as number %d.", x.GetStep(), x.GetNumber()), upTo(x.GetStep()), "")
 		}
 	}
 	for _, m := range messages {
 		if line, _, _ := strings.Cut(m.GetText(), "\n"); m.GetLevel() == "exception" && !strings.Contains(said, line) {
-			add("medium", "functional", "The page threw an uncaught exception", clip(m.GetText(), 500), upTo(m.GetStep()), "")
+			add("medium", "functional", "The page threw an uncaught exception", digest.Clip(m.GetText(), 500), upTo(m.GetStep()), "")
 		}
 	}
 	slices.SortStableFunc(r.report.Findings, func(a, b *mcpv1.QaFinding) int {

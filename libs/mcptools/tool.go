@@ -16,6 +16,7 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/qamesh/qamesh/libs/api"
+	"github.com/qamesh/qamesh/libs/digest"
 )
 
 // An effect is what a tool does to the world, for its hints.
@@ -110,7 +111,7 @@ func (c *call) progress(text string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.count, c.doing = c.count+1, cmp.Or(text, c.doing); c.notify != nil && c.ctx.Err() == nil {
-		c.notify(c.count, clip(c.doing, 300))
+		c.notify(c.count, digest.Clip(c.doing, 300))
 	}
 }
 
@@ -186,7 +187,7 @@ var advice = map[codes.Code]string{
 // explain says what to do next, unless the error does.
 func explain(err error) string {
 	refusal := status.Convert(err)
-	text := clip(strings.TrimSpace(refusal.Message()), 4000)
+	text := digest.Clip(strings.TrimSpace(refusal.Message()), 4000)
 	if strings.Contains(text, "Try: ") {
 		return text
 	}

@@ -49,9 +49,15 @@ func Stumbled(attempts []*corev1.Attempt) bool {
 // Quote puts a user's or a page's text into a message: on one line, in quotes,
 // and cut if it is long.
 func Quote(text string) string {
-	const most = 160
-	if runes := []rune(text); len(runes) > most {
-		text = string(runes[:most]) + "…"
+	return `"` + strings.NewReplacer("\n", " ", "\r", " ", "\t", " ").Replace(Clip(text, 160)) + `"`
+}
+
+// Clip cuts text to that many characters and an ellipsis.
+func Clip(text string, most int) string {
+	for i := range text {
+		if most--; most < 0 {
+			return text[:i] + "…"
+		}
 	}
-	return `"` + strings.NewReplacer("\n", " ", "\r", " ", "\t", " ").Replace(text) + `"`
+	return text
 }

@@ -6,6 +6,8 @@ import (
 	"io"
 	"os"
 	"slices"
+
+	"github.com/qamesh/qamesh/libs/outcome"
 )
 
 const (
@@ -37,22 +39,12 @@ func (c *consoleExcerpt) add(e ConsoleEntry) {
 		}
 		c.Entries = slices.Delete(c.Entries, i, i+1)
 	}
-	e.Text, e.Location = clipEntry(e.Text), clipEntry(e.Location)
+	e.Text, e.Location = outcome.Clip(e.Text, consoleRunesPerEntry), outcome.Clip(e.Location, consoleRunesPerEntry)
 	c.Entries = append(c.Entries, e)
 }
 
 // IsError is true for an exception too.
 func (e ConsoleEntry) IsError() bool { return e.Level == "error" || e.Level == "exception" }
-
-func clipEntry(s string) string {
-	runes := 0
-	for i := range s {
-		if runes++; runes > consoleRunesPerEntry {
-			return s[:i] + "…"
-		}
-	}
-	return s
-}
 
 func readConsole(path string, visit func(ConsoleEntry)) error {
 	file, err := os.Open(path)

@@ -79,9 +79,9 @@ func (s *session) loadDesktop(id *corev1.ActionId) (*browserhostv1.LoadResponse,
 }
 
 func (s *session) launch() *corev1.Outcome {
-	if _, err := toolchain.FindDesktop(); err != nil {
-		problem, remedy, _ := strings.Cut(err.Error(), "\n  Try: ")
-		return outcome.Advise(outcome.Error("The desktop could not start: %s.", problem), remedy)
+	_, err := toolchain.FindDesktop()
+	if missing, is := errors.AsType[*toolchain.Missing](err); is {
+		return outcome.Advise(outcome.Error("The desktop could not start: %s.", missing.Problem), missing.Fix)
 	}
 	// The desktop ends the setup, once the last picture has been taken.
 	cmd, err := s.shell(context.WithoutCancel(s.alive), s.program.GetSetup(), s.values)

@@ -8,13 +8,10 @@ import (
 	"fmt"
 	"image"
 	"image/jpeg"
-	"io"
 	"maps"
 	"os"
 	"slices"
 	"time"
-
-	"google.golang.org/protobuf/types/known/timestamppb"
 
 	browserhostv1 "github.com/qamesh/qamesh/libs/gen/qamesh/browserhost/v1"
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
@@ -54,18 +51,11 @@ func (s *session) keepDesktopVideo(ctx context.Context, kept *corev1.Evidence) {
 	switch {
 	case !s.full():
 	case s.app.video == nil:
-		s.warn("No video was recorded, because ffmpeg was not found (see qamesh doctor).")
+		s.warn(noFFmpeg)
 	case !s.vault.pictured().Empty():
 		s.warn("The video was withheld: secrets cannot be covered in that of a desktop.")
 	default:
-		failed := s.app.video.encode(ctx, s.cfg.Tools.FFmpeg, s.viewport, videoName)
-		kept.Video = s.keep(ctx, videoName, s.fromScratch(videoName, failed, func(w io.Writer, file *os.File) error {
-			_, err := io.Copy(w, file)
-			return err
-		}))
-		if failed == nil {
-			kept.VideoStart = timestamppb.New(s.app.video.began)
-		}
+		s.keepVideo(ctx, s.app.video, kept)
 	}
 }
 

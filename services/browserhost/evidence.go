@@ -145,18 +145,9 @@ func (s *session) close(ctx context.Context, passed bool) *browserhostv1.CloseRe
 			s.video.rule(ruling{until: time.Now().Add(savePatience), keeps: true})
 		}
 		s.video.stop()
-		encoding.Go(func() {
-			failed := s.video.encode(ctx, s.cfg.Tools.FFmpeg, s.viewport, videoName)
-			closed.Evidence.Video = s.keep(ctx, videoName, s.fromScratch(videoName, failed, func(w io.Writer, file *os.File) error {
-				_, err := io.Copy(w, file)
-				return err
-			}))
-			if failed == nil {
-				closed.Evidence.VideoStart = timestamppb.New(s.video.began)
-			}
-		})
+		encoding.Go(func() { s.keepVideo(ctx, s.video, closed.GetEvidence()) })
 	} else if s.full() {
-		s.warn("No video was recorded, because ffmpeg was not found (see qamesh doctor).")
+		s.warn(noFFmpeg)
 	}
 	var traceFailed error
 	if s.full() {
@@ -249,5 +240,18 @@ func (s *session) fromScratch(name string, failed error, filter func(io.Writer, 
 		}
 		defer file.Close()
 		return filter(w, file)
+	}
+}
+
+const noFFmpeg = "No video was recorded, because ffmpeg was not found (see qamesh doctor)."
+
+func (s *session) keepVideo(ctx context.Context, film *video, kept *corev1.Evidence) {
+	failed := film.encode(ctx, s.cfg.Tools.FFmpeg, s.viewport, videoName)
+	kept.Video = s.keep(ctx, videoName, s.fromScratch(videoName, failed, func(w io.Writer, file *os.File) error {
+		_, err := io.Copy(w, file)
+		return err
+	}))
+	if failed == nil {
+		kept.VideoStart = timestamppb.New(film.began)
 	}
 }

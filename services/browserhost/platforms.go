@@ -9,6 +9,7 @@ import (
 
 	"github.com/qamesh/qamesh/libs/flow"
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
+	"github.com/qamesh/qamesh/libs/toolchain"
 )
 
 // Extras are what a host offers besides its own browsers. An address is empty if there is none.
@@ -31,17 +32,18 @@ func (e Extras) Others() (names []string) {
 	return names
 }
 
-// Refuse returns nil if a flow can be run with these, given its browser. Its error names the flag that would help.
-func (e Extras) Refuse(program *corev1.Program, p *corev1.Platform) error {
+// Refuse returns nil if a flow can be run with these, given its browser. Its fix names the flag that would help.
+func (e Extras) Refuse(program *corev1.Program, p *corev1.Platform) *toolchain.Missing {
 	switch mode, browser := flow.ModeName(p.GetMode()), p.GetBrowser(); {
 	case flow.Need(program, p) == flow.NeedsSetup && !e.AllowSetup:
-		return fmt.Errorf("the flow runs a shell command, which is not allowed here\n  Try: read its %s, and pass --allow-setup", map[bool]string{true: "setup", false: "command"}[program.GetDesktop()])
+		key := map[bool]string{true: "setup", false: "command"}[program.GetDesktop()]
+		return &toolchain.Missing{Problem: "the flow runs a shell command, which is not allowed here", Fix: "read its " + key + ", and pass --allow-setup"}
 	case !flow.IsRemote(p), program.GetDesktop():
 	case !slices.Contains(e.Others(), mode):
-		return fmt.Errorf("the mode %s needs an address\n  Try: pass --%[1]s-url", mode)
+		return &toolchain.Missing{Problem: "the mode " + mode + " needs an address", Fix: "pass --" + mode + "-url"}
 	case program != nil: // Its script may ask the Grid for any.
 	case browser == "firefox" || browser == "webkit" || browser == "edge" && mode == "sandbox":
-		return fmt.Errorf("%s cannot be driven in the mode %s, which attaches over Chrome's protocol\n  Try: --mode local", browser, mode)
+		return &toolchain.Missing{Problem: browser + " cannot be driven in the mode " + mode + ", which attaches over Chrome's protocol", Fix: "--mode local"}
 	}
 	return nil
 }

@@ -31,7 +31,7 @@ type loan struct {
 func (s *session) borrow() (err error) {
 	s.setUp.Lock()
 	defer s.setUp.Unlock()
-	if !flow.IsRemote(s.platform) || s.requestsOnly || s.program.GetDesktop() || s.loan.browser != nil {
+	if !flow.IsRemote(s.platform) || s.requestsOnly || s.loan.browser != nil {
 		return nil
 	} else if s.access != nil {
 		return errors.New("basic auth, headers, certificates and proxies are added on this machine, which a remote browser does not go through; use the mode local")

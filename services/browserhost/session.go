@@ -125,8 +125,10 @@ type session struct {
 
 func newSession(cfg Config, spares *spares, req *browserhostv1.OpenRequest, emulated device) (*session, error) {
 	v, err := openVault(cfg.Key, req.GetSecrets())
-	if err = cmp.Or(err, cfg.Refuse(req.GetProgram(), req.GetPlatform())); err != nil {
+	if err != nil {
 		return nil, err
+	} else if missing := cfg.Refuse(req.GetProgram(), req.GetPlatform()); missing != nil {
+		return nil, missing
 	}
 	for _, key := range req.GetAttachments() {
 		if err := checkKey(req.GetWorkspace(), key); err != nil {

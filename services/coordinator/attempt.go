@@ -1,12 +1,9 @@
 package coordinator
 
 import (
-	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"time"
 
@@ -16,10 +13,7 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/types/known/durationpb"
-	"google.golang.org/protobuf/types/known/timestamppb"
-	"google.golang.org/protobuf/types/known/wrapperspb"
 
-	"github.com/qamesh/qamesh/libs/blob"
 	"github.com/qamesh/qamesh/libs/flow"
 	browserhostv1 "github.com/qamesh/qamesh/libs/gen/qamesh/browserhost/v1"
 	coordinatorv1 "github.com/qamesh/qamesh/libs/gen/qamesh/coordinator/v1"
@@ -31,18 +25,12 @@ import (
 	rcav1 "github.com/qamesh/qamesh/libs/gen/qamesh/rca/v1"
 	verificationv1 "github.com/qamesh/qamesh/libs/gen/qamesh/verification/v1"
 	"github.com/qamesh/qamesh/libs/outcome"
-	"github.com/qamesh/qamesh/libs/report"
 	"github.com/qamesh/qamesh/libs/rpc"
-	"github.com/qamesh/qamesh/libs/secret"
 )
 
-const (
-	// callMargin is what a call may take beyond its waits on the page: time in
-	// the queue, and for a browser to start.
-	callMargin = time.Minute
-	// closePatience bounds encoding and storing an attempt's evidence.
-	closePatience = 10 * time.Minute
-)
+// callMargin is what a call may take beyond its waits on the page: time in
+// the queue, and for a browser to start.
+const callMargin = time.Minute
 
 type agents struct {
 	interpretation interpretationv1.InterpretationServiceClient
@@ -116,29 +104,6 @@ func (f *flight) newAttempt(host grpc.ClientConnInterface) *attempt {
 	}}
 }
 
-// begin gives the attempt its values.
-func (a *attempt) begin(ctx context.Context) error {
-	a.flow, a.options, a.values = a.claim.Request.GetFlow(), a.claim.Request.GetOptions(), map[string]string{}
-	a.timeout, a.mustRedact = cmp.Or(a.options.GetTimeout().AsDuration(), flow.DefaultTimeout), len(a.options.GetEnvironment().GetHidden()) > 0
-	a.result = &corev1.Attempt{Number: a.claim.Attempts + 1, Outcome: outcome.Error("The flow did not finish."), FailedStep: 1}
-	maps.Copy(a.values, a.options.GetVariables())
-	for _, sealed := range a.options.GetSecrets() {
-		a.values[sealed.GetName()] = secret.Reference(sealed.GetName())
-	}
-	a.events = a.claim.Events
-	before, _ := lookUp(ctx, a.journal, "events", func(context.Context) (*wrapperspb.UInt64Value, error) { return wrapperspb.UInt64(a.events), nil })
-	a.events, a.result.StartTime = before.GetValue(), timestamppb.New(a.now())
-	stamp, err := lookUp(context.WithoutCancel(ctx), a.journal, "stamp", func(ctx context.Context) (*timestamppb.Timestamp, error) {
-		at, err := a.Store.Stamp(ctx)
-		return timestamppb.New(at), err
-	})
-	if err != nil {
-		return err
-	}
-	a.generate(a.flow, stamp.AsTime().Local())
-	return nil
-}
-
 // run leaves a result that counts unless the attempt has been halted.
 func (a *attempt) run(ctx context.Context) {
 	if err := a.begin(ctx); err != nil {
@@ -167,97 +132,6 @@ func (a *attempt) run(ctx context.Context) {
 	}
 	a.collectEvidence(ctx)
 	a.result.Outcome.Warnings = a.warnings
-}
-
-// prepare reads every step, before a browser opens, and gets a session. It
-// returns a verdict only if the flow cannot start.
-func (a *attempt) prepare(ctx context.Context) (*corev1.Outcome, error) {
-	patience, mock := callMargin, flow.IsMock(a.options)
-	if flow.IsRemote(a.options.GetPlatform()) {
-		patience += flow.LongestQueue
-	}
-	ctx, cancel := context.WithTimeout(ctx, patience)
-	defer cancel()
-	err := a.interpret(ctx)
-	if err == nil {
-		err = a.recall(ctx)
-	}
-	if err != nil {
-		return nil, err
-	}
-	waiting, _ := a.Store.Waiting(ctx, a.Queue, min(a.Workers, 8)) // It is only a hint.
-	opened, err := a.host.Open(ctx, &browserhostv1.OpenRequest{
-		Workspace: a.claim.Request.GetWorkspace(), ExecutionId: a.claim.Request.GetExecutionId(), Attempt: a.result.GetNumber(), Epoch: a.claim.Epoch,
-		Title: a.flow.GetName(), Viewport: a.flow.GetViewport(), Evidence: a.options.GetEvidence(), Secrets: a.options.GetSecrets(),
-		Timeout: durationpb.New(a.timeout), Attachments: a.flow.GetAttachments(), KeepCredentials: a.options.GetKeepCredentials(), Waiting: waiting,
-		Environment: a.options.GetEnvironment(), BaseUrl: a.flow.GetBaseUrl(), ReadsMail: a.readsMail() && !mock, Device: map[bool]string{false: a.options.GetDevice()}[mock],
-		Platform: a.options.GetPlatform(), Program: a.flow.GetProgram(), File: a.flow.GetFile(), Values: a.valuesForProgram(),
-		RequestsOnly: flow.OnlySendsRequests(a.claim.Request, func(step *corev1.Step) []*corev1.Instruction { return a.readings[step].GetInstructions() }),
-	})
-	if code := status.Code(err); code == codes.Unavailable || code == codes.ResourceExhausted {
-		a.halt(fmt.Errorf("%w: %s", errTurnedAway, status.Convert(err).Message()))
-	}
-	if err != nil {
-		return nil, err
-	}
-	if a.session = opened.GetSession(); mock {
-		maps.Copy(a.values, a.knownValues())
-		return nil, nil
-	}
-	for _, inherit := range []func(context.Context) (*corev1.Outcome, error){a.restoreLogin, a.takeOver} {
-		if verdict, err := inherit(ctx); verdict != nil || err != nil {
-			return verdict, err
-		}
-	}
-	return nil, a.setVariables()
-}
-
-// setVariables works out the flow's own variables, apart from those that the run gives.
-func (a *attempt) setVariables() (err error) {
-	for _, variable := range a.flow.GetVariables() {
-		name := variable.GetName()
-		if _, given := a.options.GetVariables()[name]; given || a.values[name] == secret.Reference(name) {
-			continue
-		}
-		if err = flow.CheckKnown(variable.GetValue(), a.values); err == nil {
-			a.values[name], err = flow.Evaluate(variable, a.values)
-		} else if a.cleansUp() {
-			continue // The set-up did not get that far.
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (a *attempt) interpret(ctx context.Context) error {
-	plain, conditions := flow.Wording(a.flow)
-	if check := a.flow.GetLogin().GetCheck(); check != "" {
-		a.login.check = &corev1.Step{Text: check}
-		conditions = append(conditions, a.login.check)
-	}
-	a.readings = map[*corev1.Step]*interpretationv1.Reading{}
-	return a.read(ctx, nil, plain, conditions)
-}
-
-// read adds the readings of some steps, which may refer to the earlier ones.
-func (a *attempt) read(ctx context.Context, earlier, plain, conditions []*corev1.Step) error {
-	read, err := a.interpretation.Interpret(ctx, &interpretationv1.InterpretRequest{
-		Steps: flow.Titles(slices.Concat(earlier, plain)), Conditions: flow.Titles(conditions), SuccessCriteria: a.flow.GetSuccessCriteria(), Glossary: a.flow.GetGlossary(),
-	})
-	if err != nil {
-		return err
-	}
-	readings := slices.Concat(read.GetSteps(), read.GetConditions())
-	if want := len(earlier) + len(plain) + len(conditions); len(readings) != want {
-		return fmt.Errorf("%d steps were read, of %d", len(readings), want)
-	}
-	for i, step := range slices.Concat(plain, conditions) {
-		a.readings[step] = readings[len(earlier)+i]
-	}
-	a.criteria = read.GetSuccessCriteria()
-	return nil
 }
 
 // runSteps stops at the first step that does not pass, unless that is a soft check or the flow cleans up.
@@ -334,45 +208,6 @@ func (a *attempt) warn(format string, args ...any) {
 		a.warnings = append(a.warnings, warning)
 	}
 }
-
-// collectEvidence runs after a cancellation too. What cannot be collected is a
-// warning: it does not change what the test found.
-func (a *attempt) collectEvidence(ctx context.Context) {
-	if a.session == nil {
-		return
-	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), closePatience)
-	defer cancel()
-	passed := outcome.Passed(a.result.GetOutcome())
-	if a.keeps(passed) && a.isLast() {
-		// The next flow can start once this one's pages have gone. If they have not, closing says why.
-		if _, err := a.host.Leave(ctx, &browserhostv1.LeaveRequest{Session: a.session, Passed: passed}); err == nil {
-			a.release()
-		}
-	}
-	closed, err := a.host.Close(ctx, &browserhostv1.CloseRequest{Session: a.session, Passed: passed})
-	if err != nil {
-		a.warn("The evidence was lost: %s", status.Convert(err).Message())
-		return
-	}
-	a.result.Evidence, a.result.Browser = cmp.Or(closed.GetEvidence(), &corev1.Evidence{}), closed.GetBrowser()
-	a.warnings = append(a.warnings, closed.GetWarnings()...)
-	if !a.keeps(passed) || a.going.Err() != nil {
-		return
-	}
-	key := blob.AttemptFolder(a.claim.Request.GetWorkspace(), a.claim.Request.GetExecutionId(), a.result.GetNumber()).File("summary.json")
-	var summary bytes.Buffer
-	if err = report.WriteSummary(&summary, a.flow, a.result); err == nil {
-		err = a.Evidence.Put(ctx, key, &summary)
-	}
-	if err != nil {
-		a.warn("The summary was not kept: %v", err)
-		return
-	}
-	a.result.Evidence.Summary = key
-}
-
-func (a *attempt) keeps(passed bool) bool { return flow.Keeps(a.options.GetEvidence(), passed) }
 
 func (a *attempt) forStep(ctx context.Context, step uint32) context.Context {
 	return rpc.WithOrigin(ctx, &corev1.Origin{ExecutionId: a.claim.Request.GetExecutionId(), Attempt: a.result.GetNumber(), Step: step})

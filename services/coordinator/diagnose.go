@@ -102,7 +102,7 @@ func (a *attempt) gather(ctx context.Context) *rcav1.ExplainRequest {
 	req = proto.CloneOf(req)
 	// If they cannot be redacted the texts are withheld, and the cause rests on the other facts.
 	_ = a.rewrite(ctx, func(visit func(string) string) { visitTexts(req, visit) })
-	visitTexts(req, shorten) // Only now, since a cut could leave half a secret.
+	visitTexts(req, func(text string) string { return outcome.Clip(text, 300) }) // Only now, since a cut could leave half a secret.
 	footprint.Add(req.GetFootprint(), req.GetFacts())
 	req.Retried, req.HasLogin, req.Version = !a.isLast(), a.login.id != "" || a.claim.Request.GetLoginStateKey() != "", a.version()
 	return req

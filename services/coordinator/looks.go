@@ -16,6 +16,7 @@ import (
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 	verificationv1 "github.com/qamesh/qamesh/libs/gen/qamesh/verification/v1"
 	"github.com/qamesh/qamesh/libs/memory"
+	"github.com/qamesh/qamesh/libs/outcome"
 )
 
 // Baselines and audits.
@@ -77,7 +78,7 @@ func (r *stepRun) audit(ctx context.Context, audit *corev1.Audit) (*corev1.Outco
 	// Opening its address is all that it takes to see a page that nothing has been done to.
 	if r.actions > 1 {
 		for _, done := range r.result.GetSteps()[max(0, len(r.result.GetSteps())-mostSteps):] {
-			req.Steps = append(req.Steps, shorten(done.GetText()))
+			req.Steps = append(req.Steps, outcome.Clip(done.GetText(), 300))
 		}
 	}
 	answer, err := consult(ctx, r.attempt, &r.use, r.timeout+auditPatience, func(ctx context.Context, grant *corev1.ModelGrant) (*verificationv1.AuditResponse, error) {

@@ -26,11 +26,3 @@ func visitTexts(message proto.Message, visit func(string) string) {
 		return nil
 	}, nil)
 }
-
-func shorten(text string) string {
-	const longest = 300
-	if runes := []rune(text); len(runes) > longest {
-		return string(runes[:longest]) + "…"
-	}
-	return text
-}
