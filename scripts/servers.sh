@@ -21,8 +21,8 @@ from_debian() {
 	have initdb || packages=postgresql
 	have redis-server || packages="${packages:+$packages }redis-server"
 	servers=$packages
-	for each in firefox-esr:firefox-esr Xvfb:xvfb openbox:openbox dbus-daemon:dbus-daemon /usr/libexec/at-spi-bus-launcher:at-spi2-core mousepad:mousepad xmessage:x11-utils; do
-		have "${each%:*}" || packages="${packages:+$packages }${each#*:}"
+	for pair in firefox-esr:firefox-esr Xvfb:xvfb openbox:openbox dbus-daemon:dbus-daemon /usr/libexec/at-spi-bus-launcher:at-spi2-core mousepad:mousepad gtk-builder-tool:libgtk-3-bin xmessage:x11-utils; do
+		have "${pair%:*}" || packages="${packages:+$packages }${pair#*:}"
 	done
 	[ -n "$packages" ] && command -v apt-get >/dev/null || return 0
 	sudo=
@@ -66,8 +66,8 @@ fi
 need initdb PostgreSQL "Install postgresql"
 need redis-server Redis "Install it"
 need firefox-esr Firefox "Install it"
-for each in Xvfb openbox dbus-daemon /usr/libexec/at-spi-bus-launcher mousepad xmessage; do
-	need "$each" "a desktop" "Install xvfb, openbox, dbus-daemon, at-spi2-core, mousepad and x11-utils"
+for each in Xvfb openbox dbus-daemon /usr/libexec/at-spi-bus-launcher mousepad gtk-builder-tool xmessage; do
+	need "$each" "a desktop" "Install xvfb, openbox, dbus-daemon, at-spi2-core, mousepad, libgtk-3-bin and x11-utils"
 done
 need nats-server "a NATS cluster" "Run make servers to see why it does not build"
 conda="Put micromamba on PATH and run make servers"
