@@ -10,12 +10,16 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
+	"github.com/bmatcuk/doublestar/v4"
 	"golang.org/x/net/html/charset"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 	"google.golang.org/protobuf/types/known/durationpb"
 
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
@@ -24,10 +28,12 @@ import (
 
 const largestFile, mostListed = 64 << 20, 200
 
+var unrun = regexp.MustCompile(`(?i)^(not.?run|disabled|skip|suppressed|ignored|pending|untested)`)
+
 // Survey returns when each file that fits a pattern was written.
 func Survey(pattern string) map[string]time.Time {
 	written := map[string]time.Time{}
-	files, _ := filepath.Glob(pattern) // A malformed one fits none.
+	files, _ := doublestar.FilepathGlob(pattern) // A malformed one fits none.
 	for _, file := range files {
 		if info, err := os.Stat(file); err == nil && info.Mode().IsRegular() {
 			written[file] = info.ModTime()
@@ -51,6 +57,9 @@ type node struct {
 	Failure []problem `xml:"failure"`
 	Error   []problem `xml:"error"`
 	Skipped []problem `xml:"skipped"`
+	// GoogleTest and CTest may say only with these that a case did not run, or failed.
+	Status string `xml:"status,attr"`
+	Result string `xml:"result,attr"`
 	// A suite that could not be loaded may have only these.
 	Failures int `xml:"failures,attr"`
 	Errors   int `xml:"errors,attr"`
@@ -77,7 +86,9 @@ func (n node) result(show func(string) string) *corev1.StepResult {
 	result := &corev1.StepResult{Text: show(cmp.Or(strings.Trim(n.Class+" "+n.Name, " "), "A test")), Outcome: outcome.Pass(""), Duration: durationpb.New(time.Duration(seconds * 1e9))}
 	if problems := slices.Concat(n.Failure, n.Error); problems != nil {
 		result.Outcome = outcome.Fail("%s", show(cmp.Or(problems[0].Message, strings.TrimSpace(problems[0].Text), "It failed.")))
-	} else if n.Skipped != nil {
+	} else if strings.HasPrefix(strings.ToLower(n.Status), "fail") {
+		result.Outcome = outcome.Fail("It failed.")
+	} else if n.Skipped != nil || unrun.MatchString(n.Status) || unrun.MatchString(n.Result) {
 		result.Outcome.Status = corev1.Status_STATUS_SKIPPED
 	}
 	return result
@@ -96,12 +107,28 @@ func read(name string) (top node, err error) {
 	if info, err := file.Stat(); err != nil || info.Size() > largestFile {
 		return top, cmp.Or(err, fmt.Errorf("it is larger than %d MiB", largestFile>>20))
 	}
-	decoder := xml.NewDecoder(file)
-	decoder.CharsetReader = charset.NewReaderLabel
-	if err = decoder.Decode(&top); errors.Is(err, io.EOF) {
-		err = errors.New("it has no XML in it")
+	decoder := xml.NewDecoder(transform.NewReader(file, unicode.BOMOverride(transform.Nop)))
+	decoder.CharsetReader = func(label string, text io.Reader) (io.Reader, error) {
+		if strings.EqualFold(label, "utf-16") {
+			return text, nil // Its byte order mark has seen to that.
+		}
+		return charset.NewReaderLabel(label, text)
 	}
-	return top, err
+	// A file may be several reports, end to end.
+	for err == nil {
+		var next node
+		if err = decoder.Decode(&next); err == nil {
+			top.Suites = append(top.Suites, next)
+		}
+	}
+	if broken, is := errors.AsType[*xml.SyntaxError](err); is {
+		return top, fmt.Errorf("line %d is not well-formed XML", broken.Line) // Its message could quote a part of a secret.
+	} else if !errors.Is(err, io.EOF) {
+		return top, err
+	} else if top.Suites == nil {
+		return top, errors.New("it has no XML in it")
+	}
+	return top, nil
 }
 
 // Judge reads the files that have been written since before. It gives a pass only if the command's exit did, some case passed, and none failed.
