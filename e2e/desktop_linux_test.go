@@ -18,7 +18,7 @@ import (
 
 // onDesktop makes the command that runs a YAML file of desktop flows. left lists the processes and desktops that it still has.
 func onDesktop(t *testing.T, flows string, flags ...string) (r *run, left func() []string) {
-	for _, program := range []string{"Xvfb", "openbox", "dbus-daemon", "mousepad", "xmessage"} {
+	for _, program := range []string{"Xvfb", "openbox", "dbus-daemon", "mousepad", "xmessage", "gtk-builder-tool"} {
 		testbed.Program(t, program)
 	}
 	// The test's own folder is too deep for sockets.
@@ -113,6 +113,37 @@ func TestDesktopControlsAndSecrets(t *testing.T) {
 	shot, err := png.Decode(bytes.NewReader(read(t, r.evidence(results[0].Screenshots[0].Path))))
 	require.NoError(t, err)
 	assert.Equal(t, color.Gray{Y: 0x60}, color.GrayModel.Convert(shot.At(640, 400)), "the editor is covered")
+}
+
+func TestDesktopWidgetsThatShowMoreThanTheyList(t *testing.T) {
+	t.Parallel()
+	widget := func(class, inside string) string {
+		return `<child><object class="Gtk` + class + `"><property name="visible">1</property>` + inside + `</object></child>`
+	}
+	set := func(name, value string) string { return `<property name="` + name + `">` + value + `</property>` }
+	column, lines := set("orientation", "vertical"), strings.Repeat(widget("Label", set("label", "A line")), 20)
+	window := widget("Box", column+widget("Entry", set("text", "Disk full")+set("editable", "0"))+
+		widget("Button", set("label", "Delete forever")+`<child internal-child="accessible"><object class="AtkObject">`+set("AtkObject::accessible-name", "remove")+`</object></child>`)+
+		widget("Label", set("height-request", "300"))+
+		widget("ScrolledWindow", set("height-request", "80")+widget("Viewport", widget("Box", column+lines+widget("CheckButton", set("label", "Accept terms"))))))
+	r, _ := onDesktop(t, `
+- name: PASS
+  setup: gtk-builder-tool preview app.ui
+  viewport: {width: 700, height: 520}
+  steps:
+    - Wait for the application window to appear
+    - Verify 'Disk full' is shown
+    - Scroll to the bottom
+    - Check 'Accept terms'
+    - Verify 'Accept terms' is checked
+- name: "ERROR 2: may be drawn"
+  setup: sed 's/>80</>500</' app.ui >tall.ui; gtk-builder-tool preview tall.ui
+  viewport: {width: 900, height: 1000}
+  steps: [Verify 'Crashed' is not shown, Verify there is no 'Delete forever' button within 1 second]
+-- app.ui --
+<interface><object class="GtkWindow" id="w">`+set("default-width", "800")+window+`</object></interface>
+`, "--allow-setup", "--timeout", "30s", "--evidence", "none")
+	verdicts(t, r.wait(-1))
 }
 
 func TestDesktopNeedsPermission(t *testing.T) {

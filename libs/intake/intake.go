@@ -134,6 +134,9 @@ func (r Run) RequestFor(p Prepared) (*coordinatorv1.SubmitRequest, []string, err
 	} else if platform != nil {
 		options.Device, platform.Device = platform.GetDevice(), ""
 	}
+	if f.GetProgram().GetDesktop() {
+		options.Device = "" // It would shrink the display.
+	}
 	options.Variables, options.Platform = p.Variables, platform
 	for name, value := range p.secrets {
 		sealed, err := r.Sealer.Seal(name, value)

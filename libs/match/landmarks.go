@@ -86,8 +86,8 @@ func (p *Page) Main() Region {
 	return p.root()
 }
 
-// wrapsPage is true for what holds nearly all that the page says and most of the screen.
+// wrapsPage is true for what holds nearly all that the page says and most of the screen, unless it is a desktop's window.
 func (p *Page) wrapsPage(r Region) bool {
-	return 10*p.textLength(r) > 7*p.textLength(p.Whole()) && r.to == p.end[r.from] && r.GetBox().GetWidth() > 0.9*p.viewport().GetWidth() &&
+	return p.GetUrl() != DesktopAddress && 10*p.textLength(r) > 7*p.textLength(p.Whole()) && r.to == p.end[r.from] && r.GetBox().GetWidth() > 0.9*p.viewport().GetWidth() &&
 		!isCollection(r.Node) && !isForm(r.Node) && !p.isModal(r.from) && r.GetBox().GetHeight() > 0.5*p.viewport().GetHeight()
 }

@@ -31,3 +31,6 @@ func (p *Page) Extent(r Region) *corev1.Box {
 	}
 	return &corev1.Box{X: left, Y: top, Width: right - left, Height: bottom - top}
 }
+
+// DesktopAddress is that of a page which stands for a desktop. Its first node is the screen.
+const DesktopAddress = "desktop:"

@@ -17,7 +17,7 @@ import (
 const mostSurfaces = 8
 
 // NoTesseract is the warning for a canvas that could not be read.
-const NoTesseract = "The page has a canvas, whose text cannot be read without Tesseract: see qamesh doctor."
+const NoTesseract = "Text that is only drawn, as on a canvas, cannot be read without Tesseract: see qamesh doctor."
 
 // A Reader reads surfaces, each picture once. It is not safe for concurrent use.
 type Reader struct {

@@ -5,13 +5,14 @@ import (
 
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 	verificationv1 "github.com/qamesh/qamesh/libs/gen/qamesh/verification/v1"
+	"github.com/qamesh/qamesh/libs/match"
 	"github.com/qamesh/qamesh/libs/outcome"
 	"github.com/qamesh/qamesh/libs/sight"
 )
 
 // Checks of what may be drawn on a canvas.
 
-const unphotographed = "The page has a canvas, which was not read, since no picture of it could be taken."
+const unphotographed = "What is only drawn was not read, since no picture could be taken."
 
 // wordsOf is empty unless the check is for words, or for a control that is nothing but its words when it is drawn.
 func wordsOf(check *corev1.Check) string {
@@ -45,6 +46,9 @@ func (j judge) verifyDrawn(ctx context.Context, check *corev1.Check, reader *sig
 	}
 	if answer, final = j.verify(check); !outcome.Passed(answer.GetOutcome()) || j.condition {
 		return answer, final, nil
+	}
+	if j.page.GetUrl() == match.DesktopAddress {
+		surfaces = append(surfaces, match.Region{Node: j.page.GetNodes()[0]}) // Any widget may show more than its name.
 	}
 	for _, words := range drawable(check, true) {
 		if examineText(j.drawn, &corev1.Check{}, &corev1.TextCheck{Text: words, Quoted: true}).holds {

@@ -61,7 +61,7 @@ func (s server) Verify(ctx context.Context, req *verificationv1.VerifyRequest) (
 		handOver := j.handOver && answer.GetOutcome().GetReason() == corev1.Reason_REASON_UNRECOGNISED
 		// What the markup lacks may be drawn on a canvas.
 		passed = outcome.Passed(answer.GetOutcome())
-		look = len(drawable(check, passed)) > 0 && len(page.Surfaces(false)) > 0
+		look = len(drawable(check, passed)) > 0 && (len(page.Surfaces(false)) > 0 || passed && page.GetUrl() == match.DesktopAddress)
 		if look && s.Tesseract == "" {
 			answer.Outcome.Warnings, look = append(answer.Outcome.Warnings, sight.NoTesseract), false
 		}

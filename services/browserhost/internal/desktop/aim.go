@@ -120,3 +120,18 @@ func (a *act) scrollToward(ctx context.Context, v *view, e *element) error {
 	}
 	return err
 }
+
+// paneAt is what a scroll with no target turns: the top window's pane that the pointer is in, or its largest one, or else that window.
+func (v *view) paneAt(pointer image.Point, screen image.Rectangle) (pane image.Rectangle) {
+	top := v.windows[len(v.windows)-1]
+	for _, e := range slices.Backward(v.elements) {
+		if area := e.inView(screen); e.window != top.id || !slices.ContainsFunc(e.children, func(w *widget) bool { return w.scrolls }) {
+			continue
+		} else if pointer.In(area) {
+			return area
+		} else if area.Dx()*area.Dy() > pane.Dx()*pane.Dy() {
+			pane = area
+		}
+	}
+	return cmp.Or(pane, top.inner.Intersect(screen))
+}

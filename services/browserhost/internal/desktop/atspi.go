@@ -148,7 +148,7 @@ func (r *reading) readChildren(ctx context.Context, w *widget) {
 	var each sync.WaitGroup
 	for i, at := range all {
 		if _, again := r.seen.LoadOrStore(at, true); !again && at.Path != "/org/a11y/atspi/null" {
-			each.Go(func() { w.children[i] = r.read(ctx, at, w.columns > 0 || w.role == "table cell") })
+			each.Go(func() { w.children[i] = r.read(ctx, at, w) })
 		}
 	}
 	each.Wait()
@@ -169,10 +169,14 @@ func (r *reading) boxOf(ctx context.Context, at address) image.Rectangle {
 }
 
 // read gives only the state of what is not showing, unless that is a table's cell.
-func (r *reading) read(ctx context.Context, at address, inTable bool) *widget {
-	w := &widget{address: at}
+func (r *reading) read(ctx context.Context, at address, parent *widget) *widget {
+	w, inTable := &widget{address: at}, parent.columns > 0 || parent.role == "table cell"
 	for i, half := range call[[]uint32](ctx, r, at, "Accessible.GetState") {
 		w.state |= state(half) << (32 * i)
+	}
+	// GTK 3 takes a viewport to be inside itself, and so to be scrolled out of view.
+	if !w.is(showing) && w.is(visible) && parent.role == "scroll pane" && call[string](ctx, r, at, "Accessible.GetRoleName") == "viewport" {
+		w.state |= showing
 	}
 	if !w.is(showing) && !inTable {
 		return w

@@ -87,7 +87,7 @@ func (d *Desktop) Perform(ctx context.Context, action Action) error {
 	return a.click(ctx, at)
 }
 
-// target returns no element, and the middle of the top window, for a key or a scroll that is aimed at none.
+// target returns no element, and the middle of the top window or of its pane, for a key or a scroll that is aimed at none.
 func (a *act) target(ctx context.Context) (*element, image.Point, error) {
 	switch gesture := a.Gesture; {
 	case gesture.GetKind() == nil, gesture.GetUpload() != nil, gesture.GetClick().GetNewTab():
@@ -101,8 +101,8 @@ func (a *act) target(ctx context.Context) (*element, image.Point, error) {
 	if !open {
 		return nil, image.Point{}, cmp.Or[error](err, Refusal{outcome.Error("The application has no window open, and may have crashed.")})
 	}
-	top := v.windows[len(v.windows)-1].inner
-	return nil, top.Min.Add(top.Max).Div(2), nil
+	area := v.paneAt(a.screen.pointer, a.screen.bounds)
+	return nil, area.Min.Add(area.Max).Div(2), nil
 }
 
 func (a *act) click(ctx context.Context, at image.Point) error {

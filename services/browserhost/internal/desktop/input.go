@@ -57,6 +57,7 @@ func (s *screen) send(event, detail byte, at image.Point) error {
 
 // move gives the application a moment to follow the pointer, which menus need before a click.
 func (s *screen) move(ctx context.Context, to image.Point) error {
+	s.pointer = to
 	return cmp.Or(s.send(xproto.MotionNotify, 0, to.Sub(image.Pt(1, 0))), s.send(xproto.MotionNotify, 0, to), pause(ctx, poll))
 }
 

@@ -58,7 +58,7 @@ func (v *view) build(screen image.Rectangle, tops []*widget) {
 			e.Role = "dialog"
 		}
 		if i == 0 {
-			e.Attributes["id"] = "main-application-window"
+			e.Attributes["class"] = "window main-window app-window application-window"
 		}
 		if w.title != "" && w.outer.Min.Y < w.inner.Min.Y {
 			bar := image.Rect(w.outer.Min.X, w.outer.Min.Y, w.outer.Max.X, w.inner.Min.Y)
@@ -142,6 +142,8 @@ func (v *view) add(parent *element, w *widget) *element {
 	switch role := e.GetRole(); {
 	case role == "combobox":
 		v.say(e, e.GetValue())
+	case role == "textbox" && e.GetReadOnly() && !e.GetValueHidden():
+		v.say(e, w.text) // Nobody typed it.
 	case e.GetTag() == "input" && e.Checked == nil, role == "slider", role == "progressbar", role == "tab" && w.box.Empty():
 	case e.GetTag() == "span", role == "status", role == "cell", role == "columnheader", role == "rowheader", role == "listitem", role == "treeitem", role == "heading", e.Disabled != nil && e.GetTag() != "textarea":
 		if !w.repeats(w.name) {
@@ -169,10 +171,10 @@ func (v *view) add(parent *element, w *widget) *element {
 	return e
 }
 
-// onlyDraws is true for a widget that has room for text, and may show more than it lists. GTK's status bar hides what it holds.
+// onlyDraws is true for a widget that has room for text, and may show more than it lists. GTK's status and progress bars hide what they say.
 func (w *widget) onlyDraws() bool {
 	const narrowest, lowest = 48, 16
-	silent := roles[w.role].role == "status" || w.text == "" && !w.cut && slices.Contains([]string{"unknown", "calendar", "panel"}, w.role)
+	silent := roles[w.role].role == "status" || w.role == "progress bar" || w.text == "" && !w.cut && slices.Contains([]string{"unknown", "calendar", "panel"}, w.role)
 	return silent && len(w.children) == 0 && w.box.Dx() >= narrowest && w.box.Dy() >= lowest
 }
 

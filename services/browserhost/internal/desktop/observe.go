@@ -13,6 +13,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
+	"github.com/qamesh/qamesh/libs/match"
 	"github.com/qamesh/qamesh/libs/outcome"
 )
 
@@ -82,7 +83,7 @@ func (d *Desktop) look(ctx context.Context) (*view, error) {
 	if err = cmp.Or(context.Cause(ctx), err); err != nil {
 		return nil, err
 	}
-	v := &view{page: &corev1.Page{Url: "desktop:"}, windows: windows, ids: d.ids}
+	v := &view{page: &corev1.Page{Url: match.DesktopAddress}, windows: windows, ids: d.ids}
 	v.build(d.screen.bounds, tops)
 	d.last = v
 	d.noteGaps(v, unread)

@@ -31,6 +31,8 @@ type screen struct {
 	root   xproto.Window
 	bounds image.Rectangle
 	atoms  map[string]xproto.Atom
+	// pointer is where a gesture last moved it.
+	pointer image.Point
 	keyboard
 }
 
