@@ -50,6 +50,7 @@ func TestACommandsExitOrJUnitFileIsItsResult(t *testing.T) {
 		assert.Equal(t, trial[0], results[i].Status, "%s\n%s", trial[2], results[i].Reason)
 		assert.Contains(t, results[i].Reason, trial[1])
 	}
+	assert.Contains(t, r.stdout.String(), "Cause (application): The command exited with 4.")
 	assert.Equal(t, "cart adds", results[5].Steps[0].Steps[0].Text)
 	assert.Contains(t, string(read(t, results[1].Evidence["console"])), "It is ⟦TOKEN⟧")
 	assertNowhere(t, outputsOf(t, r), "a-secret-token")

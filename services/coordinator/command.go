@@ -3,10 +3,12 @@ package coordinator
 import (
 	"context"
 	"maps"
+	"strings"
 
 	"github.com/qamesh/qamesh/libs/flow"
 	browserhostv1 "github.com/qamesh/qamesh/libs/gen/qamesh/browserhost/v1"
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
+	"github.com/qamesh/qamesh/libs/outcome"
 )
 
 func (a *attempt) valuesForProgram() map[string]string {
@@ -39,5 +41,14 @@ func (r *stepRun) runCommand(ctx context.Context) (*corev1.Outcome, error) {
 	for _, each := range ran.GetCases() {
 		each.Index, r.steps = r.index, append(r.steps, each)
 	}
-	return ran.GetOutcome(), err
+	return ofProgram(ran.GetOutcome()), err
+}
+
+// ofProgram takes a verdict that may be nil.
+func ofProgram(verdict *corev1.Outcome) *corev1.Outcome {
+	if verdict == nil || outcome.Passed(verdict) {
+		return verdict
+	}
+	first, _, _ := strings.Cut(verdict.GetDetail(), "\n")
+	return outcome.Because(verdict, corev1.Reason_REASON_PROGRAM, first)
 }

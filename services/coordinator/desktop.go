@@ -45,7 +45,7 @@ func (r *stepRun) launch(ctx context.Context, to *corev1.Navigate) (*corev1.Outc
 		return nil, err
 	}
 	loaded, err := r.host.Load(ctx, req)
-	verdict := cmp.Or(loaded.GetRefusal(), outcome.Pass(""))
+	verdict := cmp.Or(ofProgram(loaded.GetRefusal()), outcome.Pass(""))
 	verdict.Warnings = loaded.GetWarnings()
 	return verdict, err
 }

@@ -42,6 +42,7 @@ type finding struct {
 // comes first, then what a tester would suspect, and guesses last.
 var rules = []func(*inquiry) *finding{
 	(*inquiry).ownFault,
+	(*inquiry).failedProgram,
 	(*inquiry).badStep,
 	(*inquiry).failedAudit,
 	(*inquiry).unreachable,

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/qamesh/qamesh/libs/footprint"
 	browserhostv1 "github.com/qamesh/qamesh/libs/gen/qamesh/browserhost/v1"
@@ -151,6 +152,19 @@ func (q *inquiry) otherValue() string {
 		return ""
 	}
 	return q.offered(differsInValue)
+}
+
+// failedProgram can only repeat what a command or a setup came to.
+func (q *inquiry) failedProgram() *finding {
+	verdict := q.GetFailure().GetOutcome()
+	if q.reason != corev1.Reason_REASON_PROGRAM {
+		return nil
+	}
+	f := &finding{class: application, title: strings.TrimRight(verdict.GetSubject(), ". "), key: q.GetFlow(), advice: cmp.Or(verdict.GetAdvice(), "read its output, which is the console log")}
+	if verdict.GetStatus() == corev1.Status_STATUS_ERROR {
+		f.class = environment
+	}
+	return f
 }
 
 // unjudgeable is true if qamesh could not tell whether the step holds, for a reason in its words.

@@ -145,6 +145,8 @@ const (
 	Reason_REASON_STEERED Reason = 22
 	// The server does not let runs reach an address. The subject is its host.
 	Reason_REASON_ADDRESS_REFUSED Reason = 23
+	// The flow's command or setup did not succeed. The subject is the first line of what it came to.
+	Reason_REASON_PROGRAM Reason = 24
 )
 
 // Enum value maps for Reason.
@@ -174,6 +176,7 @@ var (
 		21: "REASON_NO_MAIL",
 		22: "REASON_STEERED",
 		23: "REASON_ADDRESS_REFUSED",
+		24: "REASON_PROGRAM",
 	}
 	Reason_value = map[string]int32{
 		"REASON_UNSPECIFIED":     0,
@@ -200,6 +203,7 @@ var (
 		"REASON_NO_MAIL":         21,
 		"REASON_STEERED":         22,
 		"REASON_ADDRESS_REFUSED": 23,
+		"REASON_PROGRAM":         24,
 	}
 )
 
@@ -1307,7 +1311,7 @@ const file_qamesh_core_v1_result_proto_rawDesc = "" +
 	"\rSTATUS_QUEUED\x10\x05\x12\x12\n" +
 	"\x0eSTATUS_RUNNING\x10\x06\x12\x1c\n" +
 	"\x18STATUS_AWAITING_APPROVAL\x10\a\x12\x14\n" +
-	"\x10STATUS_SIMULATED\x10\b*\x9f\x04\n" +
+	"\x10STATUS_SIMULATED\x10\b*\xb3\x04\n" +
 	"\x06Reason\x12\x16\n" +
 	"\x12REASON_UNSPECIFIED\x10\x00\x12\x19\n" +
 	"\x15REASON_NOT_UNDERSTOOD\x10\x01\x12\x14\n" +
@@ -1333,7 +1337,8 @@ const file_qamesh_core_v1_result_proto_rawDesc = "" +
 	"\x13REASON_SETUP_FAILED\x10\x14\x12\x12\n" +
 	"\x0eREASON_NO_MAIL\x10\x15\x12\x12\n" +
 	"\x0eREASON_STEERED\x10\x16\x12\x1a\n" +
-	"\x16REASON_ADDRESS_REFUSED\x10\x17B\xb4\x01\n" +
+	"\x16REASON_ADDRESS_REFUSED\x10\x17\x12\x12\n" +
+	"\x0eREASON_PROGRAM\x10\x18B\xb4\x01\n" +
 	"\x12com.qamesh.core.v1B\vResultProtoP\x01Z7github.com/qamesh/qamesh/libs/gen/qamesh/core/v1;corev1\xa2\x02\x03QCX\xaa\x02\x0eQamesh.Core.V1\xca\x02\x0eQamesh\\Core\\V1\xe2\x02\x1aQamesh\\Core\\V1\\GPBMetadata\xea\x02\x10Qamesh::Core::V1b\x06proto3"
 
 var (
