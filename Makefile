@@ -62,7 +62,7 @@ test: setup servers node_modules
 	go test -count=1 -vet=off -parallel $(PARALLEL) -timeout 20m ./e2e || status=$$?; \
 	sh scripts/servers.sh $(TOOLS) report; exit $$status
 
-# Over 200 flows under 34 faults. SEED= repeats a run's choices.
+# Over 200 flows under some 35 faults. SEED= repeats a run's choices.
 chaos: setup servers
 	CHAOS=1 CI=1 SEED=$(SEED) go test -count=1 -vet=off -timeout 60m -v -run TestChaos ./e2e/faults
 

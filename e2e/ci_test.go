@@ -130,7 +130,7 @@ PEM`, "BASE", staging.URL, "PEM", string(pem.EncodeToMemory(&pem.Block{Type: "CE
 
 	r := command(t, dir, "run", "flow.yaml", "--wait-for", "/health", "--evidence", "none")
 	r.wait(0)
-	assert.Equal(t, 1, strings.Count(r.stderr.String(), "Waiting for "+staging.URL+": it answered 503"), r.stderr.String())
+	assert.Equal(t, 1, strings.Count(r.stderr.String(), "Waiting for "+staging.URL+"/health: it answered 503"), r.stderr.String())
 
 	r = command(t, dir, "run", "flow.yaml", "--wait-for", "/away?token=Wombat", "--wait-limit", "2s")
 	_ = r.cmd.Run()

@@ -36,6 +36,11 @@ func TestAFlowOrARunSaysWhereInTheWorldItIs(t *testing.T) {
 - {locale: de_de, time_zone: Asia/Tokyo, color_scheme: Dark, geolocation: "59.91, 10.75", steps: ["Verify 'de-DE Europe/Oslo dark 1280 Chrome' is shown", "Verify 'At 59.91 10.75' is shown"]}
 - {device: pixel 7, locale: fr-FR, steps: ["Verify 'fr-FR Europe/Oslo light 412 Android' is shown"]}`, "--base-url", base, "--time-zone", "Europe/Oslo", "--evidence", "none")
 	assert.Equal(t, "Pixel 7", got.Get("1.summary.environment.device").Str)
+
+	slip := project(t, map[string]string{"a.yaml": "steps: [Reload]"}, "a.yaml", "--base-url", base, "--device", "pixel7")
+	require.Error(t, slip.cmd.Run())
+	assert.Equal(t, 2, slip.cmd.ProcessState.ExitCode())
+	assert.Contains(t, slip.stderr.String(), `Try: write "Pixel 7"`)
 }
 
 func TestFirefox(t *testing.T) {
@@ -112,14 +117,20 @@ func TestAServerRunsWhatItsHostsOffer(t *testing.T) {
 	id := plain.add("test-cases", `{"name": "a", "steps": ["Reload"], "base_url": %q}`, base)
 	simulated := plain.ended(plain.add("executions", `{"test_case_id": %q, "options": {"platform": {"mode": "mock"}}}`, id), "SIMULATED")
 	assert.EqualValues(t, 1, simulated.Get("counts.simulated").Int())
+	unread := plain.add("test-cases", `{"name": "b", "steps": ["Frobnicate wildly"], "base_url": %q}`, base)
+	plain.ended(plain.add("executions", `{"test_case_id": %q, "options": {"platform": {"mode": "mock"}}}`, unread), "ERROR")
 	assert.Zero(t, plain.ok("GET /api/insights").Get("total.runs").Int())
+	assert.Empty(t, plain.ok("GET /api/test-cases").Get("last_statuses").Map())
+	plain.refused(400, "Europe/Oslo", "POST /api/plans", `{"name": "p", "suite_ids": [%q], "options": {"platform": {"time_zone": "Mars"}}}`, plain.add("suites", `{"name": "s", "test_case_ids": [%q]}`, id))
 	plain.stop()
 
 	testbed.Program(t, "firefox-esr")
+	testbed.Program(t, "xmessage")
 	inside := site(t, map[string]any{"/": func(http.ResponseWriter, *http.Request) { t.Error("a host that is not trusted was reached") }})
 	_, api := serve(t, "--allow-setup", "--cdp-url", startChrome(t))
 	api.trust(base)
 	api.ended(api.add("executions", script), "PASS")
+	api.ended(api.add("executions", `{"flow": {"name": "Desktop", "program": {"desktop": true, "setup": "xmessage Hello"}, "steps": ["The window title is 'xmessage'"]}, "device": "Pixel 7"}`), "PASS")
 	add := func(fields string, steps ...string) string {
 		list, _ := json.Marshal(steps)
 		return api.add("test-cases", `{"base_url": %q, "steps": %s, %s}`, base, list, fields)

@@ -16,3 +16,11 @@ func completeChoices(cmd *cobra.Command) {
 		completeChoices(inner)
 	}
 }
+
+// refuseOtherShells is needed since cobra checks the arguments only of a command that can run.
+func refuseOtherShells(root *cobra.Command) {
+	root.InitDefaultCompletionCmd()
+	if completion, _, err := root.Find([]string{"completion"}); err == nil {
+		completion.RunE = func(cmd *cobra.Command, _ []string) error { return cmd.Help() }
+	}
+}

@@ -42,8 +42,8 @@ func newExportCommand() *cobra.Command {
 	}
 	flags := cmd.Flags()
 	flags.Var(oneOf(&f.framework, frameworks), "to", "the `FRAMEWORK`: playwright-ts, playwright-python, selenium-python or selenium-java")
-	flags.StringVarP(&f.dir, "out", "o", "", "write the project into `DIR`")
-	for _, name := range []string{"to", "out"} {
+	flags.StringVarP(&f.dir, "output", "o", "", "write the project into `DIR`")
+	for _, name := range []string{"to", "output"} {
 		flags.Lookup(name).Annotations = map[string][]string{notASetting: {}}
 	}
 	flags.Var(timeoutValue(&f.timeout), "timeout", "let a step wait this `long` for the page")

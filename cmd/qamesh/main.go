@@ -69,6 +69,7 @@ func newRoot() *cobra.Command {
 		newGenerateCommand(), newBugCommand(), newExportCommand(), newPerfCommand(), newMCPCommand(),
 		newMergeCommand(), newInitCommand(), newVersionCommand())
 	completeChoices(root)
+	refuseOtherShells(root)
 	return root
 }
 

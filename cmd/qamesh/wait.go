@@ -46,7 +46,7 @@ func (f *runFlags) awaitDeploy(ctx context.Context, notices io.Writer) error {
 	if err != nil {
 		return err
 	}
-	origin, seen := at.Scheme+"://"+at.Host, ""
+	where, seen := at.Scheme+"://"+at.Host+at.EscapedPath(), "" // A user or a query may hold a secret.
 	limited, cancel := context.WithTimeout(ctx, f.waitLimit)
 	defer cancel()
 	for limited.Err() == nil {
@@ -55,7 +55,7 @@ func (f *runFlags) awaitDeploy(ctx context.Context, notices io.Writer) error {
 			return nil
 		} else if now := report.Harmless(trouble.Error()); now != seen && limited.Err() == nil {
 			seen = now
-			fmt.Fprintf(notices, "Waiting for %s: %s\n", origin, seen)
+			fmt.Fprintf(notices, "Waiting for %s: %s\n", where, seen)
 		}
 		select {
 		case <-limited.Done():
@@ -63,9 +63,9 @@ func (f *runFlags) awaitDeploy(ctx context.Context, notices io.Writer) error {
 		}
 	}
 	if ctx.Err() != nil {
-		return exit{exitError, fmt.Errorf("interrupted while waiting for %s", origin)}
+		return exit{exitError, fmt.Errorf("interrupted while waiting for %s", where)}
 	}
-	return exit{exitError, fmt.Errorf("%s was not ready after %s: %s\n  Try: see why it has not started, or raise --wait-limit", origin, f.waitLimit, cmp.Or(seen, "it did not answer"))}
+	return exit{exitError, fmt.Errorf("%s was not ready after %s: %s\n  Try: see why it has not started, or raise --wait-limit", where, f.waitLimit, cmp.Or(seen, "it did not answer"))}
 }
 
 // originClient reaches each origin as the flows will.

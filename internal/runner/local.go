@@ -8,13 +8,17 @@ import (
 	"os"
 	"runtime"
 	"slices"
+	"strings"
+	"sync"
 
 	"go.opentelemetry.io/otel/trace/noop"
 
 	"github.com/qamesh/qamesh/libs/batch"
 	"github.com/qamesh/qamesh/libs/client"
 	"github.com/qamesh/qamesh/libs/datadir"
+	"github.com/qamesh/qamesh/libs/document"
 	"github.com/qamesh/qamesh/libs/flow"
+	browserhostv1 "github.com/qamesh/qamesh/libs/gen/qamesh/browserhost/v1"
 	coordinatorv1 "github.com/qamesh/qamesh/libs/gen/qamesh/coordinator/v1"
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 	"github.com/qamesh/qamesh/libs/intake"
@@ -82,6 +86,9 @@ func (l *local) run(ctx context.Context, data *datadir.Dir, w *watcher, saved ma
 	}
 	cfg.Extras.InPlace = true
 	return OnMesh(ctx, data, cfg, l.Lock, func(c client.Client) error {
+		if err := checkDevices(ctx, c, w.Requests); err != nil {
+			return refusal{err}
+		}
 		if l.Paused != nil {
 			w.progress.Plain()
 			w.paused = func(i int, pause *coordinatorv1.Pause) {
@@ -95,6 +102,26 @@ func (l *local) run(ctx context.Context, data *datadir.Dir, w *watcher, saved ma
 		w.add(renewed...)
 		return errors.Join(err, l.conclude(ctx, w, memoriesOf(c)))
 	})
+}
+
+// checkDevices has to ask the host, since the list is the driver's.
+func checkDevices(ctx context.Context, c client.Client, requests []*coordinatorv1.SubmitRequest) error {
+	known := sync.OnceValue(func() []string {
+		targets, _ := c.Host.ListTargets(ctx, &browserhostv1.ListTargetsRequest{}) // With no driver, each flow says so.
+		return targets.GetDevices()
+	})
+	for _, req := range requests {
+		name := req.GetOptions().GetDevice()
+		if name == "" || flow.IsMock(req.GetOptions()) || known() == nil || slices.ContainsFunc(known(), func(each string) bool { return strings.EqualFold(each, name) }) {
+			continue
+		}
+		fix := document.Suggest(name, known())
+		if len(fix) > 200 {
+			fix = `give one of Playwright's, such as "Pixel 7" or "iPhone 15"`
+		}
+		return flow.Fault(req.GetFlow(), 0, fix, "there is no device %q", name)
+	}
+	return nil
 }
 
 // OnMesh does work on a mesh that has taken in the lock file.

@@ -27,6 +27,7 @@ const deepest = 32
 
 var (
 	stepMessage = (*gatewayv1.Step)(nil).ProtoReflect().Descriptor
+	stepToCheck = (*gatewayv1.StepToCheck)(nil).ProtoReflect().Descriptor
 	// position is one in the text that protojson was given, which is not the caller's.
 	position = regexp.MustCompile(`^proto:.\(line \d+:\d+\): `)
 )
@@ -57,7 +58,7 @@ func DecodeJSON(data []byte, into proto.Message) error {
 
 func strictMessage(value any, of protoreflect.MessageDescriptor, path string, depth int) (_ any, err error) {
 	text, isText := value.(string)
-	if isText && of == stepMessage() {
+	if isText && (of == stepMessage() || of == stepToCheck()) {
 		return map[string]any{"text": text}, nil
 	} else if of.ParentFile().Package() == "google.protobuf" {
 		if span, err := time.ParseDuration(text); err == nil && of.Name() == "Duration" {

@@ -12,6 +12,7 @@ import (
 	"google.golang.org/grpc/status"
 
 	"github.com/qamesh/qamesh/libs/batch"
+	browserhostv1 "github.com/qamesh/qamesh/libs/gen/qamesh/browserhost/v1"
 	coordinatorv1 "github.com/qamesh/qamesh/libs/gen/qamesh/coordinator/v1"
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 )
@@ -26,6 +27,8 @@ type Bus interface {
 type Client struct {
 	Bus         Bus
 	Coordinator coordinatorv1.CoordinatorServiceClient
+	// Host is the mesh's own browser host.
+	Host browserhostv1.BrowserHostServiceClient
 	// Alive ends, with the cause, when the mesh can no longer answer.
 	Alive context.Context
 }

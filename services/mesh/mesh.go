@@ -19,6 +19,7 @@ import (
 	"github.com/qamesh/qamesh/libs/bus"
 	"github.com/qamesh/qamesh/libs/client"
 	"github.com/qamesh/qamesh/libs/datadir"
+	browserhostv1 "github.com/qamesh/qamesh/libs/gen/qamesh/browserhost/v1"
 	clusterv1 "github.com/qamesh/qamesh/libs/gen/qamesh/cluster/v1"
 	coordinatorv1 "github.com/qamesh/qamesh/libs/gen/qamesh/coordinator/v1"
 	"github.com/qamesh/qamesh/libs/hosts"
@@ -202,7 +203,9 @@ func (m *Mesh) Address(name string) string { return m.addresses[name] }
 // and by gRPC. It gives up if a service fails.
 func (m *Mesh) Client() (client.Client, error) {
 	conn, err := m.network.Dial(m.Address(coordinatorName))
-	return client.Client{Bus: m.bus, Coordinator: coordinatorv1.NewCoordinatorServiceClient(conn), Alive: m.alive}, err
+	return client.Client{
+		Bus: m.bus, Coordinator: coordinatorv1.NewCoordinatorServiceClient(conn), Host: browserhostv1.NewBrowserHostServiceClient(m.fleet.Any(hostName, m.network.Dial)), Alive: m.alive,
+	}, err
 }
 
 // Agent returns the connection to a generator. If none is running, a call fails at once, and does not wait out its long deadline.

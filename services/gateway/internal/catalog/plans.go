@@ -35,6 +35,9 @@ func NewPlans(db *records.DB, secrets *vault.Vault, targets Targets) *Plans {
 	return &Plans{
 		suites: Shelf[*gatewayv1.Suite]{DB: db},
 		plans: Shelf[*gatewayv1.Plan]{DB: db, Check: func(tx records.Tx, p, _ *gatewayv1.Plan) (err error) {
+			if _, err := flow.Merged(p.GetOptions().GetPlatform()); err != nil {
+				return call.Invalid("plan.options.platform", "%v", err)
+			}
 			for i := range p.GetBrowsers() {
 				err = cmp.Or(err, targets.Browser(tx.Context(), fmt.Sprintf("plan.browsers[%d]", i), &p.Browsers[i]))
 			}

@@ -122,8 +122,9 @@ func (s *Tests) ListTestCases(ctx context.Context, req *gatewayv1.ListTestCasesR
 	all, next, err := s.cases.List(ctx, req, marks...)
 	answer, tx := &gatewayv1.ListTestCasesResponse{TestCases: all, NextPageToken: next, LastStatuses: map[string]corev1.Status{}}, s.cases.DB.Read(ctx)
 	for _, c := range all {
-		last, failure := records.Values[corev1.Status](tx, `SELECT status FROM results WHERE workspace = $1 AND test_case_id = $2 AND status + 0 <= $3 ORDER BY position DESC LIMIT 1`,
-			workspace(tx), c.GetId(), corev1.Status_STATUS_ERROR) // The sum keeps the index of statuses out of it.
+		// A run that was mocked, skipped or interrupted has no sample.
+		last, failure := records.Values[corev1.Status](tx, `SELECT status FROM results WHERE workspace = $1 AND test_case_id = $2
+			AND EXISTS (SELECT 1 FROM samples WHERE result_id = results.id) ORDER BY position DESC LIMIT 1`, workspace(tx), c.GetId())
 		if err = cmp.Or(err, failure); len(last) > 0 {
 			answer.LastStatuses[c.GetId()] = last[0]
 		}

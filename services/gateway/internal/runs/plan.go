@@ -106,8 +106,10 @@ func (s *Service) planStored(ctx context.Context, req *gatewayv1.CreateExecution
 
 // browserOf is empty for a flow that has no use for one.
 func browserOf(req *coordinatorv1.SubmitRequest) string {
-	if req.GetFlow().GetProgram() != nil {
+	if program := req.GetFlow().GetProgram(); program.GetDesktop() {
 		return ""
+	} else if program != nil {
+		return req.GetOptions().GetPlatform().GetBrowser() // Its command is told.
 	}
 	return cmp.Or(req.GetOptions().GetPlatform().GetBrowser(), flow.Browsers[0])
 }
