@@ -36,6 +36,11 @@ func examineText(page *match.Page, check *corev1.Check, text *corev1.TextCheck) 
 	default:
 		f.seen = fmt.Sprintf("The page does not show %s. It shows: %s", quoted, outcome.Quote(page.Text(page.Main())))
 	}
+	if check.GetNegated() && !f.holds && f.verdict == nil {
+		if field, shows := page.FieldShowing(place.Matches, want); shows {
+			return finding{holds: true, seen: fmt.Sprintf("The %s shows %s.", page.Locator(field), quoted)}
+		}
+	}
 	if !f.holds && text.GetWithin() == nil {
 		f.covers = place.Matches
 	}
