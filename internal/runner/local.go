@@ -8,7 +8,6 @@ import (
 	"os"
 	"runtime"
 	"slices"
-	"strings"
 	"sync"
 
 	"go.opentelemetry.io/otel/trace/noop"
@@ -112,14 +111,12 @@ func checkDevices(ctx context.Context, c client.Client, requests []*coordinatorv
 	})
 	for _, req := range requests {
 		name := req.GetOptions().GetDevice()
-		if name == "" || flow.IsMock(req.GetOptions()) || known() == nil || slices.ContainsFunc(known(), func(each string) bool { return strings.EqualFold(each, name) }) {
+		if name == "" || flow.IsMock(req.GetOptions()) || known() == nil {
 			continue
 		}
-		fix := document.Suggest(name, known())
-		if len(fix) > 200 {
-			fix = `give one of Playwright's, such as "Pixel 7" or "iPhone 15"`
+		if _, fix := document.Among(name, known(), `give one of Playwright's, such as "Pixel 7" or "iPhone 15"`); fix != "" {
+			return flow.Fault(req.GetFlow(), 0, fix, "there is no device %q", name)
 		}
-		return flow.Fault(req.GetFlow(), 0, fix, "there is no device %q", name)
 	}
 	return nil
 }

@@ -82,6 +82,19 @@ func Suggest(word string, known []string) string {
 	return "use one of: " + strings.Join(known, ", ")
 }
 
+// Among returns name as known spells it, whatever its letter case. If it is none of them, fix
+// is what Suggest says or, where that would be a long list, otherwise.
+func Among(name string, known []string, otherwise string) (spelled, fix string) {
+	const longest = 200
+	if at := slices.IndexFunc(known, func(each string) bool { return strings.EqualFold(each, strings.TrimSpace(name)) }); at >= 0 {
+		return known[at], ""
+	}
+	if fix = Suggest(name, known); len(fix) > longest {
+		fix = otherwise
+	}
+	return "", fix
+}
+
 var unspaced = strings.NewReplacer("_", "", "-", "", " ", "", "\u00a0", "")
 
 func distance(a, b string) int {

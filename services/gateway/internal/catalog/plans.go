@@ -98,15 +98,12 @@ func (t Targets) Fit(ctx context.Context, field string, program *corev1.Program,
 }
 
 func spell(field, what string, name *string, known []string) error {
-	if at := slices.IndexFunc(known, func(each string) bool { return strings.EqualFold(each, strings.TrimSpace(*name)) }); at >= 0 {
-		*name = known[at]
-		return nil
+	spelled, fix := document.Among(*name, known, "GET /api/runner lists them")
+	if fix != "" {
+		return call.Invalid(field, "this server has no %s %.100q; %s", what, *name, fix)
 	}
-	fix := document.Suggest(*name, known)
-	if len(fix) > 200 {
-		fix = "GET /api/runner lists them"
-	}
-	return call.Invalid(field, "this server has no %s %.100q; %s", what, *name, fix)
+	*name = spelled
+	return nil
 }
 
 // CasesOf returns a suite's test cases: those that it names, and then those that have its tags.
