@@ -127,7 +127,7 @@ func TestAServerRunsWhatItsHostsOffer(t *testing.T) {
 	testbed.Program(t, "firefox-esr")
 	testbed.Program(t, "xmessage")
 	inside := site(t, map[string]any{"/": func(http.ResponseWriter, *http.Request) { t.Error("a host that is not trusted was reached") }})
-	_, api := serve(t, "--allow-setup", "--cdp-url", startChrome(t))
+	server, api := serve(t, "--allow-setup", "--cdp-url", startChrome(t))
 	api.trust(base)
 	api.ended(api.add("executions", script), "PASS")
 	api.ended(api.add("executions", `{"flow": {"name": "Desktop", "program": {"desktop": true, "setup": "xmessage Hello"}, "steps": ["The window title is 'xmessage'"]}, "device": "Pixel 7"}`), "PASS")
@@ -143,6 +143,12 @@ func TestAServerRunsWhatItsHostsOffer(t *testing.T) {
 		assert.Equal(t, result.Get("browser").Str, strings.ToLower(strings.Fields(ran)[0]))
 		assert.Contains(t, result.Get("warnings").Raw, "A request was not sent")
 	}
+
+	scripted := add(`"name": "Script", "program": {"command": "test \"$BROWSER_NAME\" != firefox # <b>"}`, "Run the flow's command")
+	assert.Contains(t, server.signIn(adminEmail, adminPassword).text("GET /w/default/tests/"+scripted), "!= firefox # &lt;b&gt;")
+	plan = api.add("plans", `{"name": "q", "suite_ids": [%q], "browsers": ["chromium", "firefox"]}`, api.add("suites", `{"name": "t", "test_case_ids": [%q]}`, scripted))
+	assert.JSONEq(t, `[["chromium", "STATUS_PASS"], ["firefox", "STATUS_FAIL"]]`, api.ended(api.add("executions", `{"plan_id": %q}`, plan), "FAIL").Get("results.#.[browser,status]").Raw)
+	assert.JSONEq(t, `[true, true]`, api.ok("POST /api/steps:check", `{"steps": ["Run the flow's command", {"text": "'Saved' is shown", "condition": true}]}`).Get("readings.#.understood").Raw)
 
 	// A step's own request leaves from the server, wherever the browser is.
 	redirect := site(t, map[string]any{"/{$}": "Hello", "/away": func(w http.ResponseWriter, r *http.Request) { http.Redirect(w, r, inside, http.StatusFound) }})
