@@ -132,10 +132,12 @@ func TestDesktopWidgetsThatShowMoreThanTheyList(t *testing.T) {
   viewport: {width: 700, height: 520}
   steps:
     - Wait for the application window to appear
-    - Verify 'Disk full' is shown
     - Scroll to the bottom
     - Check 'Accept terms'
     - Verify 'Accept terms' is checked
+- name: "FAIL 2: Disk full"
+  setup: gtk-builder-tool preview app.ui
+  steps: [Wait for the application window to appear, Verify 'Disk full' is not shown within 1 second]
 - name: "ERROR 2: may be drawn"
   setup: sed 's/>80</>500</' app.ui >tall.ui; gtk-builder-tool preview tall.ui
   viewport: {width: 900, height: 1000}

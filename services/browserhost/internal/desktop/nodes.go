@@ -142,8 +142,6 @@ func (v *view) add(parent *element, w *widget) *element {
 	switch role := e.GetRole(); {
 	case role == "combobox":
 		v.say(e, e.GetValue())
-	case role == "textbox" && e.GetReadOnly() && !e.GetValueHidden():
-		v.say(e, w.text) // Nobody typed it.
 	case e.GetTag() == "input" && e.Checked == nil, role == "slider", role == "progressbar", role == "tab" && w.box.Empty():
 	case e.GetTag() == "span", role == "status", role == "cell", role == "columnheader", role == "rowheader", role == "listitem", role == "treeitem", role == "heading", e.Disabled != nil && e.GetTag() != "textarea":
 		if !w.repeats(w.name) {
