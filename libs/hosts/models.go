@@ -7,6 +7,8 @@ import (
 	"image"
 	"time"
 
+	"google.golang.org/protobuf/proto"
+
 	browserhostv1 "github.com/qamesh/qamesh/libs/gen/qamesh/browserhost/v1"
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 	"github.com/qamesh/qamesh/libs/match"
@@ -69,11 +71,11 @@ func (dial Dial) Photograph(ctx context.Context, session *corev1.Session) (*sigh
 
 // WatchAndLook is Watch for something that may only be drawn, which changes nothing in the markup. While
 // done asks for it, look is called: on the settled page, then less and less often, and last at the timeout.
-func (dial Dial) WatchAndLook(ctx context.Context, session *corev1.Session, timeout time.Duration, done func(*match.Page) (final, wanted bool), look func() (final bool, err error)) error {
+func (dial Dial) WatchAndLook(ctx context.Context, req *browserhostv1.ObserveRequest, timeout time.Duration, done func(*match.Page) (final, wanted bool), look func() (final bool, err error)) error {
 	var giveUp, nextLook time.Time
 	var final, wanted bool
 	for wait, pause := timeout, 300*time.Millisecond; ; pause *= 2 {
-		err := dial.Watch(ctx, session, wait, func(page *match.Page) bool {
+		err := dial.watch(ctx, proto.CloneOf(req), wait, func(page *match.Page) bool {
 			if giveUp.IsZero() {
 				giveUp = time.Now().Add(timeout)
 			}

@@ -105,7 +105,7 @@ func (p *Page) lastingAttributes(node *corev1.Node) map[string]string {
 	kept := map[string]string{}
 	for key, value := range node.GetAttributes() {
 		switch key {
-		case "lang":
+		case "lang", "styled":
 			continue
 		case "id":
 			value = lastingID(node)

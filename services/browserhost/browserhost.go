@@ -141,11 +141,11 @@ func (s *server) Act(ctx context.Context, req *browserhostv1.ActRequest) (*brows
 
 func (s *server) Observe(ctx context.Context, req *browserhostv1.ObserveRequest) (*browserhostv1.ObserveResponse, error) {
 	return with(s, req.GetSession(), func(ses *session) (*browserhostv1.ObserveResponse, error) {
-		glance := req.GetGlance()
-		if req.GetAfterVersion() != "" {
-			glance = wholeLook
+		how := manner{styled: req.GetStyled()}
+		if req.GetAfterVersion() == "" {
+			how.glance = req.GetGlance()
 		}
-		page, err := ses.observe(ctx, req.GetAfterVersion(), req.GetWait().AsDuration(), glance)
+		page, err := ses.observe(ctx, req.GetAfterVersion(), req.GetWait().AsDuration(), how)
 		if req.GetRedacted() {
 			return &browserhostv1.ObserveResponse{Page: ses.redacted(page)}, err
 		}

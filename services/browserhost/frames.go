@@ -11,6 +11,7 @@ import (
 
 	"github.com/mxschmitt/playwright-go"
 
+	browserhostv1 "github.com/qamesh/qamesh/libs/gen/qamesh/browserhost/v1"
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 )
 
@@ -47,10 +48,11 @@ type frameCache struct {
 }
 
 // scan reads a frame, first waiting up to wait for it to differ from its last scan.
-func (s *session) scan(ctx context.Context, frame playwright.Frame, wait time.Duration, glance bool) (*scan, error) {
+func (s *session) scan(ctx context.Context, frame playwright.Frame, wait time.Duration, how manner) (*scan, error) {
 	last := s.frames.last(frame)
 	answer, err := s.call(ctx, frame, wait, "observe", map[string]any{
-		"known": last.Version, "waitMs": int(wait.Milliseconds()), "glance": glance, "action": int(s.action.Load()), "selectors": s.plainSelectors(),
+		"known": last.Version, "waitMs": int(wait.Milliseconds()), "glance": how.glance != browserhostv1.Glance_GLANCE_UNSPECIFIED, "styled": how.styled,
+		"action": int(s.action.Load()), "selectors": s.plainSelectors(),
 	})
 	if err != nil {
 		return nil, err

@@ -59,7 +59,7 @@ func TestAGlanceAgreesWithAWholeLook(t *testing.T) {
 		require.NoError(t, err)
 		return page.Page
 	}
-	look(wholeLook)
+	look(browserhostv1.Glance_GLANCE_UNSPECIFIED)
 
 	for _, c := range []struct {
 		change string
@@ -96,7 +96,7 @@ func TestAGlanceAgreesWithAWholeLook(t *testing.T) {
 		assert.Equal(t, c.holds, carried < 50, "%s: %d nodes were sent", c.change, carried)
 
 		ses.frames.forget() // The whole look then comes from the page with nothing left out.
-		whole := look(wholeLook)
+		whole := look(browserhostv1.Glance_GLANCE_UNSPECIFIED)
 		assert.Empty(t, whole.GetCopied())
 		require.Equal(t, listed(whole), listed(glanced), c.change)
 	}

@@ -28,7 +28,11 @@ const (
 	reactionTime = 50 * time.Millisecond
 )
 
-const wholeLook = browserhostv1.Glance_GLANCE_UNSPECIFIED
+// A manner says how much of a page is read; see ObserveRequest. The zero one reads all of its markup.
+type manner struct {
+	glance browserhostv1.Glance
+	styled bool
+}
 
 // unrests words the script's reasons.
 var unrests = map[string]string{
@@ -38,11 +42,11 @@ var unrests = map[string]string{
 
 // observe returns the page once its version differs from after; nil if it
 // still does not when wait has passed.
-func (s *session) observe(ctx context.Context, after string, wait time.Duration, glance browserhostv1.Glance) (*corev1.Page, error) {
+func (s *session) observe(ctx context.Context, after string, wait time.Duration, how manner) (*corev1.Page, error) {
 	if s.program.GetDesktop() {
 		return s.observeDesktop(ctx, after, wait)
 	}
-	if glance != browserhostv1.Glance_GLANCE_TO_ACT {
+	if how.glance != browserhostv1.Glance_GLANCE_TO_ACT {
 		if err := s.makeUpForHurry(); err != nil {
 			return nil, err
 		}
@@ -59,7 +63,7 @@ func (s *session) observe(ctx context.Context, after string, wait time.Duration,
 			}
 		}
 		unblocked, done := s.dialogs.unblocked(ctx)
-		page, err := s.look(unblocked, after, time.Until(deadline), glance != wholeLook)
+		page, err := s.look(unblocked, after, time.Until(deadline), how)
 		blocked := errors.Is(context.Cause(unblocked), errDialog)
 		done()
 		if !blocked {
@@ -75,7 +79,7 @@ func (s *session) observe(ctx context.Context, after string, wait time.Duration,
 }
 
 // look is observe for a page that no dialog blocks.
-func (s *session) look(ctx context.Context, after string, wait time.Duration, glance bool) (*corev1.Page, error) {
+func (s *session) look(ctx context.Context, after string, wait time.Duration, how manner) (*corev1.Page, error) {
 	deadline := time.Now().Add(wait)
 	var look time.Duration
 	failures := 0
@@ -89,7 +93,7 @@ func (s *session) look(ctx context.Context, after string, wait time.Duration, gl
 		if traffic != "" || len(tab.Frames()) > 1 {
 			look = min(look, shortLook)
 		}
-		page, err := s.snapshot(ctx, tab, look, glance)
+		page, err := s.snapshot(ctx, tab, look, how)
 		switch {
 		case err == nil:
 			failures = 0
@@ -127,12 +131,12 @@ func (s *session) traffic() string {
 }
 
 // snapshot scans every frame, and puts each one's nodes under its element.
-func (s *session) snapshot(ctx context.Context, tab playwright.Page, wait time.Duration, glance bool) (*corev1.Page, error) {
-	main, err := s.scan(ctx, tab.MainFrame(), wait, glance)
+func (s *session) snapshot(ctx context.Context, tab playwright.Page, wait time.Duration, how manner) (*corev1.Page, error) {
+	main, err := s.scan(ctx, tab.MainFrame(), wait, how)
 	if err != nil {
 		return nil, err
 	}
-	b := pageBuilder{session: s, glance: glance, page: &corev1.Page{Url: main.Facts.URL, Title: main.Facts.Title}}
+	b := pageBuilder{session: s, how: how, page: &corev1.Page{Url: main.Facts.URL, Title: main.Facts.Title}}
 	b.add(ctx, tab.MainFrame(), main, 0, nil)
 	if main.isErrorPage() {
 		b.page.Incomplete = cmp.Or(s.whyRefused(tab.MainFrame()), "the browser is showing its own error page")
@@ -159,7 +163,7 @@ type pageBuilder struct {
 	page    *corev1.Page
 	journal []journalEntry
 	inputAt int64
-	glance  bool
+	how     manner
 }
 
 // add appends a frame's nodes. origin is the box of its element; nil for the main frame.
@@ -216,7 +220,7 @@ func (b *pageBuilder) scanChild(ctx context.Context, frame playwright.Frame) (*s
 	if frame.URL() == "" {
 		return nil, nil
 	}
-	return b.scan(ctx, frame, 0, b.glance)
+	return b.scan(ctx, frame, 0, b.how)
 }
 
 func shifted(node *corev1.Node, depth uint32, origin *corev1.Box) *corev1.Node {

@@ -44,7 +44,7 @@ func (s *session) photograph(ctx context.Context) (*browserhostv1.PhotographResp
 		return s.photographDesktop(ctx)
 	}
 	s.lastShot.Store(nil) // A verdict may rest on this one.
-	page, err := s.observe(ctx, "", 0, wholeLook)
+	page, err := s.observe(ctx, "", 0, manner{styled: true})
 	if err != nil {
 		return nil, err
 	}

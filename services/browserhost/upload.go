@@ -108,7 +108,7 @@ func (s *session) drop(target *element, files []string) error {
 
 func (s *session) onlyFileInput() (*element, error) {
 	for giveUp, version := time.Now().Add(s.timeout), ""; ; {
-		page, err := s.look(s.alive, version, time.Until(giveUp), false)
+		page, err := s.look(s.alive, version, time.Until(giveUp), manner{})
 		if err != nil {
 			return nil, err
 		}

@@ -5,6 +5,7 @@ package discovery
 import (
 	"context"
 
+	browserhostv1 "github.com/qamesh/qamesh/libs/gen/qamesh/browserhost/v1"
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 	discoveryv1 "github.com/qamesh/qamesh/libs/gen/qamesh/discovery/v1"
 	"github.com/qamesh/qamesh/libs/hosts"
@@ -34,7 +35,7 @@ func (s server) Locate(ctx context.Context, req *discoveryv1.LocateRequest) (*di
 	var recalled recollection
 	var found, drawn answer
 	reader := &sight.Reader{Tesseract: s.tesseract}
-	err := s.hosts.WatchAndLook(ctx, req.GetSession(), hosts.Left(ctx, req.GetTimeout().AsDuration()), func(page *match.Page) (final, look bool) {
+	err := s.hosts.WatchAndLook(ctx, &browserhostv1.ObserveRequest{Session: req.GetSession()}, hosts.Left(ctx, req.GetTimeout().AsDuration()), func(page *match.Page) (final, look bool) {
 		last = newLook(req, page)
 		recalled = last.recall()
 		found, final = last.locate(recalled)

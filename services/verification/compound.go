@@ -1,6 +1,7 @@
 package verification
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -50,6 +51,7 @@ func (j judge) any(options *corev1.AnyCheck) (answer *verificationv1.VerifyRespo
 }
 
 func (j judge) every(every *corev1.EveryCheck) (answer *verificationv1.VerifyResponse, final bool) {
+	j.page, j.drawn = cmp.Or(j.drawn, j.page), nil // Each thing is judged alone, with what is drawn in it.
 	// With none of the things, the check could not fail. Counting also waits for the page to settle.
 	some := &corev1.Check{Kind: &corev1.Check_Count{Count: &corev1.CountCheck{Target: every.GetTarget(), Min: 1}}}
 	things := j.page.Items(every.GetTarget()).Matches

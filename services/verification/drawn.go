@@ -16,6 +16,12 @@ const unphotographed = "What is only drawn was not read, since no picture could 
 
 // wordsOf is empty unless the check is for words, or for a control that is nothing but its words when it is drawn.
 func wordsOf(check *corev1.Check) string {
+	if content := check.GetContent(); content != nil {
+		if want := content.GetComparison(); content.GetAttribute() == "" && (want.GetOperator() == contains || want.GetOperator() == corev1.Operator_OPERATOR_SAYS) {
+			return want.GetText()
+		}
+		return ""
+	}
 	switch target := check.GetVisible(); target.GetKind() {
 	case corev1.Kind_KIND_UNSPECIFIED, corev1.Kind_KIND_BUTTON, corev1.Kind_KIND_LINK, corev1.Kind_KIND_MESSAGE, corev1.Kind_KIND_TEXT:
 		return check.GetText().GetText() + target.GetName()
@@ -30,6 +36,9 @@ func drawable(check *corev1.Check, absent bool) (words []string) {
 		for _, part := range option.GetChecks() {
 			words = append(words, drawable(part, absent)...)
 		}
+	}
+	for _, part := range check.GetEvery().GetChecks() {
+		words = append(words, drawable(part, absent)...)
 	}
 	if own := wordsOf(check); own != "" && check.GetNegated() == absent {
 		words = append(words, own)
@@ -48,7 +57,7 @@ func (j judge) verifyDrawn(ctx context.Context, check *corev1.Check, reader *sig
 		return answer, final, nil
 	}
 	if j.page.GetUrl() == match.DesktopAddress {
-		surfaces = append(surfaces, match.Region{Node: j.page.GetNodes()[0]}) // Any widget may show more than its name.
+		surfaces = append(surfaces, match.Region{Node: j.page.GetNodes()[0]}) // Any widget may show more than its name. A canvas alone is read at a larger scale.
 	}
 	for _, words := range drawable(check, true) {
 		if examineText(j.drawn, &corev1.Check{}, &corev1.TextCheck{Text: words, Quoted: true}).holds {

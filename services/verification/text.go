@@ -34,15 +34,8 @@ func examineText(page *match.Page, check *corev1.Check, text *corev1.TextCheck) 
 	case flashed(page, check, want, false):
 		return finding{holds: true, seen: fmt.Sprintf("The page showed %s for a moment after the last action.", quoted)}
 	default:
-		f.seen = fmt.Sprintf("The page does not show %s. It shows: %s", quoted, outcome.Quote(page.Text(page.Main())))
-	}
-	if check.GetNegated() && !f.holds && f.verdict == nil {
-		if field, shows := page.FieldShowing(place.Matches, want); shows {
-			return finding{holds: true, seen: fmt.Sprintf("The %s shows %s.", page.Locator(field), quoted)}
-		}
-	}
-	if !f.holds && text.GetWithin() == nil {
-		f.covers = place.Matches
+		f.seen, f.covers = fmt.Sprintf("The page does not show %s. It shows: %s", quoted, outcome.Quote(page.Text(page.Main()))), place.Matches
+		f = unlessAlsoShown(page, check, want, f)
 	}
 	if !f.holds && f.verdict == nil && text.GetTentative() {
 		f.verdict = needsModel("The page does not have the words %s, which may mean something else.", quoted)
@@ -57,6 +50,16 @@ func examineText(page *match.Page, check *corev1.Check, text *corev1.TextCheck) 
 		f.verdict = mayBeMeant(want, alike)
 	}
 	return f
+}
+
+// unlessAlsoShown takes back a finding that text is absent, if what the finding covers shows it in another way.
+func unlessAlsoShown(page *match.Page, check *corev1.Check, text string, absent finding) finding {
+	if check.GetNegated() && text != "" {
+		if element, shows := page.AlsoShowing(absent.covers, text); shows {
+			return finding{holds: true, seen: fmt.Sprintf("The %s shows %s.", page.Locator(element), outcome.Quote(text))}
+		}
+	}
+	return absent
 }
 
 func mayBeMeant(words, alike string) *corev1.Outcome {
@@ -100,7 +103,7 @@ func textIn(page *match.Page, check *corev1.Check, target *corev1.Target, place 
 		if check.GetNegated() {
 			f.warnings = []string{fmt.Sprintf("Did not find %s; %s is nowhere on the page.", place.Missing.GetWords(), quoted)}
 		}
-		return f
+		return unlessAlsoShown(page, check, want.GetText(), f)
 	}
 	at := slices.IndexFunc(place.Matches, func(r match.Region) bool { return says(page, r, want) })
 	r := place.Matches[max(at, 0)]
@@ -116,5 +119,5 @@ func textIn(page *match.Page, check *corev1.Check, target *corev1.Target, place 
 	if !f.holds && want.GetOperator() == equals && page.IsPassedOver(r, want.GetText()) {
 		f.seen = fmt.Sprintf("%s is offered, but is not the one that is chosen.", quoted)
 	}
-	return f
+	return unlessAlsoShown(page, check, want.GetText(), f)
 }

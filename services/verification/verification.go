@@ -9,6 +9,7 @@ import (
 	"io"
 	"math"
 
+	browserhostv1 "github.com/qamesh/qamesh/libs/gen/qamesh/browserhost/v1"
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 	verificationv1 "github.com/qamesh/qamesh/libs/gen/qamesh/verification/v1"
 	"github.com/qamesh/qamesh/libs/hosts"
@@ -55,7 +56,8 @@ func (s server) Verify(ctx context.Context, req *verificationv1.VerifyRequest) (
 	if answer, err := s.atAGlance(ctx, req, j); answer != nil || err != nil {
 		return answer, err
 	}
-	err := s.hosts.WatchAndLook(ctx, req.GetSession(), hosts.Left(ctx, req.GetTimeout().AsDuration()), func(page *match.Page) (final, look bool) {
+	observe := &browserhostv1.ObserveRequest{Session: req.GetSession(), Styled: check.GetNegated() && check.GetContent() != nil || len(drawable(check, true)) > 0}
+	err := s.hosts.WatchAndLook(ctx, observe, hosts.Left(ctx, req.GetTimeout().AsDuration()), func(page *match.Page) (final, look bool) {
 		j.page = page
 		answer, final = j.verify(check)
 		handOver := j.handOver && answer.GetOutcome().GetReason() == corev1.Reason_REASON_UNRECOGNISED

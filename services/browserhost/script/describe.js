@@ -71,6 +71,8 @@ function describe(element, place, seen, outer) {
   const attributes = attributesOf(element);
   const icon = box.width <= 64 && (box.height <= 64 || role === "button") ? iconOf(element, style) : "";
   if (icon) attributes.icon = icon;
+  const styled = scanning.styled && visibility === VISIBLE ? styledText(element) : "";
+  if (styled) attributes.styled = styled;
   if (element instanceof HTMLInputElement || (element instanceof HTMLButtonElement && element.form)) attributes.type = element.type;
   const rendered = visibility !== HIDDEN && display !== "none";
   /** @type {Facts} */

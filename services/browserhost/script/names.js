@@ -161,11 +161,3 @@ function spoken(node, named, top) {
   if (text.trim() === "" && !top) text = node.getAttribute("title") ?? text;
   return style.display === "inline" && node.localName !== "br" ? text : ` ${text} `;
 }
-
-/**
- * Text that CSS adds, less the private characters of icon fonts.
- * @param {Element} element @param {string} pseudo
- */
-function generated(element, pseudo) {
-  return /^"(.*)"$/.exec(getComputedStyle(element, pseudo).content)?.[1]?.replace(/\p{Co}/gu, "") ?? "";
-}

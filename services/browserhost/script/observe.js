@@ -15,15 +15,15 @@ const sameLines = (a, b) => a.length === b.length && a.every((line, i) => line =
 
 /**
  * Scans, or glances if that may do. With no action since, a scan that a glance bears out is good for as long as a waiting one is.
- * @param {boolean} glance @param {number} action
+ * @param {boolean} glance @param {boolean} styled @param {number} action
  */
-function inventory(glance, action) {
+function inventory(glance, styled, action) {
   watch(document);
   const resting = document.getAnimations().length === 0;
-  const stands = resting && action === recent.action && activity.mutations === recent.mutations && now() - recent.at < RESCAN_MS && (glance || recent.copied.length === 0);
-  let found = scan(glance || stands);
+  const stands = resting && (!styled || scanning.styled) && action === recent.action && activity.mutations === recent.mutations && now() - recent.at < RESCAN_MS && (glance || recent.copied.length === 0);
+  let found = scan(glance || stands, styled);
   if (stands && found.copied.length > 0 && sameLines(found.lines, recent.lines)) return recent;
-  if (!glance && found.copied.length > 0) found = scan(false);
+  if (!glance && found.copied.length > 0) found = scan(false, styled);
   return (recent = { ...found, at: resting ? now() : 0, action, mutations: activity.mutations });
 }
 
@@ -53,14 +53,14 @@ function difference(old, lines) {
 /**
  * Returns the document's state as JSON, once it differs from the report that
  * the host knows; "" if it still does not after waitMs.
- * @param {{known: string, waitMs: number, glance: boolean, action: number, selectors: Selector[]}} request action counts the session's actions.
+ * @param {{known: string, waitMs: number, glance: boolean, styled: boolean, action: number, selectors: Selector[]}} request action counts the session's actions.
  */
-async function observe({ known, waitMs, glance, action, selectors }) {
+async function observe({ known, waitMs, glance, styled, action, selectors }) {
   const deadline = now() + waitMs;
   listenForSelector();
   for (;;) {
     const [started, mutations, reason] = [now(), activity.mutations, restless()];
-    const { lines, copied } = inventory(glance, action);
+    const { lines, copied } = inventory(glance, styled, action);
     // Lists are joined by hand because some libraries give arrays a toJSON.
     const journal = activity.journal.map(({ text, notice, at }) => stringify({ text, notice, at })).join();
     const facts = {

@@ -30,18 +30,18 @@ const stringify = JSON.stringify;
 /** @type {WeakMap<Element, Listing>} */
 const listings = new WeakMap();
 /** The scan that is under way, or the last. Each of copied is the start and length of a run of lines, as JSON. */
-const scanning = { count: 0, lines: /** @type {string[]} */ ([]), copied: /** @type {string[]} */ ([]) };
+const scanning = { count: 0, styled: false, lines: /** @type {string[]} */ ([]), copied: /** @type {string[]} */ ([]) };
 
 /**
  * Returns the lines in document order, and those that were copied.
- * @param {boolean} glance
+ * @param {boolean} glance @param {boolean} styled Whether to read the words that CSS adds.
  */
-function scan(glance) {
+function scan(glance, styled) {
   labelsByRoot.clear();
   piecesByGrid.clear();
   const copies = glance && findChanges();
   if (!copies) remembered.clear();
-  Object.assign(scanning, { count: scanning.count + 1, lines: [], copied: [] });
+  Object.assign(scanning, { count: scanning.count + 1, styled, lines: [], copied: [] });
   const changed = takeChanges(copies);
   if (document.documentElement) visit(document.documentElement, { depth: 0, x: 0, y: 0, parent: null }, IN_THE_OPEN, changed);
   if (scanning.lines.length >= MOST_NODES) noteUnknownChange();

@@ -71,7 +71,7 @@ async function stillness(patience, since, deadline) {
  */
 async function scanAhead(since, deadline, action) {
   if (scanning.count > 0 || (await stillness({ ...PATIENCE.arrived, quietMs: SCAN_AHEAD_MS }, since, deadline)) !== "") return;
-  inventory(false, action);
+  inventory(false, false, action);
   await drained();
 }
 

@@ -930,7 +930,9 @@ type ObserveRequest struct {
 	Glance Glance `protobuf:"varint,5,opt,name=glance,proto3,enum=qamesh.browserhost.v1.Glance" json:"glance,omitempty"`
 	// The edition of the nodes that the caller still holds, if any. The answer
 	// may then leave out those that it has.
-	HeldEdition   string `protobuf:"bytes,6,opt,name=held_edition,json=heldEdition,proto3" json:"held_edition,omitempty"`
+	HeldEdition string `protobuf:"bytes,6,opt,name=held_edition,json=heldEdition,proto3" json:"held_edition,omitempty"`
+	// Also reads the words that style sheets add, which is slower; see Node.attributes.
+	Styled        bool `protobuf:"varint,7,opt,name=styled,proto3" json:"styled,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1005,6 +1007,13 @@ func (x *ObserveRequest) GetHeldEdition() string {
 		return x.HeldEdition
 	}
 	return ""
+}
+
+func (x *ObserveRequest) GetStyled() bool {
+	if x != nil {
+		return x.Styled
+	}
+	return false
 }
 
 type ObserveResponse struct {
@@ -1966,14 +1975,15 @@ const file_qamesh_browserhost_v1_browserhost_proto_rawDesc = "" +
 	"\x06lapsed\x18\x02 \x01(\bR\x06lapsed\x12\x1f\n" +
 	"\vmust_redact\x18\x03 \x01(\bR\n" +
 	"mustRedact\x12;\n" +
-	"\bstanding\x18\x04 \x01(\v2\x1f.qamesh.browserhost.v1.StandingR\bstanding\"\x8d\x02\n" +
+	"\bstanding\x18\x04 \x01(\v2\x1f.qamesh.browserhost.v1.StandingR\bstanding\"\xa5\x02\n" +
 	"\x0eObserveRequest\x121\n" +
 	"\asession\x18\x01 \x01(\v2\x17.qamesh.core.v1.SessionR\asession\x12#\n" +
 	"\rafter_version\x18\x02 \x01(\tR\fafterVersion\x12-\n" +
 	"\x04wait\x18\x03 \x01(\v2\x19.google.protobuf.DurationR\x04wait\x12\x1a\n" +
 	"\bredacted\x18\x04 \x01(\bR\bredacted\x125\n" +
 	"\x06glance\x18\x05 \x01(\x0e2\x1d.qamesh.browserhost.v1.GlanceR\x06glance\x12!\n" +
-	"\fheld_edition\x18\x06 \x01(\tR\vheldEdition\"\x8b\x01\n" +
+	"\fheld_edition\x18\x06 \x01(\tR\vheldEdition\x12\x16\n" +
+	"\x06styled\x18\a \x01(\bR\x06styled\"\x8b\x01\n" +
 	"\x0fObserveResponse\x12(\n" +
 	"\x04page\x18\x01 \x01(\v2\x14.qamesh.core.v1.PageR\x04page\x12\x18\n" +
 	"\aedition\x18\x02 \x01(\tR\aedition\x124\n" +

@@ -626,6 +626,7 @@ type Node struct {
 	// autocomplete that the element has. Also its test id, as "testid"; what its
 	// picture is called, as "icon"; and, as "bound", a radio button's value, an
 	// Angular control's name or aria-controls; and an image's "usemap". A scripted tooltip counts as a title.
+	// If it was asked for, "styled" has its text with the words that a style sheet adds.
 	Attributes map[string]string `protobuf:"bytes,8,rep,name=attributes,proto3" json:"attributes,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// What a field holds. For a password field: a secret's reference, or empty
 	// with value_hidden set.
