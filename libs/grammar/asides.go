@@ -28,6 +28,7 @@ var (
 	// aliasLeads stand before another name for a target.
 	aliasLeads = setOf(`it says|it reads|it shows|it is|it is labelled|it is labeled|it is called|says|labelled|labeled|called|i.e .|aka|currently|
 		tooltip|tooltip :|titled|that is`)
+	afterAs      = setOf("expected|usual|before|above|per|in|on|described|shown|needed|required|always|well|it|we|i|they|there")
 	expectations = setOf("should|must|expect|expected|verify")
 )
 
@@ -80,7 +81,7 @@ func (p *parser) withAsides(s span) instructions {
 			kept[len(kept)-1].aside, inner = a, parts[1]
 		}
 		switch {
-		case p.continues(inner):
+		case p.continues(inner), saysHow(inner) && !acts(p.sentence(kept, carried{})):
 			kept = append(kept, inner...)
 		case (remark || ticket.MatchString(a.text)) && !inner.has(expectations):
 		case last == len(s) && isChat(inner):
@@ -118,6 +119,11 @@ func (p *parser) continues(s span) bool {
 	}
 	var c captures
 	return s[0].word == "if" || s[0].word == "unless" || repetitions(s, &c) || s[0].word != "for" && p.place(s, &c)
+}
+
+// saysHow is true for "(as unpaid)", and not for "(as expected)" or "(as it is late)".
+func saysHow(s span) bool {
+	return len(s) > 1 && s[0].word == "as" && !s.has(copulas) && !s.has(onlyVerbs) && !afterAs[s[1].word]
 }
 
 // isChat is true for a few small words that name nothing on any page: "no surprises there".

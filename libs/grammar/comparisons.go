@@ -307,6 +307,25 @@ func numeric(c captures) *corev1.Comparison {
 
 func compareNumber(c captures) instructions { return content(c, numeric(c)) }
 
+// propertyCompared reads "the Oslo row has a total over 100".
+func propertyCompared(c captures) instructions {
+	c.targets = []*corev1.Target{property(&corev1.Target{Name: c.noun, Words: "the " + c.noun}, c.target(0))}
+	return compareNumber(c)
+}
+
+// columnCompared reads "every row has a total over 100" and "no order has a total over 100".
+func columnCompared(c captures) instructions {
+	rows, none := c.target(0), c.said[0].phrase == "no"
+	if rows.GetName() != "" && rows.GetKindWord() != "" || rows.GetAnchor() != nil || rows.GetHolding() != nil || rows.GetState() != 0 || strings.Contains(rows.GetName(), " ") {
+		return nil // Only some of the rows are meant.
+	}
+	c.targets = []*corev1.Target{inside(&corev1.Target{Name: c.noun, Kind: corev1.Kind_KIND_COLUMN, KindWord: "column", Words: "the " + c.noun + " column"}, rows.GetWithin())}
+	return every(func(cell captures) instructions {
+		cell.negated = none
+		return compareNumber(cell)
+	})(c)
+}
+
 func between(c captures) instructions {
 	if c.negated {
 		return nil

@@ -183,9 +183,10 @@ func describeTarget(t *corev1.Target) string {
 		when(t.GetSelector() != nil, strings.TrimPrefix(enumWord(t.GetSelector().GetLanguage()), "language ")+" "+strconv.Quote(t.GetSelector().GetSource())),
 		named(t.GetDuty()), named(t.GetKind()), when(t.GetName() != "", strconv.Quote(t.GetName())),
 		when(t.GetAliases() != nil, fmt.Sprintf("also %q", t.GetAliases())), when(t.GetHolding() != nil, fmt.Sprintf("showing %q", t.GetHolding())),
+		describeEach(t.GetColumns(), func(c *corev1.ColumnText) string { return fmt.Sprintf("%s=%q", c.GetColumn(), c.GetText()) }, " "),
 		when(t.GetReason() != "", "to "+strconv.Quote(t.GetReason())),
 		when(t.GetPosition() != nil, "at"), named(t.GetPosition().GetVertical()), named(t.GetPosition().GetHorizontal()),
-		named(t.GetRelation()), describeTarget(t.GetAnchor()),
+		when(t.GetAdjacent(), "just"), named(t.GetRelation()), describeTarget(t.GetAnchor()),
 	) + describeWithin(t.GetWithin()) + "]" + describeEach(t.GetAlternatives(), func(t *corev1.Target) string { return " or " + describeTarget(t) }, "")
 }
 

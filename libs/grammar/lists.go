@@ -80,7 +80,7 @@ func noneHas(build func(captures) instructions) func(captures) instructions {
 	return func(c captures) instructions {
 		things, mayBeNone := c.target(0), c.said[0].phrase == "no"
 		// The absence of something that is only described would prove nothing.
-		if len(c.subjects) > 1 || len(c.subjects) == 1 && isWords(c.subjects[0].target.GetName()) || mayBeNone && !records[things.GetKind()] {
+		if len(c.subjects) > 1 || len(c.subjects) == 1 && (isWords(c.subjects[0].target.GetName()) || isDescribed(c.subjects[0].target)) || mayBeNone && !records[things.GetKind()] {
 			return nil
 		}
 		lacks := every(func(each captures) instructions {
@@ -94,12 +94,16 @@ func noneHas(build func(captures) instructions) func(captures) instructions {
 	}
 }
 
+func isDescribed(t *corev1.Target) bool {
+	return t != nil && !t.GetQuoted() && t.GetKindWord() == "" && t.GetSelector() == nil
+}
+
 func ordered(c captures) instructions {
 	order := &corev1.OrderCheck{Within: c.place}
 	for _, v := range c.values {
 		order.Texts = append(order.Texts, v.text)
 	}
-	if c.negated || slices.Contains(order.GetTexts(), "") {
+	if c.negated || c.adjoining || slices.Contains(order.GetTexts(), "") {
 		return nil
 	}
 	if list := c.target(0); list != nil && !notElements[list.GetWords()] {

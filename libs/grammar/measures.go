@@ -20,7 +20,7 @@ var bounds = meanings(map[corev1.Operator]string{
 
 // comparisons stand between "is" and a number.
 var comparisons = meanings(map[corev1.Operator]string{
-	corev1.Operator_OPERATOR_MORE:     "more than|greater than|higher than|larger than|bigger than|above|over|>",
+	corev1.Operator_OPERATOR_MORE:     "more than|greater than|higher than|larger than|bigger than|above|over|exceeding|>",
 	corev1.Operator_OPERATOR_LESS:     "less than|fewer than|lower than|smaller than|below|under|<",
 	corev1.Operator_OPERATOR_AT_LEAST: "at least|no less than|greater than or equal to|>=",
 	corev1.Operator_OPERATOR_AT_MOST:  "at most|no more than|less than or equal to|<=",

@@ -40,6 +40,7 @@ func (p *parser) modify(target *corev1.Target, s span) bool {
 	// The author whose country is Sweden is the one that shows "Sweden".
 	if is := slices.IndexFunc(s, func(t token) bool { return copulas[t.word] }); whose[s[0].word] && (s[0].word == "whose" || records[target.GetKind()]) && is > 1 && is <= 4 && !s[1:is].has(logic) && is < len(s)-1 && valueSlots["literal"](s[is+1:]) {
 		target.Holding = append(target.Holding, p.value(s[is+1:]).text)
+		p.inColumn(target, s[1:is], s[is+1:])
 		return true
 	}
 	// "The link to Quiz 3" says so.
@@ -98,6 +99,7 @@ func (p *parser) modify(target *corev1.Target, s span) bool {
 		// "Sort by name" and "Vote for this" are names.
 		if anchor != nil && (s[0].word != "by" || target.GetKindWord() != "") && target.GetAnchor() == nil {
 			target.Relation, target.Anchor = relations[s[:len(s)-len(rest)].phrase()], anchor
+			target.Adjacent = adjoining[s[0].word] && (target.GetRelation() == corev1.Relation_RELATION_BELOW || target.GetRelation() == corev1.Relation_RELATION_ABOVE)
 			return true
 		}
 	}
@@ -160,6 +162,7 @@ func (p *parser) modify(target *corev1.Target, s span) bool {
 
 var (
 	applications = setOf("app|application|site|website|portal")
+	adjoining    = setOf("just|right|directly|immediately")
 	standAlone   = setOf("underneath|below|above|beneath")
 	pageNumber   = regexp.MustCompile(`^[Pp]age \d+$`)
 	mailNouns    = setOf("mail|email|e-mail|comment|reply|post|review|request")
@@ -180,6 +183,13 @@ func (p *parser) holding(target *corev1.Target, s span, with bool) bool {
 		target.Anchor, target.Relation = icon.GetAnchor(), icon.GetRelation()
 		return true
 	}
+	if parts := s.split(listSeparators); records[target.GetKind()] && len(parts) > 1 && !slices.ContainsFunc(parts, func(part span) bool { return !isColumnAndText(part) }) {
+		for _, part := range parts {
+			target.Holding = append(target.Holding, p.value(part[len(part)-1:]).text)
+			p.inColumn(target, part[:len(part)-1], part[len(part)-1:])
+		}
+		return true
+	}
 	// A row with Ann and 42 has both.
 	if all, _ := s.cutPrefix(bothWord); records[target.GetKind()] && all.has(listSeparators) {
 		var c captures
@@ -193,6 +203,7 @@ func (p *parser) holding(target *corev1.Target, s span, with bool) bool {
 	if noun, _ := s.cutPrefix(determiners); with && quote < 0 && len(noun) > 1 && isWords(noun[0].text) && isWord(noun[:1]) && !kindPhrases[noun[0].word] {
 		if datum, _ := noun[1:].cutPrefix(setOf("of|:")); len(datum) > 0 && isLiteral(datum) && !datum.has(insides) {
 			target.Holding = append(target.Holding, p.source(datum))
+			p.inColumn(target, noun[:1], datum)
 			return true
 		}
 	}
@@ -204,6 +215,7 @@ func (p *parser) holding(target *corev1.Target, s span, with bool) bool {
 	// The noun says which part of a record has the text: with the subject 'Hi'.
 	if noun, _ := s[:max(0, quote)].cutPrefix(determiners); text == nil && len(noun) == 1 && !logic[noun[0].word] && !kindPhrases[noun[0].word] {
 		text = s[quote:end]
+		p.inColumn(target, noun, text)
 	}
 	if text == nil && (!with || records[target.GetKind()]) && isLiteral(s) {
 		text = s
@@ -218,6 +230,19 @@ func (p *parser) holding(target *corev1.Target, s span, with bool) bool {
 		target.Holding = append(target.Holding, v.text)
 	}
 	return v.text != "" && p.modify(target, s[end:])
+}
+
+// isColumnAndText is true for "the Status 'Open'".
+func isColumnAndText(s span) bool {
+	s, _ = s.cutPrefix(determiners)
+	return len(s) > 1 && len(s) < 4 && s[len(s)-1].quoted && s[:len(s)-1].isPlain() && !s.has(logic) && !s.has(joiners) && !s.has(kindPhrases)
+}
+
+// inColumn notes which part of a record the author says has the text.
+func (p *parser) inColumn(target *corev1.Target, column, text span) {
+	if column, _ = column.cutPrefix(determiners); len(column) > 0 && (records[target.GetKind()] || target.GetKindWord() == "") {
+		target.Columns = append(target.Columns, &corev1.ColumnText{Column: p.value(column).text, Text: p.value(text).text})
+	}
 }
 
 // isPlace tells the "in" of "Save in the dialog" from that of "Sign in now".

@@ -93,8 +93,8 @@ var relations = meanings(map[corev1.Relation]string{
 		associated with|in front of|by`,
 	corev1.Relation_RELATION_LEFT_OF:  "to the left of|at the left of|left of|on the left of|just left of",
 	corev1.Relation_RELATION_RIGHT_OF: "to the right of|at the right of|right of|on the right of|just right of",
-	corev1.Relation_RELATION_BELOW:    "under|below|beneath|underneath|just below|right below|just under|right under|directly below|directly under",
-	corev1.Relation_RELATION_ABOVE:    "above|just above|right above|directly above",
+	corev1.Relation_RELATION_BELOW:    "under|below|beneath|underneath|just below|right below|just under|right under|directly below|directly under|immediately below",
+	corev1.Relation_RELATION_ABOVE:    "above|just above|right above|directly above|immediately above",
 })
 
 // sides are the words of a position.
@@ -145,6 +145,8 @@ var states = meanings(map[stateWord]string{
 	{corev1.State_STATE_READ_ONLY, true}:  "editable",
 	{corev1.State_STATE_REQUIRED, false}:  "required|mandatory|marked as required",
 	{corev1.State_STATE_INVALID, false}:   "marked as invalid|marked invalid|flagged as invalid",
+	{corev1.State_STATE_IN_VIEW, false}:   "in view|in the viewport|scrolled into view|above the fold|visible without scrolling|visible in the viewport",
+	{corev1.State_STATE_IN_VIEW, true}:    "out of view|scrolled out of view|below the fold",
 	{corev1.State_STATE_MASKED, false}:    "masked",
 })
 

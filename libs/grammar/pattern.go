@@ -76,6 +76,8 @@ type captures struct {
 	page value
 	// awaited is set after "wait for", where a verb has "to" before it.
 	awaited bool
+	// adjoining is set if the verb ends in "just" or "immediately", which may belong to what follows.
+	adjoining bool
 	// pronoun is set if the last target was "it".
 	pronoun bool
 	// These come from a statement's verb, which may be neither plural nor singular.

@@ -57,6 +57,9 @@ func (s subject) shown(c captures) instructions {
 		return check(c, &corev1.Check{Kind: &corev1.Check_Gist{Gist: gist}})
 	case s.pattern != nil:
 		return check(c, &corev1.Check{Kind: &corev1.Check_Pattern{Pattern: &corev1.PatternCheck{Shape: s.pattern.GetShape(), Label: s.pattern.GetLabel(), Within: c.place}}})
+	// "Orders over $100" are not known by those words.
+	case comparing.MatchString(s.target.GetName()) && !s.target.GetQuoted() && s.target.GetKindWord() == "":
+		return nil
 	// With "is", "suppliers" is the name of one thing.
 	case c.singular && onePlural.MatchString(s.target.GetWords()):
 		return check(c, textCheck(value{text: s.target.GetWords()}, c.place))
@@ -72,9 +75,16 @@ func (s subject) shown(c captures) instructions {
 	// "Products are shown" is about products, not about that word.
 	case !s.text.quoted && c.plural && len(c.subjects) == 1, strings.TrimSpace(s.text.text) == "":
 		return nil
+	// What is "listed in" a dropdown is one of its options.
+	case c.place.GetKind() == corev1.Kind_KIND_DROPDOWN && c.place.GetName() != "" && offering[c.phrase("shown")] && c.phrase("show") == "" && c.phrase("see") == "":
+		return content(captures{targets: []*corev1.Target{c.place}, negated: c.negated}, &corev1.Comparison{Operator: corev1.Operator_OPERATOR_CONTAINS, Text: s.text.text})
 	}
 	return check(c, textCheck(*s.text, c.place))
 }
+
+var offering = setOf("|listed|offered|included|present|on offer")
+
+var comparing = regexp.MustCompile(` (?:(?:over|exceeding|beyond|between|up to) \pS?\d|(?:start|beginn|end)ing with )`)
 
 var onePlural = regexp.MustCompile(`^[a-z]{2,}[^sui\W]s$`)
 

@@ -38,7 +38,7 @@ func (p *parser) fill(slot string, s span, c *captures) bool {
 		return naming(s, c)
 	case "noun":
 		c.noun = s.phrase()
-		return len(s) <= 2 && s.isPlain() && !s.has(logic) && !s.has(joiners) && !s.has(determiners) && !s.has(namedAs) &&
+		return len(s) <= 2 && s.isPlain() && !s.has(logic) && !s.has(joiners) && !s.has(determiners) && !s.has(namedAs) && !s.has(measuring) &&
 			(len(s) == 1 || s[1].text == s[1].word || s[0].text != s[0].word) // In "the heading Hello Dana", the noun has one word.
 	case "items":
 		return p.items(s, c)
@@ -108,6 +108,7 @@ func verbGroup(s span, needCopula bool, c *captures) bool {
 			return false
 		}
 	}
+	c.adjoining = len(s) > 0 && adjoining[s[len(s)-1].word]
 	return hasCopula == needCopula
 }
 
@@ -139,6 +140,7 @@ func (p *parser) place(s span, c *captures) bool {
 }
 
 var (
+	measuring = setOf("over|exceeding|beyond|between|large|small|big")
 	pageNouns = setOf("page|screen|view")
 	pathMarks = setOf(">|->|→|»|›|>>")
 	toWord    = setOf("to")

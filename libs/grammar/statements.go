@@ -57,6 +57,10 @@ var locationStatements = []rule{
 }
 
 var pageStatements = []rule{
+	on("every|each|no <target> <aux>? have|has a|an <noun> of? @compared <amount>", columnCompared),
+	on("<target> <aux>? have|has a|an <noun> of? @compared <amount>", propertyCompared),
+	on("<target> <be> in_view|out_of_view|in_the_viewport|visible_in_the_viewport|below_the_fold|above_the_fold", func(c captures) instructions { return withState(c.lastPhrase())(c) }),
+	on("<target> <aux>? have|has|contain|contains|show|shows some|any? data", withState("populated")),
 	on("every|each <target> <aux>? @show <subjects>", every(holds)),
 	on("every|each <target> <aux>? @show <subjects> as_its|for_its <noun>", every(holds)),
 	on("only <things> with|in|of|from the? <noun>? <literal> <be> @shown", every(compareContent)),
@@ -131,7 +135,7 @@ var pageStatements = []rule{
 	on("the? row_count <be> <amount>", rowCount),
 	on("the? row_count <aux>? equal|equals <amount>", rowCount),
 	on("the? columns|column_headers <aux>? include <items>", columnsInclude),
-	on("no <target> <aux>? have|has|show|shows the|a <noun> <literal>", noneHas(says)),
+	on("no <target> <aux>? have|has|show|shows the|a|an <noun> of? <literal>", noneHas(says)),
 	on("no <target> <aux>? @show <subjects>", noneHas(holds)),
 	on("none_of_the <things> <place>? <aux>? @show <subjects>", noneHas(holds)),
 	on("<name> <aux>? precede|precedes <name> <place>?", ordered),

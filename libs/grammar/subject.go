@@ -179,6 +179,10 @@ func (p *parser) subject(s span) (found subject, ok bool) {
 		if found.none, s = true, s[1:]; len(s) == 0 {
 			return found, false
 		}
+		// As "a" does, "no" makes an adjective of the "red" of "no red banner".
+		if word := s[0].text; len(s) > 1 && kindPhrases[s[1:].phrase()] && (colours[word] != "" || stateAdjectives[word]) {
+			s = slices.Concat(span{{word: "a", text: "a", from: s[0].from, to: s[0].from}}, s)
+		}
 	}
 	if parts := s.split(orSeparators); len(parts) > 1 {
 		found.any = p.options(parts, found.none)

@@ -98,7 +98,7 @@ var classes = map[string]set{
 		double check|be sure|make certain|expected outcome`),
 	"see":   setOf("see|sees|find|finds|get|gets|able to see|be able to see|be able to read|can read|count|can still read|spot|notice|be left with|am left with"),
 	"actor": people,
-	"shown": setOf(`visible|shown|displayed|present|listed|there|showing|back|seen|available|offered|found|rendered|included|loaded|in view|showing up|sitting|
+	"shown": setOf(`visible|shown|displayed|present|listed|there|showing|back|seen|available|offered|found|rendered|included|loaded|showing up|sitting|
 		returned|mentioned|suggested|on offer|on display|in there`),
 	"hidden": setOf("hidden|absent|missing|invisible|unavailable"),
 	"gone":   setOf("gone|removed|dismissed|filtered out"),

@@ -172,3 +172,16 @@ func (s search) radioOfGroup() Result {
 	}
 	return found(t, radios, related)
 }
+
+// IsOption is true if an option is called text, though it may go on to describe itself: "Medium (sold out)".
+func IsOption(option, text string) bool { return newName(text, true).score(option, asOption) > 0 }
+
+// OpenLists returns the lists that are drawn apart from those of the places that are open dropdowns.
+func (p *Page) OpenLists(places []Region) (lists []Region) {
+	for _, r := range places {
+		if r.Node != nil && r.GetTag() != "select" && p.opensList(r.from) && p.IsOpen(r) {
+			lists = append(lists, slices.DeleteFunc(p.Lists(r), r.Holds)...)
+		}
+	}
+	return lists
+}

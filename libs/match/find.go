@@ -132,7 +132,9 @@ func (s search) find() Result {
 				place.Matches[at] = s.region(s.parent[r.from])
 			}
 		}
-		s.scopes = place.Matches
+		if s.scopes = s.WithPanels(place.Matches); within.GetKind() == corev1.Kind_KIND_DROPDOWN && s.purpose == ToSee {
+			s.scopes = append(s.scopes, s.OpenLists(place.Matches)...)
+		}
 		result := s.orInHeader(s.inScopes())
 		if result.Score = min(result.Score, place.Score); len(result.Matches) == 0 && place.Weak && result.Missing == t {
 			// The place may have been mistaken, if the target is somewhere else.

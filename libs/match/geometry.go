@@ -131,3 +131,30 @@ func least(all []Region, slack float64, measure func(Region) float64) []Region {
 	}
 	return slices.DeleteFunc(all, func(r Region) bool { return measure(r) > best+slack })
 }
+
+// Shuffled is true if, of rows or cards of one list, a later one is drawn right above an earlier one.
+func (p *Page) Shuffled(items []Region) bool {
+	for at := 1; at < len(items); at++ {
+		a, b := p.record(items[at-1].from), p.record(items[at].from)
+		if first, second := min(a, b), max(a, b); first >= 0 && first != second && p.parent[a] == p.parent[b] &&
+			bottom(p.boxOf(second)) <= p.boxOf(first).GetY()+1 && overlapsAcross(p.boxOf(first), p.boxOf(second)) {
+			return true
+		}
+	}
+	return false
+}
+
+// At returns the run of text at a Position.
+func (p *Page) At(position int) Region {
+	after, _ := slices.BinarySearch(p.text.starts, position+1)
+	return p.region(after - 1)
+}
+
+// inView is true if some of an element is on the screen, and not scrolled out of a pane.
+func (p *Page) inView(i int) bool {
+	box := p.boxOf(i)
+	overlaps := func(frame *corev1.Box) bool { return overlapsAcross(box, frame) && verticalGap(box, frame) == 0 }
+	return overlaps(p.viewport()) && p.ancestor(i, func(n *corev1.Node) bool {
+		return (n.GetExtent() != nil && n.GetTag() != "html" || hasTag(n, "iframe")) && !overlaps(n.GetBox())
+	}) < 0
+}

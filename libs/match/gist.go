@@ -20,7 +20,7 @@ var (
 		"save store", "update change modify", "require mandatory need must ! optional", "allow permit authorize authorise permission ! deny forbid forbidden unauthorized",
 		"exist ! missing", "take use", "sign log", "username user", "find found", "available ! unavailable", "success successful successfully succeed ! unsuccessful")
 	opposites   = groups("creat delet", "enabl disabl", "open close", "accept reject", "approv reject", "lock unlock", "start stop", "in out")
-	hedges      = wordSet("who once until unless when whenever after before")
+	hedges      = wordSet("who once until unless when whenever after before partially partly almost nearly")
 	numberWords = strings.Fields("one two three four five six seven eight nine ten")
 	sentenceEnd = regexp.MustCompile(`[.!?;:]\s+|,\s+but\s+`)
 )
@@ -128,6 +128,10 @@ func agree(want, claim []string, topic bool, said []string) Agreement {
 	// "Users who were added get a mail" does not say that one was.
 	case len(lacking) == 0 && !topic && slices.ContainsFunc(said, func(word string) bool { return hedges[word] && !slices.Contains(claim, word) }) && negated(said) == denied:
 		return Unclear
+	// "2 of 5 were sent" does not say that 5 were, nor "from A to B" that it was from B.
+	case len(lacking) == 0 && !topic && (hasDigit(wordAfter("of", said)) && !slices.Contains(claim, "of") && slices.Contains(claim, wordAfter("of", said)) ||
+		slices.Contains(claim, "to") && wordAfter("from", claim) != "" && wordAfter("from", claim) == wordAfter("to", said)):
+		return Unclear
 	case len(lacking) == 0 && (topic || negated(said) == denied):
 		return Agrees
 	case len(lacking) == 0, len(lacking) < len(want) && !slices.ContainsFunc(lacking, func(word string) bool { return !opposed(word) }):
@@ -136,6 +140,16 @@ func agree(want, claim []string, topic bool, said []string) Agreement {
 		return Unclear
 	}
 	return Unrelated
+}
+
+// wordAfter returns the first content word that follows word; "" if none does.
+func wordAfter(word string, all []string) string {
+	if at := slices.Index(all, word); at >= 0 {
+		if next := slices.IndexFunc(all[at:], func(each string) bool { return !stopWords[each] }); next >= 0 {
+			return all[at+next]
+		}
+	}
+	return ""
 }
 
 // statuses are the lower-case words that pages do show as a value.

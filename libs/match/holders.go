@@ -25,14 +25,14 @@ func (p *Page) FindHolder(target *corev1.Target) Result {
 			result.Matches = front
 		}
 		for at, r := range result.Matches {
-			result.Matches[at] = p.fieldIn(r)
+			result.Matches[at] = p.FieldIn(r)
 		}
 		return result
 	})
 }
 
-// fieldIn narrows a cell to the field that is all it has.
-func (p *Page) fieldIn(r Region) Region {
+// FieldIn narrows a cell to the field that is all it has.
+func (p *Page) FieldIn(r Region) Region {
 	if fields := p.outermost(r, func(i int) bool { return p.nodes[i].Value != nil && p.shown(i) }); len(fields) == 1 && hasRole(r.Node, "cell", "gridcell") && p.textLength(r) == p.textLength(p.region(fields[0])) {
 		return p.region(fields[0])
 	}
@@ -215,4 +215,32 @@ func (p *Page) Options(r Region) []string {
 		options = append(options, p.nodes[i].GetName())
 	}
 	return options
+}
+
+// Offers says whether a select has an option of that text, and whether that is one of those chosen.
+func (p *Page) Offers(r Region, text string) (offered, chosen bool) {
+	for _, node := range p.nodes[r.from:r.to] {
+		if hasTag(node, "option") && CompareText(node.GetName(), corev1.Operator_OPERATOR_EQUALS, text) {
+			offered, chosen = true, chosen || node.GetSelected()
+		}
+	}
+	return offered, chosen
+}
+
+// WithPanels adds to each open tab the panel that it shows.
+func (p *Page) WithPanels(places []Region) []Region {
+	all := slices.Clone(places)
+	for _, tab := range places {
+		if !hasRole(tab.Node, "tab") || !tab.GetSelected() && !p.isCurrent(tab.from) {
+			continue
+		}
+		panels := p.outermost(Region{from: tab.to, to: len(p.nodes)}, func(i int) bool {
+			id := tab.GetAttributes()["bound"]
+			return hasRole(p.nodes[i], "tabpanel") && p.shown(i) && (id == "" || id == p.nodes[i].GetAttributes()["id"])
+		})
+		if len(panels) > 0 {
+			all = append(all, p.region(panels[0]))
+		}
+	}
+	return all
 }

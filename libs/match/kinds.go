@@ -103,7 +103,7 @@ var kindRules = map[corev1.Kind]kindRule{
 	corev1.Kind_KIND_IMAGE:    {roles: []string{"img"}, tags: []string{"img"}, definite: true},
 	corev1.Kind_KIND_CELL:     {roles: []string{"cell", "gridcell", "rowheader"}, classes: []string{"cell"}, definite: true},
 	corev1.Kind_KIND_TOOLTIP:  {roles: []string{"tooltip"}, classes: []string{"tooltip", "popover"}},
-	corev1.Kind_KIND_SPINNER:  {roles: []string{"progressbar"}, classes: []string{"spinner", "loader", "loading", "spin", "throbber"}},
+	corev1.Kind_KIND_SPINNER:  {roles: []string{"progressbar"}, classes: []string{"spinner", "loader", "loading", "spin", "throbber", "skeleton"}},
 	corev1.Kind_KIND_BADGE:    {classes: []string{"badge", "label", "tag", "chip", "pill"}},
 
 	corev1.Kind_KIND_ROW:        {roles: []string{"row"}, container: true},

@@ -22,10 +22,13 @@ const (
 	neutralTone
 )
 
+// takes is true if a message that has that tone will do for one who asks for this.
+func (t Tone) takes(has Tone) bool { return t == AnyTone || has == t || t == caution && has == bad }
+
 var (
 	// toneWords are as authors and class names have them.
 	toneWords = map[Tone]map[string]bool{
-		bad:         wordSet("error errors danger negative invalid failure failed validation errorlist errornote problem problems"),
+		bad:         wordSet("error errors danger destructive negative invalid failure failed validation errorlist errornote problem problems"),
 		good:        wordSet("success positive confirmation"),
 		caution:     wordSet("warning warn caution"),
 		neutralTone: wordSet("info hint tip"),
@@ -45,13 +48,18 @@ func (p *Page) isMessage(i int) bool {
 	if hasRole(node, "alert", "status") {
 		return true
 	}
-	red := length > 8 && len(node.GetColours()) > 0 && isColour(node.GetColours()[0], "red") && !p.onlyLeadsOn(i) && !isHeading(node) && !p.isAccent(i)
+	red := length > 1 && len(node.GetColours()) > 0 && isColour(node.GetColours()[0], "red") &&
+		(length > 8 || p.hasInvalidField(p.region(max(0, p.parent[i])))) && !p.onlyLeadsOn(i) && !isHeading(node) && !p.isAccent(i)
 	if !red && !calledWith(node, messageWords) && (markedTone(node) == AnyTone || markedTone(node) == neutralTone || calledWith(node, badgeWords)) {
 		return false
 	}
 	// A wrapper that is marked for its field's error holds the label too, and a list of mail is not one message.
 	controls := p.outermost(p.region(i), func(j int) bool { return isControl(p.nodes[j]) && p.shown(j) })
 	return len(controls) <= 4 && !slices.ContainsFunc(controls, func(j int) bool { return isField(p.nodes[j]) || len(p.Lines(p.region(j))) > 1 })
+}
+
+func (p *Page) hasInvalidField(r Region) bool {
+	return len(p.outermost(r, func(i int) bool { return p.nodes[i].GetInvalid() && p.isShownField(i) })) > 0
 }
 
 // isAccent is true for a line that has the colour of the site's own controls or
@@ -113,7 +121,7 @@ func (p *Page) Messages(scope Region, tone Tone) []Region {
 			inner = []int{i}
 		}
 		for _, j := range inner {
-			if has := p.toneOf(p.region(j)); tone == AnyTone || has == tone || tone == caution && has == bad {
+			if tone.takes(p.toneOf(p.region(j))) {
 				all = append(all, p.region(j))
 			}
 		}
@@ -192,6 +200,10 @@ func (s search) mayHaveMessage() bool {
 		}) {
 			return true
 		}
+		// The browser's own complaint about a field is not in the page.
+		if tone == bad && n.joined == "" && s.hasInvalidField(scope) {
+			return true
+		}
 		b, controls := bag{}, map[string]bool{}
 		for _, i := range s.outermost(scope, func(i int) bool { return isControl(s.nodes[i]) }) {
 			controls[s.Text(s.region(i))] = true
@@ -248,22 +260,4 @@ func (p *Page) dialogSays(line string) bool {
 
 func (p *Page) justAppeared(line string) bool {
 	return slices.ContainsFunc(p.GetJournal(), func(a *corev1.Appearance) bool { return strings.Contains(a.GetText(), line) })
-}
-
-// Fits is true if a notice that came and went is the message that target describes.
-func (p *Page) Fits(notice *corev1.Appearance, target *corev1.Target) bool {
-	tone, n := toneAsked(target)
-	text := Fold(notice.GetText())
-	if target.GetColour() != "" || target.GetPosition() != nil || target.GetAnchor() != nil || target.GetHolding() != nil {
-		return false // Only its words were kept.
-	}
-	if isBad := badNews.MatchString(text); tone == good && (isBad || !goodNews.MatchString(text) || negated(words(text))) || (tone == bad || tone == caution) && !isBad {
-		return false
-	}
-	if n.quoted || n.capitalised() {
-		return CompareText(text, corev1.Operator_OPERATOR_CONTAINS, n.text)
-	}
-	b := bag{}
-	b.addWords(words(text))
-	return !slices.ContainsFunc(n.telling(), func(word string) bool { return b.bears(word) == 0 })
 }

@@ -172,15 +172,17 @@ func (n name) decoration(word, label string, lenient leniency) bool {
 }
 
 // standsAlone accepts "Zoe" in "Zoe Smith" and "#1042" in a sentence, but not
-// "Buy milk" in "Buy milk chocolate" or "Room" in "Room 2".
+// "Buy milk" in "Buy milk chocolate", "Room" in "Room 2" or "Lee" in "Lee-Smith".
 func (n name) standsAlone(label string) bool {
 	if strings.ContainsAny(n.text, "0123456789@") {
 		return true
 	}
 	rest, ok := strings.CutPrefix(label, n.text)
 	next, _, _ := strings.Cut(strings.TrimPrefix(rest, " "), " ")
-	return ok && next != "" && !unicode.IsLower([]rune(next)[0]) && !isDigit(next[0])
+	return ok && next != "" && !continuesName.MatchString(rest) && !unicode.IsLower([]rune(next)[0]) && !isDigit(next[0])
 }
+
+var continuesName = regexp.MustCompile(`^-\pL`)
 
 func hasDigit(text string) bool { return strings.ContainsFunc(text, unicode.IsDigit) }
 

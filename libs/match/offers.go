@@ -56,6 +56,9 @@ func (p *Page) Withheld(target *corev1.Target) (why string, sure bool) {
 			continue
 		}
 		record := p.record(r.from)
+		if record < 0 {
+			record = p.ancestor(r.from, func(n *corev1.Node) bool { return kindFit(n, corev1.Kind_KIND_CARD) > 0 })
+		}
 		if record < 0 || hasRole(r.Node, "button") {
 			return "", true
 		}

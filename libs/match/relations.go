@@ -82,7 +82,7 @@ func (s search) related(anchors []Region) []candidate {
 func (s search) stacked(found []candidate, anchors []Region) []candidate {
 	var kept []candidate
 	for _, anchor := range anchors[:min(len(anchors), 20)] {
-		parts := s.around(anchor, s.target.GetRelation())
+		parts := s.aroundAnchor(anchor)
 		// "The button under the form" is the one at its foot.
 		if s.target.GetRelation() == corev1.Relation_RELATION_BELOW && isForm(anchor.Node) && s.purpose == ToClick {
 			parts = append(parts, anchor)

@@ -129,3 +129,16 @@ func (p *Page) series(i int) []int {
 	}
 	return nil
 }
+
+// OnlyPlaceholders is true for a table's rows while it waits for its data, or has failed to get it.
+func (p *Page) OnlyPlaceholders(rows []Region) bool {
+	return len(rows) > 0 && !slices.ContainsFunc(rows, func(r Region) bool {
+		if !isRow(r.Node) {
+			return true
+		}
+		skeleton := p.textLength(r) == 0 && slices.ContainsFunc(p.nodes[r.from:r.to], func(n *corev1.Node) bool { return calledWith(n, skeletonWords) })
+		return !skeleton && (len(rows) > 1 || len(p.children(r.from)) != 1 || len(p.headers([]Region{r})) < 2)
+	})
+}
+
+var skeletonWords = wordSet("skeleton shimmer placeholder")

@@ -2,6 +2,7 @@ package match
 
 import (
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -16,7 +17,7 @@ func (p *Page) FindWithState(target *corev1.Target, state corev1.State) Result {
 		return p.Find(target, ToSee)
 	case state == corev1.State_STATE_EMPTY:
 		return p.FindHolder(target)
-	case IsRecordKind(kind), state == corev1.State_STATE_STRUCK, state == corev1.State_STATE_BOLD:
+	case IsRecordKind(kind), state == corev1.State_STATE_STRUCK, state == corev1.State_STATE_BOLD, state == corev1.State_STATE_IN_VIEW:
 		purposes = []Purpose{ToSee}
 	case state == corev1.State_STATE_CHECKED:
 		purposes = []Purpose{ToTick, ToInspect}
@@ -66,7 +67,12 @@ func (p *Page) State(r Region, state corev1.State) *bool {
 		if parent := p.parent[r.from]; parent >= 0 && p.textLength(p.region(parent)) == p.textLength(r) && slices.Contains(strings.Fields(p.nodes[parent].GetAttributes()["class"]), "disabled") {
 			return new(true)
 		}
+		if r.Disabled != nil && slices.ContainsFunc(strings.Fields(r.GetAttributes()["class"]), disabledClass.MatchString) {
+			return new(true)
+		}
 		return r.Disabled
+	case corev1.State_STATE_IN_VIEW:
+		return new(p.inView(r.from))
 	case corev1.State_STATE_FOCUSED:
 		return new(r.GetFocused())
 	case corev1.State_STATE_EXPANDED:
@@ -106,6 +112,9 @@ func (p *Page) State(r Region, state corev1.State) *bool {
 	}
 	return nil
 }
+
+// disabledClass is for "is-disabled" and "ant-btn-disabled", not for "not-disabled" or Tailwind's "disabled:opacity-50".
+var disabledClass = regexp.MustCompile(`^(?:is|\w+-(?:btn|button|link|item)|btn|button|Mui|\w+-)-disabled$`)
 
 var offWords, onWords = wordSet("inactive off"), wordSet("active on pressed selected checked")
 
@@ -178,7 +187,12 @@ func (p *Page) empty(r Region) *bool {
 	if r.Value != nil || r.GetValueHidden() {
 		return new(r.GetValue() == "" && !r.GetValueHidden())
 	}
-	if rows, ok := p.Rows(r); ok {
+	if hasRole(r.Node, "cell", "gridcell") && p.IsWordless(r) {
+		return new(false)
+	}
+	if rows, ok := p.Rows(r); ok && p.OnlyPlaceholders(rows) {
+		return nil
+	} else if ok {
 		return new(len(rows) == 0)
 	}
 	if hasRole(r.Node, "cell", "gridcell") {

@@ -192,3 +192,20 @@ func (s search) cellsSaying(phrase string) []Region {
 	}
 	return cells
 }
+
+// lacksInColumn is true if r is in a row whose table has that column, and the row's cell there lacks the text.
+func (p *Page) lacksInColumn(r Region, want *corev1.ColumnText) (lacks bool) {
+	row := p.ancestor(r.from, isRow)
+	if row < 0 {
+		return false
+	}
+	for _, header := range p.headers([]Region{p.region(row)}) {
+		if cell, has := p.cell(row, header); has && p.labelled(header, newName(want.GetColumn(), false), strictly) >= decorated {
+			if p.Position(cell, want.GetText()) >= 0 {
+				return false
+			}
+			lacks = true
+		}
+	}
+	return lacks
+}

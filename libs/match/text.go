@@ -210,13 +210,13 @@ func (t flowText) wordBefore(at int) (word string, start int) {
 }
 
 // deniedAt is true at the "saved" of "Not saved" and "could not be saved", and
-// the "refundable" of "non-refundable". None of them shows what it denies.
+// the "refundable" of "non-refundable". None of them shows what it denies. "No 12" is a number.
 func (t flowText) deniedAt(at int) bool {
 	word, start := t.wordBefore(at)
 	for word == "be" || word == "been" || word == "yet" || word == "longer" {
 		word, start = t.wordBefore(start)
 	}
-	return word == "not" || word == "no" || word == "never" || word == "cannot" || strings.HasSuffix(word, "n't") ||
+	return word == "not" || word == "no" && !isDigit(t.letters[at]) || word == "never" || word == "cannot" || strings.HasSuffix(word, "n't") ||
 		t.gaps[at] == joined && slices.ContainsFunc([]string{"non-", "un-"}, func(prefix string) bool {
 			return strings.HasSuffix(t.letters[:at], prefix) && t.boundary(at-len(prefix))
 		})

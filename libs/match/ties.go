@@ -27,6 +27,7 @@ func (s search) qualifies(r Region) bool {
 	}
 	return (t.GetColour() == "" || s.hasColour(r.from, t.GetColour())) &&
 		(!t.GetFresh() || s.popup(r.from) >= 0 || s.ancestor(r.from, (*corev1.Node).GetFresh) >= 0) &&
+		!slices.ContainsFunc(t.GetColumns(), func(want *corev1.ColumnText) bool { return s.lacksInColumn(r, want) }) &&
 		!slices.ContainsFunc(t.GetHolding(), func(text string) bool { return !s.holdsText(r, text) })
 }
 

@@ -52,7 +52,7 @@ func (s search) vicinity() Result {
 		anchors.Matches = headed
 	}
 	for _, anchor := range anchors.Matches[:min(len(anchors.Matches), 20)] {
-		parts = append(parts, s.beforeNextField(anchor, t.GetRelation(), s.around(anchor, t.GetRelation()))...)
+		parts = append(parts, s.beforeNextField(anchor, t.GetRelation(), s.aroundAnchor(anchor))...)
 	}
 	slices.SortStableFunc(parts, func(a, b Region) int { return a.from - b.from })
 	return found(t, parts, min(decorated, anchors.Score))
@@ -74,6 +74,22 @@ func found(target *corev1.Target, matches []Region, score float64) Result {
 		return Result{Missing: target}
 	}
 	return Result{Matches: matches, Score: score, Exact: score >= related, Weak: score <= partial}
+}
+
+// aroundAnchor is around, but what is "just below" a row goes no further than the next one.
+func (s search) aroundAnchor(anchor Region) []Region {
+	parts, row := s.around(anchor, s.target.GetRelation()), s.record(anchor.from)
+	if !s.target.GetAdjacent() || row < 0 || !hasRole(s.nodes[row], "row", "listitem") {
+		return parts
+	}
+	rows := slices.DeleteFunc(s.children(s.parent[row]), func(i int) bool { return !s.shown(i) })
+	at := slices.Index(rows, row)
+	for _, far := range []int{at - 2, at + 2} {
+		if at >= 0 && far >= 0 && far < len(rows) {
+			parts = slices.DeleteFunc(parts, func(r Region) bool { return far < at && r.from < s.end[rows[far]] || far > at && r.from >= rows[far] })
+		}
+	}
+	return parts
 }
 
 // around returns what is in a relation to the anchor: by the page's structure

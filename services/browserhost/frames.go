@@ -35,6 +35,7 @@ type scan struct {
 type journalEntry struct {
 	Text   string
 	Notice bool
+	Toast  *corev1.Node
 	At     int64
 }
 
@@ -69,7 +70,9 @@ func (s *session) scan(ctx context.Context, frame playwright.Frame, wait time.Du
 	}
 	place(found.Nodes)
 	for i, entry := range found.Journal {
-		found.Journal[i].Text = s.vault.mask(entry.Text)
+		if found.Journal[i].Text = s.vault.mask(entry.Text); entry.Toast != nil {
+			s.vault.maskNode(entry.Toast)
+		}
 	}
 	found.Facts.URL, found.Facts.Title = s.vault.mask(found.Facts.URL), s.vault.mask(found.Facts.Title)
 	s.frames.put(frame, found)

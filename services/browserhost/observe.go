@@ -144,7 +144,7 @@ func (s *session) snapshot(ctx context.Context, tab playwright.Page, wait time.D
 	for _, entry := range b.journal {
 		// Input in one frame ends the journals of all.
 		if entry.At >= b.inputAt {
-			b.page.Journal = append(b.page.Journal, &corev1.Appearance{Text: entry.Text, Notice: entry.Notice})
+			b.page.Journal = append(b.page.Journal, &corev1.Appearance{Text: entry.Text, Notice: entry.Notice, Toast: entry.Toast})
 		}
 	}
 	s.dialogs.change(func() {

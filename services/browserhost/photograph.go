@@ -23,7 +23,7 @@ func (s *session) redacted(page *corev1.Page) *corev1.Page {
 	page, hide := proto.CloneOf(page), s.vault.hide
 	page.Url, page.Title = hide(page.GetUrl()), hide(page.GetTitle())
 	for _, appeared := range page.GetJournal() {
-		appeared.Text = hide(appeared.GetText())
+		appeared.Text, appeared.Toast = hide(appeared.GetText()), nil
 	}
 	for _, node := range page.GetNodes() {
 		if node.Text, node.Name = hide(node.GetText()), hide(node.GetName()); node.Value != nil {

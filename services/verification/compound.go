@@ -3,12 +3,27 @@ package verification
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 	verificationv1 "github.com/qamesh/qamesh/libs/gen/qamesh/verification/v1"
 	"github.com/qamesh/qamesh/libs/outcome"
 )
+
+func checksIn(check *corev1.Check) []*corev1.Check {
+	parts := slices.Clone(check.GetEvery().GetChecks())
+	for _, option := range check.GetAny().GetOptions() {
+		parts = append(parts, option.GetChecks()...)
+	}
+	return parts
+}
+
+// claimsAbsence is true if the check, or a part of it, could hold for words that were not read.
+func claimsAbsence(check *corev1.Check) bool {
+	return check.GetNegated() && check.GetUrl() == nil && check.GetTitle() == nil && check.GetState() == nil || wantsNone(check) ||
+		check.GetState().GetState() == corev1.State_STATE_EMPTY || slices.ContainsFunc(checksIn(check), claimsAbsence)
+}
 
 // all answers as the first check that does not pass or, if all do, as the least sure of them.
 func (j judge) all(checks []*corev1.Check) *verificationv1.VerifyResponse {

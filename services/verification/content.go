@@ -23,6 +23,13 @@ func examineContent(page *match.Page, check *corev1.Check, content *corev1.Conte
 	}
 	result := page.FindHolder(target)
 	f := compareHolder(page, check, target, result, want)
+	if !f.holds && f.verdict == nil && want.GetOperator() == contains && target.GetKind() == corev1.Kind_KIND_DROPDOWN {
+		if lists := page.OpenLists(page.Find(target, match.ToOpen).Matches); len(lists) > 0 {
+			f = textIn(page, check, target, match.Result{Matches: lists}, want)
+		} else if check.GetNegated() {
+			f.verdict = closedList(page, target)
+		}
+	}
 	if operator := want.GetOperator(); !f.holds && (operator == contains || operator == corev1.Operator_OPERATOR_SAYS) {
 		if harboured, ok := harbour(page, target, result, want.GetText()); ok {
 			return harboured
@@ -60,7 +67,7 @@ func compareHolder(page *match.Page, check *corev1.Check, target *corev1.Target,
 		case operator == corev1.Operator_OPERATOR_MATCHES:
 			f = comparePattern(page.Value(holder), want)
 		case target.GetKind() == corev1.Kind_KIND_DROPDOWN && holder.GetTag() == "select" && operator == contains:
-			f = optionsOf(page, holder, want.GetText())
+			f = optionsOf(page, check, holder, want.GetText())
 		default:
 			f = compareValue(page, holder, want)
 		}
@@ -96,7 +103,7 @@ func says(page *match.Page, r match.Region, want *corev1.Comparison) bool {
 	if operator == equals && page.IsPassedOver(r, want.GetText()) {
 		return false
 	}
-	if page.Compare(r, operator, want.GetText()) {
+	if page.Compare(r, operator, want.GetText()) || operator == equals && page.IsDecorated(r, want.GetText()) {
 		return true
 	}
 	if operator == equals && page.IsRecord(r) {
@@ -136,14 +143,26 @@ func compareValue(page *match.Page, field match.Region, want *corev1.Comparison)
 	if field.GetTag() == "select" && want.GetOperator() != contains {
 		f.holds = f.holds || match.CompareText(have, equals, text)
 	}
+	offered, chosen := page.Offers(field, text)
+	switch {
+	case f.holds:
+	case chosen && want.GetOperator() == corev1.Operator_OPERATOR_SAYS:
+		f.holds = true
+	case chosen:
+		f.verdict = outcome.Advise(outcome.Error("%s That is one of several that are chosen.", f.seen), "say that the option is selected, as in: the 'Sales' option is selected")
+	case offered && want.GetOperator() == contains:
+		f.verdict = outcome.Advise(outcome.Error("%s But it is one of the options.", f.seen), `say that the dropdown "offers" it, or "is" it`)
+	}
 	return f
 }
 
 // optionsOf is for what a dropdown contains, which is every option, chosen or not.
-func optionsOf(page *match.Page, dropdown match.Region, text string) finding {
+func optionsOf(page *match.Page, check *corev1.Check, dropdown match.Region, text string) finding {
 	options, locator := page.Options(dropdown), page.Locator(dropdown)
 	return finding{
-		holds:   slices.ContainsFunc(options, func(option string) bool { return match.CompareText(option, corev1.Operator_OPERATOR_EQUALS, text) }),
+		holds: slices.ContainsFunc(options, func(option string) bool {
+			return match.CompareText(option, equals, text) || check.GetNegated() && match.IsOption(option, text)
+		}),
 		seen:    fmt.Sprintf("Looking for %s, found that the %s offers %s.", outcome.Quote(text), locator, outcome.Quote(strings.Join(options, ", "))),
 		locator: locator,
 	}

@@ -32,12 +32,7 @@ func wordsOf(check *corev1.Check) string {
 
 // drawable returns the words that the check, or a part of it, wants absent or else present.
 func drawable(check *corev1.Check, absent bool) (words []string) {
-	for _, option := range check.GetAny().GetOptions() {
-		for _, part := range option.GetChecks() {
-			words = append(words, drawable(part, absent)...)
-		}
-	}
-	for _, part := range check.GetEvery().GetChecks() {
+	for _, part := range checksIn(check) {
 		words = append(words, drawable(part, absent)...)
 	}
 	if own := wordsOf(check); own != "" && check.GetNegated() == absent {

@@ -1,11 +1,8 @@
 package verification
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
-	"strconv"
-	"strings"
 
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 	"github.com/qamesh/qamesh/libs/match"
@@ -32,22 +29,16 @@ func (j judge) examineVisible(check *corev1.Check, target *corev1.Target) findin
 		if target.GetDuty() == corev1.Duty_DUTY_PASSWORD {
 			return finding{holds: true, seen: "The page still asks for a password." + page.List(page.Messages(page.Whole(), match.AnyTone))}
 		}
+		if target.GetKind() == corev1.Kind_KIND_IMAGE && !check.GetNegated() && !slices.ContainsFunc(result.Matches, func(r match.Region) bool { return !r.GetInvalid() }) {
+			return finding{locator: locator, seen: fmt.Sprintf("The %s failed to load.", locator)}
+		}
 		if target.GetKind() == corev1.Kind_KIND_PAGE || result.Matches[0].GetTag() == "html" {
 			return finding{holds: true, confidence: result.Score, seen: page.Describe()}
 		}
 		return finding{holds: true, old: !result.Matches[0].GetFresh(), locator: locator, confidence: result.Score, seen: fmt.Sprintf("The page shows %s.", locator)}
 	}
-	if target.GetKind() == corev1.Kind_KIND_MESSAGE && target.GetWithin() == nil {
-		came := func(check *corev1.Check) bool {
-			return slices.ContainsFunc(page.GetJournal(), func(a *corev1.Appearance) bool { return counts(check, a, true) && page.Fits(a, target) })
-		}
-		if came(check) {
-			return finding{holds: true, confidence: 0.8, seen: fmt.Sprintf("The page showed %s for a moment after the last action.", target.GetWords())}
-		}
-		// Having seen one come, the rules know this page's toasts when they see them.
-		if check.GetNegated() && came(&corev1.Check{}) {
-			return finding{confidence: 0.8, seen: fmt.Sprintf("The page no longer shows %s.", target.GetWords())}
-		}
+	if f, known := cameAndWent(page, check, target); known {
+		return f
 	}
 	// Bare words in lower case may be text, wherever in a line they stand.
 	if match.MayBeText(target) {
@@ -80,6 +71,33 @@ func (j judge) examineVisible(check *corev1.Check, target *corev1.Target) findin
 	return absent
 }
 
+// cameAndWent judges a message that is not on the page by the toasts that were.
+func cameAndWent(page *match.Page, check *corev1.Check, target *corev1.Target) (f finding, known bool) {
+	if target.GetKind() != corev1.Kind_KIND_MESSAGE || target.GetWithin() != nil {
+		return f, false
+	}
+	came := func(check *corev1.Check, fits func(*corev1.Appearance, *corev1.Target) bool) (string, bool) {
+		for _, appeared := range page.GetJournal() {
+			if counts(check, appeared, true) && fits(appeared, target) {
+				return outcome.Quote(appeared.GetText()), true
+			}
+		}
+		return "", false
+	}
+	if text, did := came(check, page.Fits); did {
+		return finding{holds: true, confidence: 0.8, seen: fmt.Sprintf("The page showed %s for a moment after the last action: %s.", target.GetWords(), text)}, true
+	}
+	if !check.GetNegated() {
+		return f, false
+	}
+	if text, did := came(check, match.MayFit); did {
+		return finding{verdict: needsModel("The page showed %s for a moment, which may be good or bad news.", text)}, true
+	}
+	// Having seen one come, the rules know this page's toasts when they see them.
+	_, known = came(&corev1.Check{}, page.Fits)
+	return finding{confidence: 0.8, seen: fmt.Sprintf("The page no longer shows %s.", target.GetWords())}, known
+}
+
 // unlessWithheld takes back a finding that something is available, if it is only shown.
 func unlessWithheld(page *match.Page, check *corev1.Check, shown finding) finding {
 	target := check.GetVisible()
@@ -99,24 +117,6 @@ func unlessWithheld(page *match.Page, check *corev1.Check, shown finding) findin
 
 // kindIsPlain holds the kinds that are surely absent if no word of their description is on the page.
 var kindIsPlain = map[corev1.Kind]bool{corev1.Kind_KIND_SECTION: true, corev1.Kind_KIND_BADGE: true}
-
-// doubtAbsence returns a verdict unless finding no match proves that there is none.
-func doubtAbsence(page *match.Page, target *corev1.Target, result match.Result) *corev1.Outcome {
-	// "No row for Oslo" is true of a page with no Oslo.
-	if anchor := target.GetAnchor(); target.GetName() == "" && match.IsRecordKind(target.GetKind()) && result.Missing == anchor && anchor != nil && !result.Unsure {
-		target = anchor
-	}
-	// "No Delete button in the row for Oslo" says that there is such a row.
-	if result.Unsure || result.Missing.GetWords() != target.GetWords() {
-		return page.Miss(result, match.ToSee)
-	}
-	for _, each := range append([]*corev1.Target{target}, target.GetAlternatives()...) {
-		if alike := page.Resembling(each); alike != "" {
-			return mayBeMeant(cmp.Or(each.GetName(), each.GetKindWord()), alike)
-		}
-	}
-	return nil
-}
 
 func examineState(page *match.Page, check *corev1.Check, want *corev1.StateCheck) finding {
 	target, state := want.GetTarget(), want.GetState()
@@ -164,50 +164,3 @@ func examineState(page *match.Page, check *corev1.Check, want *corev1.StateCheck
 
 // twoSenses describes a switch, by whether it is greyed out.
 var twoSenses = map[bool]string{true: "on but greyed out", false: "off but can be used"}
-
-// count returns a finding with a verdict if the number cannot be known.
-func count(page *match.Page, target *corev1.Target) (int, finding) {
-	result := page.Count(target)
-	if result.Missing != nil {
-		if doubt := doubtAbsence(page, target, result); doubt != nil {
-			return 0, finding{verdict: doubt}
-		}
-	}
-	n := len(result.Matches)
-	return n, finding{confidence: result.Score, covers: result.Matches, seen: fmt.Sprintf("Counting %s gives %d.%s", target.GetWords(), n, page.List(result.Matches))}
-}
-
-func examineCount(page *match.Page, want *corev1.CountCheck) finding {
-	target := want.GetTarget()
-	holds := func(n float64) bool {
-		return n >= float64(want.GetMin()) && (want.Max == nil || n <= float64(want.GetMax()))
-	}
-	// In "the Lisbon row shows 40 desks", Desks is a column.
-	if cells := page.Cell(target).Matches; len(cells) == 1 && want.GetComparison() == nil {
-		if amounts := match.Amounts(page.Value(cells[0]), page.Language()); len(amounts) == 1 {
-			return finding{holds: holds(amounts[0].Value), locator: page.Locator(cells[0]), seen: fmt.Sprintf("For %s, the row has %s.", target.GetWords(), outcome.Quote(page.Value(cells[0])))}
-		}
-	}
-	n, f := count(page, target)
-	if f.holds = holds(float64(n)); want.GetComparison() != nil && f.verdict == nil {
-		compared := compareAmounts(strconv.Itoa(n), want.GetComparison(), "")
-		f.holds, f.verdict, f.lasting = compared.holds, compared.verdict, compared.lasting
-	}
-	if f.holds && f.verdict == nil {
-		if f.seen, _, _ = strings.Cut(f.seen, "\n"); want.Max == nil && want.GetComparison() == nil {
-			f.covers = nil // More could only add to it.
-		}
-		return f
-	}
-	// The page may give the number in the author's own words.
-	if words := want.GetText(); words != "" {
-		said := examineText(page, &corev1.Check{}, &corev1.TextCheck{Text: words, Quoted: true, Within: target.GetWithin()})
-		if other := page.OtherNumber(words, target.GetWithin()); !said.holds && f.verdict != nil && other != "" {
-			return finding{confidence: 0.8, seen: fmt.Sprintf("Looking for %s, found %s.", outcome.Quote(words), outcome.Quote(other))}
-		}
-		if said.holds && (f.verdict != nil || target.GetKind() == corev1.Kind_KIND_UNSPECIFIED || target.GetWithin().GetKind() != corev1.Kind_KIND_LIST && target.GetWithin().GetKind() != corev1.Kind_KIND_TABLE) {
-			return said
-		}
-	}
-	return f
-}

@@ -24,7 +24,11 @@ func examineText(page *match.Page, check *corev1.Check, text *corev1.TextCheck) 
 		if place = page.Find(text.GetWithin(), match.AsPlace); len(place.Matches) == 0 || place.Matches[0].Value != nil {
 			place = page.FindHolder(text.GetWithin())
 		}
-		f = compareHolder(page, check, &corev1.Target{Words: text.GetWithin().GetWords()}, place, &corev1.Comparison{Operator: contains, Text: want})
+		holder := &corev1.Target{Words: text.GetWithin().GetWords()}
+		if text.GetWithin().GetKind() == corev1.Kind_KIND_TAB {
+			holder.Kind = corev1.Kind_KIND_TAB
+		}
+		f = compareHolder(page, check, holder, place, &corev1.Comparison{Operator: contains, Text: want})
 		f.confidence = place.Score
 		if harboured, ok := harbour(page, text.GetWithin(), place, want); ok && !f.holds {
 			return harboured
@@ -54,7 +58,7 @@ func examineText(page *match.Page, check *corev1.Check, text *corev1.TextCheck) 
 
 // unlessAlsoShown takes back a finding that text is absent, if what the finding covers shows it in another way.
 func unlessAlsoShown(page *match.Page, check *corev1.Check, text string, absent finding) finding {
-	if check.GetNegated() && text != "" {
+	if check.GetNegated() {
 		if element, shows := page.AlsoShowing(absent.covers, text); shows {
 			return finding{holds: true, seen: fmt.Sprintf("The %s shows %s.", page.Locator(element), outcome.Quote(text))}
 		}
@@ -105,6 +109,9 @@ func textIn(page *match.Page, check *corev1.Check, target *corev1.Target, place 
 		}
 		return unlessAlsoShown(page, check, want.GetText(), f)
 	}
+	if want.GetOperator() != equals {
+		place.Matches = page.WithPanels(place.Matches)
+	}
 	at := slices.IndexFunc(place.Matches, func(r match.Region) bool { return says(page, r, want) })
 	r := place.Matches[max(at, 0)]
 	if at < 0 && place.Weak && !page.Compare(r, contains, want.GetText()) && page.Compare(page.Whole(), contains, want.GetText()) &&
@@ -119,5 +126,8 @@ func textIn(page *match.Page, check *corev1.Check, target *corev1.Target, place 
 	if !f.holds && want.GetOperator() == equals && page.IsPassedOver(r, want.GetText()) {
 		f.seen = fmt.Sprintf("%s is offered, but is not the one that is chosen.", quoted)
 	}
-	return unlessAlsoShown(page, check, want.GetText(), f)
+	if f = unlessAlsoShown(page, check, want.GetText(), f); check.GetNegated() && !f.holds {
+		f.verdict = doubtDifference(page, target, place.Matches, want)
+	}
+	return f
 }

@@ -56,7 +56,7 @@ func (s server) Verify(ctx context.Context, req *verificationv1.VerifyRequest) (
 	if answer, err := s.atAGlance(ctx, req, j); answer != nil || err != nil {
 		return answer, err
 	}
-	observe := &browserhostv1.ObserveRequest{Session: req.GetSession(), Styled: check.GetNegated() && check.GetContent() != nil || len(drawable(check, true)) > 0}
+	observe := &browserhostv1.ObserveRequest{Session: req.GetSession(), Styled: claimsAbsence(check)}
 	err := s.hosts.WatchAndLook(ctx, observe, hosts.Left(ctx, req.GetTimeout().AsDuration()), func(page *match.Page) (final, look bool) {
 		j.page = page
 		answer, final = j.verify(check)
@@ -186,7 +186,7 @@ func (j judge) examine(check *corev1.Check) finding {
 	case *corev1.Check_State:
 		return examineState(page, check, kind.State)
 	case *corev1.Check_Count:
-		return examineCount(page, kind.Count)
+		return examineCount(page, check, kind.Count)
 	case *corev1.Check_Order:
 		return examineOrder(page, kind.Order)
 	case *corev1.Check_Sorted:

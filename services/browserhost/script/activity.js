@@ -35,7 +35,7 @@ const activity = {
   timers: new Map(),
   /** How often each kind of timer has fired since the last input. @type {Map<string, number>} */
   fired: new Map(),
-  /** @type {{text: string, notice: boolean, at: number, holder: Element}[]} */
+  /** @type {{text: string, notice: boolean, toast?: Facts, at: number, holder: Element}[]} */
   journal: [],
 };
 
@@ -106,9 +106,20 @@ function writeJournal() {
     const holder = notice ?? element;
     const superseded = is(holder, TOAST) ? null : holder;
     activity.journal = activity.journal.filter((entry) => entry.text !== text && entry.holder !== superseded).slice(-JOURNAL_ENTRIES);
-    activity.journal.push({ text, notice: notice !== null, at: now(), holder });
+    activity.journal.push({ text, notice: notice !== null, toast: superseded ? undefined : marksOf(element.contains(holder) ? holder : element, holder), at: now(), holder });
   }
   touched.clear();
+}
+
+/**
+ * What may tell a toast's tone once it has gone. The holder may be the tray of all toasts.
+ * @param {Element} element @param {Element} holder @returns {Facts}
+ */
+function marksOf(element, holder) {
+  const parts = [holder, element, ...[...element.querySelectorAll("*")].slice(0, 10)];
+  const { color, backgroundColor } = getComputedStyle(element);
+  const colours = [color, backgroundColor].map(rgbOf).filter((rgb) => rgb >= 0);
+  return { attributes: { class: parts.map((part) => part.getAttribute("class") ?? "").join(" ").slice(0, JOURNAL_TEXT) }, colours };
 }
 
 function noteInput() {

@@ -87,7 +87,10 @@ function describe(element, place, seen, outer) {
   if (is(element, ":modal, [aria-modal=true]")) facts.modal = true;
   if (/** @type {Document} */ (element.getRootNode()).activeElement === element && element !== document.body) facts.focused = true;
   if (is(element, "[aria-haspopup]:not([aria-haspopup=false]), [data-toggle=dropdown], [data-bs-toggle=dropdown], [popovertarget]")) facts.opens_popup = true;
-  if (is(element, INVALID)) facts.invalid = true;
+  if (is(element, INVALID) || (element instanceof HTMLImageElement && element.complete && element.naturalWidth === 0 && element.currentSrc !== "")) facts.invalid = true;
   if (rendered) addLooks(facts, element, seen, outer);
-  return statesOf(element, role, facts);
+  statesOf(element, role, facts);
+  // Faded and deaf to the pointer, it is greyed out. One that is wholly transparent waits for a hover.
+  if (facts.disabled === false && (role === "button" || role === "link") && style.pointerEvents === "none" && style.opacity !== "1" && !seen.inner.transparent) facts.disabled = true;
+  return facts;
 }

@@ -25,10 +25,11 @@ function piecesOf(element, role) {
 }
 
 /**
- * An element's children, with numbered rows in their order.
- * @param {Element} element
+ * An element's children, with numbered rows and reversed boxes in the order in which they are drawn.
+ * @param {Element} element @param {Look} seen
  */
-function drawnChildrenOf(element) {
+function drawnChildrenOf(element, { display, style }) {
+  if (display.endsWith("flex") && style.flexDirection.endsWith("-reverse")) return [...childrenOf(element)].reverse();
   if (!element.firstElementChild || !rowIndex(element.firstElementChild)) return childrenOf(element);
   const rows = [...element.children];
   return rows.every(rowIndex) ? rows.sort((a, b) => Number(rowIndex(a)) - Number(rowIndex(b))) : childrenOf(element);

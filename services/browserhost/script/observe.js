@@ -62,7 +62,7 @@ async function observe({ known, waitMs, glance, styled, action, selectors }) {
     const [started, mutations, reason] = [now(), activity.mutations, restless()];
     const { lines, copied } = inventory(glance, styled, action);
     // Lists are joined by hand because some libraries give arrays a toJSON.
-    const journal = activity.journal.map(({ text, notice, at }) => stringify({ text, notice, at })).join();
+    const journal = activity.journal.map(({ text, notice, toast, at }) => stringify({ text, notice, toast, at })).join();
     const facts = {
       document: DOCUMENT_ID, url: location.href, title: document.title, unrest: reason, input_at: activity.inputAt,
       cut: lines.length >= MOST_NODES, sealed: hasSealedContent(),

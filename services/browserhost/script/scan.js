@@ -127,7 +127,7 @@ function listContents(element, place, seen, outer, changed) {
   /** @type {boolean | undefined} */
   let placed;
   let spaceWanted = true;
-  for (const child of drawnChildrenOf(element)) {
+  for (const child of drawnChildrenOf(element, seen)) {
     if (child instanceof Element) {
       spaceWanted = !visit(child, place, seen.inner, changed);
     } else if (child instanceof Text && child.data !== "" && (spaceWanted || /\S/.test(child.data)) && (readable ??= showsText(element, seen))) {

@@ -11,7 +11,7 @@ function statesOf(element, role, states = {}) {
   states.expanded = flag(element, "aria-expanded");
   states.selected = flag(element, "aria-selected") ?? flag(element, "aria-pressed") ?? flag(element, "aria-current");
   if (is(element, ":enabled, :disabled, a[href], [aria-disabled], [role]")) {
-    states.disabled = is(element, ":disabled, .disabled") || around(element, "[aria-disabled=true]") !== null;
+    states.disabled = is(element, ":disabled, .disabled, a[disabled]:not([disabled=false])") || around(element, "[aria-disabled=true]") !== null;
   }
   if (CHECKABLE.has(role)) {
     states.checked = isChecked(element);

@@ -556,7 +556,9 @@ type Appearance struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Text  string                 `protobuf:"bytes,1,opt,name=text,proto3" json:"text,omitempty"`
 	// It was in a toast, alert or other live region.
-	Notice        bool `protobuf:"varint,2,opt,name=notice,proto3" json:"notice,omitempty"`
+	Notice bool `protobuf:"varint,2,opt,name=notice,proto3" json:"notice,omitempty"`
+	// Set for a toast or an alert, with nothing but the classes and colours that may tell its tone.
+	Toast         *Node `protobuf:"bytes,3,opt,name=toast,proto3" json:"toast,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -603,6 +605,13 @@ func (x *Appearance) GetNotice() bool {
 		return x.Notice
 	}
 	return false
+}
+
+func (x *Appearance) GetToast() *Node {
+	if x != nil {
+		return x.Toast
+	}
+	return nil
 }
 
 // An element, or a run of text. Of what is hidden, only the outermost element
@@ -668,7 +677,8 @@ type Node struct {
 	Extent *Box `protobuf:"bytes,32,opt,name=extent,proto3" json:"extent,omitempty"`
 	// It says that it opens a menu or list.
 	OpensPopup bool `protobuf:"varint,33,opt,name=opens_popup,json=opensPopup,proto3" json:"opens_popup,omitempty"`
-	Invalid    bool `protobuf:"varint,34,opt,name=invalid,proto3" json:"invalid,omitempty"`
+	// A field whose value is refused, or a picture that failed to load.
+	Invalid bool `protobuf:"varint,34,opt,name=invalid,proto3" json:"invalid,omitempty"`
 	// It is only drawn, in the canvas or picture that id names. This is its middle, from that element's top left.
 	DrawnAt       *Point `protobuf:"bytes,35,opt,name=drawn_at,json=drawnAt,proto3" json:"drawn_at,omitempty"`
 	unknownFields protoimpl.UnknownFields
@@ -1061,11 +1071,12 @@ const file_qamesh_core_v1_page_proto_rawDesc = "" +
 	"\belements\x18\x02 \x03(\v2\x1a.qamesh.core.v1.ElementRefR\belements\"3\n" +
 	"\aNodeRun\x12\x12\n" +
 	"\x04from\x18\x01 \x01(\rR\x04from\x12\x14\n" +
-	"\x05count\x18\x02 \x01(\rR\x05count\"8\n" +
+	"\x05count\x18\x02 \x01(\rR\x05count\"d\n" +
 	"\n" +
 	"Appearance\x12\x12\n" +
 	"\x04text\x18\x01 \x01(\tR\x04text\x12\x16\n" +
-	"\x06notice\x18\x02 \x01(\bR\x06notice\"\xb4\t\n" +
+	"\x06notice\x18\x02 \x01(\bR\x06notice\x12*\n" +
+	"\x05toast\x18\x03 \x01(\v2\x14.qamesh.core.v1.NodeR\x05toast\"\xb4\t\n" +
 	"\x04Node\x12\x14\n" +
 	"\x05depth\x18\x01 \x01(\rR\x05depth\x12\x10\n" +
 	"\x03tag\x18\x02 \x01(\tR\x03tag\x12\x12\n" +
@@ -1170,16 +1181,17 @@ var file_qamesh_core_v1_page_proto_depIdxs = []int32{
 	6,  // 4: qamesh.core.v1.Page.selections:type_name -> qamesh.core.v1.Selection
 	12, // 5: qamesh.core.v1.Selection.selector:type_name -> qamesh.core.v1.Selector
 	3,  // 6: qamesh.core.v1.Selection.elements:type_name -> qamesh.core.v1.ElementRef
-	11, // 7: qamesh.core.v1.Node.attributes:type_name -> qamesh.core.v1.Node.AttributesEntry
-	10, // 8: qamesh.core.v1.Node.box:type_name -> qamesh.core.v1.Box
-	0,  // 9: qamesh.core.v1.Node.visibility:type_name -> qamesh.core.v1.Visibility
-	10, // 10: qamesh.core.v1.Node.extent:type_name -> qamesh.core.v1.Box
-	4,  // 11: qamesh.core.v1.Node.drawn_at:type_name -> qamesh.core.v1.Point
-	12, // [12:12] is the sub-list for method output_type
-	12, // [12:12] is the sub-list for method input_type
-	12, // [12:12] is the sub-list for extension type_name
-	12, // [12:12] is the sub-list for extension extendee
-	0,  // [0:12] is the sub-list for field type_name
+	9,  // 7: qamesh.core.v1.Appearance.toast:type_name -> qamesh.core.v1.Node
+	11, // 8: qamesh.core.v1.Node.attributes:type_name -> qamesh.core.v1.Node.AttributesEntry
+	10, // 9: qamesh.core.v1.Node.box:type_name -> qamesh.core.v1.Box
+	0,  // 10: qamesh.core.v1.Node.visibility:type_name -> qamesh.core.v1.Visibility
+	10, // 11: qamesh.core.v1.Node.extent:type_name -> qamesh.core.v1.Box
+	4,  // 12: qamesh.core.v1.Node.drawn_at:type_name -> qamesh.core.v1.Point
+	13, // [13:13] is the sub-list for method output_type
+	13, // [13:13] is the sub-list for method input_type
+	13, // [13:13] is the sub-list for extension type_name
+	13, // [13:13] is the sub-list for extension extendee
+	0,  // [0:13] is the sub-list for field type_name
 }
 
 func init() { file_qamesh_core_v1_page_proto_init() }

@@ -393,6 +393,8 @@ const (
 	State_STATE_INVALID State = 12
 	// A field that hides what it holds.
 	State_STATE_MASKED State = 13
+	// Some of it is on the screen, with no more scrolling.
+	State_STATE_IN_VIEW State = 14
 )
 
 // Enum value maps for State.
@@ -412,6 +414,7 @@ var (
 		11: "STATE_BOLD",
 		12: "STATE_INVALID",
 		13: "STATE_MASKED",
+		14: "STATE_IN_VIEW",
 	}
 	State_value = map[string]int32{
 		"STATE_UNSPECIFIED": 0,
@@ -428,6 +431,7 @@ var (
 		"STATE_BOLD":        11,
 		"STATE_INVALID":     12,
 		"STATE_MASKED":      13,
+		"STATE_IN_VIEW":     14,
 	}
 )
 
@@ -563,7 +567,11 @@ type Target struct {
 	// page has not, the step was not understood, and the element is not absent.
 	Tentative bool `protobuf:"varint,23,opt,name=tentative,proto3" json:"tentative,omitempty"`
 	// In place of a name and a kind.
-	Selector      *Selector `protobuf:"bytes,24,opt,name=selector,proto3" json:"selector,omitempty"`
+	Selector *Selector `protobuf:"bytes,24,opt,name=selector,proto3" json:"selector,omitempty"`
+	// Where it is a table's row and the table has such columns, what it has in them.
+	Columns []*ColumnText `protobuf:"bytes,25,rep,name=columns,proto3" json:"columns,omitempty"`
+	// Above or below an anchor that is in a list, it is no further than the next row.
+	Adjacent      bool `protobuf:"varint,26,opt,name=adjacent,proto3" json:"adjacent,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -766,6 +774,72 @@ func (x *Target) GetSelector() *Selector {
 	return nil
 }
 
+func (x *Target) GetColumns() []*ColumnText {
+	if x != nil {
+		return x.Columns
+	}
+	return nil
+}
+
+func (x *Target) GetAdjacent() bool {
+	if x != nil {
+		return x.Adjacent
+	}
+	return false
+}
+
+type ColumnText struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Column        string                 `protobuf:"bytes,1,opt,name=column,proto3" json:"column,omitempty"`
+	Text          string                 `protobuf:"bytes,2,opt,name=text,proto3" json:"text,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ColumnText) Reset() {
+	*x = ColumnText{}
+	mi := &file_qamesh_core_v1_target_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ColumnText) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ColumnText) ProtoMessage() {}
+
+func (x *ColumnText) ProtoReflect() protoreflect.Message {
+	mi := &file_qamesh_core_v1_target_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ColumnText.ProtoReflect.Descriptor instead.
+func (*ColumnText) Descriptor() ([]byte, []int) {
+	return file_qamesh_core_v1_target_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *ColumnText) GetColumn() string {
+	if x != nil {
+		return x.Column
+	}
+	return ""
+}
+
+func (x *ColumnText) GetText() string {
+	if x != nil {
+		return x.Text
+	}
+	return ""
+}
+
 // Picks elements by their markup, in every frame.
 type Selector struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -777,7 +851,7 @@ type Selector struct {
 
 func (x *Selector) Reset() {
 	*x = Selector{}
-	mi := &file_qamesh_core_v1_target_proto_msgTypes[1]
+	mi := &file_qamesh_core_v1_target_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -789,7 +863,7 @@ func (x *Selector) String() string {
 func (*Selector) ProtoMessage() {}
 
 func (x *Selector) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_core_v1_target_proto_msgTypes[1]
+	mi := &file_qamesh_core_v1_target_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -802,7 +876,7 @@ func (x *Selector) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Selector.ProtoReflect.Descriptor instead.
 func (*Selector) Descriptor() ([]byte, []int) {
-	return file_qamesh_core_v1_target_proto_rawDescGZIP(), []int{1}
+	return file_qamesh_core_v1_target_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *Selector) GetLanguage() SelectorLanguage {
@@ -832,7 +906,7 @@ type Position struct {
 
 func (x *Position) Reset() {
 	*x = Position{}
-	mi := &file_qamesh_core_v1_target_proto_msgTypes[2]
+	mi := &file_qamesh_core_v1_target_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -844,7 +918,7 @@ func (x *Position) String() string {
 func (*Position) ProtoMessage() {}
 
 func (x *Position) ProtoReflect() protoreflect.Message {
-	mi := &file_qamesh_core_v1_target_proto_msgTypes[2]
+	mi := &file_qamesh_core_v1_target_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -857,7 +931,7 @@ func (x *Position) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Position.ProtoReflect.Descriptor instead.
 func (*Position) Descriptor() ([]byte, []int) {
-	return file_qamesh_core_v1_target_proto_rawDescGZIP(), []int{2}
+	return file_qamesh_core_v1_target_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *Position) GetVertical() Direction {
@@ -878,7 +952,7 @@ var File_qamesh_core_v1_target_proto protoreflect.FileDescriptor
 
 const file_qamesh_core_v1_target_proto_rawDesc = "" +
 	"\n" +
-	"\x1bqamesh/core/v1/target.proto\x12\x0eqamesh.core.v1\"\xc4\x06\n" +
+	"\x1bqamesh/core/v1/target.proto\x12\x0eqamesh.core.v1\"\x96\a\n" +
 	"\x06Target\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x16\n" +
 	"\x06quoted\x18\x02 \x01(\bR\x06quoted\x12(\n" +
@@ -905,7 +979,13 @@ const file_qamesh_core_v1_target_proto_rawDesc = "" +
 	"\x05fresh\x18\x15 \x01(\bR\x05fresh\x12\x1a\n" +
 	"\bverbatim\x18\x16 \x01(\tR\bverbatim\x12\x1c\n" +
 	"\ttentative\x18\x17 \x01(\bR\ttentative\x124\n" +
-	"\bselector\x18\x18 \x01(\v2\x18.qamesh.core.v1.SelectorR\bselector\"`\n" +
+	"\bselector\x18\x18 \x01(\v2\x18.qamesh.core.v1.SelectorR\bselector\x124\n" +
+	"\acolumns\x18\x19 \x03(\v2\x1a.qamesh.core.v1.ColumnTextR\acolumns\x12\x1a\n" +
+	"\badjacent\x18\x1a \x01(\bR\badjacent\"8\n" +
+	"\n" +
+	"ColumnText\x12\x16\n" +
+	"\x06column\x18\x01 \x01(\tR\x06column\x12\x12\n" +
+	"\x04text\x18\x02 \x01(\tR\x04text\"`\n" +
 	"\bSelector\x12<\n" +
 	"\blanguage\x18\x01 \x01(\x0e2 .qamesh.core.v1.SelectorLanguageR\blanguage\x12\x16\n" +
 	"\x06source\x18\x02 \x01(\tR\x06source\"|\n" +
@@ -983,7 +1063,7 @@ const file_qamesh_core_v1_target_proto_rawDesc = "" +
 	"\x10RELATION_LEFT_OF\x10\x02\x12\x15\n" +
 	"\x11RELATION_RIGHT_OF\x10\x03\x12\x12\n" +
 	"\x0eRELATION_BELOW\x10\x04\x12\x12\n" +
-	"\x0eRELATION_ABOVE\x10\x05*\x91\x02\n" +
+	"\x0eRELATION_ABOVE\x10\x05*\xa4\x02\n" +
 	"\x05State\x12\x15\n" +
 	"\x11STATE_UNSPECIFIED\x10\x00\x12\x11\n" +
 	"\rSTATE_CHECKED\x10\x01\x12\x12\n" +
@@ -1001,7 +1081,8 @@ const file_qamesh_core_v1_target_proto_rawDesc = "" +
 	"\n" +
 	"STATE_BOLD\x10\v\x12\x11\n" +
 	"\rSTATE_INVALID\x10\f\x12\x10\n" +
-	"\fSTATE_MASKED\x10\r*u\n" +
+	"\fSTATE_MASKED\x10\r\x12\x11\n" +
+	"\rSTATE_IN_VIEW\x10\x0e*u\n" +
 	"\tDirection\x12\x19\n" +
 	"\x15DIRECTION_UNSPECIFIED\x10\x00\x12\x10\n" +
 	"\fDIRECTION_UP\x10\x01\x12\x12\n" +
@@ -1023,7 +1104,7 @@ func file_qamesh_core_v1_target_proto_rawDescGZIP() []byte {
 }
 
 var file_qamesh_core_v1_target_proto_enumTypes = make([]protoimpl.EnumInfo, 6)
-var file_qamesh_core_v1_target_proto_msgTypes = make([]protoimpl.MessageInfo, 3)
+var file_qamesh_core_v1_target_proto_msgTypes = make([]protoimpl.MessageInfo, 4)
 var file_qamesh_core_v1_target_proto_goTypes = []any{
 	(SelectorLanguage)(0), // 0: qamesh.core.v1.SelectorLanguage
 	(Duty)(0),             // 1: qamesh.core.v1.Duty
@@ -1032,8 +1113,9 @@ var file_qamesh_core_v1_target_proto_goTypes = []any{
 	(State)(0),            // 4: qamesh.core.v1.State
 	(Direction)(0),        // 5: qamesh.core.v1.Direction
 	(*Target)(nil),        // 6: qamesh.core.v1.Target
-	(*Selector)(nil),      // 7: qamesh.core.v1.Selector
-	(*Position)(nil),      // 8: qamesh.core.v1.Position
+	(*ColumnText)(nil),    // 7: qamesh.core.v1.ColumnText
+	(*Selector)(nil),      // 8: qamesh.core.v1.Selector
+	(*Position)(nil),      // 9: qamesh.core.v1.Position
 }
 var file_qamesh_core_v1_target_proto_depIdxs = []int32{
 	2,  // 0: qamesh.core.v1.Target.kind:type_name -> qamesh.core.v1.Kind
@@ -1041,18 +1123,19 @@ var file_qamesh_core_v1_target_proto_depIdxs = []int32{
 	3,  // 2: qamesh.core.v1.Target.relation:type_name -> qamesh.core.v1.Relation
 	6,  // 3: qamesh.core.v1.Target.anchor:type_name -> qamesh.core.v1.Target
 	1,  // 4: qamesh.core.v1.Target.duty:type_name -> qamesh.core.v1.Duty
-	8,  // 5: qamesh.core.v1.Target.position:type_name -> qamesh.core.v1.Position
+	9,  // 5: qamesh.core.v1.Target.position:type_name -> qamesh.core.v1.Position
 	6,  // 6: qamesh.core.v1.Target.alternatives:type_name -> qamesh.core.v1.Target
 	4,  // 7: qamesh.core.v1.Target.state:type_name -> qamesh.core.v1.State
-	7,  // 8: qamesh.core.v1.Target.selector:type_name -> qamesh.core.v1.Selector
-	0,  // 9: qamesh.core.v1.Selector.language:type_name -> qamesh.core.v1.SelectorLanguage
-	5,  // 10: qamesh.core.v1.Position.vertical:type_name -> qamesh.core.v1.Direction
-	5,  // 11: qamesh.core.v1.Position.horizontal:type_name -> qamesh.core.v1.Direction
-	12, // [12:12] is the sub-list for method output_type
-	12, // [12:12] is the sub-list for method input_type
-	12, // [12:12] is the sub-list for extension type_name
-	12, // [12:12] is the sub-list for extension extendee
-	0,  // [0:12] is the sub-list for field type_name
+	8,  // 8: qamesh.core.v1.Target.selector:type_name -> qamesh.core.v1.Selector
+	7,  // 9: qamesh.core.v1.Target.columns:type_name -> qamesh.core.v1.ColumnText
+	0,  // 10: qamesh.core.v1.Selector.language:type_name -> qamesh.core.v1.SelectorLanguage
+	5,  // 11: qamesh.core.v1.Position.vertical:type_name -> qamesh.core.v1.Direction
+	5,  // 12: qamesh.core.v1.Position.horizontal:type_name -> qamesh.core.v1.Direction
+	13, // [13:13] is the sub-list for method output_type
+	13, // [13:13] is the sub-list for method input_type
+	13, // [13:13] is the sub-list for extension type_name
+	13, // [13:13] is the sub-list for extension extendee
+	0,  // [0:13] is the sub-list for field type_name
 }
 
 func init() { file_qamesh_core_v1_target_proto_init() }
@@ -1066,7 +1149,7 @@ func file_qamesh_core_v1_target_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_qamesh_core_v1_target_proto_rawDesc), len(file_qamesh_core_v1_target_proto_rawDesc)),
 			NumEnums:      6,
-			NumMessages:   3,
+			NumMessages:   4,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
