@@ -79,7 +79,7 @@ func (term *terminal) exitCode() int {
 
 const desk = `<h1>Desk</h1><label>Name <input></label><label>Password <input type=password></label><label>Word <input type=password></label>
 	<section><h2>Draft</h2><button onclick="out.append('Kept. ')">Keep</button></section><footer><a href=#keep>Keep</a></footer><button hidden>Keep</button>
-	<button onclick="out.append('Sent. ')">Send now</button><p id=out>`
+	<button onclick="out.append('Sent. ')">Send now</button><button><i>+</i></button><p id=out>`
 
 func TestDebuggingThroughATerminal(t *testing.T) {
 	t.Parallel()
@@ -93,6 +93,7 @@ func TestDebuggingThroughATerminal(t *testing.T) {
 	term := openTerminal(t, dir, append(flags, "--debug")...)
 	assert.Regexp(t, `(?s)Paused at step 2: Click Submit.*Could not find Submit`, term.until("qamesh> "))
 	assert.Contains(t, term.enter("The Name field has the value 'Ann'"), "PASS", "the browser is as the flow left it")
+	assert.Contains(t, term.enter("why Click the button"), `button "+"`)
 	assert.Regexp(t, `0\.00  button "Send now"\s+name 0: it is not "Submit"`, term.enter("why Click Submit"))
 	assert.Regexp(t, `(?s)\* 1\.00  button "Keep"\s+name 1\.00: it is exactly "Keep"\s+kind 1\.00: it is a button.*  0\.92  link "Keep".*may pass for a button.*it is hidden`, term.enter("why Click the Keep button"))
 	assert.Contains(t, term.enter("page"), `textbox "Name"`)

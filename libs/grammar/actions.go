@@ -77,6 +77,7 @@ var pageActions = []rule{
 	on("toggle|flip <target>", toggle),
 
 	on("@type the_text|the_value|the_word|the_number? <value> @into both? <target> and <target>", fillBoth),
+	on("@type the_text|the_value|the_word|the_number? <value> @into <target> ,? and again|the_same|then_again|it_again @into <target>", fill),
 	on("@type the_text|the_value|the_word|the_number? <value> @into both|both_of|the_two <things>", fillPair),
 	on("@type the_text|the_value|the_word|the_number? <value> @into <target>", fill),
 	on("@type the|a|an <noun> <quoted> @into <target>", fill),
@@ -87,11 +88,17 @@ var pageActions = []rule{
 	on("@type <prose> in|into <target>", fillField),
 	on("bump|increase|raise|decrease|reduce|lower <target> up|down? to <datum>", fill),
 	on("@fill <target> with|as|:|= the_text|the_value? <tail>", fill),
+	on("@fill <target> with <quoted> <place>", func(c captures) instructions { return placed(fill(c), c.place, nil) }),
 	on("@set @of? <target> from <value> to <tail>", change),
 	on("@set @of? <target> back? to|to_read|to_say <tail>", fill),
 	on("replace|overwrite <quoted> in <target> with <tail>", change),
 	on("replace|overwrite @of? <target> with <tail>", fill),
-	on("in|into|for|as <target> ,? just|simply? @type <bare>", fill),
+	on("in|into|for|as <target> ,? just|simply? @type <bare>", func(c captures) instructions {
+		if v := c.values[0]; !v.quoted && namesField.MatchString(v.text) {
+			return nil // The target is the place of that field.
+		}
+		return fill(c)
+	}),
 	on("for|as <target> ,? just|simply? use <one>", fill),
 	on("use <value> as|for <target>", fill),
 	on("give <datum> as <target>", fill),
@@ -118,6 +125,7 @@ var pageActions = []rule{
 	on("make <target> <datum>", fill),
 	on("@type <target> , <datum> ,?", fillNamed),
 	on("@type the_text|the_value|the_word|the_number <quoted>", fill),
+	on("@type the? username|user_name|email|login <one> and|with|, the? password <one>", fillCredentials),
 	on("@type <target> :? <datum>", fillNamed),
 	on("type <bare>", fill),
 	on("@type <datum>", fill),

@@ -118,7 +118,7 @@ var predicates = union(copulas, auxiliaries, classes["show"], classes["say"], se
 
 // startsWithName tells "Save is disabled" and "Search results are shown" from orders to save and to search.
 func startsWithName(s span) bool {
-	if classes["click"][s[0].word] || classes["verify"][s[0].word] || classes["type"][s[0].word] && s[0].word != "input" && !predicates[s[1].word] || s[0].word == "wait" {
+	if classes["click"][s[0].word] || classes["verify"][s[0].word] || classes["type"][s[0].word] && s[0].word != "input" && !predicates[s[1].word] || s[0].word == "wait" || s[1].word == "whatever" || s[1].word == "what" {
 		return false
 	}
 	verb := slices.IndexFunc(s, func(t token) bool {

@@ -39,7 +39,11 @@ func (p *parser) count(s span) *corev1.CountCheck {
 		if len(noun) > 1 && noun[len(noun)-1].word == "left" && kindPhrases[strings.TrimSuffix(noun[len(noun)-2].word, "s")] {
 			noun = noun[:len(noun)-1]
 		}
-		_, ok = singular(after[max(0, len(noun)-1)])
+		last := max(0, len(noun)-1)
+		if len(noun) > 2 && (noun[1].text == "from" || noun[1].text == "by") {
+			last = 0
+		}
+		_, ok = singular(after[last])
 	}
 	if len(noun) == 0 {
 		return nil
@@ -111,6 +115,12 @@ func (p *parser) counted(s span, one bool) *corev1.Target {
 			return form
 		}
 		return nil
+	}
+	if at := slices.IndexFunc(s, func(t token) bool { return t.text == "from" || t.text == "by" }); at > 0 && at < len(s)-1 && valueSlots["literal"](s[at+1:]) && !s.has(determiners) {
+		if things := p.counted(s[:at], one); things != nil {
+			things.Holding, things.Words = append(things.Holding, p.value(s[at+1:]).text), p.source(s)
+			return things
+		}
 	}
 	// "2 targets with the state UP"; "4 rows of books".
 	if at := slices.IndexFunc(s, func(t token) bool { return t.word == "with" || t.word == "containing" || t.word == "of" }); at > 0 && at < len(s)-1 {

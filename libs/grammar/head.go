@@ -78,13 +78,15 @@ func (p *parser) owned(s span) *corev1.Target {
 		owner = p.target(words)
 	} else if at > 0 {
 		return nil
+	} else if dialog := owner.GetWithin(); thing != nil && leaves[thing.GetKind()] && dialog.GetKind() == corev1.Kind_KIND_DIALOG && owner.GetKindWord() == "" {
+		owner = dialog // The words that it showed have no buttons.
 	}
 	switch {
 	case thing == nil || owner == nil || thing.GetAnchor() != nil:
 		return nil
 	case records[thing.GetKind()] && thing.GetName() == "" && owner.GetKindWord() == "":
 		thing.Name = owner.GetName()
-	case !owner.GetQuoted() && owner.GetName() == strings.ToLower(owner.GetName()) && determiners[s[0].word] && !leaves[owner.GetKind()]:
+	case owner.GetKind() == corev1.Kind_KIND_DIALOG, !owner.GetQuoted() && owner.GetName() == strings.ToLower(owner.GetName()) && determiners[s[0].word] && !leaves[owner.GetKind()]:
 		thing.Within = owner
 	default:
 		thing.Relation, thing.Anchor = corev1.Relation_RELATION_BESIDE, owner
@@ -237,7 +239,7 @@ var pronouns = setOf("i|we|you|he|she|they")
 var signs = setOf("+|&")
 
 // discourse opens a remark, never a name.
-var discourse = setOf("since|so|counting|nothing|whether|how|what")
+var discourse = setOf("again|since|so|counting|nothing|whether|how|what")
 
 // fieldNames are kinds that, with a capital, are a label.
 var fieldNames = setOf("action|filter|control|label|tag|note|message|text|line|entry|item|choice|caption|hint|region|area|zone|part|block|image|photo")

@@ -151,7 +151,7 @@ func columnsInclude(c captures) instructions {
 	}
 	var found instructions
 	for _, v := range c.values {
-		found = append(found, check(c, isShown(&corev1.Target{Name: v.text, Quoted: v.quoted, Kind: corev1.Kind_KIND_COLUMN, KindWord: "column", Words: "the " + v.text + " column"}))...)
+		found = append(found, check(c, isShown(inside(&corev1.Target{Name: v.text, Quoted: v.quoted, Kind: corev1.Kind_KIND_COLUMN, KindWord: "column", Words: "the " + v.text + " column"}, c.target(0))))...)
 	}
 	return found
 }

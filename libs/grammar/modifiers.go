@@ -150,7 +150,7 @@ func (p *parser) modify(target *corev1.Target, s span) bool {
 		return true
 	}
 	// The pages of a list are not in it.
-	if s[0].word == "of" && pageNumber.MatchString(target.GetName()) && target.GetWithin() != nil {
+	if s[0].word == "of" && (pageNumber.MatchString(target.GetName()) || target.GetKind() == corev1.Kind_KIND_PAGE && turning[target.GetName()]) && target.GetWithin() != nil {
 		target.Within = nil
 		return true
 	}
@@ -162,6 +162,7 @@ func (p *parser) modify(target *corev1.Target, s span) bool {
 
 var (
 	applications = setOf("app|application|site|website|portal")
+	turning      = setOf("next|previous")
 	adjoining    = setOf("just|right|directly|immediately")
 	standAlone   = setOf("underneath|below|above|beneath")
 	pageNumber   = regexp.MustCompile(`^[Pp]age \d+$`)

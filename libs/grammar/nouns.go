@@ -36,7 +36,7 @@ var kinds = meanings(map[corev1.Kind]string{
 	corev1.Kind_KIND_TOOLBAR:    "toolbar|tool bar|tab bar|action bar|button bar|tab strip",
 	corev1.Kind_KIND_HEADER:     "header|top bar|header bar|page header|site header|app bar|masthead|title bar",
 	corev1.Kind_KIND_FOOTER:     "footer|page footer|bottom bar|status bar",
-	corev1.Kind_KIND_SIDEBAR:    "sidebar|side bar|side panel|side menu|side navigation|side nav|sidebar menu|drawer",
+	corev1.Kind_KIND_SIDEBAR:    "sidebar|side bar|side panel|side menu|side navigation|side nav|sidebar menu|drawer|rail|navigation rail|nav rail",
 	corev1.Kind_KIND_MAIN:       "main area|main content|content area|main pane|main panel|page body|page content|main content area|main column|main section|open message|open email|open mail|opened message|opened email|reading pane",
 	corev1.Kind_KIND_PAGE:       "page|screen",
 	corev1.Kind_KIND_TOOLTIP:    "tooltip|tool tip",

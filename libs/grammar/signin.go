@@ -18,6 +18,10 @@ var (
 // credentials reads a user and perhaps a password, however they are introduced:
 // "as alice, password x", "with username bob and password y", ": bob / y".
 func (p *parser) credentials(s span, c *captures) bool {
+	// "Login Name: ann" is a field and its value.
+	if len(s) == 3 && s[1].word == ":" && userWords[s[0].word] && s[0].text != s[0].word {
+		return false
+	}
 	var data []value
 	var userTagged, passwordTagged, opened bool
 	for i, t := range s {

@@ -128,6 +128,13 @@ var pageStatements = []rule{
 	on("<target> <aux>? hold|holds <subjects>", backTo),
 	on("<target> <aux>? greet|greets|welcome|welcomes me_as|me_with|the_user_as|you_as? <literal>", says),
 	on("the? login|sign-in|save|form|request|upload|attempt <aux>? fail|fails|is_rejected|is_refused|be_rejected with <subjects>", shown),
+	// The "from" of "no mail from Ann" opens no place.
+	on("there <be> <subjects>", func(c captures) instructions {
+		if count := c.subjects[0].count; count.GetTarget().GetHolding() == nil {
+			return nil
+		}
+		return thereIs(c)
+	}),
 	on("should|must be <subjects> @shown? <place>?", thereIs),
 	on("the? text|message|error? <literal> <aux>? @appear exactly|only|just? <times> <place>?", occurs),
 	on("the? text|message|error? <literal> <be> @shown exactly|only|just? <times> <place>?", occurs),
@@ -135,6 +142,7 @@ var pageStatements = []rule{
 	on("the? row_count <be> <amount>", rowCount),
 	on("the? row_count <aux>? equal|equals <amount>", rowCount),
 	on("the? columns|column_headers <aux>? include <items>", columnsInclude),
+	on("<target> <aux>? have|has|show|shows the columns :? <items>", columnsInclude),
 	on("no <target> <aux>? have|has|show|shows the|a|an <noun> of? <literal>", noneHas(says)),
 	on("no <target> <aux>? @show <subjects>", noneHas(holds)),
 	on("none_of_the <things> <place>? <aux>? @show <subjects>", noneHas(holds)),

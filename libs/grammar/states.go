@@ -54,6 +54,10 @@ func allInState(c captures) instructions {
 			if s.someOf {
 				parts = append(parts, check(c, isShown(s.target)))
 			}
+			// Counted, they are the items of a list, and not whatever has their name.
+			if s.someOf && s.target.GetKind() == corev1.Kind_KIND_UNSPECIFIED {
+				s = subject{count: countOf(s.target, corev1.Operator_OPERATOR_SAME_NUMBER, 0)}
+			}
 			s.count, s.target = proto.CloneOf(s.count), proto.CloneOf(s.target)
 			things := cmp.Or(s.count.GetTarget(), s.target)
 			if word.state != corev1.State_STATE_EXPANDED || word.opposite {

@@ -1,6 +1,7 @@
 package grammar
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -76,9 +77,9 @@ func fillPair(c captures) instructions {
 // change checks the old value before it types the new.
 func change(c captures) instructions {
 	// A dropdown with no label is known by what it shows now.
-	if t := proto.CloneOf(c.target(0)); t.GetKind() == corev1.Kind_KIND_DROPDOWN && isWords(t.GetName()) && !t.GetQuoted() && t.GetAlternatives() == nil {
+	if t := proto.CloneOf(c.target(0)); (t.GetKind() == corev1.Kind_KIND_DROPDOWN || t.GetKind() == corev1.Kind_KIND_UNSPECIFIED) && isWords(t.GetName()) && !t.GetQuoted() && t.GetAlternatives() == nil {
 		showing := proto.CloneOf(t)
-		showing.Name, showing.Quoted = c.values[0].text, true
+		showing.Name, showing.Quoted, showing.Kind = c.values[0].text, true, corev1.Kind_KIND_DROPDOWN
 		t.Alternatives = []*corev1.Target{showing}
 		c.targets = []*corev1.Target{t}
 	}
@@ -124,6 +125,16 @@ func clearAll(c captures) instructions {
 func fillSaid(c captures) instructions {
 	name := c.lastPhrase()
 	return instructions{fillIn(&corev1.Target{Name: name, Words: name}, c.values[0].text)}
+}
+
+var namesField = regexp.MustCompile(`^(?:username|user name|email|password) `)
+
+// fillCredentials reads "enter username bob and password letmein".
+func fillCredentials(c captures) instructions {
+	said := slices.IndexFunc(c.said, func(s said) bool { return userWords[s.phrase] || s.phrase == "user name" })
+	user := &corev1.Target{Name: c.said[said].phrase, Words: c.said[said].phrase}
+	user.Alternatives = []*corev1.Target{onDuty(corev1.Duty_DUTY_USER_NAME, "the user name field")}
+	return instructions{fillIn(user, c.values[0].text), fillIn(&corev1.Target{Name: "password", Words: "password"}, c.values[1].text)}
 }
 
 func nameIt(c captures) instructions {

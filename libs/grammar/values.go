@@ -27,7 +27,7 @@ var valueSlots = map[string]func(span) bool{
 	},
 	// What something is said to say, in the author's own words.
 	"speech": func(s span) bool {
-		return !s.isQuote() && !bracketed(s) && !s.has(breaks) && !resumes(s) && !s.has(comma) && (!s.has(expectations) || !s.has(andWord))
+		return !s.isQuote() && s[0].word != "and" && !bracketed(s) && !s.has(breaks) && !resumes(s) && !s.has(comma) && (!s.has(expectations) || !s.has(andWord))
 	},
 	// What may be a sentence of the page's, copied with no quotes: "VPN drops every hour".
 	"sentence": isSentence,
@@ -166,12 +166,17 @@ func isLiteral(s span) bool {
 		return false
 	}
 	for i, t := range s {
-		if generalNouns[t.text] || i == 0 && generalNouns[t.word] || t.word == "and" || t.word == "." || t.text == "beside" || t.text == "next" && i+1 < len(s) && s[i+1].word == "to" {
+		if generalNouns[t.text] || i == 0 && generalNouns[t.word] && !isMenuEntry(s) || t.word == "and" || t.word == "." || t.text == "beside" || t.text == "next" && i+1 < len(s) && s[i+1].word == "to" {
 			return false
 		}
 	}
 	first, _ := utf8.DecodeRuneInString(s[0].text)
 	return !unicode.IsLower(first) || strings.ContainsAny(s[0].text, "0123456789@{=") || len(s) == 1 && slug.MatchString(s[0].text) && !kindPhrases[s[0].word] && !classes["state"][s[0].word]
+}
+
+// isMenuEntry is true for "All Tickets" and "My Account" in mid-sentence.
+func isMenuEntry(s span) bool {
+	return len(s) > 1 && !s[0].opens && (s[0].text == "All" || s[0].text == "My")
 }
 
 // slug matches a name that a person would not say: "price-model", "read_me.txt".

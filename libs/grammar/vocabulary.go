@@ -187,7 +187,7 @@ var (
 	joiners = setOf("and|,|.|:|to|with|in|into|of|for|from|at|as|on|by")
 	// openData starts a value that the author left for the reader to make up.
 	openData = setOf(`a|an|the|some|any|my|your|their|his|her|valid|invalid|random|correct|incorrect|wrong|something|anything|
-		nothing|another|unique|dummy|today|tomorrow|yesterday|today's|it|same|required|all|empty|blank|spaces|whitespace|long|gibberish`)
+		nothing|again|another|unique|dummy|today|tomorrow|yesterday|today's|it|same|required|all|empty|blank|spaces|whitespace|long|gibberish`)
 	// lengths end a value that is described by its size: "300 characters".
 	lengths = setOf("characters|character|chars|letters|digits|words|spaces")
 	// generalNouns describe a thing on a page rather than quote it.

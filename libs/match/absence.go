@@ -1,6 +1,7 @@
 package match
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -146,9 +147,11 @@ func MayBeText(t *corev1.Target) bool {
 
 // IsQuotedProse is true for "the comment 'Fixed in the last deploy'", with nothing else said of it but its place.
 func IsQuotedProse(t *corev1.Target) bool {
-	return t.GetKind() == corev1.Kind_KIND_UNSPECIFIED && t.GetQuoted() && proseNouns[t.GetKindWord()] && t.GetAnchor() == nil && t.GetPosition() == nil &&
+	return t.GetKind() == corev1.Kind_KIND_UNSPECIFIED && t.GetQuoted() && (proseNouns[t.GetKindWord()] || t.GetKindWord() != "" && sentence.MatchString(t.GetName())) && t.GetAnchor() == nil && t.GetPosition() == nil &&
 		t.GetHolding() == nil && t.GetColour() == "" && t.GetOrdinal() == 0 && t.GetState() == 0
 }
+
+var sentence = regexp.MustCompile(` .* .*[.!?]$`)
 
 var proseNouns = wordSet("comment description reply remark summary review answer greeting output explanation")
 

@@ -44,7 +44,7 @@ func (p *Page) isPictureOf(cell Region, text string) bool {
 }
 
 // IsDecorated is true if a region is text but for what only goes with a value: a bullet or a tick, an avatar's
-// initials, an old price, a link to change it. A cell's icon stands for its name.
+// initials, an old price, its heading, a link to change it. A cell's icon stands for its name.
 func (p *Page) IsDecorated(r Region, text string) bool {
 	if r.Node == nil || p.textLength(r) > longestLabel {
 		return false
@@ -54,7 +54,7 @@ func (p *Page) IsDecorated(r Region, text string) bool {
 		switch node := p.nodes[i]; {
 		case node.GetTag() == "":
 			core.WriteString(" " + node.GetText())
-		case i > r.from && p.decorates(i, text):
+		case i > r.from && (p.decorates(i, text) || isHeading(node) && p.text.starts[i] == p.text.starts[r.from]):
 			i = p.end[i] - 1
 		}
 	}

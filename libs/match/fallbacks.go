@@ -28,7 +28,7 @@ func (s search) readings() []*corev1.Target {
 	// "The left menu" is the sidebar, unless one has popped up.
 	case s.purpose == AsPlace && kind == corev1.Kind_KIND_MENU && t.GetName() == "" && t.GetPosition().GetHorizontal() != 0 && t.GetPosition().GetVertical() == 0 &&
 		len(s.outermost(s.Whole(), func(i int) bool { return s.nodes[i].GetFloating() && s.popup(i) == i && s.shown(i) })) == 0:
-		asName.Name, asName.Kind = "", corev1.Kind_KIND_SIDEBAR
+		asName.Name, asName.Verbatim, asName.Kind = "", "", corev1.Kind_KIND_SIDEBAR
 		return []*corev1.Target{asName}
 	// "The list on the left" is in the sidebar, if that has one, however much larger the page's other lists are.
 	case s.purpose == AsPlace && kind == corev1.Kind_KIND_LIST && t.GetWithin() == nil && t.GetPosition().GetHorizontal() != 0 && t.GetPosition().GetVertical() == 0:
@@ -207,6 +207,9 @@ func (s search) otherwise(result Result) Result {
 	if len(other.Matches) > 0 {
 		return other
 	}
+	if titled := s.bySubject(); len(titled) == 1 {
+		return found(t, titled, partial)
+	}
 	// "The floor lamp" may be a row's name, letter for letter.
 	if s.purpose == AsPlace && t.GetKind() == corev1.Kind_KIND_UNSPECIFIED && n.described && len(n.words) > 1 && t.GetAnchor() == nil {
 		if row := s.as(&corev1.Target{Name: t.GetName(), Quoted: true, Kind: corev1.Kind_KIND_ROW, Words: t.GetWords()}).inScopes(); row.Exact {
@@ -217,6 +220,24 @@ func (s search) otherwise(result Result) Result {
 		return found(t, []Region{s.Main()}, partial+margin)
 	}
 	return result
+}
+
+// bySubject takes "the invoice PDF issue" for the issues whose link has those words.
+func (s search) bySubject() (links []Region) {
+	t, n := s.target, s.name()
+	last := len(n.words) - 1
+	if s.purpose != ToClick || !n.described || last < 1 || t.GetKind() != corev1.Kind_KIND_UNSPECIFIED || t.GetAnchor() != nil || t.GetOrdinal() != 0 || len(s.scopes) != 1 || s.topic().bears(n.words[last]) == 0 {
+		return nil
+	}
+	things, _ := s.things(newName(n.words[last], false), s.scopes[0])
+	for _, thing := range things {
+		for _, i := range s.outermost(thing, func(i int) bool { return hasRole(s.nodes[i], "link") && s.shown(i) }) {
+			if len(words(s.nodes[i].GetName())) > last+1 && s.Position(s.region(i), strings.Join(n.words[:last], " ")) >= 0 && s.qualifies(thing) {
+				links = append(links, s.region(i))
+			}
+		}
+	}
+	return links
 }
 
 // mayBeWholePage is true for a place such as "the ticket", which on a page about one ticket is all of it.

@@ -109,6 +109,14 @@ func (s search) find() Result {
 				place = found(within, open.Matches, implied)
 			}
 		}
+		// The box that a field is in is no field.
+		if within.GetKind() == corev1.Kind_KIND_BOX && s.purpose == ToType && !slices.ContainsFunc(place.Matches, func(r Region) bool { return !isField(r.Node) }) {
+			section := proto.CloneOf(within)
+			section.Kind = corev1.Kind_KIND_SECTION
+			if other := s.Find(section, AsPlace); len(other.Matches) > 0 {
+				place = other
+			}
+		}
 		if len(place.Matches) == 0 {
 			// A question may be a page of its own, where the author expects a dialog.
 			if duty := t.GetDuty(); within.GetKind() == corev1.Kind_KIND_DIALOG && within.GetName() == "" && (duty == corev1.Duty_DUTY_CONFIRM || duty == corev1.Duty_DUTY_CANCEL) && s.asksToConfirm() {
@@ -136,12 +144,32 @@ func (s search) find() Result {
 			s.scopes = append(s.scopes, s.OpenLists(place.Matches)...)
 		}
 		result := s.orInHeader(s.inScopes())
+		if len(result.Matches) == 0 && s.mayBeInAnother() {
+			if other := s.inAllOfKind(within.GetKind()); len(other.Matches) == 1 {
+				result = other
+			}
+		}
 		if result.Score = min(result.Score, place.Score); len(result.Matches) == 0 && place.Weak && result.Missing == t {
 			// The place may have been mistaken, if the target is somewhere else.
 			s.scopes = []Region{s.Whole()}
 			result.Unsure = result.Unsure || t.GetName() != "" && len(s.candidates()) > 0
 		}
 		return result
+	}
+	return s.inScopes()
+}
+
+// mayBeInAnother is true for a click on a name in "the list", which is then whichever list has it.
+func (s search) mayBeInAnother() bool {
+	within := s.target.GetWithin()
+	return s.purpose == ToClick && s.target.GetName() != "" && within.GetKind() == corev1.Kind_KIND_LIST &&
+		proto.Equal(within, &corev1.Target{Kind: within.GetKind(), KindWord: within.GetKindWord(), Words: within.GetWords()})
+}
+
+func (s search) inAllOfKind(kind corev1.Kind) Result {
+	s.scopes = nil
+	for _, i := range s.outermost(s.Whole(), func(i int) bool { return kindFit(s.nodes[i], kind) > 0 && !s.inFurniture(i) }) {
+		s.scopes = append(s.scopes, s.region(i))
 	}
 	return s.inScopes()
 }

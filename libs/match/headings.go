@@ -112,6 +112,9 @@ func (p *Page) under(heading int) Region {
 		if i == heading || p.parent[i] < 0 || p.parent[heading] < 0 || !isHeading(p.nodes[i]) || level(p.nodes[i]) > level(p.nodes[heading]) || !p.shown(i) {
 			return false
 		}
+		if p.parent[i] == p.parent[heading] && p.isTabsOf(p.parent[i], heading) {
+			return false
+		}
 		// The title of an item in a list is no rival of the heading over the list.
 		isItem := func(n *corev1.Node) bool { return hasRole(n, "listitem") }
 		// Nor is one in a panel's body a rival of that in its title bar.
@@ -126,7 +129,7 @@ func (p *Page) under(heading int) Region {
 		top = parent
 		// What only stands beside the heading is its title bar too.
 		deep := bottom(p.nodes[top].GetBox()) > bottom(p.nodes[heading].GetBox())+15 || area(p.nodes[top].GetBox()) == 0
-		if !isTitleBar(p.nodes[top]) && p.end[top] > p.end[heading] && (deep && p.hasParts(top) || hasTag(p.nodes[top], "section", "article")) {
+		if !isTitleBar(p.nodes[top]) && !p.isTabsOf(top, heading) && p.end[top] > p.end[heading] && (deep && p.hasParts(top) || hasTag(p.nodes[top], "section", "article")) {
 			return p.region(top)
 		}
 	}
@@ -135,4 +138,12 @@ func (p *Page) under(heading int) Region {
 		stretch.to = p.end[stretch.to]
 	}
 	return stretch
+}
+
+// isTabsOf is true if bar has only a heading and, in line with it, headings that are links to its other views.
+func (p *Page) isTabsOf(bar, heading int) bool {
+	tabs := p.children(bar)
+	return len(tabs) > 1 && !p.onlyLeadsOn(heading) && !slices.ContainsFunc(tabs, func(i int) bool {
+		return i != heading && (!isHeading(p.nodes[i]) || !p.onlyLeadsOn(i) || verticalGap(p.boxOf(i), p.boxOf(heading)) > 0)
+	})
 }

@@ -55,6 +55,11 @@ func (p *Page) findHolder(target *corev1.Target) Result {
 			return p.withValues(result)
 		}
 		return p.Find(target, ToSee)
+	case kind == corev1.Kind_KIND_BOX && target.GetName() != "":
+		if field := p.Find(target, ToType); len(field.Matches) == 1 && !field.Weak {
+			return field
+		}
+		return p.Find(target, ToSee)
 	case kind == corev1.Kind_KIND_FIELD:
 		// On a page that only shows a record, its "fields" are labels and values.
 		if result := p.Find(target, ToSee); len(result.Matches) > 0 || target.GetName() == "" {

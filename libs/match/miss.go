@@ -35,7 +35,7 @@ func (s search) unsure() bool {
 		return false
 	case t.GetName() != "" && s.name().described && n.capitalised():
 		return kind != corev1.Kind_KIND_ICON || !strings.ContainsFunc(n.joined, isLetter) || len(n.words) > 1 && !n.quoted && strings.HasSuffix(n.text, "arrow")
-	case n.quoted || n.capitalised():
+	case n.quoted || n.capitalised() || IsRecordKind(kind) && len(strings.Fields(n.text)) == 1 && hasDigit(n.text):
 		// A part of the page may be there without a name that the rules can tie to it.
 		unmarked := rule.container && t.GetKind() != corev1.Kind_KIND_ROW && t.GetKind() != corev1.Kind_KIND_ITEM ||
 			t.GetKind() == corev1.Kind_KIND_DROPDOWN || s.purpose == ToOpen

@@ -29,6 +29,7 @@ type Page struct {
 	// These are worked out when first needed.
 	owns     map[int]bag
 	about    bag
+	searched bag
 	headings []int
 	captions map[int]string
 	accents  map[uint32]bool

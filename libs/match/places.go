@@ -322,6 +322,9 @@ func (s search) prominence(i int) float64 {
 	switch {
 	case (kind == corev1.Kind_KIND_LIST || kind == corev1.Kind_KIND_TABLE) && s.target.GetWithin() == nil && (s.inFurniture(i) || s.inSidebar(i)), kind == corev1.Kind_KIND_FORM && (s.inFurniture(i) || hasRole(s.nodes[i], "search")):
 		return plain
+	// With fields and no header, it lays out a form.
+	case kind == corev1.Kind_KIND_TABLE && s.target.GetName() == "" && !s.hasHeader(i) && s.ancestor(i, isForm) >= 0 && len(s.outermost(s.region(i), s.isShownField)) > 0:
+		return plain
 	// A card's header is not the page's.
 	case kind == corev1.Kind_KIND_HEADER && s.target.GetWithin() == nil && !s.isTopBar(i) && !hasRole(s.nodes[i], "banner") &&
 		(s.pageTop(i) > 60 || s.nodes[i].GetBox().GetWidth() < 0.9*s.viewport().GetWidth()):

@@ -115,7 +115,7 @@ func (p *Page) pictured(i int, n name) float64 {
 	best := 0.0
 	for inner := i; inner < min(p.end[i], i+4); inner++ {
 		// A cross may remove something, but it is no trash can.
-		if inner > i && trashWords[n.words[0]] && calledWith(p.nodes[inner], crossWords) {
+		if inner > i && len(n.words) > 0 && trashWords[n.words[0]] && calledWith(p.nodes[inner], crossWords) {
 			return 0
 		}
 		best = max(best, n.identified(p.nodes[inner]))

@@ -41,6 +41,8 @@ type textBuilder struct {
 	last    rune
 	// What has been passed since the last character.
 	spaced, left, entered, broke bool
+	// lower is set if the last run of text ended in a small letter, and hump if a capital starts the one after it.
+	lower, hump bool
 }
 
 func newTextBuilder(nodes int) *textBuilder {
@@ -63,6 +65,10 @@ func (b *textBuilder) leave(node *corev1.Node) {
 }
 
 func (b *textBuilder) write(text string) {
+	first, _ := utf8.DecodeRuneInString(text)
+	b.hump = b.lower && unicode.IsUpper(first)
+	last, _ := utf8.DecodeLastRuneInString(text)
+	b.lower = unicode.IsLower(last)
 	for _, r := range Fold(text) {
 		if r == ' ' {
 			b.spaced = true
@@ -87,7 +93,7 @@ func (b *textBuilder) gapBefore(r rune) gap {
 	case b.spaced:
 		return space
 	// Markup inside a word or a number does not end it: <b>1</b>3, <mark>Bread</mark>crumbs.
-	case between && unicode.IsLetter(r) && unicode.IsLetter(b.last),
+	case (between || b.hump && (b.left || b.entered)) && unicode.IsLetter(r) && unicode.IsLetter(b.last),
 		(b.left || b.entered) && isWordRune(r) && isWordRune(b.last) && digit != lastDigit:
 		return edge
 	}

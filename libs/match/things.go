@@ -106,15 +106,28 @@ func (p *Page) listing(c collection, n name) float64 {
 			}
 		}
 	}
-	all, around, total := n.telling(), p.surroundings(c.from), 0.0
+	all, around, searched, total := n.telling(), p.surroundings(c.from), p.searchedFor(), 0.0
 	for _, word := range all {
-		score := max(decorated*own.bears(word), partial*around.bears(word), implied*p.topic().bears(word), when(anyThing[inflection.Singular(word)], implied))
+		score := max(decorated*own.bears(word), partial*around.bears(word), implied*p.topic().bears(word), implied*searched.bears(word), when(anyThing[inflection.Singular(word)], implied))
 		if score == 0 {
 			return 0
 		}
 		total += score
 	}
 	return total / float64(max(1, len(all)))
+}
+
+// searchedFor is what the page's own search field is for: "Search studies".
+func (p *Page) searchedFor() bag {
+	if p.searched == nil {
+		p.searched = bag{}
+		for _, i := range p.outermost(p.Main(), p.isShownField) {
+			if label := words(p.nodes[i].GetName()); len(label) == 2 && label[0] == "search" && !p.inFurniture(i) {
+				p.searched.addWords(label[1:])
+			}
+		}
+	}
+	return p.searched
 }
 
 // anyThing holds the nouns that fit any list.

@@ -137,6 +137,12 @@ func (s search) breakTie(matches []Region) []Region {
 		sign := -float64(t.GetSize())
 		matches = least(matches, 0.15, func(r Region) float64 { return sign * math.Log(1+area(r.GetBox())) })
 	}
+	if within := t.GetWithin(); within.GetKind() == corev1.Kind_KIND_FORM && within.GetName() == "" && s.formAtHand() < 0 {
+		// Of a search box and a form of many fields, that is "the form".
+		matches = least(matches, math.Log(3), func(r Region) float64 {
+			return -math.Log(1 + float64(len(s.outermost(s.region(max(0, s.ancestor(r.from, isForm))), s.isShownField))))
+		})
+	}
 	if t.GetPosition() != nil && s.purpose != ToSee && !s.isLandmark() {
 		matches = least(matches, 8, func(r Region) float64 { pixels, _ := s.offset(r.from, t.GetPosition()); return pixels })
 	}

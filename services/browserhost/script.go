@@ -31,7 +31,7 @@ var pageScript = func() string {
 // builtIns are the globals that the script keeps its own hold on, since a page
 // is free to have a Text of its own.
 const builtIns = `Array, CustomEvent, DOMPoint, DOMRect, Element, Error, Function, HTMLButtonElement, HTMLDetailsElement, HTMLElement, HTMLImageElement,
-	HTMLInputElement, HTMLLabelElement, HTMLOptionElement, HTMLSelectElement, HTMLSlotElement, HTMLTextAreaElement,
+	HTMLInputElement, HTMLLabelElement, HTMLOptionElement, HTMLSelectElement, HTMLSlotElement, HTMLTableElement, HTMLTextAreaElement,
 	Map, Math, MutationObserver, NodeFilter, Number, Object, Promise, Reflect, Set, ShadowRoot, SVGElement, SVGGeometryElement, SVGSVGElement, Text, getComputedStyle, requestAnimationFrame`
 
 // The selector engines let Playwright act on an element that a scan reported, as "engine=document:id".

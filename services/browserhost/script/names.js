@@ -46,10 +46,32 @@ function roleOf(element) {
     case "span":
     case "div":
       return isDrawnCheckbox(element) ? "checkbox" : "";
+    case "table":
+    case "tr":
+    case "td":
+      if (laysOut(around(element, "table"))) return "";
+      break;
     case "th":
       return element.getAttribute("scope") === "row" || element.parentElement?.querySelector("td") ? "rowheader" : "columnheader";
   }
   return ROLE_OF_TAG[element.localName] ?? "";
+}
+
+/** Found once for a scan. @type {Map<HTMLTableElement, boolean>} */
+const layoutTables = new Map();
+
+/**
+ * True for a table that only places the parts of a page: a few rows with no header, around a title or another table.
+ * @param {Element | null} table
+ */
+function laysOut(table) {
+  const MOST_ROWS = 5;
+  if (!(table instanceof HTMLTableElement) || table.rows.length > MOST_ROWS) return false;
+  if (!layoutTables.has(table)) {
+    const headed = table.caption ?? table.tHead ?? table.querySelector(":scope > * > tr > th");
+    layoutTables.set(table, !headed && !table.hasAttribute("role") && table.querySelector("table, h1, h2") !== null);
+  }
+  return layoutTables.get(table);
 }
 
 /**

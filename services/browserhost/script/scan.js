@@ -39,6 +39,7 @@ const scanning = { count: 0, styled: false, lines: /** @type {string[]} */ ([]),
 function scan(glance, styled) {
   labelsByRoot.clear();
   piecesByGrid.clear();
+  layoutTables.clear();
   const copies = glance && findChanges();
   if (!copies) remembered.clear();
   Object.assign(scanning, { count: scanning.count + 1, styled, lines: [], copied: [] });
