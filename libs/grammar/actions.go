@@ -226,6 +226,7 @@ var curt = []rule{
 		return press(c)
 	}),
 	on("done|cancel|ok|apply|continue|close|next|finish|execute|run|update|create|add|send|search|confirm|go|delete|publish|register|upload|reset", deed),
+	on("search again", deed),
 	on("add_to_cart|add_to_basket|add_to_bag", deed),
 	on("<path>", clickEach),
 }

@@ -95,10 +95,28 @@ var intents = []rule{
 	on("accept|allow|agree_to <target>", answer(corev1.Duty_DUTY_CONFIRM)),
 	on("decline|refuse <target>", answer(corev1.Duty_DUTY_CANCEL)),
 	on("@deed <target>", deed),
+	on("start|begin a new <noun>", startNew),
+	on("start|stop|pause|resume|lock|unlock|retry|export the <noun>", func(c captures) instructions {
+		return buttonFor(c.said[0].phrase+" the "+c.noun, c.said[0].phrase+" "+c.noun)
+	}),
 	on("get_rid_of <target>", func(c captures) instructions {
 		c.said = []said{{phrase: "delete"}}
 		return deed(c)
 	}),
+}
+
+func startNew(c captures) instructions {
+	return buttonFor("start a new "+c.noun, "new "+c.noun, "start a new "+c.noun, "start "+c.noun)
+}
+
+// buttonFor presses the first that the page has of some buttons. With none, the step is a goal.
+func buttonFor(purpose string, names ...string) instructions {
+	var buttons []*corev1.Target
+	for _, name := range names {
+		buttons = append(buttons, &corev1.Target{Name: name, Quoted: true, Tentative: true, Kind: corev1.Kind_KIND_BUTTON, Words: "a button to " + purpose})
+	}
+	buttons[0].Alternatives = buttons[1:]
+	return instructions{clickOn(buttons[0])}
 }
 
 func onDuty(duty corev1.Duty, words string) *corev1.Target {

@@ -220,7 +220,8 @@ func mentioned(c captures) instructions {
 }
 
 func appears(c captures) instructions {
-	c.change = c.change || !c.negated
+	denied := slices.ContainsFunc(c.subjects, func(s subject) bool { return s.none || s.count != nil && s.count.Max != nil && s.count.GetMax() == 0 })
+	c.change = c.change || !c.negated && !denied
 	return shown(c)
 }
 

@@ -26,6 +26,9 @@ func (p *parser) purposeful(s span) instructions {
 			action = rest
 		}
 		found := p.firstRule(actions, action)
+		if len(action) > 2 && action[len(action)-1].text == "again" {
+			found = p.purposeful(action)
+		}
 		if found == nil || len(why) == 1 && p.firstRule(actions, s) != nil && !reasonsAlone[why[0].word] {
 			continue
 		}

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"google.golang.org/protobuf/proto"
+
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 )
 
@@ -59,7 +61,7 @@ var locationStatements = []rule{
 var pageStatements = []rule{
 	on("every|each|no <target> <aux>? have|has a|an <noun> of? @compared <amount>", columnCompared),
 	on("<target> <aux>? have|has a|an <noun> of? @compared <amount>", propertyCompared),
-	on("<target> <be> in_view|out_of_view|in_the_viewport|visible_in_the_viewport|below_the_fold|above_the_fold", func(c captures) instructions { return withState(c.lastPhrase())(c) }),
+	on("<target> <be> in_bold|in_view|out_of_view|in_the_viewport|visible_in_the_viewport|below_the_fold|above_the_fold", func(c captures) instructions { return withState(c.lastPhrase())(c) }),
 	on("<target> <aux>? have|has|contain|contains|show|shows some|any? data", withState("populated")),
 	on("every|each <target> <aux>? @show <subjects>", every(holds)),
 	on("every|each <target> <aux>? @show <subjects> as_its|for_its <noun>", every(holds)),
@@ -95,7 +97,15 @@ var pageStatements = []rule{
 		}
 		return allOf(compareContent(c), hasProperty(second))
 	}),
-	on("<target> <be> dated <literal>", marked),
+	on("<target> <be> tagged as? <word>", func(c captures) instructions {
+		card := proto.CloneOf(c.target(0))
+		if card.GetKindWord() == "" {
+			card.Kind = corev1.Kind_KIND_CARD
+		}
+		c.targets = []*corev1.Target{card}
+		return says(c)
+	}),
+	on("<target> <be> dated|described_as <literal>", marked),
 	on("<target> <be> listed|shown|priced at <amount>", amountFor),
 	on("<target> <aux>? total|totals|adds_up_to|add_up_to <amount>", amountFor),
 	on("<subjects> <be> one_of|among <target> @shown?", movedTo),
@@ -103,6 +113,7 @@ var pageStatements = []rule{
 	on("all|all_the|all_of_the <things> <place>? <aux>? @show <subjects>", every(holds)),
 	on("every|each <target> <aux>? @operator <tail>", every(compareContent)),
 	on("all|all_the|all_of_the <things> <place>? <aux>? @operator <tail>", every(compareContent)),
+	on("every|each value|number|amount? in? <target> <be> @compared <amount>", every(compareNumber)),
 	on("every|each <target> <be> @state", every(inState)),
 	on("all|all_the|all_of_the|both <things> <place>? <be> @state", every(inState)),
 	on("every|each <target> <be> <literal>", every(compareContent)),

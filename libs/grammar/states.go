@@ -51,12 +51,13 @@ func allInState(c captures) instructions {
 		one := c
 		switch word := states[c.phrase("state")]; {
 		case s.count != nil && !c.negated || s.none && s.target != nil && !c.negated:
-			if s.someOf {
-				parts = append(parts, check(c, isShown(s.target)))
-			}
+			switch {
 			// Counted, they are the items of a list, and not whatever has their name.
-			if s.someOf && s.target.GetKind() == corev1.Kind_KIND_UNSPECIFIED {
+			case s.someOf && s.target.GetKind() == corev1.Kind_KIND_UNSPECIFIED:
+				parts = append(parts, subject{count: countOf(s.target, corev1.Operator_OPERATOR_AT_LEAST, 1)}.shown(c))
 				s = subject{count: countOf(s.target, corev1.Operator_OPERATOR_SAME_NUMBER, 0)}
+			case s.someOf:
+				parts = append(parts, check(c, isShown(s.target)))
 			}
 			s.count, s.target = proto.CloneOf(s.count), proto.CloneOf(s.target)
 			things := cmp.Or(s.count.GetTarget(), s.target)

@@ -117,7 +117,7 @@ var classes = map[string]set{
 		arrive on|arrives on|stay on|stays on|remain on|remains on|reaches`),
 	"become": setOf(`changes to|change to|changed to|updates to|update to|updated to|switches to|goes to|goes up to|goes down to|drops to|drop to|rises to|
 		turns into|flips to|goes back to|resets to|reverts to|defaults to|default to|turns to|increases to|decreases to|comes to|stands at|
-		dropped to|risen to|gone up to|gone down to|increased to|decreased to`),
+		end up as|ends up as|end up|ends up|dropped to|risen to|gone up to|gone down to|increased to|decreased to`),
 	"url":   setOf("url|page url|current url|address bar|page address|browser url|browser address|url path|browser's url|page's url|the address in the browser"),
 	"title": setOf("page title|title|tab title|browser tab title|browser title|document title|window title|title of the page|page's title|browser tab|browser tab's title|tab's title|browser's title"),
 	"value": setOf("the value|value|a value of|the text|text"),

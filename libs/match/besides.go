@@ -43,7 +43,7 @@ func (p *Page) isPictureOf(cell Region, text string) bool {
 	})) > 0
 }
 
-// IsDecorated is true if a region is text but for what only goes with a value: a bullet or a tick, an avatar's
+// IsDecorated is true if a region is text but for what only goes with a value: quotes, a bullet or a tick, an avatar's
 // initials, an old price, its heading, a link to change it. A cell's icon stands for its name.
 func (p *Page) IsDecorated(r Region, text string) bool {
 	if r.Node == nil || p.textLength(r) > longestLabel {
@@ -58,7 +58,10 @@ func (p *Page) IsDecorated(r Region, text string) bool {
 			i = p.end[i] - 1
 		}
 	}
-	have := strings.TrimLeft(core.String(), " ●•")
+	have := strings.TrimSpace(strings.TrimLeft(core.String(), " ●•"))
+	if len(have) > 2 && have[0] == '"' && have[len(have)-1] == '"' {
+		have = have[1 : len(have)-1]
+	}
 	return p.isPictureOf(r, text) || r.skip == 0 && text != "" && CompareText(have, corev1.Operator_OPERATOR_EQUALS, text)
 }
 

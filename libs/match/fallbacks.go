@@ -167,7 +167,11 @@ func (s search) otherwise(result Result) Result {
 	}
 	var other Result
 	// A noun beside a name says what it is, and only the name is on the page: "order #1002", "the docs folder".
-	if name, noun := withoutNoun(t); name != "" && (noun != "page" || s.purpose != ToSee) {
+	name, noun := withoutNoun(t)
+	if parts := strings.Fields(t.GetName()); name == "" && n.described && len(parts) == 2 && s.purpose != ToType && s.topic()[stem(parts[1])] {
+		name, noun = parts[0], parts[1]
+	}
+	if name != "" && (noun != "page" || s.purpose != ToSee) {
 		short := proto.CloneOf(t)
 		if short.Name, short.KindWord, short.Quoted, short.Verbatim = name, noun, true, ""; s.purpose == asAnchor {
 			other = s.findAnchors(short, s.scopes)
@@ -216,7 +220,7 @@ func (s search) otherwise(result Result) Result {
 			return row
 		}
 	}
-	if s.mayBeWholePage() && (s.topic()[stem(n.joined)] || s.mainIsCalled(n)) {
+	if s.mayBeWholePage() && (s.topic().bears(n.joined) > 0 || s.mainIsCalled(n)) {
 		return found(t, []Region{s.Main()}, partial+margin)
 	}
 	return result

@@ -21,7 +21,7 @@ var sidebarWords = wordSet("sidebar sidenav sidepanel sidemenu drawer aside")
 func (p *Page) isSidebar(i int) bool {
 	node, view := p.nodes[i], p.viewport()
 	box := node.GetBox()
-	if !node.GetBlock() || isControl(node) || p.end[i] < i+3 || hasTag(node, "html", "body") {
+	if !node.GetBlock() || hasRole(node, pressables...) || isField(node) || p.end[i] < i+3 || hasTag(node, "html", "body") {
 		return false
 	}
 	narrow := box.GetWidth() <= 0.5*view.GetWidth() || view.GetWidth() < 700 && node.GetFloating()

@@ -29,7 +29,7 @@ var (
 		"settings gear cog cogwheel ⚙ preferences", "search magnifier magnifyingglass magnify 🔍",
 		"menu hamburger burger bars threebars ☰ togglenavigation openmenu opennavigation navbartoggler togglemenu navigationmenu mainmenu",
 		"add plus + ＋", "plus + increment increase", "minus - decrement decrease", "counter count", "login signin logon", "logout signout logoff", "signup register registration createaccount", "cart basket",
-		"spinner loader", "sender from", "recipient to", "email mail", "username userid", "colour color", "phone telephone tel", "zip postcode zipcode postalcode",
+		"spinner loader", "thread topic discussion", "sender from", "recipient to", "email mail", "username userid", "colour color", "phone telephone tel", "zip postcode zipcode postalcode",
 		"quantity qty", "checkmark check tick done ✓ ✔", "more kebab ellipsis dots threedots overflow meatballs ... ⋮ ⋯ moreactions moreoptions",
 		"tableofcontents toc contents", "favourite favorite", "refresh reload", "previous prev", "info information", "tools toolbar toolbox")
 

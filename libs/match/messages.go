@@ -38,7 +38,7 @@ var (
 	goodNews     = regexp.MustCompile(`\b(?:success|successful|successfully|saved|created|updated|added|deleted|removed|sent|placed|submitted|published|confirmed|thank|thanks)\b`)
 )
 
-// isMessage is true for what is marked as one, and for a short line in red.
+// isMessage is true for what is marked as one, for a short line in red, and for a word in red after a field.
 func (p *Page) isMessage(i int) bool {
 	node := p.nodes[i]
 	length := p.textLength(p.region(i))
@@ -48,8 +48,8 @@ func (p *Page) isMessage(i int) bool {
 	if hasRole(node, "alert", "status") {
 		return true
 	}
-	red := length > 1 && len(node.GetColours()) > 0 && isColour(node.GetColours()[0], "red") &&
-		(length > 8 || p.hasInvalidField(p.region(max(0, p.parent[i])))) && !p.onlyLeadsOn(i) && !isHeading(node) && !p.isAccent(i)
+	red := length > 3 && len(node.GetColours()) > 0 && isColour(node.GetColours()[0], "red") &&
+		(length > 8 || len(p.outermost(Region{from: max(0, p.parent[i]), to: i}, p.isShownField)) == 1) && !p.onlyLeadsOn(i) && !isHeading(node) && !p.isAccent(i)
 	if !red && !calledWith(node, messageWords) && (markedTone(node) == AnyTone || markedTone(node) == neutralTone || calledWith(node, badgeWords)) {
 		return false
 	}

@@ -1,6 +1,7 @@
 package match
 
 import (
+	"cmp"
 	"regexp"
 	"strconv"
 	"strings"
@@ -43,7 +44,7 @@ func Amounts(text, language string) []Amount {
 		if err != nil {
 			continue
 		}
-		unit := parts[2] + parts[5]
+		unit := cmp.Or(parts[2], parts[5])
 		if sign, coded := currencyCodes[unit]; coded {
 			unit = sign
 		}

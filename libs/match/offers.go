@@ -3,6 +3,7 @@ package match
 import (
 	"regexp"
 	"slices"
+	"strings"
 
 	corev1 "github.com/qamesh/qamesh/libs/gen/qamesh/core/v1"
 )
@@ -42,6 +43,24 @@ func (p *Page) IsPassedOver(r Region, text string) bool {
 	radios := p.outermost(r, func(i int) bool { return hasRole(p.nodes[i], "radio") })
 	saying := slices.DeleteFunc(slices.Clone(radios), func(i int) bool { return p.labelled(i, n, asOption) == 0 })
 	return len(radios) > 1 && len(saying) > 0 && len(saying) < len(radios) && !slices.ContainsFunc(saying, func(i int) bool { return p.nodes[i].GetChecked() })
+}
+
+var nothingFor = regexp.MustCompile(`\b(?:no|nothing|0|any)\b.{0,30} (?:for|matching|match|matches|matched):? `)
+
+// OnlyEchoes returns the line, if text stands nowhere but after the "No results for" of a search.
+func (p *Page) OnlyEchoes(text string) (line string) {
+	want := flow(text)
+	for at := p.text.find(want, 0, len(p.text.letters)); at >= 0; at = p.text.find(want, at+1, len(p.text.letters)) {
+		block := p.ancestor(p.At(at).from, (*corev1.Node).GetBlock)
+		if block < 0 || p.textLength(p.region(block)) > longestLabel {
+			return ""
+		}
+		line = p.Text(p.region(block))
+		if lead := nothingFor.FindStringIndex(Fold(line)); lead == nil || !strings.HasPrefix(strings.TrimLeft(Fold(line)[lead[1]:], ` "'`), strings.TrimSpace(Fold(text))) {
+			return ""
+		}
+	}
+	return line
 }
 
 var withholding = regexp.MustCompile(`\b(out of stock|sold out|(currently )?unavailable|(not|no longer) (available|in stock))\b`)

@@ -121,7 +121,7 @@ func (p *Page) series(i int) []int {
 	model := p.nodes[children[len(children)/2]]
 	items := slices.DeleteFunc(slices.Clone(children), func(child int) bool { return !alike(p.nodes[child], model) })
 	switch {
-	case !model.GetBlock() || isHeading(model) || hasTag(model, "p") || len(children)-len(items) > 2 || 2*len(items) < len(children):
+	case len(items) == 2 && isTitleBar(p.nodes[items[0]]) && !isTitleBar(model), !model.GetBlock() || isHeading(model) || hasTag(model, "p") || len(children)-len(items) > 2 || 2*len(items) < len(children):
 		return nil
 	case len(items) > 1 && (p.repeats(items[0]) || p.repeats(items[1]) || isControl(model)) && (model.GetAttributes()["class"] != "" || len(items) == len(children)),
 		calledAny(model, "item", "row", "card", "result", "entry") && (calledAny(p.nodes[i], "list", "results", "items", "cards", "grid", "entries") || listItem.MatchString(model.GetAttributes()["class"])):

@@ -74,7 +74,7 @@ func (p *Page) weight(c collection) float64 {
 	case isCollection(c.Node) || calledAny(c.Node, "list", "results") || p.hasMarkedItems(c):
 		sure = 1.5
 	}
-	return sure * (area(p.extentOf(c.Region)) + 1) * (1 - when(p.inSidebar(c.from), 0.8)) * (1 + when(p.inModal(c.from) || p.popup(c.from) >= 0, 20))
+	return sure * (area(p.extentOf(c.Region)) + 1) * (1 - when(p.inSidebar(c.from), 0.8)) * (1 + when(p.inModal(c.from) || p.popup(c.from) >= 0 && !p.inSidebar(c.from), 20))
 }
 
 // dominant returns the collection that outweighs all the others; ok is false if none does.
@@ -303,6 +303,9 @@ func (p *Page) markedAs(n name, scope Region) []Region {
 // count is not known unless Unsure is clear, and then it is zero.
 func (p *Page) Count(target *corev1.Target) Result {
 	result := search{Page: p, target: target, purpose: ToSee, counting: true}.find()
+	if len(result.Matches) == 1 && p.onlyNames(result.Matches[0], target) {
+		result = Result{Missing: target, Unsure: true}
+	}
 	for _, alternative := range target.GetAlternatives() {
 		other := p.Count(alternative)
 		if len(result.Matches) == 0 && len(other.Matches) > 0 {
@@ -317,6 +320,17 @@ func (p *Page) Count(target *corev1.Target) Result {
 		}
 	}
 	return result
+}
+
+// onlyNames is true if what was counted as the one such thing is the heading over them, or a link in one row of several.
+func (p *Page) onlyNames(r Region, target *corev1.Target) bool {
+	s := search{Page: p, target: target, purpose: ToSee, counting: true}
+	if !s.isThing() || s.name().capitalised() {
+		return false
+	}
+	table := p.ancestor(r.from, isTable)
+	return isHeading(r.Node) && Fold(p.Text(r)) == s.name().plural ||
+		target.GetWithin() == nil && hasRole(r.Node, "link", "button") && table >= 0 && len(p.items(table)) > 1
 }
 
 // Items returns what a list, a column or a plural stands for.

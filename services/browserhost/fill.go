@@ -142,7 +142,14 @@ func (t typing) byKeys(paced bool) error {
 		return err
 	case !paced:
 		return t.keyboard().Type(t.text)
-	case t.secret:
+	}
+	// A field may put its old value back when it is emptied.
+	if !t.appends && t.field.entry != inBoxes {
+		if err := t.keyboard().Press("ControlOrMeta+a"); err != nil {
+			return err
+		}
+	}
+	if t.secret {
 		return t.keyboard().Type(t.text, playwright.KeyboardTypeOptions{Delay: new(float64(keyPause))})
 	}
 	for _, key := range t.text {

@@ -3,6 +3,7 @@ package verification
 import (
 	"fmt"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -106,6 +107,10 @@ func says(page *match.Page, r match.Region, want *corev1.Comparison) bool {
 	if page.Compare(r, operator, want.GetText()) || operator == equals && page.IsDecorated(r, want.GetText()) {
 		return true
 	}
+	// A trail's separators are drawn by its style sheet.
+	if want.GetLoose() && trailMark.MatchString(want.GetText()) && page.Compare(r, operator, trailMark.ReplaceAllString(want.GetText(), "$1 $2")) {
+		return true
+	}
 	if operator == equals && page.IsRecord(r) {
 		if wanted := match.Amounts(want.GetText(), page.Language()); match.IsAmount(want.GetText()) && wanted[0].Unit != "" {
 			return slices.ContainsFunc(page.StandingAmounts(r), func(have string) bool {
@@ -122,6 +127,8 @@ func says(page *match.Page, r match.Region, want *corev1.Comparison) bool {
 	}
 	return (operator == equals || operator == corev1.Operator_OPERATOR_SAYS) && match.IsAmount(want.GetText()) && sameAmount(page.Value(r), want, page.Language())
 }
+
+var trailMark = regexp.MustCompile(`(\pL) [/>›»] (\p{Lu})`)
 
 // compareValue compares a field's value letter for letter.
 func compareValue(page *match.Page, field match.Region, want *corev1.Comparison) finding {

@@ -19,8 +19,7 @@ import (
 func examineOrder(page *match.Page, order *corev1.OrderCheck) finding {
 	place := match.Result{Matches: []match.Region{page.Whole()}, Score: 1}
 	if within := order.GetWithin(); within != nil {
-		// "The titles" are a column.
-		if column := page.Items(&corev1.Target{Name: within.GetName(), Kind: corev1.Kind_KIND_COLUMN, Within: within.GetWithin()}); within.GetKindWord() == "" && column.Exact {
+		if column, is := asColumn(page, within); is {
 			place = column
 		} else if place = page.FindHolder(within); len(place.Matches) == 0 {
 			if place = page.Items(within); len(place.Matches) == 0 {
@@ -51,12 +50,21 @@ func examineOrder(page *match.Page, order *corev1.OrderCheck) finding {
 	return f
 }
 
+// asColumn takes "the titles" for the cells of that column.
+func asColumn(page *match.Page, target *corev1.Target) (cells match.Result, is bool) {
+	cells = page.Items(&corev1.Target{Name: target.GetName(), Kind: corev1.Kind_KIND_COLUMN, Within: target.GetWithin()})
+	return cells, target.GetKindWord() == "" && cells.Exact
+}
+
 func shuffled() finding {
 	return finding{verdict: needsModel("The page draws its rows in another order than it lists them.")}
 }
 
 func examineSorted(page *match.Page, sorted *corev1.SortedCheck) finding {
-	items := page.Items(sorted.GetTarget())
+	items, isColumn := asColumn(page, sorted.GetTarget())
+	if !isColumn {
+		items = page.Items(sorted.GetTarget())
+	}
 	if items.Missing != nil {
 		return finding{verdict: page.Miss(items, match.AsPlace)}
 	}

@@ -47,6 +47,11 @@ func (j judge) examineGist(check *corev1.Check, gist *corev1.GistCheck) finding 
 		}
 	}
 	agreement, sentence := match.Agree(report, gist.GetTopic(), messages)
+	if agreement == match.Unrelated && gist.GetTopic() && !isMessage && source != nil {
+		if harboured, ok := harbour(page, source, holders, report); ok {
+			return harboured
+		}
+	}
 	// A message need not be marked as one, unless it must be an error, say.
 	if isMessage && (agreement == match.Unrelated || agreement == match.Unclear) {
 		messages = nil

@@ -29,11 +29,16 @@ func examineText(page *match.Page, check *corev1.Check, text *corev1.TextCheck) 
 			holder.Kind = corev1.Kind_KIND_TAB
 		}
 		f = compareHolder(page, check, holder, place, &corev1.Comparison{Operator: contains, Text: want})
-		f.confidence = place.Score
+		if f.confidence = place.Score; check.GetAvailable() && check.GetNegated() && !f.holds && f.verdict == nil {
+			f.verdict = closedList(page, text.GetWithin())
+		}
 		if harboured, ok := harbour(page, text.GetWithin(), place, want); ok && !f.holds {
 			return harboured
 		}
 	case page.Compare(page.Whole(), contains, want):
+		if line := page.OnlyEchoes(want); line != "" && !check.GetNegated() {
+			return finding{verdict: outcome.Advise(outcome.Error("The page shows %s only in %s.", quoted, outcome.Quote(line)), "check for the whole of that message, if it is what you mean")}
+		}
 		return finding{holds: true, old: !appeared(page, want), seen: fmt.Sprintf("The page shows %s.", quoted)}
 	case flashed(page, check, want, false):
 		return finding{holds: true, seen: fmt.Sprintf("The page showed %s for a moment after the last action.", quoted)}

@@ -52,7 +52,7 @@ function roleOf(element) {
       if (laysOut(around(element, "table"))) return "";
       break;
     case "th":
-      return element.getAttribute("scope") === "row" || element.parentElement?.querySelector("td") ? "rowheader" : "columnheader";
+      return element.getAttribute("scope") === "row" || (element.parentElement?.querySelector("td") && !is(element, "thead > tr > *, [scope=col]")) ? "rowheader" : "columnheader";
   }
   return ROLE_OF_TAG[element.localName] ?? "";
 }
