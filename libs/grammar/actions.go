@@ -94,7 +94,7 @@ var pageActions = []rule{
 	on("replace|overwrite <quoted> in <target> with <tail>", change),
 	on("replace|overwrite @of? <target> with <tail>", fill),
 	on("in|into|for|as <target> ,? just|simply? @type <bare>", func(c captures) instructions {
-		if v := c.values[0]; !v.quoted && namesField.MatchString(v.text) {
+		if v := c.values[0]; !v.quoted && namesField.MatchString(v.text) && c.phrase("type") != "type" && c.target(0).GetKind() != corev1.Kind_KIND_FIELD {
 			return nil // The target is the place of that field.
 		}
 		return fill(c)

@@ -62,7 +62,12 @@ var pageStatements = []rule{
 	on("every|each|no <target> <aux>? have|has a|an <noun> of? @compared <amount>", columnCompared),
 	on("<target> <aux>? have|has a|an <noun> of? @compared <amount>", propertyCompared),
 	on("<target> <be> in_bold|in_view|out_of_view|in_the_viewport|visible_in_the_viewport|below_the_fold|above_the_fold", func(c captures) instructions { return withState(c.lastPhrase())(c) }),
-	on("<target> <aux>? have|has|contain|contains|show|shows some|any? data", withState("populated")),
+	on("<target> <aux>? have|has|contain|contains|show|shows some|any? <noun>", func(c captures) instructions {
+		if kind := c.target(0).GetKind(); c.noun != "data" || kind != corev1.Kind_KIND_TABLE {
+			return nil
+		}
+		return withState("populated")(c)
+	}),
 	on("every|each <target> <aux>? @show <subjects>", every(holds)),
 	on("every|each <target> <aux>? @show <subjects> as_its|for_its <noun>", every(holds)),
 	on("only <things> with|in|of|from the? <noun>? <literal> <be> @shown", every(compareContent)),
@@ -103,7 +108,7 @@ var pageStatements = []rule{
 			card.Kind = corev1.Kind_KIND_CARD
 		}
 		c.targets = []*corev1.Target{card}
-		return says(c)
+		return content(c, comparison(c))
 	}),
 	on("<target> <be> dated|described_as <literal>", marked),
 	on("<target> <be> listed|shown|priced at <amount>", amountFor),

@@ -77,7 +77,7 @@ func fillPair(c captures) instructions {
 // change checks the old value before it types the new.
 func change(c captures) instructions {
 	// A dropdown with no label is known by what it shows now.
-	if t := proto.CloneOf(c.target(0)); (t.GetKind() == corev1.Kind_KIND_DROPDOWN || t.GetKind() == corev1.Kind_KIND_UNSPECIFIED) && isWords(t.GetName()) && !t.GetQuoted() && t.GetAlternatives() == nil {
+	if t := proto.CloneOf(c.target(0)); (t.GetKind() == corev1.Kind_KIND_DROPDOWN || strings.HasPrefix(t.GetName(), "sort")) && isWords(t.GetName()) && !t.GetQuoted() && t.GetAlternatives() == nil {
 		showing := proto.CloneOf(t)
 		showing.Name, showing.Quoted, showing.Kind = c.values[0].text, true, corev1.Kind_KIND_DROPDOWN
 		t.Alternatives = []*corev1.Target{showing}
@@ -127,7 +127,7 @@ func fillSaid(c captures) instructions {
 	return instructions{fillIn(&corev1.Target{Name: name, Words: name}, c.values[0].text)}
 }
 
-var namesField = regexp.MustCompile(`^(?:username|user name|email|password) `)
+var namesField = regexp.MustCompile(`^user ?name \S+$`)
 
 // fillCredentials reads "enter username bob and password letmein".
 func fillCredentials(c captures) instructions {

@@ -54,7 +54,7 @@ func (p *Page) IsDecorated(r Region, text string) bool {
 		switch node := p.nodes[i]; {
 		case node.GetTag() == "":
 			core.WriteString(" " + node.GetText())
-		case i > r.from && (p.decorates(i, text) || isHeading(node) && p.text.starts[i] == p.text.starts[r.from]):
+		case i > r.from && (p.decorates(i, text, p.text.starts[i] == p.text.starts[r.from])):
 			i = p.end[i] - 1
 		}
 	}
@@ -71,13 +71,14 @@ var (
 	valueOffer  = regexp.MustCompile(`^(?:edit|change|upgrade|update|manage|copy|remove|view|details)$`)
 )
 
-func (p *Page) decorates(i int, value string) bool {
+// decorates takes whether i comes first, as a heading does and a link to change the value does not.
+func (p *Page) decorates(i int, value string, first bool) bool {
 	text, initials := p.Text(p.region(i)), ""
 	for _, word := range strings.Fields(value) {
 		initials += string([]rune(word)[0])
 	}
 	return p.nodes[i].GetStruck() || neutralSign.MatchString(text) || len(initials) > 1 && text == strings.ToUpper(initials) ||
-		hasRole(p.nodes[i], "link", "button") && valueOffer.MatchString(Fold(text))
+		first && isHeading(p.nodes[i]) || !first && hasRole(p.nodes[i], "link", "button") && valueOffer.MatchString(Fold(text))
 }
 
 // HasRun is true if an element or a run of text in a region is just that text.

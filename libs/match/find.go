@@ -168,7 +168,7 @@ func (s search) mayBeInAnother() bool {
 
 func (s search) inAllOfKind(kind corev1.Kind) Result {
 	s.scopes = nil
-	for _, i := range s.outermost(s.Whole(), func(i int) bool { return kindFit(s.nodes[i], kind) > 0 && !s.inFurniture(i) }) {
+	for _, i := range s.outermost(s.Whole(), func(i int) bool { return kindFit(s.nodes[i], kind) > 0 && !s.inFurniture(i) && !s.hasOwnHeading(i) }) {
 		s.scopes = append(s.scopes, s.region(i))
 	}
 	return s.inScopes()

@@ -147,3 +147,9 @@ func (p *Page) isTabsOf(bar, heading int) bool {
 		return i != heading && (!isHeading(p.nodes[i]) || !p.onlyLeadsOn(i) || verticalGap(p.boxOf(i), p.boxOf(heading)) > 0)
 	})
 }
+
+// hasOwnHeading is true under a heading other than the page's.
+func (p *Page) hasOwnHeading(i int) bool {
+	heading := p.headingOver(i)
+	return heading >= 0 && level(p.nodes[heading]) > 1
+}

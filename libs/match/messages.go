@@ -28,17 +28,17 @@ func (t Tone) takes(has Tone) bool { return t == AnyTone || has == t || t == cau
 var (
 	// toneWords are as authors and class names have them.
 	toneWords = map[Tone]map[string]bool{
-		bad:         wordSet("error errors danger destructive negative invalid failure failed validation errorlist errornote problem problems"),
+		bad:         wordSet("error errors danger negative invalid failure failed validation errorlist errornote problem problems"),
 		good:        wordSet("success positive confirmation"),
 		caution:     wordSet("warning warn caution"),
 		neutralTone: wordSet("info hint tip"),
 	}
 	messageWords = wordSet("message messages messagelist alert toast notification notice banner flash snackbar msg feedback callout")
 	badNews      = regexp.MustCompile(`\b(?:error|failed|failure|invalid|incorrect|wrong|unable|denied|cannot|can't|could not|couldn't|not (?:valid|allowed|found)|is required|must)\b`)
-	goodNews     = regexp.MustCompile(`\b(?:success|successful|successfully|saved|created|updated|added|deleted|removed|sent|placed|submitted|published|confirmed|thank|thanks)\b`)
+	goodNews     = regexp.MustCompile(`\b(?:success|successful|successfully|saved|created|updated|added|deleted|removed|sent|placed|submitted|published|confirmed|copied|thank|thanks)\b`)
 )
 
-// isMessage is true for what is marked as one, for a short line in red, and for a word in red after a field.
+// isMessage is true for what is marked as one, for a short line in red, and for a word in red after a field that was refused.
 func (p *Page) isMessage(i int) bool {
 	node := p.nodes[i]
 	length := p.textLength(p.region(i))
@@ -49,13 +49,20 @@ func (p *Page) isMessage(i int) bool {
 		return true
 	}
 	red := length > 3 && len(node.GetColours()) > 0 && isColour(node.GetColours()[0], "red") &&
-		(length > 8 || len(p.outermost(Region{from: max(0, p.parent[i]), to: i}, p.isShownField)) == 1) && !p.onlyLeadsOn(i) && !isHeading(node) && !p.isAccent(i)
+		(length > 8 || p.followsRefusedField(i)) && !p.onlyLeadsOn(i) && !isHeading(node) && !p.isAccent(i)
 	if !red && !calledWith(node, messageWords) && (markedTone(node) == AnyTone || markedTone(node) == neutralTone || calledWith(node, badgeWords)) {
 		return false
 	}
 	// A wrapper that is marked for its field's error holds the label too, and a list of mail is not one message.
 	controls := p.outermost(p.region(i), func(j int) bool { return isControl(p.nodes[j]) && p.shown(j) })
 	return len(controls) <= 4 && !slices.ContainsFunc(controls, func(j int) bool { return isField(p.nodes[j]) || len(p.Lines(p.region(j))) > 1 })
+}
+
+// followsRefusedField is true just after a field that is invalid, or if i has just come up there.
+func (p *Page) followsRefusedField(i int) bool {
+	const near = 8
+	before := Region{from: max(0, p.parent[i], i-near), to: i}
+	return p.hasInvalidField(before) || p.nodes[i].GetFresh() && len(p.outermost(before, p.isShownField)) > 0
 }
 
 func (p *Page) hasInvalidField(r Region) bool {

@@ -33,8 +33,8 @@ func (p *Page) Fits(notice *corev1.Appearance, target *corev1.Target) bool {
 	return !slices.ContainsFunc(n.telling(), func(word string) bool { return b.bears(word) == 0 })
 }
 
-// MayFit is true for a toast of no known tone, if target asks for no more than a tone.
+// MayFit is true for a toast of no known tone that is not a mere status, if target asks for no more than a tone.
 func MayFit(notice *corev1.Appearance, target *corev1.Target) bool {
 	_, n := toneAsked(target)
-	return notice.GetToast() != nil && n.joined == "" && toneOfNotice(notice) == AnyTone
+	return notice.GetToast() != nil && notice.GetToast().GetRole() != "status" && n.joined == "" && toneOfNotice(notice) == AnyTone
 }

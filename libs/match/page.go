@@ -30,6 +30,7 @@ type Page struct {
 	owns     map[int]bag
 	about    bag
 	searched bag
+	columns  map[int][]int
 	headings []int
 	captions map[int]string
 	accents  map[uint32]bool
@@ -50,7 +51,7 @@ type Region struct {
 // Index prepares a page for searching.
 func Index(page *corev1.Page) *Page {
 	nodes := page.GetNodes()
-	p := &Page{Page: page, nodes: nodes, parent: make([]int, len(nodes)), end: make([]int, len(nodes)), owns: map[int]bag{}}
+	p := &Page{Page: page, nodes: nodes, parent: make([]int, len(nodes)), end: make([]int, len(nodes)), owns: map[int]bag{}, columns: map[int][]int{}}
 	text := newTextBuilder(len(nodes))
 	var open []int
 	closeTo := func(depth uint32, at int) {

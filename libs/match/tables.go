@@ -199,7 +199,7 @@ func (p *Page) lacksInColumn(r Region, want *corev1.ColumnText) (lacks bool) {
 	if row < 0 {
 		return false
 	}
-	for _, header := range p.headers([]Region{p.region(row)}) {
+	for _, header := range p.headersOf(row) {
 		if cell, has := p.cell(row, header); has && p.labelled(header, newName(want.GetColumn(), false), strictly) >= decorated {
 			if p.Position(cell, want.GetText()) >= 0 {
 				return false
@@ -208,4 +208,13 @@ func (p *Page) lacksInColumn(r Region, want *corev1.ColumnText) (lacks bool) {
 		}
 	}
 	return lacks
+}
+
+// headersOf is headers for one row, found once for its table.
+func (p *Page) headersOf(row int) []int {
+	table := p.ancestor(row, isTable)
+	if _, known := p.columns[table]; !known {
+		p.columns[table] = p.headers([]Region{p.region(row)})
+	}
+	return p.columns[table]
 }

@@ -93,7 +93,7 @@ func (b *textBuilder) gapBefore(r rune) gap {
 	case b.spaced:
 		return space
 	// Markup inside a word or a number does not end it: <b>1</b>3, <mark>Bread</mark>crumbs.
-	case (between || b.hump && (b.left || b.entered)) && unicode.IsLetter(r) && unicode.IsLetter(b.last),
+	case (between || b.hump && b.entered) && unicode.IsLetter(r) && unicode.IsLetter(b.last),
 		(b.left || b.entered) && isWordRune(r) && isWordRune(b.last) && digit != lastDigit:
 		return edge
 	}
@@ -222,10 +222,18 @@ func (t flowText) deniedAt(at int) bool {
 	for word == "be" || word == "been" || word == "yet" || word == "longer" {
 		word, start = t.wordBefore(start)
 	}
-	return word == "not" || word == "no" && !isDigit(t.letters[at]) || word == "never" || word == "cannot" || strings.HasSuffix(word, "n't") ||
+	return word == "not" || word == "no" && !t.numberAt(at) || word == "never" || word == "cannot" || strings.HasSuffix(word, "n't") ||
 		t.gaps[at] == joined && slices.ContainsFunc([]string{"non-", "un-"}, func(prefix string) bool {
 			return strings.HasSuffix(t.letters[:at], prefix) && t.boundary(at-len(prefix))
 		})
+}
+
+func (t flowText) numberAt(at int) bool {
+	end := at
+	for end < len(t.letters) && isDigit(t.letters[end]) && (end == at || t.gaps[end] == joined) {
+		end++
+	}
+	return end > at && (t.gaps[end] != joined || !t.wordAcross(end))
 }
 
 // continuesAddress is true if letters[from:to] is only part of a mail address.

@@ -106,7 +106,10 @@ func (p *Page) listing(c collection, n name) float64 {
 			}
 		}
 	}
-	all, around, searched, total := n.telling(), p.surroundings(c.from), p.searchedFor(), 0.0
+	all, around, searched, total := n.telling(), p.surroundings(c.from), bag{}, 0.0
+	if !p.hasOwnHeading(c.from) {
+		searched = p.searchedFor()
+	}
 	for _, word := range all {
 		score := max(decorated*own.bears(word), partial*around.bears(word), implied*p.topic().bears(word), implied*searched.bears(word), when(anyThing[inflection.Singular(word)], implied))
 		if score == 0 {

@@ -139,8 +139,13 @@ func (s search) breakTie(matches []Region) []Region {
 	}
 	if within := t.GetWithin(); within.GetKind() == corev1.Kind_KIND_FORM && within.GetName() == "" && s.formAtHand() < 0 {
 		// Of a search box and a form of many fields, that is "the form".
+		sizes := map[int]int{}
 		matches = least(matches, math.Log(3), func(r Region) float64 {
-			return -math.Log(1 + float64(len(s.outermost(s.region(max(0, s.ancestor(r.from, isForm))), s.isShownField))))
+			form := max(0, s.ancestor(r.from, isForm))
+			if sizes[form] == 0 {
+				sizes[form] = 1 + len(s.outermost(s.region(form), s.isShownField))
+			}
+			return -math.Log(float64(sizes[form]))
 		})
 	}
 	if t.GetPosition() != nil && s.purpose != ToSee && !s.isLandmark() {

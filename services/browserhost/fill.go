@@ -145,7 +145,7 @@ func (t typing) byKeys(paced bool) error {
 	}
 	// A field may put its old value back when it is emptied.
 	if !t.appends && t.field.entry != inBoxes {
-		if err := t.keyboard().Press("ControlOrMeta+a"); err != nil {
+		if err := t.field.locator().SelectText(playwright.LocatorSelectTextOptions{Timeout: new(ms(t.timeout))}); err != nil {
 			return err
 		}
 	}

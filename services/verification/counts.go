@@ -18,15 +18,8 @@ func count(page *match.Page, target *corev1.Target) (int, finding) {
 			return 0, finding{verdict: doubt}
 		}
 	}
-	if page.OnlyPlaceholders(result.Matches) {
-		return 0, finding{verdict: placeholders(page, result.Matches)}
-	}
 	n := len(result.Matches)
 	return n, finding{confidence: result.Score, covers: result.Matches, seen: fmt.Sprintf("Counting %s gives %d.%s", target.GetWords(), n, page.List(result.Matches))}
-}
-
-func placeholders(page *match.Page, rows []match.Region) *corev1.Outcome {
-	return outcome.Error("The table has no data yet, and does not say that it is empty.%s", page.List(rows))
 }
 
 func examineCount(page *match.Page, check *corev1.Check, want *corev1.CountCheck) finding {
@@ -49,6 +42,10 @@ func examineCount(page *match.Page, check *corev1.Check, want *corev1.CountCheck
 	if f.holds = holds(float64(n)); want.GetComparison() != nil && f.verdict == nil {
 		compared := compareAmounts(strconv.Itoa(n), want.GetComparison(), "")
 		f.holds, f.verdict, f.lasting = compared.holds, compared.verdict, compared.lasting
+	}
+	if f.holds && page.OnlyPlaceholders(f.covers) {
+		f.verdict = outcome.Error("The table has no data yet, and does not say that it is empty.%s", page.List(f.covers))
+		return f
 	}
 	if f.holds && f.verdict == nil {
 		if f.seen, _, _ = strings.Cut(f.seen, "\n"); want.Max == nil && want.GetComparison() == nil {

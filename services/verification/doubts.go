@@ -42,7 +42,7 @@ func doubtAbsence(page *match.Page, target *corev1.Target, result match.Result) 
 // doubtDifference returns a verdict unless places that do not compare with want are surely something else.
 func doubtDifference(page *match.Page, target *corev1.Target, places []match.Region, want *corev1.Comparison) *corev1.Outcome {
 	text, operator := want.GetText(), want.GetOperator()
-	if target.GetKind() == corev1.Kind_KIND_TAB && operator != equals && !slices.ContainsFunc(places, func(r match.Region) bool { return r.GetRole() == "tabpanel" }) {
+	if target.GetKind() == corev1.Kind_KIND_TAB && operator != equals && !isCount.MatchString(text) && !slices.ContainsFunc(places, func(r match.Region) bool { return r.GetRole() == "tabpanel" }) {
 		if open := page.State(places[0], corev1.State_STATE_SELECTED); open != nil && !*open || page.Compare(page.Whole(), contains, text) {
 			return outcome.Advise(outcome.Error("Could not tell what belongs to the %s.", page.Locator(places[0])), "open the tab, and check that the text is not shown")
 		}

@@ -2,6 +2,7 @@ package verification
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -11,6 +12,8 @@ import (
 )
 
 const contains = corev1.Operator_OPERATOR_CONTAINS
+
+var isCount = regexp.MustCompile(`^\d{1,3}$`)
 
 func examineText(page *match.Page, check *corev1.Check, text *corev1.TextCheck) finding {
 	want, quoted := text.GetText(), outcome.Quote(text.GetText())
@@ -114,7 +117,8 @@ func textIn(page *match.Page, check *corev1.Check, target *corev1.Target, place 
 		}
 		return unlessAlsoShown(page, check, want.GetText(), f)
 	}
-	if want.GetOperator() != equals {
+	// A bare number is a count on a tab itself.
+	if want.GetOperator() != equals && !isCount.MatchString(want.GetText()) {
 		place.Matches = page.WithPanels(place.Matches)
 	}
 	at := slices.IndexFunc(place.Matches, func(r match.Region) bool { return says(page, r, want) })

@@ -119,7 +119,8 @@ function marksOf(element, holder) {
   const parts = [holder, element, ...[...element.querySelectorAll("*")].slice(0, 10)];
   const { color, backgroundColor } = getComputedStyle(element);
   const colours = [color, backgroundColor].map(rgbOf).filter((rgb) => rgb >= 0);
-  return { attributes: { class: parts.map((part) => part.getAttribute("class") ?? "").join(" ").slice(0, JOURNAL_TEXT) }, colours };
+  const marks = parts.flatMap((part) => [part.getAttribute("class"), part.getAttribute("data-type")]).join(" ");
+  return { role: holder.getAttribute("role") ?? "", attributes: { class: marks.slice(0, JOURNAL_TEXT) }, colours };
 }
 
 function noteInput() {

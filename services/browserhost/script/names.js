@@ -61,7 +61,7 @@ function roleOf(element) {
 const layoutTables = new Map();
 
 /**
- * True for a table that only places the parts of a page: a few rows with no header, around a title or another table.
+ * True for a table that only places the parts of a page: a few rows with no header, around a table that has one, or around a title and a form.
  * @param {Element | null} table
  */
 function laysOut(table) {
@@ -69,7 +69,8 @@ function laysOut(table) {
   if (!(table instanceof HTMLTableElement) || table.rows.length > MOST_ROWS) return false;
   if (!layoutTables.has(table)) {
     const headed = table.caption ?? table.tHead ?? table.querySelector(":scope > * > tr > th");
-    layoutTables.set(table, !headed && !table.hasAttribute("role") && table.querySelector("table, h1, h2") !== null);
+    const framesPage = table.rows.length > 1 && table.querySelectorAll("h1, h2").length === 1 && table.querySelector("form, nav") !== null;
+    layoutTables.set(table, !headed && !table.hasAttribute("role") && (framesPage || table.querySelector(":scope table th") !== null));
   }
   return layoutTables.get(table);
 }

@@ -557,7 +557,7 @@ type Appearance struct {
 	Text  string                 `protobuf:"bytes,1,opt,name=text,proto3" json:"text,omitempty"`
 	// It was in a toast, alert or other live region.
 	Notice bool `protobuf:"varint,2,opt,name=notice,proto3" json:"notice,omitempty"`
-	// Set for a toast or an alert, with nothing but the classes and colours that may tell its tone.
+	// Set for a toast or an alert, with nothing but the role, classes and colours that may tell its tone.
 	Toast         *Node `protobuf:"bytes,3,opt,name=toast,proto3" json:"toast,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
