@@ -24,6 +24,7 @@ var rewordings = []struct {
 	{setOf("scroll"), `say where to: Scroll to the 'Reviews' heading`},
 	{setOf("drag"), `name both ends: Drag 'Task 1' to 'Done'`},
 	{setOf("log|login|sign|signin"), `give the user and the password: Log in as 'ann' with password ${PASSWORD}`},
+	{setOf("no|has|shows|contains"), checkAdvice},
 }
 
 // problem tells a check that asks for an opinion from wording that is only unknown.
@@ -57,8 +58,11 @@ func advise(step string, s span, past context, checksOnly bool) string {
 	return `write each thing that a person would do or see: Click 'Add to cart', then verify 'Added' is shown`
 }
 
-// misspelt returns the verb that word is a slip or two away from, if any.
+// misspelt returns the verb that word is a slip or two away from, if any. Too many words of two letters are a slip away from "do" or "go".
 func misspelt(word string) string {
+	if len(word) <= 2 {
+		return ""
+	}
 	best, limit := "", min(2, len(word)/2)+1
 	for _, verb := range slices.Sorted(maps.Keys(verbs)) {
 		if distance := levenshtein.ComputeDistance(word, verb); verbs[verb] && distance < limit {

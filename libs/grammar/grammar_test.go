@@ -82,6 +82,12 @@ func TestEveryRewordingIsItselfUnderstood(t *testing.T) {
 	}
 }
 
+func TestACheckThatIsNotUnderstoodIsAdvisedAsOne(t *testing.T) {
+	for _, reading := range Read([]string{"No row contains both 'North' and 'Bergen'", "The table has no row with Region 'North' and City 'Bergen'"}) {
+		assert.Equal(t, checkAdvice, reading.Advice)
+	}
+}
+
 func TestSuccessCriteriaCannotAct(t *testing.T) {
 	assert.Equal(t, `check text "A"`, described(Glossary(nil).ReadCondition("'A' is shown")))
 	for _, text := range []string{"Click Pay", "'A' is shown, then click Pay", "Screenshot: it"} {
