@@ -81,18 +81,45 @@ func (p *Page) Only(r Region) *Page {
 
 // WithoutCopies returns the page with a mark in place of each part that a glance did not read.
 func (p *Page) WithoutCopies() *Page {
-	read := &corev1.Page{
-		Url: p.GetUrl(), Title: p.GetTitle(), Unsettled: p.GetUnsettled(), Incomplete: p.GetIncomplete(), Journal: p.GetJournal(), Reacting: p.GetReacting(),
-	}
+	var read []*corev1.Node
 	next := 0
 	for _, run := range p.GetCopied() {
 		if from := int(run.GetFrom()); from >= next && from < len(p.nodes) {
-			read.Nodes = append(append(read.Nodes, p.nodes[next:from]...), &corev1.Node{Depth: p.nodes[from].GetDepth(), Text: "\ufffc"})
+			read = append(append(read, p.nodes[next:from]...), &corev1.Node{Depth: p.nodes[from].GetDepth(), Text: "\ufffc"})
 			next = min(len(p.nodes), from+int(run.GetCount()))
 		}
 	}
-	read.Nodes = append(read.Nodes, p.nodes[next:]...)
-	return Index(read)
+	return p.With(append(read, p.nodes[next:]...))
+}
+
+// WithoutCovered returns the page without what is behind something that fills the window.
+func (p *Page) WithoutCovered() *Page {
+	covered := refsOf(p.GetCovered())
+	var rest []*corev1.Node
+	for i := 0; i < len(p.nodes); i++ {
+		if node := p.nodes[i]; node.GetTag() != "" && covered[ref{node.GetDocument(), node.GetId()}] {
+			i = p.end[i] - 1
+		} else {
+			rest = append(rest, node)
+		}
+	}
+	return p.With(rest)
+}
+
+func refsOf(elements []*corev1.ElementRef) map[ref]bool {
+	refs := map[ref]bool{}
+	for _, element := range elements {
+		refs[ref{element.GetDocument(), element.GetId()}] = true
+	}
+	return refs
+}
+
+// With returns the page with other nodes, none of which counts as copied.
+func (p *Page) With(nodes []*corev1.Node) *Page {
+	return Index(&corev1.Page{
+		Url: p.GetUrl(), Title: p.GetTitle(), Nodes: nodes, Unsettled: p.GetUnsettled(), Incomplete: p.GetIncomplete(), Journal: p.GetJournal(),
+		Version: p.GetVersion(), Reacting: p.GetReacting(), Selections: p.GetSelections(), Covered: p.GetCovered(),
+	})
 }
 
 // Whole is the region of the entire page.

@@ -15,10 +15,7 @@ func (s search) bySelector() Result {
 	if at < 0 {
 		return Result{Missing: t, Unsure: true}
 	}
-	selected := map[ref]bool{}
-	for _, element := range s.GetSelections()[at].GetElements() {
-		selected[ref{element.GetDocument(), element.GetId()}] = true
-	}
+	selected := refsOf(s.GetSelections()[at].GetElements())
 	var all []candidate
 	for i, node := range s.nodes {
 		inScope := func(r Region) bool { return r.holds(i) }

@@ -69,17 +69,14 @@ func (r *Reader) Read(ctx context.Context, shot *Shot, surfaces []match.Region) 
 		}
 		drawn[surface] = marks
 	}
-	page := shot.Page
-	merged := &corev1.Page{
-		Url: page.GetUrl(), Title: page.GetTitle(), Unsettled: page.GetUnsettled(), Incomplete: page.GetIncomplete(), Journal: page.GetJournal(), Version: page.GetVersion(),
-	}
-	for _, node := range page.GetNodes() {
-		merged.Nodes = append(merged.Nodes, node)
+	var merged []*corev1.Node
+	for _, node := range shot.Page.GetNodes() {
+		merged = append(merged, node)
 		for _, m := range drawn[node] {
-			merged.Nodes = append(merged.Nodes, m.nodes(node)...)
+			merged = append(merged, m.nodes(node)...)
 		}
 	}
-	return match.Index(merged), nil
+	return shot.Page.With(merged), nil
 }
 
 func (m mark) nodes(surface *corev1.Node) []*corev1.Node {

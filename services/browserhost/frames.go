@@ -30,6 +30,8 @@ type scan struct {
 	Nodes  []*scanned
 	// Selected holds the ids that each of the session's selectors matches.
 	Selected [][]uint32
+	// Covered holds the ids of what is behind something that fills the window.
+	Covered []uint32
 }
 
 type journalEntry struct {

@@ -170,6 +170,9 @@ type pageBuilder struct {
 func (b *pageBuilder) add(ctx context.Context, frame playwright.Frame, found *scan, depth uint32, origin *corev1.Box) {
 	b.page.Version += found.Version + " "
 	b.addSelected(found)
+	for _, id := range found.Covered {
+		b.page.Covered = append(b.page.Covered, &corev1.ElementRef{Document: found.Facts.Document, Id: id})
+	}
 	b.journal, b.inputAt = append(b.journal, found.Journal...), max(b.inputAt, found.Facts.InputAt)
 	if found.Facts.Unrest != "" {
 		b.page.Unsettled = cmp.Or(unrests[found.Facts.Unrest], "it is busy")

@@ -18,7 +18,7 @@ var scriptFiles embed.FS
 // facts; it makes no decisions and changes no DOM.
 var pageScript = func() string {
 	var source strings.Builder
-	for _, name := range []string{"activity", "effects", "names", "generated", "sight", "icons", "grids", "elements", "editors", "fields", "passwords", "states", "describe", "changes", "scan", "selectors", "observe", "settle", "layout", "spots", "defects", "sealed", "shown", "pose", "main"} {
+	for _, name := range []string{"activity", "effects", "names", "generated", "sight", "icons", "grids", "elements", "editors", "fields", "passwords", "states", "describe", "changes", "screens", "scan", "selectors", "observe", "settle", "layout", "spots", "defects", "sealed", "shown", "pose", "main"} {
 		text, err := scriptFiles.ReadFile("script/" + name + ".js")
 		if err != nil {
 			panic(err)

@@ -59,6 +59,19 @@ func doubtDifference(page *match.Page, target *corev1.Target, places []match.Reg
 	return nil
 }
 
+// doubtRows returns a verdict if a count of rows, or what a row is said to lack, turns on a cell that spans several.
+func doubtRows(page *match.Page, check *corev1.Check) *corev1.Outcome {
+	row := cmp.Or(check.GetVisible(), check.GetCount().GetTarget(), check.GetText().GetWithin(), check.GetContent().GetTarget())
+	if !match.IsRecordKind(row.GetKind()) || !check.GetNegated() && check.GetCount() == nil {
+		return nil
+	}
+	texts := append([]string{row.GetName(), row.GetAnchor().GetName(), check.GetText().GetText(), check.GetContent().GetComparison().GetText()}, row.GetHolding()...)
+	if cell, shared := page.SharedCell(slices.DeleteFunc(texts, func(text string) bool { return text == "" })); shared {
+		return needsModel("The %s spans several rows, and may count for each.", page.Locator(cell))
+	}
+	return nil
+}
+
 // closedList returns a verdict if target is a scripted dropdown, whose options cannot be known until it is opened.
 func closedList(page *match.Page, target *corev1.Target) *corev1.Outcome {
 	if target.GetKind() != corev1.Kind_KIND_DROPDOWN {

@@ -115,6 +115,18 @@ func unlessWithheld(page *match.Page, check *corev1.Check, shown finding) findin
 	return f
 }
 
+// unlessCovered takes back a finding that rests on what is behind a splash or the like.
+// That still counts against absence, and for a condition, whose action will wait until it is uncovered.
+func (j judge) unlessCovered(check *corev1.Check, f finding) finding {
+	if len(j.page.GetCovered()) == 0 || !f.holds || f.verdict != nil || check.GetNegated() || j.condition {
+		return f
+	}
+	if j.page = j.page.WithoutCovered(); j.examine(check).holds {
+		return f
+	}
+	return finding{locator: f.locator, seen: fmt.Sprintf("What was looked for is behind something that fills the window. The page shows: %s", outcome.Quote(j.page.Text(j.page.Whole())))}
+}
+
 // kindIsPlain holds the kinds that are surely absent if no word of their description is on the page.
 var kindIsPlain = map[corev1.Kind]bool{corev1.Kind_KIND_SECTION: true, corev1.Kind_KIND_BADGE: true}
 

@@ -108,6 +108,7 @@ func (j judge) verify(check *corev1.Check) (answer *verificationv1.VerifyRespons
 	if check.GetAvailable() && f.holds && f.verdict == nil {
 		f = unlessWithheld(page, check, f)
 	}
+	f = j.unlessCovered(check, f)
 	answer = &verificationv1.VerifyResponse{Locator: f.locator}
 	settled := page.GetUnsettled() == ""
 	// These would also hold on a page that is still arriving.
@@ -115,6 +116,9 @@ func (j judge) verify(check *corev1.Check) (answer *verificationv1.VerifyRespons
 		check.GetState().GetState() == corev1.State_STATE_EMPTY || f.provisional
 	if list, partial := page.Partial(f.covers); partial && f.verdict == nil {
 		f.verdict = page.Unseen(list)
+	}
+	if f.verdict == nil && f.holds != check.GetNegated() {
+		f.verdict = doubtRows(page, check)
 	}
 	defer func() {
 		if answer.GetOutcome().GetStatus() != corev1.Status_STATUS_ERROR {

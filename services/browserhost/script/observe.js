@@ -69,7 +69,8 @@ async function observe({ known, waitMs, glance, styled, action, selectors }) {
       deferred: activity.deferred && now() - activity.inputAt < REACTION.patienceMs,
     };
     const selected = selectors.map((selector) => `[${select(selector).map(idOf).join()}]`).join();
-    const [last, head] = [report, `"facts":${stringify(facts)},"journal":[${journal}],"copied":[${copied.join()}],"selected":[${selected}]`];
+    const covered = coveredBy(scanning.screens).map(idOf).join();
+    const [last, head] = [report, `"facts":${stringify(facts)},"journal":[${journal}],"copied":[${copied.join()}],"selected":[${selected}],"covered":[${covered}]`];
     if (head !== last.head || !sameLines(lines, last.lines)) report = { number: last.number + 1, head, lines };
     const version = `${DOCUMENT_ID}/${report.number}`;
     if (version !== known) return `{"version":"${version}",${head},"nodes":[${known === `${DOCUMENT_ID}/${last.number}` ? difference(last.lines, lines) : lines.join()}]}`;

@@ -30,7 +30,7 @@ const stringify = JSON.stringify;
 /** @type {WeakMap<Element, Listing>} */
 const listings = new WeakMap();
 /** The scan that is under way, or the last. Each of copied is the start and length of a run of lines, as JSON. */
-const scanning = { count: 0, styled: false, lines: /** @type {string[]} */ ([]), copied: /** @type {string[]} */ ([]) };
+const scanning = { count: 0, styled: false, lines: /** @type {string[]} */ ([]), copied: /** @type {string[]} */ ([]), screens: /** @type {Element[]} */ ([]) };
 
 /**
  * Returns the lines in document order, and those that were copied.
@@ -42,7 +42,7 @@ function scan(glance, styled) {
   layoutTables.clear();
   const copies = glance && findChanges();
   if (!copies) remembered.clear();
-  Object.assign(scanning, { count: scanning.count + 1, styled, lines: [], copied: [] });
+  Object.assign(scanning, { count: scanning.count + 1, styled, lines: [], copied: [], screens: [] });
   const changed = takeChanges(copies);
   if (document.documentElement) visit(document.documentElement, { depth: 0, x: 0, y: 0, parent: null }, IN_THE_OPEN, changed);
   if (scanning.lines.length >= MOST_NODES) noteUnknownChange();
@@ -90,7 +90,9 @@ function visit(element, place, outer, changed) {
   if (seen.visibility === VISIBLE && activity.inputAt > 0 && since >= activity.inputAt) facts.fresh = true;
   list(facts);
   const found = { scan: scanning.count, parent: place.parent, depth: place.depth, seen, since, block: facts.block === true };
-  const restless = pieces.length > 1 || isRestless(element, seen, facts);
+  const screens = mayBeScreen(seen);
+  if (screens) scanning.screens.push(element);
+  const restless = screens || pieces.length > 1 || isRestless(element, seen, facts);
   if (changed && found.block && last && !last.restless && !restless && !changed.has(element) && last.depth === place.depth && looksAlike(last.seen, seen)) {
     if (last.to > last.from) scanning.copied.push(`[${scanning.lines.length},${last.to - last.from}]`);
     for (let i = last.from; i < last.to; i++) scanning.lines.push(last.lines[i]);

@@ -82,9 +82,12 @@ function outOfReach(box, fixed) {
   return (box.right <= 0 && box.right + scrollX <= 0 && document.dir !== "rtl") || (box.bottom <= 0 && box.bottom + scrollY + document.body.scrollTop <= 0);
 }
 
+/** @param {Element} element @returns {Element | null} */
+const parentOf = (element) => element.assignedSlot ?? element.parentElement ?? /** @type {ShadowRoot | null} */ (element.parentNode)?.host ?? null;
+
 /** @param {Element} element @returns {Surroundings} */
 function surroundingsOf(element) {
-  const parent = element.assignedSlot ?? element.parentElement ?? /** @type {ShadowRoot | null} */ (element.parentNode)?.host;
+  const parent = parentOf(element);
   return parent ? look(parent).inner : IN_THE_OPEN;
 }
 
@@ -155,14 +158,20 @@ let palette = null;
 function rgbOf(colour) {
   let rgb = rgbs.get(colour);
   if (rgb !== undefined) return rgb;
-  const [red = 0, green = 0, blue = 0, opacity = 1] = /^rgba?\(/.test(colour) ? (colour.match(/[\d.]+/g) ?? []).map(Number) : paintedAs(colour);
+  const [red, green, blue, opacity] = channelsOf(colour);
   rgb = opacity === 0 ? -1 : [red, green, blue].reduce((all, part) => all * 256 + Math.round(255 - (255 - part) * opacity), 0);
   rgbs.set(colour, rgb);
   return rgb;
 }
 
+/** Red, green, blue and opacity. @param {string} colour */
+function channelsOf(colour) {
+  const [red = 0, green = 0, blue = 0, opacity = 1] = /^rgba?\(/.test(colour) ? (colour.match(/[\d.]+/g) ?? []).map(Number) : paintedAs(colour);
+  return [red, green, blue, opacity];
+}
+
 /**
- * Red, green, blue and opacity, for a notation that only the browser knows. Making a canvas is slow.
+ * The same, for a notation that only the browser knows. Making a canvas is slow.
  * @param {string} colour
  */
 function paintedAs(colour) {

@@ -341,7 +341,9 @@ type Page struct {
 	// sight, but CSS may have restyled or hidden some. No verdict may rest on them.
 	Copied []*NodeRun `protobuf:"bytes,9,rep,name=copied,proto3" json:"copied,omitempty"`
 	// One for each selector that the session watches.
-	Selections    []*Selection `protobuf:"bytes,10,rep,name=selections,proto3" json:"selections,omitempty"`
+	Selections []*Selection `protobuf:"bytes,10,rep,name=selections,proto3" json:"selections,omitempty"`
+	// The outermost elements that are wholly behind something opaque that fills the window.
+	Covered       []*ElementRef `protobuf:"bytes,11,rep,name=covered,proto3" json:"covered,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -442,6 +444,13 @@ func (x *Page) GetCopied() []*NodeRun {
 func (x *Page) GetSelections() []*Selection {
 	if x != nil {
 		return x.Selections
+	}
+	return nil
+}
+
+func (x *Page) GetCovered() []*ElementRef {
+	if x != nil {
+		return x.Covered
 	}
 	return nil
 }
@@ -1049,7 +1058,7 @@ const file_qamesh_core_v1_page_proto_rawDesc = "" +
 	"\x02at\x18\x03 \x01(\v2\x15.qamesh.core.v1.PointR\x02at\"#\n" +
 	"\x05Point\x12\f\n" +
 	"\x01x\x18\x01 \x01(\x02R\x01x\x12\f\n" +
-	"\x01y\x18\x02 \x01(\x02R\x01y\"\xf0\x02\n" +
+	"\x01y\x18\x02 \x01(\x02R\x01y\"\xa6\x03\n" +
 	"\x04Page\x12\x10\n" +
 	"\x03url\x18\x01 \x01(\tR\x03url\x12\x14\n" +
 	"\x05title\x18\x02 \x01(\tR\x05title\x12*\n" +
@@ -1065,7 +1074,8 @@ const file_qamesh_core_v1_page_proto_rawDesc = "" +
 	"\n" +
 	"selections\x18\n" +
 	" \x03(\v2\x19.qamesh.core.v1.SelectionR\n" +
-	"selections\"y\n" +
+	"selections\x124\n" +
+	"\acovered\x18\v \x03(\v2\x1a.qamesh.core.v1.ElementRefR\acovered\"y\n" +
 	"\tSelection\x124\n" +
 	"\bselector\x18\x01 \x01(\v2\x18.qamesh.core.v1.SelectorR\bselector\x126\n" +
 	"\belements\x18\x02 \x03(\v2\x1a.qamesh.core.v1.ElementRefR\belements\"3\n" +
@@ -1179,19 +1189,20 @@ var file_qamesh_core_v1_page_proto_depIdxs = []int32{
 	8,  // 2: qamesh.core.v1.Page.journal:type_name -> qamesh.core.v1.Appearance
 	7,  // 3: qamesh.core.v1.Page.copied:type_name -> qamesh.core.v1.NodeRun
 	6,  // 4: qamesh.core.v1.Page.selections:type_name -> qamesh.core.v1.Selection
-	12, // 5: qamesh.core.v1.Selection.selector:type_name -> qamesh.core.v1.Selector
-	3,  // 6: qamesh.core.v1.Selection.elements:type_name -> qamesh.core.v1.ElementRef
-	9,  // 7: qamesh.core.v1.Appearance.toast:type_name -> qamesh.core.v1.Node
-	11, // 8: qamesh.core.v1.Node.attributes:type_name -> qamesh.core.v1.Node.AttributesEntry
-	10, // 9: qamesh.core.v1.Node.box:type_name -> qamesh.core.v1.Box
-	0,  // 10: qamesh.core.v1.Node.visibility:type_name -> qamesh.core.v1.Visibility
-	10, // 11: qamesh.core.v1.Node.extent:type_name -> qamesh.core.v1.Box
-	4,  // 12: qamesh.core.v1.Node.drawn_at:type_name -> qamesh.core.v1.Point
-	13, // [13:13] is the sub-list for method output_type
-	13, // [13:13] is the sub-list for method input_type
-	13, // [13:13] is the sub-list for extension type_name
-	13, // [13:13] is the sub-list for extension extendee
-	0,  // [0:13] is the sub-list for field type_name
+	3,  // 5: qamesh.core.v1.Page.covered:type_name -> qamesh.core.v1.ElementRef
+	12, // 6: qamesh.core.v1.Selection.selector:type_name -> qamesh.core.v1.Selector
+	3,  // 7: qamesh.core.v1.Selection.elements:type_name -> qamesh.core.v1.ElementRef
+	9,  // 8: qamesh.core.v1.Appearance.toast:type_name -> qamesh.core.v1.Node
+	11, // 9: qamesh.core.v1.Node.attributes:type_name -> qamesh.core.v1.Node.AttributesEntry
+	10, // 10: qamesh.core.v1.Node.box:type_name -> qamesh.core.v1.Box
+	0,  // 11: qamesh.core.v1.Node.visibility:type_name -> qamesh.core.v1.Visibility
+	10, // 12: qamesh.core.v1.Node.extent:type_name -> qamesh.core.v1.Box
+	4,  // 13: qamesh.core.v1.Node.drawn_at:type_name -> qamesh.core.v1.Point
+	14, // [14:14] is the sub-list for method output_type
+	14, // [14:14] is the sub-list for method input_type
+	14, // [14:14] is the sub-list for extension type_name
+	14, // [14:14] is the sub-list for extension extendee
+	0,  // [0:14] is the sub-list for field type_name
 }
 
 func init() { file_qamesh_core_v1_page_proto_init() }
