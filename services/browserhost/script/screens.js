@@ -3,6 +3,8 @@
 
 /** A scroll bar may take this much of the window. */
 const SCROLL_BAR = 20;
+/** Each takes as long as the page has layers. */
+const MOST_HIT_TESTS = 40;
 
 /** @param {Look} seen */
 function mayBeScreen({ box, position, inner, visibility, style }) {
@@ -39,19 +41,31 @@ function coveredBy(candidates) {
   const screens = candidates.filter((each) => !stylesAround(each).some(letsThrough));
   const screen = screens.find((each) => stackAt(each, innerWidth / 2, innerHeight / 2).find((drawn) => screens.includes(drawn)) === each);
   if (!screen) return [];
-  // What scrolling would bring into view is behind it too, if it stays in place and is raised above that.
-  const styles = stylesAround(screen).reverse();
-  const level = styles.some((style) => style.position === "fixed") ? Number(styles.find((style) => style.zIndex !== "auto")?.zIndex ?? 0) : 0;
+  const level = levelOf(screen);
+  let tests = 0;
 
   /** @type {(element: Element, parentIs: boolean) => Element[]} */
   const coveredIn = (element, parentIs) => {
+    if (element === screen) return [];
     const [box, style] = [element.getClientRects()[0], getComputedStyle(element)];
-    const tested = box && isBehind(element, box, screen);
-    if (element === screen || tested === false) return [];
-    const behind = tested ?? (parentIs && (!box || (style.position !== "fixed" && (Number(style.zIndex) || 0) < level)));
+    const lower = parentIs && (!box || (style.position !== "fixed" && !is(element, "[popover]") && (Number(style.zIndex) || 0) < level));
+    const tested = box && !(lower && !element.parentNode?.contains(screen)) && tests++ < MOST_HIT_TESTS ? isBehind(element, box, screen) : undefined;
+    if (tested === false) return [];
+    const behind = tested ?? lower;
     const children = [...childrenOf(element)].filter((child) => child instanceof Element).filter((child) => getComputedStyle(child).display !== "none");
     const found = children.map((child) => coveredIn(child, behind));
     return behind && found.every(([first], i) => first === children[i]) ? [element] : found.flat();
   };
   return coveredIn(document.documentElement, false);
+}
+
+/**
+ * The z-index below which things are behind a screen wherever they are scrolled to. Nothing is, if it scrolls too.
+ * @param {Element} screen
+ */
+function levelOf(screen) {
+  const styles = stylesAround(screen);
+  const fixed = styles.findIndex((style) => style.position === "fixed");
+  const layers = styles.slice(fixed).filter((style) => style.position === "fixed" || style.zIndex !== "auto");
+  return fixed < 0 ? -Infinity : Math.min(...layers.map((style) => Number(style.zIndex) || 0));
 }
