@@ -206,9 +206,10 @@ func (p *parser) action(s span, place *corev1.Target) (instructions, carried) {
 	}
 	// "Fill in the signup form with name 'Ann'" says where.
 	if rest, filling := s.cutPrefix(classes["fill"]); filling && place == nil {
-		if at := slices.IndexFunc(rest, func(t token) bool { return t.text == "form" }); at > 1 && at+2 < len(rest) && (rest[at+1].word == "with" || rest[at+1].word == ":") && p.target(rest[:at+1]) != nil &&
-			p.target(rest[:at+1]).GetKind() == corev1.Kind_KIND_FORM {
-			return p.action(slices.Concat(span{{word: "enter", text: "enter", from: s[0].from, to: s[0].to}}, rest[at+2:]), p.target(rest[:at+1]))
+		if at := slices.IndexFunc(rest, func(t token) bool { return t.text == "form" }); at > 1 && at+2 < len(rest) && (rest[at+1].word == "with" || rest[at+1].word == ":") {
+			if form := p.target(rest[:at+1]); form.GetKind() == corev1.Kind_KIND_FORM {
+				return p.action(slices.Concat(span{{word: "enter", text: "enter", from: s[0].from, to: s[0].to}}, rest[at+2:]), form)
+			}
 		}
 	}
 	if rest, ok := s.cutSuffix(asItIs); ok && len(rest) > 1 {

@@ -118,8 +118,9 @@ func (p *parser) counted(s span, one bool) *corev1.Target {
 	}
 	if at := slices.IndexFunc(s, func(t token) bool { return t.text == "from" || t.text == "by" }); at > 0 && at < len(s)-1 && valueSlots["literal"](s[at+1:]) && !s.has(determiners) {
 		if things := p.counted(s[:at], one); things != nil {
-			things.Holding, things.Words = append(things.Holding, p.value(s[at+1:]).text), p.source(s)
-			things.Columns = append(things.Columns, &corev1.ColumnText{Column: map[string]string{"from": "from", "by": "author"}[s[at].text], Text: p.value(s[at+1:]).text})
+			who := p.value(s[at+1:]).text
+			things.Holding, things.Words = append(things.Holding, who), p.source(s)
+			things.Columns = append(things.Columns, &corev1.ColumnText{Column: map[string]string{"from": "from", "by": "author"}[s[at].text], Text: who})
 			return things
 		}
 	}

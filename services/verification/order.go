@@ -52,8 +52,11 @@ func examineOrder(page *match.Page, order *corev1.OrderCheck) finding {
 
 // asColumn takes "the titles" for the cells of that column.
 func asColumn(page *match.Page, target *corev1.Target) (cells match.Result, is bool) {
+	if target.GetKindWord() != "" {
+		return cells, false
+	}
 	cells = page.Items(&corev1.Target{Name: target.GetName(), Kind: corev1.Kind_KIND_COLUMN, Within: target.GetWithin()})
-	return cells, target.GetKindWord() == "" && cells.Exact
+	return cells, cells.Exact
 }
 
 func shuffled() finding {
