@@ -2,13 +2,11 @@ package e2e
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 )
 
 func generatesTests(t *testing.T, a *agent, app *notebook) {
@@ -27,11 +25,12 @@ func generatesTests(t *testing.T, a *agent, app *notebook) {
 	a.has("test_cases.#", "27", "list_test_cases", `{"file": "api.yaml"}`)
 	a.refused("no such file", "generate_tests_from_swagger", `{"files": [{"path": "/nowhere.yaml"}]}`)
 
-	id = a.keep(app.url, "Wait 1 second", "Type 'Buy oat milk' in Note", "Wait 1 second", "Click Save", "Wait 1 second", "Verify 'Saved' is shown")
+	made = a.call("generate_tests_from_video", `{"files": [{"path": %q}], "dry_run": true}`, example(t, "note.mp4"))
+	assert.Equal(t, []string{"Given I am on the 'Notes' page", "Type 'Buy oat milk' in the 'Note' field", "Click 'Save'", "Verify 'Saved' is shown"}, texts(made.Get("test_cases.0.steps")))
+
+	id = a.keep(app.url, "Type 'Buy oat milk' in Note", "Click Save", "Verify 'Saved' is shown")
 	a.has("status", "PASS", "execute_test_case", `{"test_case_id": %q, "options": {"timeout": "60s"}}`, id)
-	recording := filepath.Join(t.TempDir(), "notes.mp4")
-	require.NoError(t, os.WriteFile(recording, fetch(t, a.call("get_trace_url", `{"test_case_id": %q}`, id).Get("video_url").Str), 0o600))
-	assert.Contains(t, a.call("generate_tests_from_video", `{"files": [{"path": %q}], "dry_run": true}`, recording).Get("test_cases.0.steps").Raw, "'Saved' is shown")
+	assert.Equal(t, "ftyp", string(fetch(t, a.call("get_trace_url", `{"test_case_id": %q}`, id).Get("video_url").Str)[4:8]))
 
 	out := filepath.Join(t.TempDir(), "project")
 	spec := a.call("export_tests", `{"framework": "PLAYWRIGHT_TS", "test_case_id": %q, "directory": %q}`, id, out).Get(`paths.#(%"*.spec.ts")`).Str

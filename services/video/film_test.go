@@ -112,12 +112,16 @@ func (f *film) save(t *testing.T, name string, options ...string) string {
 	return path
 }
 
-func ffmpeg(t *testing.T, input *bytes.Buffer, args ...string) {
+func needPrograms(t *testing.T) {
 	for _, find := range []func() (string, error){toolchain.FindFFmpeg, toolchain.FindTesseract} {
 		if _, err := find(); err != nil {
 			t.Skip(err)
 		}
 	}
+}
+
+func ffmpeg(t *testing.T, input *bytes.Buffer, args ...string) {
+	needPrograms(t)
 	cmd := exec.CommandContext(t.Context(), "ffmpeg", append([]string{"-v", "error"}, args...)...)
 	cmd.Stdin = bytes.NewReader(input.Bytes())
 	output, err := cmd.CombinedOutput()

@@ -75,6 +75,22 @@ func TestASignInIsReadBack(t *testing.T) {
 	}
 }
 
+// These are videos of one flow, on a form in the browser's own styles, where the caret is as tall as its field.
+// They differ in the frames that were caught: in the example, the button lights up before its message comes.
+func TestARunsOwnVideoIsReadBack(t *testing.T) {
+	needPrograms(t)
+	for _, path := range []string{"../../examples/generate/note.mp4", "testdata/focus-first.mp4", "testdata/half-typed.mp4"} {
+		t.Run(filepath.Base(path), func(t *testing.T) {
+			analysis, err := analyze(t, path)
+			require.NoError(t, err)
+			require.Len(t, analysis.GetScenarios(), 1)
+			flow := analysis.GetScenarios()[0]
+			assert.Equal(t, []string{"Type 'Buy oat milk' in the 'Note' field", "Click 'Save'", "Verify 'Saved' is shown"}, scenario.Texts(flow.GetSteps()))
+			assert.Equal(t, "Notes", flow.GetScreen())
+		})
+	}
+}
+
 func TestAChangeWithNoCauseIsNoStep(t *testing.T) {
 	f := &film{pointer: image.Pt(400, 300)}
 	f.hold(3)

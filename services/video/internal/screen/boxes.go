@@ -16,12 +16,12 @@ const (
 
 // rules returns the level, even edges: the tops and bottoms of things, which letters are too short and uneven to make.
 func rules(picture *image.Gray) (found []image.Rectangle) {
-	const uneven, longestBreak = 14, 3
+	const longestBreak = 3
 	for y := 1; y < picture.Rect.Dy()-1 && len(found) < mostRules; y++ {
 		above, below := pixels.Row(picture, picture.Rect, y-1), pixels.Row(picture, picture.Rect, y+1)
 		from, to, count := 0, 0, 0
 		for x := 1; x <= len(above); x++ {
-			if x < len(above) && pixels.Gap(above[x], below[x]) >= faintestEdge && pixels.Gap(above[x], above[x-1])+pixels.Gap(below[x], below[x-1]) <= uneven {
+			if x < len(above) && runsOn(above, below, x, count >= shortestRule) {
 				if count == 0 {
 					from = x
 				}
@@ -35,6 +35,18 @@ func rules(picture *image.Gray) (found []image.Rectangle) {
 		}
 	}
 	return found
+}
+
+// runsOn is true if the edge between two rows is at x as it is just before.
+// A bold rule that is well begun may be less even, since a codec ruffles it around a caret.
+func runsOn(above, below []uint8, x int, begun bool) bool {
+	const uneven = 14
+	edge := pixels.Gap(above[x], below[x])
+	if edge < faintestEdge {
+		return false
+	}
+	ruffle := pixels.Gap(above[x], above[x-1]) + pixels.Gap(below[x], below[x-1])
+	return ruffle <= uneven || begun && 5*ruffle <= edge
 }
 
 // trimmed cuts from a bold rule the faint ends that a codec smears it into.

@@ -51,8 +51,11 @@ func (t *Teller) attribute(m moment) bool {
 	return true
 }
 
-// suggests is true if all that came hangs under the field that is being typed in.
+// suggests is true if all that came hangs under the field that is being typed in, and no button has lit up to account for it.
 func (t *Teller) suggests(m moment) bool {
+	if slices.ContainsFunc(t.cues, func(cue *screen.Line) bool { return !cue.Button().Empty() && !cue.Overlaps(t.form) }) {
+		return false
+	}
 	below := image.Rect(t.form.Min.X-t.form.Dx(), t.form.Max.Y, t.form.Max.X+t.form.Dx(), t.form.Max.Y+20*t.now.Unit)
 	return len(m.Came) > 0 && 2*t.form.Dx() < m.screen.Picture.Rect.Dx() && m.Came[0].Min.Y < t.form.Max.Y+3*t.now.Unit &&
 		!slices.ContainsFunc(m.Came, func(line *screen.Line) bool { return !line.In(below) })

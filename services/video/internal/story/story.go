@@ -2,6 +2,7 @@
 package story
 
 import (
+	"cmp"
 	"image"
 	"slices"
 	"time"
@@ -247,7 +248,11 @@ func (t *Teller) last() Action {
 
 func (t *Teller) nameStart(d *deed) {
 	t.reader.Read(d.after.Lines...)
-	if heading := headingOf(d.after.Lines); heading != nil {
+	// A banner is a box too, but a wide one.
+	unpressable := slices.DeleteFunc(slices.Clone(d.after.Lines), func(line *screen.Line) bool {
+		return !line.Button().Empty() && line.Button().Dx() < line.Dx()+4*line.Dy()
+	})
+	if heading := cmp.Or(headingOf(unpressable), headingOf(d.after.Lines)); heading != nil {
 		t.story.Heading, _ = heading.Text()
 	}
 }
