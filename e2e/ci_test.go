@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"encoding/pem"
 	"fmt"
+	"io/fs"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -96,6 +97,52 @@ flows:
 	assert.Equal(t, []string{"First", "::error::Second", "Third"}, []string{merged[0].Flow, merged[1].Flow, merged[2].Flow})
 	assert.FileExists(t, merged[1].Evidence["har"])
 	assert.Contains(t, string(read(t, filepath.Join(gathered, "all.html"))), "data:image/")
+}
+
+// Each job's script runs in a shell with a runner's variables, and hands on only what it lists as artifacts.
+func TestTheGitLabExample(t *testing.T) {
+	t.Parallel()
+	type job struct {
+		Parallel  int
+		Script    []string
+		Artifacts struct {
+			Paths   []string
+			Reports struct{ JUnit string }
+		}
+	}
+	var pipeline struct {
+		Test  job `yaml:"browser tests"`
+		Merge job
+	}
+	require.NoError(t, yaml.Unmarshal(read(t, "../examples/ci/gitlab.yml"), &pipeline))
+	base := site(t, map[string]any{"/{$}": "<h1>Hello</h1>", "/health": "up"})
+	play := func(j job, dir string, index int) (code int, log string) {
+		cmd := exec.CommandContext(t.Context(), "sh", "-ec", strings.Join(j.Script, "\n"))
+		cmd.Dir, cmd.Env = dir, append(cleanEnvironment(), "PATH="+filepath.Dir(binary)+":"+os.Getenv("PATH"), "STAGING_URL="+base, "PASSWORD=Wombat-4471",
+			fmt.Sprint("CI_NODE_INDEX=", index), fmt.Sprint("CI_NODE_TOTAL=", j.Parallel))
+		output, _ := cmd.CombinedOutput()
+		return cmd.ProcessState.ExitCode(), string(output)
+	}
+	gathered := t.TempDir()
+	// The third shard gets no flow, as in a project that has just begun.
+	for i, want := range []int{0, 1, 0} {
+		dir := unpack(t, "-- flows/a.yaml --\nflows: [{name: Up, steps: [Navigate to /]}, {name: Gone, steps: [Navigate to /, GET /gone, The response status is 200]}]")
+		code, log := play(pipeline.Test, dir, i+1)
+		require.Equal(t, want, code, log)
+		for _, pattern := range pipeline.Test.Artifacts.Paths {
+			paths, err := fs.Glob(os.DirFS(dir), pattern)
+			require.NoError(t, err)
+			for _, path := range paths {
+				require.NoError(t, os.MkdirAll(filepath.Dir(filepath.Join(gathered, path)), 0o700))
+				require.NoError(t, os.Rename(filepath.Join(dir, path), filepath.Join(gathered, path)))
+			}
+		}
+	}
+	code, log := play(pipeline.Merge, gathered, 1)
+	assert.Equal(t, 1, code, log)
+	assert.Contains(t, log, "1 passed, 1 failed")
+	assert.Contains(t, string(read(t, filepath.Join(gathered, pipeline.Merge.Artifacts.Reports.JUnit))), "<failure")
+	assert.Contains(t, string(read(t, filepath.Join(gathered, "report/index.html"))), "data:image/")
 }
 
 func TestWaitForADeploy(t *testing.T) {

@@ -153,6 +153,7 @@ func prepare(t testing.TB, base string, flows []flow, flags ...string) *run {
 func unpack(t *testing.T, archive string, pairs ...string) (dir string) {
 	dir = t.TempDir()
 	for _, file := range txtar.Parse([]byte(strings.NewReplacer(pairs...).Replace(archive))).Files {
+		require.NoError(t, os.MkdirAll(filepath.Dir(filepath.Join(dir, file.Name)), 0o700))
 		require.NoError(t, os.WriteFile(filepath.Join(dir, file.Name), file.Data, 0o600))
 	}
 	return dir
