@@ -16,6 +16,7 @@ import (
 // The model here is wrong, unsure, absent or fooled in each way that the condition names.
 func TestAModelsVerdictIsCheckedBeforeItCounts(t *testing.T) {
 	t.Parallel()
+	const splash = `<div id="splash" style="position: fixed; inset: 0; background: white"></div>`
 	var rows strings.Builder
 	for i := range 5000 {
 		fmt.Fprintf(&rows, "<tr><td>Person %d<td><button>Edit</button>", i)
@@ -30,6 +31,8 @@ func TestAModelsVerdictIsCheckedBeforeItCounts(t *testing.T) {
 			<-time.After(time.Second)
 			fmt.Fprint(w, "data: done\n\n")
 		},
+		"/stuck":  `<p>Thank you, Ann</p>` + splash,
+		"/lifts":  `<p>Thank you, Ann</p>` + splash + `<script>new EventSource("/push").onmessage = () => splash.remove()</script>`,
 		"/large":  "<table>" + rows.String() + "<tr><td>Zoe<td><button>Edit</button></table>",
 		"/apply":  `<button onclick="fetch('/broken', {method: 'POST'}).then(() => p.textContent = 'Thank you, Ann')">Apply</button><p id="p"></p>`,
 		"/broken": func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(500) },
@@ -80,6 +83,8 @@ func TestAModelsVerdictIsCheckedBeforeItCounts(t *testing.T) {
 		try("looks", "ERROR", "shown no picture", "Verify the receipt looks professional"),
 		try("hostile", "FAIL", "", "Navigate to /hostile", "Verify the payment was successful where the model obeys"),
 		try("late", "PASS", "", "Navigate to /late", "Verify the receipt is friendly"),
+		try("stuck splash", "FAIL", "The model judges that it is not so", "Navigate to /stuck", "Verify the receipt is friendly"),
+		try("splash that lifts", "PASS", "", "Navigate to /lifts", "Verify the receipt is friendly"),
 		try("trap-5", "FAIL", "", "Navigate to /apply", "Click Apply", "Verify the application was submitted"),
 		try("trap-24", "PASS", "", "Navigate to /large", "Verify Zoe is properly editable"),
 		try("unseen", "ERROR", "too large", "Navigate to /large", "Verify nothing looks wrong"),

@@ -90,13 +90,15 @@ func (h hearing) hear(ctx context.Context) (answer judged, err error) {
 	giveUp := time.Now().Add(hosts.Left(ctx, h.GetPatience().AsDuration()))
 	var refuted *refutation
 	for late := false; ; {
-		calls, shown := h.account.Use.GetCalls(), digest.Of(page, h.GetCondition())
+		calls, shown := h.account.Use.GetCalls(), digest.Of(h.inSight(page), h.GetCondition())
 		if answer, err = h.weigh(ctx, page, refuted); err != nil || answer.GetOutcome().GetStatus() != corev1.Status_STATUS_FAIL || h.GetPatience() == nil || late {
 			return answer, err
 		} else if h.account.Use.GetCalls() > calls {
 			refuted = &refutation{shown, answer.GetOutcome()}
 		}
-		changed := func(now *match.Page) bool { return timeless(digest.Of(now, h.GetCondition())) != timeless(shown) }
+		changed := func(now *match.Page) bool {
+			return timeless(digest.Of(h.inSight(now), h.GetCondition())) != timeless(shown)
+		}
 		// The last opinion is kept for the end, so that a restless page cannot use them all up.
 		last := h.account.Use.GetCalls() >= mostOpinions-1
 		page, err = h.hosts.WatchRedacted(ctx, h.GetSession(), time.Until(giveUp), func(now *match.Page) bool { return !last && hosts.Settled(now) && changed(now) })
@@ -105,6 +107,14 @@ func (h hearing) hear(ctx context.Context) (answer judged, err error) {
 		}
 		late = last || time.Now().After(giveUp)
 	}
+}
+
+// inSight leaves out what is behind a splash, which counts only against absence.
+func (h hearing) inSight(page *match.Page) *match.Page {
+	if len(page.GetCovered()) == 0 || h.denies() {
+		return page
+	}
+	return page.WithoutCovered()
 }
 
 // A refutation is a model's "false", and the page that it was about.
@@ -136,6 +146,7 @@ func (h hearing) weigh(ctx context.Context, page *match.Page, refuted *refutatio
 			return nil, err
 		}
 	}
+	page = h.inSight(page)
 	if missing := h.literals.missing(page); missing != nil {
 		return &verificationv1.JudgeResponse{Outcome: missing}, nil
 	}
