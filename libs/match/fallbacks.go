@@ -26,12 +26,12 @@ func (s search) readings() []*corev1.Target {
 	case (s.purpose == ToType || s.purpose == ToOpen) && !t.GetQuoted() && !inputKinds[kind] && (noun != "text" || t.GetName() == ""), noun == "filter" && (s.purpose == AsPlace || s.purpose == asAnchor):
 		return []*corev1.Target{asName}
 	// "The left menu" is the sidebar, unless one has popped up.
-	case s.purpose == AsPlace && kind == corev1.Kind_KIND_MENU && t.GetName() == "" && t.GetPosition().GetHorizontal() != 0 && t.GetPosition().GetVertical() == 0 &&
+	case s.purpose == AsPlace && kind == corev1.Kind_KIND_MENU && t.GetName() == "" && IsSide(t.GetPosition()) &&
 		len(s.outermost(s.Whole(), func(i int) bool { return s.nodes[i].GetFloating() && s.popup(i) == i && s.shown(i) })) == 0:
 		asName.Name, asName.Verbatim, asName.Kind = "", "", corev1.Kind_KIND_SIDEBAR
 		return []*corev1.Target{asName}
 	// "The list on the left" is in the sidebar, if that has one, however much larger the page's other lists are.
-	case s.purpose == AsPlace && kind == corev1.Kind_KIND_LIST && t.GetWithin() == nil && t.GetPosition().GetHorizontal() != 0 && t.GetPosition().GetVertical() == 0:
+	case s.purpose == AsPlace && kind == corev1.Kind_KIND_LIST && t.GetWithin() == nil && IsSide(t.GetPosition()):
 		aside := proto.CloneOf(t)
 		aside.Position, aside.Within = nil, &corev1.Target{Kind: corev1.Kind_KIND_SIDEBAR, Position: t.GetPosition()}
 		return []*corev1.Target{aside}

@@ -17,6 +17,11 @@ func (p *Page) isTopBar(i int) bool {
 
 var sidebarWords = wordSet("sidebar sidenav sidepanel sidemenu drawer aside")
 
+// IsSide is true of "left" and "right", and not of a corner.
+func IsSide(position *corev1.Position) bool {
+	return position.GetHorizontal() != 0 && position.GetVertical() == 0
+}
+
 // isSidebar is true for a column at the side: one that is called so, or is narrow beside a wide one.
 func (p *Page) isSidebar(i int) bool {
 	node, view := p.nodes[i], p.viewport()

@@ -71,7 +71,7 @@ func (l look) pick(option *corev1.Target) (_ answer, final bool) {
 		switch kind := place.GetKind(); {
 		case len(dropdowns.Matches) == 0 || !mayOpen[kind]:
 			return l.outsideDropdowns(option)
-		case (len(dropdowns.Matches) > 1 || !dropdowns.Exact || isSide(place.GetPosition())) && l.standsOpen(place):
+		case (len(dropdowns.Matches) > 1 || !dropdowns.Exact || match.IsSide(place.GetPosition())) && l.standsOpen(place):
 			return l.outsideDropdowns(option)
 		case len(dropdowns.Matches) > 1 || !dropdowns.Exact && !l.settled:
 			return &discoveryv1.LocateResponse{Outcome: l.page.Ambiguity(place, dropdowns.Matches)}, l.settled
@@ -111,10 +111,6 @@ func (l look) pick(option *corev1.Target) (_ answer, final bool) {
 		return &discoveryv1.LocateResponse{Outcome: outcome.Fail("Could not find %s: it shows no options.", option.GetWords())}, false
 	}
 	return &discoveryv1.LocateResponse{Outcome: outcome.Fail("Could not find %s. It offers %s.", option.GetWords(), outcome.Quote(strings.Join(offers, ", ")))}, false
-}
-
-func isSide(position *corev1.Position) bool {
-	return position.GetHorizontal() != 0 && position.GetVertical() == 0
 }
 
 // standsOpen is true for "the left menu", and for "the menu" while one is open. Other things that open are not it.
