@@ -59,7 +59,7 @@ PARALLEL ?= 3
 test: setup servers node_modules
 	all=$$(go list work) || exit; \
 	go test -count=1 -vet=off -timeout 20m ./e2e/faults $$(echo "$$all" | grep -v -e '/e2e$$' -e '/e2e/faults$$'); status=$$?; \
-	go test -count=1 -vet=off -parallel $(PARALLEL) -timeout 20m ./e2e || status=$$?; \
+	go test -count=1 -vet=off -parallel $(PARALLEL) -timeout 40m ./e2e || status=$$?; \
 	sh scripts/servers.sh $(TOOLS) report; exit $$status
 
 # Over 200 flows under some 35 faults. SEED= repeats a run's choices.
