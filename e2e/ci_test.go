@@ -37,7 +37,7 @@ func act(t *testing.T, dir string, code int, with map[string]string) string {
 	step := action.Runs.Steps[len(action.Runs.Steps)-1]
 	require.NotContains(t, step.Run, "${{")
 	cmd := exec.CommandContext(t.Context(), "bash", "--noprofile", "--norc", "-eo", "pipefail", "-c", step.Run)
-	cmd.Dir, cmd.Env = dir, append(cleanEnvironment(), "PATH="+filepath.Dir(binary)+":"+os.Getenv("PATH"), "PASSWORD=Wombat-4471",
+	cmd.Dir, cmd.Env = dir, append(shellEnvironment(), "PASSWORD=Wombat-4471",
 		"GITHUB_ACTIONS=true", "GITHUB_WORKSPACE="+dir, "GITHUB_STEP_SUMMARY="+filepath.Join(dir, "summary.out"))
 	for variable, expression := range step.Env {
 		name := strings.TrimSuffix(strings.TrimPrefix(expression, "${{ inputs."), " }}")
@@ -118,7 +118,7 @@ func TestTheGitLabExample(t *testing.T) {
 	base := site(t, map[string]any{"/{$}": "<h1>Hello</h1>", "/health": "up"})
 	play := func(j job, dir string, index int) (code int, log string) {
 		cmd := exec.CommandContext(t.Context(), "sh", "-ec", strings.Join(j.Script, "\n"))
-		cmd.Dir, cmd.Env = dir, append(cleanEnvironment(), "PATH="+filepath.Dir(binary)+":"+os.Getenv("PATH"), "STAGING_URL="+base, "PASSWORD=Wombat-4471",
+		cmd.Dir, cmd.Env = dir, append(shellEnvironment(), "STAGING_URL="+base, "PASSWORD=Wombat-4471",
 			fmt.Sprint("CI_NODE_INDEX=", index), fmt.Sprint("CI_NODE_TOTAL=", j.Parallel))
 		output, _ := cmd.CombinedOutput()
 		return cmd.ProcessState.ExitCode(), string(output)

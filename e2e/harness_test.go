@@ -137,6 +137,11 @@ func cleanEnvironment() []string {
 	})
 }
 
+// shellEnvironment is for a script that calls qamesh by name.
+func shellEnvironment() []string {
+	return append(cleanEnvironment(), "PATH="+filepath.Dir(binary)+string(os.PathListSeparator)+os.Getenv("PATH"))
+}
+
 // prepare makes the command that runs flows against base, which may be empty.
 func prepare(t testing.TB, base string, flows []flow, flags ...string) *run {
 	dir := t.TempDir()

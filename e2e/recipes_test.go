@@ -32,7 +32,7 @@ func TestRecipes(t *testing.T) {
 				for _, lines := range regexp.MustCompile(`(.+)\n((?:# qamesh>.*\n)*)`).FindAllStringSubmatch(rest, -1) {
 					cmd := exec.CommandContext(t.Context(), "sh", "-c", lines[1])
 					cmd.Dir, cmd.Stdin = dir, strings.NewReader(strings.ReplaceAll(lines[2], "# qamesh>", ""))
-					cmd.Env = append(cleanEnvironment(), "PATH="+filepath.Dir(binary)+string(os.PathListSeparator)+os.Getenv("PATH"), "QAMESH_INBOX="+inbox, "QAMESH_EVIDENCE=failures")
+					cmd.Env = append(shellEnvironment(), "QAMESH_INBOX="+inbox, "QAMESH_EVIDENCE=failures")
 					output, _ := cmd.CombinedOutput()
 					require.Equal(t, strings.Count(lines[1], "--debug"), cmd.ProcessState.ExitCode(), "%s\n%s", lines[1], output)
 					assert.NotContains(t, string(output), "WARN")
